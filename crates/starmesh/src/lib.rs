@@ -31,6 +31,7 @@ mod learner;
 pub mod limits;
 mod model;
 mod propagate;
+mod regrouping;
 mod rows;
 mod snapshot;
 pub mod synthetic;

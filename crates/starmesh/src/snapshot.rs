@@ -65,6 +65,21 @@ impl Sections {
         postcard::from_bytes(&bytes).map(Some).map_err(|_| T::invalid())
     }
 
+    /// The version of the section with this tag, so that an old one can be read as its own type.
+    pub(crate) fn version_of(&self, tag: &str) -> Option<u32> {
+        self.0.iter().find(|section| section.tag == tag).map(|section| section.version)
+    }
+
+    /// [`take_optional`](Self::take_optional) for a section that may still have its `Old` layout.
+    pub(crate) fn take_converted<Old: Stored + Into<T>, T: Stored>(
+        &mut self,
+    ) -> Result<Option<T>, SnapshotError> {
+        if self.version_of(Old::TAG) == Some(Old::VERSION) {
+            return Ok(self.take_optional::<Old>()?.map(Old::into));
+        }
+        self.take_optional()
+    }
+
     pub(crate) fn take<T: Stored>(&mut self) -> Result<T, SnapshotError> {
         self.take_optional()?.ok_or_else(T::invalid)
     }

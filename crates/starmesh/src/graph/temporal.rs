@@ -3,6 +3,7 @@
 use super::error::{GraphError, require, within};
 use crate::kernel::{Eviction, Triangle};
 use crate::limits::{MAX_CLASSES, MAX_TAU};
+use crate::regrouping::{Places, count_after, regrouped};
 
 /// A node with less weight than this to the classes may have lost most of it to underflow.
 pub(crate) const LEAST_PULL: f64 = 1e-290;
@@ -94,17 +95,30 @@ impl TemporalGraph {
     }
 
     pub(crate) fn ensure_classes(&mut self, classes: usize) {
-        let before = self.classes();
-        if classes <= before {
-            return;
+        if classes > self.classes() {
+            self.replace_classes(classes, <[f64]>::to_vec);
         }
-        let mut wider = Triangle::new(self.edges.tau(), classes);
+    }
+
+    pub(crate) fn regroup(&mut self, places: &Places) {
+        self.replace_classes(count_after(places, self.classes()), |ties| regrouped(places, ties));
+    }
+
+    /// `convert` gives a node's edges to the first of the new classes, from those to the old ones.
+    fn replace_classes(&mut self, classes: usize, convert: impl Fn(&[f64]) -> Vec<f64>) {
+        let mut new = Triangle::new(self.edges.tau(), classes);
         for age in 0..self.edges.tau() {
-            let (to_classes, to_window) = self.edges.edges(age).split_at(before);
-            wider.edges_mut(age)[..before].copy_from_slice(to_classes);
-            wider.edges_mut(age)[classes..].copy_from_slice(to_window);
+            let (to_classes, to_window) = self.edges.edges(age).split_at(self.classes());
+            let to_classes = convert(to_classes);
+            new.edges_mut(age)[..to_classes.len()].copy_from_slice(&to_classes);
+            new.edges_mut(age)[classes..].copy_from_slice(to_window);
         }
-        self.edges = wider;
+        self.edges = new;
+    }
+
+    /// Multiplies one node's edge to a class.
+    pub(crate) fn loosen(&mut self, age: usize, class: usize, factor: f64) {
+        self.edges.edges_mut(age)[class] *= factor;
     }
 
     /// Merges a labelled node into its class's node (Claim B.1).

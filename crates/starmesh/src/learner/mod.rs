@@ -1,16 +1,8 @@
-//! The methods, one module each, behind one trait.
+//! The methods, behind one trait: the default in `auto`, and the published ones in `papers`.
 
 mod auto;
-mod backbone;
-mod bandwidth;
-mod clique;
-mod coarse;
-mod inductive;
-mod labels;
-mod panels;
+mod papers;
 mod points;
-mod quantised;
-mod temporal;
 mod verdicts;
 
 use std::fmt::Debug;
@@ -18,6 +10,7 @@ use std::fmt::Debug;
 pub(crate) use points::Points;
 pub(crate) use verdicts::{Verdict, Verdicts};
 
+use crate::regrouping::Places;
 use crate::snapshot::Sections;
 use crate::{Config, Method, SnapshotError, Warning};
 
@@ -36,6 +29,17 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
     fn example(&mut self, point: Points<'_>, class: usize, threads: usize) {
         self.label(point, class, threads);
     }
+
+    /// Learns the class of the point that came `ago` points before the last.
+    fn late(&mut self, point: Points<'_>, class: usize, _ago: u64, threads: usize) {
+        self.example(point, class, threads);
+    }
+
+    /// Takes back the points of one label. They are those that were given, though scaled as of now.
+    fn unlabel(&mut self, points: Points<'_>, class: usize);
+
+    /// Renumbers, merges and removes classes. `places` may list classes that have had no point yet.
+    fn regroup(&mut self, places: &Places);
 
     /// Gives the answer that `observe` would give for one point.
     fn predict(&self, point: Points<'_>, out: &mut Verdicts, threads: usize);
@@ -60,10 +64,10 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
 pub(crate) fn new(config: &Config, width: usize) -> Box<dyn Learner> {
     match config.method() {
         Method::Auto => Box::new(auto::Auto::new(config, width)),
-        Method::Tlp | Method::Swlp | Method::Lolp => Box::new(temporal::Temporal::new(config, width)),
-        Method::Qlp => Box::new(quantised::Quantised::new(config, width)),
-        Method::Ilp => Box::new(inductive::Inductive::new(config, width)),
-        Method::Cg => Box::new(coarse::CoarseGrained::new(config, width)),
+        Method::Tlp | Method::Swlp | Method::Lolp => Box::new(papers::Temporal::new(config, width)),
+        Method::Qlp => Box::new(papers::Quantised::new(config, width)),
+        Method::Ilp => Box::new(papers::Inductive::new(config, width)),
+        Method::Cg => Box::new(papers::CoarseGrained::new(config, width)),
     }
 }
 

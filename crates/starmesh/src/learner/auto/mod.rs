@@ -240,6 +240,10 @@ impl Learner for Auto {
         (self.nodes.latest, self.timing.latest) = (None, latest_label);
     }
 
+    fn unlabel(&mut self, _points: Points<'_>, _class: usize) {}
+
+    fn regroup(&mut self, _places: &crate::regrouping::Places) {}
+
     fn predict(&self, point: Points<'_>, out: &mut Verdicts, _threads: usize) {
         with_scratch(&SCRATCH, |scratch| {
             self.answer(point, &mut scratch.hearing, out);

@@ -6,10 +6,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::backbone::{Arrival, Backbone, StoredBackbone, are_weights, weigh};
-use super::{Learner, Points, Verdicts};
+use super::parts::landmarks::{Arrival, Landmarks, StoredLandmarks, are_weights, weigh};
 use crate::graph::{Coarse, Coarsening, Graph, GraphError};
 use crate::kernel::Triangle;
+use crate::learner::{Learner, Points, Verdicts};
+use crate::regrouping::{Places, regrouped};
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, SnapshotError, Warning};
 
@@ -17,8 +18,8 @@ use crate::{Config, SnapshotError, Warning};
 const FURTHER: usize = 5;
 
 #[derive(Clone, Debug)]
-pub(super) struct CoarseGrained {
-    backbone: Backbone,
+pub(crate) struct CoarseGrained {
+    landmarks: Landmarks,
     tau: usize,
     neighbours: usize,
     /// The number of points in each node.
@@ -31,7 +32,7 @@ pub(super) struct CoarseGrained {
 
 #[derive(Serialize, Deserialize)]
 struct StoredCoarseGrained {
-    backbone: StoredBackbone,
+    landmarks: StoredLandmarks,
     counts: Vec<f64>,
     links: Vec<(usize, usize, f64)>,
     ties: Vec<Vec<f64>>,
@@ -49,9 +50,9 @@ struct Joins {
 }
 
 impl CoarseGrained {
-    pub(super) fn new(config: &Config, width: usize) -> Self {
+    pub(crate) fn new(config: &Config, width: usize) -> Self {
         Self {
-            backbone: Backbone::new(config, width),
+            landmarks: Landmarks::new(config, width),
             tau: config.tau(),
             neighbours: config.neighbours(),
             counts: Vec::new(),
@@ -74,7 +75,7 @@ impl CoarseGrained {
             to_nodes: weights
                 .filter(|&(node, weight)| arrival.to_nodes[node] <= radius && weight > 0.0)
                 .collect(),
-            to_classes: self.backbone.ties(&to_labels.collect::<Vec<_>>(), arrival.sharpness),
+            to_classes: self.landmarks.ties(&to_labels.collect::<Vec<_>>(), arrival.sharpness),
         }
     }
 
@@ -92,7 +93,7 @@ impl CoarseGrained {
             graph.edges_mut(later + 1)[classes + 1 + node] = weight;
         }
         graph.solve(&mut pulls);
-        self.backbone.answer(arrival, &pulls, out);
+        self.landmarks.answer(arrival, &pulls, out);
     }
 
     fn admit(&mut self, point: Points<'_>, joins: Joins) {
@@ -100,7 +101,7 @@ impl CoarseGrained {
         self.links.extend(joins.to_nodes.into_iter().map(|(node, weight)| (node, new, weight)));
         self.ties.push(joins.to_classes);
         self.counts.push(1.0);
-        self.backbone.push(point);
+        self.landmarks.push(point);
         if self.counts.len() > self.tau {
             // Only the eigensolver can fail, and the unitary eigenvectors do not need it.
             if let Ok(coarse) = self.coarsen(FURTHER).or_else(|_| self.coarsen(0)) {
@@ -111,7 +112,7 @@ impl CoarseGrained {
 
     /// In the whole graph the classes follow the nodes, and they still do afterwards.
     fn coarsen(&self, further: usize) -> Result<Coarse, GraphError> {
-        let (nodes, classes) = (self.counts.len(), self.backbone.labels.classes());
+        let (nodes, classes) = (self.counts.len(), self.landmarks.labels.classes());
         let ties = self.ties.iter().enumerate().flat_map(|(node, ties)| {
             ties.iter().enumerate().map(move |(class, &weight)| (node, nodes + class, weight))
         });
@@ -125,13 +126,13 @@ impl CoarseGrained {
     }
 
     fn adopt(&mut self, coarse: &Coarse) {
-        let classes = self.backbone.labels.classes();
+        let classes = self.landmarks.labels.classes();
         let nodes = coarse.graph.nodes() - classes;
         let before = std::mem::replace(&mut self.counts, vec![0.0; nodes]);
         let members = before.iter().zip(&coarse.cluster_of);
         members.clone().for_each(|(count, &new)| self.counts[new] += count);
         let shares = members.enumerate().map(|(old, (count, &new))| (new, old, count / self.counts[new]));
-        self.backbone.recombine(nodes, shares);
+        self.landmarks.recombine(nodes, shares);
 
         (self.links, self.ties) = (Vec::new(), vec![vec![0.0; classes]; nodes]);
         for (node, later, weight) in coarse.graph.edges() {
@@ -143,9 +144,9 @@ impl CoarseGrained {
     }
 
     fn take_back(&mut self, stored: StoredCoarseGrained, classes: usize) -> Option<()> {
-        self.backbone.restore(stored.backbone, classes, self.tau)?;
+        self.landmarks.restore(stored.landmarks, classes, self.tau)?;
         (self.counts, self.links, self.ties) = (stored.counts, stored.links, stored.ties);
-        let (nodes, classes) = (self.backbone.len(), self.backbone.labels.classes());
+        let (nodes, classes) = (self.landmarks.len(), self.landmarks.labels.classes());
         let is_sound = self.counts.len() == nodes
             && self.counts.iter().all(|count| (1.0..1e19).contains(count))
             && self.links.iter().all(|&(node, later, _)| node <= later && later < nodes)
@@ -158,43 +159,62 @@ impl CoarseGrained {
 impl Learner for CoarseGrained {
     fn observe(&mut self, points: Points<'_>, out: &mut Verdicts, _: usize) {
         for point in points.each() {
-            let mut arrival = self.backbone.measure(point);
+            let mut arrival = self.landmarks.measure(point);
             let joins = self.join(&arrival);
             self.answer(&mut arrival, &joins, out);
-            self.backbone.accept(&arrival);
+            self.landmarks.accept(&arrival);
             self.admit(point, joins);
         }
     }
 
     fn label(&mut self, point: Points<'_>, class: usize, threads: usize) {
-        let arrival = self.backbone.measure(point);
+        let arrival = self.landmarks.measure(point);
         let joins = self.join(&arrival);
-        self.backbone.accept(&arrival);
-        self.backbone.labels.insert(point, class, threads);
-        self.ties.iter_mut().for_each(|ties| ties.resize(self.backbone.labels.classes(), 0.0));
+        self.landmarks.accept(&arrival);
+        self.landmarks.labels.insert(point, class, threads);
+        self.ties.iter_mut().for_each(|ties| ties.resize(self.landmarks.labels.classes(), 0.0));
         joins.to_nodes.into_iter().for_each(|(node, weight)| self.ties[node][class] += weight);
     }
 
+    /// Merging has mixed the labels' edges, so a node loses the share that the label has in it now.
+    fn unlabel(&mut self, points: Points<'_>, class: usize) {
+        let Self { landmarks, ties, .. } = self;
+        let sharpness = landmarks.bandwidth.present_sharpness();
+        for point in points.each() {
+            let Some(listed) = landmarks.labels.find(point, class) else { return };
+            for (node, ties) in ties.iter_mut().enumerate().filter(|(_, ties)| ties[class] > 0.0) {
+                let (distances, _) = landmarks.distances_of(node);
+                ties[class] *= landmarks.labels.share_without(listed, class, &distances, sharpness);
+            }
+            landmarks.labels.withdraw(listed, class);
+        }
+    }
+
+    fn regroup(&mut self, places: &Places) {
+        self.landmarks.labels.regroup(places);
+        self.ties.iter_mut().for_each(|ties| *ties = regrouped(places, ties));
+    }
+
     fn predict(&self, point: Points<'_>, out: &mut Verdicts, _: usize) {
-        let mut arrival = self.backbone.measure(point);
+        let mut arrival = self.landmarks.measure(point);
         let joins = self.join(&arrival);
         self.answer(&mut arrival, &joins, out);
     }
 
     fn rescale(&mut self, factors: &[f64]) {
-        self.backbone.rescale(factors);
+        self.landmarks.rescale(factors);
     }
 
     fn forget_recent(&mut self) {}
 
     fn warning(&self) -> Option<Warning> {
-        self.backbone.bandwidth.warning()
+        self.landmarks.bandwidth.warning()
     }
 
     fn save(&self, sections: &mut Sections) {
-        let Self { backbone, counts, links, ties, .. } = self;
+        let Self { landmarks, counts, links, ties, .. } = self;
         let (counts, links, ties) = (counts.clone(), links.clone(), ties.clone());
-        sections.put(&StoredCoarseGrained { backbone: backbone.save(), counts, links, ties });
+        sections.put(&StoredCoarseGrained { landmarks: landmarks.save(), counts, links, ties });
     }
 
     fn restore(&mut self, sections: &mut Sections, classes: usize) -> Result<(), SnapshotError> {

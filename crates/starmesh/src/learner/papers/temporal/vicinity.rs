@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use crate::kernel::{PointSet, pairwise_fetching, spread, with_scratch};
 use crate::learner::Points;
-use crate::learner::labels::Labels;
-use crate::learner::panels::Panels;
+use crate::learner::papers::parts::labels::Labels;
+use crate::learner::papers::parts::panels::Panels;
 
 /// The values of a block's points, and its distances, each stay within about this many.
 const BLOCK_VALUES: usize = 1 << 17;
@@ -146,6 +146,11 @@ impl Vicinity {
     #[inline(always)]
     fn slot(&self, age: usize) -> usize {
         if age < self.next { self.next - 1 - age } else { self.next + self.tau - 1 - age }
+    }
+
+    /// The squared distances from the window's point of this age to the labels.
+    pub(super) fn distances_to_labels(&self, age: usize) -> Vec<f64> {
+        self.labels.distances_from(&self.window, self.slot(age))
     }
 
     /// Moves the window past these points.

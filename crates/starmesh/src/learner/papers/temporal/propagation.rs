@@ -4,7 +4,8 @@ use super::Vicinity;
 use crate::graph::{LEAST_PULL, TemporalGraph};
 use crate::kernel::{Eviction, similarities};
 use crate::learner::Verdicts;
-use crate::learner::bandwidth::Bandwidth;
+use crate::learner::papers::parts::bandwidth::Bandwidth;
+use crate::regrouping::Places;
 use crate::{Basis, Config, Join, Method};
 
 #[derive(Clone, Debug)]
@@ -125,6 +126,28 @@ impl Propagation {
         arrival.fill(0.0);
         self.graph.advance(arrival, 1.0, &mut [], 1);
         self.window_labels.push((0, class));
+    }
+
+    /// Cuts a listed label's edges. Star-meshing has mixed them with those of the other labels of its
+    /// class, so each node loses the share that the label has in its direct similarity to them all.
+    pub(super) fn unlabel(&mut self, vicinity: &Vicinity, listed: usize, class: usize) {
+        let sharpness = self.bandwidth.present_sharpness();
+        for age in 0..vicinity.filled {
+            let distances = vicinity.distances_to_labels(age);
+            self.graph.loosen(
+                age,
+                class,
+                vicinity.labels.share_without(listed, class, &distances, sharpness),
+            );
+            if distances[listed] == 0.0 {
+                self.window_labels.retain(|&label| label != (age, class));
+            }
+        }
+    }
+
+    pub(super) fn regroup(&mut self, places: &Places) {
+        self.graph.regroup(places);
+        self.window_labels.retain_mut(|(_, class)| places[*class].map(|place| *class = place).is_some());
     }
 
     fn weigh(&mut self, vicinity: &Vicinity, distances: &[f64], out: &mut Vec<f64>) {

@@ -7,10 +7,11 @@ use std::cell::Cell;
 
 use serde::{Deserialize, Serialize};
 
-use super::bandwidth::StoredBandwidth;
-use super::labels::StoredLabels;
-use super::{Learner, Points, Verdicts};
+use super::parts::bandwidth::StoredBandwidth;
+use super::parts::labels::StoredLabels;
 use crate::kernel::with_scratch;
+use crate::learner::{Learner, Points, Verdicts};
+use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, Method, SnapshotError, Warning};
 use propagation::{Propagation, Weights};
@@ -20,7 +21,7 @@ use vicinity::{Reach, Vicinity};
 const LOLP_WINDOW: usize = 4;
 
 #[derive(Clone, Debug)]
-pub(super) struct Temporal {
+pub(crate) struct Temporal {
     vicinity: Vicinity,
     propagation: Propagation,
 }
@@ -49,7 +50,7 @@ struct Scratch {
 thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) });
 
 impl Temporal {
-    pub(super) fn new(config: &Config, width: usize) -> Self {
+    pub(crate) fn new(config: &Config, width: usize) -> Self {
         let tau = if config.method() == Method::Lolp { LOLP_WINDOW } else { config.tau() };
         Self { vicinity: Vicinity::new(tau, width), propagation: Propagation::new(config, tau) }
     }
@@ -98,6 +99,19 @@ impl Learner for Temporal {
         if self.propagation.labels_pass_through() {
             self.vicinity.remember(point, threads);
         }
+    }
+
+    fn unlabel(&mut self, points: Points<'_>, class: usize) {
+        for point in points.each() {
+            let Some(listed) = self.vicinity.labels.find(point, class) else { return };
+            self.propagation.unlabel(&self.vicinity, listed, class);
+            self.vicinity.labels.withdraw(listed, class);
+        }
+    }
+
+    fn regroup(&mut self, places: &Places) {
+        self.vicinity.labels.regroup(places);
+        self.propagation.regroup(places);
     }
 
     fn predict(&self, point: Points<'_>, out: &mut Verdicts, threads: usize) {

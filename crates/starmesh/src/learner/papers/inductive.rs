@@ -7,15 +7,16 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::backbone::Arrival;
-use super::clique::{Clique, StoredClique};
-use super::{Learner, Points, Verdicts};
+use super::parts::clique::{Clique, StoredClique};
+use super::parts::landmarks::Arrival;
 use crate::graph::harmonic_dense;
+use crate::learner::{Learner, Points, Verdicts};
+use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, SnapshotError, Warning};
 
 #[derive(Clone, Debug)]
-pub(super) struct Inductive {
+pub(crate) struct Inductive {
     clique: Clique,
     tau: usize,
     /// Each training point's harmonic solution, found when first needed.
@@ -33,18 +34,18 @@ impl Stored for StoredInductive {
 }
 
 impl Inductive {
-    pub(super) fn new(config: &Config, width: usize) -> Self {
+    pub(crate) fn new(config: &Config, width: usize) -> Self {
         Self { clique: Clique::new(config, width), tau: config.tau(), solutions: OnceLock::new() }
     }
 
     fn is_training(&self) -> bool {
-        self.clique.backbone.len() < self.tau
+        self.clique.landmarks.len() < self.tau
     }
 
     fn answer(&self, arrival: &mut Arrival, out: &mut Verdicts) {
         let pulls =
             if self.is_training() { self.clique.solve(arrival, |_| 1.0) } else { self.regress(arrival) };
-        self.clique.backbone.answer(arrival, &pulls, out);
+        self.clique.landmarks.answer(arrival, &pulls, out);
     }
 
     fn regress(&self, arrival: &Arrival) -> Vec<f64> {
@@ -57,7 +58,7 @@ impl Inductive {
     }
 
     fn train(&self) -> Vec<f64> {
-        let width = self.tau + self.clique.backbone.labels.classes();
+        let width = self.tau + self.clique.landmarks.labels.classes();
         let mut matrix = vec![0.0; self.tau * width];
         for (node, (links, ties)) in self.clique.links.iter().zip(&self.clique.ties).enumerate() {
             links.iter().enumerate().for_each(|(earlier, &link)| matrix[earlier * width + node] = link);
@@ -70,12 +71,12 @@ impl Inductive {
 impl Learner for Inductive {
     fn observe(&mut self, points: Points<'_>, out: &mut Verdicts, _: usize) {
         for point in points.each() {
-            let mut arrival = self.clique.backbone.measure(point);
+            let mut arrival = self.clique.landmarks.measure(point);
             if self.clique.accept(&arrival) {
                 self.solutions.take();
             }
             self.answer(&mut arrival, out);
-            self.clique.backbone.accept(&arrival);
+            self.clique.landmarks.accept(&arrival);
             if self.is_training() {
                 self.clique.push(point, &arrival);
             }
@@ -87,8 +88,18 @@ impl Learner for Inductive {
         self.solutions.take();
     }
 
+    fn unlabel(&mut self, points: Points<'_>, class: usize) {
+        self.clique.unlabel(points, class);
+        self.solutions.take();
+    }
+
+    fn regroup(&mut self, places: &Places) {
+        self.clique.regroup(places);
+        self.solutions.take();
+    }
+
     fn predict(&self, point: Points<'_>, out: &mut Verdicts, threads: usize) {
-        let mut arrival = self.clique.backbone.measure(point);
+        let mut arrival = self.clique.landmarks.measure(point);
         if self.clique.is_stale(&arrival) {
             return self.clone().observe(point, out, threads);
         }
@@ -103,7 +114,7 @@ impl Learner for Inductive {
     fn forget_recent(&mut self) {}
 
     fn warning(&self) -> Option<Warning> {
-        self.clique.backbone.bandwidth.warning()
+        self.clique.landmarks.bandwidth.warning()
     }
 
     fn save(&self, sections: &mut Sections) {

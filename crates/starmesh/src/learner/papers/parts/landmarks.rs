@@ -5,48 +5,48 @@ use serde::{Deserialize, Serialize};
 use super::bandwidth::{Bandwidth, StoredBandwidth};
 use super::labels::{Labels, StoredLabels};
 use super::panels::Panels;
-use super::{Points, Verdicts};
 use crate::graph::LEAST_PULL;
 use crate::kernel::{PointSet, pairwise, similarities};
+use crate::learner::{Points, Verdicts};
 use crate::{Basis, Config};
 
 #[derive(Clone, Debug)]
-pub(super) struct Backbone {
-    pub(super) labels: Labels,
-    pub(super) bandwidth: Bandwidth,
+pub(crate) struct Landmarks {
+    pub(crate) labels: Labels,
+    pub(crate) bandwidth: Bandwidth,
     points: PointSet,
     len: usize,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct StoredBackbone {
+pub(crate) struct StoredLandmarks {
     labels: StoredLabels,
     points: Vec<f32>,
     bandwidth: StoredBandwidth,
 }
 
 /// A point that has been measured, and has changed nothing yet.
-pub(super) struct Arrival {
+pub(crate) struct Arrival {
     /// Squared distances.
-    pub(super) to_labels: Vec<f64>,
-    pub(super) to_nodes: Vec<f64>,
+    pub(crate) to_labels: Vec<f64>,
+    pub(crate) to_nodes: Vec<f64>,
     /// `1 / sigma^2`, by the estimate that includes this point.
-    pub(super) sharpness: f64,
+    pub(crate) sharpness: f64,
     bandwidth: Bandwidth,
 }
 
-impl Backbone {
-    pub(super) fn new(config: &Config, width: usize) -> Self {
+impl Landmarks {
+    pub(crate) fn new(config: &Config, width: usize) -> Self {
         let bandwidth = Bandwidth::new(config.sigma());
         Self { labels: Labels::new(width), bandwidth, points: PointSet::new(width), len: 0 }
     }
 
     /// The number of unlabelled nodes.
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.len
     }
 
-    pub(super) fn measure(&self, point: Points<'_>) -> Arrival {
+    pub(crate) fn measure(&self, point: Points<'_>) -> Arrival {
         let mut held = PointSet::new(self.points.width());
         point.store(&mut held, 0, 1);
         let (to_labels, to_nodes) = self.distances_from(&held, 0);
@@ -60,32 +60,34 @@ impl Backbone {
     }
 
     /// A node's squared distances to the labels, and to the nodes.
-    pub(super) fn distances_of(&self, node: usize) -> (Vec<f64>, Vec<f64>) {
+    pub(crate) fn distances_of(&self, node: usize) -> (Vec<f64>, Vec<f64>) {
         self.distances_from(&self.points, node)
     }
 
     fn distances_from(&self, from: &PointSet, slot: usize) -> (Vec<f64>, Vec<f64>) {
-        let (mut to_labels, mut to_nodes) = (vec![0.0; self.labels.len()], vec![0.0; self.len]);
-        let slots = self.labels.slots();
+        let mut to_nodes = vec![0.0; self.len];
         for columns in Panels::new(from.width()).all() {
-            let (from, labelled) = (from.panel(&columns), self.labels.points.panel(&columns));
-            let (point, label) = (|_| from(slot), |j: usize| labelled(slots[j]));
-            pairwise(0..1, point, |_| 0..slots.len(), label, |_, j, part| to_labels[j] += f64::from(part));
-            let node = self.points.panel(&columns);
-            pairwise(0..1, point, |_| 0..self.len, node, |_, j, part| to_nodes[j] += f64::from(part));
+            let (from, node) = (from.panel(&columns), self.points.panel(&columns));
+            pairwise(
+                0..1,
+                |_| from(slot),
+                |_| 0..self.len,
+                node,
+                |_, j, part| to_nodes[j] += f64::from(part),
+            );
         }
-        (to_labels, to_nodes)
+        (self.labels.distances_from(from, slot), to_nodes)
     }
 
     /// The total similarity to each class, from the squared distances to the labels.
-    pub(super) fn ties(&self, to_labels: &[f64], sharpness: f64) -> Vec<f64> {
+    pub(crate) fn ties(&self, to_labels: &[f64], sharpness: f64) -> Vec<f64> {
         let mut ties = vec![0.0; self.labels.classes()];
         self.labels.sum_by_class(&weigh(to_labels, sharpness), &mut ties);
         ties
     }
 
     /// Answers from a point's weight to each class, or else by its nearest label.
-    pub(super) fn answer(&self, arrival: &mut Arrival, pulls: &[f64], out: &mut Verdicts) {
+    pub(crate) fn answer(&self, arrival: &mut Arrival, pulls: &[f64], out: &mut Verdicts) {
         if pulls.iter().sum::<f64>() >= LEAST_PULL {
             out.push(Basis::Graph, pulls.iter().copied());
             arrival.bandwidth.count_answer(None);
@@ -98,17 +100,17 @@ impl Backbone {
     }
 
     /// Lets an arrival count toward the estimate of sigma.
-    pub(super) fn accept(&mut self, arrival: &Arrival) {
+    pub(crate) fn accept(&mut self, arrival: &Arrival) {
         self.bandwidth.clone_from(&arrival.bandwidth);
     }
 
-    pub(super) fn push(&mut self, point: Points<'_>) {
+    pub(crate) fn push(&mut self, point: Points<'_>) {
         point.store(&mut self.points, self.len, 1);
         self.len += 1;
     }
 
     /// Replaces the nodes by `len` new ones, to each of which `parts` adds `(new, old, share)`.
-    pub(super) fn recombine(&mut self, len: usize, parts: impl Iterator<Item = (usize, usize, f64)>) {
+    pub(crate) fn recombine(&mut self, len: usize, parts: impl Iterator<Item = (usize, usize, f64)>) {
         let width = self.points.width();
         let mut sums = vec![0.0; len * width];
         for (new, old, share) in parts {
@@ -123,17 +125,17 @@ impl Backbone {
         self.len = len;
     }
 
-    pub(super) fn rescale(&mut self, factors: &[f64]) {
+    pub(crate) fn rescale(&mut self, factors: &[f64]) {
         self.points.rescale(factors);
         self.labels.points.rescale(factors);
     }
 
-    pub(super) fn save(&self) -> StoredBackbone {
+    pub(crate) fn save(&self) -> StoredLandmarks {
         let points = self.points.save(0..self.len);
-        StoredBackbone { labels: self.labels.save(), points, bandwidth: self.bandwidth.save() }
+        StoredLandmarks { labels: self.labels.save(), points, bandwidth: self.bandwidth.save() }
     }
 
-    pub(super) fn restore(&mut self, stored: StoredBackbone, classes: usize, tau: usize) -> Option<()> {
+    pub(crate) fn restore(&mut self, stored: StoredLandmarks, classes: usize, tau: usize) -> Option<()> {
         self.len = tau.min(stored.points.len() / self.points.width());
         self.points.restore(&stored.points, self.len)?;
         self.labels.restore(stored.labels, classes)?;
@@ -142,14 +144,14 @@ impl Backbone {
 }
 
 /// The similarity at each squared distance.
-pub(super) fn weigh(distances: &[f64], sharpness: f64) -> Vec<f64> {
+pub(crate) fn weigh(distances: &[f64], sharpness: f64) -> Vec<f64> {
     let mut weights = vec![0.0; distances.len()];
     similarities(distances, sharpness, &mut weights);
     weights
 }
 
 /// Whether stored sums of similarities are ones that a stream could have made.
-pub(super) fn are_weights<'a>(weights: impl IntoIterator<Item = &'a f64>) -> bool {
+pub(crate) fn are_weights<'a>(weights: impl IntoIterator<Item = &'a f64>) -> bool {
     weights.into_iter().all(|weight| (0.0..1e60).contains(weight))
 }
 

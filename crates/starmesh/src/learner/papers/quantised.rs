@@ -4,9 +4,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::backbone::Arrival;
-use super::clique::{Clique, StoredClique};
-use super::{Learner, Points, Verdicts};
+use super::parts::clique::{Clique, StoredClique};
+use super::parts::landmarks::Arrival;
+use crate::learner::{Learner, Points, Verdicts};
+use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, SnapshotError, Warning};
 
@@ -15,7 +16,7 @@ use crate::{Config, SnapshotError, Warning};
 const GROWTH: f64 = 1.05;
 
 #[derive(Clone, Debug)]
-pub(super) struct Quantised {
+pub(crate) struct Quantised {
     clique: Clique,
     tau: usize,
     counts: Vec<f64>,
@@ -36,14 +37,14 @@ impl Stored for StoredQuantised {
 }
 
 impl Quantised {
-    pub(super) fn new(config: &Config, width: usize) -> Self {
+    pub(crate) fn new(config: &Config, width: usize) -> Self {
         Self { clique: Clique::new(config, width), tau: config.tau(), counts: Vec::new(), reach: 0.0 }
     }
 
     /// The point is answered as a node of its own, and only then quantised.
     fn answer(&self, arrival: &mut Arrival, out: &mut Verdicts) {
         let pulls = self.clique.solve(arrival, |centre| self.counts[centre]);
-        self.clique.backbone.answer(arrival, &pulls, out);
+        self.clique.landmarks.answer(arrival, &pulls, out);
     }
 
     fn quantise(&mut self, point: Points<'_>, arrival: &Arrival) {
@@ -67,8 +68,8 @@ impl Quantised {
 
     /// Widens the radius enough to lose a centre, and keeps the oldest centres that are that far apart.
     fn repartition(&mut self) {
-        let backbone = &self.clique.backbone;
-        let distances: Vec<_> = (0..backbone.len()).map(|centre| backbone.distances_of(centre).1).collect();
+        let landmarks = &self.clique.landmarks;
+        let distances: Vec<_> = (0..landmarks.len()).map(|centre| landmarks.distances_of(centre).1).collect();
         let pairs = distances.iter().enumerate().flat_map(|(centre, row)| &row[..centre]);
         self.reach = pairs.copied().fold(f64::INFINITY, f64::min).max(GROWTH * GROWTH * self.reach);
 
@@ -81,7 +82,7 @@ impl Quantised {
         }
         self.counts = kept.iter().map(|&centre| self.counts[centre]).collect();
         self.clique
-            .backbone
+            .landmarks
             .recombine(kept.len(), kept.iter().enumerate().map(|(new, &old)| (new, old, 1.0)));
         self.clique.reweigh();
     }
@@ -89,7 +90,7 @@ impl Quantised {
     fn take_back(&mut self, stored: StoredQuantised, classes: usize) -> Option<()> {
         self.clique.restore(stored.clique, classes, self.tau)?;
         (self.counts, self.reach) = (stored.counts, stored.reach);
-        let is_sound = self.counts.len() == self.clique.backbone.len()
+        let is_sound = self.counts.len() == self.clique.landmarks.len()
             && self.counts.iter().all(|count| (1.0..1e19).contains(count))
             && self.reach >= 0.0;
         is_sound.then_some(())
@@ -99,10 +100,10 @@ impl Quantised {
 impl Learner for Quantised {
     fn observe(&mut self, points: Points<'_>, out: &mut Verdicts, _: usize) {
         for point in points.each() {
-            let mut arrival = self.clique.backbone.measure(point);
+            let mut arrival = self.clique.landmarks.measure(point);
             self.clique.accept(&arrival);
             self.answer(&mut arrival, out);
-            self.clique.backbone.accept(&arrival);
+            self.clique.landmarks.accept(&arrival);
             self.quantise(point, &arrival);
         }
     }
@@ -111,8 +112,16 @@ impl Learner for Quantised {
         self.clique.label(point, class, threads);
     }
 
+    fn unlabel(&mut self, points: Points<'_>, class: usize) {
+        self.clique.unlabel(points, class);
+    }
+
+    fn regroup(&mut self, places: &Places) {
+        self.clique.regroup(places);
+    }
+
     fn predict(&self, point: Points<'_>, out: &mut Verdicts, threads: usize) {
-        let mut arrival = self.clique.backbone.measure(point);
+        let mut arrival = self.clique.landmarks.measure(point);
         if self.clique.is_stale(&arrival) {
             return self.clone().observe(point, out, threads);
         }
@@ -128,7 +137,7 @@ impl Learner for Quantised {
     fn forget_recent(&mut self) {}
 
     fn warning(&self) -> Option<Warning> {
-        self.clique.backbone.bandwidth.warning()
+        self.clique.landmarks.bandwidth.warning()
     }
 
     fn save(&self, sections: &mut Sections) {

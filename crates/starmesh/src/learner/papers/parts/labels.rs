@@ -5,10 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::panels::Panels;
-use super::{Points, Verdicts};
 use crate::Basis;
 use crate::kernel::{PointSet, pairwise};
+use crate::learner::{Points, Verdicts};
 use crate::limits::MAX_CLASSES;
+use crate::regrouping::{Places, count_after};
 use crate::snapshot::is_count;
 
 /// The most points kept, and the most values in them all: a gigabyte.
@@ -29,8 +30,8 @@ pub(crate) struct Labels {
     counts: Vec<f64>,
     /// Where each class ends in the list.
     ends: Vec<usize>,
-    /// The slot that the last merge left empty.
-    vacant: Option<usize>,
+    /// The slots that merges and corrections left empty.
+    vacant: Vec<usize>,
     seen: u64,
 }
 
@@ -45,7 +46,7 @@ pub(crate) struct StoredLabels {
 impl Labels {
     pub(crate) fn new(width: usize) -> Self {
         let points = PointSet::new(width);
-        Self { points, slots: Vec::new(), counts: Vec::new(), ends: Vec::new(), vacant: None, seen: 0 }
+        Self { points, slots: Vec::new(), counts: Vec::new(), ends: Vec::new(), vacant: Vec::new(), seen: 0 }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -66,7 +67,7 @@ impl Labels {
     }
 
     pub(crate) fn insert(&mut self, point: Points<'_>, class: usize, threads: usize) {
-        let slot = self.vacant.take().unwrap_or(self.len());
+        let slot = self.vacant.pop().unwrap_or(self.len());
         point.store(&mut self.points, slot, threads);
         self.ends.resize(self.classes().max(class + 1), self.len());
         self.slots.insert(self.ends[class], slot);
@@ -107,9 +108,77 @@ impl Labels {
         let Some((_, share, leaving, staying)) = best else { return };
         self.points.blend(self.slots[staying], self.slots[leaving], share as f32);
         self.counts[staying] += self.counts[leaving];
-        self.counts.remove(leaving);
-        self.vacant = Some(self.slots.remove(leaving));
+        self.unlist(leaving, class);
+    }
+
+    fn unlist(&mut self, listed: usize, class: usize) {
+        self.counts.remove(listed);
+        self.vacant.push(self.slots.remove(listed));
         self.ends[class..].iter_mut().for_each(|end| *end -= 1);
+    }
+
+    /// The squared distances from a point of another set to the labels.
+    pub(crate) fn distances_from(&self, from: &PointSet, slot: usize) -> Vec<f64> {
+        let mut distances = vec![0.0; self.len()];
+        for columns in Panels::new(from.width()).all() {
+            let (from, labelled) = (from.panel(&columns), self.points.panel(&columns));
+            let (point, label) = (|_| from(slot), |j: usize| labelled(self.slots[j]));
+            pairwise(0..1, point, |_| 0..self.len(), label, |_, j, part| distances[j] += f64::from(part));
+        }
+        distances
+    }
+
+    /// The listed point that stands for a label: itself, or the mean that it was merged into.
+    pub(crate) fn find(&self, point: Points<'_>, class: usize) -> Option<usize> {
+        let members = (class < self.classes()).then(|| self.members(class))?;
+        let mut held = PointSet::new(self.points.width());
+        point.store(&mut held, 0, 1);
+        let distances = self.distances_from(&held, 0);
+        members.min_by(|&a, &b| distances[a].total_cmp(&distances[b]))
+    }
+
+    /// The share of a node's similarity to a class that is left without one label of a listed point.
+    pub(crate) fn share_without(
+        &self,
+        listed: usize,
+        class: usize,
+        distances: &[f64],
+        sharpness: f64,
+    ) -> f64 {
+        // Measured from the nearest label, so that a distant node's share does not underflow.
+        let least = distances[self.members(class)].iter().copied().fold(f64::INFINITY, f64::min);
+        let similarity = |label: usize| (sharpness * (least - distances[label])).exp();
+        let count = |label: usize| self.counts[label] - f64::from(label == listed);
+        let rest: f64 = self.members(class).map(|label| count(label) * similarity(label)).sum();
+        rest / (rest + similarity(listed))
+    }
+
+    /// Takes one label off a listed point.
+    pub(crate) fn withdraw(&mut self, listed: usize, class: usize) {
+        self.counts[listed] -= 1.0;
+        if self.counts[listed] < 1.0 {
+            self.unlist(listed, class);
+        }
+    }
+
+    pub(crate) fn regroup(&mut self, places: &Places) {
+        let mut groups = vec![Vec::new(); count_after(places, self.classes())];
+        for (class, place) in places.iter().enumerate().take(self.classes()) {
+            let members = self.members(class);
+            match *place {
+                Some(place) => groups[place].extend(members.map(|n| (self.slots[n], self.counts[n]))),
+                None => self.vacant.extend(&self.slots[members]),
+            }
+        }
+        let mut end = 0;
+        self.ends = groups
+            .iter()
+            .map(|group| {
+                end += group.len();
+                end
+            })
+            .collect();
+        (self.slots, self.counts) = groups.into_iter().flatten().unzip();
     }
 
     /// Sums a point's similarities to the labels of each class.

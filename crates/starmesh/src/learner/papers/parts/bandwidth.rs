@@ -50,6 +50,11 @@ impl Bandwidth {
         })
     }
 
+    /// `1 / sigma^2` as it stands.
+    pub(crate) fn present_sharpness(&self) -> f64 {
+        self.clone().sharpness(&[])
+    }
+
     /// Counts an answer. `isolated` has the point's squared distances if no label could reach it.
     #[inline]
     pub(crate) fn count_answer(&mut self, isolated: Option<&[f64]>) {

@@ -1,46 +1,47 @@
-//! A complete graph on a backbone's points: the part that `qlp` and `ilp` have in common.
+//! A complete graph on the landmarks: the part that `qlp` and `ilp` have in common.
 
 use serde::{Deserialize, Serialize};
 
-use super::Points;
-use super::backbone::{Arrival, Backbone, StoredBackbone, are_weights, weigh};
+use super::landmarks::{Arrival, Landmarks, StoredLandmarks, are_weights, weigh};
 use crate::Config;
 use crate::kernel::Triangle;
+use crate::learner::Points;
+use crate::regrouping::Places;
 
 /// The weights are renewed when the estimate of `sigma^2` has moved by this ratio.
 const STALE: f64 = 1.25;
 
 #[derive(Clone, Debug)]
-pub(super) struct Clique {
-    pub(super) backbone: Backbone,
+pub(crate) struct Clique {
+    pub(crate) landmarks: Landmarks,
     /// For each node, its weight to each earlier node, and to each class.
-    pub(super) links: Vec<Vec<f64>>,
-    pub(super) ties: Vec<Vec<f64>>,
+    pub(crate) links: Vec<Vec<f64>>,
+    pub(crate) ties: Vec<Vec<f64>>,
     /// The `1 / sigma^2` of all those weights.
     sharpness: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct StoredClique {
-    backbone: StoredBackbone,
+pub(crate) struct StoredClique {
+    landmarks: StoredLandmarks,
     links: Vec<Vec<f64>>,
     ties: Vec<Vec<f64>>,
     sharpness: f64,
 }
 
 impl Clique {
-    pub(super) fn new(config: &Config, width: usize) -> Self {
-        Self { backbone: Backbone::new(config, width), links: Vec::new(), ties: Vec::new(), sharpness: 0.0 }
+    pub(crate) fn new(config: &Config, width: usize) -> Self {
+        Self { landmarks: Landmarks::new(config, width), links: Vec::new(), ties: Vec::new(), sharpness: 0.0 }
     }
 
     /// Whether the estimate of sigma has left the weights behind.
-    pub(super) fn is_stale(&self, arrival: &Arrival) -> bool {
+    pub(crate) fn is_stale(&self, arrival: &Arrival) -> bool {
         arrival.sharpness.max(self.sharpness) > STALE * arrival.sharpness.min(self.sharpness)
     }
 
     /// Lets an arrival count toward sigma, and says whether that renewed the weights.
-    pub(super) fn accept(&mut self, arrival: &Arrival) -> bool {
-        self.backbone.accept(arrival);
+    pub(crate) fn accept(&mut self, arrival: &Arrival) -> bool {
+        self.landmarks.accept(arrival);
         let is_stale = self.is_stale(arrival);
         if is_stale {
             self.sharpness = arrival.sharpness;
@@ -50,21 +51,21 @@ impl Clique {
     }
 
     /// Computes every weight from the points as they now are.
-    pub(super) fn reweigh(&mut self) {
+    pub(crate) fn reweigh(&mut self) {
         let edges = |node| {
-            let (to_labels, to_nodes) = self.backbone.distances_of(node);
-            (weigh(&to_nodes[..node], self.sharpness), self.backbone.ties(&to_labels, self.sharpness))
+            let (to_labels, to_nodes) = self.landmarks.distances_of(node);
+            (weigh(&to_nodes[..node], self.sharpness), self.landmarks.ties(&to_labels, self.sharpness))
         };
-        (self.links, self.ties) = (0..self.backbone.len()).map(edges).unzip();
+        (self.links, self.ties) = (0..self.landmarks.len()).map(edges).unzip();
     }
 
     /// A new point's weight to each node, and to each class.
-    pub(super) fn edges(&self, arrival: &Arrival) -> (Vec<f64>, Vec<f64>) {
-        (weigh(&arrival.to_nodes, self.sharpness), self.backbone.ties(&arrival.to_labels, self.sharpness))
+    pub(crate) fn edges(&self, arrival: &Arrival) -> (Vec<f64>, Vec<f64>) {
+        (weigh(&arrival.to_nodes, self.sharpness), self.landmarks.ties(&arrival.to_labels, self.sharpness))
     }
 
     /// A new point's harmonic solution, not yet normalised, where each node stands for `count` points.
-    pub(super) fn solve(&self, arrival: &Arrival, count: impl Fn(usize) -> f64) -> Vec<f64> {
+    pub(crate) fn solve(&self, arrival: &Arrival, count: impl Fn(usize) -> f64) -> Vec<f64> {
         let (to_nodes, mut pulls) = self.edges(arrival);
         let classes = pulls.len();
         let mut graph = Triangle::new(self.links.len() + 1, classes);
@@ -81,42 +82,55 @@ impl Clique {
         pulls
     }
 
-    pub(super) fn push(&mut self, point: Points<'_>, arrival: &Arrival) {
+    pub(crate) fn push(&mut self, point: Points<'_>, arrival: &Arrival) {
         let (links, ties) = self.edges(arrival);
         self.links.push(links);
         self.ties.push(ties);
-        self.backbone.push(point);
+        self.landmarks.push(point);
     }
 
-    pub(super) fn label(&mut self, point: Points<'_>, class: usize, threads: usize) {
-        let arrival = self.backbone.measure(point);
+    pub(crate) fn label(&mut self, point: Points<'_>, class: usize, threads: usize) {
+        let arrival = self.landmarks.measure(point);
         self.accept(&arrival);
-        self.backbone.labels.insert(point, class, threads);
+        self.landmarks.labels.insert(point, class, threads);
         for (ties, weight) in self.ties.iter_mut().zip(weigh(&arrival.to_nodes, self.sharpness)) {
-            ties.resize(self.backbone.labels.classes(), 0.0);
+            ties.resize(self.landmarks.labels.classes(), 0.0);
             ties[class] += weight;
         }
     }
 
-    pub(super) fn rescale(&mut self, factors: &[f64]) {
-        self.backbone.rescale(factors);
+    pub(crate) fn unlabel(&mut self, points: Points<'_>, class: usize) {
+        let labels = &mut self.landmarks.labels;
+        for point in points.each() {
+            labels.find(point, class).inspect(|&listed| labels.withdraw(listed, class));
+        }
         self.reweigh();
     }
 
-    pub(super) fn save(&self) -> StoredClique {
-        let Self { backbone, links, ties, sharpness } = self;
+    pub(crate) fn regroup(&mut self, places: &Places) {
+        self.landmarks.labels.regroup(places);
+        self.reweigh();
+    }
+
+    pub(crate) fn rescale(&mut self, factors: &[f64]) {
+        self.landmarks.rescale(factors);
+        self.reweigh();
+    }
+
+    pub(crate) fn save(&self) -> StoredClique {
+        let Self { landmarks, links, ties, sharpness } = self;
         StoredClique {
-            backbone: backbone.save(),
+            landmarks: landmarks.save(),
             links: links.clone(),
             ties: ties.clone(),
             sharpness: *sharpness,
         }
     }
 
-    pub(super) fn restore(&mut self, stored: StoredClique, classes: usize, tau: usize) -> Option<()> {
-        self.backbone.restore(stored.backbone, classes, tau)?;
+    pub(crate) fn restore(&mut self, stored: StoredClique, classes: usize, tau: usize) -> Option<()> {
+        self.landmarks.restore(stored.landmarks, classes, tau)?;
         (self.links, self.ties, self.sharpness) = (stored.links, stored.ties, stored.sharpness);
-        let (nodes, classes) = (self.backbone.len(), self.backbone.labels.classes());
+        let (nodes, classes) = (self.landmarks.len(), self.landmarks.labels.classes());
         let is_sound = self.links.iter().map(Vec::len).eq(0..nodes)
             && self.ties.iter().map(Vec::len).eq(std::iter::repeat_n(classes, nodes))
             && are_weights(self.links.iter().chain(&self.ties).flatten())
