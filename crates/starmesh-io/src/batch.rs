@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::error::Position;
-use crate::record::Cell;
+use crate::message::{Message, Position, Words};
+use crate::records::Cell;
+use crate::values::time::Time;
 use crate::{DateOrder, Decimal, Error, Separator};
 
 /// Consecutive rows of one file. Pass the same batch to each read, and its memory is reused.
@@ -18,7 +19,7 @@ pub struct Batch {
     pub(crate) text: String,
     /// For each row, its passed-through cells and then its label, as ranges of `text`.
     pub(crate) cells: Vec<Range<usize>>,
-    pub(crate) notices: Vec<String>,
+    pub(crate) notices: Vec<Message>,
 }
 
 /// What all rows of a stream share. `key` and `time` count among the passed-through cells.
@@ -29,6 +30,8 @@ pub(crate) struct Shape {
     pub key: Option<usize>,
     pub time: Option<usize>,
     pub date_order: Option<DateOrder>,
+    /// The seconds in one unit of a time that is a plain number.
+    pub time_unit: f64,
 }
 
 /// The file that a batch is from.
@@ -174,6 +177,16 @@ impl<'a> Row<'a> {
         self.batch.entries[self.index].follows_break
     }
 
+    /// The row's time as it is written, if it has one.
+    pub fn time(self) -> Option<&'a str> {
+        self.time_as_written().filter(|time| !time.is_empty())
+    }
+
+    /// That time in seconds, from 1970, from midnight or from the column's own zero.
+    pub fn seconds(self) -> Option<f64> {
+        Some(Time::recognise(self.time()?, self.date_order())?.seconds(self.batch.shape.time_unit))
+    }
+
     /// The cell of the time column, if there is such a column.
     pub(crate) fn time_as_written(self) -> Option<&'a str> {
         self.batch.shape.time.map(|time| self.cell(time))
@@ -186,7 +199,7 @@ impl<'a> Row<'a> {
 
     /// An error that names this row's file and line.
     pub fn error(self, message: impl std::fmt::Display) -> Error {
-        self.locate(Error::data(message))
+        self.locate(Error::foreign(message))
     }
 
     pub(crate) fn date_order(self) -> Option<DateOrder> {
@@ -195,6 +208,10 @@ impl<'a> Row<'a> {
 
     pub(crate) fn locate(self, error: Error) -> Error {
         error.in_file(&self.batch.origin.name).at(self.batch.entries[self.index].position)
+    }
+
+    pub(crate) fn notice(self, words: impl Words) -> Message {
+        self.locate(Error::data(words)).into_message()
     }
 
     pub(crate) fn cell(self, index: usize) -> &'a str {

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::gaps::LastValues;
-use crate::layout::{Column, Layout, Role};
-use crate::timeline::Paces;
-use crate::{Decimal, Error, ImageSize, Options, Result, Separator, limits, names};
+use crate::columns::layout::{Column, Layout, Role};
+use crate::columns::names;
+use crate::message::message;
+use crate::stream::gaps::LastValues;
+use crate::stream::timeline::Paces;
+use crate::{Decimal, Error, ImageSize, Options, Result, Separator, limits};
 
 /// A stream's dialect, column roles, last values and row count.
 #[derive(Debug, Clone, Default)]
@@ -98,7 +100,7 @@ impl Checkpoint {
         let has_begun = self.layout.width() > 0;
         if has_begun && options.image_size.is_some_and(|size| size != self.image_size.unwrap_or_default()) {
             let saved = self.image_size.unwrap_or_default();
-            return Err(Error::usage(format!("--image-size is {saved} in the saved state")));
+            return Err(Error::usage(message!("--image-size is {} in the saved state", saved)));
         }
         self.image_size = self.image_size.or(options.image_size);
         options.image_size = self.image_size;

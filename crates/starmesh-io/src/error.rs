@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::message::{Message, Position, Words};
+
 /// Whose fault an [`Error`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,30 +16,6 @@ pub enum ErrorKind {
     Usage,
 }
 
-/// Where a row is in its file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Position {
-    /// A line of text, from 1.
-    Line(u64),
-    /// A row of a binary file, from 0.
-    Row(u64),
-}
-
-impl Default for Position {
-    fn default() -> Self {
-        Self::Row(0)
-    }
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Line(line) => write!(f, "line {line}"),
-            Self::Row(row) => write!(f, "row {row}"),
-        }
-    }
-}
-
 /// A failure to read, shown as `file, line, column: what and how to mend it`.
 #[derive(Debug, Clone)]
 pub struct Error(Box<Details>);
@@ -46,10 +24,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     is_lasting: bool,
-    file: Option<String>,
-    position: Option<Position>,
-    column: Option<String>,
-    message: String,
+    message: Message,
 }
 
 impl Error {
@@ -58,16 +33,26 @@ impl Error {
         self.0.kind
     }
 
-    fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, is_lasting: false, file: None, position: None, column: None, message }))
+    /// The place, the cause and the options that it names.
+    pub fn message(&self) -> &Message {
+        &self.0.message
     }
 
-    pub(crate) fn data(message: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Data, message.to_string())
+    fn new(kind: ErrorKind, words: impl Words) -> Self {
+        Self(Box::new(Details { kind, is_lasting: false, message: words.into_message() }))
     }
 
-    pub(crate) fn usage(message: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Usage, message.to_string())
+    pub(crate) fn data(words: impl Words) -> Self {
+        Self::new(ErrorKind::Data, words)
+    }
+
+    pub(crate) fn usage(words: impl Words) -> Self {
+        Self::new(ErrorKind::Usage, words)
+    }
+
+    /// The fault that a library has found.
+    pub(crate) fn foreign(error: impl fmt::Display) -> Self {
+        Self::data(error.to_string())
     }
 
     /// Marks a row's fault as one that later rows will share, so that skipping is no remedy.
@@ -85,25 +70,32 @@ impl Error {
         self
     }
 
+    fn map(mut self, change: impl FnOnce(Message) -> Message) -> Self {
+        self.0.message = change(self.0.message);
+        self
+    }
+
     /// Names the file, unless a more exact one is named already.
-    pub(crate) fn in_file(mut self, file: impl fmt::Display) -> Self {
-        self.0.file.get_or_insert_with(|| file.to_string());
-        self
+    pub(crate) fn in_file(self, file: impl fmt::Display) -> Self {
+        self.map(|message| message.in_file(file))
     }
 
-    pub(crate) fn at(mut self, position: Position) -> Self {
-        self.0.position.get_or_insert(position);
-        self
+    pub(crate) fn at(self, position: Position) -> Self {
+        self.map(|message| message.at(position))
     }
 
-    pub(crate) fn adding(mut self, hint: &str) -> Self {
-        self.0.message += hint;
-        self
+    pub(crate) fn adding(self, hint: impl Words) -> Self {
+        self.map(|message| message.and(hint))
     }
 
-    pub(crate) fn in_column(mut self, column: &str) -> Self {
-        self.0.column = Some(column.to_owned());
-        self
+    pub(crate) fn in_column(self, column: &str) -> Self {
+        self.map(|message| message.in_column(column))
+    }
+}
+
+impl Words for Error {
+    fn into_message(self) -> Message {
+        self.0.message
     }
 }
 
@@ -111,51 +103,15 @@ impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         match error.kind() {
             std::io::ErrorKind::UnexpectedEof => Self::data("the file is truncated"),
-            _ => Self::data(error),
+            _ => Self::foreign(error),
         }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { file, position, column, message, .. } = &*self.0;
-        let position = position.map(|position| position.to_string());
-        let column = column.as_deref().map(|name| format!("column {}", quoted(name)));
-        let place: Vec<_> = [file.clone(), position, column].into_iter().flatten().collect();
-        if place.is_empty() { f.write_str(message) } else { write!(f, "{}: {message}", place.join(", ")) }
+        self.0.message.fmt(f)
     }
 }
 
 impl std::error::Error for Error {}
-
-/// Users' text made fit for a terminal: short, and without control characters.
-pub(crate) fn shown(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let mut shown = String::new();
-    for (count, letter) in text.chars().enumerate() {
-        match letter {
-            _ if count == LONGEST => return shown + "...",
-            _ if letter.is_control() => shown.extend(letter.escape_default()),
-            _ => shown.push(letter),
-        }
-    }
-    shown
-}
-
-pub(crate) fn quoted(text: &str) -> String {
-    format!("\"{}\"", shown(text))
-}
-
-/// A list of names, with the middle of a long one left out.
-pub(crate) fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    let mut names: Vec<_> = names.into_iter().map(|name| shown(name.as_ref())).collect();
-    if names.len() > 12 {
-        names.splice(6..names.len() - 2, ["...".to_owned()]);
-    }
-    names.join(", ")
-}
-
-/// `1 row`, `2 rows`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -14,6 +14,7 @@ use crate::Result;
 pub struct Input {
     pub(crate) name: String,
     origin: Origin,
+    is_in_memory: bool,
 }
 
 enum Origin {
@@ -28,12 +29,22 @@ impl Input {
         if path == Path::new("-") {
             return Self::stream("standard input", io::stdin());
         }
-        Self { name: path.display().to_string(), origin: Origin::Path(path) }
+        Self { name: path.display().to_string(), origin: Origin::Path(path), is_in_memory: false }
     }
 
     /// Bytes that are read once, as from a pipe. Messages call them `name`.
     pub fn stream(name: impl Into<String>, bytes: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), origin: Origin::Stream(Box::new(bytes)) }
+        Self { name: name.into(), origin: Origin::Stream(Box::new(bytes)), is_in_memory: false }
+    }
+
+    /// A whole file that is in memory. As in any file, later rows settle what the first leaves in doubt.
+    pub fn bytes(name: impl Into<String>, bytes: impl AsRef<[u8]> + Send + 'static) -> Self {
+        Self { is_in_memory: true, ..Self::stream(name, io::Cursor::new(bytes)) }
+    }
+
+    /// Whether it is all there already, and so can be looked ahead in.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.is_in_memory || self.as_file().is_some()
     }
 
     pub(crate) fn as_path(&self) -> Option<&Path> {
@@ -43,7 +54,7 @@ impl Input {
         }
     }
 
-    /// The path of an input that is all there already, and so can be looked ahead in.
+    /// The path of a plain file.
     pub(crate) fn as_file(&self) -> Option<&Path> {
         self.as_path().filter(|path| path.is_file())
     }

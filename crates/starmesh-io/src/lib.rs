@@ -1,7 +1,7 @@
 //! Streaming readers and writers for starmesh.
 //!
-//! A [`Source`] turns files or a pipe, in any [`Format`], into [`Batch`]es of numeric rows, in fixed
-//! memory. An [`AnswerWriter`] writes one record for each of those rows.
+//! A [`Decoder`] turns files, bytes or a pipe, in any [`Format`], into [`Batch`]es of numeric rows, in fixed
+//! memory. A [`Source`] does the same on a thread of its own. An [`AnswerWriter`] writes one record for each row.
 //!
 //! ```
 //! use starmesh_io::{Batch, Input, Options, Source};
@@ -16,41 +16,40 @@
 //! # Ok::<(), starmesh_io::Error>(())
 //! ```
 
-// A row's path: `formats` read a `record`, the `binding` of its file puts it in a `batch` as the
-// `layout` says, and `source` fills its `gaps`, applies the `labels` file and runs the `checks`.
-mod background;
+// A row's path: one of the `formats` reads it as one of the `records`, the `parser` puts its `values` in a `batch`
+// as the `columns` say, and the `stream` fills its gaps, applies the `labels` file and runs the checks.
 mod batch;
-mod binding;
 mod checkpoint;
-mod checks;
+mod columns;
+mod decoder;
 mod error;
-mod events;
 mod formats;
-mod gaps;
 mod input;
 mod labels;
-mod layout;
 mod limits;
-mod names;
-mod number;
+mod message;
 mod options;
+mod output;
 mod parser;
-mod record;
+mod records;
 mod source;
-mod text;
-mod time;
-mod timeline;
-mod writer;
+mod stream;
+mod values;
 
 pub use batch::{Batch, Row};
 pub use checkpoint::Checkpoint;
+pub use columns::names::is_bookkeeping;
+pub use columns::roles::{ColumnRole, Content, assign_roles};
+pub use decoder::Decoder;
 pub use error::{Error, ErrorKind};
-pub use events::{EventLine, EventLog};
 pub use input::Input;
-pub use names::is_bookkeeping;
-pub use number::is_unlabelled;
+pub use message::{Message, Position};
 pub use options::{BadRows, DateOrder, Decimal, Format, ImageSize, Missing, Options, Separator};
+pub use output::events::{EventLine, EventLog};
+pub use output::marks::{Mark, MarkFormat, write_marks};
+pub use output::writer::{AnswerWriter, OutputFormat, Verdict};
 pub use source::{Poll, Source};
-pub use writer::{AnswerWriter, OutputFormat, Verdict};
+pub use stream::Stream;
+pub use values::number::is_unlabelled;
 
 type Result<T, E = Error> = std::result::Result<T, E>;

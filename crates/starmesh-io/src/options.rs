@@ -39,6 +39,8 @@ pub struct Options {
     pub key_from_name: Option<String>,
     /// The column of times.
     pub time_column: Option<String>,
+    /// Rows a second, in place of what the file states or its times show.
+    pub rate: Option<f64>,
     /// A file of labels that replace those in the data.
     pub labels: Option<PathBuf>,
     /// Whether consecutive rows with one label are a marked range, even without a file of ranges.
@@ -63,6 +65,8 @@ pub struct Options {
     pub image_size: Option<ImageSize>,
     /// Whether a label on every row is what the caller wants, and so deserves no warning.
     pub fully_labelled: bool,
+    /// Whether a pipe is awaited for a few rows at the start, so that [`Stream::rate`](crate::Stream::rate) is known.
+    pub needs_rate: bool,
 }
 
 /// Defines an option's values together with the words that users type for them.

@@ -1,17 +1,20 @@
-//! The half of a source that reads: from files in order to batches of parsed rows.
+//! The half of a decoder that reads: from files in order to batches of parsed rows.
 
 use std::collections::VecDeque;
 
 use crate::batch::{Origin, Shape};
-use crate::binding::Binding;
-use crate::error::listed;
+use crate::columns::binding::Binding;
+use crate::columns::layout::{Evidence, Layout, Role};
+use crate::columns::names;
 use crate::formats::{self, Context};
-use crate::layout::{Evidence, Layout, Role, Tally};
-use crate::record::{Header, Reader, Record, Step};
-use crate::{BadRows, Batch, Checkpoint, Decimal, Error, Input, Result, names, number};
+use crate::message::{Message, Words, listed, message};
+use crate::records::{Header, Reader, Record, Sampled, Step};
+use crate::values::time::{self, Time};
+use crate::values::{number, rate};
+use crate::{BadRows, Batch, Checkpoint, Decimal, Error, Input, Options, Result};
 
-/// Rows of a file that are consulted on a column which its first row leaves in doubt.
-const LOOK_AHEAD: usize = 1000;
+/// A pipe is awaited for this many changes of time, if its rate is needed.
+const RATE_STEPS: usize = 16;
 /// A batch of this many values stays in the cache between the parser and the model.
 const BATCH_VALUES: usize = 1 << 17;
 
@@ -21,19 +24,19 @@ pub(crate) struct Parser {
     file: Option<(File, Binding)>,
     pub layout: Layout,
     pub shape: Shape,
-    pub notices: Vec<String>,
+    pub notices: Vec<Message>,
+    /// Rows a second, for one key.
+    pub rate: Option<f64>,
+    pub is_recording: bool,
 }
 
 /// An open input, read as far as its first well-formed row.
 struct File {
-    reader: Box<dyn Reader>,
+    reader: Sampled,
     header: Header,
     origin: Origin,
     decimal: Option<Decimal>,
-    path: Option<std::path::PathBuf>,
-    /// Malformed rows that came before `first`.
-    malformed: VecDeque<(Record, Error)>,
-    first: Option<Record>,
+    is_whole: bool,
     record: Record,
 }
 
@@ -44,86 +47,84 @@ impl File {
     }
 
     fn read_to_first_row(input: Input, context: &Context) -> Result<Self> {
-        let (name, path) = (input.name.as_str().into(), input.as_file().map(Into::into));
-        let mut reader = formats::open(input, context)?;
+        let (name, is_whole) = (input.name.as_str().into(), input.is_whole());
+        let mut reader = Sampled::new(formats::open(input, context)?);
         let mut header = reader.header().clone();
         names::make_distinct(&mut header.names);
+        header.rate = context.options.rate.or(header.rate);
         if header.numbered && header.names.len() == context.known.len() {
             header.names.clone_from(&context.known);
         }
-        let mut malformed = VecDeque::new();
-        let first = loop {
-            let mut record = Record::default();
-            match reader.read(&mut record, true)? {
-                Step::Row => break Some(record),
-                Step::Bad(fault)
-                    if context.options.bad_rows == BadRows::Skip && malformed.len() < LOOK_AHEAD =>
-                {
-                    malformed.push_back((record, fault));
-                }
-                Step::Bad(fault) => return Err(fault.at(record.position)),
-                Step::End | Step::Pending => match malformed.pop_front() {
-                    Some((record, fault)) => return Err(fault.at(record.position)),
-                    None => break None,
-                },
-            }
-        };
+        while reader.hold_next()
+            && reader.rows().next().is_none()
+            && context.options.bad_rows == BadRows::Skip
+        {}
+        if let (None, Some(fault)) = (reader.rows().next(), reader.fault()) {
+            return Err(fault);
+        }
         let origin = Origin { name, is_start: true, separator: header.separator };
         let decimal = context.options.decimal;
-        Ok(Self { reader, header, origin, decimal, path, malformed, first, record: Record::default() })
-    }
-
-    /// Counts what each column holds near the top. A fault is left for the real reading to report.
-    fn look_ahead(&self, context: &Context) -> Vec<Tally> {
-        let mut tallies = vec![Tally::default(); self.header.names.len()];
-        let context = context.uncounted();
-        let Some(Ok(mut again)) = self.path.as_ref().map(|path| Self::open(Input::path(path), &context))
-        else {
-            return tallies;
-        };
-        for _ in 0..LOOK_AHEAD {
-            match again.reader.read(&mut again.record, true) {
-                Ok(Step::Row) => {
-                    tallies.iter_mut().enumerate().for_each(|(i, tally)| tally.add(again.record.cell(i)))
-                }
-                Ok(Step::Bad(_)) => {}
-                _ => break,
-            }
-        }
-        tallies
+        Ok(Self { reader, header, origin, decimal, is_whole, record: Record::default() })
     }
 
     fn bind(self, layout: &Layout) -> Result<(Self, Binding)> {
         let binding = Binding::new(layout, &self.header, self.decimal);
         let mut binding = binding.map_err(|error| error.in_file(&self.origin.name))?;
-        self.first.iter().for_each(|first| binding.learn_decimal_mark(first));
+        self.reader.rows().take(1).for_each(|first| binding.learn_decimal_mark(first));
         Ok((self, binding))
     }
 
-    fn take_notices(&mut self) -> impl Iterator<Item = String> {
-        self.reader.take_notices().into_iter().map(|notice| format!("{}: {notice}", self.origin.name))
+    fn take_notices(&mut self) -> impl Iterator<Item = Message> {
+        self.reader.take_notices().into_iter().map(|notice| notice.in_file(&self.origin.name))
+    }
+
+    /// The cells of a column in the rows that have been read ahead.
+    fn cells(&self, name: Option<&str>) -> impl Iterator<Item = String> {
+        let index = self.header.names.iter().position(|other| Some(other.as_str()) == name);
+        self.reader.rows().map(move |row| index.map(|index| row.cell(index).to_text()).unwrap_or_default())
+    }
+
+    /// The times of the first key among the rows that have been read ahead.
+    fn times(&self, layout: &Layout, options: &Options) -> Vec<Time> {
+        let keys = || self.cells(layout.named(Role::Key));
+        let first = keys().next();
+        let times =
+            self.cells(layout.time.as_deref()).zip(keys()).filter(|(_, key)| Some(key) == first.as_ref());
+        times.filter_map(|(time, _)| Time::recognise(&time, options.date_order)).collect()
+    }
+
+    /// The rate, and the seconds in one unit of a time that is a plain number.
+    fn pace(&mut self, layout: &Layout, options: &Options) -> (Option<f64>, f64) {
+        let Some(column) = &layout.time else { return (self.header.rate, 1.0) };
+        let changes = |times: Vec<Time>| times.windows(2).filter(|pair| pair[0] != pair[1]).count();
+        while options.needs_rate
+            && self.header.rate.is_none()
+            && changes(self.times(layout, options)) < RATE_STEPS
+            && self.reader.hold_next()
+        {}
+        let times = self.times(layout, options);
+        let unit = time::unit(column, times.first().map_or(0.0, |time| time.value));
+        let seconds: Vec<_> = times.iter().map(|time| time.seconds(unit)).collect();
+        (self.header.rate.or_else(|| rate::of(&seconds)), unit)
+    }
+
+    fn push_first(&self, binding: &mut Binding, batch: &mut Batch) {
+        binding.push(&self.record, batch);
+        let could_be_units =
+            self.origin.separator.is_some() && !self.record.texts().any(number::is_meant_as_number);
+        if let Some(entry) = batch.entries.last_mut().filter(|_| could_be_units) {
+            entry.fault =
+                entry.fault.take().map(|fault| fault.adding("; if this row holds units, give --units-row"));
+        }
     }
 
     /// Adds rows to `batch`, and says whether the file has more.
     fn fill(&mut self, binding: &mut Binding, batch: &mut Batch) -> Result<bool> {
-        for (record, fault) in self.malformed.drain(..) {
-            binding.push_malformed(&record, fault, batch);
-        }
-        if let Some(first) = self.first.take() {
-            binding.push(&first, batch);
-            let could_be_units =
-                self.origin.separator.is_some() && !first.texts().any(number::is_meant_as_number);
-            if let Some(entry) = batch.entries.last_mut().filter(|_| could_be_units) {
-                entry.fault = entry
-                    .fault
-                    .take()
-                    .map(|fault| fault.adding("; if this row holds units, give --units-row"));
-            }
-        }
         let most = (BATCH_VALUES / batch.shape.width.max(1)).clamp(16, 4096);
         while batch.len() < most && batch.text.len() < 8 * BATCH_VALUES {
             // On a pipe, rows in hand are never kept waiting for more.
-            match self.reader.read(&mut self.record, batch.is_empty() || self.path.is_some())? {
+            match self.reader.read(&mut self.record, batch.is_empty() || self.is_whole)? {
+                Step::Row if self.origin.is_start && batch.is_empty() => self.push_first(binding, batch),
                 Step::Row => binding.push(&self.record, batch),
                 Step::Bad(fault) => binding.push_malformed(&self.record, fault, batch),
                 Step::Pending => break,
@@ -151,22 +152,28 @@ impl Parser {
             layout: earlier.layout.clone(),
             shape: Shape::default(),
             notices: Vec::new(),
+            rate: None,
+            is_recording: false,
         };
+        let mut time_unit = 1.0;
         if let Some(mut file) = parser.next_file()? {
             let Context { options, .. } = &parser.context;
-            let first = file.first.as_ref().unwrap_or(&file.record);
+            while file.is_whole && file.reader.hold_next() {}
+            let rows: Vec<_> = file.reader.rows().collect();
             let evidence =
-                Evidence { header: &file.header, first, options, earlier: earlier_layout, referred };
-            let layout = Layout::settle(&evidence, || file.look_ahead(&parser.context));
+                Evidence { header: &file.header, rows: &rows, options, earlier: earlier_layout, referred };
+            let layout = Layout::settle(&evidence);
             parser.layout = layout.map_err(|error| error.in_file(&file.origin.name))?;
             if parser.layout.width() == 0 {
-                return Err(no_features(&parser.layout).in_file(&file.origin.name).at(first.position));
+                return Err(no_features(&parser.layout).in_file(&file.origin.name).at(rows[0].position));
             }
+            (parser.rate, time_unit) = file.pace(&parser.layout, options);
+            parser.is_recording = file.header.is_recording;
             if file.origin.separator == earlier.separator {
                 file.decimal = file.decimal.or(earlier.decimal);
             }
             parser.context.known = parser.layout.names();
-            parser.notices.push(parser.layout.describe());
+            parser.notices.push(parser.layout.describe().into_message().routine());
             parser.file = Some(file.bind(&parser.layout)?);
         }
         let layout = &parser.layout;
@@ -176,6 +183,7 @@ impl Parser {
             key: layout.named(Role::Key).and_then(|name| layout.passed_index(name)),
             time: layout.time.as_ref().and_then(|name| layout.passed_index(name)),
             date_order: parser.context.options.date_order,
+            time_unit,
         };
         Ok(parser)
     }
@@ -185,10 +193,10 @@ impl Parser {
         while let Some(input) = self.inputs.pop_front() {
             let mut file = File::open(input, &self.context)?;
             self.notices.extend(file.take_notices());
-            if file.first.is_some() {
+            if file.reader.rows().next().is_some() {
                 return Ok(Some(file));
             }
-            self.notices.push(format!("{} has no rows", file.origin.name));
+            self.notices.push(message!("{} has no rows", file.origin.name));
         }
         Ok(None)
     }
@@ -196,8 +204,7 @@ impl Parser {
     /// The first row's cell in the time column.
     pub(crate) fn first_time(&self) -> Option<String> {
         let (file, _) = self.file.as_ref()?;
-        let index = file.header.names.iter().position(|name| Some(name) == self.layout.time.as_ref())?;
-        Some(file.first.as_ref()?.cell(index).to_text())
+        file.cells(Some(self.layout.time.as_ref()?)).next()
     }
 
     /// Refills `batch`, and says whether more may follow. Rows read before an error stay in the batch.
@@ -219,7 +226,8 @@ impl Parser {
         };
         if !binding.left_out.is_empty() {
             let (name, columns) = (&file.origin.name, listed(binding.left_out.drain(..)));
-            self.notices.push(format!("{name}: left out columns that the first file lacks: {columns}"));
+            self.notices
+                .push(message!("left out columns that the first file lacks: {}", columns).in_file(name));
         }
         let outcome = file.fill(&mut binding, batch);
 
@@ -234,7 +242,7 @@ impl Parser {
 }
 
 fn no_features(layout: &Layout) -> Error {
-    Error::data(format!(
+    Error::data(message!(
         "no column can be a feature: the first row has only text, times and ids ({}). Give --units-row if it holds \
          units, or else --features, --separator or --header-line",
         listed(layout.names())

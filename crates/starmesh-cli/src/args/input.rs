@@ -49,6 +49,10 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "NAME", help_heading = COLUMNS)]
     pub time_column: Option<String>,
 
+    /// Rows a second [default: as the file states, or as its times show]
+    #[arg(long, value_name = "HZ", value_parser = finite, help_heading = COLUMNS)]
+    pub rate: Option<f64>,
+
     /// Take consecutive rows with one label as a marked range, as those of a --labels file of ranges are
     #[arg(long, help_heading = MARKS)]
     pub ranges: bool,
@@ -127,6 +131,10 @@ fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&number| number > 0.0).ok_or("expected a number above 0, or inf")
 }
 
+fn finite(text: &str) -> Result<f64, &'static str> {
+    positive(text).ok().filter(|number| number.is_finite()).ok_or("expected a number above 0")
+}
+
 impl InputArgs {
     pub(crate) fn options(&self, windowed: bool) -> Options {
         let mut options = Options::default();
@@ -144,6 +152,7 @@ impl InputArgs {
         options.ignore = self.ignore.clone();
         options.key = self.key.clone();
         options.time_column = self.time_column.clone();
+        options.rate = self.rate;
         options.bad_rows = self.on_bad_row;
         options.missing = self.missing;
         options.format = self.input_format;

@@ -1,9 +1,9 @@
 //! Weka's ARFF, dense and sparse.
 
-use crate::error::{counted, quoted};
-use crate::record::{Declared, Header, Reader, Record, Slot, Step};
-use crate::text::{Line, Lines};
-use crate::{Error, Result, limits, names};
+use crate::columns::names;
+use crate::message::{counted, quoted};
+use crate::records::{Declared, Header, Line, Lines, Reader, Record, Slot, Step};
+use crate::{Error, Result, limits};
 
 enum Kind {
     Numeric,

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use image::imageops::FilterType;
 use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, Limits, RgbImage};
 
-use crate::error::{Position, counted, quoted};
-use crate::record::{Cell, Declared, Header, Reader, Record, Step};
-use crate::{Error, Format, ImageSize, Options, Result, limits, names};
+use crate::columns::names;
+use crate::message::{Message, Position, Words, counted, quoted};
+use crate::records::{Cell, Declared, Header, Reader, Record, Step};
+use crate::{Error, Format, ImageSize, Options, Result, limits};
 
 const EXTENSIONS: [&str; 7] = ["jpg", "jpeg", "png", "bmp", "pgm", "ppm", "pbm"];
 
@@ -40,10 +41,10 @@ pub(crate) fn open_index(
         };
     };
     let mut images = Images::new(table, column, folder, options);
-    if !insists && first.texts().any(crate::number::is_number) {
-        images
-            .notices
-            .push("using the images that it lists; --input-format csv uses its numbers instead".to_owned());
+    if !insists && first.texts().any(crate::values::number::is_number) {
+        images.notices.push(
+            "using the images that it lists; --input-format csv uses its numbers instead".into_message(),
+        );
     }
     Ok(Box::new(images))
 }
@@ -60,7 +61,7 @@ struct Images {
     folder: PathBuf,
     size: ImageSize,
     header: Header,
-    notices: Vec<String>,
+    notices: Vec<Message>,
 }
 
 impl Images {
@@ -92,7 +93,7 @@ impl Reader for Images {
         })
     }
 
-    fn take_notices(&mut self) -> Vec<String> {
+    fn take_notices(&mut self) -> Vec<Message> {
         self.notices.drain(..).chain(self.table.take_notices()).collect()
     }
 }
@@ -115,7 +116,7 @@ struct Listing {
     header: Header,
     files: std::vec::IntoIter<String>,
     next: u64,
-    notices: Vec<String>,
+    notices: Vec<Message>,
 }
 
 impl Listing {
@@ -149,8 +150,9 @@ impl Listing {
         if files.iter().any(|file| file.contains('/')) {
             header.push(names::DEFAULT_LABEL, Declared::Aside);
         }
-        let notice = (others > 0)
-            .then(|| format!("left out {}; images must be {known}", counted(others, "other file")));
+        let notice = (others > 0).then(|| {
+            format!("left out {}; images must be {known}", counted(others, "other file")).into_message()
+        });
         Ok(Self { header, files: files.into_iter(), next: 0, notices: notice.into_iter().collect() })
     }
 }
@@ -171,7 +173,7 @@ impl Reader for Listing {
         Ok(Step::Row)
     }
 
-    fn take_notices(&mut self) -> Vec<String> {
+    fn take_notices(&mut self) -> Vec<Message> {
         std::mem::take(&mut self.notices)
     }
 }

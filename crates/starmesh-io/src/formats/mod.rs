@@ -2,25 +2,23 @@
 
 mod arff;
 mod delimited;
-mod dialect;
+
 mod images;
-mod json_objects;
-mod jsonl;
-mod named;
+mod json;
 mod npy;
 mod parquet;
 mod wfdb;
 
 use std::path::Path;
 
-use delimited::Delimited;
-use dialect::Clues;
-use jsonl::JsonLines;
+use delimited::{Clues, Delimited};
+use json::JsonLines;
 
+use crate::columns::names;
 use crate::input::Progress;
-use crate::record::Reader;
-use crate::text::{Line, Lines};
-use crate::{Error, Format, Input, Options, Result, names, number};
+use crate::records::{Line, Lines, Named, Reader};
+use crate::values::number;
+use crate::{Error, Format, Input, Options, Result};
 
 /// What a reader needs besides its input.
 #[derive(Debug, Clone, Default)]
@@ -65,7 +63,7 @@ pub(crate) fn open(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
     let (path, mut inner) = (input.as_path().map(Path::to_owned), context.clone());
     inner.known.retain(|name| name != names::KEY_FROM_NAME);
     inner.options.key = None;
-    Ok(Box::new(named::Named::new(open_as_it_is(input, &inner)?, path.as_deref(), pattern)?))
+    Ok(Box::new(Named::new(open_as_it_is(input, &inner)?, path.as_deref(), pattern)?))
 }
 
 fn open_as_it_is(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
@@ -94,6 +92,7 @@ fn open_as_it_is(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
 /// Opens an input that is whole in itself, and refers to no other file.
 pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
     let named = format_of(&input, &context.options);
+    let is_whole = input.is_whole();
     let file = input.as_file().map(Path::to_owned);
     let mut bytes = input.open(&context.progress)?;
     let format = match (named, bytes.fill_buf()?) {
@@ -126,7 +125,7 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
             Box::new(JsonLines::open(lines, &context.known, &optional)?)
         }
         Format::Arff => Box::new(arff::Arff::open(lines)?),
-        _ => Box::new(Delimited::open(lines, &context.clues(file.is_some()), context.label())?),
+        _ => Box::new(Delimited::open(lines, &context.clues(is_whole), context.label())?),
     })
 }
 
@@ -159,7 +158,7 @@ fn format_by_first_line(lines: &mut Lines) -> Result<Format> {
     let mut format = Format::Csv;
     while lines.advance(true)? == Line::Ready {
         let line = lines.text()?.trim();
-        if line.starts_with('{') || json_objects::starts_array(line) {
+        if line.starts_with('{') || json::starts_array(line) {
             format = Format::JsonLines;
         } else if line.get(..9).is_some_and(|word| word.eq_ignore_ascii_case("@relation")) {
             format = Format::Arff;

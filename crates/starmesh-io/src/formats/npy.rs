@@ -6,9 +6,9 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use crate::error::{Position, quoted};
 use crate::input::Bytes;
-use crate::record::{Declared, Header, Reader, Record, Step};
+use crate::message::{Position, quoted};
+use crate::records::{Declared, Header, Reader, Record, Step};
 use crate::{Error, Result, limits};
 
 /// Bytes of rows gathered at a time from an array stored column by column.

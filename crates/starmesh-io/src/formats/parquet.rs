@@ -13,8 +13,8 @@ use parquet::record::Field;
 use parquet::record::reader::RowIter;
 use parquet::schema::types::Type;
 
-use crate::error::Position;
-use crate::record::{Declared, Header, Reader, Record, Step};
+use crate::message::Position;
+use crate::records::{Declared, Header, Reader, Record, Step};
 use crate::{Error, Result, limits};
 
 /// How to show a timestamp column, which is stored as a count from 1970.
@@ -71,7 +71,7 @@ fn guarded<T>(step: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
     let outcome = catch_unwind(AssertUnwindSafe(step));
     outcome
         .map_err(|_| Error::data("the Parquet file is damaged, or has a type that cannot be read"))?
-        .map_err(Error::data)
+        .map_err(Error::foreign)
 }
 
 fn ticks(field: &Type) -> Option<Ticks> {

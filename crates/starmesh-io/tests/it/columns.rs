@@ -72,7 +72,7 @@ fn doubtful_labels_get_a_warning() {
         piped(format!("x,label\n1,café\n2,{lookalike}\n3,\n")).says("differ only in how they are typed");
     }
     piped("x,label\n1,a\n2,N/A\n3,\n").says("\"N/A\" counts as a class");
-    piped_with("x,label\n1,0\n", |o| o.unlabelled = vec!["0,7".into()]).says("repeat the flag");
+    piped_with("x,label\n1,0\n", |o| o.unlabelled = vec!["0,7".into()]).says("repeat it");
     piped("x,label\n1,a\n2,b\n").says("every row is labelled");
     piped("x,y,label\n5,0,0\n6,1,1\n7,1,1\n8,0,\n").says("\"y\" equals the label");
     piped("x,class\n1,a\n").says("--label-column");

@@ -1,6 +1,7 @@
 //! Tests of the readers and writers, through the public interface.
 
 mod columns;
+mod decoding;
 mod formats;
 mod labels;
 mod properties;
@@ -53,7 +54,13 @@ impl Reading {
             }));
         };
         let checkpoint = Checkpoint::from_bytes(&source.checkpoint().to_bytes()).unwrap();
-        Self { rows, notices: source.take_notices().join("\n"), error, checkpoint: Some(checkpoint) }
+        let notices = source.stream_mut().take_notices();
+        for message in notices.iter().chain(error.as_ref().map(Error::message)) {
+            let cause = message.cause(str::to_owned);
+            assert!(!cause.contains(" --"), "a flag is written into the text of: {cause}");
+        }
+        let notices = notices.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+        Self { rows, notices, error, checkpoint: Some(checkpoint) }
     }
 
     #[track_caller]

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use super::Wfdb;
 use super::annotations::Annotation;
-use crate::error::Position;
-use crate::record::{Cell, Declared, Header, Reader, Record, Step};
-use crate::{Error, Result, names};
+use crate::columns::names;
+use crate::message::{Position, message};
+use crate::records::{Cell, Declared, Header, Reader, Record, Step};
+use crate::{Error, Result};
 
 /// A shape has this many values a second, whatever the record's frequency.
 const RATE: f64 = 120.0;
@@ -56,7 +57,7 @@ impl Beats {
                 "--beats needs annotated beats; --annotator names their file's extension",
             ));
         } else if record.frequency * leads.len() as f64 > MAX_SAMPLES {
-            return Err(Error::data(format!("--beats takes at most {MAX_SAMPLES} samples a second")));
+            return Err(Error::data(message!("--beats takes at most {} samples a second", MAX_SAMPLES)));
         }
         let mut header = Header::from_iter([("sample", Declared::Aside), ("time", Declared::Aside)]);
         // Records differ in their leads, so only numbers let several of them form one stream.

@@ -1,8 +1,9 @@
 //! The `.hea` file: a line for the record, then one for each signal.
 
 use super::samples::Packing;
-use crate::error::{Position, quoted};
-use crate::{Error, Result, number};
+use crate::message::{Position, quoted};
+use crate::values::number;
+use crate::{Error, Result};
 
 /// What the format says to assume when a header gives none.
 const DEFAULT_FREQUENCY: f64 = 250.0;

@@ -17,9 +17,10 @@ pub(crate) use beats::Beats;
 use header::Signal;
 use samples::Samples;
 
-use crate::error::Position;
-use crate::record::{Declared, Header, Reader, Record, Slot, Step};
-use crate::{Error, Result, limits, names};
+use crate::columns::names;
+use crate::message::Position;
+use crate::records::{Declared, Header, Reader, Record, Slot, Step};
+use crate::{Error, Result, limits};
 
 pub(crate) struct Wfdb {
     header: Header,
@@ -49,6 +50,7 @@ impl Wfdb {
             files.push(SignalFile::open(&path, signals).map_err(|error| error.in_file(path.display()))?);
         }
         let mut header = Header::from_iter([("sample", Declared::Aside), ("time", Declared::Aside)]);
+        header.rate = Some(described.frequency);
         described.signals.iter().for_each(|signal| header.push(&signal.name, Declared::Numeric));
 
         let path = path.with_extension(annotator.unwrap_or("atr"));

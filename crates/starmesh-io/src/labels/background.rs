@@ -1,10 +1,11 @@
 //! The class of the rows that somebody looked at and did not mark.
 
-use crate::error::{counted, quoted};
+use crate::columns::layout::Layout;
 use crate::labels::Labels;
-use crate::layout::Layout;
-use crate::time::{Clock, Time};
-use crate::{DateOrder, Error, Options, Result, Row, number};
+use crate::message::{Message, counted, message, quoted};
+use crate::values::number;
+use crate::values::time::{Clock, Time};
+use crate::{DateOrder, Error, Options, Result, Row};
 
 #[derive(Debug)]
 pub(crate) struct Background {
@@ -33,13 +34,13 @@ impl Background {
     ) -> Result<Option<Self>> {
         let Some(class) = options.background.as_deref().map(str::trim) else { return Ok(None) };
         if number::is_unlabelled(class) {
-            return Err(Error::usage(format!("--background: {} means \"no class\"", quoted(class))));
+            return Err(Error::usage(message!("--background: {} means \"no class\"", quoted(class))));
         }
         let span = match (&options.reviewed, labels) {
             _ if layout.width() == 0 => return Ok(None),
             (Some(text), _) => {
                 Span::parse(text, layout, labels.is_some_and(Labels::go_by_time), options.date_order)
-                    .map_err(|error| Error::usage(format!("--reviewed: {error}")))?
+                    .map_err(|error| Error::usage(message!("--reviewed: ").and(error)))?
             }
             (None, Some(labels)) if labels.have_an_order() => Span::UpToLastMark,
             (None, None) if is_known || options.fully_labelled => return Ok(None),
@@ -63,7 +64,11 @@ impl Background {
                 match written.map(|text| Time::parse(text, row.date_order())).transpose()? {
                     Some(time) if time.clock != clock => {
                         let (found, given) = (time.clock.describe(), clock.describe());
-                        return Err(Error::data(format!("the time is {found}, but --reviewed has {given}")));
+                        return Err(Error::data(message!(
+                            "the time is {}, but --reviewed has {}",
+                            found,
+                            given
+                        )));
                     }
                     time => time.is_some_and(|time| (start..=end).contains(&time.value)),
                 }
@@ -75,16 +80,16 @@ impl Background {
         Ok(is_reviewed)
     }
 
-    pub(crate) fn notice(&self) -> String {
+    pub(crate) fn notice(&self) -> Message {
         let (rows, class) = (counted(self.rows, "unmarked row"), quoted(&self.class));
         match self.span {
             _ if self.rows == 0 => {
-                format!("no unmarked row was in the reviewed span, so none became {class}")
+                message!("no unmarked row was in the reviewed span, so none became {}", class)
             }
             Span::UpToLastMark => {
-                format!("{rows} up to the last mark became {class}; --reviewed sets another span")
+                message!("{} up to the last mark became {}; --reviewed sets another span", rows, class)
             }
-            Span::Between { .. } => format!("{rows} up to row {} became {class}", self.last),
+            Span::Between { .. } => message!("{} up to row {} became {}", rows, self.last, class),
         }
     }
 }

@@ -3,7 +3,7 @@
 //! The `csv` crate is the reference in the tests, but not used here: it has no runs of spaces, takes
 //! a quote after a space as text, and accepts broken quoting, which silently merges rows.
 
-use crate::record::{Record, Slot};
+use crate::records::{Record, Slot};
 use crate::{Error, Result, Separator, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

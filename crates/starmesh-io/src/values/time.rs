@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use jiff::civil::{self, DateTime};
 use jiff::fmt::strtime;
 
-use crate::error::quoted;
-use crate::{DateOrder, Error, Result, number};
+use crate::message::{message, quoted};
+use crate::values::number;
+use crate::{DateOrder, Error, Result};
 
 /// What a time is counted from. Times on different clocks cannot be compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,6 +46,11 @@ const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
 const TIMES_OF_DAY: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 
 impl Time {
+    /// `unit` is the seconds in one of a plain number.
+    pub(crate) fn seconds(self, unit: f64) -> f64 {
+        if self.clock == Clock::Number { self.value * unit } else { self.value }
+    }
+
     pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<Self> {
         Self::recognise(text, order).ok_or_else(|| {
             let shown = quoted(text);
@@ -52,9 +58,10 @@ impl Time {
                 _ if !has_two_readings(text) => Error::data(format!(
                     "{shown} is not a time; write times as 2024-01-31 13:45:00, or as numbers"
                 )),
-                Some(order) => Error::data(format!("{shown} is not a date under --date-order {order}")),
-                None => Error::data(format!(
-                    "dates like {shown} can have the day or the month first; give --date-order dmy or mdy"
+                Some(order) => Error::data(message!("{} is not a date under --date-order {}", shown, order)),
+                None => Error::data(message!(
+                    "dates like {} can have the day or the month first; give --date-order dmy or mdy",
+                    shown
                 ))
                 .lasting(),
             }
@@ -108,6 +115,26 @@ fn has_two_readings(text: &str) -> bool {
     parts().count() == 3
         && parts().all(|part| part.parse::<u16>().is_ok())
         && parts().take(2).all(|part| part.len() <= 2)
+}
+
+/// The seconds in one unit of a column of numeric times, by the column's `name` or the size of a Unix `time`.
+pub(crate) fn unit(name: &str, time: f64) -> f64 {
+    let name = name.to_lowercase();
+    let named = name.rsplit(|letter: char| !letter.is_alphabetic()).find_map(|word| match word {
+        "ns" | "nanos" | "nanoseconds" => Some(1e-9),
+        "us" | "µs" | "μs" | "micros" | "microseconds" => Some(1e-6),
+        "ms" | "msec" | "millis" | "milliseconds" => Some(1e-3),
+        "s" | "sec" | "secs" | "seconds" => Some(1.0),
+        "min" | "minutes" => Some(60.0),
+        "h" | "hours" => Some(3600.0),
+        _ => None,
+    });
+    named.unwrap_or(match time {
+        1e17.. => 1e-9,
+        1e14.. => 1e-6,
+        1e11.. => 1e-3,
+        _ => 1.0,
+    })
 }
 
 /// Whether `text` is a date or a time of day, even an ambiguous one.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::error::{listed, quoted};
+use crate::message::{listed, quoted};
 use crate::{Error, Result};
 
 pub(crate) const DEFAULT_LABEL: &str = "label";
@@ -42,10 +42,10 @@ impl Names {
     }
 
     /// The column that the user gave to `flag`, by name or by number.
-    pub(crate) fn require(&self, given: &str, flag: &str) -> Result<usize> {
+    pub(crate) fn require(&self, given: &str, flag: &'static str) -> Result<usize> {
         self.find(given).or_else(|| self.by_number(given)).ok_or_else(|| {
-            Error::usage(format!(
-                "{flag}: there is no column {}; give a number from 1 to {}, or one of {}",
+            Error::usage(flag).adding(format!(
+                ": there is no column {}; give a number from 1 to {}, or one of {}",
                 quoted(given),
                 self.all.len(),
                 listed(&self.all)
@@ -54,7 +54,7 @@ impl Names {
     }
 
     /// Which columns the user gave to `flag`, where `2-5` is a range of numbers.
-    pub(crate) fn select(&self, given: &[String], flag: &str) -> Result<Vec<bool>> {
+    pub(crate) fn select(&self, given: &[String], flag: &'static str) -> Result<Vec<bool>> {
         let mut chosen = vec![false; self.all.len()];
         for item in given {
             let range = item.split_once('-').and_then(|(a, b)| self.by_number(a).zip(self.by_number(b)));

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use regex_lite::Regex;
 
-use crate::error::quoted;
-use crate::names::{KEY_FROM_NAME, Names};
-use crate::record::{Declared, Header, Reader, Record, Slot, Step};
+use crate::columns::names::{KEY_FROM_NAME, Names};
+use crate::message::{Message, message, quoted};
+use crate::records::{Declared, Header, Reader, Record, Slot, Step};
 use crate::{Error, Result};
 
 /// Adds a column that has the key in every row.
-pub(super) struct Named {
+pub(crate) struct Named {
     reader: Box<dyn Reader>,
     header: Header,
     key: String,
@@ -18,8 +18,8 @@ pub(super) struct Named {
 
 impl Named {
     /// The key is what `pattern` matches in the name before its extension, or its first group if it has one.
-    pub(super) fn new(reader: Box<dyn Reader>, path: Option<&Path>, pattern: &str) -> Result<Self> {
-        let usage = |message: String| Error::usage(format!("--key-from-name: {message}"));
+    pub(crate) fn new(reader: Box<dyn Reader>, path: Option<&Path>, pattern: &str) -> Result<Self> {
+        let usage = |message: String| Error::usage(message!("--key-from-name: {}", message));
         let name = path.and_then(Path::file_name).ok_or_else(|| usage("a pipe has no name".into()))?;
         let name = name.to_string_lossy();
         let name = name.trim_end_matches(".gz");
@@ -51,7 +51,7 @@ impl Reader for Named {
         Ok(step)
     }
 
-    fn take_notices(&mut self) -> Vec<String> {
+    fn take_notices(&mut self) -> Vec<Message> {
         self.reader.take_notices()
     }
 }

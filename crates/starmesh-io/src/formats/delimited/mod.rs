@@ -1,10 +1,13 @@
 //! CSV and its relatives.
 
-use super::dialect::{self, Clues};
-use crate::error::counted;
-use crate::record::{Declared, Header, Reader, Record, Step};
-use crate::text::{Line, Lines, Split, Splitter};
-use crate::{Error, Result, Separator, limits, names};
+mod dialect;
+
+pub(super) use dialect::Clues;
+
+use crate::columns::names;
+use crate::message::{Message, counted, message};
+use crate::records::{Declared, Header, Line, Lines, Reader, Record, Split, Splitter, Step};
+use crate::{Error, Result, Separator, limits};
 
 pub(crate) struct Delimited {
     lines: Lines,
@@ -15,7 +18,7 @@ pub(crate) struct Delimited {
     /// Between spaces an empty cell cannot be written, so an unlabelled row is one cell short.
     may_omit_last: bool,
     separator_rows: u64,
-    notices: Vec<String>,
+    notices: Vec<Message>,
 }
 
 impl Delimited {
@@ -36,7 +39,7 @@ impl Delimited {
         let mut notices = Vec::new();
         if dialect.skipped > 0 && clues.header_line.is_none() {
             let skipped = counted(dialect.skipped as u64, "line");
-            notices.push(format!("skipped {skipped} above the table; --header-line says where it starts"));
+            notices.push(message!("skipped {} above the table; --header-line says where it starts", skipped));
         }
         Ok(Self {
             lines,
@@ -62,10 +65,12 @@ impl Delimited {
             return Ok(());
         }
         let separator = self.header.separator.unwrap_or(Separator::Comma);
-        Err(Error::data(format!(
-            "the row has {} where the table has {expected}; mend it, or give --separator or --header-line if the \
-             table was misread (its separator was taken to be {separator})",
+        Err(Error::data(message!(
+            "the row has {} where the table has {}; mend it, or give --separator or --header-line if the \
+             table was misread (its separator was taken to be {})",
             counted(found as u64, "cell"),
+            expected,
+            separator
         )))
     }
 
@@ -94,7 +99,7 @@ impl Reader for Delimited {
                 Line::End => {
                     if self.separator_rows > 0 {
                         let rows = counted(std::mem::take(&mut self.separator_rows), "row");
-                        self.notices.push(format!("{rows} with only empty cells did not count as data"));
+                        self.notices.push(message!("{} with only empty cells did not count as data", rows));
                     }
                     return Ok(Step::End);
                 }
@@ -121,7 +126,7 @@ impl Reader for Delimited {
         }
     }
 
-    fn take_notices(&mut self) -> Vec<String> {
+    fn take_notices(&mut self) -> Vec<Message> {
         std::mem::take(&mut self.notices)
     }
 }

@@ -1,9 +1,10 @@
 //! Which columns are features, and what the others are for.
 
-use crate::error::{counted, listed, quoted};
-use crate::names::{self, Names};
-use crate::record::{Cell, Declared, Header, Record};
-use crate::{Error, Options, Result, limits, number, time};
+use crate::columns::names::{self, Names};
+use crate::message::{counted, listed, quoted};
+use crate::records::{Cell, Declared, Header, Record};
+use crate::values::{number, time};
+use crate::{Error, Options, Result, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -40,14 +41,14 @@ pub(crate) struct Layout {
 
 /// What the rows after the first hold in one column. Only a file can be asked.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Tally {
+struct Tally {
     numbers: usize,
     words: usize,
     vector: Option<usize>,
 }
 
 impl Tally {
-    pub(crate) fn add(&mut self, cell: Cell) {
+    fn add(&mut self, cell: Cell) {
         match cell {
             Cell::Text(text) if number::is_missing(text.trim()) => {}
             Cell::Text(text) if number::boolean(text.trim()).is_some() => self.numbers += 1,
@@ -61,7 +62,8 @@ impl Tally {
 /// Everything that roles are settled from.
 pub(crate) struct Evidence<'a> {
     pub header: &'a Header,
-    pub first: &'a Record,
+    /// The first rows, of which there is at least one. A pipe is asked for no more.
+    pub rows: &'a [&'a Record],
     pub options: &'a Options,
     /// The layout of the run that this one continues.
     pub earlier: Option<&'a Layout>,
@@ -70,12 +72,15 @@ pub(crate) struct Evidence<'a> {
 }
 
 impl Layout {
-    /// `look_ahead` is called at most once, if the first row leaves a column in doubt.
-    pub(crate) fn settle(evidence: &Evidence, look_ahead: impl Fn() -> Vec<Tally>) -> Result<Self> {
-        let Evidence { header, first, options, .. } = *evidence;
+    pub(crate) fn settle(evidence: &Evidence) -> Result<Self> {
+        let Evidence { header, rows, options, .. } = *evidence;
+        let first = rows[0];
         let names = Names::new(&header.names);
-        let tallies = std::cell::LazyCell::new(look_ahead);
-        let tally = |index: usize| tallies.get(index).copied().unwrap_or_default();
+        let tally = |index: usize| {
+            let mut tally = Tally::default();
+            rows[1..].iter().for_each(|row| tally.add(row.cell(index)));
+            tally
+        };
         let given = given_roles(evidence, &names)?;
         let mut columns = Vec::new();
         for (index, name) in header.names.iter().enumerate() {

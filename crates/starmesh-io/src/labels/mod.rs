@@ -1,15 +1,19 @@
 //! Labels kept in a file of their own.
 
+pub(crate) mod background;
+
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::error::{Position, counted, listed, quoted};
+use crate::columns::layout::{Layout, Role};
+use crate::columns::names::{self, FILE_NAMES, Names};
 use crate::formats::{self, Context};
-use crate::layout::{Layout, Role};
-use crate::names::{self, FILE_NAMES, Names};
-use crate::record::{Record, Step};
-use crate::time::{Clock, Time};
-use crate::{DateOrder, Error, Input, Options, Result, Row, number};
+use crate::message::{Message, Position, counted, listed, message, quoted};
+use crate::output::marks::unguarded;
+use crate::records::{Record, Step};
+use crate::values::number;
+use crate::values::time::{Clock, Time};
+use crate::{DateOrder, Error, Input, Options, Result, Row};
 
 const CLASS_NAMES: [&str; 2] = [names::DEFAULT_LABEL, "class"];
 /// The words for a range's two ends.
@@ -39,13 +43,16 @@ impl LabelTable {
             Context { header_names: header_names.map(str::to_owned).collect(), ..Context::default() };
         context.options.encoding.clone_from(&data.encoding);
         let mut reader = formats::open_table(Input::path(path), &context)?;
-        let header = reader.header().clone();
+        let mut header = reader.header().clone();
+        header.names.iter_mut().for_each(|name| *name = unguarded(name).to_owned());
         let (mut rows, mut record) = (Vec::new(), Record::default());
         loop {
             match reader.read(&mut record, true)? {
                 Step::Row => rows.push((
                     record.position,
-                    (0..header.names.len()).map(|i| record.cell(i).to_text()).collect(),
+                    (0..header.names.len())
+                        .map(|i| unguarded(&record.cell(i).to_text()).to_owned())
+                        .collect(),
                 )),
                 Step::Bad(fault) => return Err(fault.at(record.position)),
                 Step::End | Step::Pending => break,
@@ -104,12 +111,14 @@ impl LabelTable {
     }
 
     /// Names the columns that play no part. One of them could be the class, unless that is named.
-    fn check_unused(&self, used: &[Option<usize>]) -> Result<Option<String>> {
+    fn check_unused(&self, used: &[Option<usize>]) -> Result<Option<Message>> {
         let unused =
             self.selectors().filter(|&(index, name)| !used.contains(&Some(index)) && !name.is_empty());
         match listed(unused.map(|(_, name)| name)) {
             unused if unused.is_empty() => Ok(None),
-            unused if self.is_class_named => Ok(Some(format!("{}: columns not used: {unused}", self.file))),
+            unused if self.is_class_named => {
+                Ok(Some(message!("columns not used: {}", unused).in_file(&self.file)))
+            }
             unused => Err(Error::data(format!(
                 "the class could be in any of {unused}, {}; name its column `label`",
                 listed(self.names.get(self.class))
@@ -131,6 +140,7 @@ impl LabelTable {
         } else if let Some((start, end, of)) = self.ends() {
             let by = match (of.as_str(), layout.passed_index(&of)) {
                 ("row", _) => By::Row,
+                ("key_row", _) => By::KeyRow,
                 (_, Some(column)) => By::Time(column),
                 ("", _) if self.ends_are_rows(start, end, first_time)? => By::Row,
                 ("" | "time" | "date", _) => by_time()?,
@@ -151,6 +161,7 @@ impl LabelTable {
             let is_file = FILE_NAMES.iter().any(|other| names::same(name, other));
             let by = match layout.passed_index(name).or(file.filter(|_| is_file)) {
                 _ if names::same(name, "row") => By::Row,
+                _ if names::same(name, "key_row") => By::KeyRow,
                 Some(column) if Some(column) == time => By::Time(column),
                 Some(column) => By::Name(column),
                 None => By::Time(time.filter(|_| names::is_time(name))?),
@@ -198,6 +209,8 @@ fn no_selector(layout: &Layout) -> Error {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum By {
     Row,
+    /// A count of the usable rows of one key, which is how its model numbers them.
+    KeyRow,
     Time(usize),
     Name(usize),
 }
@@ -233,7 +246,8 @@ pub(crate) struct Labels {
     date_order: Option<DateOrder>,
     /// The length of a bare list, which must be that of the data.
     list_length: Option<u64>,
-    pub notice: Option<String>,
+    key_rows: HashMap<String, u64>,
+    pub notice: Option<Message>,
 }
 
 impl Labels {
@@ -251,6 +265,7 @@ impl Labels {
             keyed: key.is_some(),
             are_ranges: start != end,
             groups: HashMap::new(),
+            key_rows: HashMap::new(),
             date_order: table.date_order,
             list_length: table.is_list().then_some(table.rows.len() as u64),
             notice: table.check_unused(&[Some(start), Some(end), key])?,
@@ -289,7 +304,7 @@ impl Labels {
 
     /// A row number or a time, as a place on one line. The first time sets the clock for all.
     fn place(&mut self, text: &str) -> Result<f64> {
-        if self.by == By::Row {
+        if matches!(self.by, By::Row | By::KeyRow) {
             let row = number::plain(text).filter(|row| *row >= 0.0 && row.fract() == 0.0);
             return row.ok_or_else(|| Error::data(format!("{} is not a row number", quoted(text))));
         }
@@ -312,6 +327,7 @@ impl Labels {
         let place = match self.by {
             By::Time(column) if row.cell(column).is_empty() => return Ok(""),
             By::Time(column) => self.place(row.cell(column))?,
+            By::KeyRow => self.key_row(row),
             By::Row | By::Name(_) => row.number() as f64,
         };
         let Some(group) = self.groups.get_mut(row.key().filter(|_| self.keyed).unwrap_or("")) else {
@@ -322,6 +338,21 @@ impl Labels {
         } else {
             group.class_at(place)
         })
+    }
+
+    fn key_row(&self, row: Row) -> f64 {
+        self.key_rows.get(row.key().unwrap_or("")).map_or(0.0, |&count| count as f64)
+    }
+
+    /// Notes that `row` goes to its model.
+    pub(crate) fn count(&mut self, row: Row) {
+        if self.by == By::KeyRow {
+            *self.key_rows.entry(row.key().unwrap_or("").to_owned()).or_default() += 1;
+        }
+    }
+
+    pub(crate) fn count_within_keys(&self) -> bool {
+        self.by == By::KeyRow
     }
 
     pub(crate) fn go_by_time(&self) -> bool {
@@ -336,6 +367,7 @@ impl Labels {
     pub(crate) fn reach_as_far_as(&self, row: Row) -> bool {
         let place = match self.by {
             By::Time(column) => Time::recognise(row.cell(column), self.date_order).map(|time| time.value),
+            By::KeyRow => Some(self.key_row(row)),
             By::Row | By::Name(_) => Some(row.number() as f64),
         };
         let group = self.groups.get(row.key().filter(|_| self.keyed).unwrap_or(""));

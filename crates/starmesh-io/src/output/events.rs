@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use crate::writer::push_csv_cell;
+use crate::output::writer::push_csv_cell;
 use crate::{Error, OutputFormat, Result, Row};
 
 const HEADER: &str = "key,start,end,class,confidence,start_row,end_row\n";

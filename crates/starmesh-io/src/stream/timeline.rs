@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{counted, quoted};
-use crate::time::{Clock, Time};
+use crate::message::{Message, counted, message, quoted};
+use crate::values::time::{Clock, Time};
 use crate::{Options, Row};
 
 /// A step this many times the usual one is a gap. A few dropped samples are not.
@@ -69,12 +69,18 @@ impl Timeline {
         Self { breaks, are_beats: options.beats, ..Self::default() }
     }
 
+    pub(crate) fn set_windowed(&mut self, windowed: bool) {
+        if !matches!(self.breaks, Breaks::Beyond(_)) {
+            self.breaks = if windowed { Breaks::Unusual } else { Breaks::Ignore };
+        }
+    }
+
     pub(crate) fn start_file(&mut self) {
         self.file += 1;
     }
 
     /// Whether there is a break before `row`.
-    pub(crate) fn advance(&mut self, paces: &mut Paces, row: Row, notices: &mut Vec<String>) -> bool {
+    pub(crate) fn advance(&mut self, paces: &mut Paces, row: Row, notices: &mut Vec<Message>) -> bool {
         let is_wanted = self.breaks != Breaks::Ignore;
         if !is_wanted && row.time_as_written().is_none() {
             return false;
@@ -105,9 +111,7 @@ impl Timeline {
                     Some(_) => "are the files in order? A shell puts 10.csv before 2.csv",
                     None => "rows are taken in the order given",
                 };
-                notices.push(
-                    row.error(format_args!("time runs backwards, to {}; {cause}", written())).to_string(),
-                );
+                notices.push(row.notice(format!("time runs backwards, to {}; {cause}", written())));
             }
             return is_wanted;
         }
@@ -124,28 +128,28 @@ impl Timeline {
         }
         if step > longest && self.gaps.add() {
             let message =
-                format_args!("a gap in time before {}, which no window spans (see --max-gap)", written());
-            notices.push(row.error(message).to_string());
+                message!("a gap in time before {}, which no window spans (see --max-gap)", written());
+            notices.push(row.notice(message));
         }
         step > longest
     }
 
     /// The row's time. If it cannot be read, gaps would go unseen, so the user is told once.
-    fn time_of(&mut self, row: Row, notices: &mut Vec<String>) -> Option<Time> {
+    fn time_of(&mut self, row: Row, notices: &mut Vec<Message>) -> Option<Time> {
         let text = row.time_as_written().filter(|text| !text.is_empty())?;
         let time = Time::recognise(text, row.date_order());
         if time.is_none() && self.breaks != Breaks::Ignore && !self.has_told_of_unread_time {
             self.has_told_of_unread_time = true;
             let fault = Time::parse(text, row.date_order()).err()?;
-            notices.push(row.error(format_args!("gaps in time cannot be seen, since {fault}")).to_string());
+            notices.push(row.notice(message!("gaps in time cannot be seen, since ").and(fault)));
         }
         time.filter(|time| time.value.is_finite())
     }
 
-    pub(crate) fn report_counts(&mut self, notices: &mut Vec<String>) {
+    pub(crate) fn report_counts(&mut self, notices: &mut Vec<Message>) {
         for (sightings, noun) in [(&mut self.gaps, "gap"), (&mut self.reversals, "backward step")] {
             let count = std::mem::take(&mut sightings.count);
-            notices.extend((count > 1).then(|| format!("{} in time, in all", counted(count, noun))));
+            notices.extend((count > 1).then(|| message!("{} in time, in all", counted(count, noun))));
         }
     }
 }

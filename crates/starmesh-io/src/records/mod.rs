@@ -1,8 +1,18 @@
-//! What every format yields: a header, then records of cells.
+//! What every format yields, a header and then records of cells, and the tools that formats share.
+
+mod lines;
+mod named;
+mod sample;
+mod split;
 
 use std::fmt::Write;
 
-use crate::error::Position;
+pub(crate) use lines::{Bookmark, Line, Lines};
+pub(crate) use named::Named;
+pub(crate) use sample::Sampled;
+pub(crate) use split::{Split, Splitter};
+
+use crate::message::{Message, Position};
 use crate::{Error, Result, Separator};
 
 /// One value of a record.
@@ -118,6 +128,10 @@ pub(crate) struct Header {
     /// The file names no columns, so `names` only numbers them.
     pub numbered: bool,
     pub separator: Option<Separator>,
+    /// Rows a second, where the file states it.
+    pub rate: Option<f64>,
+    /// The format holds nothing but signals.
+    pub is_recording: bool,
 }
 
 impl Header {
@@ -159,7 +173,7 @@ pub(crate) trait Reader: Send {
     fn read(&mut self, record: &mut Record, wait: bool) -> Result<Step>;
 
     /// What the user should know of how the file has been read since the last call.
-    fn take_notices(&mut self) -> Vec<String> {
+    fn take_notices(&mut self) -> Vec<Message> {
         Vec::new()
     }
 }

@@ -1,5 +1,7 @@
 //! JSON Lines: one object a row. The first object names the columns.
 
+mod objects;
+
 use std::borrow::Cow;
 use std::fmt;
 
@@ -7,12 +9,13 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::json_objects::Objects;
-use crate::error::{listed, quoted};
-use crate::names::Names;
-use crate::record::{Declared, Header, Reader, Record, Slot, Step};
-use crate::text::{Line, Lines};
-use crate::{Error, Result, limits, number};
+use self::objects::Objects;
+pub(super) use self::objects::starts_array;
+use crate::columns::names::Names;
+use crate::message::{listed, message, quoted};
+use crate::records::{Declared, Header, Line, Lines, Reader, Record, Slot, Step};
+use crate::values::number;
+use crate::{Error, Result, limits};
 
 /// How deep objects may lie inside a row.
 const DEEPEST: usize = 8;
@@ -141,7 +144,7 @@ impl Columns {
             if is_null {
                 return Ok(None);
             }
-            return Err(Error::data(format!(
+            return Err(Error::data(message!(
                 "the key {} is not among those of the first row ({}); mend its spelling, or name it in --ignore",
                 quoted(&self.path),
                 listed(&self.header.names)
@@ -160,7 +163,7 @@ fn store(value: &str, record: &mut Record) -> Result<Slot> {
     let start = record.text.len();
     match value.as_bytes() {
         b"null" => {}
-        [b'"', ..] => record.text.push_str(&serde_json::from_str::<Text>(value).map_err(Error::data)?.0),
+        [b'"', ..] => record.text.push_str(&serde_json::from_str::<Text>(value).map_err(Error::foreign)?.0),
         [b'[', ..] => return Ok(store_vector(value, record).unwrap_or_else(|| record.store_text(value))),
         _ => record.text.push_str(value),
     }

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::quoted;
-use crate::layout::Layout;
-use crate::number;
+use crate::columns::layout::Layout;
+use crate::message::{Message, Words, message, quoted};
+use crate::values::number;
 
 /// An endless stream gets its warnings after this many rows, or labels.
 const ENOUGH_ROWS: u64 = 1000;
@@ -39,7 +39,7 @@ impl Checks {
     }
 
     /// `label` is as written, and empty if there is none.
-    pub(crate) fn see(&mut self, features: &[f64], label: &str, notices: &mut Vec<String>) {
+    pub(crate) fn see(&mut self, features: &[f64], label: &str, notices: &mut Vec<Message>) {
         self.rows += 1;
         if label.is_empty() {
             return;
@@ -53,8 +53,9 @@ impl Checks {
             self.spellings.insert(label.to_owned());
             if number::is_missing(label.trim()) || ["-", "\\N"].contains(&label.trim()) {
                 let label = quoted(label.trim());
-                notices.push(format!(
-                    "{label} counts as a class; if it means no class, name it in --unlabelled"
+                notices.push(message!(
+                    "{} counts as a class; if it means no class, name it in --unlabelled",
+                    label
                 ));
             }
             let outline = outline(label);
@@ -65,13 +66,19 @@ impl Checks {
                 let cause =
                     if plain(first) == plain(label) { "case or spaces" } else { "how they are typed" };
                 let (first, label) = (quoted(first), quoted(label));
-                notices.push(format!("{first} and {label} differ only in {cause}; they count as {outcome}"));
+                notices.push(message!(
+                    "{} and {} differ only in {}; they count as {}",
+                    first,
+                    label,
+                    cause,
+                    outcome
+                ));
             }
         }
     }
 
     /// Gives each warning once, as soon as the evidence is enough or the stream has `ended`.
-    pub(crate) fn report(&mut self, layout: &Layout, ended: bool, notices: &mut Vec<String>) {
+    pub(crate) fn report(&mut self, layout: &Layout, ended: bool, notices: &mut Vec<Message>) {
         if !self.quiet_on_full
             && self.labelled == self.rows
             && self.rows >= if ended { 2 } else { ENOUGH_ROWS }
@@ -79,8 +86,7 @@ impl Checks {
             self.quiet_on_full = true;
             notices.push(
                 "every row is labelled, so the answers only repeat the labels; --unlabelled names a value that \
-                 means no class, and --labels FILE replaces the labels"
-                    .to_owned(),
+                 means no class, and --labels FILE replaces the labels".into_message(),
             );
         }
         // With one label a class, a match can well be chance.
@@ -89,10 +95,7 @@ impl Checks {
             && let Some(&index) = self.copies.first()
         {
             self.copies.clear();
-            notices.push(format!(
-                "the feature {} equals the label on every labelled row; --ignore it if it gives the class away",
-                quoted(layout.feature_column(index))
-            ));
+            notices.push(message!("the feature {} equals the label on every labelled row; --ignore it if it gives the class away", quoted(layout.feature_column(index))));
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Cutting JSON text into the objects that are its rows.
 
-use crate::error::Position;
-use crate::text::{Line, Lines};
+use crate::message::Position;
+use crate::records::{Line, Lines};
 use crate::{Error, Result, limits};
 
 /// Whether `line` opens an array of objects, and is not a table's header such as `[s],[m]`.
-pub(super) fn starts_array(line: &str) -> bool {
+pub(crate) fn starts_array(line: &str) -> bool {
     let rest = line.trim().strip_prefix('[').map(str::trim_start);
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', ']']))
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::error::{Position, quoted};
+use crate::message::{Position, message, quoted};
 use crate::{Error, Result, limits};
 
 const CHUNK: usize = 128 << 10;
@@ -48,7 +48,7 @@ impl Lines {
             // Python's spellings, such as `latin-1`, have a hyphen where WHATWG's have none.
             let find = |name: &str| Encoding::for_label_no_replacement(name.as_bytes());
             find(name).or_else(|| find(&name.replace('-', ""))).ok_or_else(|| {
-                Error::usage(format!(
+                Error::usage(message!(
                     "--encoding: {} is unknown; try windows-1252 or shift_jis",
                     quoted(name)
                 ))

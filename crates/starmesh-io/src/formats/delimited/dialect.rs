@@ -5,10 +5,11 @@
 
 use std::collections::HashSet;
 
-use crate::error::Position;
-use crate::record::Record;
-use crate::text::{Bookmark, Line, Lines, Split, Splitter};
-use crate::{Error, Result, Separator, limits, names, number, time};
+use crate::columns::names;
+use crate::message::{Position, message};
+use crate::records::{Bookmark, Line, Lines, Record, Split, Splitter};
+use crate::values::{number, time};
+use crate::{Error, Result, Separator, limits};
 
 /// In order of preference: a comma is also found in decimals, and a space in anything.
 const SEPARATORS: [Separator; 5] =
@@ -309,7 +310,7 @@ fn is_pandas_numbering(cells: &[String]) -> bool {
 }
 
 fn no_table() -> Error {
-    Error::data(format!(
+    Error::data(message!(
         "no header or row of numbers in the first {} lines; give --header-line, --separator or --input-format",
         limits::PREAMBLE_LINES
     ))

@@ -1,6 +1,6 @@
 //! Numbers as people write them.
 
-use crate::error::quoted;
+use crate::message::{message, quoted};
 use crate::{Decimal, Error, Result, Separator};
 
 /// Whether a cell says "no class". The list is short, because `none` or `-` may be a class.
@@ -123,13 +123,15 @@ impl Numbers {
             self.respell(text)?
         };
         match (self.mark, mark) {
-            (Some(settled), Some(mark)) if settled != mark => Err(Error::data(format!(
-                "{} has a {mark}, but the decimal mark is a {settled}; save numbers without thousands \
+            (Some(settled), Some(mark)) if settled != mark => Err(Error::data(message!(
+                "{} has a {}, but the decimal mark is a {}; save numbers without thousands \
                  separators, or set the mark with --decimal",
-                quoted(text)
+                quoted(text),
+                mark,
+                settled
             ))),
             (None, Some(Decimal::Comma)) if !self.expects_comma && could_be_thousands(text) => {
-                Err(Error::data(format!(
+                Err(Error::data(message!(
                     "the comma in {} could mark decimals or thousands; give --decimal comma, or save numbers \
                      without thousands separators",
                     quoted(text)
@@ -158,9 +160,10 @@ impl Numbers {
             } else {
                 "mend the cell"
             };
-            return Err(Error::data(format!(
-                "{} is not a number; {mend}, or --ignore the column if it is not a feature",
-                quoted(text)
+            return Err(Error::data(message!(
+                "{} is not a number; {}, or --ignore the column if it is not a feature",
+                quoted(text),
+                mend
             )));
         };
         let point = self.scratch.contains('.').then_some(Decimal::Point);

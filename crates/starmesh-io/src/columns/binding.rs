@@ -1,10 +1,10 @@
 //! Where one file keeps the stream's columns, and the step from its records to rows of a batch.
 
-use crate::error::{counted, listed, quoted};
-use crate::layout::{Layout, Role};
-use crate::names::Names;
-use crate::number::{self, Numbers};
-use crate::record::{Cell, Header, Record};
+use crate::columns::layout::{Layout, Role};
+use crate::columns::names::Names;
+use crate::message::{counted, listed, message, quoted};
+use crate::records::{Cell, Header, Record};
+use crate::values::number::{self, Numbers};
 use crate::{Batch, Decimal, Error, Result, limits};
 
 struct Feature {
@@ -38,7 +38,7 @@ impl Binding {
             match (column.role, cell) {
                 (Role::Feature(width), Some(cell)) => features.push(Feature { cell, width }),
                 (Role::Feature(_) | Role::Key, None) => {
-                    return Err(Error::data(format!(
+                    return Err(Error::data(message!(
                         "there is no column {}, which the files before this one have; here there are {}. \
                          --features chooses the columns that all files share",
                         quoted(&column.name),
@@ -112,9 +112,10 @@ impl Binding {
                 }
             }
             if let Some(value) = values[start..].iter().find(|value| value.abs() > limits::MAGNITUDE) {
-                return Err(here(Error::data(format!(
-                    "{value:e} is beyond the limit of ±{:e}; mend the cell, scale the column, or --ignore it",
-                    limits::MAGNITUDE
+                return Err(here(Error::data(message!(
+                    "{} is beyond the limit of ±{}; mend the cell, scale the column, or --ignore it",
+                    format!("{value:e}"),
+                    format!("{:e}", limits::MAGNITUDE)
                 ))));
             }
         }

@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
+use crate::Row;
+use crate::columns::names;
 use crate::options::choices;
-use crate::{Row, names, number};
+use crate::values::number;
 
 choices! {
     /// A kind of output.

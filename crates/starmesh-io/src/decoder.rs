@@ -1,0 +1,46 @@
+//! Bytes to rows, on the caller's thread.
+
+use crate::parser::Parser;
+use crate::{Batch, Checkpoint, Input, Options, Result, Stream};
+
+/// Files, bytes in memory or a pipe, read as one stream of rows.
+pub struct Decoder {
+    parser: Parser,
+    stream: Stream,
+}
+
+impl Decoder {
+    /// Opens `inputs` as one stream, going on from `earlier` if given. Waits for the first data row.
+    pub fn open(inputs: Vec<Input>, options: &Options, earlier: Option<Checkpoint>) -> Result<Self> {
+        Stream::open(inputs, options, earlier).map(|(stream, parser)| Self { parser, stream })
+    }
+
+    /// Waits for rows and puts them in `batch`. Returns false at the end of the stream.
+    ///
+    /// An error comes only after all the rows before it, and ends the stream.
+    pub fn read(&mut self, batch: &mut Batch) -> Result<bool> {
+        batch.clear();
+        while self.stream.is_open() {
+            let outcome = self.parser.fill(batch);
+            self.stream.take(batch, outcome);
+            if !batch.is_empty() {
+                return Ok(true);
+            }
+        }
+        self.stream.close().map(|()| false)
+    }
+
+    /// The columns, the rate and the checkpoint.
+    pub fn stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    /// The same, to take its notices.
+    pub fn stream_mut(&mut self) -> &mut Stream {
+        &mut self.stream
+    }
+
+    pub(crate) fn into_halves(self) -> (Parser, Stream) {
+        (self.parser, self.stream)
+    }
+}

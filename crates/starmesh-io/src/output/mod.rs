@@ -1,0 +1,5 @@
+//! Writers of answers, events and marks.
+
+pub(crate) mod events;
+pub(crate) mod marks;
+pub(crate) mod writer;

@@ -1,0 +1,76 @@
+//! Reading ahead of the stream, to see what a file holds before its first row is used.
+
+use std::collections::VecDeque;
+
+use super::{Header, Reader, Record, Step};
+use crate::message::Message;
+use crate::{Error, Result};
+
+/// The most rows and bytes that are read ahead.
+const ROWS: usize = 1001;
+const BYTES: usize = 8 << 20;
+
+/// A reader whose first rows can be looked at, and are then read as if nobody had.
+pub(crate) struct Sampled {
+    reader: Box<dyn Reader>,
+    /// Each with its fault, if it is malformed.
+    held: VecDeque<(Record, Option<Error>)>,
+    bytes: usize,
+    /// How the file ends after the rows held, if that has been seen.
+    ending: Option<Result<Step>>,
+}
+
+impl Sampled {
+    pub(crate) fn new(reader: Box<dyn Reader>) -> Self {
+        Self { reader, held: VecDeque::new(), bytes: 0, ending: None }
+    }
+
+    /// Waits for one more row, and says whether there was one and room for it.
+    pub(crate) fn hold_next(&mut self) -> bool {
+        if self.ending.is_some() || self.held.len() >= ROWS || self.bytes >= BYTES {
+            return false;
+        }
+        let mut record = Record::default();
+        let fault = match self.reader.read(&mut record, true) {
+            Ok(Step::Row) => None,
+            Ok(Step::Bad(fault)) => Some(fault),
+            ending => {
+                self.ending = Some(ending);
+                return false;
+            }
+        };
+        self.bytes += record.text.len() + size_of_val(&*record.numbers) + size_of_val(&*record.slots);
+        self.held.push_back((record, fault));
+        true
+    }
+
+    /// The well-formed rows that are held.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &Record> + Clone {
+        self.held.iter().filter(|(_, fault)| fault.is_none()).map(|(record, _)| record)
+    }
+
+    /// The first fault that has been met.
+    pub(crate) fn fault(&self) -> Option<Error> {
+        let malformed = self.held.iter().find_map(|(record, fault)| Some(fault.clone()?.at(record.position)));
+        malformed.or_else(|| self.ending.as_ref()?.as_ref().err().cloned())
+    }
+}
+
+impl Reader for Sampled {
+    fn header(&self) -> &Header {
+        self.reader.header()
+    }
+
+    #[inline]
+    fn read(&mut self, record: &mut Record, wait: bool) -> Result<Step> {
+        if let Some((held, fault)) = self.held.pop_front() {
+            *record = held;
+            return Ok(fault.map_or(Step::Row, Step::Bad));
+        }
+        self.ending.take().unwrap_or_else(|| self.reader.read(record, wait))
+    }
+
+    fn take_notices(&mut self) -> Vec<Message> {
+        self.reader.take_notices()
+    }
+}

@@ -1,0 +1,328 @@
+//! The half of a decoder that remembers: labels, last values and the pace of time, in step with the rows handed over.
+
+mod checks;
+pub(crate) mod gaps;
+pub(crate) mod timeline;
+
+use crate::columns::layout::Role;
+use crate::formats::{self, Context};
+use crate::input::Progress;
+use crate::labels::background::Background;
+use crate::labels::{LabelTable, Labels};
+use crate::message::{Message, Words, counted, message, quoted};
+use crate::parser::Parser;
+use crate::stream::checks::Checks;
+use crate::stream::timeline::Timeline;
+use crate::values::number;
+use crate::{BadRows, Batch, Checkpoint, Error, Input, Missing, Options, Result, limits};
+
+/// Skipped rows are named one by one up to here, and after that only counted.
+const NAMED_BAD_ROWS: u64 = 5;
+
+/// What is known of the rows that a [`Decoder`](crate::Decoder) or a [`Source`](crate::Source) reads.
+pub struct Stream {
+    state: Checkpoint,
+    missing: Missing,
+    bad_rows: BadRows,
+    labels: Option<Labels>,
+    background: Option<Background>,
+    labels_are_ranges: bool,
+    rate: Option<f64>,
+    is_recording: bool,
+    timeline: Timeline,
+    checks: Checks,
+    expects_labels: bool,
+    counts: Counts,
+    notices: Vec<Message>,
+    progress: Progress,
+    total_bytes: Option<u64>,
+    /// How the stream ends, once that is known.
+    ending: Option<Result<()>>,
+}
+
+#[derive(Debug, Default)]
+struct Counts {
+    filled: u64,
+    incomplete: u64,
+    lost_labels: u64,
+    bad: u64,
+}
+
+impl Stream {
+    /// Waits for the first data row.
+    pub(crate) fn open(
+        inputs: Vec<Input>,
+        options: &Options,
+        earlier: Option<Checkpoint>,
+    ) -> Result<(Self, Parser)> {
+        let expects_labels = earlier.is_none();
+        let mut state = earlier.unwrap_or_default();
+        let mut context = Context { options: options.clone(), ..Context::default() };
+        let knows_background = state.background().is_some();
+        state.adopt(&mut context.options)?;
+        let are_codes = context.options.beats && options.labels.is_none();
+        let timeline = Timeline::new(&context.options);
+        let sizes = inputs.iter().map(|input| formats::size(input, options)).collect::<Result<Vec<_>>>()?;
+        let progress = context.progress.clone();
+
+        let table = options.labels.as_ref().map(|path| LabelTable::read(path, options)).transpose()?;
+        let key = context.options.key.as_deref().or(state.key_column());
+        let referred = Vec::from_iter(table.as_ref().and_then(|table| table.referred(key)));
+        context.header_names.clone_from(&referred);
+        let mut parser = Parser::open(inputs, context, &state, &referred)?;
+        state.layout = parser.layout.clone();
+        let table = table.filter(|_| state.layout.width() > 0);
+        let labels = table
+            .map(|table| Labels::new(&table, &state.layout, parser.first_time().as_deref()))
+            .transpose()?;
+        if state.rows > 0 && labels.as_ref().is_some_and(Labels::count_within_keys) {
+            return Err(Error::usage(
+                "--labels: key_row counts from the start of a stream, and this one is resumed; mark rows or times",
+            ));
+        }
+        let background = Background::new(options, labels.as_ref(), &state.layout, knows_background)?;
+        let labels_are_ranges =
+            options.ranges || background.is_some() || labels.as_ref().is_some_and(|labels| labels.are_ranges);
+
+        let mut notices = std::mem::take(&mut parser.notices);
+        notices.extend(labels.as_ref().and_then(|labels| labels.notice.clone()));
+        for mark in options.unlabelled.iter().filter(|mark| mark.contains(',')) {
+            notices.push(message!("--unlabelled takes {} as one value; repeat it for several", quoted(mark)));
+        }
+        let lacks_labels =
+            labels.is_none() && state.layout.width() > 0 && state.layout.named(Role::Label).is_none();
+        if expects_labels && lacks_labels {
+            notices.push("no column is named \"label\", so there is nothing to learn from; give --label-column or --labels".into_message());
+        }
+        let stream = Self {
+            rate: parser.rate,
+            is_recording: parser.is_recording,
+            missing: options.missing,
+            bad_rows: options.bad_rows,
+            labels,
+            background,
+            labels_are_ranges,
+            timeline,
+            checks: Checks::new(state.layout.width(), options.fully_labelled || labels_are_ranges, are_codes),
+            expects_labels: expects_labels && !lacks_labels,
+            counts: Counts::default(),
+            notices,
+            progress,
+            total_bytes: sizes.into_iter().sum(),
+            ending: None,
+            state,
+        };
+        Ok((stream, parser))
+    }
+
+    /// The number of features in a row. It is 0 only if the stream has never had a row.
+    pub fn width(&self) -> usize {
+        self.state.layout.width()
+    }
+
+    /// The name of each feature, unless some column is a vector.
+    pub fn feature_names(&self) -> Option<Vec<String>> {
+        self.state.layout.features().map(|(name, width)| (width == 1).then(|| name.to_owned())).collect()
+    }
+
+    /// The columns that go to the output unchanged, the key among them.
+    pub fn passed_columns(&self) -> impl Iterator<Item = &str> {
+        self.state.layout.passed()
+    }
+
+    /// Whether consecutive rows with one label are a marked range, and not labels in their own right.
+    pub fn labels_are_ranges(&self) -> bool {
+        self.labels_are_ranges
+    }
+
+    /// Whether the format holds nothing but signals, as WAV, FLAC and EDF do.
+    pub fn is_recording(&self) -> bool {
+        self.is_recording
+    }
+
+    /// The rows of one key in a second, as the file states it or its first times show it.
+    ///
+    /// A pipe's times show it only with [`Options::needs_rate`].
+    pub fn rate(&self) -> Option<f64> {
+        self.rate
+    }
+
+    /// Changes [`Options::windowed`], for a caller that chooses its window by what the stream turns out to be.
+    pub fn set_windowed(&mut self, windowed: bool) {
+        self.timeline.set_windowed(windowed);
+    }
+
+    /// What a later run needs to go on after the last batch.
+    pub fn checkpoint(&self) -> &Checkpoint {
+        &self.state
+    }
+
+    /// Bytes read so far, and the total if it is known.
+    pub fn progress(&self) -> (u64, Option<u64>) {
+        (self.progress.bytes(), self.total_bytes)
+    }
+
+    /// What the user should be told, since the last call.
+    pub fn take_notices(&mut self) -> Vec<Message> {
+        std::mem::take(&mut self.notices)
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.ending.is_none()
+    }
+
+    /// Takes in a batch from the parser, which says in `outcome` whether more may follow.
+    pub(crate) fn take(&mut self, batch: &mut Batch, outcome: Result<bool>) {
+        self.notices.append(&mut batch.notices);
+        self.ending = match self.admit(batch).and(outcome) {
+            Ok(true) => None,
+            Ok(false) => Some(self.labels.as_ref().map_or(Ok(()), |labels| labels.finish(self.state.rows))),
+            Err(error) => Some(Err(error)),
+        };
+        let is_whole = matches!(self.ending, Some(Ok(())));
+        self.checks.report(&self.state.layout, is_whole, &mut self.notices);
+        if is_whole && self.expects_labels && self.checks.has_seen_rows_but_no_label() {
+            self.notices.push(message!("no row was labelled, so there was nothing to learn from"));
+        }
+    }
+
+    /// How the stream has ended. An error is given once.
+    pub(crate) fn close(&mut self) -> Result<()> {
+        self.report_counts();
+        self.ending.replace(Ok(())).unwrap_or(Ok(()))
+    }
+
+    /// Adds notices that count the missing values and skipped rows. The end of the stream does so itself.
+    pub fn report_counts(&mut self) {
+        self.timeline.report_counts(&mut self.notices);
+        self.notices.extend(self.background.take().map(|background| background.notice()));
+        let Counts { filled, incomplete, lost_labels, bad } = std::mem::take(&mut self.counts);
+        for (count, noun, fate) in [
+            (filled, "missing value", "took the column's last one; --missing error refuses such rows"),
+            (incomplete, "row", "got no answer, for a missing value with no earlier one to take"),
+            (lost_labels, "label", "on such rows taught nothing; fill the value in, or --ignore its column"),
+            (bad, "bad row", "skipped"),
+        ] {
+            if count > 0 {
+                self.notices.push(message!("{} ", counted(count, noun)).and(fate));
+            }
+        }
+    }
+
+    /// Takes parsed rows into the stream. At a bad row that stops it, the batch is cut short.
+    fn admit(&mut self, batch: &mut Batch) -> Result<()> {
+        batch.first_row = self.state.rows;
+        if batch.starts_file() {
+            self.timeline.start_file();
+        }
+        let mut outcome = Ok(());
+        for index in 0..batch.len() {
+            let Err(fault) = self.admit_row(batch, index) else { continue };
+            let fault = batch.row(index).locate(fault);
+            if self.bad_rows == BadRows::Stop || fault.is_lasting() {
+                batch.entries.truncate(index);
+                outcome = Err(if fault.is_lasting() { fault } else { fault.skippable() });
+                break;
+            }
+            batch.entries[index].start = None;
+            batch.set_label(index, "");
+            self.counts.bad += 1;
+            if self.counts.bad <= NAMED_BAD_ROWS {
+                self.notices.push(fault.adding("; the row is skipped").into_message());
+            }
+        }
+        batch.compact();
+        if let Some(last) = batch.entries.last() {
+            self.state.rows += batch.len() as u64;
+            (self.state.separator, self.state.decimal) = (batch.origin.separator, last.decimal);
+        }
+        outcome
+    }
+
+    fn admit_row(&mut self, batch: &mut Batch, index: usize) -> Result<()> {
+        let labelled = self.resolve_label(batch, index);
+        if let Some(fault) = batch.entries[index].fault.take() {
+            return Err(fault);
+        }
+        labelled?;
+        // Lifting the values out lets them be changed while the row's text is borrowed.
+        let mut values = std::mem::take(&mut batch.values);
+        let start = batch.entries[index].start.unwrap_or_default();
+        let complete = self.fill_gaps(batch.row(index), &mut values[start..start + batch.shape.width]);
+        batch.values = values;
+        if !complete? {
+            batch.entries[index].start = None;
+            return Ok(());
+        }
+        batch.entries[index].follows_break =
+            self.timeline.advance(&mut self.state.paces, batch.row(index), &mut self.notices);
+        let row = batch.row(index);
+        self.labels.iter_mut().for_each(|labels| labels.count(row));
+        row.features()
+            .inspect(|features| self.checks.see(features, row.label_as_written(), &mut self.notices));
+        Ok(())
+    }
+
+    /// Leaves the row's class in its label cell, or nothing.
+    fn resolve_label(&mut self, batch: &mut Batch, index: usize) -> Result<()> {
+        if let Some(labels) = &mut self.labels {
+            let class = labels.class_of(batch.row(index))?;
+            batch.set_label(index, class);
+        }
+        let class = batch.row(index).label().unwrap_or("");
+        if class.len() > limits::NAME_BYTES {
+            let limit = limits::NAME_BYTES;
+            return Err(Error::data(format!("the class {} is longer than {limit} bytes", quoted(class))));
+        }
+        let means = |mark: &String| {
+            mark == class || number::plain(mark).is_some_and(|mark| number::plain(class) == Some(mark))
+        };
+        if number::is_unlabelled(class) || self.state.unlabelled.iter().any(means) {
+            batch.set_label(index, "");
+            if let Some(background) = &mut self.background
+                && background.claims(batch.row(index), self.labels.as_ref())?
+            {
+                batch.set_label(index, &background.class);
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether the row now has all its features.
+    fn fill_gaps(&mut self, row: crate::Row, features: &mut [f64]) -> Result<bool> {
+        let key = row.key().unwrap_or("");
+        let missing = gaps::count_missing(features);
+        let mut unknown = None;
+        if missing > 0 {
+            let fault = |index, message: Message| {
+                Error::data(message).in_column(self.state.layout.feature_column(index))
+            };
+            if self.missing == Missing::Error {
+                let index = features.iter().take_while(|value| !value.is_nan()).count();
+                return Err(fault(
+                    index,
+                    message!("the value is missing; --missing last would take the column's last one"),
+                ));
+            }
+            unknown = self.state.last.first_unknown(key, features);
+            match unknown {
+                Some(index) => {
+                    let is_first_label = row.label().is_some() && self.counts.lost_labels == 0;
+                    if self.counts.incomplete == 0 || is_first_label {
+                        let fate = if is_first_label { " and its label is lost" } else { "" };
+                        let message = message!(
+                            "the value is missing with no earlier one to take, so the row gets no answer{}",
+                            fate
+                        );
+                        self.notices.push(row.locate(fault(index, message)).into_message());
+                    }
+                    self.counts.incomplete += 1;
+                    self.counts.lost_labels += u64::from(row.label().is_some());
+                }
+                None => self.counts.filled += missing as u64,
+            }
+        }
+        self.state.last.fill(key, features);
+        Ok(unknown.is_none())
+    }
+}

@@ -1,0 +1,25 @@
+//! How many rows come in a second, from the times of the first few.
+
+/// Times may jitter, be coarser than the rows, come in bursts or have gaps.
+pub(crate) fn of(seconds: &[f64]) -> Option<f64> {
+    let steps: Vec<_> =
+        seconds.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step >= 0.0).collect();
+    let mut sorted = steps.clone();
+    sorted.sort_by(f64::total_cmp);
+    let median = *sorted.get(sorted.len().checked_sub(1)? / 2)?;
+    let is_usual = |step: &f64| (step - median).abs() < 0.6 * median;
+    let usual = steps.iter().copied().filter(is_usual);
+    let kept: Vec<_> = if 10 * usual.clone().count() >= 9 * steps.len() {
+        usual.collect()
+    } else {
+        // A long step that recurs is a tick of the clock, and one that does not is a gap.
+        let longest = sorted.iter().rev().take(3).rfind(|&&step| step > 0.0)? * 10.0;
+        let is_tick = |step: &f64| (longest / 20.0..=longest).contains(step);
+        let (first, last) = (steps.iter().position(is_tick)?, steps.iter().rposition(is_tick)?);
+        let whole_ticks = if first < last { &steps[first + 1..=last] } else { &steps[..] };
+        whole_ticks.iter().copied().filter(|&step| step <= longest).collect()
+    };
+    let rate = kept.len() as f64 / kept.iter().sum::<f64>();
+    // Five digits hide the rounding of the times, so that 2 s at 50 Hz is 100 rows.
+    format!("{rate:.4e}").parse().ok().filter(|rate: &f64| rate.is_normal())
+}
