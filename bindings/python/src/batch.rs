@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
 use numpy::{Element, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use starmesh::{Answer, Answers, Basis, Event, same_class};
+use starmesh::{Answer, Basis, Event, same_class};
+use starmesh_driver::{Answered, Keys, Models};
 
 /// An event's class, first row, last row and confidence.
 pub(crate) type EventFields = (String, u64, Option<u64>, f64);
@@ -14,18 +14,9 @@ pub(crate) fn event_fields(event: Event<'_>) -> EventFields {
     (event.class.into(), event.start, event.end, event.confidence)
 }
 
-/// The answers of one call to the library.
-pub(crate) struct Part {
-    pub(crate) answers: Answers,
-    /// Added to the row numbers, since each call to predict counts from the same row.
-    pub(crate) rows_before: u64,
-}
-
 #[pyclass(frozen, module = "starmesh._core")]
 pub(crate) struct Batch {
-    parts: Vec<Part>,
-    /// The row of the batch that each answer belongs to. Empty if they are in order.
-    places: Vec<usize>,
+    answered: Answered,
     #[pyo3(get)]
     classes: Vec<String>,
     /// For each of the keys' lists of classes, by its address: where its classes stand in `classes`.
@@ -38,17 +29,21 @@ fn address(answer: &Answer<'_>) -> usize {
 }
 
 impl Batch {
-    /// The answers of one model, which ended with these classes.
-    pub(crate) fn of_model(parts: Vec<Part>, classes: &[String]) -> Self {
-        Self { parts, places: Vec::new(), classes: classes.into(), columns: HashMap::new() }
+    /// What `models` have just answered.
+    pub(crate) fn new(answered: Answered, models: &Models) -> Self {
+        let classes = models.template().classes();
+        match models.keys() {
+            Keys::None => Self { answered, classes: classes.into(), columns: HashMap::new() },
+            _ => Self::pooled(answered, classes),
+        }
     }
 
     /// The answers of many models, whose classes are pooled after those that they all `share`.
-    pub(crate) fn pooled(parts: Vec<Part>, places: Vec<usize>, share: &[String]) -> Self {
+    pub(crate) fn pooled(answered: Answered, share: &[String]) -> Self {
         let mut classes = share.to_vec();
-        let mut spellings = IndexMap::new();
+        let mut spellings = HashMap::new();
         let mut columns = HashMap::<usize, Vec<usize>>::new();
-        for answer in parts.iter().flat_map(|part| part.answers.iter()) {
+        for answer in answered.iter() {
             let known = columns.entry(address(&answer)).or_default();
             for name in answer.classes().iter().skip(known.len()) {
                 known.push(*spellings.entry(name).or_insert_with(|| {
@@ -59,32 +54,18 @@ impl Batch {
                 }));
             }
         }
-        Self { parts, places, classes, columns }
-    }
-
-    fn len(&self) -> usize {
-        self.parts.iter().map(|part| part.answers.len()).sum()
-    }
-
-    fn for_each(&self, mut visit: impl FnMut(usize, &Part, &Answer<'_>)) {
-        let mut index = 0;
-        for part in &self.parts {
-            for answer in part.answers.iter() {
-                visit(self.places.get(index).copied().unwrap_or(index), part, &answer);
-                index += 1;
-            }
-        }
+        Self { answered, classes, columns }
     }
 
     fn column<'py, T: Element>(
         &self,
         py: Python<'py>,
-        read: impl Fn(&Part, &Answer<'_>) -> T,
+        read: impl Fn(u64, &Answer<'_>) -> T,
     ) -> PyResult<Bound<'py, PyArray1<T>>> {
-        let array = PyArray1::zeros(py, self.len(), false);
+        let array = PyArray1::zeros(py, self.answered.len(), false);
         let mut guard = array.readwrite();
         let column = guard.as_slice_mut()?;
-        self.for_each(|row, part, answer| column[row] = read(part, answer));
+        self.answered.for_each(|place, row, answer| column[place] = read(row, answer));
         Ok(array)
     }
 
@@ -100,11 +81,11 @@ impl Batch {
     const BASES: [&'static str; 4] = ["given", "graph", "nearest", "none"];
 
     fn __len__(&self) -> usize {
-        self.len()
+        self.answered.len()
     }
 
     fn row<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        self.column(py, |part, answer| (part.rows_before + answer.row()) as i64)
+        self.column(py, |row, _| row as i64)
     }
 
     /// Places in `classes`, or -1.
@@ -134,22 +115,17 @@ impl Batch {
 
     /// Each start and end of an event, with the place of the row that made it known.
     fn events(&self) -> Vec<(usize, EventFields)> {
-        let (mut all, mut before) = (Vec::new(), 0);
-        for Part { answers, .. } in &self.parts {
-            all.extend(answers.events().map(|(place, event)| (before + place, event_fields(event))));
-            before += answers.len();
-        }
-        all
+        self.answered.events().map(|(place, event)| (place, event_fields(event))).collect()
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let width = self.classes.len();
         // NumPy's own call, because it raises MemoryError where the crate's would panic.
-        let zeros = py.import("numpy")?.call_method1("zeros", ((self.len(), width),))?;
+        let zeros = py.import("numpy")?.call_method1("zeros", ((self.answered.len(), width),))?;
         let array = zeros.cast_into::<PyArray2<f64>>()?;
         let mut guard = array.readwrite();
         let table = guard.as_slice_mut()?;
-        self.for_each(|row, _, answer| {
+        self.answered.for_each(|row, _, answer| {
             let (row, scores) = (&mut table[row * width..][..width], answer.scores());
             match self.columns_of(answer) {
                 Some(columns) => columns.iter().zip(scores).for_each(|(&at, &score)| row[at] = score),

@@ -1,7 +1,5 @@
 //! A column of labels or keys, as a code for each row and a text for each code.
 
-use std::ops::Range;
-
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyList};
@@ -11,28 +9,25 @@ use crate::error::value_error;
 #[derive(FromPyObject)]
 pub(crate) struct Coded<'py>(PyReadonlyArray1<'py, i32>, Vec<Option<String>>);
 
-/// A [`Coded`] column that can be read without the GIL. The default has no rows.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Texts<'a> {
-    codes: &'a [i32],
-    texts: &'a [Option<String>],
-}
-
-impl<'a> Texts<'a> {
-    /// Checks that a column, if there is one, has an entry for each of `rows`.
-    pub(crate) fn of(column: &'a Option<Coded<'_>>, what: &str, rows: usize) -> PyResult<Self> {
-        let Some(Coded(codes, texts)) = column else { return Ok(Self::default()) };
-        let codes = codes.as_slice()?;
-        if codes.len() != rows {
-            return Err(value_error(format!("expected {rows} {what}, one a row, found {}", codes.len())));
+/// The text of each of `rows`, or nothing if there is no column.
+pub(crate) fn texts<'a>(
+    column: &'a Option<Coded<'_>>,
+    what: &str,
+    rows: usize,
+) -> PyResult<Vec<Option<&'a str>>> {
+    let Some(Coded(codes, texts)) = column else { return Ok(Vec::new()) };
+    let codes = codes.as_slice()?;
+    if codes.len() != rows {
+        return Err(value_error(format!("expected {rows} {what}, one a row, found {}", codes.len())));
+    }
+    // Zeroed memory costs nothing until it is written, and most rows have no label.
+    let mut all = vec![None; rows];
+    for (slot, &code) in all.iter_mut().zip(codes) {
+        if let Some(Some(text)) = usize::try_from(code).ok().and_then(|code| texts.get(code)) {
+            *slot = Some(text.as_str());
         }
-        Ok(Self { codes, texts })
     }
-
-    pub(crate) fn get(self, rows: Range<usize>) -> impl Iterator<Item = Option<&'a str>> {
-        let codes = self.codes.get(rows).unwrap_or_default();
-        codes.iter().map(move |&code| self.texts.get(usize::try_from(code).ok()?)?.as_deref())
-    }
+    Ok(all)
 }
 
 /// A code for each value, and the distinct values in the order first seen. `None` and NaN get -1.

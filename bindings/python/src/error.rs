@@ -1,9 +1,12 @@
 //! The library's errors as Python's.
 
 use std::fmt::Display;
+use std::io;
+use std::path::Path;
 
-use pyo3::exceptions::PyValueError;
-use pyo3::{PyErr, create_exception};
+use pyo3::create_exception;
+use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::prelude::*;
 use starmesh::Error;
 
 create_exception!(starmesh, SnapshotError, PyValueError, "A snapshot is truncated, damaged, or too new.");
@@ -12,23 +15,27 @@ pub(crate) fn value_error(error: impl Display) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
-pub(crate) fn raise(error: Error) -> PyErr {
-    match error {
-        Error::Snapshot(error) => SnapshotError::new_err(error.to_string()),
-        error => value_error(error),
+/// Options go by their own names in Python.
+pub(crate) fn raise(error: impl Into<starmesh_driver::Error>) -> PyErr {
+    match error.into() {
+        starmesh_driver::Error::Model(Error::Snapshot(error)) => SnapshotError::new_err(error.to_string()),
+        error => value_error(error.worded(str::to_owned)),
     }
 }
 
-/// [`raise`] for the part of a batch that starts at row `first`, with a column's name for its number.
-pub(crate) fn raise_at(mut error: Error, first: usize, column_names: &[String]) -> PyErr {
-    if let Error::BadValue { row, .. } | Error::BadClass { row } | Error::TooManyClasses { row } = &mut error
-    {
-        *row += first;
+/// [`raise`] for the refusal of a row, with a column's name for its number.
+pub(crate) fn raise_in(error: Error, column_names: &[String]) -> PyErr {
+    let Error::BadValue { row, column, .. } = error else { return raise(error) };
+    let column = column_names.get(column).map_or(column.to_string(), |name| format!("{name:?}"));
+    let cause = starmesh_driver::cause(&error);
+    value_error(format_args!("row {row}, column {column}: {cause}; fill it in, or drop the row"))
+}
+
+/// The `OSError` that Python's own `open` would raise.
+pub(crate) fn file_error(py: Python<'_>, error: io::Error, path: &Path) -> PyErr {
+    let Some(number) = error.raw_os_error() else { return error.into() };
+    match py.import("os").and_then(|os| os.call_method1("strerror", (number,))) {
+        Ok(text) => PyOSError::new_err((number, text.unbind(), path.as_os_str().to_owned())),
+        Err(error) => error,
     }
-    let Error::BadValue { column, .. } = error else { return raise(error) };
-    let mut message = error.to_string();
-    if let Some(name) = column_names.get(column) {
-        message = message.replacen(&format!("column {column}"), &format!("column {name:?}"), 1);
-    }
-    value_error(message + "; fill it in, or drop the row")
 }

@@ -4,7 +4,7 @@ mod batch;
 mod coded;
 mod error;
 mod graph;
-mod models;
+mod input;
 mod options;
 mod pace;
 mod propagate;
@@ -53,6 +53,13 @@ mod module {
     #[pyfunction]
     fn is_bookkeeping(column: &str) -> bool {
         starmesh_io::is_bookkeeping(column)
+    }
+
+    /// Replaces a file whole or not at all.
+    #[pyfunction]
+    fn save(py: Python<'_>, path: std::path::PathBuf, snapshot: &[u8]) -> PyResult<()> {
+        let saved = py.detach(|| starmesh_driver::StateFile::new(&path)?.save(snapshot));
+        saved.map_err(|error| crate::error::file_error(py, error, &path))
     }
 
     /// Runs a command line, and returns its exit status.

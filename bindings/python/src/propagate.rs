@@ -2,13 +2,14 @@
 
 use pyo3::prelude::*;
 use starmesh::Propagator;
+use starmesh_driver::Keys;
 
-use crate::batch::{Batch, Part};
-use crate::coded::{Coded, Texts};
-use crate::error::{raise, raise_at};
+use crate::batch::Batch;
+use crate::coded::Coded;
+use crate::error::{raise, raise_in};
+use crate::input;
 use crate::options::{self, OptionTexts};
 use crate::row::{Table, with_table};
-use crate::stream::input;
 
 /// The Python half passes this as a dict.
 #[derive(FromPyObject)]
@@ -35,24 +36,11 @@ pub(crate) fn propagate(
     let solver = solver.map(|name| name.parse()).transpose().map_err(raise)?.unwrap_or_default();
     let propagator = Propagator::new(&options::parse(&options)?).map_err(raise)?;
     let propagator = propagator.solver(solver).priors(priors).threads(threads);
+    let division = Keys::new(keys.is_some(), share_labels).map_err(raise)?;
     let done = with_table!(&rows, table => {
-        let input = input(table, &labels, &keys)?;
-        py.detach(|| {
-            let labels: Vec<_> = input.labels.get(0..input.rows).collect();
-            match &places(input.keys, input.rows, share_labels)[..] {
-                [] => propagator.propagate(input.values, input.width, &labels),
-                places => propagator.propagate_apart(input.values, input.width, &labels, places),
-            }
-        })
+        let rows = input::rows(table, &labels, &keys)?;
+        py.detach(|| starmesh_driver::propagate(propagator, &rows, division))
     });
-    let done = done.map_err(|error| raise_at(error, 0, &column_names))?;
-    let part = Part { answers: done.answers, rows_before: 0 };
-    Ok((Batch::pooled(vec![part], Vec::new(), &[]), done.warnings.iter().map(ToString::to_string).collect()))
-}
-
-/// Each row's graph, and its series within that.
-fn places(keys: Texts<'_>, rows: usize, share_labels: bool) -> Vec<(usize, usize)> {
-    let mut seen = indexmap::IndexSet::new();
-    let series = keys.get(0..rows).map(|key| seen.insert_full(key).0);
-    series.map(|series| (if share_labels { 0 } else { series }, series)).collect()
+    let (answered, warnings) = done.map_err(|error| raise_in(error, &column_names))?;
+    Ok((Batch::pooled(answered, &[]), warnings.iter().map(ToString::to_string).collect()))
 }

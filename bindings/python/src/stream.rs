@@ -2,17 +2,17 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use numpy::{Element, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyTuple};
-use starmesh::{Answer, Fleet, Model, Value};
+use starmesh::{Answer, Model};
+use starmesh_driver::{Keys, Models, Rows};
 
 use crate::batch::{Batch, EventFields, event_fields};
-use crate::coded::{Coded, Texts};
-use crate::error::{raise, raise_at, value_error};
-use crate::models::{Input, Models, either};
+use crate::coded::Coded;
+use crate::error::{raise, raise_in};
+use crate::input;
 use crate::options::{self, OptionTexts};
 use crate::pace::{self, Pace};
 use crate::roles::Roles;
@@ -66,30 +66,12 @@ impl Stream {
     }
 }
 
-fn start(model: Model, keyed: bool, share_labels: bool) -> PyResult<Stream> {
-    Ok(Stream::from(match (keyed, share_labels) {
-        (true, true) => Models::Keyed(Fleet::sharing_labels(&model)),
-        (true, false) => Models::Keyed(Fleet::new(&model)),
-        (false, true) => return Err(value_error("share_labels needs key")),
-        (false, false) => Models::One(model),
-    }))
-}
-
-pub(crate) fn input<'a, T: Element + Value>(
-    table: &'a PyReadonlyArray2<'_, T>,
-    labels: &'a Option<Coded<'_>>,
-    keys: &'a Option<Coded<'_>>,
-) -> PyResult<Input<'a, T>> {
-    let (rows, width) = (table.shape()[0], table.shape()[1]);
-    let (labels, keys) = (Texts::of(labels, "labels", rows)?, Texts::of(keys, "keys", rows)?);
-    Ok(Input { values: table.as_slice()?, rows, width, labels, keys })
-}
-
 #[pymethods]
 impl Stream {
     #[new]
     fn new(options: OptionTexts, keyed: bool, share_labels: bool) -> PyResult<Self> {
-        start(Model::new(options::parse(&options)?.build().map_err(raise)?), keyed, share_labels)
+        let config = options::parse(&options)?.build().map_err(raise)?;
+        Ok(Models::new(config, Keys::new(keyed, share_labels).map_err(raise)?).into())
     }
 
     /// Any of `options` that differs from the saved one is an error.
@@ -102,7 +84,7 @@ impl Stream {
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
         let models = &self.state(py)?.models;
-        Ok(py.detach(|| either!(models, each => each.to_bytes())))
+        Ok(py.detach(|| models.to_bytes()))
     }
 
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {
@@ -110,10 +92,8 @@ impl Stream {
     }
 
     fn fork(&self, py: Python<'_>, keyed: bool, share_labels: bool) -> PyResult<Self> {
-        match &self.state(py)?.models {
-            Models::One(model) => start(model.fork(), keyed, share_labels),
-            Models::Keyed(_) => Err(value_error("fork needs a single model, but this has one for each key")),
-        }
+        let keys = Keys::new(keyed, share_labels).map_err(raise)?;
+        Ok(self.state(py)?.models.fork(keys).map_err(raise)?.into())
     }
 
     fn observe<'py>(
@@ -124,22 +104,14 @@ impl Stream {
         key: &str,
     ) -> PyResult<Fields<'py>> {
         let State { models, names, .. } = &mut *self.state(py)?;
-        let fields = match models {
-            Models::One(model) => model.observe(&row.0, label).map(|answer| names.fields(py, &answer)),
-            Models::Keyed(fleet) => {
-                fleet.observe_many(&[key], &row.0, row.0.len(), &[label]).map(|answers| {
-                    names.fields(py, &answers.get(0).expect("a row that is not refused has an answer"))
-                })
-            }
-        };
-        fields.map_err(|error| raise_at(error, 0, models.template().column_names()))?
+        let fields = models.observe_one(key, &row.0, label, |answer| names.fields(py, answer));
+        fields.map_err(|error| raise_in(error, models.template().column_names()))?
     }
 
     fn predict<'py>(&self, py: Python<'py>, row: Row, key: &str) -> PyResult<Fields<'py>> {
         let State { models, names, .. } = &mut *self.state(py)?;
-        let fields =
-            models.with_model(key, |model| model.predict(&row.0).map(|answer| names.fields(py, &answer)));
-        fields.map_err(|error| raise_at(error, 0, models.template().column_names()))?
+        let fields = models.next_for(key).predict(&row.0).map(|answer| names.fields(py, &answer));
+        fields.map_err(|error| raise_in(error, models.template().column_names()))?
     }
 
     fn observe_many(
@@ -152,79 +124,62 @@ impl Stream {
     ) -> PyResult<Batch> {
         let State { models, pace, .. } = &mut *self.state(py)?;
         with_table!(&rows, table => {
-            let input = input(table, &labels, &keys)?;
-            py.detach(|| models.observe_many(input, ranges, pace))
+            let rows = Rows { labels_are_ranges: ranges, ..input::rows(table, &labels, &keys)? };
+            py.detach(|| Ok(Batch::new(input::observe(models, &rows, pace)?, models)))
         })
     }
 
     fn predict_many(&self, py: Python<'_>, rows: Table<'_>, keys: Option<Coded<'_>>) -> PyResult<Batch> {
         let models = &self.state(py)?.models;
         with_table!(&rows, table => {
-            let input = input(table, &None, &keys)?;
-            py.detach(|| models.predict_many(input))
+            let rows = input::rows(table, &None, &keys)?;
+            py.detach(|| Ok(Batch::new(input::predict(models, &rows)?, models)))
         })
     }
 
     fn teach(&self, py: Python<'_>, row: u64, label: &str, key: &str) -> PyResult<()> {
-        match &mut self.state(py)?.models {
-            Models::One(model) => model.teach(row, label).map_err(raise),
-            Models::Keyed(fleet) => fleet.teach(key, row, label).map_err(raise),
-        }
+        self.state(py)?.models.teach(key, row, label).map_err(raise)
     }
 
     fn teach_range(&self, py: Python<'_>, first: u64, last: u64, label: &str, key: &str) -> PyResult<()> {
-        match &mut self.state(py)?.models {
-            Models::One(model) => model.teach_range(first..=last, label).map_err(raise),
-            Models::Keyed(fleet) => fleet.teach_range(key, first..=last, label).map_err(raise),
-        }
+        self.state(py)?.models.teach_range(key, first..=last, label).map_err(raise)
     }
 
     fn interrupt(&self, py: Python<'_>, key: &str) -> PyResult<()> {
-        match &mut self.state(py)?.models {
-            Models::One(model) => model.interrupt(),
-            Models::Keyed(fleet) => fleet.interrupt(key),
-        }
+        self.state(py)?.models.interrupt(key);
         Ok(())
     }
 
     fn event(&self, py: Python<'_>, key: &str) -> PyResult<Option<EventFields>> {
-        Ok(self.state(py)?.models.get(key)?.event().map(event_fields))
+        Ok(self.state(py)?.models.get(key).map_err(raise)?.event().map(event_fields))
     }
 
     fn shares_labels(&self, py: Python<'_>) -> PyResult<bool> {
-        Ok(matches!(&self.state(py)?.models, Models::Keyed(fleet) if fleet.shares_labels()))
+        Ok(self.state(py)?.models.keys() == Keys::SharingLabels)
     }
 
     fn asked(&self, py: Python<'_>, key: &str) -> PyResult<Vec<u64>> {
-        Ok(self.state(py)?.models.get(key)?.asked().collect())
+        Ok(self.state(py)?.models.get(key).map_err(raise)?.asked().collect())
     }
 
     /// None for a model without keys.
     fn keys(&self, py: Python<'_>) -> PyResult<Option<Vec<String>>> {
-        Ok(match &self.state(py)?.models {
-            Models::One(_) => None,
-            Models::Keyed(fleet) => Some(fleet.iter().map(|(key, _)| key.to_owned()).collect()),
-        })
+        let models = &self.state(py)?.models;
+        let keys = models.iter().filter_map(|(key, _)| key.map(str::to_owned));
+        Ok((models.keys() != Keys::None).then(|| keys.collect()))
     }
 
     /// The classes of every key, in each spelling.
     fn classes(&self, py: Python<'_>) -> PyResult<Vec<String>> {
-        let models = &self.state(py)?.models;
-        let all = models.iter().flat_map(|(_, model)| model.classes());
-        let distinct: indexmap::IndexSet<_> = models.template().classes().iter().chain(all).collect();
-        Ok(distinct.into_iter().cloned().collect())
+        Ok(self.state(py)?.models.classes().into_iter().map(str::to_owned).collect())
     }
 
     /// Each warning's key, kind and text.
     fn warnings(&self, py: Python<'_>) -> PyResult<Vec<(Option<String>, String, String)>> {
-        let mut all = Vec::new();
-        for (key, model) in self.state(py)?.models.iter() {
-            for warning in model.warnings() {
-                let kind = format!("{:?}", std::mem::discriminant(&warning));
-                all.push((key.map(str::to_owned), kind, warning.to_string()));
-            }
-        }
-        Ok(all)
+        let describe = |(key, warning): (Option<&str>, starmesh::Warning)| {
+            (key.map(str::to_owned), format!("{:?}", std::mem::discriminant(&warning)), warning.to_string())
+        };
+        Ok(self.state(py)?.models.warnings().map(describe).collect())
     }
 
     fn options(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, String)>> {
@@ -240,16 +195,16 @@ impl Stream {
     }
 
     fn set_column_names(&self, py: Python<'_>, names: Vec<String>) -> PyResult<()> {
-        either!(&mut self.state(py)?.models, each => each.set_column_names(names)).map_err(raise)
+        self.state(py)?.models.name_columns(&names).map_err(raise)
     }
 
     fn set_threads(&self, py: Python<'_>, threads: usize) -> PyResult<()> {
-        either!(&mut self.state(py)?.models, each => each.set_threads(threads));
+        self.state(py)?.models.set_threads(threads);
         Ok(())
     }
 
     fn saved_roles(&self, py: Python<'_>) -> PyResult<Roles> {
-        self.read(py, Roles::of)?
+        Roles::of(&self.state(py)?.models)
     }
 
     fn save_roles(&self, py: Python<'_>, roles: Roles) -> PyResult<()> {
@@ -261,7 +216,7 @@ impl Stream {
     }
 
     fn attach(&self, py: Python<'_>, name: &str, data: &[u8]) -> PyResult<()> {
-        either!(&mut self.state(py)?.models, each => each.attach(name, data.into()));
+        self.state(py)?.models.attach(name, data.into());
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeAlias, TypedDict, final, type_check_only
 
 import numpy as np
@@ -20,6 +21,7 @@ __all__ = [
     "propagate",
     "run",
     "same_class",
+    "save",
 ]
 
 _Floats: TypeAlias = NDArray[np.float64]
@@ -56,6 +58,7 @@ def propagate(
 ) -> tuple[Batch, list[str]]: ...
 def run(args: Sequence[str]) -> int: ...
 def same_class(a: str, b: str) -> bool: ...
+def save(path: Path, snapshot: bytes) -> None: ...
 
 @final
 class Batch:

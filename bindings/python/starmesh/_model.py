@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 from starmesh import _core, _frames, _options
 from starmesh._answers import Answer, Answers, Event
 from starmesh._classes import Classes, check_class_count, key_text, label_text
-from starmesh._files import replace_file
 from starmesh._frames import Frame
 from starmesh._inputs import Roles, as_numbers, check_threads, code_keys, code_labels
 from starmesh._options import Options
@@ -321,7 +320,7 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the snapshot to a file, which is replaced whole or not at all."""
-        replace_file(Path(path), self.to_bytes())
+        _core.save(Path(path), self.to_bytes())
 
     @classmethod
     def load(

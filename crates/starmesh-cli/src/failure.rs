@@ -24,8 +24,7 @@ impl Failure {
 
     /// The library's refusal of a row, placed by file and line instead of by its number in a batch.
     pub(crate) fn in_row(row: Row, refusal: &starmesh::Error) -> Self {
-        let message = refusal.to_string();
-        row.error(message.split_once(": ").map_or(&*message, |(_row, cause)| cause)).into()
+        row.error(starmesh_driver::cause(refusal)).into()
     }
 
     /// Tells the user, and returns the exit status.
@@ -69,11 +68,20 @@ impl From<starmesh::Error> for Failure {
             | UnusedOption { name, .. }
             | OptionNeeds { name, .. }
             | Contradiction { name, .. } => {
-                let flag = crate::args::flag_name(name);
-                Self::Usage(error.to_string().replacen(name, &format!("--{flag}"), 1))
+                Self::Usage(error.to_string().replacen(name, &crate::args::flag(name), 1))
             }
             UnknownOption { .. } => Self::Usage(error.to_string()),
             _ => Self::Data(error.to_string()),
+        }
+    }
+}
+
+impl From<starmesh_driver::Error> for Failure {
+    fn from(error: starmesh_driver::Error) -> Self {
+        match error {
+            starmesh_driver::Error::Model(error) => error.into(),
+            starmesh_driver::Error::Input(error) => error.into(),
+            misfit => Self::Usage(misfit.worded(crate::args::flag)),
         }
     }
 }

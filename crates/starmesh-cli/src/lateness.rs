@@ -1,6 +1,7 @@
 //! How many rows were answered before all classes had been seen.
 
-use starmesh::{Answers, Basis};
+use starmesh::Basis;
+use starmesh_driver::Answered;
 
 /// Fewer rows than this are not worth a word.
 const NOTABLE_ROWS: u64 = 100;
@@ -19,7 +20,7 @@ impl Lateness {
         Self { classes: known_classes, unlabelled: 0, early: 0 }
     }
 
-    pub(crate) fn count(&mut self, answers: &Answers) {
+    pub(crate) fn count(&mut self, answers: &Answered) {
         for answer in answers.iter() {
             if answer.basis() != Basis::Given {
                 self.unlabelled += 1;

@@ -6,8 +6,6 @@ mod console;
 mod events;
 mod failure;
 mod lateness;
-mod models;
-mod sequel;
 mod signals;
 mod state;
 

@@ -74,6 +74,11 @@ impl Batch {
         &self.values
     }
 
+    /// Which of a row's [passed](Row::passed) cells is its time, if any is.
+    pub fn time_cell(&self) -> Option<usize> {
+        self.shape.time
+    }
+
     /// All rows, in order.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
         (0..self.len()).map(|index| self.row(index))

@@ -45,7 +45,7 @@ pub use error::{Error, ErrorKind};
 pub use input::Input;
 pub use message::{Message, Position};
 pub use options::{BadRows, DateOrder, Decimal, Format, ImageSize, Missing, Options, Separator};
-pub use output::events::{EventLine, EventLog};
+pub use output::events::{EventLine, EventLog, Whereabouts};
 pub use output::marks::{Mark, MarkFormat, write_marks};
 pub use output::writer::{AnswerWriter, OutputFormat, Verdict};
 pub use source::{Poll, Source};

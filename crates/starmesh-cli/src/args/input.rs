@@ -3,13 +3,12 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use starmesh::Fleet;
+use starmesh_driver::Keys;
 use starmesh_io::{
     BadRows, Checkpoint, DateOrder, Decimal, Format, ImageSize, Input, Missing, Options, Separator, Source,
 };
 
 use crate::failure::{Failure, Result};
-use crate::models::Models;
 
 const COLUMNS: &str = "Columns (by name, or by number from 1)";
 const MARKS: &str = "Ranges, keys and gaps";
@@ -190,24 +189,11 @@ impl InputArgs {
         Ok(())
     }
 
-    /// The models for the rows of `source`: `models` itself, or a fleet that starts from it.
-    pub(crate) fn spread_over_keys(&self, models: Models, source: &Source) -> Result<Models> {
+    /// How the rows of `source` are divided among models. An input without rows may leave that open.
+    pub(crate) fn keys(&self, source: &Source) -> Result<Option<Keys>> {
         let has_keys =
             self.key.is_some() || self.key_from_name.is_some() || source.checkpoint().key_column().is_some();
-        let usage = |message: &str| Err(Failure::Usage(message.to_owned()));
-        match models {
-            Models::One(model) if has_keys && self.share_labels => {
-                Ok(Models::Keyed(Fleet::sharing_labels(&model)))
-            }
-            Models::One(model) if has_keys => Ok(Models::Keyed(Fleet::new(&model))),
-            Models::Keyed(_) if !has_keys && source.width() > 0 => {
-                usage("the saved state has a model for each key; give --key")
-            }
-            Models::Keyed(fleet) if self.share_labels && !fleet.shares_labels() => usage(
-                "the saved state's keys do not share labels; leave --share-labels out, or start a new state",
-            ),
-            models => Ok(models),
-        }
+        Ok((has_keys || source.width() > 0).then(|| Keys::new(has_keys, self.share_labels)).transpose()?)
     }
 
     /// Every file that is read, and so must not be written.

@@ -5,5 +5,5 @@ mod model;
 mod output;
 
 pub(crate) use input::InputArgs;
-pub(crate) use model::{ModelArgs, flag_name};
-pub(crate) use output::{OutputArgs, Writer, check_apart, verdict};
+pub(crate) use model::{ModelArgs, flag};
+pub(crate) use output::{OutputArgs, Writer, check_apart};

@@ -25,7 +25,12 @@ impl ModelArgs {
     }
 }
 
-pub(crate) fn flag_name(option: &str) -> String {
+/// An option as it is typed.
+pub(crate) fn flag(option: &str) -> String {
+    format!("--{}", flag_name(option))
+}
+
+fn flag_name(option: &str) -> String {
     option.replace('_', "-")
 }
 
@@ -39,7 +44,7 @@ fn number_name(option: &str) -> &'static str {
     }
 }
 
-fn flag(option: &OptionInfo) -> Arg {
+fn argument(option: &OptionInfo) -> Arg {
     let mut help =
         if option.name == RECENT { RECENT_HELP } else { option.help.trim_end_matches('.') }.to_owned();
     if option.methods.len() < Method::ALL.len() {
@@ -60,7 +65,7 @@ fn flag(option: &OptionInfo) -> Arg {
 
 impl clap::Args for ModelArgs {
     fn augment_args(command: Command) -> Command {
-        command.args(Options::catalogue().iter().map(flag))
+        command.args(Options::catalogue().iter().map(argument))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -79,7 +84,7 @@ impl clap::FromArgMatches for ModelArgs {
         for OptionInfo { name, .. } in Options::catalogue() {
             if let Some(text) = matches.get_one::<String>(name) {
                 self.given.set(name, text).map_err(|error| {
-                    let message = error.to_string().replacen(name, &format!("--{}", flag_name(name)), 1);
+                    let message = error.to_string().replacen(name, &flag(name), 1);
                     clap::Error::raw(ErrorKind::InvalidValue, message)
                 })?;
             }

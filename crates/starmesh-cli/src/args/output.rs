@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use starmesh::Answer;
-use starmesh_io::{AnswerWriter, OutputFormat, Source, Verdict};
+use starmesh_io::{AnswerWriter, OutputFormat, Source};
 
 use crate::console::Console;
 use crate::failure::{Failure, Result};
@@ -73,10 +72,4 @@ pub(crate) fn check_apart<'a>(
         }
         _ => Ok(()),
     }
-}
-
-pub(crate) fn verdict<'a>(answer: &'a Answer) -> Verdict<'a> {
-    Verdict::new(answer.prediction(), answer.confidence(), answer.basis().as_str())
-        .with_scores(answer.classes(), answer.scores())
-        .with_ask(answer.ask())
 }

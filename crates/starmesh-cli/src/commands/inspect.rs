@@ -1,16 +1,15 @@
 //! `starmesh inspect`: what a snapshot holds.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
+use starmesh_driver::{Keys, Models};
 use starmesh_io::Checkpoint;
 
-use crate::args::flag_name;
+use crate::args::flag;
 use crate::failure::{Failure, Result};
-use crate::models::Models;
 use crate::state;
 
 /// Longer lists of classes and keys are cut short, except in JSON.
@@ -31,10 +30,8 @@ impl Inspect {
     pub(crate) fn run(self) -> Result {
         let (models, checkpoint) = state::load(&self.file)?;
         let bytes = self.file.metadata().map_err(|error| Failure::in_file(&self.file, error))?.len();
-        let mut seen = HashSet::new();
-        let classes = models.iter().flat_map(|(_, model)| model.classes()).map(String::as_str);
         let summary = Summary {
-            classes: classes.filter(|&class| seen.insert(class)).collect(),
+            classes: models.classes().into_iter().collect(),
             labels: models.iter().map(|(_, model)| model.labelled_rows()).sum(),
             models: &models,
             checkpoint,
@@ -77,8 +74,8 @@ impl Summary<'_> {
         let flags =
             template.config().options().entries().into_iter().filter_map(|(name, value)| match &*value {
                 "false" => None,
-                "true" => Some(format!("--{}", flag_name(name))),
-                _ => Some(format!("--{} {value}", flag_name(name))),
+                "true" => Some(flag(name)),
+                _ => Some(format!("{} {value}", flag(name))),
             });
         let unnamed =
             || template.width().map_or("none yet".to_owned(), |width| format!("{width}, without names"));
@@ -86,8 +83,12 @@ impl Summary<'_> {
         writeln!(out, "columns  {}", self.checkpoint.describe_columns().unwrap_or_else(unnamed))?;
         writeln!(out, "rows     {} ({} labelled)", HumanCount(template.rows()), HumanCount(self.labels))?;
         writeln!(out, "classes  {}", list(&self.classes))?;
-        if let Models::Keyed(fleet) = self.models {
-            writeln!(out, "keys     {}", list(&fleet.iter().map(|(key, _)| key).collect::<Vec<_>>()))?;
+        if self.models.keys() != Keys::None {
+            writeln!(
+                out,
+                "keys     {}",
+                list(&self.models.iter().filter_map(|(key, _)| key).collect::<Vec<_>>())
+            )?;
         }
         writeln!(out, "size     {}", HumanBytes(self.bytes))
     }

@@ -3,21 +3,20 @@
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
 use std::num::NonZeroUsize;
-use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use starmesh::{Answers, Model, Warning};
-use starmesh_io::{Batch, Checkpoint, Poll, Source, Verdict};
+use starmesh::Warning;
+use starmesh_driver::{Events, Keys, Models, Rows, StateFile};
+use starmesh_io::{Batch, Checkpoint, Poll, Source, Whereabouts};
 
-use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart, verdict};
+use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart};
 use crate::console::Console;
-use crate::events::Events;
+use crate::events::EventFile;
 use crate::failure::{Failure, Result};
 use crate::lateness::Lateness;
-use crate::models::{Models, unbroken_parts};
 use crate::signals::Signals;
-use crate::state::{self, StateFile};
+use crate::state;
 
 /// How long a silent pipe can delay a signal or a save.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -84,22 +83,25 @@ impl Label {
         let used = || self.input.paths().chain(self.state.as_deref()).chain(self.from.as_deref());
         self.output.check_apart_from(used())?;
         check_apart("--events", self.events.as_deref(), used().chain(self.output.output.as_deref()))?;
-        let state = self.state.as_deref().map(StateFile::new).transpose()?;
+        let state = self.state.as_deref().map(state::claim).transpose()?;
         let (models, earlier) = self.start()?;
         let source = self.input.open(earlier, models.template().config().window().is_some())?;
-        let mut models = self.input.spread_over_keys(models, &source)?;
+        let keys = self.input.keys(&source)?.unwrap_or(models.keys());
+        let mut models = models.carry_on(keys)?;
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
-        models.prepare(&source, threads.map_or(1, NonZeroUsize::get))?;
+        models.set_threads(threads.map_or(1, NonZeroUsize::get));
+        models.name_columns(&source.feature_names().unwrap_or_default())?;
 
         let signals = Signals::catch()?;
         let writer = self.output.writer(&source, models.template().config().ask().is_some())?;
         let events = (self.events.is_some() || state.is_some())
-            .then(|| Events::new(self.events.as_deref(), &models, source.checkpoint().background()))
+            .then(|| Events::new(&models, source.checkpoint().background()))
             .transpose()?;
+        let event_file = EventFile::open(self.events.as_deref(), models.template().rows() > 0)?;
         let lateness =
             Lateness::new(models.iter().map(|(_, model)| model.classes().len()).max().unwrap_or(0));
         let (console, warned) = (self.output.console(), HashSet::new());
-        let mut run = Run { source, models, writer, events, state, console, warned, lateness };
+        let mut run = Run { source, models, writer, events, event_file, state, console, warned, lateness };
         let outcome = run.stream(&signals, self.save_every);
         if outcome.is_ok() && run.source.progress().1.is_some() {
             run.lateness.advice().inspect(|advice| run.console.notice(advice));
@@ -111,19 +113,13 @@ impl Label {
     fn start(&self) -> Result<(Models, Option<Checkpoint>)> {
         let (models, checkpoint) = match (self.state.as_deref().filter(|path| path.exists()), &self.from) {
             (Some(path), _) => state::load(path)?,
-            (None, Some(path)) => match state::load(path)? {
-                (Models::One(model), checkpoint) => (Models::One(model.fork()), checkpoint.for_new_stream()),
-                (Models::Keyed(fleet), checkpoint) if fleet.shares_labels() => {
-                    (Models::One(fleet.template().fork()), checkpoint.for_new_stream())
-                }
-                (Models::Keyed(_), _) => {
-                    let path = path.display();
-                    return Err(Failure::Usage(format!(
-                        "--from needs a single model, but {path} has one for each key"
-                    )));
-                }
-            },
-            (None, None) => return Ok((Models::One(Model::new(self.model.config()?)), None)),
+            (None, Some(path)) => {
+                let (models, checkpoint) = state::load(path)?;
+                let keyed =
+                    |_| format!("--from needs a single model, but {} has one for each key", path.display());
+                (models.fork(Keys::None).map_err(keyed).map_err(Failure::Usage)?, checkpoint.for_new_stream())
+            }
+            (None, None) => return Ok((Models::new(self.model.config()?, Keys::None), None)),
         };
         models.template().config().confirm(&self.model.given)?;
         Ok((models, Some(checkpoint)))
@@ -135,6 +131,7 @@ struct Run {
     models: Models,
     writer: Writer,
     events: Option<Events>,
+    event_file: EventFile,
     state: Option<StateFile>,
     console: Console,
     warned: HashSet<Discriminant<Warning>>,
@@ -153,7 +150,7 @@ impl Run {
                 Poll::Waiting => {}
                 Poll::Rows => {
                     self.console.follow(&mut self.source);
-                    unbroken_parts(&batch).try_for_each(|part| self.answer(&batch, part))?;
+                    self.answer(&batch)?;
                     is_saved = false;
                 }
             }
@@ -169,44 +166,29 @@ impl Run {
         }
     }
 
-    fn answer(&mut self, batch: &Batch, part: Range<usize>) -> Result {
-        let as_ranges = self.source.labels_are_ranges();
-        let refusal = match self.models.observe(batch, part.clone(), as_ranges) {
-            Ok(answers) => return self.write(batch, part, &answers),
-            Err(refusal) => refusal,
-        };
-        // The source lets only usable rows through, so a limit of the model has been reached.
-        let mut usable =
-            part.clone().zip(batch.part(part.clone()).0).filter(|(_, row)| row.features().is_some());
-        let Some((index, row)) = refusal.row().and_then(|row| usable.nth(row)) else {
-            return Err(refusal.into());
-        };
-        let answers = self.models.observe(batch, part.start..index, as_ranges)?;
-        self.write(batch, part.start..index, &answers)?;
-        Err(Failure::in_row(row, &refusal))
-    }
-
-    fn write(&mut self, batch: &Batch, part: Range<usize>, answers: &Answers) -> Result {
-        let (rows, _) = batch.part(part);
-        self.lateness.count(answers);
+    fn answer(&mut self, batch: &Batch) -> Result {
+        let rows = Rows::of_batch(batch, self.source.labels_are_ranges());
+        let (answered, outcome) = self.models.observe_until_refused(&rows);
+        self.lateness.count(&answered);
         if let Some(events) = &mut self.events {
-            events.follow(rows.clone().filter(|row| row.features().is_some()), answers)?;
-            events.flush()?;
+            let rows = batch.usable_rows().map(Whereabouts::from);
+            self.event_file.write(|report| events.follow(rows, &answered, report))?;
         }
-        let mut answers = answers.iter();
-        for row in rows {
-            let answer = row.features().and_then(|_| answers.next());
-            self.writer.write(row, answer.as_ref().map_or(Verdict::NONE, verdict))?;
-        }
-        Ok(self.writer.flush()?)
+        answered.write(batch.rows(), &mut self.writer)?;
+        self.writer.flush()?;
+        // The source lets only usable rows through, so a refusal means that a limit of the model was reached.
+        outcome.map_err(|refusal| match refusal.row().and_then(|row| batch.usable_rows().nth(row)) {
+            Some(row) => Failure::in_row(row, &refusal),
+            None => refusal.into(),
+        })
     }
 
     /// Whatever ended the stream, what was learned up to there is saved.
     fn finish(mut self, outcome: Result) -> Result {
         let mut flushed = self.writer.flush().map_err(Failure::from);
         // With a state, the next run carries the events on.
-        if let (Some(events), None, Ok(())) = (&mut self.events, &self.state, &outcome) {
-            flushed = flushed.and(events.close(&self.models));
+        if let (Some(events), None, Ok(())) = (&self.events, &self.state, &outcome) {
+            flushed = flushed.and(self.event_file.write(|report| events.close(&self.models, report)));
         }
         if !matches!(outcome, Err(Failure::OutputClosed)) {
             self.source.report_counts();
@@ -225,13 +207,16 @@ impl Run {
 
     fn save(&mut self) -> Result {
         self.events.iter().for_each(|events| events.attach_to(&mut self.models));
-        self.state.as_ref().map_or(Ok(()), |state| state.save(&mut self.models, self.source.checkpoint()))
+        let Some(file) = &self.state else { return Ok(()) };
+        state::save(file, &mut self.models, self.source.checkpoint())
     }
 
     /// Gives each kind of warning once, for the first key that has it.
     fn warn(&mut self, is_due: impl Fn(&Warning) -> bool) {
         for (key, warning) in self.models.warnings() {
-            if is_due(&warning) && self.warned.insert(discriminant(&warning)) {
+            // The source speaks of look-alike classes itself.
+            let is_told = matches!(warning, Warning::LookalikeClasses(..));
+            if !is_told && is_due(&warning) && self.warned.insert(discriminant(&warning)) {
                 let mend =
                     if matches!(warning, Warning::OneClass(_)) { ", or give --background" } else { "" };
                 match key {

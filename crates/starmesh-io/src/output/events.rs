@@ -18,6 +18,31 @@ pub struct EventLog {
     spans: BTreeMap<String, Span>,
 }
 
+/// Where a row was in the input.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Whereabouts<'a> {
+    /// Its key, if the stream has keys.
+    pub key: Option<&'a str>,
+    /// Its number among the rows of all keys.
+    pub row: u64,
+    /// Its time as written, if the stream has times.
+    pub time: Option<&'a str>,
+}
+
+impl<'a> Whereabouts<'a> {
+    /// For a row that is no longer in a batch.
+    pub fn new(key: Option<&'a str>, row: u64, time: Option<&'a str>) -> Self {
+        Self { key, row, time }
+    }
+}
+
+impl<'a> From<Row<'a>> for Whereabouts<'a> {
+    fn from(row: Row<'a>) -> Self {
+        Self::new(row.key(), row.number(), row.time_as_written())
+    }
+}
+
 /// These two are stored as they are, so their fields never change.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 struct Span {
@@ -49,9 +74,9 @@ pub struct EventLine<'a> {
 }
 
 impl Place {
-    fn move_to(&mut self, row: Row) {
-        self.row = row.number();
-        match row.time_as_written() {
+    fn move_to(&mut self, row: Whereabouts) {
+        self.row = row.row;
+        match row.time {
             Some(time) => time.clone_into(self.time.get_or_insert_default()),
             None => self.time = None,
         }
@@ -65,7 +90,12 @@ impl Place {
 impl EventLog {
     /// Notes that an event starts at `row`.
     pub fn start(&mut self, row: Row) {
-        self.spans.entry(row.key().unwrap_or("").to_owned()).or_default().first.move_to(row);
+        self.start_at(row.into());
+    }
+
+    /// [`Self::start`] for a row that is no longer in a batch.
+    pub fn start_at(&mut self, row: Whereabouts) {
+        self.spans.entry(row.key.unwrap_or("").to_owned()).or_default().first.move_to(row);
     }
 
     /// Takes over an event that began in another program, unless it is known. Only its rows can be given.
@@ -76,7 +106,12 @@ impl EventLog {
 
     /// Notes the latest row of its key, after any event has ended before it or started at it.
     pub fn pass(&mut self, row: Row) {
-        if let Some(span) = self.spans.get_mut(row.key().unwrap_or("")) {
+        self.pass_at(row.into());
+    }
+
+    /// [`Self::pass`] for a row that is no longer in a batch.
+    pub fn pass_at(&mut self, row: Whereabouts) {
+        if let Some(span) = self.spans.get_mut(row.key.unwrap_or("")) {
             span.last.move_to(row);
         }
     }

@@ -93,9 +93,19 @@ impl<W: Write> AnswerWriter<W> {
 
     /// Adds the record for `row`.
     pub fn write(&mut self, row: Row, verdict: Verdict) -> io::Result<()> {
+        self.write_cells(row.number(), row.passed(), verdict)
+    }
+
+    /// Adds the record for a row of which only the number and the passed-through cells were kept.
+    pub fn write_cells<'a>(
+        &mut self,
+        row: u64,
+        passed: impl Iterator<Item = &'a str>,
+        verdict: Verdict,
+    ) -> io::Result<()> {
         match self.format {
-            OutputFormat::Csv => self.push_csv(row.number(), row.passed(), verdict)?,
-            OutputFormat::JsonLines => self.push_json(row.number(), row.passed(), verdict)?,
+            OutputFormat::Csv => self.push_csv(row, passed, verdict)?,
+            OutputFormat::JsonLines => self.push_json(row, passed, verdict)?,
         }
         if self.buffer.len() >= FLUSH_BYTES { self.flush() } else { Ok(()) }
     }

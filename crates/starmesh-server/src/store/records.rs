@@ -47,6 +47,19 @@ pub(crate) struct Rows {
     pub checkpoint: ByteBuf,
 }
 
+impl Rows {
+    pub(crate) fn for_models(&self) -> starmesh_driver::Rows<'_> {
+        let mut rows = starmesh_driver::Rows::new(&self.values, self.width);
+        rows.labels = vec![None; rows.len()];
+        for (place, class) in &self.labels {
+            rows.labels.get_mut(*place).into_iter().for_each(|label| *label = Some(class));
+        }
+        rows.labels_are_ranges = self.labels_are_ranges;
+        (rows.breaks, rows.skips) = (self.breaks.clone(), vec![0; self.skipped]);
+        rows
+    }
+}
+
 /// A numbered request, and what it was told.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Receipt {

@@ -19,6 +19,7 @@ pub(crate) use reply::Reply;
 use serde::Serialize;
 use serde_json::{Value, json};
 use starmesh::{Model, Options};
+use starmesh_driver::Answered;
 
 use crate::feed::write_event;
 use crate::limits;
@@ -116,27 +117,27 @@ impl Stream {
             return Ok(Reply { json: json.into(), events: Vec::new() });
         }
         let table = self.read(body)?;
-        let mut parts = Vec::new();
+        let mut answered = Answered::default();
         if table.rows().next().is_some() {
             let mut rows = table.to_record();
-            if !self.state.model.column_names().is_empty() {
+            if !self.state.model().column_names().is_empty() {
                 rows.names.clear();
             }
-            parts = self.timed(|state| state.observe(&rows))?;
+            answered = self.timed(|state| state.observe(&rows))?;
             self.progress.rows += table.rows().count() as u64;
             self.progress.labels += rows.labels.len() as u64;
             self.pending.push(Entry::Rows(rows));
         }
         let news = self.is_followed.then_some(&mut self.progress.news);
-        let reply = reply::write(&self.state.model, &table, &parts, news);
+        let reply = reply::write(self.state.model(), &table, &answered, news);
         self.give_receipt(ticket, digest, &reply.json);
         Ok(reply)
     }
 
     pub(crate) fn predict(&self, body: &Body) -> Result<Vec<u8>> {
         let table = self.read(body)?;
-        let parts = self.state.predict(&table.to_record())?;
-        Ok(reply::write(&self.state.model, &table, &parts, None).json)
+        let answered = self.state.predict(&table.to_record())?;
+        Ok(reply::write(self.state.model(), &table, &answered, None).json)
     }
 
     pub(crate) fn teach(
@@ -173,7 +174,7 @@ impl Stream {
 
     /// Refuses settings other than the stream's own.
     pub(crate) fn confirm(&self, options: &Options, input: &InputOptions) -> Result {
-        match self.state.model.config().confirm(options) {
+        match self.state.model().config().confirm(options) {
             Err(error) => Err(Refusal::conflict(format_args!("the stream exists: {error}"))),
             Ok(()) if *input != self.state.input => {
                 Err(Refusal::conflict("the stream exists with another input"))
@@ -183,21 +184,21 @@ impl Stream {
     }
 
     pub(crate) fn snapshot(&self) -> Vec<u8> {
-        self.state.model.to_bytes()
+        self.state.model().to_bytes()
     }
 
     pub(crate) fn memory_bound(&self) -> usize {
-        let State { model, receipts, .. } = &self.state;
+        let (model, receipts) = (self.state.model(), &self.state.receipts);
         OVERHEAD_BYTES + receipts.bytes() + model.config().memory_bound(model.width().unwrap_or(1))
     }
 
     pub(crate) fn glance(&self) -> Glance {
-        let model = &self.state.model;
+        let model = self.state.model();
         Glance { rows: model.rows(), prediction: model.event().map(|event| event.class.into()) }
     }
 
     pub(crate) fn describe(&self) -> Value {
-        let State { model, input, receipts, trace } = &self.state;
+        let (model, State { input, receipts, trace, .. }) = (self.state.model(), &self.state);
         let agreed = trace.agreements().iter().filter(|&&agreed| agreed).count();
         json!({
             "config": model.config(),
@@ -216,7 +217,7 @@ impl Stream {
 
     /// The newest `most` of the rows that await a label, oldest first, with their answers if still known.
     pub(crate) fn asked(&self, most: usize) -> Vec<Value> {
-        let State { model, trace, .. } = &self.state;
+        let (model, trace) = (self.state.model(), &self.state.trace);
         let question = |row| {
             let mut since = trace.answers(row, model.rows());
             let (class, confidence) =
@@ -238,7 +239,7 @@ impl Stream {
             asked: Vec<Value>,
             trace: trace::Excerpt<'a>,
         }
-        let trace = self.state.trace.excerpt(from, self.state.model.rows());
+        let trace = self.state.trace.excerpt(from, self.state.model().rows());
         Ok(serde_json::to_vec(&Picture {
             stream: self.describe(),
             asked: self.asked(SHOWN_QUESTIONS),
@@ -248,10 +249,10 @@ impl Stream {
 
     fn read(&self, body: &Body) -> Result<Table> {
         let most = (limits::BATCH_ROWS, limits::BATCH_VALUES);
-        let is_windowed = self.state.model.config().window().is_some();
+        let is_windowed = self.state.model().config().window().is_some();
         let table = body.read(&self.state.input, self.state.checkpoint()?, is_windowed, most)?;
         self.state.check_width(table.width)?;
-        reply::check_size(&self.state.model, &table)?;
+        reply::check_size(self.state.model(), &table)?;
         Ok(table)
     }
 

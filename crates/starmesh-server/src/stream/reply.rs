@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use serde_json::json;
-use starmesh::{Answers, Event, Model, same_class};
-use starmesh_io::{AnswerWriter, OutputFormat, Verdict};
+use starmesh::{Event, Model, same_class};
+use starmesh_driver::Answered;
+use starmesh_io::{AnswerWriter, OutputFormat};
 
 use super::intake::Table;
 use crate::feed::write_event;
@@ -34,12 +35,12 @@ pub(super) fn check_size(model: &Model, table: &Table) -> Result {
 }
 
 /// The reply to `table`. Its answers and events are also added to `news`, as server-sent events.
-pub(super) fn write(model: &Model, table: &Table, parts: &[Answers], news: Option<&mut Vec<u8>>) -> Reply {
-    let lines = lines(model, table, parts).unwrap_or_default();
+pub(super) fn write(model: &Model, table: &Table, answered: &Answered, news: Option<&mut Vec<u8>>) -> Reply {
+    let lines = lines(model, table, answered).unwrap_or_default();
     let lines = || lines.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
     let is_background =
         |event: &Event| table.checkpoint.background().is_some_and(|b| same_class(b, event.class));
-    let events = parts.iter().flat_map(Answers::events).map(|(_, event)| event);
+    let events = answered.events().map(|(_, event)| event);
     let events: Vec<_> = events.filter(|event| !is_background(event)).map(event_json).collect();
     if let Some(news) = news {
         lines().for_each(|line| write_event(news, "answer", line));
@@ -50,19 +51,11 @@ pub(super) fn write(model: &Model, table: &Table, parts: &[Answers], news: Optio
     Reply { json: [b"{\"answers\":[", &answers[..], rest.as_bytes()].concat(), events }
 }
 
-fn lines(model: &Model, table: &Table, parts: &[Answers]) -> std::io::Result<Vec<u8>> {
+fn lines(model: &Model, table: &Table, answered: &Answered) -> std::io::Result<Vec<u8>> {
     let (asks, mut lines) = (model.config().ask().is_some(), Vec::new());
     let passed = table.passed.iter().map(String::as_str);
     let mut writer = AnswerWriter::new(&mut lines, OutputFormat::JsonLines, passed, asks);
-    let mut answers = parts.iter().flat_map(Answers::iter);
-    for row in table.rows() {
-        let Some(answer) = row.features().and_then(|_| answers.next()) else {
-            writer.write(row, Verdict::NONE)?;
-            continue;
-        };
-        let verdict = Verdict::new(answer.prediction(), answer.confidence(), answer.basis().as_str());
-        writer.write(row, verdict.with_scores(answer.classes(), answer.scores()).with_ask(answer.ask()))?;
-    }
+    answered.write(table.rows(), &mut writer)?;
     writer.flush()?;
     drop(writer);
     Ok(lines)

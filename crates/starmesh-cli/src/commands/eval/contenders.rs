@@ -3,7 +3,7 @@
 use starmesh::eval::Contender;
 use starmesh::{Config, Options, Propagator, Solver};
 
-use crate::args::flag_name;
+use crate::args::flag;
 use crate::failure::{Failure, Result};
 
 const PROPAGATE: &str = "propagate";
@@ -27,7 +27,7 @@ pub(super) fn entrants(common: &Options, methods: &[String]) -> Result<Vec<Entra
         entrants.push(entrant);
     }
     if let Some((name, _)) = unused.first() {
-        return Err(Failure::Usage(format!("none of the methods uses --{}", flag_name(name))));
+        return Err(Failure::Usage(format!("none of the methods uses {}", flag(name))));
     }
     // The nearest label is sought among the first method's points.
     let nearest = Contender::nearest_label(&first.unwrap_or_default())?;

@@ -1,20 +1,21 @@
 //! `starmesh propagate`: an answer for each row of a finished file, from all of its rows.
 
-use std::collections::HashMap;
+mod handover;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Arg;
 use starmesh::{Basis, Options, Propagator, Solver, Warning};
-use starmesh_io::{Batch, Row, Source, Verdict};
+use starmesh_driver::{Keys, Table, propagate};
+use starmesh_io::{Batch, Source};
 
-use crate::args::{InputArgs, ModelArgs, OutputArgs, verdict};
+use crate::args::{InputArgs, ModelArgs, OutputArgs};
 use crate::console::Console;
 use crate::failure::{Failure, Result};
-use crate::sequel::Sequel;
+use handover::Handover;
 
-/// Four gigabytes of features.
-const MAX_VALUES: usize = 1 << 29;
+const MAX_BYTES: usize = 4 << 30;
 const MODEL: &str = "Model";
 
 const EXAMPLES: &str = "\
@@ -87,49 +88,31 @@ impl Propagate {
     pub(crate) fn run(self) -> Result {
         self.output.check_apart_from(self.input.paths().chain(self.state.as_deref()))?;
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
-        let sequel = self.state.as_deref().map(|path| Sequel::new(path, &self.model)).transpose()?;
-        let options = sequel.as_ref().map_or(&self.model.given, |sequel| &sequel.graph_options);
+        let handover = self.state.as_deref().map(|path| Handover::new(path, &self.model)).transpose()?;
+        let options = handover.as_ref().map_or(&self.model.given, |handover| &handover.graph_options);
         let propagator = Propagator::new(options)?
             .solver(self.solver)
             .priors(self.priors)
             .threads(threads.map_or(1, NonZeroUsize::get));
         let has_window = options.entries().iter().any(|(name, _)| *name == "window");
         let (mut source, console) = (self.input.open(None, has_window)?, self.output.console());
-        let batches = read_all(&mut source, &console)?;
+        let table = read_all(&mut source, &console)?;
         let mut writer = self.output.writer(&source, false)?;
 
-        let usable = || batches.iter().flat_map(Batch::usable_rows);
-        let values = batches.iter().map(Batch::values).collect::<Vec<_>>().concat();
-        let labels: Vec<_> = usable().map(Row::label).collect();
-        let done = propagator
-            .ranges(source.labels_are_ranges())
-            .propagate_apart(
-                &values,
-                source.width().max(1),
-                &labels,
-                &places(&batches, self.input.share_labels),
-            )
-            .map_err(|refusal| match refusal.row().and_then(|row| usable().nth(row)) {
-                Some(row) => Failure::in_row(row, &refusal),
-                None => refusal.into(),
-            })?;
-
-        if let Some(sequel) = sequel {
-            sequel.save(&self.input, &source, &batches)?;
+        let (rows, keys) =
+            (table.rows(source.labels_are_ranges()), self.input.keys(&source)?.unwrap_or(Keys::None));
+        let (answered, warnings) = propagate(propagator, &rows, keys)?;
+        if let Some(handover) = handover {
+            handover.save(&source, &table, &rows, keys)?;
         }
 
-        let mut answers = done.answers.iter();
-        for row in batches.iter().flat_map(Batch::rows) {
-            let answer = row.features().and_then(|_| answers.next());
-            writer.write(row, answer.as_ref().map_or(Verdict::NONE, verdict))?;
-        }
+        table.write(&answered, &mut writer)?;
         writer.flush()?;
         // The source speaks of look-alike classes itself.
-        let warnings =
-            done.warnings.iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
+        let warnings = warnings.iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
         warnings.for_each(|warning| console.notice(warning));
-        let unanswered = done.answers.iter().filter(|answer| answer.basis() == Basis::None).count();
-        if unanswered > 0 && labels.iter().any(Option::is_some) {
+        let unanswered = answered.iter().filter(|answer| answer.basis() == Basis::None).count();
+        if unanswered > 0 && table.has_labels() {
             console.notice(format_args!(
                 "no answer for {unanswered} of the rows: their key has no label, or too few rows for a window"
             ));
@@ -138,35 +121,17 @@ impl Propagate {
     }
 }
 
-fn read_all(source: &mut Source, console: &Console) -> Result<Vec<Batch>> {
-    let (mut batches, mut values) = (Vec::new(), 0);
-    loop {
+fn read_all(source: &mut Source, console: &Console) -> Result<Table> {
+    let (mut table, mut batch) = (Table::default(), Batch::default());
+    console.follow(source);
+    while source.read(&mut batch)? {
         console.follow(source);
-        let mut batch = Batch::default();
-        if !source.read(&mut batch)? {
-            console.follow(source);
-            return Ok(batches);
+        table.push(&batch)?;
+        if table.bytes() > MAX_BYTES {
+            let message = "the input is too large to hold (over 4 GB); `starmesh label` streams it";
+            return Err(Failure::Data(message.into()));
         }
-        values += batch.len() * batch.width().max(8);
-        if values > MAX_VALUES {
-            return Err(Failure::Data(
-                "the input is too large to hold (over 4 GB); `starmesh label` streams it".into(),
-            ));
-        }
-        batches.push(batch);
     }
-}
-
-/// Each usable row's graph, which is its key's unless keys share labels, and its unbroken series.
-fn places(batches: &[Batch], share_labels: bool) -> Vec<(usize, usize)> {
-    let (mut keys, mut places) = (HashMap::new(), Vec::new());
-    for row in batches.iter().flat_map(Batch::usable_rows) {
-        let new = (if share_labels { 0 } else { keys.len() }, places.len());
-        let (graph, series) = keys.entry(row.key()).or_insert(new);
-        if row.follows_break() {
-            *series = places.len();
-        }
-        places.push((*graph, *series));
-    }
-    places
+    console.follow(source);
+    Ok(table)
 }

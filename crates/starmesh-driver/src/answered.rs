@@ -1,0 +1,99 @@
+//! The answers for some rows, and how they are joined to those rows again.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use starmesh::{Answer, Answers, Event};
+use starmesh_io::{AnswerWriter, Row, Verdict};
+
+/// The answers that one or more calls to the library gave for the [`Rows`](crate::Rows) of a batch.
+#[derive(Debug, Default)]
+pub struct Answered {
+    /// Each with what to add to its row numbers, since every call to predict counts from the same row.
+    parts: Vec<(Answers, u64)>,
+    /// The place of each answer's row. Empty if they are in order.
+    places: Vec<usize>,
+    /// How many rows of each key have been predicted.
+    predicted: HashMap<String, u64>,
+}
+
+impl Answered {
+    /// The number of answers.
+    pub fn len(&self) -> usize {
+        self.parts.iter().map(|(answers, _)| answers.len()).sum()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Each answer. They are in the order of the rows, but for predictions with keys, which go key by key.
+    pub fn iter(&self) -> impl Iterator<Item = Answer<'_>> {
+        self.parts.iter().flat_map(|(answers, _)| answers.iter())
+    }
+
+    /// Visits each answer with its row's place, and the row's number in its model's stream.
+    pub fn for_each(&self, mut visit: impl FnMut(usize, u64, &Answer<'_>)) {
+        let mut index = 0;
+        for (answers, rows_before) in &self.parts {
+            for answer in answers.iter() {
+                visit(self.places.get(index).copied().unwrap_or(index), rows_before + answer.row(), &answer);
+                index += 1;
+            }
+        }
+    }
+
+    /// Each start and end of an event, with the place of the row that made it known.
+    pub fn events(&self) -> impl Iterator<Item = (usize, Event<'_>)> {
+        let mut next = 0;
+        self.parts.iter().flat_map(move |(answers, _)| {
+            let first = next;
+            next += answers.len();
+            answers.events().map(move |(place, event)| (first + place, event))
+        })
+    }
+
+    /// Writes a record for each of `rows`, up to the first that has features and no answer.
+    pub fn write<'a>(
+        &self,
+        rows: impl Iterator<Item = Row<'a>>,
+        writer: &mut AnswerWriter<impl Write>,
+    ) -> io::Result<()> {
+        let mut joined = self.join(rows, |row| row.features().is_some());
+        joined.try_for_each(|(row, answer)| writer.write(row, verdict(&answer)))
+    }
+
+    /// Pairs the rows of the input with their answers. A row that is not usable has none.
+    pub(crate) fn join<R>(
+        &self,
+        rows: impl Iterator<Item = R>,
+        is_usable: impl Fn(&R) -> bool,
+    ) -> impl Iterator<Item = (R, Option<Answer<'_>>)> {
+        let mut answers = self.iter();
+        rows.map_while(move |row| {
+            let answer = if is_usable(&row) { Some(answers.next()?) } else { None };
+            Some((row, answer))
+        })
+    }
+
+    pub(crate) fn push(&mut self, answers: Answers) {
+        self.parts.push((answers, 0));
+    }
+
+    /// `places` is empty if the rows are the next in order.
+    pub(crate) fn push_predicted(&mut self, key: &str, answers: Answers, places: &[usize]) {
+        let predicted = self.predicted.entry(key.into()).or_default();
+        let rows_before = std::mem::replace(predicted, *predicted + answers.len() as u64);
+        self.parts.push((answers, rows_before));
+        self.places.extend(places);
+    }
+}
+
+pub(crate) fn verdict<'a>(answer: &'a Option<Answer>) -> Verdict<'a> {
+    answer.as_ref().map_or(Verdict::NONE, |answer| {
+        Verdict::new(answer.prediction(), answer.confidence(), answer.basis().as_str())
+            .with_scores(answer.classes(), answer.scores())
+            .with_ask(answer.ask())
+    })
+}

@@ -1,0 +1,72 @@
+//! Events, placed by the input's own row numbers and times.
+
+use std::io;
+
+use starmesh::{Event, same_class};
+use starmesh_io::{EventLine, EventLog, Whereabouts};
+
+use crate::{Answered, Models};
+
+/// The name under which a snapshot keeps the log.
+const ATTACHMENT: &str = "events";
+
+/// Follows each key's current event. A run that reports none does so too, if a later run may have to end one.
+#[derive(Debug, Default)]
+pub struct Events {
+    log: EventLog,
+    background: Option<String>,
+}
+
+impl Events {
+    /// Goes on from the events that `models` are in. Stretches of the `background` class are not reported.
+    pub fn new(models: &Models, background: Option<&str>) -> Result<Self, starmesh_io::Error> {
+        let saved = models.template().attachment(ATTACHMENT);
+        let mut log = saved.map(EventLog::from_bytes).transpose()?.unwrap_or_default();
+        for (key, model) in models.iter() {
+            model.event().inspect(|event| log.adopt(key, event.start, event.end.unwrap_or(model.rows() - 1)));
+        }
+        Ok(Self { log, background: background.map(str::to_owned) })
+    }
+
+    /// Reports the starts and ends that were made known by the answers for these usable `rows`.
+    pub fn follow<'a>(
+        &mut self,
+        rows: impl Iterator<Item = Whereabouts<'a>>,
+        answered: &Answered,
+        mut report: impl FnMut(EventLine) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut events = answered.events().peekable();
+        for (place, row) in rows.take(answered.len()).enumerate() {
+            while let Some((_, event)) = events.next_if(|(at, _)| *at == place) {
+                if event.end.is_none() {
+                    self.log.start_at(row);
+                }
+                self.line(row.key, event, event.end.is_some()).map(&mut report).transpose()?;
+            }
+            self.log.pass_at(row);
+        }
+        Ok(())
+    }
+
+    /// Reports the end of each event that is still going on, since no row will follow.
+    pub fn close(&self, models: &Models, report: impl FnMut(EventLine) -> io::Result<()>) -> io::Result<()> {
+        models.iter().filter_map(|(key, model)| self.line(key, model.event()?, true)).try_for_each(report)
+    }
+
+    /// Leaves the log with `models`, for the next run.
+    pub fn attach_to(&self, models: &mut Models) {
+        models.attach(ATTACHMENT, self.log.to_bytes());
+    }
+
+    /// Empties the log that `models` came with. One that is not kept up would misplace events in a later run.
+    pub fn detach_from(models: &mut Models) {
+        if models.template().attachment(ATTACHMENT).is_some() {
+            Self::default().attach_to(models);
+        }
+    }
+
+    fn line<'a>(&self, key: Option<&'a str>, event: Event<'a>, is_over: bool) -> Option<EventLine<'a>> {
+        let is_background = self.background.as_ref().is_some_and(|class| same_class(class, event.class));
+        (!is_background).then(|| self.log.line(key, event.class, event.confidence, is_over))
+    }
+}

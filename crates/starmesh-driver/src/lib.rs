@@ -1,0 +1,23 @@
+//! What lies between starmesh's readers and its models, written once for the command, the server and Python.
+//!
+//! **This crate is internal to those front ends.** It changes with them, and promises nothing to other
+//! programs, which should use `starmesh` and `starmesh-io`.
+//!
+//! A front end turns its input into [`Rows`], gives them to [`Models`] or to [`propagate`], and presents
+//! what is [`Answered`]. [`Events`] places each event in the input, and a [`StateFile`] keeps the models.
+
+mod answered;
+mod error;
+mod events;
+mod models;
+mod rows;
+mod state_file;
+mod table;
+
+pub use answered::Answered;
+pub use error::{Error, Result, cause};
+pub use events::Events;
+pub use models::{Keys, Models};
+pub use rows::Rows;
+pub use state_file::StateFile;
+pub use table::{Table, propagate};
