@@ -1,43 +1,10 @@
 //! What a model says about a row.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::sync::Arc;
 
-use crate::learner::{Verdict, Verdicts};
-use crate::model::{Event, Events};
-
-/// What an answer rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Basis {
-    /// The row came with a label.
-    Given,
-    /// Labels reached the row through the graph.
-    Graph,
-    /// No usable path leads to a label, so the row takes the class of the nearest one.
-    Nearest,
-    /// Nothing can be said yet.
-    None,
-}
-
-impl Basis {
-    /// `given`, `graph`, `nearest` or `none`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Given => "given",
-            Self::Graph => "graph",
-            Self::Nearest => "nearest",
-            Self::None => "none",
-        }
-    }
-}
-
-impl fmt::Display for Basis {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
+use crate::learner::{Basis, Verdict, Verdicts};
+use crate::smoothing::{Event, Events};
 
 /// The answer for one row.
 #[derive(Clone, Debug, PartialEq)]
@@ -170,14 +137,17 @@ impl Answers {
     /// ```
     pub fn events(&self) -> impl Iterator<Item = (usize, Event<'_>)> {
         let list = |run: &Run| {
-            run.events.clone().map_or(Vec::new(), |before| before.list(run.first_row, &run.verdicts))
+            run.events.as_ref().map_or(Vec::new(), |before| before.list(run.first_row, &run.verdicts))
         };
         let mut unreported: Vec<_> = self.runs.iter().map(|run| list(run).into_iter().peekable()).collect();
         (0..self.len()).flat_map(move |index| {
             let (run, place) = self.places.get(index).copied().unwrap_or((0, index));
             // An answer can end one event and start another.
             let due = [(); 2].map(|()| unreported[run].next_if(|(at, _)| *at == place));
-            due.into_iter().flatten().map(move |(_, spell)| (index, spell.named(&self.runs[run].classes)))
+            let Run { classes, events, .. } = &self.runs[run];
+            due.into_iter()
+                .flatten()
+                .filter_map(move |(_, segment)| Some((index, events.as_ref()?.name(segment, classes))))
         })
     }
 

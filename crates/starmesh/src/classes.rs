@@ -16,7 +16,7 @@ pub fn same_class(a: &str, b: &str) -> bool {
 pub(crate) struct Classes {
     /// Each as first spelled. Batches of answers share the list.
     names: Arc<Vec<String>>,
-    numbers: HashMap<String, usize>,
+    numbers: Arc<HashMap<String, usize>>,
 }
 
 impl Classes {
@@ -32,9 +32,7 @@ impl Classes {
     pub(crate) fn check(&self, labels: &[Option<&str>]) -> Result<()> {
         let mut new = HashSet::new();
         for (row, name) in labels.iter().enumerate().filter_map(|(row, label)| Some((row, (*label)?))) {
-            if !(1..=MAX_CLASS_BYTES).contains(&name.len()) {
-                return Err(Error::BadClass { row });
-            }
+            Self::check_name(name).map_err(|_| Error::BadClass { row })?;
             let identity = identity(name);
             if !self.numbers.contains_key(&*identity) {
                 new.insert(identity);
@@ -44,6 +42,32 @@ impl Classes {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn check_name(name: &str) -> Result<()> {
+        (1..=MAX_CLASS_BYTES).contains(&name.len()).then_some(()).ok_or(Error::BadClassName)
+    }
+
+    pub(crate) fn known(&self, name: &str) -> Result<usize> {
+        self.find(name).ok_or_else(|| Error::UnknownClass { name: name.into() })
+    }
+
+    /// The classes once one has another name, which may be another's, and the new place of each.
+    pub(crate) fn renaming(&self, class: usize, name: &str) -> Result<(Self, Vec<Option<usize>>)> {
+        Self::check_name(name)?;
+        let name = self.find(name).filter(|&other| other != class).map_or(name, |other| &self.names[other]);
+        Ok(self.respelled(|number| Some(if number == class { name } else { &self.names[number] })))
+    }
+
+    /// The classes without some, and the new place of each.
+    pub(crate) fn without(&self, classes: &[usize]) -> (Self, Vec<Option<usize>>) {
+        self.respelled(|number| (!classes.contains(&number)).then(|| self.names[number].as_str()))
+    }
+
+    fn respelled<'a>(&self, name_of: impl Fn(usize) -> Option<&'a str>) -> (Self, Vec<Option<usize>>) {
+        let mut classes = Self::default();
+        let places = (0..self.len()).map(|number| name_of(number).map(|name| classes.number(name))).collect();
+        (classes, places)
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
@@ -56,7 +80,7 @@ impl Classes {
         if let Some(&number) = self.numbers.get(&*identity) {
             return number;
         }
-        self.numbers.insert(identity.into_owned(), self.len());
+        Arc::make_mut(&mut self.numbers).insert(identity.into_owned(), self.names.len());
         Arc::make_mut(&mut self.names).push(name.to_owned());
         self.len() - 1
     }

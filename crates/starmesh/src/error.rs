@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::Method;
 use crate::limits::{MAX_CLASS_BYTES, MAX_CLASSES, MAX_KEYS};
+use crate::{Method, Options};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -18,16 +18,16 @@ pub enum Error {
     #[error("there is no option named {name:?}; the options are {}", crate::config::option_names())]
     UnknownOption { name: String },
 
-    #[error("{name} must be {expected}, not {found}")]
+    #[error("{}", self.worded(str::to_owned))]
     BadOption { name: &'static str, found: String, expected: String },
 
-    #[error("the method {method} does not use {name}; leave it out, or choose the method {used_by}")]
+    #[error("{}", self.worded(str::to_owned))]
     UnusedOption { name: &'static str, method: Method, used_by: String },
 
-    #[error("{name} needs {needs}")]
+    #[error("{}", self.worded(str::to_owned))]
     OptionNeeds { name: &'static str, needs: &'static str },
 
-    #[error("{name} is {given}, but the saved model has {saved}; leave it out, or start a new model")]
+    #[error("{}", self.worded(str::to_owned))]
     Contradiction { name: &'static str, given: String, saved: String },
 
     #[error("expected {expected} {what}, found {found}")]
@@ -39,16 +39,16 @@ pub enum Error {
     #[error("too many {what}: the limit is {limit}")]
     TooLarge { what: &'static str, limit: usize },
 
-    #[error("row {row}, column {column}: {value:e} is not a number from -1e16 to 1e16")]
+    #[error("row {row}, column {column}: {}", self.cause())]
     BadValue { row: usize, column: usize, value: f64 },
 
-    #[error("row {row}: a class name must have from 1 to {MAX_CLASS_BYTES} bytes")]
+    #[error("row {row}: {}", self.cause())]
     BadClass { row: usize },
 
-    #[error("row {row}: more than {MAX_CLASSES} classes; is the label a measurement or an id?")]
+    #[error("row {row}: {}", self.cause())]
     TooManyClasses { row: usize },
 
-    #[error("row {row}: more than {MAX_KEYS} keys; is the key a measurement or a row's own id?")]
+    #[error("row {row}: {}", self.cause())]
     TooManyKeys { row: usize },
 
     #[error("row {row} has not arrived; the next row is {next}")]
@@ -63,8 +63,22 @@ pub enum Error {
     #[error("no row has had the key {key:?}")]
     UnknownKey { key: String },
 
-    #[error("row {row} is no longer kept: {}; the option recent keeps more", oldest_kept(*.oldest))]
+    #[error("{}", self.worded(str::to_owned))]
     ForgottenRow { row: u64, oldest: Option<u64> },
+
+    #[error("a class name must have from 1 to {MAX_CLASS_BYTES} bytes")]
+    BadClassName,
+
+    #[error("there is no class {name:?}")]
+    UnknownClass { name: String },
+
+    #[error("there is no label {id}: it was never given, or has been taken back or replaced")]
+    UnknownLabel { id: u64 },
+
+    #[error(
+        "label {id} is older than the labels that are kept, and has been folded in for good; only removing its class takes it back"
+    )]
+    FoldedLabel { id: u64 },
 
     #[error(transparent)]
     Snapshot(#[from] SnapshotError),
@@ -107,6 +121,48 @@ impl Error {
         self.clone().row_mut().copied()
     }
 
+    /// The message without the [row](Self::row) and column, for a caller that knows a better place.
+    pub fn cause(&self) -> String {
+        match self {
+            Self::BadValue { value, .. } => format!("{value:e} is not a number from -1e16 to 1e16"),
+            Self::BadClass { .. } => Self::BadClassName.to_string(),
+            Self::TooManyClasses { .. } => {
+                format!("more than {MAX_CLASSES} classes; is the label a measurement or an id?")
+            }
+            Self::TooManyKeys { .. } => {
+                format!("more than {MAX_KEYS} keys; is the key a measurement or a row's own id?")
+            }
+            _ => self.to_string(),
+        }
+    }
+
+    /// The message, with each option named as `spell` names it, such as `--half-life` for `half_life`.
+    pub fn worded(&self, spell: impl Fn(&str) -> String) -> String {
+        match self {
+            Self::BadOption { name, found, expected } => {
+                format!("{} must be {expected}, not {found}", spell(name))
+            }
+            Self::UnusedOption { name, method, used_by } => format!(
+                "the method {method} does not use {}; leave it out, or choose the method {used_by}",
+                spell(name)
+            ),
+            Self::OptionNeeds { name, needs } => {
+                let is_option = Options::catalogue().iter().any(|option| option.name == *needs);
+                format!("{} needs {}", spell(name), if is_option { spell(needs) } else { (*needs).into() })
+            }
+            Self::Contradiction { name, given, saved } => format!(
+                "{} is {given}, but the saved model has {saved}; leave it out, or start a new model",
+                spell(name)
+            ),
+            Self::ForgottenRow { row, oldest } => format!(
+                "row {row} is no longer kept: {}; the option {} keeps more",
+                oldest.map_or("no rows are".into(), |row| format!("the oldest kept is row {row}")),
+                spell("recent")
+            ),
+            _ => self.to_string(),
+        }
+    }
+
     pub(crate) fn row_mut(&mut self) -> Option<&mut usize> {
         match self {
             Self::BadValue { row, .. }
@@ -125,8 +181,4 @@ impl Error {
     pub(crate) fn bad_option(name: &'static str, found: impl Display, expected: impl Display) -> Self {
         Self::BadOption { name, found: found.to_string(), expected: expected.to_string() }
     }
-}
-
-fn oldest_kept(oldest: Option<u64>) -> String {
-    oldest.map_or("no rows are".into(), |row| format!("the oldest kept is row {row}"))
 }

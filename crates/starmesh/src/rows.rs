@@ -1,6 +1,7 @@
 //! A caller's batch of rows, borrowed as it is.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::kernel::{spread, vectorised};
@@ -98,6 +99,13 @@ impl<'a> Rows<'a> {
         let mut values = Vec::new();
         self.append_to(&mut values);
         values
+    }
+
+    pub(crate) fn to_shared(self) -> Arc<[f64]> {
+        match self.values {
+            Values::Double(values) => values.into(),
+            Values::Single(values) => values.iter().copied().map(f64::from).collect(),
+        }
     }
 
     /// Refuses the first value that is not finite, or too large.

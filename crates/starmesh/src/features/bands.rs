@@ -8,6 +8,7 @@ use std::sync::Arc;
 use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
+use super::{Feature, Window};
 use crate::kernel::with_scratch;
 
 const MOST_BANDS: usize = 9;
@@ -16,13 +17,13 @@ const LEAN: f64 = 1.5;
 /// Added to each power, in units of the column's variance, so that a flat line has a logarithm.
 const FLOOR: f64 = 1e-6;
 /// One spread of a column's level weighs as much as this change in the log power of one band.
-pub(super) const LEVEL_WEIGHT: f64 = 3.0;
+const LEVEL_WEIGHT: f64 = 3.0;
 
-#[derive(Clone)]
 pub(super) struct Bands {
+    columns: usize,
     fft: Arc<dyn RealToComplex<f64>>,
     /// A Hann taper that leans toward the newest rows, since a label describes the last of them.
-    taper: Arc<[f64]>,
+    taper: Box<[f64]>,
     /// The first frequency of each band, then the end of the last. Bands widen geometrically.
     edges: Vec<usize>,
 }
@@ -35,7 +36,7 @@ struct Scratch {
 }
 
 impl Bands {
-    pub(super) fn new(rows: usize) -> Self {
+    pub(super) fn new(columns: usize, rows: usize) -> Self {
         thread_local!(static PLANNER: RefCell<RealFftPlanner<f64>> = RefCell::default());
         let fft = PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(rows));
         let taper =
@@ -43,16 +44,16 @@ impl Bands {
         let (end, count) = (rows / 2 + 1, MOST_BANDS.min(rows / 2));
         let edge =
             |band: usize| ((end as f64).powf(band as f64 / count as f64).round() as usize).max(band + 1);
-        Self { fft, taper, edges: (0..=count).map(edge).collect() }
+        Self { columns, fft, taper, edges: (0..=count).map(edge).collect() }
     }
 
     /// The features of one column: the bands, then the level.
-    pub(super) fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.edges.len()
     }
 
     /// Appends the features of one column's window. Powers are measured against `unit` squared.
-    pub(super) fn append(&self, column: impl Iterator<Item = f64>, unit: f64, out: &mut Vec<f64>) {
+    fn append_column(&self, column: impl Iterator<Item = f64>, unit: f64, out: &mut Vec<f64>) {
         thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) });
         with_scratch(&SCRATCH, |Scratch { signal, spectrum, fft }| {
             signal.clear();
@@ -76,6 +77,27 @@ impl Bands {
     }
 }
 
+impl Feature for Bands {
+    fn width(&self) -> usize {
+        self.columns.saturating_mul(self.len())
+    }
+
+    fn append(&self, window: &Window, units: &[f64], out: &mut Vec<f64>) {
+        units
+            .iter()
+            .enumerate()
+            .for_each(|(column, &unit)| self.append_column(window.column(column), unit, out));
+    }
+
+    fn measure(&self, value: usize) -> Option<(usize, f64)> {
+        (value + 1).is_multiple_of(self.len()).then_some((value / self.len(), LEVEL_WEIGHT))
+    }
+
+    fn wants_units(&self) -> bool {
+        true
+    }
+}
+
 impl fmt::Debug for Bands {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Bands").field("edges", &self.edges).finish_non_exhaustive()
@@ -89,7 +111,7 @@ mod tests {
     #[test]
     fn bands_cover_every_frequency_once() {
         for rows in 1..300 {
-            let edges = Bands::new(rows).edges;
+            let edges = Bands::new(1, rows).edges;
             assert_eq!((edges[0], edges[edges.len() - 1]), (1, rows / 2 + 1));
             assert!(edges.is_sorted_by(|a, b| a < b), "{rows}: {edges:?}");
         }
@@ -98,8 +120,8 @@ mod tests {
     #[test]
     fn equals_the_fourier_sum() {
         let signal: Vec<f64> = (0..50).map(|n| 7.0 + f64::from(n * n % 11)).collect();
-        let (bands, mut found) = (Bands::new(50), Vec::new());
-        bands.append(signal.iter().copied(), 2.0, &mut found);
+        let (bands, mut found) = (Bands::new(1, 50), Vec::new());
+        bands.append_column(signal.iter().copied(), 2.0, &mut found);
 
         let hann = |n: usize| 0.5 - 0.5 * (2.0 * PI * ((n as f64 + 0.5) / 50.0).powf(1.5)).cos();
         let mean = (0..50).map(|n| signal[n] * hann(n)).sum::<f64>() / (0..50).map(hann).sum::<f64>();

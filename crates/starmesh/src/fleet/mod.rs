@@ -1,9 +1,9 @@
 //! Many streams in one: a model for each key.
 
+mod corrections;
 mod sharing;
 mod stored;
 
-use std::ops::RangeInclusive;
 use std::sync::Mutex;
 
 use indexmap::IndexMap;
@@ -55,7 +55,8 @@ impl Fleet {
     /// A fleet in which a label for one key teaches them all, those yet to come included.
     ///
     /// Columns are scaled alike for all keys. Windows, unlabelled rows and events stay apart. Keys take
-    /// turns on one thread, and a label costs time and memory in every key.
+    /// turns on one thread. So that the cost stays in proportion to the keys, a class's labels after its
+    /// first 32 each reach at most 64 other keys, in turn.
     ///
     /// ```
     /// use starmesh::{Config, Fleet, Model};
@@ -96,16 +97,6 @@ impl Fleet {
         labels: &[Option<&str>],
     ) -> Result<Answers> {
         self.observe_rows(keys, Rows::new(values, width)?, labels, Labelling::Ranges)
-    }
-
-    /// [`Model::teach`] for a key. The row is numbered within the key.
-    pub fn teach(&mut self, key: &str, row: u64, label: &str) -> Result<()> {
-        self.act(self.known(key)?, |model| model.teach(row, label))
-    }
-
-    /// [`Model::teach_range`] for a key.
-    pub fn teach_range(&mut self, key: &str, rows: RangeInclusive<u64>, label: &str) -> Result<()> {
-        self.act(self.known(key)?, |model| model.teach_range(rows, label))
     }
 
     /// [`Model::interrupt`] for a key. One that has had no rows needs none.
@@ -219,15 +210,12 @@ impl Fleet {
         Error::earliest(label_faults.chain([room, rows.check(self.threads)]))
     }
 
-    fn known(&self, key: &str) -> Result<usize> {
-        self.models.get_index_of(key).ok_or_else(|| Error::UnknownKey { key: key.into() })
-    }
-
     /// The place of a key's model, which is made if the key is new.
     fn index(&mut self, key: &str) -> usize {
-        self.models
-            .get_index_of(key)
-            .unwrap_or_else(|| self.models.insert_full(key.into(), self.template.fork_nameless()).0)
+        self.models.get_index_of(key).unwrap_or_else(|| {
+            let model = self.template.fork_for_key(self.shares_labels());
+            self.models.insert_full(key.into(), model).0
+        })
     }
 }
 

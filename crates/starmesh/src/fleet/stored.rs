@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::Fleet;
-use super::sharing::{Sharing, StoredSharing};
+use super::sharing::{Sharing, StoredSharing, StoredSharing1};
 use crate::snapshot::Container;
 use crate::{Model, Result, SnapshotError};
 
@@ -25,8 +25,8 @@ impl Fleet {
     /// The whole state, of every key.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut model = self.template.save();
-        if let Some(Sharing { latest }) = self.sharing {
-            model.put(&StoredSharing { latest });
+        if let Some(Sharing { latest, labels_of }) = self.sharing.clone() {
+            model.put(&StoredSharing { latest, labels_of });
         }
         let room = if self.models.len() >= MANY_KEYS { MAPPED_BYTES } else { 0 };
         Container { model, keyed: Some(Keyed(self)) }.write_over(Vec::with_capacity(room))
@@ -35,7 +35,9 @@ impl Fleet {
     /// Opens what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let Container { mut model, keyed } = Container::from_bytes(bytes)?;
-        let sharing = model.take_optional()?.map(|StoredSharing { latest }| Sharing { latest });
+        let sharing = model
+            .take_converted::<StoredSharing1, _>()?
+            .map(|StoredSharing { latest, labels_of }| Sharing { latest, labels_of });
         let keyed = keyed.ok_or(SnapshotError::NotKeyed)?.into_iter();
         let models =
             keyed.map(|(key, sections)| Ok((key, Model::restore(sections)?))).collect::<Result<_>>()?;
@@ -43,9 +45,9 @@ impl Fleet {
         let fits = |model: &Model| {
             model.width() == fleet.template.width()
                 && model.config() == fleet.template.config()
-                && (sharing.is_none() || fleet.template.classes().starts_with(model.classes()))
+                && (!fleet.shares_labels() || fleet.template.classes().starts_with(model.classes()))
         };
-        let latest = sharing.and_then(|sharing| sharing.latest);
+        let latest = fleet.sharing.as_ref().and_then(|sharing| sharing.latest);
         if !fleet.models.values().all(fits) || latest.is_some_and(|index| index >= fleet.models.len()) {
             return Err(SnapshotError::Invalid { section: "keys" }.into());
         }

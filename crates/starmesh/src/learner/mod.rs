@@ -1,13 +1,17 @@
 //! The methods, behind one trait: the default in `auto`, and the published ones in `papers`.
 
 mod auto;
+mod centred;
+mod origin;
 mod papers;
 mod points;
 mod verdicts;
 
 use std::fmt::Debug;
 
+pub(crate) use centred::{Centred, Context};
 pub(crate) use points::Points;
+pub use verdicts::Basis;
 pub(crate) use verdicts::{Verdict, Verdicts};
 
 use crate::regrouping::Places;
@@ -61,7 +65,7 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
 }
 
 /// A learner that has seen nothing yet, for points of this width.
-pub(crate) fn new(config: &Config, width: usize) -> Box<dyn Learner> {
+fn new(config: &Config, width: usize) -> Box<dyn Learner> {
     match config.method() {
         Method::Auto => Box::new(auto::Auto::new(config, width)),
         Method::Tlp | Method::Swlp | Method::Lolp => Box::new(papers::Temporal::new(config, width)),
@@ -69,6 +73,16 @@ pub(crate) fn new(config: &Config, width: usize) -> Box<dyn Learner> {
         Method::Ilp => Box::new(papers::Inductive::new(config, width)),
         Method::Cg => Box::new(papers::CoarseGrained::new(config, width)),
     }
+}
+
+/// The most bytes that [`new`]'s learner comes to hold, with a few points for its origin and its scratch.
+pub(crate) fn memory_bound(config: &Config, width: usize, classes: usize) -> f64 {
+    let (points, tau) = (4.0 * 128.0 * width as f64, config.tau() as f64);
+    points
+        + match config.method() {
+            Method::Auto => auto::memory_bound(config, width, classes),
+            _ => width as f64 * (4.0 * 2048.0 + 16.0 * tau) + 16.0 * tau * (tau + classes as f64),
+        }
 }
 
 pub(crate) trait BoxClone {

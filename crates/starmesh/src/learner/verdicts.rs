@@ -1,6 +1,38 @@
 //! Answers as a learner gives them: by class number, packed end to end.
 
-use crate::Basis;
+use std::fmt;
+
+/// What an answer rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Basis {
+    /// The row came with a label.
+    Given,
+    /// Labels reached the row through the graph.
+    Graph,
+    /// No usable path leads to a label, so the row takes the class of the nearest one.
+    Nearest,
+    /// Nothing can be said yet.
+    None,
+}
+
+impl Basis {
+    /// `given`, `graph`, `nearest` or `none`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Given => "given",
+            Self::Graph => "graph",
+            Self::Nearest => "nearest",
+            Self::None => "none",
+        }
+    }
+}
+
+impl fmt::Display for Basis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
 
 /// An answer without its scores.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,11 +89,9 @@ impl Verdicts {
         self.entries.push((verdict, self.scores.len()));
     }
 
-    /// Withdraws the class of each verdict from `start` on that is less confident than `least`.
-    pub(crate) fn abstain(&mut self, start: usize, least: Option<f64>) {
-        let Some(least) = least else { return };
-        for (verdict, _) in self.entries[start..].iter_mut().filter(|(verdict, _)| verdict.confidence < least)
-        {
+    /// Withdraws the class of each verdict that is less confident than `least`.
+    pub(crate) fn abstain(&mut self, least: f64) {
+        for (verdict, _) in self.entries.iter_mut().filter(|(verdict, _)| verdict.confidence < least) {
             (verdict.class, verdict.basis) = (None, Basis::None);
         }
     }

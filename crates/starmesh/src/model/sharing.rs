@@ -1,46 +1,90 @@
-//! What a fleet needs of its models, to share labels among them.
+//! What a fleet needs of its models.
+
+use std::sync::Arc;
 
 use super::Model;
-use super::pipeline::{Call, Lesson, Pipeline};
+use crate::classes::Classes;
+use crate::ledger::{Audience, Entry, Ledger, Lesson};
+use crate::rows::Rows;
+
+/// Something that happened to one key's labels, on its way to the other keys.
+#[derive(Clone, Debug)]
+pub(crate) enum Change {
+    /// `factors` say how its own model scaled it.
+    Learned {
+        id: u64,
+        lesson: Lesson,
+        factors: Vec<f64>,
+    },
+    Withdrawn(Entry),
+}
 
 impl Model {
+    /// Takes note of rows that went to a fleet's keys.
+    pub(crate) fn count(&mut self, rows: Rows<'_>) {
+        if rows.len > 0 {
+            self.fix_width(rows.width);
+        }
+        self.rows += rows.len as u64;
+    }
+
+    /// A fork for one of a fleet's keys. It leaves the column names to the fleet, and if labels are
+    /// `shared`, the account of those that it starts with.
+    pub(crate) fn fork_for_key(&self, shared: bool) -> Self {
+        let fork = Self { column_names: Arc::default(), ..self.fork() };
+        if shared { Self { ledger: Ledger::default(), ..fork } } else { fork }
+    }
+
+    pub(crate) fn class_list(&self) -> &Classes {
+        &self.classes
+    }
+
+    pub(crate) fn has_labels_of(&self, class: usize) -> bool {
+        self.ledger.has_class(class)
+    }
+
     /// Takes over the classes and the column scales of `other`, which must be no older than its own.
     pub(crate) fn align_with(&mut self, other: &Self) {
-        self.take_classes_of(other);
-        if let (Some(own), Some(other)) = (&mut self.pipeline, &other.pipeline) {
-            own.align_with(other);
+        self.take_classes(&other.classes);
+        let own = self.pipeline.as_mut().and_then(|pipeline| pipeline.scale_mut());
+        if let (Some(own), Some(other)) = (own, other.pipeline.as_ref().and_then(|other| other.scale())) {
+            own.measure_like(other);
         }
     }
 
-    fn take_classes_of(&mut self, other: &Self) {
-        if self.classes.len() < other.classes.len() {
-            self.classes.clone_from(&other.classes);
+    /// `classes` must start with its own.
+    pub(crate) fn take_classes(&mut self, classes: &Classes) {
+        if self.classes.len() < classes.len() {
+            self.classes.clone_from(classes);
         }
     }
 
-    /// Runs `action`, and also returns the labelled points that the model learned from meanwhile.
-    pub(crate) fn noting_lessons<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> (T, Vec<Lesson>) {
-        if let Some(pipeline) = &mut self.pipeline {
-            pipeline.lessons = Some(Vec::new());
-        }
+    /// Runs `action`, and also returns what happened to the model's labels meanwhile.
+    pub(crate) fn noting_changes<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> (T, Vec<Change>) {
+        self.changes = Some(Vec::new());
         let result = action(self);
-        (result, self.pipeline.as_mut().and_then(|pipeline| pipeline.lessons.take()).unwrap_or_default())
+        (result, self.changes.take().unwrap_or_default())
     }
 
-    pub(crate) fn learn_from(&mut self, teacher: &Self, lessons: &[Lesson]) {
-        self.take_classes_of(teacher);
-        let call = Call { config: &self.config, threads: self.threads, row: self.rows };
-        if let Some(pipeline) = &mut self.pipeline {
-            lessons.iter().for_each(|lesson| pipeline.learn(lesson, call));
-        }
+    pub(crate) fn set_audience(&mut self, id: u64, audience: Audience) {
+        self.ledger.get_mut(id).into_iter().for_each(|entry| entry.audience = audience);
+    }
+
+    /// Does as another key did. Both measure on one scale.
+    pub(crate) fn follow(&mut self, change: &Change, classes: &Classes) {
+        self.take_classes(classes);
+        self.with_pipeline(|pipeline, call| match change {
+            Change::Learned { lesson, factors, .. } => {
+                pipeline.scale_mut().into_iter().for_each(|scale| scale.fill_factors(factors));
+                pipeline.learn(lesson, call);
+            }
+            Change::Withdrawn(entry) if entry.lesson.is_empty() => {}
+            Change::Withdrawn(entry) => pipeline.unlearn(&entry.lesson, call),
+        });
     }
 
     /// Learns from the open range now, if any window lies inside it.
     pub(crate) fn give_range(&mut self) {
-        let call = Call { config: &self.config, threads: self.threads, row: self.rows };
-        let is_ready = |pipeline: &&mut Pipeline| pipeline.has_range_to_give();
-        if let Some(pipeline) = self.pipeline.as_mut().filter(is_ready) {
-            pipeline.close_range(call);
-        }
+        self.with_pipeline(|pipeline, call| pipeline.close_range(true, call));
     }
 }

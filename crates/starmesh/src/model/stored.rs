@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Events, Hold, Model, Pipeline};
+use super::Model;
 use crate::features::Features;
+use crate::ledger::Ledger;
+use crate::smoothing::Smoothing;
 use crate::snapshot::{Container, Sections, Stored, is_count};
 use crate::{Config, Options, Result, SnapshotError};
 
@@ -62,10 +64,8 @@ impl Model {
                 .map(|(name, bytes)| (name.clone(), bytes.clone().into()))
                 .collect(),
         });
-        if self.config.hold().is_some() {
-            self.hold.save(&mut sections);
-        }
-        self.events.save(&mut sections);
+        self.ledger.save(&mut sections);
+        self.smoothing.save(&self.config, &mut sections);
         if let Some(pipeline) = &self.pipeline {
             pipeline.save(&mut sections);
         }
@@ -95,16 +95,13 @@ impl Model {
         model.column_names = stored.column_names.into();
         model.attachments =
             stored.attachments.into_iter().map(|(name, bytes)| (name, bytes.into_vec())).collect();
-        if let Some(rows) = model.config.hold() {
-            model.hold = Hold::restore(&mut sections, rows)?;
-        }
-        model.events = Events::restore(&mut sections, labels.len(), model.rows)?;
-        if let Some(columns) = stored.columns {
-            model
-                .pipeline
-                .insert(Pipeline::new(&model.config, columns))
-                .restore(&mut sections, labels.len())?;
-        }
+        model.smoothing = Smoothing::restore(&model.config, &mut sections, labels.len(), model.rows)?;
+        stored.columns.inspect(|&columns| model.fix_width(columns));
+        let mut restored = Ok(());
+        model.with_pipeline(|pipeline, call| restored = pipeline.restore(&mut sections, call));
+        restored?;
+        let point_width = model.pipeline.as_ref().map_or(1, |pipeline| pipeline.point_width());
+        model.ledger = Ledger::restore(&mut sections, labels.len(), model.rows, point_width)?;
         sections.finish()?;
         Ok(model)
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use crate::features::Features;
 use crate::graph::squared_distance;
 use crate::learner::Verdicts;
-use crate::model::spread_through;
+use crate::pipeline::spread_through;
 use crate::rows::{Rows, Values};
 use crate::{Basis, Config, Error, Result};
 
@@ -37,11 +37,9 @@ impl<'a> Nodes<'a> {
         // A first pass learns each column's spread, so that all points share one scale.
         let is_identity = features.is_identity();
         for &row in group.iter().flatten().filter(|_| !is_identity) {
-            features.push(rows.row(row), &mut scratch);
-        }
-        let scaled = !features.factors().is_empty();
-        if scaled {
-            features.renew_factors();
+            scratch.clear();
+            rows.row(row).append_to(&mut scratch);
+            features.scale.update(&scratch);
         }
 
         let span = config.window().unwrap_or(1);
@@ -68,15 +66,14 @@ impl<'a> Nodes<'a> {
             features.empty_window();
             let mut ends = centres.iter().map(|centre| centre + span / 2).peekable();
             for (at, &row) in series.iter().enumerate() {
-                features.push(rows.row(row), &mut scratch);
+                features.push(rows.row(row), false, &mut scratch);
                 if ends.next_if_eq(&at).is_some() {
                     features.append_point(points);
                 }
             }
         }
-        if scaled {
-            let factors = features.factors().iter().cycle();
-            nodes.points.to_mut().iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
+        if !is_identity {
+            features.scale_points(nodes.points.to_mut());
         }
         nodes.unite_equals();
         nodes.labels.sort_unstable();

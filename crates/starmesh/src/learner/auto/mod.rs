@@ -267,3 +267,9 @@ impl Learner for Auto {
         sections.take::<StoredAuto>()?.fill(self, classes).ok_or_else(StoredAuto::invalid)
     }
 }
+
+/// The most bytes that the learner comes to hold.
+pub(super) fn memory_bound(config: &Config, width: usize, classes: usize) -> f64 {
+    let for_each_class = 4.0 * (4096.0 + width as f64) * if config.drift() { 16.0 } else { 1.0 };
+    config.memory() * f64::from(1 << 20) + classes as f64 * for_each_class
+}

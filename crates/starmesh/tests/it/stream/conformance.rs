@@ -149,9 +149,11 @@ fn a_predicted_batch_learns_nothing() {
 #[test]
 fn teaching_a_row_equals_its_arriving_again_with_a_label() {
     let (stream, later) = (stream(), Stream::blobs(50, 3, 4));
-    for method in Method::ALL {
+    // The default method knows when the row came, and so does better.
+    for method in Method::ALL.iter().filter(|&&method| method != Method::Auto) {
         let mut taught = model(&format!("method={method}"));
         stream.through(&mut taught);
+        assert_eq!(stream.labels[280], None);
         let mut repeated = taught.clone();
         taught.teach(280, "new").unwrap();
         repeated.observe(stream.row(280), Some("new")).unwrap();

@@ -54,6 +54,12 @@ fn a_class_is_held_until_another_leads_it() {
 }
 
 #[test]
+fn an_abstention_does_not_release_the_held_class() {
+    let stream = Stream::parse("1:b 0:a 0:? 0.5:? 1:? 0:? 1:? 0.5:? 1:? 1:?");
+    assert_eq!(classes(&stream.answers("method=lolp sigma=0.5 hold=3 min_confidence=0.7")), "baa-aaa-ab");
+}
+
+#[test]
 fn events_are_the_runs_of_the_predictions_whatever_the_breaks() {
     let stream = Stream::blobs(300, 3, 5);
     let whole = model("hold=2").observe_many(&stream.values, 3, &stream.labels).unwrap();

@@ -6,6 +6,7 @@ mod definition;
 mod exact;
 mod fleet;
 mod hard_inputs;
+mod ledger;
 mod marks;
 mod memory;
 mod options;

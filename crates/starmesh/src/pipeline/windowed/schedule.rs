@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Tag;
 use crate::learner::{Verdict, Verdicts};
+use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 use crate::{Basis, SnapshotError};
 
@@ -10,8 +12,8 @@ use crate::{Basis, SnapshotError};
 pub(super) struct Schedule {
     /// The label of the last row, if it had one.
     pub(super) last_class: Option<usize>,
-    /// The classes of labels that came before the window was full, and the first row that it holds.
-    pub(super) waiting: Vec<usize>,
+    /// The first label of each class that came before the window was full, and the first row that it holds.
+    pub(super) waiting: Vec<Tag>,
     pub(super) window_start: u64,
     /// The answer of the latest point; empty until there is one.
     latest: Verdicts,
@@ -19,6 +21,15 @@ pub(super) struct Schedule {
 
 #[derive(Serialize, Deserialize)]
 struct StoredSchedule {
+    last_class: Option<usize>,
+    /// Each label's id and class.
+    waiting: Vec<(u64, usize)>,
+    window_start: u64,
+    latest: Option<StoredAnswer>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSchedule1 {
     last_class: Option<usize>,
     waiting: Vec<usize>,
     window_start: u64,
@@ -35,7 +46,19 @@ struct StoredAnswer {
 
 impl Stored for StoredSchedule {
     const TAG: &'static str = "schedule";
+    const VERSION: u32 = 2;
+}
+
+impl Stored for StoredSchedule1 {
+    const TAG: &'static str = "schedule";
     const VERSION: u32 = 1;
+}
+
+impl From<StoredSchedule1> for StoredSchedule {
+    fn from(StoredSchedule1 { last_class, waiting, window_start, latest }: StoredSchedule1) -> Self {
+        let waiting = waiting.into_iter().map(|class| (0, class)).collect();
+        Self { last_class, waiting, window_start, latest }
+    }
 }
 
 impl Schedule {
@@ -43,21 +66,33 @@ impl Schedule {
         Self { window_start: row, ..Self::default() }
     }
 
-    pub(super) fn wait(&mut self, class: usize) {
-        if !self.waiting.contains(&class) {
-            self.waiting.push(class);
+    pub(super) fn wait(&mut self, tag: Tag) {
+        if self.waiting.iter().all(|other| other.class != tag.class) {
+            self.waiting.push(tag);
         }
+    }
+
+    pub(super) fn regroup(&mut self, places: &Places) {
+        self.last_class = self.last_class.and_then(|class| *places.get(class)?);
+        let waiting = std::mem::take(&mut self.waiting).into_iter();
+        waiting.filter_map(|tag| tag.regrouped(places)).for_each(|tag| self.wait(tag));
     }
 
     /// Makes the last of `answers` the one to repeat.
     pub(super) fn hold_last(&mut self, answers: &Verdicts) {
-        let (mut verdict, scores) = answers.get(answers.len() - 1);
-        if verdict.basis == Basis::Given {
-            // The label is the harmonic solution at its own node.
-            verdict = Verdict { basis: Basis::Graph, confidence: f64::from(scores.len() > 1), ..verdict };
-        }
+        let (verdict, scores) = answers.get(answers.len() - 1);
         self.latest.clear();
         self.latest.push_copy(Verdict { ask: false, ..verdict }, scores);
+    }
+
+    /// Makes a label the answer to repeat: it is the harmonic solution at its own node.
+    pub(super) fn hold_class(&mut self, class: usize, classes: usize) {
+        self.latest.clear();
+        self.latest.push(Basis::Graph, (0..classes).map(|other| f64::from(other == class)));
+    }
+
+    pub(super) fn forget_answer(&mut self) {
+        self.latest.clear();
     }
 
     /// Answers for a row that makes no point.
@@ -80,12 +115,15 @@ impl Schedule {
             scores: scores.to_vec(),
         });
         let Self { last_class, window_start, .. } = *self;
-        sections.put(&StoredSchedule { last_class, waiting: self.waiting.clone(), window_start, latest });
+        let waiting = self.waiting.iter().map(|tag| (tag.id, tag.class)).collect();
+        sections.put(&StoredSchedule { last_class, waiting, window_start, latest });
     }
 
     pub(super) fn restore(sections: &mut Sections, classes: usize) -> Result<Self, SnapshotError> {
-        let StoredSchedule { last_class, waiting, window_start, latest } = sections.take()?;
-        if waiting.len() > classes || waiting.iter().any(|&class| class >= classes) {
+        let StoredSchedule { last_class, waiting, window_start, latest } =
+            sections.take_converted::<StoredSchedule1, _>()?.ok_or_else(StoredSchedule::invalid)?;
+        let waiting: Vec<_> = waiting.into_iter().map(|(id, class)| Tag { id, class }).collect();
+        if waiting.len() > classes || waiting.iter().any(|tag| tag.class >= classes) {
             return Err(StoredSchedule::invalid());
         }
         let mut schedule = Self { last_class, waiting, window_start, latest: Verdicts::default() };

@@ -30,29 +30,34 @@ pub enum Warning {
     },
 }
 
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Warning {
+    /// The message, with each option named as `spell` names it.
+    pub fn worded(&self, spell: impl Fn(&str) -> String) -> String {
         match self {
-            Self::SigmaTooSmall { sigma, isolated, better } => write!(
-                f,
-                "sigma {sigma} cuts {:.0}% of the rows off from every label; try sigma {}, or leave it out",
+            Self::SigmaTooSmall { sigma, isolated, better } => format!(
+                "{name} {sigma} cuts {:.0}% of the rows off from every label; try {name} {}, or leave it out",
                 100.0 * isolated,
                 format!("{better:.1e}").parse().unwrap_or(*better),
+                name = spell("sigma"),
             ),
-            Self::StoppedEarly { iterations, error } => write!(
-                f,
+            Self::StoppedEarly { iterations, error } => format!(
                 "the solver stopped after {iterations} iterations with an error of up to {error:.1e}, so answers \
-                 may be wrong; try more neighbours, or leave sigma out",
+                 may be wrong; try more {}, or leave {} out",
+                spell("neighbours"),
+                spell("sigma"),
             ),
             Self::LookalikeClasses(a, b) => {
-                write!(f, "the classes {a:?} and {b:?} differ only in case or spaces, and count as two")
+                format!("the classes {a:?} and {b:?} differ only in case or spaces, and count as two")
             }
             Self::OneClass(name) => {
-                write!(
-                    f,
-                    "{name:?} is the only class so far, so every row gets it; label some rows of another"
-                )
+                format!("{name:?} is the only class so far, so every row gets it; label some rows of another")
             }
         }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.worded(str::to_owned))
     }
 }

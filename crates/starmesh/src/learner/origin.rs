@@ -38,7 +38,7 @@ impl Origin {
     pub(super) fn to_vec(&self) -> Vec<f64> {
         match self {
             Self::Double(values) => values.to_vec(),
-            Self::Single(values) => values.iter().copied().map(f64::from).collect(),
+            Self::Single(values) => Rows::whole(values, 1).to_vec(),
         }
     }
 }

@@ -36,10 +36,19 @@ impl Stored for StoredRecent {
     const VERSION: u32 = 1;
 }
 
+/// How many points are kept.
+pub(super) fn budget(config: &Config, width: usize) -> usize {
+    config.recent().unwrap_or((DEFAULT_BYTES / 8 / width.max(1)).min(DEFAULT_POINTS))
+}
+
 impl Recent {
     pub(super) fn new(config: &Config, width: usize) -> Self {
-        let budget = config.recent().unwrap_or((DEFAULT_BYTES / (8 * width)).min(DEFAULT_POINTS));
-        Self { width, budget, rows: VecDeque::new(), values: VecDeque::new(), asked: VecDeque::new() }
+        Self { width, budget: budget(config, width), ..Self::none() }
+    }
+
+    /// One that keeps nothing.
+    pub(super) fn none() -> Self {
+        Self { width: 0, budget: 0, rows: VecDeque::new(), values: VecDeque::new(), asked: VecDeque::new() }
     }
 
     /// Keeps the points of consecutive rows.
@@ -67,13 +76,12 @@ impl Recent {
         self.asked.iter().map(|(row, _)| *row)
     }
 
-    /// The point of a past row that is being labelled, which settles any question about it.
-    pub(super) fn claim(&mut self, row: u64) -> Result<Vec<f64>> {
-        let asked = self.asked.binary_search_by_key(&row, |(row, _)| *row).ok();
-        if let Some((_, point)) = asked.and_then(|index| self.asked.remove(index)) {
-            return Ok(point);
+    /// The point that answered for a past row, and the row that made it.
+    pub(super) fn point_of(&self, row: u64) -> Option<(u64, Vec<f64>)> {
+        match self.asked.binary_search_by_key(&row, |(row, _)| *row) {
+            Ok(index) => Some(self.asked[index].clone()),
+            Err(_) => self.place_of(row).ok().map(|place| self.point(place)),
         }
-        Ok(self.point(self.place_of(row)?))
     }
 
     /// The place of the point that answered for a row.
@@ -88,8 +96,9 @@ impl Recent {
             ..self.rows.partition_point(|row| row <= rows.end())
     }
 
-    pub(super) fn point(&self, place: usize) -> Vec<f64> {
-        self.values.range(place * self.width..(place + 1) * self.width).copied().collect()
+    /// A point, and the row that made it.
+    pub(super) fn point(&self, place: usize) -> (u64, Vec<f64>) {
+        (self.rows[place], self.values.range(place * self.width..(place + 1) * self.width).copied().collect())
     }
 
     /// Drops the questions about rows that now have a label.
@@ -102,9 +111,10 @@ impl Recent {
         sections.put(&StoredRecent { rows, values, asked });
     }
 
-    pub(super) fn restore(&mut self, sections: &mut Sections) -> Result<(), SnapshotError> {
+    pub(super) fn restore(&mut self, sections: &mut Sections, next_row: u64) -> Result<(), SnapshotError> {
         let StoredRecent { rows, mut values, asked } = sections.take()?;
         let is_sound = rows.len().max(asked.len()) <= self.budget
+            && rows.iter().chain(asked.iter().map(|(row, _)| row)).all(|&row| row < next_row)
             && values.len() == rows.len() * self.width
             && are_coordinates(values.make_contiguous())
             && asked.iter().all(|(_, point)| point.len() == self.width && are_coordinates(point));

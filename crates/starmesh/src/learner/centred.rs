@@ -1,0 +1,211 @@
+//! A learner, and the origin that its points are measured from.
+//!
+//! Learners hold points as `f32`, which keeps their detail only near the origin. The first point
+//! serves until a few are in. Since it may be a spike, the origin then moves to their median, and
+//! the learner starts again from those few.
+
+use serde::{Deserialize, Serialize};
+
+use super::origin::Origin;
+use super::{Learner, Points, Verdicts};
+use crate::features::median;
+use crate::regrouping::Places;
+use crate::rows::Rows;
+use crate::snapshot::{Sections, Stored, are_coordinates};
+use crate::{Config, SnapshotError, Warning};
+
+const OPENING_POINTS: usize = 9;
+/// Wider points are images, whose values are bounded, and too large to hold twice.
+const WIDEST_OPENING: usize = 1 << 14;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Centred {
+    learner: Box<dyn Learner>,
+    origin: Option<Origin>,
+    /// Each point so far and how it came, until the origin is settled.
+    opening: Option<Vec<(Vec<f64>, Arrival)>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Arrival {
+    class: Option<usize>,
+    /// How many points before the last it belongs, for a late label.
+    ago: Option<u64>,
+    /// Whether it came in its turn in the stream.
+    is_in_turn: bool,
+}
+
+impl Arrival {
+    fn in_turn(class: Option<usize>) -> Self {
+        Self { class, ago: None, is_in_turn: true }
+    }
+}
+
+/// What the learner's calls need from the rest of the model.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) config: &'a Config,
+    pub(crate) factors: &'a [f64],
+    pub(crate) threads: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredOrigin {
+    origin: Vec<f64>,
+    opening: Option<Vec<StoredArrival>>,
+}
+
+/// The point, then the fields of [`Arrival`].
+type StoredArrival = (Vec<f64>, Option<usize>, Option<u64>, bool);
+
+impl Stored for StoredOrigin {
+    const TAG: &'static str = "origin";
+    const VERSION: u32 = 2;
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredOrigin1 {
+    origin: Vec<f64>,
+    opening: Option<Vec<(Vec<f64>, Option<usize>)>>,
+}
+
+impl Stored for StoredOrigin1 {
+    const TAG: &'static str = "origin";
+    const VERSION: u32 = 1;
+}
+
+impl From<StoredOrigin1> for StoredOrigin {
+    fn from(StoredOrigin1 { origin, opening }: StoredOrigin1) -> Self {
+        let in_turn = |(point, class)| (point, class, None, true);
+        Self { origin, opening: opening.map(|points| points.into_iter().map(in_turn).collect()) }
+    }
+}
+
+impl Centred {
+    pub(crate) fn new(config: &Config, width: usize) -> Self {
+        let opening = (width <= WIDEST_OPENING).then(Vec::new);
+        Self { learner: super::new(config, width), origin: None, opening }
+    }
+
+    pub(crate) fn observe(&mut self, mut points: Rows<'_>, context: Context<'_>, out: &mut Verdicts) {
+        while points.len > 0 {
+            let now = points.slice(0..if self.opening.is_some() { 1 } else { points.len });
+            self.take_in(now, Arrival::in_turn(None), context, out);
+            points = points.slice(now.len..points.len);
+        }
+    }
+
+    /// See [`Learner::label`].
+    pub(crate) fn label(&mut self, point: Rows<'_>, class: usize, context: Context<'_>) {
+        self.take_in(point, Arrival::in_turn(Some(class)), context, &mut Verdicts::default());
+    }
+
+    /// [`Learner::late`] if it is known how long `ago` the point came, and otherwise [`Learner::example`].
+    pub(crate) fn late(&mut self, point: Rows<'_>, class: usize, ago: Option<u64>, context: Context<'_>) {
+        let arrival = Arrival { class: Some(class), ago, is_in_turn: false };
+        self.take_in(point, arrival, context, &mut Verdicts::default());
+    }
+
+    pub(crate) fn examples(&mut self, points: Rows<'_>, class: usize, context: Context<'_>) {
+        (0..points.len).for_each(|index| self.late(points.row(index), class, None, context));
+    }
+
+    pub(crate) fn unlabel(&mut self, points: Rows<'_>, class: usize, context: Context<'_>) {
+        if let Some(opening) = &mut self.opening {
+            for point in (0..points.len).map(|index| points.row(index).to_vec()) {
+                let place = opening.iter().position(|(own, how)| how.class == Some(class) && *own == point);
+                place.map(|place| opening.remove(place));
+            }
+        }
+        self.learner.unlabel(centre(points, &mut self.origin, context), class);
+    }
+
+    pub(crate) fn regroup(&mut self, places: &Places) {
+        for (_, how) in self.opening.iter_mut().flatten() {
+            how.class = how.class.and_then(|class| places[class]);
+        }
+        self.opening
+            .iter_mut()
+            .for_each(|opening| opening.retain(|(_, how)| how.is_in_turn || how.class.is_some()));
+        self.learner.regroup(places);
+    }
+
+    pub(crate) fn predict(&self, point: Rows<'_>, context: Context<'_>, out: &mut Verdicts) {
+        let Some(origin) = &self.origin else { return self.clone().observe(point, context, out) };
+        self.learner.predict(Points::new(point, origin.values(), context.factors), out, context.threads);
+    }
+
+    pub(crate) fn rescale(&mut self, ratios: &[f64]) {
+        self.learner.rescale(ratios);
+    }
+
+    pub(crate) fn warning(&self) -> Option<Warning> {
+        self.learner.warning()
+    }
+
+    pub(crate) fn forget_recent(&mut self) {
+        self.learner.forget_recent();
+        if self.origin.is_some() {
+            self.opening = None;
+        }
+    }
+
+    fn take_in(&mut self, point: Rows<'_>, how: Arrival, context: Context<'_>, out: &mut Verdicts) {
+        let (centred, threads) = (centre(point, &mut self.origin, context), context.threads);
+        match (how.class, how.ago) {
+            (None, _) => self.learner.observe(centred, out, threads),
+            (Some(class), _) if how.is_in_turn => self.learner.label(centred, class, threads),
+            (Some(class), Some(ago)) => self.learner.late(centred, class, ago, threads),
+            (Some(class), None) => self.learner.example(centred, class, threads),
+        }
+        if let Some(opening) = &mut self.opening {
+            opening.push((point.to_vec(), how));
+        }
+        let Some(opening) = self.opening.take_if(|opening| opening.len() == OPENING_POINTS) else { return };
+        let middle =
+            |column| median(&mut std::array::from_fn::<_, OPENING_POINTS, _>(|n| opening[n].0[column]));
+        self.origin = Some(Origin::narrowed(&(0..point.width).map(middle).collect::<Vec<_>>()));
+        self.learner = super::new(context.config, point.width);
+        for (point, how) in &opening {
+            self.take_in(Rows::whole(point, point.len()), *how, context, &mut Verdicts::default());
+        }
+    }
+
+    pub(crate) fn save(&self, sections: &mut Sections) {
+        let origin = self.origin.as_ref().map(Origin::to_vec).unwrap_or_default();
+        let stored = |(point, how): &(Vec<f64>, Arrival)| (point.clone(), how.class, how.ago, how.is_in_turn);
+        let opening = self.opening.as_ref().map(|points| points.iter().map(stored).collect());
+        sections.put(&StoredOrigin { origin, opening });
+        self.learner.save(sections);
+    }
+
+    pub(crate) fn restore(
+        &mut self,
+        sections: &mut Sections,
+        width: usize,
+        classes: usize,
+    ) -> Result<(), SnapshotError> {
+        let StoredOrigin { origin, opening } =
+            sections.take_converted::<StoredOrigin1, _>()?.ok_or_else(StoredOrigin::invalid)?;
+        let working = |(point, class, ago, is_in_turn)| (point, Arrival { class, ago, is_in_turn });
+        let opening: Option<Vec<(Vec<f64>, _)>> =
+            opening.map(|points| points.into_iter().map(working).collect());
+        let is_point = |values: &[f64]| values.len() == width && are_coordinates(values);
+        let points = opening.as_deref().unwrap_or_default();
+        let is_sound = (origin.is_empty() || is_point(&origin))
+            && points.len() < OPENING_POINTS
+            && points
+                .iter()
+                .all(|(point, how)| is_point(point) && how.class.is_none_or(|class| class < classes));
+        if !is_sound {
+            return Err(StoredOrigin::invalid());
+        }
+        (self.origin, self.opening) = ((!origin.is_empty()).then(|| Origin::narrowed(&origin)), opening);
+        self.learner.restore(sections, classes)
+    }
+}
+
+/// The first point of all becomes the origin.
+fn centre<'a>(points: Rows<'a>, origin: &'a mut Option<Origin>, context: Context<'a>) -> Points<'a> {
+    Points::new(points, origin.get_or_insert_with(|| Origin::at(points.row(0))).values(), context.factors)
+}

@@ -1,0 +1,117 @@
+//! The ledger's section of a snapshot.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Audience, Entry, LONGEST_TIME, Ledger, Lesson};
+use crate::SnapshotError;
+use crate::limits::LEDGER_LABELS;
+use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
+
+#[derive(Serialize, Deserialize)]
+struct StoredLedger {
+    labels: Vec<StoredLabel>,
+    latest_id: u64,
+    /// The newest folded single row, and the newest folded range.
+    folded_through: [u64; 2],
+    folded_classes: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredLabel {
+    id: u64,
+    first: u64,
+    last: u64,
+    is_range: bool,
+    times: [Option<Box<str>>; 2],
+    class: usize,
+    point_rows: Vec<u64>,
+    points: Vec<f64>,
+    /// Keys, stride and phase.
+    audience: [u32; 3],
+}
+
+impl Stored for StoredLedger {
+    const TAG: &'static str = "ledger";
+    const VERSION: u32 = 1;
+}
+
+impl Ledger {
+    pub(crate) fn save(&self, sections: &mut Sections) {
+        sections.put(&StoredLedger {
+            labels: self.entries.iter().map(StoredLabel::of).collect(),
+            latest_id: self.latest_id,
+            folded_through: self.loads.map(|load| load.folded_through),
+            folded_classes: self.folded.clone(),
+        });
+    }
+
+    /// A snapshot from before the ledger has no section: all its labels count as folded.
+    pub(crate) fn restore(
+        sections: &mut Sections,
+        classes: usize,
+        next_row: u64,
+        point_width: usize,
+    ) -> Result<Self, SnapshotError> {
+        let Some(StoredLedger { labels, latest_id, folded_through, folded_classes: folded }) =
+            sections.take_optional()?
+        else {
+            return Ok(Self::with_folded(classes));
+        };
+        let is_sound = is_count(latest_id)
+            && labels.len() <= 2 * LEDGER_LABELS
+            && labels.is_sorted_by(|a, b| a.id < b.id)
+            && labels.iter().all(|label| {
+                label.id <= latest_id
+                    && label.class < classes
+                    && label.last < next_row
+                    && label.fits(point_width)
+            })
+            && folded.is_sorted_by(|a, b| a < b)
+            && folded.iter().all(|&class| class < classes);
+        if !is_sound {
+            return Err(StoredLedger::invalid());
+        }
+        let entries = labels.into_iter().map(StoredLabel::into_entry).collect();
+        let mut ledger = Self { entries, latest_id, folded, ..Self::default() };
+        for entry in &ledger.entries {
+            let load = &mut ledger.loads[usize::from(entry.is_range)];
+            (load.labels, load.bytes) = (load.labels + 1, load.bytes + entry.lesson.bytes());
+        }
+        ledger.loads.iter_mut().zip(folded_through).for_each(|(load, id)| load.folded_through = id);
+        Ok(ledger)
+    }
+}
+
+impl StoredLabel {
+    fn of(entry: &Entry) -> Self {
+        let Entry { id, first, last, is_range, audience, ref times, ref lesson } = *entry;
+        Self {
+            id,
+            first,
+            last,
+            is_range,
+            times: times.clone(),
+            class: lesson.class,
+            point_rows: lesson.rows.to_vec(),
+            points: lesson.values.to_vec(),
+            audience: [audience.keys, audience.stride, audience.phase],
+        }
+    }
+
+    fn fits(&self, point_width: usize) -> bool {
+        let [_, stride, phase] = self.audience;
+        self.first <= self.last
+            && phase < stride
+            && self.times.iter().flatten().all(|time| time.len() <= LONGEST_TIME)
+            && self.point_rows.iter().all(|&row| is_count(row))
+            && self.point_rows.len().checked_mul(point_width) == Some(self.points.len())
+            && are_coordinates(&self.points)
+    }
+
+    fn into_entry(self) -> Entry {
+        let Self { id, first, last, is_range, times, class, point_rows, points, audience } = self;
+        let ([keys, stride, phase], rows, values) = (audience, point_rows.into(), points.into());
+        let (lesson, audience) = (Lesson { class, rows, values }, Audience { keys, stride, phase });
+        Entry { id, first, last, is_range, times, lesson, audience }
+    }
+}

@@ -1,0 +1,146 @@
+//! From rows to verdicts: features, then a learner. One module for each way to join the two.
+
+mod windowed;
+
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
+pub(crate) use windowed::spread_through;
+
+use crate::features::Scale;
+use crate::learner::Verdicts;
+use crate::ledger::Lesson;
+use crate::regrouping::Places;
+use crate::rows::Rows;
+use crate::snapshot::Sections;
+use crate::{Config, Result, SnapshotError, Warning};
+
+/// What a pipeline needs from its model.
+pub(crate) struct Call<'a> {
+    pub(crate) config: &'a Config,
+    pub(crate) threads: usize,
+    /// The number of the call's first row, or of the next row if it brings none.
+    pub(crate) row: u64,
+    /// How many classes are known.
+    pub(crate) classes: usize,
+    /// Takes the id and the points of each of this stream's labels, as soon as it has been learned.
+    pub(crate) learned: &'a mut dyn FnMut(u64, Lesson, Option<&Scale>),
+}
+
+/// A label of the ledger, as a pipeline knows it until its points are made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Tag {
+    /// Zero for a label from before the ledger.
+    pub(crate) id: u64,
+    pub(crate) class: usize,
+}
+
+impl Tag {
+    fn regrouped(self, places: &Places) -> Option<Self> {
+        Some(Self { class: places[self.class]?, ..self })
+    }
+}
+
+/// The part of a model that can be made once the width of a row is known.
+///
+/// What it answers and stores must depend only on the sequence of rows and labels: not on how they
+/// are split between calls, on threads, or on whether it was saved and restored on the way.
+pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
+    fn columns(&self) -> usize;
+
+    /// The width of its lessons' points.
+    fn point_width(&self) -> usize;
+
+    /// How many rows each of those points covers.
+    fn point_span(&self) -> usize;
+
+    /// Answers for each of a run of unlabelled rows, and learns from it. They end any open range.
+    fn observe(&mut self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts);
+
+    /// Learns from one labelled row, which ends any open range.
+    fn observe_labelled(&mut self, row: Rows<'_>, tag: Tag, call: &mut Call<'_>);
+
+    /// Takes rows of a marked range. They carry the open range on if `tag` is its tag, or else end it.
+    fn observe_marked(&mut self, rows: Rows<'_>, tag: Tag, call: &mut Call<'_>);
+
+    /// Gives the answers that `observe` would give each row, had the rows before taught nothing.
+    fn predict(&self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts);
+
+    /// The range whose end has not come yet.
+    fn open_range(&self) -> Option<Tag>;
+
+    /// Learns from the open range now. With `if_ready`, only if its rows so far make points.
+    fn close_range(&mut self, if_ready: bool, call: &mut Call<'_>);
+
+    /// Refuses past rows that [`teach`](Self::teach) no longer reaches.
+    fn check_kept(&self, rows: &RangeInclusive<u64>, is_range: bool) -> Result<()>;
+
+    /// Labels past rows that are still kept.
+    fn teach(&mut self, rows: RangeInclusive<u64>, is_range: bool, tag: Tag, call: &mut Call<'_>);
+
+    /// Learns a lesson whose rows it does not have: another stream's, or one of long ago.
+    fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>);
+
+    /// Takes back a lesson, whichever way it came.
+    fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>);
+
+    /// Drops a label whose points have not been made yet, if it has one with this id.
+    fn abandon(&mut self, id: u64);
+
+    /// Follows a change to the classes. `call` has the count after it.
+    fn regroup(&mut self, places: &Places, call: &mut Call<'_>);
+
+    /// Ends the window, the open range and the short-term memory: the next row does not follow the last.
+    fn interrupt(&mut self, call: &mut Call<'_>);
+
+    /// Interrupts, and keeps only what was learned, for a stream that starts afresh at row 0.
+    fn restart(&mut self, call: &mut Call<'_>);
+
+    /// The oldest row that `teach` reaches, apart from the asked ones.
+    fn oldest_kept(&self) -> Option<u64>;
+
+    /// The rows that it asked about and that await a label, oldest first.
+    fn asked(&self) -> Vec<u64>;
+
+    fn warnings(&self) -> Vec<Warning>;
+
+    /// How it measures its columns, if streams that share labels must agree on that.
+    fn scale(&self) -> Option<&Scale> {
+        None
+    }
+
+    fn scale_mut(&mut self) -> Option<&mut Scale> {
+        None
+    }
+
+    fn save(&self, sections: &mut Sections);
+
+    /// Fills a new pipeline from what `save` wrote, trusting none of it.
+    fn restore(&mut self, sections: &mut Sections, call: &Call<'_>) -> Result<(), SnapshotError>;
+}
+
+/// A pipeline that has seen nothing yet.
+pub(crate) fn new(config: &Config, columns: usize) -> Box<dyn Pipeline> {
+    Box::new(windowed::Windowed::new(config, columns))
+}
+
+/// The most bytes that [`new`]'s pipeline and the lessons of its ledger come to hold.
+pub(crate) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f64 {
+    windowed::memory_bound(config, columns, classes)
+}
+
+pub(crate) trait BoxClone {
+    fn box_clone(&self) -> Box<dyn Pipeline>;
+}
+
+impl<T: Pipeline + Clone + 'static> BoxClone for T {
+    fn box_clone(&self) -> Box<dyn Pipeline> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn Pipeline> {
+    fn clone(&self) -> Self {
+        (**self).box_clone()
+    }
+}

@@ -1,0 +1,232 @@
+//! A window of a given length, or none, in front of any learner.
+
+mod range;
+mod recent;
+mod schedule;
+mod sliding;
+mod teaching;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+pub(crate) use range::spread_through;
+
+use super::{Call, Pipeline, Tag};
+use crate::features::{Features, Scale};
+use crate::learner::{self, Centred, Context, Verdicts};
+use crate::ledger::Lesson;
+use crate::limits::{LEDGER_LABELS, LEDGER_RANGE_BYTES, LEDGER_ROW_BYTES};
+use crate::regrouping::Places;
+use crate::rows::Rows;
+use crate::snapshot::Sections;
+use crate::{Config, Result, SnapshotError, Warning};
+use range::OpenRange;
+use recent::Recent;
+use schedule::Schedule;
+use sliding::Role;
+
+#[derive(Clone, Debug)]
+pub(super) struct Windowed {
+    features: Features,
+    /// Copied when it is first changed, so that predictions and new keys can borrow it.
+    learner: Arc<Centred>,
+    schedule: Schedule,
+    recent: Recent,
+    range: Option<OpenRange>,
+}
+
+pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f64 {
+    let width = Features::width_for(config, columns);
+    let (point, range) = (8.0 * (width as f64 + 1.0), range::LABELS as f64);
+    let window = 8.0 * (columns as f64 + 8.0) * (config.window().unwrap_or(1) as f64 + 32.0);
+    let lessons = |points: f64, budget: usize| {
+        (LEDGER_LABELS as f64 * points * point).min(budget as f64) + points * point
+    };
+    // Asked points have a budget of their own, as large as that of the recent ones.
+    let kept = (2.0 * recent::budget(config, width) as f64 + 2.0 * range + 1.0) * (point + 32.0);
+    let ledger = lessons(1.0, LEDGER_ROW_BYTES) + lessons(range, LEDGER_RANGE_BYTES);
+    window + kept + ledger + learner::memory_bound(config, width, classes)
+}
+
+impl Windowed {
+    pub(super) fn new(config: &Config, columns: usize) -> Self {
+        let features = Features::new(config, columns);
+        let width = features.width();
+        let (learner, recent) = (Centred::new(config, width).into(), Recent::new(config, width));
+        Self { features, learner, schedule: Schedule::default(), recent, range: None }
+    }
+
+    fn context<'a, 'b: 'a>(&'a self, call: &Call<'b>) -> Context<'a> {
+        Context { config: call.config, factors: self.features.scale.factors(), threads: call.threads }
+    }
+
+    /// The learner, to be changed, and what its calls need.
+    fn learner<'a, 'b: 'a>(&'a mut self, call: &Call<'b>) -> (&'a mut Centred, Context<'a>) {
+        let factors = self.features.scale.factors();
+        (Arc::make_mut(&mut self.learner), Context { config: call.config, factors, threads: call.threads })
+    }
+
+    /// A copy without the recent points, which only late labels need.
+    fn without_recent(&self) -> Self {
+        let Self { features, learner, schedule, range, .. } = self;
+        Self {
+            features: features.clone(),
+            learner: learner.clone(),
+            schedule: schedule.clone(),
+            recent: Recent::none(),
+            range: range.clone(),
+        }
+    }
+}
+
+impl Pipeline for Windowed {
+    fn columns(&self) -> usize {
+        self.features.columns()
+    }
+
+    fn point_width(&self) -> usize {
+        self.features.width()
+    }
+
+    fn point_span(&self) -> usize {
+        self.features.span()
+    }
+
+    fn observe(&mut self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
+        self.close_range(false, call);
+        self.slide(rows, Role::Unlabelled, call, out);
+    }
+
+    fn observe_labelled(&mut self, row: Rows<'_>, tag: Tag, call: &mut Call<'_>) {
+        self.close_range(false, call);
+        self.slide(row, Role::Labelled(tag), call, &mut Verdicts::default());
+    }
+
+    /// Rows of a marked range shape the graph as unlabelled ones do. Its labels follow when it ends.
+    fn observe_marked(&mut self, rows: Rows<'_>, tag: Tag, call: &mut Call<'_>) {
+        if self.open_range() != Some(tag) {
+            self.close_range(false, call);
+            self.range = Some(OpenRange::new(tag, call.row, self.features.span()));
+        }
+        self.slide(rows, Role::Unlabelled, call, &mut Verdicts::default());
+        if self.features.is_full() {
+            self.schedule.hold_class(tag.class, call.classes);
+        }
+    }
+
+    fn predict(&self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
+        let mut copy = self.without_recent();
+        copy.close_range(false, call);
+        for index in 0..rows.len {
+            // A row counts toward its own scale, as it would if observed, but not toward the next one's.
+            let is_undone = copy.features.is_full() && index + 1 < rows.len;
+            let before = is_undone.then(|| (copy.features.scale.clone(), copy.learner.clone()));
+            copy.slide(rows.row(index), Role::Query, call, out);
+            if let Some(before) = before {
+                (copy.features.scale, copy.learner) = before;
+            }
+        }
+    }
+
+    fn open_range(&self) -> Option<Tag> {
+        self.range.as_ref().map(|range| range.tag)
+    }
+
+    #[inline]
+    fn close_range(&mut self, if_ready: bool, call: &mut Call<'_>) {
+        if let Some(range) = self.range.take_if(|range| !if_ready || range.has_points()) {
+            self.learn_range(&range, call);
+        }
+    }
+
+    fn check_kept(&self, rows: &RangeInclusive<u64>, is_range: bool) -> Result<()> {
+        let first = *rows.start();
+        if self.awaits_window(first) || !is_range && self.recent.asked().any(|row| row == first) {
+            return Ok(());
+        }
+        self.recent.place_of(first).map(drop)
+    }
+
+    fn teach(&mut self, rows: RangeInclusive<u64>, is_range: bool, tag: Tag, call: &mut Call<'_>) {
+        if !(is_range && self.teach_inside(&rows, tag, call)) {
+            self.teach_row(*rows.end(), tag, call);
+        }
+        self.recent.settle(rows);
+    }
+
+    fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
+        let (learner, context) = self.learner(call);
+        learner.examples(lesson.points(), lesson.class, context);
+    }
+
+    fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
+        let (learner, context) = self.learner(call);
+        learner.unlabel(lesson.points(), lesson.class, context);
+        self.answer_again(call);
+    }
+
+    fn abandon(&mut self, id: u64) {
+        self.range.take_if(|range| range.tag.id == id);
+        self.schedule.waiting.retain(|tag| tag.id != id);
+    }
+
+    fn regroup(&mut self, places: &Places, call: &mut Call<'_>) {
+        self.learner(call).0.regroup(places);
+        self.range = self.range.take().and_then(|range| range.regrouped(places));
+        self.schedule.regroup(places);
+        self.answer_again(call);
+    }
+
+    fn interrupt(&mut self, call: &mut Call<'_>) {
+        self.close_range(false, call);
+        // Rows too few to fill a window still need a point for their labels, now or later.
+        if self.features.pad_window() {
+            self.make_first_point(call.row, call, &mut Vec::new());
+        }
+        self.features.empty_window();
+        self.learner(call).0.forget_recent();
+        self.schedule = Schedule::starting_at(call.row);
+    }
+
+    fn restart(&mut self, call: &mut Call<'_>) {
+        self.interrupt(call);
+        (self.schedule, self.recent) = (Schedule::default(), Recent::new(call.config, self.features.width()));
+    }
+
+    fn oldest_kept(&self) -> Option<u64> {
+        self.recent.oldest()
+    }
+
+    fn asked(&self) -> Vec<u64> {
+        self.recent.asked().collect()
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.learner.warning().into_iter().collect()
+    }
+
+    fn scale(&self) -> Option<&Scale> {
+        Some(&self.features.scale)
+    }
+
+    fn scale_mut(&mut self) -> Option<&mut Scale> {
+        Some(&mut self.features.scale)
+    }
+
+    fn save(&self, sections: &mut Sections) {
+        self.features.save(sections);
+        self.schedule.save(sections);
+        self.recent.save(sections);
+        self.range.iter().for_each(|range| range.save(sections));
+        self.learner.save(sections);
+    }
+
+    fn restore(&mut self, sections: &mut Sections, call: &Call<'_>) -> Result<(), SnapshotError> {
+        let (width, classes) = (self.features.width(), call.classes);
+        self.features.restore(sections)?;
+        self.schedule = Schedule::restore(sections, classes)?;
+        self.recent.restore(sections, call.row)?;
+        self.range = OpenRange::restore(sections, width, classes)?;
+        Arc::make_mut(&mut self.learner).restore(sections, width, classes)
+    }
+}
