@@ -5,6 +5,7 @@ mod generate;
 mod inspect;
 mod label;
 mod propagate;
+#[cfg_attr(not(feature = "server"), path = "serve_absent.rs")]
 mod serve;
 
 use crate::failure::Result;

@@ -3,13 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use image::imageops::FilterType;
-use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, Limits, RgbImage};
-
 use crate::columns::names;
 use crate::message::{Message, Position, Words, counted, quoted};
 use crate::records::{Cell, Declared, Header, Reader, Record, Step};
-use crate::{Error, Format, ImageSize, Options, Result, limits};
+use crate::{Error, Format, ImageSize, Options, Result};
 
 const EXTENSIONS: [&str; 7] = ["jpg", "jpeg", "png", "bmp", "pgm", "ppm", "pbm"];
 
@@ -83,13 +80,13 @@ impl Reader for Images {
         let step = self.table.read(record, wait)?;
         let Step::Row = step else { return Ok(step) };
         let name = if let Cell::Text(name) = record.cell(self.column) { name.trim() } else { "" };
-        Ok(match load(&self.folder.join(name), self.size) {
-            Ok(image) => {
+        Ok(match load(&self.folder.join(name), self.size)? {
+            Ok(pixels) => {
                 record.slots.truncate(self.header.names.len() - 1);
-                record.push_vector(image.into_raw().into_iter().map(f64::from));
+                record.push_vector(pixels.into_iter().map(f64::from));
                 Step::Row
             }
-            Err(error) => Step::Bad(Error::data(format!("cannot read the image {}: {error}", quoted(name)))),
+            Err(cause) => Step::Bad(Error::data(format!("cannot read the image {}: {cause}", quoted(name)))),
         })
     }
 
@@ -98,9 +95,26 @@ impl Reader for Images {
     }
 }
 
-fn load(path: &Path, size: ImageSize) -> ImageResult<RgbImage> {
+/// An image's RGB bytes, or why this one file cannot be read. The outer error ends the input.
+type Loaded = Result<Result<Vec<u8>, String>>;
+
+#[cfg(not(feature = "images"))]
+fn load(_: &Path, _: ImageSize) -> Loaded {
+    Err(super::left_out("images", "images"))
+}
+
+#[cfg(feature = "images")]
+fn load(path: &Path, size: ImageSize) -> Loaded {
+    Ok(decode(path, size).map_err(|error| error.to_string()))
+}
+
+#[cfg(feature = "images")]
+fn decode(path: &Path, size: ImageSize) -> image::ImageResult<Vec<u8>> {
+    use image::imageops::FilterType;
+    use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
+
     let mut limits = Limits::default();
-    limits.max_alloc = Some(limits::IMAGE_BYTES);
+    limits.max_alloc = Some(crate::limits::IMAGE_BYTES);
     let mut reader = ImageReader::open(path)?.with_guessed_format()?;
     reader.limits(limits.clone());
     let mut decoder = reader.into_decoder()?;
@@ -108,7 +122,7 @@ fn load(path: &Path, size: ImageSize) -> ImageResult<RgbImage> {
     let orientation = decoder.orientation()?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
-    Ok(image.resize_exact(size.width, size.height, FilterType::Triangle).into_rgb8())
+    Ok(image.resize_exact(size.width, size.height, FilterType::Triangle).into_rgb8().into_raw())
 }
 
 /// The images under a folder as a table of `file` and `label`, where the label is the subfolder's name.

@@ -6,6 +6,7 @@ mod delimited;
 mod images;
 mod json;
 mod npy;
+#[cfg(feature = "parquet")]
 mod parquet;
 mod wfdb;
 
@@ -112,7 +113,10 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
     };
     match (format, &file) {
         (Some(Format::Npy), _) => return Ok(Box::new(npy::Npy::open(bytes, file.as_deref())?)),
+        #[cfg(feature = "parquet")]
         (Some(Format::Parquet), Some(path)) => return Ok(Box::new(parquet::Parquet::open(path)?)),
+        #[cfg(not(feature = "parquet"))]
+        (Some(Format::Parquet), Some(_)) => return Err(left_out("Parquet", "parquet")),
         (Some(format @ (Format::Parquet | Format::Wfdb | Format::Images)), None) => {
             return Err(Error::usage(format!("{format} cannot be read from a pipe; give a path")));
         }
@@ -127,6 +131,11 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
         Format::Arff => Box::new(arff::Arff::open(lines)?),
         _ => Box::new(Delimited::open(lines, &context.clues(is_whole), context.label())?),
     })
+}
+
+#[cfg(not(all(feature = "images", feature = "parquet")))]
+fn left_out(format: &str, feature: &str) -> Error {
+    Error::usage(format!("this build cannot read {format}; build with the cargo feature `{feature}`"))
 }
 
 /// The bytes that reading `input` will count as progress, if known. A wrong path fails here, before any work.

@@ -1,6 +1,5 @@
 //! JSON Lines, ARFF, WFDB, NumPy and images. `tests/test_formats.py` checks them against their peers.
 
-use image::{Rgb, RgbImage};
 use starmesh_io::{BadRows, Format, Input, Missing};
 use tempfile::TempDir;
 
@@ -133,7 +132,10 @@ fn npy_is_read_in_either_order_and_its_header_is_not_believed() {
 }
 
 #[test]
+#[cfg(feature = "images")]
 fn images_come_from_a_folder_or_an_index() {
+    use image::{Rgb, RgbImage};
+
     let folder = TempDir::new().unwrap();
     for (name, red) in [("cat/10.png", 10), ("cat/9.PNG", 9), ("unlabelled/1.png", 1)] {
         RgbImage::from_pixel(5, 3, Rgb([red, 0, 255])).save(write(&folder, name, "")).unwrap();
