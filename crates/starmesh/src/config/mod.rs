@@ -120,6 +120,12 @@ impl Config {
 
     /// The rules that involve more than one option.
     fn check_together(&self) -> Result<()> {
+        if self.method() == Method::Cg && !cfg!(feature = "eigen") {
+            return Err(Error::OptionNeeds {
+                name: "method",
+                needs: "a build with the cargo feature `eigen` to be cg",
+            });
+        }
         let window = self.window().map(|rows| (rows, self.window_features()));
         match window {
             Some((1, WindowFeatures::Differences)) => {

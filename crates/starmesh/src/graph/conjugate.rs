@@ -5,8 +5,8 @@ use std::iter::repeat_n;
 use aligned_vec::{AVec, ConstAlign};
 use pulp::{Simd, WithSimd};
 
-use super::iterative::Stopping;
 use super::sparse::Graph;
+use super::stopping::Stopping;
 use crate::kernel::arch;
 
 /// Columns solved together: one cache line a node.

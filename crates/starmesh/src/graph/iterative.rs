@@ -1,36 +1,10 @@
 //! Solvers that only ever multiply by the Laplacian, for graphs too large to eliminate.
 
 use super::conjugate::{Goal, Run, System, longest_walk};
-use super::error::{GraphError, require};
+use super::error::GraphError;
 use super::scores::{Scores, normalise};
 use super::sparse::Graph;
-
-/// When an iterative solver stops.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Stopping {
-    /// The largest [`Iterated::error`] that counts as converged.
-    pub tolerance: f64,
-    /// The most iterations to run.
-    pub max_iterations: usize,
-}
-
-impl Stopping {
-    /// Stops within `tolerance`, or else after `max_iterations`.
-    pub fn new(tolerance: f64, max_iterations: usize) -> Self {
-        Self { tolerance, max_iterations }
-    }
-
-    fn check(self) -> Result<(), GraphError> {
-        require(self.tolerance > 0.0 && self.tolerance < 1.0, "the tolerance", "above 0 and below 1")
-    }
-}
-
-impl Default for Stopping {
-    fn default() -> Self {
-        Self::new(1e-6, 10_000)
-    }
-}
+use super::stopping::Stopping;
 
 /// An iterative solver's scores, and how far to trust them.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,7 +1,5 @@
 //! The absorbing matrix Q and its right eigenvectors (CG, section 3).
 
-use faer::{Mat, Side};
-
 use super::error::{GraphError, within};
 use super::sparse::Graph;
 
@@ -51,7 +49,8 @@ impl Graph {
 
     /// The unitary eigenvectors of the absorbing matrix, and up to `further` more.
     ///
-    /// Further eigenvectors take cubic time, and are refused beyond 4,000 unlabelled nodes.
+    /// Further eigenvectors take cubic time, and are refused beyond 4,000 unlabelled nodes. They need the
+    /// cargo feature `eigen`, which is on by default.
     pub fn spectrum(&self, labels: &[Option<usize>], further: usize) -> Result<Spectrum, GraphError> {
         self.check_labels(labels)?;
         let further = self.further_eigenpairs(labels, further)?;
@@ -81,25 +80,25 @@ impl Graph {
             "ask for no further eigenvectors",
         )?;
         let roots: Vec<f64> = free.iter().map(|&node| self.degree(node).sqrt()).collect();
-        let mut symmetric = Mat::zeros(free.len(), free.len());
-        for (i, &node) in free.iter().enumerate() {
-            symmetric[(i, i)] = f64::from(roots[i] == 0.0);
+        let mut symmetric = vec![0.0; free.len() * free.len()];
+        for (i, (&node, row)) in free.iter().zip(symmetric.chunks_exact_mut(free.len())).enumerate() {
+            row[i] = f64::from(roots[i] == 0.0);
             for (to, weight) in self.neighbours(node) {
                 if let Ok(j) = free.binary_search(&to) {
                     let entry = weight / roots[i] / roots[j];
                     // Far below the solver's precision, and slow once its products turn subnormal.
-                    symmetric[(j, i)] = if entry < 1e-30 { 0.0 } else { entry };
+                    row[j] = if entry < 1e-30 { 0.0 } else { entry };
                 }
             }
         }
-        let eigen = symmetric.self_adjoint_eigen(Side::Lower).map_err(|_| GraphError::NoEigenvectors)?;
+        let (values, units) = symmetric_eigen(symmetric, free.len())?;
         let mut order: Vec<usize> = (0..free.len()).rev().collect();
-        order.sort_by(|&a, &b| eigen.S()[b].abs().total_cmp(&eigen.S()[a].abs()));
+        order.sort_by(|&a, &b| values[b].abs().total_cmp(&values[a].abs()));
 
         let mut heaviest_first: Vec<usize> = (0..free.len()).collect();
         heaviest_first.sort_by(|&a, &b| roots[b].total_cmp(&roots[a]));
         let pair = |column: usize| {
-            let (value, unit) = (eigen.S()[column].clamp(-1.0, 1.0), eigen.U().col(column));
+            let (value, unit) = (values[column].clamp(-1.0, 1.0), &units[column * free.len()..]);
             let mut vector = vec![0.0; self.nodes()];
             let (sound, noisy): (Vec<usize>, Vec<usize>) =
                 heaviest_first.iter().partition(|&&i| unit[i].abs() > NOISE);
@@ -121,4 +120,20 @@ impl Graph {
         let finite = pairs.iter().flat_map(|pair| &pair.vector).all(|x| x.is_finite());
         if finite { Ok(pairs) } else { Err(GraphError::NoEigenvectors) }
     }
+}
+
+/// The rising eigenvalues of a symmetric matrix, and its unit eigenvectors end to end.
+#[cfg(feature = "eigen")]
+fn symmetric_eigen(mut matrix: Vec<f64>, size: usize) -> Result<(Vec<f64>, Vec<f64>), GraphError> {
+    let eigen = faer::MatRef::from_column_major_slice(&matrix, size, size)
+        .self_adjoint_eigen(faer::Side::Lower)
+        .map_err(|_| GraphError::NoEigenvectors)?;
+    faer::MatMut::from_column_major_slice_mut(&mut matrix, size, size).copy_from(eigen.U());
+    Ok((eigen.S().column_vector().iter().copied().collect(), matrix))
+}
+
+#[cfg(not(feature = "eigen"))]
+fn symmetric_eigen(_: Vec<f64>, _: usize) -> Result<(Vec<f64>, Vec<f64>), GraphError> {
+    let expected = "0 in this build; build with the cargo feature `eigen` for more";
+    Err(GraphError::BadArgument { name: "the number of further eigenvectors", expected })
 }

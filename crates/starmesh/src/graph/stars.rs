@@ -6,17 +6,16 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
-
 use super::error::{GraphError, within};
 use super::scores::normalise;
+use crate::kernel::Panels;
 
 /// Once every node has this many edges, dense arithmetic is faster than merging lists.
 const SPARSE_DEGREE: usize = 128;
 const MAX_WEIGHTS: usize = 40_000_000;
 /// Nodes eliminated between two matrix products.
 const PANEL: usize = 48;
+const STRIP: usize = 2 * PANEL;
 const ADVICE: &str = "solve by iteration, or use a smaller graph";
 
 /// `(neighbour, weight)` pairs in ascending order.
@@ -153,14 +152,15 @@ fn eliminate_dense(matrix: &mut [f64], width: usize) {
                     .for_each(|(sum, share)| *sum += weight * share);
             }
         }
-        let panel = MatRef::from_row_major_slice(panel, size, width);
-        let shares = MatRef::from_row_major_slice(&shares[..size * width], size, width);
+        let rest = first + size;
+        let shares = Panels::from_fn(width - rest, size, |to, gone| shares[gone * width + rest + to]);
         // Strips of rows, each from its own diagonal on, skip most of the unused lower triangle.
-        for (top, strip) in (first + size..).step_by(4 * PANEL).zip(below.chunks_mut(4 * PANEL * width)) {
-            let height = strip.len() / width;
-            let strip = MatMut::from_row_major_slice_mut(strip, height, width).get_mut(.., top..);
-            let weights = panel.get(.., top..top + height).transpose();
-            matmul(strip, Accum::Add, weights, shares.get(.., top..), 1.0, Par::Seq);
+        for (top, strip) in (0..).step_by(STRIP).zip(below.chunks_mut(STRIP * width)) {
+            let mut weights = Vec::with_capacity(STRIP * size);
+            for node in rest + top..rest + top + strip.len() / width {
+                weights.extend(panel.chunks_exact(width).map(|star| star[node]));
+            }
+            shares.multiply_add(&weights, top, &mut strip[rest..], width);
         }
     }
 }

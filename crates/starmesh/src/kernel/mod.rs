@@ -11,6 +11,7 @@ mod lanes;
 mod narrow;
 mod one_to_many;
 mod point_set;
+mod product;
 mod step;
 mod totals;
 mod triangle;
@@ -26,6 +27,7 @@ pub(crate) use distance::{pairwise, pairwise_fetching};
 pub(crate) use exp::similarities;
 pub(crate) use one_to_many::one_to_many;
 pub(crate) use point_set::PointSet;
+pub(crate) use product::Panels;
 pub(crate) use triangle::{Eviction, Triangle};
 
 /// The `f64`s in the widest vector. Rows of weights are padded to a multiple of this.

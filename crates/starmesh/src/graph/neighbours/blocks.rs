@@ -2,15 +2,13 @@
 //!
 //! Bounds and radii are on half the squared distance between coarse rows: the points, centred and scaled.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use aligned_vec::{AVec, ConstAlign};
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
 
 use super::shortlist::Shortlist;
 use super::sketch::Sketches;
-use crate::kernel::vectorised;
+use crate::kernel::{Panels, vectorised};
 
 pub(super) const BLOCK: usize = 256;
 /// The largest coordinate after scaling: far from both ends of f32's range once squared.
@@ -42,6 +40,8 @@ pub(super) struct Block {
 pub(super) struct View {
     values: AVec<f32, ConstAlign<64>>,
     columns: usize,
+    /// The same rows, arranged when another block first needs them.
+    panels: OnceLock<Panels<f32>>,
     /// Half of each squared norm, less the most that rounding could add. NaN past the last row.
     pub halves: [f32; BLOCK],
 }
@@ -139,7 +139,7 @@ impl View {
     fn new(values: &[f32], columns: usize, lowered: impl Iterator<Item = f64>) -> Self {
         let mut halves = [f32::NAN; BLOCK];
         halves.iter_mut().zip(lowered).for_each(|(half, lowered)| *half = lowered as f32);
-        Self { values: AVec::from_slice(64, values), columns, halves }
+        Self { values: AVec::from_slice(64, values), columns, panels: OnceLock::new(), halves }
     }
 
     pub fn row(&self, at: usize) -> &[f32] {
@@ -148,15 +148,13 @@ impl View {
 
     /// Puts the product of own row `i` and the other's row `j` at `i * BLOCK + j`.
     pub fn multiply(&self, other: &Self, products: &mut [f32]) {
-        let (own, others) = (self.values.len() / self.columns, other.values.len() / self.columns);
-        matmul(
-            MatMut::from_column_major_slice_mut(products, BLOCK, BLOCK).get_mut(..others, ..own),
-            Accum::Replace,
-            MatRef::from_row_major_slice(&other.values, others, self.columns),
-            MatRef::from_column_major_slice(&self.values, self.columns, own),
-            1.0,
-            Par::Seq,
-        );
+        let arrange = || Panels::of_rows(&other.values, other.columns);
+        // A block meets itself once, and with a good sketch that may be its only full product.
+        if std::ptr::eq(self, other) {
+            arrange().multiply_into(&self.values, products, BLOCK);
+        } else {
+            other.panels.get_or_init(arrange).multiply_into(&self.values, products, BLOCK);
+        }
     }
 }
 
