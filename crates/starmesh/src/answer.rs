@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::learner::{Basis, Verdict, Verdicts};
+use crate::Config;
+use crate::learner::{Basis, UNKNOWN, Verdict, Verdicts};
 use crate::smoothing::{Event, Events};
 
 /// The answer for one row.
@@ -13,12 +14,19 @@ pub struct Answer<'a> {
     verdict: Verdict,
     scores: Cow<'a, [f64]>,
     classes: &'a [String],
+    unknown: Option<&'a str>,
 }
 
 impl<'a> Answer<'a> {
     #[inline]
-    pub(crate) fn new(row: u64, verdict: Verdict, scores: Cow<'a, [f64]>, classes: &'a [String]) -> Self {
-        Self { row, verdict, classes: &classes[..scores.len()], scores }
+    pub(crate) fn new(
+        row: u64,
+        verdict: Verdict,
+        scores: Cow<'a, [f64]>,
+        classes: &'a [String],
+        unknown: Option<&'a str>,
+    ) -> Self {
+        Self { row, verdict, classes: &classes[..scores.len()], scores, unknown }
     }
 
     /// The row's number in its model's stream, from 0.
@@ -27,14 +35,21 @@ impl<'a> Answer<'a> {
     }
 
     /// The class with the highest score; a tie goes to the class seen first. The option `hold` may
-    /// keep an earlier class for a while.
+    /// keep an earlier class for a while. A row that fits no class has the option `unknown`'s name.
     pub fn prediction(&self) -> Option<&'a str> {
-        self.class_index().map(|class| self.classes[class].as_str())
+        self.class_index()
+            .map(|class| self.classes[class].as_str())
+            .or(self.unknown.filter(|_| self.is_unknown()))
     }
 
-    /// The prediction's place in [`classes`](Self::classes).
+    /// Whether the row fits no class, which is only judged with the option `unknown`.
+    pub fn is_unknown(&self) -> bool {
+        self.verdict.class == Some(UNKNOWN)
+    }
+
+    /// The prediction's place in [`classes`](Self::classes). An unknown row has none.
     pub fn class_index(&self) -> Option<usize> {
-        self.verdict.class.map(usize::from)
+        self.verdict.class.filter(|&class| class != UNKNOWN).map(usize::from)
     }
 
     /// How sure the prediction is, from 0 to 1. It is 0 while only one class is known.
@@ -76,14 +91,18 @@ pub struct Answers {
 pub(crate) struct Run {
     pub(crate) first_row: u64,
     pub(crate) classes: Arc<Vec<String>>,
+    /// For the name of unknown rows.
+    pub(crate) config: Option<Arc<Config>>,
     pub(crate) verdicts: Verdicts,
+    /// The row after each verdict's last, if verdicts serve several rows. Otherwise it is empty.
+    pub(crate) ends: Vec<usize>,
     /// The model's event before these rows, from which theirs are worked out when they are wanted.
     pub(crate) events: Option<Events>,
 }
 
 impl Run {
-    pub(crate) fn without_events(first_row: u64, classes: Arc<Vec<String>>, verdicts: Verdicts) -> Self {
-        Self { first_row, classes, verdicts, events: None }
+    fn unknown(&self) -> Option<&str> {
+        self.config.as_ref()?.unknown()
     }
 }
 
@@ -99,7 +118,7 @@ impl Answers {
     /// The number of answers.
     pub fn len(&self) -> usize {
         match &self.runs[..] {
-            [only] => only.verdicts.len(),
+            [only] => only.ends.last().copied().unwrap_or(only.verdicts.len()),
             _ => self.places.len(),
         }
     }
@@ -122,7 +141,7 @@ impl Answers {
     /// The events that this batch started or ended, each with the index of the row that made it known.
     ///
     /// An event comes twice: without an end at its first row, and whole at the row after its last.
-    /// Predictions and whole tables have none.
+    /// Predictions have none, and a whole table has [its own](crate::Propagated::events).
     ///
     /// ```
     /// use starmesh::{Model, Options};
@@ -144,18 +163,27 @@ impl Answers {
             let (run, place) = self.places.get(index).copied().unwrap_or((0, index));
             // An answer can end one event and start another.
             let due = [(); 2].map(|()| unreported[run].next_if(|(at, _)| *at == place));
-            let Run { classes, events, .. } = &self.runs[run];
-            due.into_iter()
-                .flatten()
-                .filter_map(move |(_, segment)| Some((index, events.as_ref()?.name(segment, classes))))
+            let run = &self.runs[run];
+            due.into_iter().flatten().filter_map(move |(_, segment)| {
+                Some((index, run.events.as_ref()?.name(&segment, &run.classes, run.unknown())))
+            })
         })
+    }
+
+    /// The names of the first run's classes, and of its unknown rows.
+    pub(crate) fn names(&self) -> (&[String], Option<&str>) {
+        self.runs.first().map_or((&[], None), |run| (&run.classes, run.unknown()))
     }
 
     #[inline]
     fn at(&self, index: usize) -> Answer<'_> {
         let (run, place) = self.places.get(index).copied().unwrap_or((0, index));
         let run = &self.runs[run];
-        let (verdict, scores) = run.verdicts.get(place);
-        Answer::new(run.first_row + place as u64, verdict, scores.into(), &run.classes)
+        let (verdict, scores) = run.verdicts.get(if run.ends.is_empty() {
+            place
+        } else {
+            run.ends.partition_point(|&end| end <= place)
+        });
+        Answer::new(run.first_row + place as u64, verdict, scores.into(), &run.classes, run.unknown())
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::limits::{MAX_CLASS_BYTES, MAX_CLASSES};
-use crate::{Error, Result, Warning};
+use crate::{Config, Error, Result, Warning};
 
 /// Whether two names mean one class: they are equal, or spell the same number, as `1` and `1.0` do.
 pub fn same_class(a: &str, b: &str) -> bool {
@@ -85,9 +85,9 @@ impl Classes {
         self.len() - 1
     }
 
-    pub(crate) fn warnings(&self) -> Vec<Warning> {
+    pub(crate) fn warnings(&self, config: &Config) -> Vec<Warning> {
         match &self.names[..] {
-            [only] => vec![Warning::OneClass(only.clone())],
+            [only] if config.unknown().is_none() => vec![Warning::OneClass(only.clone())],
             _ => self.lookalikes().map(|(a, b)| Warning::LookalikeClasses(a.into(), b.into())).collect(),
         }
     }

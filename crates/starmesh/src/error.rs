@@ -51,6 +51,9 @@ pub enum Error {
     #[error("row {row}: {}", self.cause())]
     TooManyKeys { row: usize },
 
+    #[error("row {row}: {}", self.cause())]
+    ReservedClass { row: usize, name: String },
+
     #[error("row {row} has not arrived; the next row is {next}")]
     FutureRow { row: u64, next: u64 },
 
@@ -126,6 +129,11 @@ impl Error {
         match self {
             Self::BadValue { value, .. } => format!("{value:e} is not a number from -1e16 to 1e16"),
             Self::BadClass { .. } => Self::BadClassName.to_string(),
+            Self::ReservedClass { name, .. } => {
+                format!(
+                    "{name:?} is the name for unknown rows, and cannot also be a class; change one of the two"
+                )
+            }
             Self::TooManyClasses { .. } => {
                 format!("more than {MAX_CLASSES} classes; is the label a measurement or an id?")
             }
@@ -167,6 +175,7 @@ impl Error {
         match self {
             Self::BadValue { row, .. }
             | Self::BadClass { row }
+            | Self::ReservedClass { row, .. }
             | Self::TooManyClasses { row }
             | Self::TooManyKeys { row } => Some(row),
             _ => None,

@@ -20,6 +20,18 @@ pub enum Warning {
     LookalikeClasses(String, String),
     /// Only this class has been seen, so every row gets it.
     OneClass(String),
+    /// A marked range has too few rows to teach much.
+    #[non_exhaustive]
+    ShortMark {
+        /// Its first row.
+        first: u64,
+        /// Its last row.
+        last: u64,
+        /// Its class.
+        class: String,
+        /// How many rows it should have.
+        wanted: usize,
+    },
     /// An iterative solver gave up on a whole table.
     #[non_exhaustive]
     StoppedEarly {
@@ -45,6 +57,9 @@ impl Warning {
                  may be wrong; try more {}, or leave {} out",
                 spell("neighbours"),
                 spell("sigma"),
+            ),
+            Self::ShortMark { first, last, class, wanted } => format!(
+                "the mark of {class:?} on rows {first} to {last} is too short to teach much; mark {wanted} rows or more"
             ),
             Self::LookalikeClasses(a, b) => {
                 format!("the classes {a:?} and {b:?} differ only in case or spaces, and count as two")

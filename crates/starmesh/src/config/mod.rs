@@ -3,15 +3,17 @@
 #[macro_use]
 mod table;
 mod value;
+mod window;
 
 use serde::{Deserialize, Serialize};
 
 pub use table::OptionInfo;
 pub use value::OptionKind;
 use value::OptionValue;
+use window::Window;
 
-use crate::limits::MAX_TAU;
-use crate::{Error, Result};
+use crate::limits::{MAX_CLASS_BYTES, MAX_TAU};
+use crate::{Error, Result, same_class};
 
 choices! {
     /// How labels reach the unlabelled rows.
@@ -88,8 +90,8 @@ options! {
     /// Fade the graph's edges, halving them over this many points.
     half_life: f64, in 0.01..=1e15, for &[Method::Tlp, Method::Swlp];
 
-    /// Make each point from this many of the last rows.
-    window: usize, in 1..=65_536, for EVERY_METHOD;
+    /// Make each point from this many of the last rows. With auto, a recording's time scales and features are found from its marks; with none, each row stands alone.
+    window: Window, in 1..=65_536, for EVERY_METHOD;
 
     /// Make a point every this many rows, and where a label starts. The rows between repeat the latest answer.
     hop: usize = 1, in 1..=1_000_000_000, for EVERY_METHOD;
@@ -106,6 +108,15 @@ options! {
     /// Steady the prediction: it changes only once another class leads it by this many rows, or at a label.
     hold: usize, in 1..=1_000_000_000, for EVERY_METHOD;
 
+    /// Give this prediction to rows that fit no class, and say in their events which columns differ.
+    unknown: String, for EVERY_METHOD;
+
+    /// The share of rows like the labelled ones that may be called unknown. More catches fainter changes.
+    false_alarms: f64 = 0.01, in 1e-6..=0.25, for EVERY_METHOD, with unknown;
+
+    /// Let unlabelled rows teach nothing, so that the model changes only when it is given a label.
+    freeze: bool = false, for EVERY_METHOD;
+
     /// How many recent points, and as many asked ones, stay open to a late label. Without it, as many as fit in 512 kB, up to 1000.
     recent: usize, in 0..=10_000_000, for EVERY_METHOD;
 }
@@ -118,8 +129,34 @@ impl Config {
         }
     }
 
+    pub(crate) fn set_freeze(&mut self, freeze: bool) {
+        self.0.freeze = Some(freeze);
+    }
+
+    /// Refuses the first label that has the name of unknown rows.
+    pub(crate) fn check_labels(&self, labels: &[Option<&str>]) -> Result<()> {
+        let Some(name) = self.unknown() else { return Ok(()) };
+        let row = labels.iter().position(|label| label.is_some_and(|label| same_class(label, name)));
+        row.map_or(Ok(()), |row| Err(Error::ReservedClass { row, name: name.into() }))
+    }
+
     /// The rules that involve more than one option.
     fn check_together(&self) -> Result<()> {
+        if let Some(name) =
+            self.unknown().filter(|name| name.trim().is_empty() || name.len() > MAX_CLASS_BYTES)
+        {
+            let expected = format_args!("a name of 1 to {MAX_CLASS_BYTES} bytes");
+            return Err(Error::bad_option("unknown", format_args!("{name:.40?}"), expected));
+        }
+        if self.window_is_auto() {
+            let shaping = [("hop", self.hop() > 1), ("unit_length", self.unit_length())];
+            if let Some((name, _)) = shaping.into_iter().find(|(_, is_given)| *is_given) {
+                return Err(Error::OptionNeeds { name, needs: "a window of a given length, not auto" });
+            } else if self.method() != Method::Auto {
+                let expected = format_args!("a number of rows for the method {}", self.method());
+                return Err(Error::bad_option("window", "auto", expected));
+            }
+        }
         if self.method() == Method::Cg && !cfg!(feature = "eigen") {
             return Err(Error::OptionNeeds {
                 name: "method",

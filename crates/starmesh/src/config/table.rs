@@ -19,20 +19,22 @@ pub struct OptionInfo {
     pub default: Option<String>,
     /// Its lowest and highest value, if it is a number.
     pub range: Option<RangeInclusive<f64>>,
+    /// The words that it takes beside a number.
+    pub words: &'static [&'static str],
     /// The methods that use it.
     pub methods: &'static [Method],
 }
 
 pub(super) fn parse<T: OptionValue>(name: &'static str, text: &str) -> Result<T> {
-    T::parse(text).ok_or_else(|| Error::bad_option(name, format_args!("{text:?}"), T::KIND.describe()))
+    T::parse(text).ok_or_else(|| Error::bad_option(name, format_args!("{text:?}"), T::describe()))
 }
 
-pub(super) fn check_range<T: OptionValue + PartialOrd>(
+pub(super) fn check_range<T: OptionValue>(
     name: &'static str,
-    value: T,
-    range: RangeInclusive<T>,
+    value: &T,
+    range: RangeInclusive<T::Number>,
 ) -> Result<()> {
-    if range.contains(&value) {
+    if value.number().is_none_or(|number| range.contains(&number)) {
         return Ok(());
     }
     let (low, high) = range.into_inner();
@@ -44,16 +46,16 @@ pub(super) fn unused(name: &'static str, method: Method, users: &[Method]) -> Er
     Error::UnusedOption { name, method, used_by }
 }
 
-pub(super) fn confirm<T: OptionValue + PartialEq>(
+pub(super) fn confirm<T: OptionValue>(
     name: &'static str,
-    given: Option<T>,
-    saved: Option<T>,
+    given: &Option<T>,
+    saved: &Option<T>,
 ) -> Result<()> {
     match given {
-        Some(given) if saved != Some(given) => Err(Error::Contradiction {
+        Some(value) if *given != saved.clone().or(T::ABSENT) => Err(Error::Contradiction {
             name,
-            given: given.spell(),
-            saved: saved.map_or("none".into(), T::spell),
+            given: value.spell(),
+            saved: saved.as_ref().map_or("none".into(), T::spell),
         }),
         _ => Ok(()),
     }
@@ -81,31 +83,49 @@ macro_rules! choices {
         }
 
         impl OptionValue for $name {
+            type Number = usize;
             const KIND: OptionKind = OptionKind::Choice(&[$($word),*]);
 
             fn parse(text: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|choice| choice.spell().eq_ignore_ascii_case(text))
             }
 
-            fn spell(self) -> String {
+            fn spell(&self) -> String {
                 self.to_string()
             }
         }
     };
 }
 
-/// The method of `Config` that reads an option.
-macro_rules! getter {
-    ($(#[$doc:meta])* $name:ident: $type:ty) => {
-        $(#[$doc])*
-        pub fn $name(&self) -> Option<$type> {
-            self.0.$name
-        }
+/// The method of `Options` that sets an option, and that of `Config` that reads it.
+macro_rules! accessors {
+    // It has methods of its own.
+    ($help:literal $name:ident: Window) => {};
+    ($help:literal $name:ident: String) => {
+        accessors!(@both $help $name, &str, Option<&str>, |value| value.as_deref());
     };
-    ($(#[$doc:meta])* $name:ident: $type:ty = $default:expr) => {
-        $(#[$doc])*
-        pub fn $name(&self) -> $type {
-            self.0.$name.unwrap_or($default)
+    ($help:literal $name:ident: $type:ident) => {
+        accessors!(@both $help $name, $type, Option<$type>, |value| *value);
+    };
+    ($help:literal $name:ident: $type:ident = $default:expr) => {
+        accessors!(@both $help $name, $type, $type, |value| value.unwrap_or($default));
+    };
+    (@both $help:literal $name:ident, $given:ty, $read:ty, |$value:ident| $get:expr) => {
+        impl Options {
+            #[doc = $help]
+            #[must_use]
+            pub fn $name(mut self, value: $given) -> Self {
+                self.$name = Some(value.to_owned());
+                self
+            }
+        }
+
+        impl Config {
+            #[doc = $help]
+            pub fn $name(&self) -> $read {
+                let $value = &self.0.$name;
+                $get
+            }
         }
     };
 }
@@ -114,7 +134,7 @@ macro_rules! getter {
 macro_rules! options {
     ($(
         #[doc = $help:literal]
-        $name:ident: $type:ty $(= $default:expr)? $(, in $range:expr)?, for $methods:expr $(, with $needs:ident)?;
+        $name:ident: $type:ident $(= $default:expr)? $(, in $range:expr)?, for $methods:expr $(, with $needs:ident)?;
     )*) => {
         /// The options that a user gave, not yet checked. [`build`](Self::build) makes a [`Config`] of them.
         ///
@@ -137,20 +157,13 @@ macro_rules! options {
         #[serde(try_from = "Options")]
         pub struct Config(Options);
 
+        $(accessors!($help $name: $type $(= $default)?);)*
+
         impl Options {
             /// No options: every default.
             pub fn new() -> Self {
                 Self::default()
             }
-
-            $(
-                #[doc = $help]
-                #[must_use]
-                pub fn $name(mut self, value: $type) -> Self {
-                    self.$name = Some(value);
-                    self
-                }
-            )*
 
             /// Describes every option.
             pub fn catalogue() -> Vec<OptionInfo> {
@@ -158,8 +171,9 @@ macro_rules! options {
                     name: stringify!($name),
                     help: $help.trim(),
                     kind: <$type>::KIND,
-                    default: None$(.or(Some(<$type>::spell($default))))?,
+                    default: None$(.or(Some(<$type>::spell(&$default))))?,
                     range: None$(.or(Some(*$range.start() as f64..=*$range.end() as f64)))?,
+                    words: <$type>::WORDS,
                     methods: $methods,
                 }),*]
             }
@@ -175,7 +189,7 @@ macro_rules! options {
 
             /// The name and text of each option that is set.
             pub fn entries(&self) -> Vec<(&'static str, String)> {
-                [$(self.$name.map(|value| (stringify!($name), value.spell()))),*].into_iter().flatten().collect()
+                [$(self.$name.as_ref().map(|value| (stringify!($name), value.spell()))),*].into_iter().flatten().collect()
             }
 
             /// Checks the options. One that is out of range, or that the method does not use, is an error.
@@ -184,13 +198,14 @@ macro_rules! options {
                 let method = config.method();
                 $(
                     let (name, methods): (_, &[Method]) = (stringify!($name), $methods);
-                    if let Some(_value) = self.$name {
+                    if let Some(_value) = &self.$name {
                         if !methods.contains(&method) {
                             return Err(table::unused(name, method, methods));
                         }
-                        $(self.$needs.ok_or(Error::OptionNeeds { name, needs: stringify!($needs) })?;)?
+                        $(config.$needs().ok_or(Error::OptionNeeds { name, needs: stringify!($needs) })?;)?
                         $(table::check_range(name, _value, $range)?;)?
-                    } else if methods.contains(&method) $(&& self.$needs.is_some())? {
+                        config.0.$name.take_if(|value| Some(value.clone()) == <$type>::ABSENT);
+                    } else if methods.contains(&method) $(&& config.$needs().is_some())? {
                         config.0.$name = None$(.or(Some($default)))?;
                     }
                 )*
@@ -201,16 +216,16 @@ macro_rules! options {
         }
 
         impl Config {
-            $(getter!(#[doc = $help] $name: $type $(= $default)?);)*
-
             /// The options in force.
             pub fn options(&self) -> &Options {
                 &self.0
             }
 
-            /// Refuses any of the `given` options that differs from the one in force.
+            /// Refuses any of the `given` options that differs from the one in force. `freeze` may differ,
+            /// since it can be [switched](crate::Model::set_frozen).
             pub fn confirm(&self, given: &Options) -> Result<()> {
-                $(table::confirm(stringify!($name), given.$name, self.0.$name)?;)*
+                let given = Options { freeze: None, ..given.clone() };
+                $(table::confirm(stringify!($name), &given.$name, &self.0.$name)?;)*
                 Ok(())
             }
         }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::{Feature, Window};
+use super::{Feature, Shift, Window};
 use crate::kernel::with_scratch;
 
 const MOST_BANDS: usize = 9;
@@ -91,6 +91,13 @@ impl Feature for Bands {
 
     fn measure(&self, value: usize) -> Option<(usize, f64)> {
         (value + 1).is_multiple_of(self.len()).then_some((value / self.len(), LEVEL_WEIGHT))
+    }
+
+    fn meaning(&self, value: usize) -> (usize, [Shift; 2]) {
+        let is_level = self.measure(value).is_some();
+        let shifts =
+            if is_level { [Shift::Higher, Shift::Lower] } else { [Shift::VariesMore, Shift::VariesLess] };
+        (value / self.len(), shifts)
     }
 
     fn wants_units(&self) -> bool {

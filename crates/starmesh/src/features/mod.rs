@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::learner::{Reason, Reasons, Shift};
 use crate::limits::MAX_WIDTH;
 use crate::rows::Rows;
 use crate::snapshot::{Sections, Stored};
@@ -33,6 +34,9 @@ trait Feature: Debug + Send + Sync {
 
     /// The column whose spread a value is measured in, and its weight; `None` if the value has no unit.
     fn measure(&self, value: usize) -> Option<(usize, f64)>;
+
+    /// The column that a value describes, and what it means for the value to be high, and low.
+    fn meaning(&self, value: usize) -> (usize, [Shift; 2]);
 
     /// Whether it needs `units`, and so always scales its columns.
     fn wants_units(&self) -> bool {
@@ -168,6 +172,14 @@ impl Features {
         if !self.unit_length {
             self.scale.apply(&*self.feature, points);
         }
+    }
+
+    /// Puts into words how many deviations each value of a point is from a class.
+    pub(crate) fn reasons(&self, deviations: impl Iterator<Item = f64>) -> Reasons {
+        Reasons::strongest(deviations.enumerate().map(|(value, signed)| {
+            let (column, shifts) = self.feature.meaning(value);
+            Reason { column, shift: shifts[usize::from(signed < 0.0)], deviations: signed.abs() }
+        }))
     }
 
     pub(crate) fn factors_are_stale(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A window as its own rows, or as the steps between them.
 
-use super::{Feature, Window};
+use super::{Feature, Shift, Window};
 
 /// The rows, end to end.
 #[derive(Debug)]
@@ -20,6 +20,10 @@ impl Feature for Raw {
 
     fn measure(&self, value: usize) -> Option<(usize, f64)> {
         Some((value % self.columns, 1.0))
+    }
+
+    fn meaning(&self, value: usize) -> (usize, [Shift; 2]) {
+        (value % self.columns, [Shift::Higher, Shift::Lower])
     }
 }
 
@@ -42,5 +46,9 @@ impl Feature for Differences {
 
     fn measure(&self, value: usize) -> Option<(usize, f64)> {
         Some((value % self.columns, 1.0))
+    }
+
+    fn meaning(&self, value: usize) -> (usize, [Shift; 2]) {
+        (value % self.columns, [Shift::OtherPattern; 2])
     }
 }

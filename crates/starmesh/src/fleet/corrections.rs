@@ -39,6 +39,7 @@ impl Fleet {
     /// [`Model::rename`] in every key that has the class, and for those yet to come.
     pub fn rename(&mut self, class: &str, name: &str) -> Result<()> {
         Classes::check_name(name)?;
+        self.template.config().check_labels(&[Some(name)])?;
         self.in_each_with(class, |model| model.rename(class, name))
     }
 

@@ -131,6 +131,11 @@ impl Fleet {
         self.template.attach(name, bytes);
     }
 
+    /// [`Model::set_frozen`] for every key, and for those yet to come.
+    pub fn set_frozen(&mut self, frozen: bool) {
+        self.models.values_mut().chain([&mut self.template]).for_each(|model| model.set_frozen(frozen));
+    }
+
     /// Spreads the keys of a batch over this many threads of rayon's pool; the default is one.
     pub fn set_threads(&mut self, threads: usize) {
         self.threads = threads.max(1);

@@ -135,6 +135,10 @@ impl Centred {
         self.learner.predict(Points::new(point, origin.values(), context.factors), out, context.threads);
     }
 
+    pub(crate) fn stop_time(&mut self) {
+        self.learner.stop_time();
+    }
+
     pub(crate) fn rescale(&mut self, ratios: &[f64]) {
         self.learner.rescale(ratios);
     }

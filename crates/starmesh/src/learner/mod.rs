@@ -5,14 +5,19 @@ mod centred;
 mod origin;
 mod papers;
 mod points;
+mod reasons;
+mod stretches;
 mod verdicts;
 
 use std::fmt::Debug;
 
 pub(crate) use centred::{Centred, Context};
 pub(crate) use points::Points;
+pub use reasons::{Reason, Shift};
+pub(crate) use reasons::{Reasons, StoredReason};
+pub(crate) use stretches::Stretches;
 pub use verdicts::Basis;
-pub(crate) use verdicts::{Verdict, Verdicts};
+pub(crate) use verdicts::{UNKNOWN, Verdict, Verdicts};
 
 use crate::regrouping::Places;
 use crate::snapshot::Sections;
@@ -53,6 +58,9 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
 
     /// Drops the short-term memory: the next point does not follow the last one in time.
     fn forget_recent(&mut self);
+
+    /// Says that points are passing which it is only asked about, so its latest label is not recent.
+    fn stop_time(&mut self) {}
 
     fn warning(&self) -> Option<Warning> {
         None

@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+use super::Reasons;
+
+/// The class of a row that fits none.
+pub(crate) const UNKNOWN: u16 = u16::MAX - 1;
+
 /// What an answer rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -48,11 +53,17 @@ pub(crate) struct Verdicts {
     /// Each verdict, and where its scores end.
     entries: Vec<(Verdict, usize)>,
     scores: Vec<f64>,
+    /// The places of the unknown verdicts, in order, with their reasons.
+    reasons: Vec<(usize, Reasons)>,
 }
 
 impl Verdicts {
     pub(crate) fn with_capacity(rows: usize, classes: usize) -> Self {
-        Self { entries: Vec::with_capacity(rows), scores: Vec::with_capacity(rows * classes) }
+        Self {
+            entries: Vec::with_capacity(rows),
+            scores: Vec::with_capacity(rows * classes),
+            reasons: Vec::new(),
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -62,6 +73,7 @@ impl Verdicts {
     pub(crate) fn clear(&mut self) {
         self.entries.clear();
         self.scores.clear();
+        self.reasons.clear();
     }
 
     #[inline]
@@ -87,6 +99,40 @@ impl Verdicts {
     pub(crate) fn push_copy(&mut self, verdict: Verdict, scores: &[f64]) {
         self.scores.extend_from_slice(scores);
         self.entries.push((verdict, self.scores.len()));
+    }
+
+    /// Adds a verdict of another list, with its reasons.
+    #[inline]
+    pub(crate) fn push_from(&mut self, other: &Self, index: usize) {
+        self.reasons.extend(other.reasons(index).map(|reasons| (self.entries.len(), *reasons)));
+        let (verdict, scores) = other.get(index);
+        self.push_copy(verdict, scores);
+    }
+
+    /// Makes the last verdict unknown. Its scores still cover the known classes.
+    pub(crate) fn flag_unknown(&mut self, confidence: f64, reasons: Reasons) {
+        let Some(last) = self.len().checked_sub(1) else { return };
+        let verdict = &mut self.entries[last].0;
+        (verdict.class, verdict.confidence) = (Some(UNKNOWN), confidence);
+        self.reasons.push((last, reasons));
+    }
+
+    /// Applies a judgement to the last verdict: it is unknown if there are `reasons`. Where there is only
+    /// one class, whether the row fits it is all that there is to be sure of.
+    pub(crate) fn judge(&mut self, confidence: f64, reasons: Option<Reasons>) {
+        let (verdict, scores) = self.get_mut(self.len() - 1);
+        match reasons {
+            _ if verdict.class.is_none() => {}
+            Some(reasons) => self.flag_unknown(confidence, reasons),
+            None if scores.len() == 1 => verdict.confidence = confidence,
+            None => {}
+        }
+    }
+
+    #[inline]
+    pub(crate) fn reasons(&self, index: usize) -> Option<&Reasons> {
+        let place = self.reasons.binary_search_by_key(&index, |(place, _)| *place).ok()?;
+        Some(&self.reasons[place].1)
     }
 
     /// Withdraws the class of each verdict that is less confident than `least`.

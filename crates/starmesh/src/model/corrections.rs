@@ -59,6 +59,7 @@ impl Model {
 
     /// Gives a class another name. If a class has that name already, the two become one.
     pub fn rename(&mut self, class: &str, name: &str) -> Result<()> {
+        self.config.check_labels(&[Some(name)])?;
         let (classes, places) = self.classes.renaming(self.classes.known(class)?, name)?;
         self.regroup(classes, &places);
         Ok(())
@@ -88,7 +89,7 @@ impl Model {
         } else if last >= self.rows {
             return Err(Error::FutureRow { row: last, next: self.rows });
         }
-        self.classes.check(&[Some(label)])?;
+        self.check_labels(&[Some(label)])?;
         let pipeline = self.pipeline.as_ref().ok_or(Error::ForgottenRow { row: first, oldest: None })?;
         let (span, open) = (pipeline.point_span(), pipeline.open_range());
         let spare = self.ledger.overlapping(&rows).find_map(|entry| entry.lesson_for(&rows, span));

@@ -18,7 +18,7 @@ use crate::learner::Verdicts;
 use crate::ledger::{Ledger, Lesson};
 use crate::pipeline::{self, Call, Pipeline};
 use crate::smoothing::Smoothing;
-use crate::{Config, Event, Result, Warning};
+use crate::{Config, Event, Label, Result, Warning};
 
 /// Labels one stream.
 ///
@@ -86,7 +86,7 @@ impl Model {
 
     /// The event that the latest row belongs to. [`Answers::events`](crate::Answers::events) has each start and end.
     pub fn event(&self) -> Option<Event<'_>> {
-        self.smoothing.events.current(self.classes())
+        self.smoothing.events.current(self.classes(), self.config.unknown())
     }
 
     /// Counts a row that could not be read, so that row numbers stay in step with the input.
@@ -156,9 +156,17 @@ impl Model {
 
     /// What a user should be told about the stream so far.
     pub fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = self.classes.warnings();
+        let mut warnings = self.classes.warnings(&self.config);
+        warnings.extend(self.short_mark());
         warnings.extend(self.pipeline.iter().flat_map(|pipeline| pipeline.warnings()));
         warnings
+    }
+
+    /// Switches the option `freeze`, the only one that can change once a model is made.
+    pub fn set_frozen(&mut self, frozen: bool) {
+        if frozen != self.config.freeze() {
+            Arc::make_mut(&mut self.config).set_freeze(frozen);
+        }
     }
 
     /// Lets large batches use this many threads of rayon's pool; the default is one. It changes no
@@ -175,6 +183,16 @@ impl Model {
     /// What was [attached](Self::attach) under this name.
     pub fn attachment(&self, name: &str) -> Option<&[u8]> {
         self.attachments.get(name).map(Vec::as_slice)
+    }
+
+    /// The first finished range that has too few rows to teach much.
+    fn short_mark(&self) -> Option<Warning> {
+        let pipeline = self.pipeline.as_ref()?;
+        let (wanted, open) = (pipeline.shortest_useful_mark(), pipeline.open_range().map(|tag| tag.id));
+        let mut finished = self.labels().filter(|label| label.is_range && Some(label.id) != open);
+        let Label { first, last, class, .. } =
+            finished.find(|label| label.last - label.first + 1 < wanted as u64)?;
+        Some(Warning::ShortMark { first, last, class: class.into(), wanted })
     }
 
     /// The first row, or the columns' names, make the pipeline.

@@ -55,14 +55,14 @@ impl Model {
     pub fn predict<T: Value>(&self, row: &[T]) -> Result<Answer<'_>> {
         let verdicts = self.predict_rows(Rows::new(row, row.len())?)?;
         let (verdict, scores) = verdicts.get(0);
-        Ok(Answer::new(self.rows, verdict, scores.to_vec().into(), self.classes()))
+        Ok(Answer::new(self.rows, verdict, scores.to_vec().into(), self.classes(), self.config.unknown()))
     }
 
     /// [`predict`](Self::predict) for many rows. They pass through a copy of the window, if there is
     /// one, but nothing is learned from them.
     pub fn predict_many<T: Value>(&self, values: &[T], width: usize) -> Result<Answers> {
         let verdicts = self.predict_rows(Rows::new(values, width)?)?;
-        Ok(Answers::single(Run::without_events(self.rows, self.classes.names().clone(), verdicts)))
+        Ok(Answers::single(self.run_of(self.rows, verdicts)))
     }
 
     fn observe_batch(
@@ -82,7 +82,7 @@ impl Model {
         self.feed(row, &[label], Labelling::Rows, &mut lent);
         self.lent = lent;
         let (verdict, scores) = self.lent.get(0);
-        Ok(Answer::new(self.rows - 1, verdict, scores.into(), self.classes()))
+        Ok(Answer::new(self.rows - 1, verdict, scores.into(), self.classes(), self.config.unknown()))
     }
 
     pub(crate) fn observe_checked(
@@ -94,12 +94,19 @@ impl Model {
         let (first_row, mut verdicts) = (self.rows, Verdicts::with_capacity(rows.len, self.classes.len()));
         let events = Some(self.smoothing.events.clone());
         self.feed(rows, labels, labelling, &mut verdicts);
-        Run { first_row, classes: self.classes.names().clone(), verdicts, events }
+        Run { events, ..self.run_of(first_row, verdicts) }
+    }
+
+    fn run_of(&self, first_row: u64, verdicts: Verdicts) -> Run {
+        let (classes, config) = (self.classes.names().clone(), Some(self.config.clone()));
+        Run { first_row, classes, config, verdicts, ends: Vec::new(), events: None }
     }
 
     /// Passes labelled rows on one by one, and ranges and the runs between labels whole. `out` starts empty.
     fn feed(&mut self, rows: Rows<'_>, labels: &[Option<&str>], labelling: Labelling, out: &mut Verdicts) {
         let (first_row, mut start) = (self.rows, 0);
+        // In a recording, consecutive rows with one label are one stretch of a state.
+        let labelling = if self.config.window_is_auto() { Labelling::Ranges } else { labelling };
         while start < rows.len {
             self.fix_width(rows.width);
             let ahead = labels.get(start..).unwrap_or_default();
@@ -175,6 +182,6 @@ impl Model {
     }
 
     pub(crate) fn check_labels(&self, labels: &[Option<&str>]) -> Result<()> {
-        self.classes.check(labels)
+        Error::earliest([self.classes.check(labels), self.config.check_labels(labels)])
     }
 }

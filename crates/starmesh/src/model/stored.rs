@@ -95,7 +95,13 @@ impl Model {
         model.column_names = stored.column_names.into();
         model.attachments =
             stored.attachments.into_iter().map(|(name, bytes)| (name, bytes.into_vec())).collect();
-        model.smoothing = Smoothing::restore(&model.config, &mut sections, labels.len(), model.rows)?;
+        model.smoothing = Smoothing::restore(
+            &model.config,
+            &mut sections,
+            labels.len(),
+            stored.columns.unwrap_or(0),
+            model.rows,
+        )?;
         stored.columns.inspect(|&columns| model.fix_width(columns));
         let mut restored = Ok(());
         model.with_pipeline(|pipeline, call| restored = pipeline.restore(&mut sections, call));

@@ -54,7 +54,13 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// How many rows each of those points covers.
     fn point_span(&self) -> usize;
 
-    /// Answers for each of a run of unlabelled rows, and learns from it. They end any open range.
+    /// The fewest rows from which a range teaches well.
+    fn shortest_useful_mark(&self) -> usize {
+        self.point_span()
+    }
+
+    /// Answers for each of a run of unlabelled rows, and learns from it unless the model is frozen.
+    /// They end any open range.
     fn observe(&mut self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts);
 
     /// Learns from one labelled row, which ends any open range.

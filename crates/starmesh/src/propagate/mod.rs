@@ -1,24 +1,49 @@
 //! Labels a finished table: every row's answer draws on all the others, later ones included.
 
+mod knn;
 mod nodes;
+mod series;
 mod solver;
+mod table;
 
 use std::mem::discriminant;
+use std::sync::Arc;
 
 pub use solver::Solver;
 
 use crate::answer::Run;
 use crate::classes::Classes;
-use crate::features::{Features, median};
-use crate::graph::{Graph, Similarity};
-use crate::learner::Verdicts;
+use crate::features::Features;
+use crate::learner::Stretches;
 use crate::rows::Rows;
-use crate::{Answers, Config, Error, Method, Options, Result, Value, Warning, same_class};
-use nodes::Nodes;
+use crate::smoothing::{self, Segment};
+use crate::{Answers, Config, Error, Event, Method, Options, Result, Value, Warning, same_class};
+use series::Series;
+use table::Strand;
 
 const NEIGHBOURS: usize = 10;
 /// Points a window, unless a hop is given. Any closer, and a window's neighbours are only its own shifts.
 const HOPS_A_WINDOW: usize = 8;
+
+/// A way to label one group: series that share their labels.
+trait Labeller {
+    /// Answers for every row of each series. The marked rows are given their labels afterwards.
+    fn label(&self, group: &[Series<'_>], job: &mut Job<'_>) -> Result<Vec<Stretches>>;
+}
+
+/// What a [`Labeller`] is asked for, and what it has to say beside its answers.
+struct Job<'a> {
+    config: &'a Config,
+    neighbours: usize,
+    solver: Solver,
+    priors: Option<&'a [f64]>,
+    /// Whether marks are ranges, and not runs of single labels.
+    are_ranges: bool,
+    /// The classes of the whole table, of which a group may have only some.
+    classes: usize,
+    threads: usize,
+    warnings: Vec<Warning>,
+}
 
 /// Labels whole tables, on the graph that joins each row to its nearest neighbours.
 ///
@@ -34,7 +59,8 @@ const HOPS_A_WINDOW: usize = 8;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Propagator {
-    config: Config,
+    config: Arc<Config>,
+    neighbours: usize,
     solver: Solver,
     priors: Vec<(String, f64)>,
     ranges: bool,
@@ -49,33 +75,57 @@ pub struct Propagated {
     pub answers: Answers,
     /// What a user should be told about them.
     pub warnings: Vec<Warning>,
+    events: Vec<Segment>,
+}
+
+impl Propagated {
+    /// Each stretch of a series that has one prediction, by its first row. Rows are the table's.
+    pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
+        let (classes, unknown) = self.answers.names();
+        self.events.iter().map(move |segment| segment.named(classes, unknown))
+    }
 }
 
 impl Propagator {
-    /// The options that apply: those that turn rows into points, and points into a graph.
-    pub const OPTIONS: &[&str] =
-        &["neighbours", "sigma", "window", "hop", "window_features", "scale", "unit_length"];
+    /// The options that apply: those that turn rows into points, points into a graph, and answers into events.
+    pub const OPTIONS: &[&str] = &[
+        "neighbours",
+        "sigma",
+        "window",
+        "hop",
+        "window_features",
+        "scale",
+        "unit_length",
+        "min_confidence",
+        "hold",
+        "unknown",
+        "false_alarms",
+    ];
 
     /// Checks the options. Any that is not one of [`OPTIONS`](Self::OPTIONS) is an error.
     ///
     /// Windows are centred on their rows. `neighbours` defaults to 10, and `hop` to an eighth of the
-    /// window. Without `sigma`, each row has a bandwidth of its own.
+    /// window. Without `sigma`, each row has a bandwidth of its own. `hold` puts each change where it began.
     pub fn new(options: &Options) -> Result<Self> {
         let entries = options.entries();
         if let Some(&(name, _)) = entries.iter().find(|(name, _)| !Self::OPTIONS.contains(name)) {
             return Err(Error::OptionNeeds { name, needs: "a stream, and does not apply to a whole table" });
         }
-        // The method is never run. It is the one whose options include all of these.
-        let mut resolved = options.clone().method(Method::Cg);
-        let is_given = |option| entries.iter().any(|(name, _)| *name == option);
-        if !is_given("neighbours") {
-            resolved = resolved.neighbours(NEIGHBOURS);
+        let is_given = |option: &str| entries.iter().any(|(name, _)| *name == option);
+        // Unless the window is found, the method is never run: it is the one that has all these options.
+        let mut resolved = options.clone();
+        if !entries.contains(&("window", "auto".into())) {
+            resolved = resolved.method(Method::Cg);
+        } else if let Some(name) = ["neighbours", "sigma"].into_iter().find(|name| is_given(name)) {
+            return Err(Error::OptionNeeds { name, needs: "a window of a given length, or none" });
         }
         if let (false, Some(window)) = (is_given("hop"), resolved.build()?.window()) {
             resolved = resolved.hop(window.div_ceil(HOPS_A_WINDOW));
         }
+        let config = resolved.build()?;
         Ok(Self {
-            config: resolved.build()?,
+            neighbours: if is_given("neighbours") { config.neighbours() } else { NEIGHBOURS },
+            config: config.into(),
             solver: Solver::Spread,
             priors: Vec::new(),
             ranges: false,
@@ -116,7 +166,7 @@ impl Propagator {
         labels: &[Option<&str>],
     ) -> Result<Propagated> {
         let rows = Rows::new(values, width)?;
-        self.run(rows, labels, &[vec![(0..rows.len).collect()]])
+        self.run(rows, labels, &[vec![Strand::whole(rows.len)]])
     }
 
     /// [`propagate`](Self::propagate) for interleaved streams. Each row has a `(group, series)`.
@@ -134,60 +184,64 @@ impl Propagator {
         if places.len() != rows.len {
             return Err(Error::Length { what: "places, one a row", expected: rows.len, found: places.len() });
         }
-        let mut order: Vec<usize> = (0..rows.len).collect();
-        order.sort_by_key(|&row| places[row]);
-        let series =
-            |group: &[usize]| group.chunk_by(|&a, &b| places[a] == places[b]).map(Vec::from).collect();
-        let groups: Vec<_> = order.chunk_by(|&a, &b| places[a].0 == places[b].0).map(series).collect();
-        self.run(rows, labels, &groups)
+        self.run(rows, labels, &table::groups(places))
     }
 
-    /// `groups` has the rows of each series of each group.
-    fn run(&self, rows: Rows<'_>, labels: &[Option<&str>], groups: &[Vec<Vec<usize>>]) -> Result<Propagated> {
+    fn run(&self, rows: Rows<'_>, labels: &[Option<&str>], groups: &[Vec<Strand>]) -> Result<Propagated> {
         if labels.len() != rows.len {
             return Err(Error::Length { what: "labels, one a row", expected: rows.len, found: labels.len() });
         }
         Features::check_size(&self.config, rows.width)?;
         let mut classes = Classes::default();
-        Error::earliest([rows.check(self.threads), classes.check(labels)])?;
-        let labels: Vec<_> = labels.iter().map(|label| label.map(|name| classes.number(name))).collect();
+        Error::earliest([rows.check(self.threads), classes.check(labels), self.config.check_labels(labels)])?;
+        labels.chunk_by(|a, b| a == b).filter_map(|run| run[0]).for_each(|name| _ = classes.number(name));
         let priors = self.priors_in_order(classes.names())?;
+        let mut job = Job {
+            config: &self.config,
+            neighbours: self.neighbours,
+            solver: self.solver,
+            priors: priors.as_deref(),
+            are_ranges: self.ranges,
+            classes: classes.len(),
+            threads: self.threads,
+            warnings: Vec::new(),
+        };
 
-        let mut warnings = classes.warnings();
-        let mut found = Verdicts::default();
-        let mut verdict_of = vec![None; rows.len];
-        for group in groups {
-            let nodes = Nodes::new(&self.config, rows, &labels, self.ranges, group)?;
-            nodes.rows.iter().for_each(|&(row, node)| verdict_of[row] = Some(found.len() + node));
-            let similarity = self.config.sigma().map_or(Similarity::Local, Similarity::Gaussian);
-            let graph =
-                Graph::knn(&nodes.points, nodes.width, self.config.neighbours(), similarity, self.threads)?;
-            let solution = self.solver.solve(&graph, &nodes.labels, priors.as_deref())?;
-            let isolated = nodes.answer(&solution.weights, classes.len(), &mut found);
-            let poor_sigma =
-                self.config.sigma().and_then(|sigma| sigma_warning(sigma, isolated, graph.nodes()));
-            for warning in solution.warning.into_iter().chain(poor_sigma) {
-                if !warnings.iter().any(|said| discriminant(said) == discriminant(&warning)) {
-                    warnings.push(warning);
+        let (mut answered, mut events) = (Vec::new(), Vec::new());
+        for strands in groups.iter().filter(|_| rows.len > 0) {
+            let gathered: Vec<_> = strands.iter().map(|strand| strand.gather(rows)).collect();
+            let series = strands.iter().zip(&gathered);
+            let group: Vec<_> =
+                series.map(|(strand, own)| strand.series(rows, own.as_deref(), labels, &classes)).collect();
+            let found = self.labeller().label(&group, &mut job)?;
+            for ((strand, series), found) in strands.iter().zip(&group).zip(found) {
+                let (mut answers, mut in_table) =
+                    (series.with_marks(&found, classes.len()), strand.numbering());
+                for mut event in smoothing::settle(&self.config, &mut answers) {
+                    [event.start, event.last] =
+                        [event.start, event.last].map(|row| in_table(row as usize) as u64);
+                    event.is_over = true;
+                    events.push(event);
                 }
+                answered.push((strand, answers));
             }
         }
+        events.sort_by_key(|event| event.start);
 
-        let mut verdicts = Verdicts::with_capacity(rows.len, classes.len());
-        for (label, verdict) in labels.iter().zip(verdict_of) {
-            match (*label, verdict.map(|index| found.get(index))) {
-                (Some(class), _) => verdicts.push_given(class, classes.len()),
-                (None, Some((verdict, scores))) => verdicts.push_copy(verdict, scores),
-                (None, None) => verdicts.push_none(),
+        let mut warnings = classes.warnings(&self.config);
+        for warning in job.warnings {
+            if !warnings.iter().any(|said| discriminant(said) == discriminant(&warning)) {
+                warnings.push(warning);
             }
         }
-        let answers = Answers::single(Run {
-            first_row: 0,
-            classes: classes.names().clone(),
-            verdicts,
-            ..Run::default()
-        });
-        Ok(Propagated { answers, warnings })
+        let Stretches { verdicts, ends } = table::interleave(answered);
+        let (classes, config) = (classes.names().clone(), Some(self.config.clone()));
+        let answers = Answers::single(Run { classes, config, verdicts, ends, ..Run::default() });
+        Ok(Propagated { answers, warnings, events })
+    }
+
+    fn labeller(&self) -> &dyn Labeller {
+        &knn::NearestNeighbours
     }
 
     fn priors_in_order(&self, classes: &[String]) -> Result<Option<Vec<f64>>> {
@@ -209,11 +263,4 @@ impl Propagator {
         };
         classes.iter().map(prior).collect::<Result<_>>().map(Some)
     }
-}
-
-/// `isolated` has the squared distance to the nearest label of each node that the graph left out.
-fn sigma_warning(sigma: f64, mut isolated: Vec<f64>, nodes: usize) -> Option<Warning> {
-    let share = isolated.len() as f64 / nodes as f64;
-    let better = (share > 0.5).then(|| median(&mut isolated).sqrt() / 2.0)?;
-    (better > sigma).then_some(Warning::SigmaTooSmall { sigma, isolated: share, better })
 }

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::series::{Mark, Series};
 use crate::features::Features;
 use crate::graph::squared_distance;
 use crate::learner::Verdicts;
 use crate::pipeline::spread_through;
 use crate::rows::{Rows, Values};
+use crate::smoothing::Judge;
 use crate::{Basis, Config, Error, Result};
 
 /// Four gigabytes of points.
@@ -15,59 +17,56 @@ const MAX_VALUES: usize = 1 << 29;
 
 /// The distinct points of one group. Equal points are one node, or they would be each other's only neighbours.
 pub(super) struct Nodes<'a> {
+    features: Features,
     pub(super) width: usize,
     pub(super) points: Cow<'a, [f64]>,
     /// `(node, class)`, in order and without repeats. A node may have several.
     pub(super) labels: Vec<(usize, usize)>,
-    /// `(row, node)` for each row that has a point near it.
-    pub(super) rows: Vec<(usize, usize)>,
+    /// For each series, the nodes that answer for it in turn, each with the row after its last.
+    /// A series too short for a window has none.
+    pub(super) served: Vec<Vec<(usize, usize)>>,
 }
 
 impl<'a> Nodes<'a> {
-    pub(super) fn new(
-        config: &Config,
-        rows: Rows<'a>,
-        labels: &[Option<usize>],
-        are_ranges: bool,
-        group: &[Vec<usize>],
-    ) -> Result<Self> {
-        let (mut features, mut scratch) = (Features::new(config, rows.width), Vec::new());
-        let mut nodes =
-            Self { width: features.width(), points: Cow::default(), labels: Vec::new(), rows: Vec::new() };
+    pub(super) fn new(config: &Config, group: &[Series<'a>], are_ranges: bool) -> Result<Self> {
+        let (mut features, mut scratch) = (Features::new(config, group[0].rows.width), Vec::new());
+        let (width, span, is_identity) = (features.width(), features.span(), features.is_identity());
+        let mut nodes = Self {
+            features: features.clone(),
+            width,
+            points: Cow::default(),
+            labels: Vec::new(),
+            served: Vec::new(),
+        };
         // A first pass learns each column's spread, so that all points share one scale.
-        let is_identity = features.is_identity();
-        for &row in group.iter().flatten().filter(|_| !is_identity) {
-            scratch.clear();
-            rows.row(row).append_to(&mut scratch);
-            features.scale.update(&scratch);
+        for rows in group.iter().map(|series| series.rows).filter(|_| !is_identity) {
+            for row in 0..rows.len {
+                scratch.clear();
+                rows.row(row).append_to(&mut scratch);
+                features.scale.update(&scratch);
+            }
         }
 
-        let span = config.window().unwrap_or(1);
-        for series in group.iter().filter(|series| series.len() >= span) {
-            let labels: Vec<_> = series.iter().map(|&row| labels[row]).collect();
-            let first = nodes.len();
-            let centres = nodes.place_points(series, &labels, are_ranges, span, config.hop());
-            if (first + centres.len()).saturating_mul(nodes.width) > MAX_VALUES {
+        for series in group {
+            let (rows, first) = (series.rows, nodes.len());
+            let centres = nodes.place_points(series, are_ranges, span, config.hop());
+            if (first + centres.len()).saturating_mul(width) > MAX_VALUES {
                 return Err(Error::TooLarge {
                     what: "values in all points (a longer hop makes fewer)",
                     limit: MAX_VALUES,
                 });
             }
-            if let (true, Values::Double(values)) = (is_identity && series.len() == rows.len, rows.values) {
+            if let (true, Values::Double(values)) = (is_identity && group.len() == 1, rows.values) {
                 nodes.points = Cow::Borrowed(values);
                 continue;
             }
             let points = nodes.points.to_mut();
-            points.reserve(centres.len() * nodes.width);
-            if is_identity {
-                series.iter().for_each(|&row| rows.row(row).append_to(points));
-                continue;
-            }
+            points.reserve(centres.len() * width);
             features.empty_window();
             let mut ends = centres.iter().map(|centre| centre + span / 2).peekable();
-            for (at, &row) in series.iter().enumerate() {
+            for row in 0..rows.len {
                 features.push(rows.row(row), false, &mut scratch);
-                if ends.next_if_eq(&at).is_some() {
+                if ends.next_if_eq(&row).is_some() {
                     features.append_point(points);
                 }
             }
@@ -92,42 +91,36 @@ impl<'a> Nodes<'a> {
     /// Chooses where a series' windows are centred, and ties its rows and labels to the points to come.
     ///
     /// There is a point every `hop` rows, and one in the middle of each labelled run that those miss.
-    fn place_points(
-        &mut self,
-        series: &[usize],
-        labels: &[Option<usize>],
-        are_ranges: bool,
-        span: usize,
-        hop: usize,
-    ) -> Vec<usize> {
-        let (lowest, highest) = ((span - 1) / 2, series.len() - 1 - span / 2);
+    fn place_points(&mut self, series: &Series<'_>, are_ranges: bool, span: usize, hop: usize) -> Vec<usize> {
+        let rows = series.rows.len;
+        if rows < span {
+            self.served.push(Vec::new());
+            return Vec::new();
+        }
+        let (lowest, highest) = ((span - 1) / 2, rows - 1 - span / 2);
         let is_on_hop = |at: &usize| (lowest..=highest).contains(at) && (at - lowest).is_multiple_of(hop);
-        let (mut labelled, mut start) = (Vec::new(), 0);
-        for run in labels.chunk_by(|a, b| a == b) {
-            if let Some(class) = run[0] {
-                let before = labelled.len();
-                if are_ranges {
-                    let inside = start + lowest..(start + run.len()).saturating_sub(span / 2);
-                    let inside: Vec<_> = inside.filter(is_on_hop).collect();
-                    labelled.extend(spread_through(inside.len()).map(|index| (inside[index], class)));
-                } else {
-                    labelled.extend((start..start + run.len()).filter(is_on_hop).map(|at| (at, class)));
-                }
-                if labelled.len() == before {
-                    labelled.push(((start + run.len() / 2).clamp(lowest, highest), class));
-                }
+        let mut labelled = Vec::new();
+        for Mark { rows, class } in &series.marks {
+            let before = labelled.len();
+            if are_ranges {
+                let inside = rows.start + lowest..rows.end.saturating_sub(span / 2);
+                let inside: Vec<_> = inside.filter(is_on_hop).collect();
+                labelled.extend(spread_through(inside.len()).map(|index| (inside[index], *class)));
+            } else {
+                labelled.extend(rows.clone().filter(is_on_hop).map(|at| (at, *class)));
             }
-            start += run.len();
+            if labelled.len() == before {
+                labelled.push(((rows.start + rows.len() / 2).clamp(lowest, highest), *class));
+            }
         }
         let centres: BTreeSet<usize> =
             (lowest..=highest).step_by(hop).chain(labelled.iter().map(|l| l.0)).collect();
         let (centres, first) = (Vec::from_iter(centres), self.len());
-        let nearest = |at: usize| {
-            let after = centres.partition_point(|&centre| centre < at).min(centres.len() - 1);
-            first + after - usize::from(after > 0 && at - centres[after - 1] <= centres[after].abs_diff(at))
-        };
-        self.labels.extend(labelled.into_iter().map(|(at, class)| (nearest(at), class)));
-        self.rows.extend(series.iter().enumerate().map(|(at, &row)| (row, nearest(at))));
+        let node = |at: usize| first + centres.partition_point(|&centre| centre < at);
+        self.labels.extend(labelled.into_iter().map(|(at, class)| (node(at), class)));
+        // Each row takes the nearest point, and of two the earlier.
+        let ends = centres.windows(2).map(|pair| usize::midpoint(pair[0], pair[1]) + 1).chain([rows]);
+        self.served.push((first..).zip(ends).collect());
         centres
     }
 
@@ -152,8 +145,7 @@ impl<'a> Nodes<'a> {
             }
         }
         points.truncate(kept * self.width);
-        self.rows.iter_mut().for_each(|(_, node)| *node = node_of[*node]);
-        self.labels.iter_mut().for_each(|(node, _)| *node = node_of[*node]);
+        self.served.iter_mut().flatten().chain(&mut self.labels).for_each(|(node, _)| *node = node_of[*node]);
     }
 
     /// Adds each node's verdict, from `weights` with one row a node. Returns the squared distance to the
@@ -182,6 +174,29 @@ impl<'a> Nodes<'a> {
             out.push(basis, own.iter().copied());
         }
         isolated
+    }
+
+    /// The nodes' verdicts, once a new `judge` has seen the labels and the steps between the first points.
+    pub(super) fn judged(&self, mut judge: Judge, found: &Verdicts) -> Verdicts {
+        self.labels
+            .iter()
+            .for_each(|&(node, class)| judge.label(Rows::whole(self.point(node), self.width), class));
+        for served in &self.served {
+            judge.interrupt();
+            for point in served.iter().map(|&(node, _)| self.point(node)) {
+                let Some(finding) = judge.is_learning().then(|| judge.assess(point)).flatten() else { break };
+                judge.note(point, finding);
+            }
+        }
+        let mut judged = Verdicts::default();
+        for (node, point) in self.points.chunks_exact(self.width).enumerate() {
+            judged.push_from(found, node);
+            if let Some(finding) = judge.assess(point) {
+                let reasons = || self.features.reasons(judge.deviations(point, finding.class));
+                judged.judge(finding.confidence(), finding.is_unknown().then(reasons));
+            }
+        }
+        judged
     }
 
     /// Marks the classes of a node's nearest labels, and returns their squared distance.

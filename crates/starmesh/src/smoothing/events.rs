@@ -3,9 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::SnapshotError;
-use crate::learner::Verdicts;
+use crate::learner::{Reason, Reasons, StoredReason, UNKNOWN, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
+
+/// Stands for the class of an event that outlived it.
+const REMOVED: u16 = u16::MAX;
+/// How many reasons of an unknown event are summed, from which its few are chosen.
+const TALLIED: usize = 6;
 
 /// Consecutive rows with one prediction. The option `hold` makes events fewer and longer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,22 +24,57 @@ pub struct Event<'a> {
     pub class: &'a str,
     /// The mean confidence of its rows so far.
     pub confidence: f64,
+    reasons: Reasons,
+}
+
+impl Event<'_> {
+    /// For an event of unknown rows, the few columns that have differed most, the strongest first.
+    pub fn reasons(&self) -> impl Iterator<Item = Reason> + use<> {
+        self.reasons.iter()
+    }
 }
 
 /// An event whose class is a number.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Segment {
-    class: u16,
-    start: u64,
-    last: u64,
-    /// How many of its rows were answered, and the sum of their confidences.
+    pub(super) class: u16,
+    pub(crate) start: u64,
+    pub(crate) last: u64,
+    /// How many of its rows were answered, and the sums of their confidences and reasons.
     rows: u64,
     confidence: f64,
-    is_over: bool,
+    reasons: Option<Box<Reasons<TALLIED>>>,
+    pub(crate) is_over: bool,
 }
 
-/// Stands for the class of an event that outlived it.
-const REMOVED: u16 = u16::MAX;
+impl Segment {
+    pub(super) fn starting(class: u16, row: u64) -> Self {
+        Self { class, start: row, last: row, rows: 0, confidence: 0.0, reasons: None, is_over: false }
+    }
+
+    /// Adds rows that have one answer, up to row `last`.
+    #[inline]
+    pub(super) fn extend(&mut self, last: u64, rows: u64, confidence: f64, reasons: Option<&Reasons>) {
+        (self.last, self.rows) = (last, self.rows + rows);
+        self.confidence += rows as f64 * confidence;
+        for reason in reasons.filter(|_| self.class == UNKNOWN).into_iter().flat_map(Reasons::iter) {
+            let deviations = rows as f64 * reason.deviations;
+            self.reasons.get_or_insert_default().add(Reason { deviations, ..reason });
+        }
+    }
+
+    /// `other` is the name of a class that is not among `classes`.
+    pub(crate) fn named<'a>(&self, classes: &'a [String], other: Option<&'a str>) -> Event<'a> {
+        let mean = |reason: Reason| Reason { deviations: reason.deviations / self.rows as f64, ..reason };
+        Event {
+            start: self.start,
+            end: self.is_over.then_some(self.last),
+            class: classes.get(usize::from(self.class)).map(String::as_str).or(other).unwrap_or_default(),
+            confidence: self.confidence / self.rows as f64,
+            reasons: Reasons::strongest(self.reasons.iter().flat_map(|sums| sums.iter()).map(mean)),
+        }
+    }
+}
 
 /// The event that the latest row belongs to.
 #[derive(Clone, Debug, Default)]
@@ -45,15 +85,19 @@ pub(crate) struct Events {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredRemoved(Box<str>);
+struct StoredEvent {
+    span: StoredEvent1,
+    removed: Option<Box<str>>,
+    reasons: Vec<StoredReason>,
+}
 
-impl Stored for StoredRemoved {
-    const TAG: &'static str = "removed class";
-    const VERSION: u32 = 1;
+impl Stored for StoredEvent {
+    const TAG: &'static str = "event";
+    const VERSION: u32 = 2;
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredEvent {
+struct StoredEvent1 {
     class: u16,
     start: u64,
     last: u64,
@@ -62,31 +106,40 @@ struct StoredEvent {
     is_over: bool,
 }
 
-impl Stored for StoredEvent {
+impl Stored for StoredEvent1 {
     const TAG: &'static str = "event";
     const VERSION: u32 = 1;
 }
 
+impl From<StoredEvent1> for StoredEvent {
+    fn from(span: StoredEvent1) -> Self {
+        Self { span, removed: None, reasons: Vec::new() }
+    }
+}
+
 impl Events {
-    pub(crate) fn current<'a>(&'a self, classes: &'a [String]) -> Option<Event<'a>> {
-        self.current.map(|segment| self.name(segment, classes))
+    pub(crate) fn current<'a>(
+        &'a self,
+        classes: &'a [String],
+        unknown: Option<&'a str>,
+    ) -> Option<Event<'a>> {
+        self.current.as_ref().map(|segment| self.name(segment, classes, unknown))
     }
 
     /// `segment` must be the current one, or one that followed it.
-    pub(crate) fn name<'a>(&'a self, segment: Segment, classes: &'a [String]) -> Event<'a> {
-        let class = classes.get(usize::from(segment.class)).map(String::as_str);
-        Event {
-            start: segment.start,
-            end: segment.is_over.then_some(segment.last),
-            class: class.or(self.removed.as_deref()).unwrap_or_default(),
-            confidence: segment.confidence / segment.rows as f64,
-        }
+    pub(crate) fn name<'a>(
+        &'a self,
+        segment: &Segment,
+        classes: &'a [String],
+        unknown: Option<&'a str>,
+    ) -> Event<'a> {
+        segment.named(classes, if segment.class == UNKNOWN { unknown } else { self.removed.as_deref() })
     }
 
     /// Each end and start that these answers bring, with the place of the answer that made it known.
     pub(crate) fn list(&self, first_row: u64, answers: &Verdicts) -> Vec<(usize, Segment)> {
         let mut list = Vec::new();
-        self.clone().follow(first_row, answers, 0, |place, segment| list.push((place, segment)));
+        self.clone().follow(first_row, answers, 0, |place, segment| list.push((place, segment.clone())));
         list
     }
 
@@ -105,23 +158,21 @@ impl Events {
         first_row: u64,
         answers: &Verdicts,
         from: usize,
-        mut report: impl FnMut(usize, Segment),
+        mut report: impl FnMut(usize, &Segment),
     ) {
-        let mut current = self.current;
         for (place, verdict) in answers.verdicts().enumerate().skip(from) {
-            let (row, confidence) = (first_row + place as u64, verdict.confidence);
-            if let Some(segment) = &mut current {
-                if verdict.class == Some(segment.class) && !segment.is_over {
-                    (segment.last, segment.rows) = (row, segment.rows + 1);
-                    segment.confidence += confidence;
-                    continue;
-                }
-                report(place, Segment { is_over: true, ..*segment });
+            let row = first_row + place as u64;
+            let has_ended = |segment: &mut Segment| segment.is_over || verdict.class != Some(segment.class);
+            if let Some(segment) = self.current.take_if(has_ended) {
+                report(place, &Segment { is_over: true, ..segment });
             }
-            let begin = |class| Segment { class, start: row, last: row, rows: 1, confidence, is_over: false };
-            current = verdict.class.map(begin).inspect(|&segment| report(place, segment));
+            let Some(class) = verdict.class else { continue };
+            let segment = self.current.get_or_insert_with(|| Segment::starting(class, row));
+            segment.extend(row, 1, verdict.confidence, answers.reasons(place));
+            if segment.rows == 1 {
+                report(place, segment);
+            }
         }
-        self.current = current;
         if answers.len() > 0 {
             self.removed = None;
         }
@@ -129,11 +180,11 @@ impl Events {
 
     /// The event of a removed class ends. `classes` has the names from before the change.
     pub(super) fn regroup(&mut self, places: &Places, classes: &[String]) {
-        let Some(segment) = self.current.as_mut().filter(|segment| segment.class != REMOVED) else { return };
-        let class = usize::from(segment.class);
-        segment.class = places[class].map_or(REMOVED, |place| place as u16);
+        let Some(segment) = &mut self.current else { return };
+        let Some(name) = classes.get(usize::from(segment.class)) else { return };
+        segment.class = places[usize::from(segment.class)].map_or(REMOVED, |place| place as u16);
         if segment.class == REMOVED {
-            (segment.is_over, self.removed) = (true, Some(classes[class].as_str().into()));
+            (segment.is_over, self.removed) = (true, Some(name.as_str().into()));
         }
     }
 
@@ -145,27 +196,36 @@ impl Events {
     }
 
     pub(super) fn save(&self, sections: &mut Sections) {
-        if let Some(Segment { class, start, last, rows, confidence, is_over }) = self.current {
-            sections.put(&StoredEvent { class, start, last, rows, confidence, is_over });
+        if let Some(Segment { class, start, last, rows, confidence, ref reasons, is_over }) = self.current {
+            sections.put(&StoredEvent {
+                span: StoredEvent1 { class, start, last, rows, confidence, is_over },
+                removed: self.removed.clone(),
+                reasons: reasons.as_ref().map(|sums| sums.save()).unwrap_or_default(),
+            });
         }
-        self.removed.iter().for_each(|name| sections.put(&StoredRemoved(name.clone())));
     }
 
     pub(super) fn restore(
         sections: &mut Sections,
-        classes: usize,
+        is_class: impl Fn(u16) -> bool,
+        columns: usize,
         next_row: u64,
     ) -> Result<Self, SnapshotError> {
-        let Some(StoredEvent { class, start, last, rows, confidence, is_over }) = sections.take_optional()?
+        let Some(StoredEvent { span, removed, reasons }) = sections.take_converted::<StoredEvent1, _>()?
         else {
             return Ok(Self::default());
         };
-        let removed = sections.take_optional()?.map(|StoredRemoved(name)| name);
-        let is_sound = (usize::from(class) < classes || class == REMOVED && removed.is_some())
+        let StoredEvent1 { class, start, last, rows, confidence, is_over } = span;
+        let is_sound = (is_class(class) || class == REMOVED && removed.is_some())
             && (start..next_row).contains(&last)
             && (1..=next_row).contains(&rows)
             && (0.0..=rows as f64).contains(&confidence);
-        let segment = Segment { class, start, last, rows, confidence, is_over };
-        is_sound.then_some(Self { current: Some(segment), removed }).ok_or_else(StoredEvent::invalid)
+        let reasons =
+            Reasons::restore(reasons, columns).filter(|_| is_sound).ok_or_else(StoredEvent::invalid)?;
+        let reasons = reasons.iter().next().map(|_| Box::new(reasons));
+        Ok(Self {
+            current: Some(Segment { class, start, last, rows, confidence, reasons, is_over }),
+            removed,
+        })
     }
 }

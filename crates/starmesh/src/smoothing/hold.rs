@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learner::Verdicts;
+use crate::learner::{UNKNOWN, Verdict, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 use crate::{Basis, SnapshotError};
@@ -39,9 +39,11 @@ impl Hold {
                     *lead > 0
                 }),
                 // A label's class has no score until the learner has been given a point of it.
-                Some(held) if usize::from(held) < scores.len() && self.advance(class) < rows => {
-                    verdict.class = Some(held);
-                    verdict.confidence = verdict.confidence.min(scores[usize::from(held)]);
+                Some(held)
+                    if (held == UNKNOWN || usize::from(held) < scores.len())
+                        && self.advance(class) < rows =>
+                {
+                    overrule(verdict, scores, held);
                 }
                 _ => {
                     self.held = Some(class);
@@ -61,7 +63,9 @@ impl Hold {
     }
 
     pub(super) fn regroup(&mut self, places: &Places) {
-        self.held = self.held.and_then(|class| Some(places[usize::from(class)]? as u16));
+        let moved =
+            |class| places.get(usize::from(class)).map_or(Some(class), |place| Some((*place)? as u16));
+        self.held = self.held.and_then(moved);
         self.leads.clear();
     }
 
@@ -73,13 +77,19 @@ impl Hold {
     pub(super) fn restore(
         sections: &mut Sections,
         rows: usize,
-        classes: usize,
+        is_class: impl Fn(u16) -> bool,
     ) -> Result<Self, SnapshotError> {
         let StoredHold { held, leads } = sections.take()?;
         let held = held.flatten();
         let leads: Vec<_> = leads.into_iter().filter_map(|(class, lead)| Some((class?, lead))).collect();
         let is_sound = leads.iter().all(|(_, lead)| (1..rows).contains(lead))
-            && held.is_none_or(|class| usize::from(class) < classes);
+            && held.into_iter().chain(leads.iter().map(|lead| lead.0)).all(is_class);
         is_sound.then_some(Self { held, leads }).ok_or_else(StoredHold::invalid)
     }
+}
+
+/// Gives a verdict another class, with at most the confidence that its scores allow that class.
+pub(super) fn overrule(verdict: &mut Verdict, scores: &[f64], class: u16) {
+    let score = scores.get(usize::from(class)).copied().unwrap_or(1.0 - verdict.confidence);
+    (verdict.class, verdict.confidence) = (Some(class), verdict.confidence.min(score));
 }

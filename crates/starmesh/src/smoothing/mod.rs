@@ -1,12 +1,16 @@
-//! The last stage: abstention, a held class, and events.
+//! The last stage: unknown rows, abstention, a held class, and events.
 
 mod events;
+mod hindsight;
 mod hold;
+mod unknown;
 
 pub use events::Event;
-pub(crate) use events::Events;
+pub(crate) use events::{Events, Segment};
+pub(crate) use hindsight::settle;
+pub(crate) use unknown::{Judge, Strangers};
 
-use crate::learner::Verdicts;
+use crate::learner::{UNKNOWN, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::Sections;
 use crate::{Config, SnapshotError};
@@ -61,9 +65,12 @@ impl Smoothing {
         config: &Config,
         sections: &mut Sections,
         classes: usize,
+        columns: usize,
         next_row: u64,
     ) -> Result<Self, SnapshotError> {
-        let hold = config.hold().map(|rows| Hold::restore(sections, rows, classes)).transpose()?;
-        Ok(Self { hold: hold.unwrap_or_default(), events: Events::restore(sections, classes, next_row)? })
+        let is_class = |class| usize::from(class) < classes || class == UNKNOWN && config.unknown().is_some();
+        let hold = config.hold().map(|rows| Hold::restore(sections, rows, is_class)).transpose()?;
+        let events = Events::restore(sections, is_class, columns, next_row)?;
+        Ok(Self { hold: hold.unwrap_or_default(), events })
     }
 }

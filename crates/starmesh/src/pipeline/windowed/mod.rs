@@ -1,5 +1,6 @@
 //! A window of a given length, or none, in front of any learner.
 
+mod judging;
 mod range;
 mod recent;
 mod schedule;
@@ -18,6 +19,7 @@ use crate::ledger::Lesson;
 use crate::limits::{LEDGER_LABELS, LEDGER_RANGE_BYTES, LEDGER_ROW_BYTES};
 use crate::regrouping::Places;
 use crate::rows::Rows;
+use crate::smoothing::{Judge, Strangers};
 use crate::snapshot::Sections;
 use crate::{Config, Result, SnapshotError, Warning};
 use range::OpenRange;
@@ -30,6 +32,8 @@ pub(super) struct Windowed {
     features: Features,
     /// Copied when it is first changed, so that predictions and new keys can borrow it.
     learner: Arc<Centred>,
+    judge: Option<Arc<Judge>>,
+    strangers: Strangers,
     schedule: Schedule,
     recent: Recent,
     range: Option<OpenRange>,
@@ -45,7 +49,11 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     // Asked points have a budget of their own, as large as that of the recent ones.
     let kept = (2.0 * recent::budget(config, width) as f64 + 2.0 * range + 1.0) * (point + 32.0);
     let ledger = lessons(1.0, LEDGER_ROW_BYTES) + lessons(range, LEDGER_RANGE_BYTES);
-    window + kept + ledger + learner::memory_bound(config, width, classes)
+    window
+        + kept
+        + ledger
+        + learner::memory_bound(config, width, classes)
+        + Judge::memory_bound(config, width, classes)
 }
 
 impl Windowed {
@@ -53,7 +61,8 @@ impl Windowed {
         let features = Features::new(config, columns);
         let width = features.width();
         let (learner, recent) = (Centred::new(config, width).into(), Recent::new(config, width));
-        Self { features, learner, schedule: Schedule::default(), recent, range: None }
+        let (judge, strangers) = (Judge::new(config, width).map(Arc::new), Strangers::default());
+        Self { features, learner, judge, strangers, schedule: Schedule::default(), recent, range: None }
     }
 
     fn context<'a, 'b: 'a>(&'a self, call: &Call<'b>) -> Context<'a> {
@@ -66,12 +75,18 @@ impl Windowed {
         (Arc::make_mut(&mut self.learner), Context { config: call.config, factors, threads: call.threads })
     }
 
+    fn with_judge(&mut self, action: impl FnOnce(&mut Judge)) {
+        self.judge.as_mut().map(Arc::make_mut).map(action);
+    }
+
     /// A copy without the recent points, which only late labels need.
     fn without_recent(&self) -> Self {
-        let Self { features, learner, schedule, range, .. } = self;
+        let Self { features, learner, judge, strangers, schedule, range, .. } = self;
         Self {
             features: features.clone(),
             learner: learner.clone(),
+            judge: judge.clone(),
+            strangers: strangers.clone(),
             schedule: schedule.clone(),
             recent: Recent::none(),
             range: range.clone(),
@@ -94,7 +109,10 @@ impl Pipeline for Windowed {
 
     fn observe(&mut self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
         self.close_range(false, call);
-        self.slide(rows, Role::Unlabelled, call, out);
+        if call.config.freeze() {
+            self.learner(call).0.stop_time();
+        }
+        self.slide(rows, if call.config.freeze() { Role::Query } else { Role::Unlabelled }, call, out);
     }
 
     fn observe_labelled(&mut self, row: Rows<'_>, tag: Tag, call: &mut Call<'_>) {
@@ -117,6 +135,9 @@ impl Pipeline for Windowed {
     fn predict(&self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
         let mut copy = self.without_recent();
         copy.close_range(false, call);
+        if call.config.freeze() {
+            return copy.observe(rows, call, out);
+        }
         for index in 0..rows.len {
             // A row counts toward its own scale, as it would if observed, but not toward the next one's.
             let is_undone = copy.features.is_full() && index + 1 < rows.len;
@@ -157,11 +178,13 @@ impl Pipeline for Windowed {
     fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
         let (learner, context) = self.learner(call);
         learner.examples(lesson.points(), lesson.class, context);
+        self.with_judge(|judge| judge.label(lesson.points(), lesson.class));
     }
 
     fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
         let (learner, context) = self.learner(call);
         learner.unlabel(lesson.points(), lesson.class, context);
+        self.with_judge(|judge| judge.unlabel(lesson.points(), lesson.class));
         self.answer_again(call);
     }
 
@@ -172,6 +195,7 @@ impl Pipeline for Windowed {
 
     fn regroup(&mut self, places: &Places, call: &mut Call<'_>) {
         self.learner(call).0.regroup(places);
+        self.with_judge(|judge| judge.regroup(places));
         self.range = self.range.take().and_then(|range| range.regrouped(places));
         self.schedule.regroup(places);
         self.answer_again(call);
@@ -185,6 +209,7 @@ impl Pipeline for Windowed {
         }
         self.features.empty_window();
         self.learner(call).0.forget_recent();
+        self.with_judge(Judge::interrupt);
         self.schedule = Schedule::starting_at(call.row);
     }
 
@@ -218,15 +243,19 @@ impl Pipeline for Windowed {
         self.schedule.save(sections);
         self.recent.save(sections);
         self.range.iter().for_each(|range| range.save(sections));
+        self.judge.iter().for_each(|judge| judge.save(&self.strangers, sections));
         self.learner.save(sections);
     }
 
     fn restore(&mut self, sections: &mut Sections, call: &Call<'_>) -> Result<(), SnapshotError> {
         let (width, classes) = (self.features.width(), call.classes);
         self.features.restore(sections)?;
-        self.schedule = Schedule::restore(sections, classes)?;
+        self.schedule = Schedule::restore(sections, classes, self.features.columns())?;
         self.recent.restore(sections, call.row)?;
         self.range = OpenRange::restore(sections, width, classes)?;
+        if let Some(judge) = &mut self.judge {
+            self.strangers = Arc::make_mut(judge).restore(sections, classes)?;
+        }
         Arc::make_mut(&mut self.learner).restore(sections, width, classes)
     }
 }

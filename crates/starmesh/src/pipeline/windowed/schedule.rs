@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Tag;
-use crate::learner::{Verdict, Verdicts};
+use crate::learner::{Reasons, StoredReason, UNKNOWN, Verdict, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 use crate::{Basis, SnapshotError};
@@ -26,6 +26,8 @@ struct StoredSchedule {
     waiting: Vec<(u64, usize)>,
     window_start: u64,
     latest: Option<StoredAnswer>,
+    /// Those of the latest answer, if it is unknown.
+    reasons: Vec<StoredReason>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,7 +59,7 @@ impl Stored for StoredSchedule1 {
 impl From<StoredSchedule1> for StoredSchedule {
     fn from(StoredSchedule1 { last_class, waiting, window_start, latest }: StoredSchedule1) -> Self {
         let waiting = waiting.into_iter().map(|class| (0, class)).collect();
-        Self { last_class, waiting, window_start, latest }
+        Self { last_class, waiting, window_start, latest, reasons: Vec::new() }
     }
 }
 
@@ -80,9 +82,9 @@ impl Schedule {
 
     /// Makes the last of `answers` the one to repeat.
     pub(super) fn hold_last(&mut self, answers: &Verdicts) {
-        let (verdict, scores) = answers.get(answers.len() - 1);
         self.latest.clear();
-        self.latest.push_copy(Verdict { ask: false, ..verdict }, scores);
+        self.latest.push_from(answers, answers.len() - 1);
+        self.latest.get_mut(0).0.ask = false;
     }
 
     /// Makes a label the answer to repeat: it is the harmonic solution at its own node.
@@ -97,10 +99,7 @@ impl Schedule {
 
     /// Answers for a row that makes no point.
     pub(super) fn repeat(&self, out: &mut Verdicts) {
-        match self.latest() {
-            Some((verdict, scores)) => out.push_copy(verdict, scores),
-            None => out.push_none(),
-        }
+        if self.latest.len() > 0 { out.push_from(&self.latest, 0) } else { out.push_none() }
     }
 
     fn latest(&self) -> Option<(Verdict, &[f64])> {
@@ -116,11 +115,16 @@ impl Schedule {
         });
         let Self { last_class, window_start, .. } = *self;
         let waiting = self.waiting.iter().map(|tag| (tag.id, tag.class)).collect();
-        sections.put(&StoredSchedule { last_class, waiting, window_start, latest });
+        let reasons = self.latest.reasons(0).map(Reasons::save).unwrap_or_default();
+        sections.put(&StoredSchedule { last_class, waiting, window_start, latest, reasons });
     }
 
-    pub(super) fn restore(sections: &mut Sections, classes: usize) -> Result<Self, SnapshotError> {
-        let StoredSchedule { last_class, waiting, window_start, latest } =
+    pub(super) fn restore(
+        sections: &mut Sections,
+        classes: usize,
+        columns: usize,
+    ) -> Result<Self, SnapshotError> {
+        let StoredSchedule { last_class, waiting, window_start, latest, reasons } =
             sections.take_converted::<StoredSchedule1, _>()?.ok_or_else(StoredSchedule::invalid)?;
         let waiting: Vec<_> = waiting.into_iter().map(|(id, class)| Tag { id, class }).collect();
         if waiting.len() > classes || waiting.iter().any(|tag| tag.class >= classes) {
@@ -129,12 +133,16 @@ impl Schedule {
         let mut schedule = Self { last_class, waiting, window_start, latest: Verdicts::default() };
         if let Some(StoredAnswer { class, basis, confidence, scores }) = latest {
             let is_sound = scores.len() <= classes
-                && class.is_none_or(|class| usize::from(class) < scores.len())
+                && class.is_none_or(|class| class == UNKNOWN || usize::from(class) < scores.len())
                 && scores.iter().chain([&confidence]).all(|score| (0.0..=1.0).contains(score));
             let basis =
                 [Basis::Graph, Basis::Nearest, Basis::None].into_iter().find(|known| known.as_str() == basis);
             let basis = basis.filter(|_| is_sound).ok_or_else(StoredSchedule::invalid)?;
             schedule.latest.push_copy(Verdict { class, basis, ask: false, confidence }, &scores);
+            if class == Some(UNKNOWN) {
+                let reasons = Reasons::restore(reasons, columns).ok_or_else(StoredSchedule::invalid)?;
+                schedule.latest.flag_unknown(confidence, reasons);
+            }
         }
         Ok(schedule)
     }

@@ -39,17 +39,18 @@ impl Windowed {
         if self.features.is_identity() {
             let before = out.len();
             self.hand_over(rows, role, call.row, call, out);
-            let is_asked = |index| role == Role::Unlabelled && out.get(before + index).0.ask;
+            let is_asked = |index| !matches!(role, Role::Labelled(_)) && out.get(before + index).0.ask;
             return self.keep(call.row, rows, is_asked);
         }
         let tag = if let Role::Labelled(tag) = role { Some(tag) } else { None };
         let class = tag.map(|tag| tag.class);
         let starts_label =
             std::mem::replace(&mut self.schedule.last_class, class) != class && class.is_some();
+        let moves_scale = role != Role::Query || !call.config.freeze();
         with_scratch(&SCRATCH, |scratch| {
             for index in 0..rows.len {
                 let row = call.row + index as u64;
-                let step = self.features.push(rows.row(index), true, &mut scratch.row);
+                let step = self.features.push(rows.row(index), moves_scale, &mut scratch.row);
                 if let (Some(tag), Step::Filling | Step::Filled) = (tag, step) {
                     self.schedule.wait(tag);
                 }
@@ -108,19 +109,42 @@ impl Windowed {
         if self.features.is_full() {
             let (mut point, mut answer) = (Vec::new(), Verdicts::default());
             self.features.append_point(&mut point);
-            self.learner.predict(Rows::whole(&point, point.len()), self.context(call), &mut answer);
+            self.without_recent().hand_over(
+                Rows::whole(&point, point.len()),
+                Role::Query,
+                call.row,
+                call,
+                &mut answer,
+            );
             self.schedule.hold_last(&answer);
         }
     }
 
     fn hand_over(&mut self, points: Rows<'_>, role: Role, row: u64, call: &mut Call<'_>, out: &mut Verdicts) {
         match role {
-            Role::Unlabelled if points.len > 0 => {
-                let (learner, context) = self.learner(call);
-                learner.observe(points, context, out);
+            _ if points.len == 0 => {}
+            Role::Labelled(tag) => self.label(points, row, tag, call),
+            // The rows of a range are known, whatever they look like.
+            _ if self.judge.is_some() && self.range.is_none() => {
+                (0..points.len).for_each(|index| self.judge_point(points.row(index), role, call, out));
             }
-            Role::Labelled(tag) if points.len > 0 => self.label(points, row, tag, call),
-            _ => (0..points.len).for_each(|n| self.learner.predict(points.row(n), self.context(call), out)),
+            _ => self.consult_learner(points, role, call, out),
+        }
+    }
+
+    pub(super) fn consult_learner(
+        &mut self,
+        points: Rows<'_>,
+        role: Role,
+        call: &Call<'_>,
+        out: &mut Verdicts,
+    ) {
+        if role == Role::Unlabelled {
+            let (learner, context) = self.learner(call);
+            learner.observe(points, context, out);
+        } else {
+            (0..points.len)
+                .for_each(|index| self.learner.predict(points.row(index), self.context(call), out));
         }
     }
 
@@ -139,10 +163,9 @@ impl Windowed {
         let mut index = 0;
         for (row, made_point) in (end - scratch.made_point.len() as u64..).zip(scratch.made_point.drain(..)) {
             if made_point {
-                let (verdict, scores) = scratch.answers.get(index);
-                out.push_copy(verdict, scores);
+                out.push_from(&scratch.answers, index);
                 self.schedule.hold_last(out);
-                self.keep(row, points.row(index), |_| verdict.ask);
+                self.keep(row, points.row(index), |_| scratch.answers.get(index).0.ask);
                 index += 1;
             } else {
                 self.schedule.repeat(out);

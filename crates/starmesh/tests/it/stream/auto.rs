@@ -148,7 +148,8 @@ fn wide_rows_are_folded_into_the_budget() {
     let known = Known::around(300, 4, |row| (row % 2, [(row % 2) as f64; 5000]));
     let mut model = model("memory=0.25 recent=0");
     assert!(known.accuracy(&known.stream.through(&mut model)) > 0.98);
-    assert!(model.to_bytes().len() < 1 << 18);
+    // The ledger has a budget of its own, and a fork leaves it behind.
+    assert!(model.fork().to_bytes().len() < 1 << 18);
 }
 
 #[test]

@@ -25,6 +25,11 @@ fn configurations() -> Vec<String> {
         "method=cg tau=1",
         "method=cg tau=12 neighbours=3",
         "method=qlp tau=1",
+        "method=auto unknown=new false_alarms=0.2 ask=0.1 hold=2",
+        "method=auto unknown=new drift=true window=4 hop=2",
+        "method=tlp unknown=new false_alarms=0.2 scale=true",
+        "method=auto freeze=true window=4 hop=2",
+        "method=tlp freeze=true scale=true unknown=new",
     ];
     plain.chain(variants.map(String::from)).collect()
 }

@@ -13,6 +13,7 @@ mod options;
 mod rivals;
 mod snapshots;
 mod temporal;
+mod unknown;
 mod windows;
 
 use rand::{Rng, SeedableRng};

@@ -36,14 +36,14 @@ fn the_catalogue_spells_values_as_set_reads_them() {
     for option in Options::catalogue() {
         let choices = match option.kind {
             OptionKind::Choice(words) => words,
-            _ => &[],
+            _ => option.words,
         };
         for text in choices.iter().copied().chain(option.default.as_deref()) {
             let mut options = Options::new();
             options.set(option.name, text).unwrap();
             assert_eq!(options.entries(), [(option.name, text.to_owned())]);
         }
-        assert!(Options::new().set(option.name, "what").is_err());
+        assert_eq!(Options::new().set(option.name, "what").is_ok(), option.kind == OptionKind::Text);
     }
 }
 
