@@ -27,7 +27,7 @@ pub(crate) fn raise(error: impl Into<starmesh_driver::Error>) -> PyErr {
 pub(crate) fn raise_in(error: Error, column_names: &[String]) -> PyErr {
     let Error::BadValue { row, column, .. } = error else { return raise(error) };
     let column = column_names.get(column).map_or(column.to_string(), |name| format!("{name:?}"));
-    let cause = starmesh_driver::cause(&error);
+    let cause = error.cause();
     value_error(format_args!("row {row}, column {column}: {cause}; fill it in, or drop the row"))
 }
 

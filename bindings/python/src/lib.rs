@@ -29,6 +29,8 @@ mod module {
     #[pymodule_export]
     use crate::propagate::propagate;
     #[pymodule_export]
+    use crate::roles::{choose_columns, label_column};
+    #[pymodule_export]
     use crate::stream::Stream;
 
     #[pymodule_export]
@@ -48,11 +50,6 @@ mod module {
     #[pyfunction]
     fn is_unlabelled(label: &str) -> bool {
         starmesh_io::is_unlabelled(label.trim())
-    }
-
-    #[pyfunction]
-    fn is_bookkeeping(column: &str) -> bool {
-        starmesh_io::is_bookkeeping(column)
     }
 
     /// Replaces a file whole or not at all.

@@ -1,10 +1,37 @@
-//! Which columns hold the key and the label, kept in a snapshot where the command line keeps them.
+//! Which column is which. A snapshot keeps that where the command line does.
 
 use pyo3::prelude::*;
-use starmesh_driver::Models;
-use starmesh_io::Checkpoint;
+use starmesh_driver::{Columns, Models};
+use starmesh_io::{Checkpoint, Content, Options};
 
-use crate::error::SnapshotError;
+use crate::error::{SnapshotError, raise};
+
+/// The features, the column of times, and the columns that are left out for holding text.
+///
+/// Each of `columns` comes with whether it holds numbers, or with `None` if it holds times.
+#[pyfunction]
+pub(crate) fn choose_columns(
+    columns: Vec<(String, Option<bool>)>,
+    label: Option<String>,
+    features: Vec<String>,
+    ignore: Vec<String>,
+) -> PyResult<(Vec<String>, Option<String>, Vec<String>)> {
+    let content = |holds_numbers| match holds_numbers {
+        Some(true) => Content::Numbers,
+        Some(false) => Content::Text,
+        None => Content::Times,
+    };
+    let columns = columns.into_iter().map(|(name, holds_numbers)| (name, content(holds_numbers))).collect();
+    let mut options = Options::default();
+    (options.label_column, options.features, options.ignore) = (label, features, ignore);
+    let Columns { features, time, texts } = Columns::new(columns, options).map_err(raise)?;
+    Ok((features, time, texts))
+}
+
+#[pyfunction]
+pub(crate) fn label_column(names: Vec<String>, wanted: Option<String>) -> Option<usize> {
+    starmesh_driver::label_column(&names, wanted)
+}
 
 /// The key column, the label column, and the further labels that mean "no class".
 #[derive(FromPyObject, IntoPyObject)]

@@ -6,12 +6,12 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyTuple};
-use starmesh::{Answer, Model};
-use starmesh_driver::{Keys, Models, Rows};
+use starmesh::{Answer, Label, Model};
+use starmesh_driver::{Correction, Keys, Models, Rows};
 
 use crate::batch::{Batch, EventFields, event_fields};
 use crate::coded::Coded;
-use crate::error::{raise, raise_in};
+use crate::error::{raise, raise_in, value_error};
 use crate::input;
 use crate::options::{self, OptionTexts};
 use crate::pace::{self, Pace};
@@ -20,6 +20,15 @@ use crate::row::{Row, Table, with_table};
 
 /// Row, prediction, confidence, basis, ask, classes, and their scores as packed doubles.
 type Fields<'py> = (u64, Option<usize>, f64, &'static str, bool, Bound<'py, PyTuple>, Bound<'py, PyBytes>);
+
+/// Class, id, first row, last row, key, and the times of those rows.
+type LabelFields = (String, u64, u64, u64, Option<String>, Option<String>, Option<String>);
+
+fn label_fields(label: Label, key: Option<&str>) -> LabelFields {
+    let [key, first_time, last_time] =
+        [key, label.first_time, label.last_time].map(|text| text.map(Into::into));
+    (label.class.into(), label.id, label.first, label.last, key, first_time, last_time)
+}
 
 #[pyclass(frozen, module = "starmesh._core")]
 pub(crate) struct Stream(Mutex<State>);
@@ -59,6 +68,11 @@ impl Stream {
         let state =
             if pace::is_in_handler() { self.0.try_lock().ok() } else { self.0.lock_py_attached(py).ok() };
         state.ok_or_else(|| PyRuntimeError::new_err("the model is in the middle of a batch"))
+    }
+
+    fn correct(&self, py: Python<'_>, correction: Correction) -> PyResult<()> {
+        let models = &mut self.state(py)?.models;
+        py.detach(|| models.correct(correction)).map_err(raise)
     }
 
     fn read<R>(&self, py: Python<'_>, read: impl FnOnce(&Model) -> R) -> PyResult<R> {
@@ -114,6 +128,7 @@ impl Stream {
         fields.map_err(|error| raise_in(error, models.template().column_names()))?
     }
 
+    /// `time_at` gives the time of a row as text. It is asked only about the ends of labels.
     fn observe_many(
         &self,
         py: Python<'_>,
@@ -121,11 +136,17 @@ impl Stream {
         labels: Option<Coded<'_>>,
         keys: Option<Coded<'_>>,
         ranges: bool,
+        time_at: Option<Bound<'_, PyAny>>,
     ) -> PyResult<Batch> {
         let State { models, pace, .. } = &mut *self.state(py)?;
         with_table!(&rows, table => {
             let rows = Rows { labels_are_ranges: ranges, ..input::rows(table, &labels, &keys)? };
-            py.detach(|| Ok(Batch::new(input::observe(models, &rows, pace)?, models)))
+            let answered = py.detach(|| input::observe(models, &rows, pace))?;
+            if let Some(time_at) = time_at {
+                let time_at = |place| time_at.call1((place,)).ok()?.extract().ok();
+                models.stamp_observed(&rows, 0, &answered, time_at);
+            }
+            Ok(Batch::new(answered, models))
         })
     }
 
@@ -138,11 +159,41 @@ impl Stream {
     }
 
     fn teach(&self, py: Python<'_>, row: u64, label: &str, key: &str) -> PyResult<()> {
-        self.state(py)?.models.teach(key, row, label).map_err(raise)
+        self.state(py)?.models.teach(key, row, label).map(drop).map_err(raise)
     }
 
     fn teach_range(&self, py: Python<'_>, first: u64, last: u64, label: &str, key: &str) -> PyResult<()> {
-        self.state(py)?.models.teach_range(key, first..=last, label).map_err(raise)
+        self.state(py)?.models.teach_range(key, first..=last, label).map(drop).map_err(raise)
+    }
+
+    /// Those of one key, or of all.
+    fn labels(&self, py: Python<'_>, key: Option<&str>) -> PyResult<Vec<LabelFields>> {
+        let models = &self.state(py)?.models;
+        Ok(match key {
+            Some(key) => {
+                models.get(key).map_err(raise)?.labels().map(|label| label_fields(label, Some(key))).collect()
+            }
+            None => models.labels().map(|label| label_fields(label, label.key)).collect(),
+        })
+    }
+
+    fn export_labels(&self, py: Python<'_>, format: &str, by_time: bool) -> PyResult<Vec<u8>> {
+        let format = format.parse().map_err(|error| value_error(format_args!("format: {error}")))?;
+        let mut file = Vec::new();
+        self.state(py)?.models.export_labels(format, by_time, &mut file)?;
+        Ok(file)
+    }
+
+    fn retract(&self, py: Python<'_>, id: u64, key: &str) -> PyResult<()> {
+        self.correct(py, Correction::Retract { key, id })
+    }
+
+    fn rename(&self, py: Python<'_>, text: &str, name: &str) -> PyResult<()> {
+        self.correct(py, Correction::Rename { class: text, name })
+    }
+
+    fn remove(&self, py: Python<'_>, text: &str) -> PyResult<()> {
+        self.correct(py, Correction::Remove { class: text })
     }
 
     fn interrupt(&self, py: Python<'_>, key: &str) -> PyResult<()> {

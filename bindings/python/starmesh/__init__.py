@@ -10,7 +10,7 @@
 """
 
 from starmesh import graph
-from starmesh._answers import Answer, Answers, Event
+from starmesh._answers import Answer, Answers, Event, Label
 from starmesh._core import VERSION as _VERSION
 from starmesh._core import SnapshotError
 from starmesh._model import Model
@@ -18,9 +18,20 @@ from starmesh._options import Options
 from starmesh._propagate import propagate
 from starmesh._warn import StarmeshWarning
 
-__all__ = ["Answer", "Answers", "Event", "Model", "Options", "SnapshotError", "StarmeshWarning", "graph", "propagate"]
+__all__ = [
+    "Answer",
+    "Answers",
+    "Event",
+    "Label",
+    "Model",
+    "Options",
+    "SnapshotError",
+    "StarmeshWarning",
+    "graph",
+    "propagate",
+]
 __version__ = _VERSION
 
 # A pickle names its class's module. With the public one there, the private ones are free to move.
-for _class in (Answer, Answers, Event, Model, StarmeshWarning):
+for _class in (Answer, Answers, Event, Label, Model, StarmeshWarning):
     _class.__module__ = __name__

@@ -54,6 +54,24 @@ class Event:
     key: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A labelled row or range that can still be taken back."""
+
+    label: Any
+    """Its class."""
+    id: int
+    """What `Model.retract` takes. Each key numbers its own labels, and no number is used twice."""
+    first: int
+    """Its first row."""
+    last: int
+    """Its last row."""
+    key: str | None
+    first_time: str | None
+    """The time of its first row, if it came with a frame or a file that has times."""
+    last_time: str | None
+
+
 def look_up(classes: list[Any], codes: NDArray[np.int32]) -> NDArray[Any]:
     """`classes[codes]`, in the classes' own type if it is numeric and no code is -1, which gives None."""
     if set(map(type, classes)) in ({int}, {float}, {bool}) and codes.min(initial=0) >= 0:

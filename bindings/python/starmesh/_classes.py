@@ -79,6 +79,10 @@ class Classes(dict[str, Any]):
             earlier = self[text]
             self[text] = plain(value) if earlier is text else earlier
 
+    def among(self, texts: Collection[str]) -> "Classes":
+        """A copy for a model that has only these classes left. Answers already given keep the original."""
+        return Classes({text: self[text] for text in texts})
+
     def to_bytes(self) -> bytes:
         """What a snapshot can say of the values: which of them are numbers or booleans."""
         kinds = {text: type(value).__name__ for text, value in self.items() if text == str(value)}

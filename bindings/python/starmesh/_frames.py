@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -48,6 +50,21 @@ def to_numbers(name: str | int, values: Sequence[Any]) -> NDArray[np.float64]:
     return numbers
 
 
+@dataclass(frozen=True)
+class Times:
+    """The times of a frame's rows."""
+
+    name: str
+    values: Any
+
+    def text_at(self, row: int) -> str | None:
+        """A row's time as a file would have it."""
+        time = self.values[row]
+        if is_missing(time):
+            return None
+        return str(time.total_seconds() if isinstance(time, timedelta) else time)
+
+
 class Frame:
     """A data frame, with its columns named by text."""
 
@@ -73,6 +90,13 @@ class Frame:
 
     def __getitem__(self, name: str) -> Any:
         return self.frame[self.names[name]]
+
+    def by_position(self, name: str) -> Any:
+        """A column that is indexed by position."""
+        return self[name]
+
+    def index_of_times(self) -> Times | None:
+        return None
 
     def is_source_of(self, column: Any) -> bool:
         """Whether a series is one of these columns, or was made from one."""
@@ -114,6 +138,12 @@ class PandasFrame(Frame):
     def __init__(self, frame: Any) -> None:
         super().__init__(frame)
         self.kinds = {name: dtype.kind for name, dtype in zip(self.names, frame.dtypes, strict=True)}
+
+    def by_position(self, name: str) -> Any:
+        return self[name].array
+
+    def index_of_times(self) -> Times | None:
+        return Times("time", self.frame.index) if self.frame.index.dtype.kind in "mM" else None
 
     def is_numeric(self, name: str) -> bool:
         return self.kinds[name] in "biuf"

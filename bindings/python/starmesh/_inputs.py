@@ -4,6 +4,7 @@ import datetime
 import operator
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from numpy.typing import NDArray
 
 from starmesh import _core, _frames
 from starmesh._classes import key_text, label_text, text_of
-from starmesh._frames import Frame
+from starmesh._frames import Frame, Times
 from starmesh._warn import warn
 
 Coded = tuple[NDArray[np.int32], list[str | None]]
 
-DEFAULT_LABEL_COLUMN = "label"
+# Single rows ask about the same names again and again.
+_label_column = lru_cache(maxsize=64)(lambda names, wanted: _core.label_column(list(map(str, names)), wanted))
 
 
 def as_numbers(values: Any, dimensions: int) -> NDArray[Any]:
@@ -153,12 +155,10 @@ class Roles:
 
     def label_among(self, names: Collection[str]) -> str | None:
         """The column of labels, if there is one. As on the command line, `Label` serves as `label`."""
-        wanted = self.label_column or DEFAULT_LABEL_COLUMN
-        if wanted in names:
-            found = wanted
-        else:
-            found = next((name for name in names if str(name).strip().casefold() == wanted.casefold()), "")
-        return found if found and found not in self.features else None
+        names = tuple(names)
+        place = _label_column(names, self.label_column or None)
+        found: str | None = None if place is None else names[place]
+        return None if found in self.features else found
 
     def choose_features(
         self, names: Collection[str], taken: Collection[str], holds_numbers: Callable[[str], bool | None]
@@ -167,17 +167,15 @@ class Roles:
         for name in (*self.features, *self.ignore):
             if name not in names:
                 raise ValueError(f"there is no column {name!r}; the columns are {_listed(names)}")
-        others = {self.key, self.label_among(names), *taken}
-        if clash := others.intersection(self.features):
+        label = self.label_among(names)
+        others = [name for name in (self.key, *taken) if name is not None and name in names]
+        if clash := set(others).intersection(self.features):
             raise ValueError(f"the column {clash.pop()!r} holds the labels or the keys, so it cannot be a feature")
-        candidates = [name for name in self.features or names if name not in others and name not in self.ignore]
-        if self.features:
-            return candidates
-        kinds = {name: holds_numbers(name) for name in candidates if not _core.is_bookkeeping(name)}
-        chosen = [name for name, kind in kinds.items() if kind]
+        columns = [(name, bool(self.features) or holds_numbers(name)) for name in names]
+        chosen, _, words = _core.choose_columns(columns, label, self.features, [*self.ignore, *others])
         if not chosen:
             raise ValueError(f"found no features among the columns {_listed(names)}; name them in features")
-        if words := [name for name, kind in kinds.items() if kind is False]:
+        if words:
             warn(f"left out, since they do not hold numbers: {_listed(words)}; encode them, or name them in ignore")
         return chosen
 
@@ -190,6 +188,13 @@ class Roles:
             return None if frame.is_time(name) else 2 * sum(map(_is_number, sample)) >= len(sample)
 
         return self.choose_features(frame.names, taken, holds_numbers)
+
+    def times_of(self, frame: Frame, features: Sequence[str]) -> Times | None:
+        """A frame's clock: a column, or else an index of times."""
+        taken = set(features)
+        columns = [(name, None if frame.is_time(name) else False) for name in frame.names if name not in taken]
+        name = _core.choose_columns(columns, None, (), ())[1] if columns else None
+        return frame.index_of_times() if name is None else Times(name, frame.by_position(name))
 
     def split_frame(
         self, frame: Frame, features: Sequence[str], labels: Any, keys: Any

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import operator
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from starmesh import _core, _frames, _options
-from starmesh._answers import Answer, Answers, Event
-from starmesh._classes import Classes, check_class_count, key_text, label_text
+from starmesh._answers import Answer, Answers, Event, Label
+from starmesh._classes import Classes, check_class_count, key_text, label_text, text_of
 from starmesh._frames import Frame
 from starmesh._inputs import Roles, as_numbers, check_threads, code_keys, code_labels
 from starmesh._options import Options
@@ -157,8 +158,9 @@ class Model:
         coded, given = (None, {}) if labels is None else code_labels(labels, self._roles.unlabelled)
         if coded_keys is None:
             check_class_count(given)
+        times = self._roles.times_of(frame, features) if frame is not None and given else None
         with self._naming(features, keep=True):
-            batch = self._stream.observe_many(values, coded, coded_keys, ranges)
+            batch = self._stream.observe_many(values, coded, coded_keys, ranges, times.text_at if times else None)
         for text, value in given.items():
             self._classes.add(text, value)
         self._rows_until_warning -= len(batch)
@@ -231,7 +233,7 @@ class Model:
     def teach(self, row: int, label: Any, *, key: Any = None) -> None:
         """Labels a past row, by its `Answer.row`, as if it arrived again now. Earlier answers stand.
 
-        The option `recent` says how far back this reaches.
+        It replaces any label that the row has. The option `recent` says how far back this reaches.
         """
         text = self._lesson(label, row)
         self._stream.teach(row, text, self._key(key))
@@ -243,10 +245,44 @@ class Model:
         self._stream.teach_range(first, last, text, self._key(key))
         self._classes.add(text, label)
 
+    def labels(self, *, key: Any = None) -> list[Label]:
+        """The labels that can still be taken back, of one key or of all. Each key's are oldest first."""
+        found = self._stream.labels(None if key is None else self._key(key))
+        return [Label(self._classes[fields[0]], *fields[1:]) for fields in found]
+
+    def retract(self, label: Label | int, *, key: Any = None) -> None:
+        """Takes back one of the `labels`, or the one with this id. A class goes with its last label."""
+        label_id, key = (label.id, label.key) if isinstance(label, Label) else (operator.index(label), key)
+        if not 0 <= label_id < 2**64:
+            raise ValueError(f"there is no label {label_id}: ids count from 1")
+        self._stream.retract(label_id, self._key(key))
+        self._classes = self._classes.among(self._stream.classes())
+
+    def rename(self, label: Any, name: Any) -> None:
+        """Gives a class another name, for every key. If a class has that name, the two are merged."""
+        text = self._lesson(name)
+        self._stream.rename(text_of(label), text)
+        classes = Classes(self._classes)
+        classes.add(text, name)
+        self._classes = classes.among(self._stream.classes())
+
+    def remove(self, label: Any) -> None:
+        """Removes a class and all its labels, for every key."""
+        self._stream.remove(text_of(label))
+        self._classes = self._classes.among(self._stream.classes())
+
+    def export_labels(self, path: str | os.PathLike[str], *, format: str = "csv", by_time: bool = False) -> None:
+        """Writes the `labels` as a file that `starmesh label --labels` reads.
+
+        It goes by row, unless `by_time` is asked for and every label has its times.
+        """
+        self._save_roles()
+        Path(path).write_bytes(self._stream.export_labels(format, by_time))
+
     def _lesson(self, label: Any, *rows: int) -> str:
         text = label_text(label, self._roles.unlabelled)
         if text is None:
-            raise ValueError(f"teaching needs a class, and {label!r} means unlabelled")
+            raise ValueError(f"this needs a class, and {label!r} means unlabelled")
         for row in rows:
             if not 0 <= row < 2**63:
                 raise ValueError(f"there is no row {row}: rows are numbered from 0")
@@ -303,8 +339,11 @@ class Model:
     def to_bytes(self) -> bytes:
         """The whole state, as a snapshot that the command line and every later release can open."""
         self._stream.attach(_ATTACHMENT, self._classes.to_bytes())
-        self._stream.save_roles((self._roles.key, self._roles.label_column, self._roles.unlabelled))
+        self._save_roles()
         return self._stream.to_bytes()
+
+    def _save_roles(self) -> None:
+        self._stream.save_roles((self._roles.key, self._roles.label_column, self._roles.unlabelled))
 
     @classmethod
     def from_bytes(cls, data: bytes, *, key: str | None = None, threads: int = 1, **options: Unpack[Options]) -> Self:

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use starmesh_io::{ErrorKind, Row};
 
+use crate::args::flag;
+
 pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 #[derive(Debug)]
@@ -24,7 +26,7 @@ impl Failure {
 
     /// The library's refusal of a row, placed by file and line instead of by its number in a batch.
     pub(crate) fn in_row(row: Row, refusal: &starmesh::Error) -> Self {
-        row.error(starmesh_driver::cause(refusal)).into()
+        row.error(refusal.cause()).into()
     }
 
     /// Tells the user, and returns the exit status.
@@ -63,15 +65,19 @@ impl From<starmesh_io::Error> for Failure {
 impl From<starmesh::Error> for Failure {
     fn from(error: starmesh::Error) -> Self {
         use starmesh::Error::*;
-        match &error {
-            BadOption { name, .. }
-            | UnusedOption { name, .. }
-            | OptionNeeds { name, .. }
-            | Contradiction { name, .. } => {
-                Self::Usage(error.to_string().replacen(name, &crate::args::flag(name), 1))
-            }
-            UnknownOption { .. } => Self::Usage(error.to_string()),
-            _ => Self::Data(error.to_string()),
+        let message = error.worded(flag);
+        match error {
+            BadOption { .. }
+            | UnusedOption { .. }
+            | OptionNeeds { .. }
+            | Contradiction { .. }
+            | UnknownOption { .. } => Self::Usage(message),
+            UnknownLabel { .. }
+            | FoldedLabel { .. }
+            | UnknownClass { .. }
+            | UnknownKey { .. }
+            | BadClassName => Self::Usage(message),
+            _ => Self::Data(message),
         }
     }
 }
@@ -81,7 +87,7 @@ impl From<starmesh_driver::Error> for Failure {
         match error {
             starmesh_driver::Error::Model(error) => error.into(),
             starmesh_driver::Error::Input(error) => error.into(),
-            misfit => Self::Usage(misfit.worded(crate::args::flag)),
+            misfit => Self::Usage(misfit.worded(flag)),
         }
     }
 }

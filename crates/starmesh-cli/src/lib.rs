@@ -1,6 +1,7 @@
 //! The `starmesh` command, as a function that the binary and the Python package both call.
 
 mod args;
+mod columns;
 mod commands;
 mod console;
 mod events;

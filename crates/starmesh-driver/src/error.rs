@@ -10,6 +10,8 @@ pub enum Error {
     Model(starmesh::Error),
     /// The input is at fault, or what a snapshot says of it.
     Input(starmesh_io::Error),
+    /// The stream takes this name to mean "no class".
+    NotAClass(String),
     /// The options do not fit the models.
     Misfit(Misfit),
 }
@@ -27,8 +29,9 @@ impl Error {
     /// The message, with each option's name as `spell` gives it.
     pub fn worded(&self, spell: impl Fn(&str) -> String) -> String {
         match self {
-            Self::Model(error) => error.to_string(),
-            Self::Input(error) => error.to_string(),
+            Self::Model(error) => error.worded(spell),
+            Self::Input(error) => error.message().worded(spell),
+            Self::NotAClass(name) => format!("{name:?} means unlabelled, so it cannot name a class"),
             Self::Misfit(Misfit::SharingWithoutKeys) => {
                 format!("{} needs {}", spell("share_labels"), spell("key"))
             }
@@ -44,12 +47,6 @@ impl Error {
             }
         }
     }
-}
-
-/// The library's refusal of a row without the row's number, for a front end that has a better place to give.
-pub fn cause(refusal: &starmesh::Error) -> String {
-    let message = refusal.to_string();
-    message.split_once(": ").map_or(&*message, |(_row, cause)| cause).to_owned()
 }
 
 /// The same refusal, with its row moved to where it stood in the caller's batch.

@@ -7,6 +7,7 @@
 //! what is [`Answered`]. [`Events`] places each event in the input, and a [`StateFile`] keeps the models.
 
 mod answered;
+mod columns;
 mod error;
 mod events;
 mod models;
@@ -15,9 +16,10 @@ mod state_file;
 mod table;
 
 pub use answered::Answered;
-pub use error::{Error, Result, cause};
+pub use columns::{Columns, label_column};
+pub use error::{Error, Result};
 pub use events::Events;
-pub use models::{Keys, Models};
+pub use models::{Correction, Keys, Models};
 pub use rows::Rows;
 pub use state_file::StateFile;
 pub use table::{Table, propagate};

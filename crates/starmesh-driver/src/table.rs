@@ -9,7 +9,6 @@ use starmesh::{Propagator, Value, Warning, same_class};
 use starmesh_io::{AnswerWriter, Batch, Row, Whereabouts};
 
 use crate::answered::verdict;
-use crate::error::cause;
 use crate::{Answered, Events, Keys, Models, Rows};
 
 /// How many answers a replay holds at once.
@@ -129,7 +128,7 @@ impl Table {
                 self.skips.push(place);
                 continue;
             }
-            self.describe(place, row).map_err(|refusal| row.error(cause(&refusal)))?;
+            self.describe(place, row).map_err(|refusal| row.error(refusal.cause()))?;
             place += 1;
         }
         Ok(())
@@ -182,7 +181,9 @@ impl Table {
         for start in (0..self.len().max(1)).step_by(REPLAYED_ROWS) {
             let mut answered = Answered::default();
             models.observe(rows, start..self.len().min(start + REPLAYED_ROWS), &mut answered)?;
-            _ = events.follow(&mut whereabouts, &answered, |_| Ok(()));
+            let places: Vec<_> = whereabouts.by_ref().take(answered.len()).collect();
+            models.stamp_observed(rows, start, &answered, |place| places[place - start].time.map(Into::into));
+            _ = events.follow(places.into_iter(), &answered, |_| Ok(()));
         }
         events.attach_to(models);
         Ok(())

@@ -69,6 +69,12 @@ impl Checkpoint {
         self.kept.background.as_deref()
     }
 
+    /// The same, but with another name for the [background](Self::background).
+    pub fn with_background(mut self, class: &str) -> Self {
+        self.kept.background = Some(class.into());
+        self
+    }
+
     /// The name of the label column, if there is one.
     pub fn label_column(&self) -> Option<&str> {
         self.layout.named(Role::Label)

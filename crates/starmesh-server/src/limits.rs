@@ -25,6 +25,8 @@ pub(crate) const WIDTH: usize = 4096;
 pub(crate) const PASSED_COLUMNS: usize = 64;
 /// Bytes in the name of a stream or a client.
 pub(crate) const NAME_BYTES: usize = 256;
+/// Bytes in a time that is remembered for a late label.
+pub(crate) const TIME_BYTES: usize = 64;
 /// Bytes in the body that creates a stream.
 pub(crate) const SETTINGS_BYTES: usize = 256 << 10;
 

@@ -57,10 +57,20 @@ impl From<starmesh::Error> for Refusal {
     fn from(error: starmesh::Error) -> Self {
         use starmesh::Error::*;
         match error {
-            ForgottenRow { .. } => Self::new(StatusCode::GONE, error),
+            ForgottenRow { .. } | FoldedLabel { .. } => Self::new(StatusCode::GONE, error),
+            UnknownLabel { .. } | UnknownClass { .. } => Self::new(StatusCode::NOT_FOUND, error),
             FutureRow { .. } => Self::conflict(error),
             TooLarge { .. } => Self::new(StatusCode::PAYLOAD_TOO_LARGE, error),
             _ => Self::invalid(error),
+        }
+    }
+}
+
+impl From<starmesh_driver::Error> for Refusal {
+    fn from(error: starmesh_driver::Error) -> Self {
+        match error {
+            starmesh_driver::Error::Model(error) => error.into(),
+            error => Self::invalid(error.worded(crate::stream::field)),
         }
     }
 }

@@ -83,10 +83,9 @@ impl clap::FromArgMatches for ModelArgs {
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         for OptionInfo { name, .. } in Options::catalogue() {
             if let Some(text) = matches.get_one::<String>(name) {
-                self.given.set(name, text).map_err(|error| {
-                    let message = error.to_string().replacen(name, &flag(name), 1);
-                    clap::Error::raw(ErrorKind::InvalidValue, message)
-                })?;
+                self.given
+                    .set(name, text)
+                    .map_err(|error| clap::Error::raw(ErrorKind::InvalidValue, error.worded(flag)))?;
             }
         }
         Ok(())

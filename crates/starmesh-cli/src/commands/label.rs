@@ -1,5 +1,6 @@
 //! `starmesh label`: an answer for each row, as it arrives.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
 use std::num::NonZeroUsize;
@@ -10,7 +11,7 @@ use starmesh::Warning;
 use starmesh_driver::{Events, Keys, Models, Rows, StateFile};
 use starmesh_io::{Batch, Checkpoint, Poll, Source, Whereabouts};
 
-use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart};
+use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart, flag};
 use crate::console::Console;
 use crate::events::EventFile;
 use crate::failure::{Failure, Result};
@@ -169,6 +170,10 @@ impl Run {
     fn answer(&mut self, batch: &Batch) -> Result {
         let rows = Rows::of_batch(batch, self.source.labels_are_ranges());
         let (answered, outcome) = self.models.observe_until_refused(&rows);
+        if batch.time_cell().is_some() {
+            let usable = LazyCell::new(|| batch.usable_rows().collect::<Vec<_>>());
+            self.models.stamp_observed(&rows, 0, &answered, |place| usable[place].time().map(Into::into));
+        }
         self.lateness.count(&answered);
         if let Some(events) = &mut self.events {
             let rows = batch.usable_rows().map(Whereabouts::from);
@@ -219,6 +224,7 @@ impl Run {
             if !is_told && is_due(&warning) && self.warned.insert(discriminant(&warning)) {
                 let mend =
                     if matches!(warning, Warning::OneClass(_)) { ", or give --background" } else { "" };
+                let warning = warning.worded(flag);
                 match key {
                     Some(key) => self.console.notice(format_args!("key {key:?}: {warning}{mend}")),
                     None => self.console.notice(format_args!("{warning}{mend}")),

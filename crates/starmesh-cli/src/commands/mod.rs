@@ -4,6 +4,7 @@ mod eval;
 mod generate;
 mod inspect;
 mod label;
+mod labels;
 mod propagate;
 #[cfg_attr(not(feature = "server"), path = "serve_absent.rs")]
 mod serve;
@@ -16,6 +17,7 @@ pub(crate) enum Command {
     Propagate(Box<propagate::Propagate>),
     Eval(Box<eval::Eval>),
     Serve(Box<serve::Serve>),
+    Labels(labels::Labels),
     Generate(generate::Generate),
     Inspect(inspect::Inspect),
 }
@@ -27,6 +29,7 @@ impl Command {
             Self::Propagate(command) => command.run(),
             Self::Eval(command) => command.run(),
             Self::Serve(command) => command.run(),
+            Self::Labels(command) => command.run(),
             Self::Generate(command) => command.run(),
             Self::Inspect(command) => command.run(),
         }

@@ -3,6 +3,7 @@
 mod eval;
 mod keys;
 mod label;
+mod ledger;
 mod live;
 mod marks;
 mod propagate;

@@ -19,6 +19,8 @@ use indexmap::IndexSet;
 use starmesh::{Config, Fleet, Model, SnapshotError, Warning};
 use starmesh_io::Checkpoint;
 
+pub use labels::Correction;
+
 use crate::Result;
 use crate::error::Misfit;
 

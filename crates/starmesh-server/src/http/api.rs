@@ -7,6 +7,7 @@ use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use starmesh::{Model, Options};
 use starmesh_io::Format;
@@ -17,23 +18,14 @@ use crate::refusal::{Refusal, Result};
 use crate::registry::blocking;
 use crate::stream::{Body, InputOptions, Ticket, without_mark};
 
-type Shared = State<Arc<App>>;
-type Name = Path<String>;
+pub(super) type Shared = State<Arc<App>>;
+pub(super) type Name = Path<String>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct NewStream {
     config: Options,
     input: InputOptions,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct NewLabel {
-    label: Value,
-    row: Option<u64>,
-    first: Option<u64>,
-    last: Option<u64>,
 }
 
 pub(super) async fn list(State(app): Shared) -> Json {
@@ -43,11 +35,7 @@ pub(super) async fn list(State(app): Shared) -> Json {
 }
 
 pub(super) async fn create(State(app): Shared, Path(name): Name, body: Bytes) -> Result<(StatusCode, Json)> {
-    if body.len() > limits::SETTINGS_BYTES {
-        return Err(Refusal::too_large("bytes in the body", limits::SETTINGS_BYTES));
-    }
-    let NewStream { config, input } =
-        if body.is_empty() { NewStream::default() } else { serde_json::from_slice(without_mark(&body))? };
+    let NewStream { config, input } = if body.is_empty() { NewStream::default() } else { settings(&body)? };
     input.check()?;
     let is_new = app.registry.create(&name, Model::new(config.build()?), input.clone()).await?.is_none();
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
@@ -90,29 +78,6 @@ pub(super) async fn predict(
     app.registry.with(&name, move |stream| stream.predict(&rows(&headers, bytes)?.0)).await.map(Json)
 }
 
-pub(super) async fn teach(
-    State(app): Shared,
-    Path(name): Name,
-    Query(ticket): Query<Ticket>,
-    body: Bytes,
-) -> Result<Json> {
-    if body.len() > limits::SETTINGS_BYTES {
-        return Err(Refusal::too_large("bytes in the body", limits::SETTINGS_BYTES));
-    }
-    let NewLabel { label, row, first, last } = serde_json::from_slice(without_mark(&body))?;
-    let rows = match (row, first, last) {
-        (Some(row), None, None) => row..=row,
-        (None, Some(first), Some(last)) if first <= last => first..=last,
-        _ => return Err(Refusal::invalid("give either row, or first and last with first <= last")),
-    };
-    let class = match label {
-        Value::String(text) => text.trim().to_owned(),
-        Value::Number(_) | Value::Bool(_) => label.to_string(),
-        _ => return Err(Refusal::invalid("label must be the name of a class")),
-    };
-    app.registry.with(&name, move |stream| stream.teach(rows, class, &ticket)).await.map(Json)
-}
-
 pub(super) async fn asked(State(app): Shared, Path(name): Name) -> Result<Json> {
     app.registry.with(&name, |stream| Ok(Json::of(&json!({ "asked": stream.asked(usize::MAX) })))).await
 }
@@ -144,6 +109,14 @@ pub(super) async fn upload(State(app): Shared, Path(name): Name, bytes: Bytes) -
     let description = description.await?;
     app.registry.find(&name)?.feed.end("replaced");
     Ok((status, named(&name, description)))
+}
+
+/// A small body of JSON.
+pub(super) fn settings<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    if body.len() > limits::SETTINGS_BYTES {
+        return Err(Refusal::too_large("bytes in the body", limits::SETTINGS_BYTES));
+    }
+    Ok(serde_json::from_slice(without_mark(body))?)
 }
 
 /// Anything not declared as CSV or JSON Lines is taken for JSON, since `curl -d` declares a form.

@@ -2,6 +2,7 @@
 
 mod api;
 mod guard;
+mod labels;
 mod openapi;
 mod page;
 
@@ -13,7 +14,7 @@ use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::{delete, get, post, put};
 use serde_json::json;
 use tokio::sync::Semaphore;
 
@@ -40,7 +41,9 @@ pub(crate) fn router(registry: Arc<Registry>, token: Option<String>) -> Router {
         .route("/v1/streams/{name}", get(api::inspect).put(api::create).delete(api::delete))
         .route("/v1/streams/{name}/rows", post(api::observe))
         .route("/v1/streams/{name}/predict", post(api::predict))
-        .route("/v1/streams/{name}/labels", post(api::teach))
+        .route("/v1/streams/{name}/labels", get(labels::list).post(labels::teach))
+        .route("/v1/streams/{name}/labels/{id}", delete(labels::retract))
+        .route("/v1/streams/{name}/classes/{class}", put(labels::rename).delete(labels::remove))
         .route("/v1/streams/{name}/asked", get(api::asked))
         .route("/v1/streams/{name}/feed", get(api::follow))
         .route("/page/trace/{name}", get(page::trace))

@@ -81,10 +81,7 @@ pub(super) async fn table(Query(Reading { input, extension }): Query<Reading>, b
             Ok(format @ (Format::JsonLines | Format::Arff)) => format,
             _ => Format::Csv,
         };
-        let mut table = Body::file(bytes, format)?.read(&input, Checkpoint::default(), false, most)?;
-        // The page lists the columns in its own way.
-        let columns = table.checkpoint.describe_columns();
-        table.notices.retain(|notice| Some(notice) != columns.as_ref());
+        let table = Body::file(bytes, format).read(&input, Checkpoint::default(), false, most)?;
         let Rows { values, labels, skipped, .. } = table.to_record();
         Ok(Json(serde_json::to_vec(&ReadTable {
             width: table.width,

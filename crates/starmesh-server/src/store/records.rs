@@ -9,6 +9,8 @@ use serde_bytes::ByteBuf;
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Base {
     V1(BaseV1),
+    /// Its trace's marks are only those from before the model kept a ledger.
+    V2(BaseV1, Timing),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -21,12 +23,34 @@ pub(crate) struct BaseV1 {
     pub trace: StoredTrace,
 }
 
+/// What is kept of the rows' times.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Timing {
+    /// Those of the latest rows, as written.
+    pub times: Vec<String>,
+}
+
 /// One change since the base.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Entry {
     Rows(Rows),
-    Label { first: u64, last: u64, class: String },
+    Label {
+        first: u64,
+        last: u64,
+        class: String,
+    },
     Receipt(Receipt),
+    /// With the time of each row that has features.
+    TimedRows(Rows, Vec<String>),
+    Correction(Correction),
+}
+
+/// A change to the ledger.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Correction {
+    Retract { id: u64 },
+    Rename { class: String, name: String },
+    Remove { class: String },
 }
 
 /// A batch as it was read, so that replaying it does not depend on the reader.

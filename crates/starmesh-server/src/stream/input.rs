@@ -1,10 +1,9 @@
 //! A stream's `input`: the command line's flags for reading, as fields of the same names.
 
-use std::io::Cursor;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use starmesh_io::{Format, Input, Options, Source};
+use starmesh_io::{Decoder, Format, Input, Options};
 
 use crate::refusal::{Refusal, Result};
 
@@ -13,7 +12,7 @@ use crate::refusal::{Refusal, Result};
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct InputOptions {
     label_column: Option<String>,
-    unlabelled: Vec<String>,
+    pub(super) unlabelled: Vec<String>,
     features: Vec<String>,
     ignore: Vec<String>,
     time_column: Option<String>,
@@ -61,23 +60,19 @@ impl InputOptions {
         // Only the reader knows the names of encodings.
         let mut options = Options::default();
         options.encoding = self.for_reader(Format::Csv)?.encoding;
-        match Source::open(vec![Input::stream("input", Cursor::new([]))], &options, None) {
+        match Decoder::open(vec![Input::bytes("input", [])], &options, None) {
             Ok(_) => Ok(()),
-            Err(error) => Err(Refusal::invalid(name_fields(&error.to_string()))),
+            Err(error) => Err(Refusal::invalid(error.message().cause(field))),
         }
     }
 }
 
-fn choice<T: FromStr<Err = String>>(field: &str, word: &Option<String>) -> Result<Option<T>> {
-    let refuse = |error| Refusal::invalid(format_args!("input.{field}: {error}"));
+fn choice<T: FromStr<Err = String>>(option: &str, word: &Option<String>) -> Result<Option<T>> {
+    let refuse = |error| Refusal::invalid(format_args!("{}: {error}", field(option)));
     word.as_deref().map(str::parse).transpose().map_err(refuse)
 }
 
-/// Puts fields in place of the flags that the reader's messages speak of.
-pub(super) fn name_fields(message: &str) -> String {
-    let fields = serde_json::json!(InputOptions::default());
-    let names = fields.as_object().into_iter().flat_map(serde_json::Map::keys);
-    names.fold(message.into(), |message: String, name| {
-        message.replace(&format!("--{}", name.replace('_', "-")), &format!("input.{name}"))
-    })
+/// A reader's option, as a request gives it.
+pub(crate) fn field(option: &str) -> String {
+    format!("input.{option}")
 }

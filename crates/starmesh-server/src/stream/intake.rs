@@ -1,15 +1,14 @@
 //! From a request's body to rows, by the same reader as the command line's.
 
-use std::io::{self, Cursor, Write};
+use std::io::Cursor;
 
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use starmesh_io::{Batch, Checkpoint, Format, Input, Row, Source};
-use tempfile::NamedTempFile;
+use starmesh_io::{Batch, Checkpoint, Decoder, Format, Input, Message, Position, Row};
 
-use super::input::name_fields;
+use super::input::field;
 use super::{InputOptions, Ticket};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
@@ -19,8 +18,8 @@ use crate::store::records::Rows;
 pub(crate) struct Body {
     bytes: Bytes,
     format: Format,
-    /// The bytes again, for a whole file: the reader looks ahead only in those.
-    file: Option<NamedTempFile>,
+    /// The reader looks ahead only in a whole file.
+    is_whole: bool,
     /// What a message should call the reader's line numbers.
     unit: &'static str,
 }
@@ -49,6 +48,8 @@ pub(crate) struct Table {
     /// Empty if some column is a vector.
     pub names: Vec<String>,
     pub passed: Vec<String>,
+    /// The line that says which column is which, if these are the stream's first rows.
+    pub introduction: Option<String>,
     pub notices: Vec<String>,
     pub checkpoint: Checkpoint,
     labels_are_ranges: bool,
@@ -57,14 +58,12 @@ pub(crate) struct Table {
 impl Body {
     /// A part of a stream, read as a pipe is, so that answers do not depend on where batches end.
     pub(crate) fn text(bytes: Bytes, format: Format) -> Self {
-        Self { bytes, format, file: None, unit: "line" }
+        Self { bytes, format, is_whole: false, unit: "line" }
     }
 
     /// A whole file, in which later rows settle what the first leaves in doubt.
-    pub(crate) fn file(bytes: Bytes, format: Format) -> io::Result<Self> {
-        let mut file = NamedTempFile::new()?;
-        file.write_all(&bytes)?;
-        Ok(Self { file: Some(file), ..Self::text(bytes, format) })
+    pub(crate) fn file(bytes: Bytes, format: Format) -> Self {
+        Self { is_whole: true, ..Self::text(bytes, format) }
     }
 
     /// One row, an array of rows, or an [`Envelope`], whose ticket is returned.
@@ -132,51 +131,54 @@ impl Body {
         options.windowed = is_windowed;
         let is_first = earlier.describe_columns().is_none();
 
-        let body = match &self.file {
-            Some(file) => Input::path(file.path()),
-            None => Input::stream("body", Cursor::new(self.bytes.clone())),
+        let body = match self.is_whole {
+            true => Input::bytes("body", self.bytes.clone()),
+            false => Input::stream("body", Cursor::new(self.bytes.clone())),
         };
-        let mut source =
-            Source::open(vec![body], &options, Some(earlier)).map_err(|error| self.refuse(&error))?;
-        let passed: Vec<_> = source.passed_columns().map(String::from).collect();
-        if source.width() > limits::WIDTH {
+        let refuse = |error: starmesh_io::Error| Refusal::invalid(self.word(error.message()));
+        let mut decoder = Decoder::open(vec![body], &options, Some(earlier)).map_err(refuse)?;
+        let width = decoder.stream().width();
+        let passed: Vec<_> = decoder.stream().passed_columns().map(String::from).collect();
+        if width > limits::WIDTH {
             return Err(Refusal::too_large("features in a row", limits::WIDTH));
         }
         if passed.len() > limits::PASSED_COLUMNS {
             return Err(Refusal::too_large("columns that are not features", limits::PASSED_COLUMNS));
         }
         let (mut batches, mut batch, mut rows) = (Vec::new(), Batch::default(), 0);
-        while source.read(&mut batch).map_err(|error| self.refuse(&error))? {
+        while decoder.read(&mut batch).map_err(refuse)? {
             rows += batch.len();
             if rows > most_rows {
                 return Err(Refusal::too_large("rows", most_rows));
             }
-            if rows * source.width() > most_values {
+            if rows * width > most_values {
                 return Err(Refusal::too_large("values in all the rows", most_values));
             }
             batches.push(std::mem::take(&mut batch));
         }
-        let routine = source.checkpoint().describe_columns().filter(|_| !is_first);
-        let notices = source.take_notices().into_iter().filter(|notice| Some(notice) != routine.as_ref());
+        let stream = decoder.stream_mut();
+        let (routine, notices): (Vec<_>, _) =
+            stream.take_notices().into_iter().partition(Message::is_routine);
         Ok(Table {
             batches,
-            width: source.width(),
-            names: source.feature_names().unwrap_or_default(),
+            width,
+            names: stream.feature_names().unwrap_or_default(),
             passed,
-            notices: notices.map(|notice| self.reword(&notice)).collect(),
-            checkpoint: source.checkpoint().clone(),
-            labels_are_ranges: source.labels_are_ranges(),
+            introduction: routine.first().filter(|_| is_first).map(|notice| self.word(notice)),
+            notices: notices.iter().map(|notice| self.word(notice)).collect(),
+            checkpoint: stream.checkpoint().clone(),
+            labels_are_ranges: stream.labels_are_ranges(),
         })
     }
 
-    fn refuse(&self, error: &starmesh_io::Error) -> Refusal {
-        Refusal::invalid(self.reword(&error.to_string()))
-    }
-
-    fn reword(&self, message: &str) -> String {
-        let path = self.file.as_ref().map(|file| file.path().display().to_string());
-        let message = message.replacen(path.as_deref().unwrap_or("body"), "body", 1);
-        name_fields(&message.replacen("body, line", self.unit, 1))
+    fn word(&self, message: &Message) -> String {
+        let row = match message.position() {
+            Some(Position::Line(line)) => Some(format!("{} {line}", self.unit)),
+            position => position.map(|position| position.to_string()).or(message.file().map(Into::into)),
+        };
+        let column = message.column().map(|name| format!("column {name:?}"));
+        let (place, cause) = (row.into_iter().chain(column).collect::<Vec<_>>(), message.cause(field));
+        if place.is_empty() { cause } else { format!("{}: {cause}", place.join(", ")) }
     }
 }
 
@@ -202,6 +204,12 @@ fn json_mend(bytes: &[u8]) -> Option<&'static str> {
 impl Table {
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         self.batches.iter().flat_map(Batch::rows)
+    }
+
+    /// The time of each row that has features, or nothing if the stream has no times.
+    pub(super) fn times(&self) -> Vec<String> {
+        let times = self.batches.iter().flat_map(Batch::usable_rows).filter_map(Row::time);
+        times.map(|time| if time.len() > limits::TIME_BYTES { "" } else { time }.into()).collect()
     }
 
     /// The rows as the model and the journal take them.

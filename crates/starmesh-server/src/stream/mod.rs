@@ -2,17 +2,17 @@
 
 mod input;
 mod intake;
+mod ledger;
 mod receipts;
 mod reply;
 mod state;
 mod trace;
 
 use std::io;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub(crate) use input::InputOptions;
+pub(crate) use input::{InputOptions, field};
 pub(crate) use intake::{Body, without_mark};
 pub(crate) use receipts::Ticket;
 pub(crate) use reply::Reply;
@@ -21,7 +21,6 @@ use serde_json::{Value, json};
 use starmesh::{Model, Options};
 use starmesh_driver::Answered;
 
-use crate::feed::write_event;
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::store::Journal;
@@ -123,10 +122,15 @@ impl Stream {
             if !self.state.model().column_names().is_empty() {
                 rows.names.clear();
             }
-            answered = self.timed(|state| state.observe(&rows))?;
+            let times = table.times();
+            answered = self.timed(|state| state.observe(&rows, &times))?;
             self.progress.rows += table.rows().count() as u64;
             self.progress.labels += rows.labels.len() as u64;
-            self.pending.push(Entry::Rows(rows));
+            self.pending.push(if times.is_empty() {
+                Entry::Rows(rows)
+            } else {
+                Entry::TimedRows(rows, times)
+            });
         }
         let news = self.is_followed.then_some(&mut self.progress.news);
         let reply = reply::write(self.state.model(), &table, &answered, news);
@@ -138,31 +142,6 @@ impl Stream {
         let table = self.read(body)?;
         let answered = self.state.predict(&table.to_record())?;
         Ok(reply::write(self.state.model(), &table, &answered, None).json)
-    }
-
-    pub(crate) fn teach(
-        &mut self,
-        rows: RangeInclusive<u64>,
-        class: String,
-        ticket: &Ticket,
-    ) -> Result<Vec<u8>> {
-        let (first, last) = rows.into_inner();
-        let digest = crc32fast::hash(format!("{first} {last} {class}").as_bytes());
-        if let Some(json) = self.state.receipts.find(ticket, digest)? {
-            return Ok(json.into());
-        }
-        if starmesh_io::is_unlabelled(&class) || self.state.checkpoint()?.unlabelled().contains(&class) {
-            return Err(Refusal::invalid(format_args!(
-                "{class:?} means unlabelled, so it cannot name a class"
-            )));
-        }
-        let agreed = self.timed(|state| state.teach(first, last, &class))?;
-        let json = json!({ "first": first, "last": last, "label": class, "agreed": agreed }).to_string();
-        self.progress.labels += 1;
-        write_event(&mut self.progress.news, "label", json.as_bytes());
-        self.pending.push(Entry::Label { first, last, class });
-        self.give_receipt(ticket, digest, json.as_bytes());
-        Ok(json.into())
     }
 
     /// Starts again from `model`, with the same input options.
@@ -189,7 +168,12 @@ impl Stream {
 
     pub(crate) fn memory_bound(&self) -> usize {
         let (model, receipts) = (self.state.model(), &self.state.receipts);
-        OVERHEAD_BYTES + receipts.bytes() + model.config().memory_bound(model.width().unwrap_or(1))
+        let times = self.state.trace.times();
+        let time_bytes = times.len() * (size_of::<String>() + times.back().map_or(0, String::len));
+        OVERHEAD_BYTES
+            + time_bytes
+            + receipts.bytes()
+            + model.config().memory_bound(model.width().unwrap_or(1))
     }
 
     pub(crate) fn glance(&self) -> Glance {
@@ -239,7 +223,7 @@ impl Stream {
             asked: Vec<Value>,
             trace: trace::Excerpt<'a>,
         }
-        let trace = self.state.trace.excerpt(from, self.state.model().rows());
+        let trace = self.state.trace.excerpt(from, self.state.model());
         Ok(serde_json::to_vec(&Picture {
             stream: self.describe(),
             asked: self.asked(SHOWN_QUESTIONS),

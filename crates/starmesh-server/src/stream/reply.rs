@@ -46,7 +46,8 @@ pub(super) fn write(model: &Model, table: &Table, answered: &Answered, news: Opt
         lines().for_each(|line| write_event(news, "answer", line));
         events.iter().for_each(|event| write_event(news, "event", event.as_bytes()));
     }
-    let rest = format!("],\"events\":[{}],\"notices\":{}}}", events.join(","), json!(table.notices));
+    let notices: Vec<_> = table.introduction.iter().chain(&table.notices).collect();
+    let rest = format!("],\"events\":[{}],\"notices\":{}}}", events.join(","), json!(notices));
     let answers = lines().collect::<Vec<_>>().join(&b',');
     Reply { json: [b"{\"answers\":[", &answers[..], rest.as_bytes()].concat(), events }
 }

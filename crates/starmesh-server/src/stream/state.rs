@@ -1,6 +1,6 @@
 //! What a stream knows, and how each of the journal's entries changes that.
 //!
-//! Requests and replay go through the same two functions. One that fails has changed nothing.
+//! Requests and replay go through the same functions. One that fails has changed nothing.
 
 use std::io;
 
@@ -14,7 +14,7 @@ use super::receipts::Receipts;
 use super::trace::Trace;
 use crate::limits;
 use crate::refusal::{Refusal, Result};
-use crate::store::records::{Base, BaseV1, Entry, Rows};
+use crate::store::records::{Base, BaseV1, Correction, Entry, Rows, Timing};
 
 pub(super) struct State {
     pub models: Models,
@@ -36,23 +36,30 @@ impl State {
         Ok(state)
     }
 
-    pub(super) fn restore(Base::V1(base): Base, entries: Vec<Entry>) -> io::Result<Self> {
+    pub(super) fn restore(base: Base, entries: Vec<Entry>) -> io::Result<Self> {
+        let (base, Timing { times }) = match base {
+            Base::V1(base) => (base, Timing::default()),
+            Base::V2(base, timing) => (base, timing),
+        };
         let invalid = |error: String| io::Error::new(io::ErrorKind::InvalidData, error);
         let mut state = Self {
             models: Model::from_bytes(&base.model).map_err(|error| invalid(error.to_string()))?.into(),
             input: serde_json::from_str(&base.input)?,
             receipts: Receipts(base.receipts.into()),
-            trace: base.trace.into(),
+            trace: Trace::restore(base.trace, times),
         };
         for entry in entries {
-            state.replay(entry).map_err(|error| invalid(format!("cannot replay the journal: {error}")))?;
+            let replayed = state.replay(entry);
+            replayed.map_err(|refusal| invalid(format!("cannot replay the journal: {}", refusal.message)))?;
         }
         Ok(state)
     }
 
-    fn replay(&mut self, entry: Entry) -> starmesh::Result<()> {
+    fn replay(&mut self, entry: Entry) -> Result {
         match entry {
-            Entry::Rows(rows) => drop(self.observe(&rows)?),
+            Entry::Rows(rows) => drop(self.observe(&rows, &[])?),
+            Entry::TimedRows(rows, times) => drop(self.observe(&rows, &times)?),
+            Entry::Correction(correction) => self.correct(&correction)?,
             Entry::Label { first, last, class } => drop(self.teach(first, last, &class)?),
             Entry::Receipt(receipt) => self.receipts.keep(receipt),
         }
@@ -60,12 +67,13 @@ impl State {
     }
 
     pub(super) fn to_base(&self) -> io::Result<Base> {
-        Ok(Base::V1(BaseV1 {
+        let base = BaseV1 {
             model: self.models.to_bytes().into(),
             input: serde_json::to_string(&self.input)?,
             receipts: self.receipts.0.clone().into(),
             trace: self.trace.to_stored(),
-        }))
+        };
+        Ok(Base::V2(base, Timing { times: self.trace.times().clone().into() }))
     }
 
     /// A stream has one model: a key is a stream of its own.
@@ -90,19 +98,20 @@ impl State {
         Ok(())
     }
 
-    /// The answers for the rows that have features.
-    pub(super) fn observe(&mut self, rows: &Rows) -> starmesh::Result<Answered> {
+    /// The answers for the rows that have features. `times` has one for each of those, or none.
+    pub(super) fn observe(&mut self, rows: &Rows, times: &[String]) -> starmesh::Result<Answered> {
         // The model takes each call whole or not at all. These are the batches that can fail in a later call.
         let may_fail_midway = rows.skipped > 0
             || !rows.names.is_empty()
             || !rows.breaks.is_empty()
             || self.model().classes().len() + rows.labels.len() > MAX_CLASSES;
         let before = may_fail_midway.then(|| self.models.clone());
-        let (answered, agreed) = learn(&mut self.models, rows).inspect_err(|_| {
+        let (answered, agreed) = learn(&mut self.models, rows, times).inspect_err(|_| {
             before.into_iter().for_each(|before| self.models = before);
         })?;
         self.models.set_checkpoint(rows.checkpoint.to_vec());
         self.trace.extend(&rows.values, rows.width, answered.iter());
+        self.trace.extend_times(times, answered.len());
         agreed.into_iter().for_each(|agreed| self.trace.score(agreed));
         Ok(answered)
     }
@@ -113,28 +122,56 @@ impl State {
         self.models.predict(&rows, 0..rows.len(), &mut answered).map(|()| answered)
     }
 
-    /// Says whether most of those rows had been given that class, if that was a test of the model.
-    pub(super) fn teach(&mut self, first: u64, last: u64, class: &str) -> starmesh::Result<Option<bool>> {
+    /// Gives the label's id, and says whether most of those rows had been given that class, if that was a test.
+    pub(super) fn teach(&mut self, first: u64, last: u64, class: &str) -> Result<(u64, Option<bool>)> {
         let (next, is_test) = (self.model().rows(), is_test(self.model(), class));
-        match first == last {
-            true => self.models.teach("", first, class)?,
-            false => self.models.teach_range("", first..=last, class)?,
-        }
-        let number =
-            self.model().classes().iter().position(|name| same_class(name, class)).unwrap_or(0) as u16;
-        self.trace.mark(first, last, number);
+        let id = self.relabel(None, |models| match first == last {
+            true => Ok(models.teach("", first, class)?),
+            false => Ok(models.teach_range("", first..=last, class)?),
+        })?;
+        self.models.stamp("", |row| self.trace.time(row, next));
 
+        let number = number_of(self.model(), class).unwrap_or(0);
         let kept = self.trace.answers(first, next);
         let inside = kept.len().saturating_sub((next - last - 1) as usize);
         let said: Vec<_> = kept.take(inside).filter_map(|(class, _)| class).collect();
         let right = said.iter().filter(|&&class| class == number).count();
         let agreed = (is_test && !said.is_empty()).then_some(2 * right > said.len());
-        Ok(agreed.inspect(|&agreed| self.trace.score(agreed)))
+        Ok((id, agreed.inspect(|&agreed| self.trace.score(agreed))))
+    }
+
+    pub(super) fn correct(&mut self, correction: &Correction) -> Result {
+        use starmesh_driver::Correction::{Remove, Rename, Retract};
+        let (correction, renamed) = match correction {
+            Correction::Retract { id } => (Retract { key: "", id: *id }, None),
+            Correction::Rename { class, name } => (Rename { class, name }, Some((&**class, &**name))),
+            Correction::Remove { class } => (Remove { class }, None),
+        };
+        self.relabel(renamed, |models| Ok(models.correct(correction)?))
+    }
+
+    /// Keeps the trace in step through a change that may drop, merge or reorder classes.
+    fn relabel<T>(
+        &mut self,
+        renamed: Option<(&str, &str)>,
+        change: impl FnOnce(&mut Models) -> Result<T>,
+    ) -> Result<T> {
+        let before = self.model().classes().to_vec();
+        let outcome = change(&mut self.models)?;
+        if !self.model().classes().starts_with(&before) {
+            let number = |class: &String| match renamed {
+                Some((old, new)) if same_class(old, class) => number_of(self.model(), new),
+                _ => number_of(self.model(), class),
+            };
+            let numbers: Vec<_> = before.iter().map(number).collect();
+            self.trace.renumber(&numbers);
+        }
+        Ok(outcome)
     }
 }
 
 /// Also says whether the model would have given the batch's first label, if that is a test of it.
-fn learn(models: &mut Models, record: &Rows) -> starmesh::Result<(Answered, Option<bool>)> {
+fn learn(models: &mut Models, record: &Rows, times: &[String]) -> starmesh::Result<(Answered, Option<bool>)> {
     models.name_columns(&record.names)?;
     let (rows, mut answered, mut guess) = (record.for_models(), Answered::default(), Answered::default());
     let Some((tested, class)) = record.labels.first() else {
@@ -145,11 +182,18 @@ fn learn(models: &mut Models, record: &Rows) -> starmesh::Result<(Answered, Opti
         models.predict(&rows, *tested..tested + 1, &mut guess)?;
     }
     models.observe(&rows, *tested..rows.len(), &mut answered)?;
+    models.stamp_observed(&rows, 0, &answered, |place| {
+        times.get(place).filter(|time| !time.is_empty()).cloned()
+    });
     let guess = guess.iter().find_map(|answer| answer.prediction());
     Ok((answered, guess.map(|guess| same_class(guess, class))))
 }
 
+fn number_of(model: &Model, class: &str) -> Option<u16> {
+    model.classes().iter().position(|name| same_class(name, class)).map(|number| number as u16)
+}
+
 /// A label tests the model only if it could have given that class, and could have given another.
 fn is_test(model: &Model, class: &str) -> bool {
-    model.classes().len() > 1 && model.classes().iter().any(|name| same_class(name, class))
+    model.classes().len() > 1 && number_of(model, class).is_some()
 }

@@ -4,6 +4,8 @@ use indicatif::{DecimalBytes, HumanCount};
 use serde_json::{Value, json};
 use starmesh::eval::{Figure, Placement, Protocol, Recording, Score};
 
+use crate::columns::aligned;
+
 /// A table lists at most this many classes or keys. JSON has them all.
 const MOST_LINES: usize = 50;
 
@@ -178,20 +180,9 @@ impl Findings {
 
 impl Table {
     fn to_text(&self) -> String {
-        // A name from the data must not be able to steer the terminal.
-        let plain = |cell: &String| cell.replace(char::is_control, " ");
-        let width = |column| {
-            self.lines.iter().filter_map(|line| Some(line.get(column).map(plain)?.chars().count())).max()
-        };
-        let widths: Vec<usize> = (0..).map_while(width).collect();
-        let mut text = format!("{}\n", self.title);
-        for line in &self.lines {
-            for (column, (cell, &width)) in line.iter().map(plain).zip(&widths).enumerate() {
-                text += &if column == 0 { format!("  {cell:<width$}") } else { format!("   {cell:>width$}") };
-            }
-            text.push('\n');
-        }
-        text
+        aligned(&self.lines, 1)
+            .iter()
+            .fold(format!("{}\n", self.title), |text, line| text + "  " + line + "\n")
     }
 }
 

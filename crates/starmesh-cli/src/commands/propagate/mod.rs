@@ -10,7 +10,7 @@ use starmesh::{Basis, Options, Propagator, Solver, Warning};
 use starmesh_driver::{Keys, Table, propagate};
 use starmesh_io::{Batch, Source};
 
-use crate::args::{InputArgs, ModelArgs, OutputArgs};
+use crate::args::{InputArgs, ModelArgs, OutputArgs, flag};
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use handover::Handover;
@@ -110,7 +110,7 @@ impl Propagate {
         writer.flush()?;
         // The source speaks of look-alike classes itself.
         let warnings = warnings.iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
-        warnings.for_each(|warning| console.notice(warning));
+        warnings.for_each(|warning| console.notice(warning.worded(flag)));
         let unanswered = answered.iter().filter(|answer| answer.basis() == Basis::None).count();
         if unanswered > 0 && table.has_labels() {
             console.notice(format_args!(

@@ -1,0 +1,197 @@
+//! `starmesh labels`: the ledger of a saved state.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use starmesh::Label;
+use starmesh_driver::{Correction, Keys, Models};
+use starmesh_io::MarkFormat;
+
+use crate::columns::aligned;
+use crate::console::Console;
+use crate::failure::{Failure, Result};
+use crate::state;
+
+const EXAMPLES: &str = "\
+Examples:
+  starmesh labels list pump.state
+  starmesh labels retract pump.state 3
+  starmesh labels rename pump.state cavitatng cavitating
+  starmesh labels export pump.state > marks.csv
+
+A correction changes later answers. Those already given stand.";
+
+/// List, export or correct the labels in a saved state
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Labels {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show each label with its id, oldest first
+    List {
+        /// A file that --state wrote
+        state: PathBuf,
+        /// Write one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write the labels as a file that --labels reads
+    Export {
+        /// A file that --state wrote
+        state: PathBuf,
+        /// The layout of the file
+        #[arg(long, value_name = "FORMAT", default_value_t)]
+        format: MarkFormat,
+        /// Give times in place of row numbers
+        #[arg(long)]
+        by_time: bool,
+    },
+    /// Take labels back
+    Retract {
+        /// The file to correct
+        state: PathBuf,
+        /// Their ids, as `list` shows them
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<u64>,
+        /// Whose labels they are, if the state has keys
+        #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+        key: Option<String>,
+    },
+    /// Give a class another name; if a class has that name, the two are merged
+    #[command(allow_negative_numbers = true)]
+    Rename {
+        /// The file to correct
+        state: PathBuf,
+        /// The present name
+        class: String,
+        /// The new name
+        name: String,
+    },
+    /// Make one class of several
+    #[command(allow_negative_numbers = true)]
+    Merge {
+        /// The file to correct
+        state: PathBuf,
+        /// The classes to merge
+        #[arg(required = true, value_name = "CLASS")]
+        classes: Vec<String>,
+        /// The class that takes their labels, new or not
+        #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
+        into: String,
+    },
+    /// Remove classes and all their labels
+    #[command(allow_negative_numbers = true)]
+    Remove {
+        /// The file to correct
+        state: PathBuf,
+        /// The classes to remove
+        #[arg(required = true, value_name = "CLASS")]
+        classes: Vec<String>,
+    },
+}
+
+impl Labels {
+    pub(crate) fn run(self) -> Result {
+        match self.action {
+            Action::List { state, json } => show(&state, |models, out| match json {
+                true => {
+                    writeln!(out, "{:#}", json!({"labels": Value::from_iter(models.labels().map(to_json))}))
+                }
+                false => {
+                    aligned(&table(models), usize::MAX).iter().try_for_each(|line| writeln!(out, "{line}"))
+                }
+            }),
+            Action::Export { state, format, by_time } => show(&state, |models, mut out| {
+                if by_time && models.labels().any(|label| label.first_time.and(label.last_time).is_none()) {
+                    notice("not every label has times, so the file goes by row");
+                }
+                models.export_labels(format, by_time, &mut out)
+            }),
+            Action::Retract { state, ids, key } => edit(&state, |models| {
+                match (models.keys() == Keys::None, key.is_some()) {
+                    (true, true) => {
+                        return Err(Failure::Usage("the state has no keys; leave --key out".into()));
+                    }
+                    (false, false) => {
+                        return Err(Failure::Usage("each key numbers its own labels; give --key".into()));
+                    }
+                    _ => {}
+                }
+                let key = key.as_deref().unwrap_or_default();
+                Ok(ids.iter().try_for_each(|&id| models.correct(Correction::Retract { key, id }))?)
+            }),
+            Action::Rename { state, class, name } => edit(&state, |models| merge(models, &[class], &name)),
+            Action::Merge { state, classes, into } => edit(&state, |models| merge(models, &classes, &into)),
+            Action::Remove { state, classes } => edit(&state, |models| {
+                Ok(classes.iter().try_for_each(|class| models.correct(Correction::Remove { class }))?)
+            }),
+        }
+    }
+}
+
+fn merge(models: &mut Models, classes: &[String], name: &str) -> Result {
+    // The readers trim labels, so a name with spaces around it could never be given again.
+    let name = name.trim();
+    models.check_class(name)?;
+    Ok(classes.iter().try_for_each(|class| models.correct(Correction::Rename { class, name }))?)
+}
+
+fn show(path: &Path, write: impl FnOnce(&Models, &mut dyn Write) -> io::Result<()>) -> Result {
+    let (models, mut out) = (state::load(path)?.0, BufWriter::new(io::stdout().lock()));
+    write(&models, &mut out).and_then(|()| out.flush())?;
+    let unlisted = models.unlisted_classes();
+    if !unlisted.is_empty() {
+        notice(&format!(
+            "no label is listed for {unlisted:?}: theirs were folded in, or came from --from or an earlier release"
+        ));
+    }
+    Ok(())
+}
+
+/// Saves all of a change, or none of it.
+fn edit(path: &Path, change: impl FnOnce(&mut Models) -> Result) -> Result {
+    let file = state::claim(path)?;
+    let mut models = state::load(path)?.0;
+    change(&mut models)?;
+    let checkpoint = models.checkpoint()?;
+    state::save(&file, &mut models, &checkpoint)?;
+    notice(&format!("the classes are now {:?}", Vec::from_iter(models.classes())));
+    Ok(())
+}
+
+fn notice(message: &str) {
+    Console::new(false, false).notice(message);
+}
+
+fn table(models: &Models) -> Vec<Vec<String>> {
+    let has_keys = models.keys() != Keys::None;
+    let has_times = models.labels().any(|label| label.first_time.is_some());
+    let line = |cells: [&str; 7]| {
+        let is_shown = [has_keys, true, true, true, has_times, has_times, true];
+        cells
+            .into_iter()
+            .zip(is_shown)
+            .filter(|&(_, is_shown)| is_shown)
+            .map(|(cell, _)| cell.into())
+            .collect()
+    };
+    let of_label = |label: Label| {
+        let [id, first, last] = [label.id, label.first, label.last].map(|number| number.to_string());
+        let [key, start, end] = [label.key, label.first_time, label.last_time].map(Option::unwrap_or_default);
+        line([key, &id, &first, &last, start, end, label.class])
+    };
+    let header = line(["key", "id", "first", "last", "first_time", "last_time", "label"]);
+    [header].into_iter().chain(models.labels().map(of_label)).collect()
+}
+
+fn to_json(label: Label) -> Value {
+    json!({
+        "key": label.key, "id": label.id, "first": label.first, "last": label.last, "label": label.class,
+        "first_time": label.first_time, "last_time": label.last_time,
+    })
+}

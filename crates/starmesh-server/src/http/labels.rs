@@ -1,0 +1,113 @@
+//! The handlers of a stream's `/labels` and `/classes`.
+
+use axum::body::Bytes;
+use axum::extract::{Path, Query, State};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use serde_json::Value;
+use starmesh_io::MarkFormat;
+
+use super::Json;
+use super::api::{Name, Shared, settings};
+use crate::refusal::{Refusal, Result};
+use crate::store::records::Correction;
+use crate::stream::Ticket;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewLabel {
+    label: Value,
+    row: Option<u64>,
+    first: Option<u64>,
+    last: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewName {
+    name: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Export {
+    format: Option<String>,
+    #[serde(default)]
+    by_time: bool,
+}
+
+pub(super) async fn list(
+    State(app): Shared,
+    Path(name): Name,
+    Query(export): Query<Export>,
+) -> Result<Response> {
+    let Some(format) = export.format else {
+        return app.registry.with(&name, |stream| Ok(Json::of(&stream.labels()).into_response())).await;
+    };
+    let format: MarkFormat =
+        format.parse().map_err(|error| Refusal::invalid(format_args!("format: {error}")))?;
+    let file = app.registry.with(&name, move |stream| stream.export_labels(format, export.by_time)).await?;
+    let kind =
+        if format == MarkFormat::Csv { "text/csv; charset=utf-8" } else { "text/plain; charset=utf-8" };
+    Ok(([(header::CONTENT_TYPE, kind)], file).into_response())
+}
+
+pub(super) async fn teach(
+    State(app): Shared,
+    Path(name): Name,
+    Query(ticket): Query<Ticket>,
+    body: Bytes,
+) -> Result<Json> {
+    let NewLabel { label, row, first, last } = settings(&body)?;
+    let rows = match (row, first, last) {
+        (Some(row), None, None) => row..=row,
+        (None, Some(first), Some(last)) if first <= last => first..=last,
+        _ => return Err(Refusal::invalid("give either row, or first and last with first <= last")),
+    };
+    let class = class_in("label", label)?;
+    app.registry.with(&name, move |stream| stream.teach(rows, class, &ticket)).await.map(Json)
+}
+
+pub(super) async fn retract(
+    app: Shared,
+    Path((name, id)): Path<(String, u64)>,
+    ticket: Query<Ticket>,
+) -> Result<Json> {
+    correct(app, &name, Correction::Retract { id }, ticket).await
+}
+
+pub(super) async fn rename(
+    app: Shared,
+    Path((stream, class)): Path<(String, String)>,
+    ticket: Query<Ticket>,
+    body: Bytes,
+) -> Result<Json> {
+    let name = class_in("name", settings::<NewName>(&body)?.name)?;
+    correct(app, &stream, Correction::Rename { class, name }, ticket).await
+}
+
+pub(super) async fn remove(
+    app: Shared,
+    Path((name, class)): Path<(String, String)>,
+    ticket: Query<Ticket>,
+) -> Result<Json> {
+    correct(app, &name, Correction::Remove { class }, ticket).await
+}
+
+async fn correct(
+    State(app): Shared,
+    name: &str,
+    correction: Correction,
+    Query(ticket): Query<Ticket>,
+) -> Result<Json> {
+    app.registry.with(name, move |stream| stream.correct(correction, &ticket)).await.map(Json)
+}
+
+fn class_in(field: &str, value: Value) -> Result<String> {
+    match value {
+        Value::String(text) => Ok(text.trim().to_owned()),
+        Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
+        _ => Err(Refusal::invalid(format_args!("{field} must be the name of a class"))),
+    }
+}

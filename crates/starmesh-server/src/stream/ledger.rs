@@ -1,0 +1,92 @@
+//! A stream's labels: giving, listing and correcting them.
+
+use std::ops::RangeInclusive;
+
+use serde_json::{Value, json};
+use starmesh::{Label, same_class};
+use starmesh_io::MarkFormat;
+
+use super::{Stream, Ticket};
+use crate::feed::write_event;
+use crate::refusal::{Refusal, Result};
+use crate::store::records::{Correction, Entry};
+
+impl Stream {
+    pub(crate) fn teach(
+        &mut self,
+        rows: RangeInclusive<u64>,
+        class: String,
+        ticket: &Ticket,
+    ) -> Result<Vec<u8>> {
+        let (first, last) = rows.into_inner();
+        self.once(ticket, &format!("{first} {last} {class}"), "label", |stream| {
+            stream.check_class(&class)?;
+            let (id, agreed) = stream.timed(|state| state.teach(first, last, &class))?;
+            let reply = json!({ "id": id, "first": first, "last": last, "label": class, "agreed": agreed });
+            stream.progress.labels += 1;
+            Ok((Entry::Label { first, last, class }, reply))
+        })
+    }
+
+    pub(crate) fn correct(&mut self, correction: Correction, ticket: &Ticket) -> Result<Vec<u8>> {
+        let mut reply = match &correction {
+            Correction::Retract { id } => json!({ "retracted": id }),
+            Correction::Rename { class, name } => json!({ "renamed": class, "name": name }),
+            Correction::Remove { class } => json!({ "removed": class }),
+        };
+        self.once(ticket, &reply.to_string(), "correction", |stream| {
+            if let Correction::Rename { name, .. } = &correction {
+                stream.check_class(name)?;
+            }
+            stream.timed(|state| state.correct(&correction))?;
+            reply["classes"] = stream.state.model().classes().into();
+            Ok((Entry::Correction(correction), reply))
+        })
+    }
+
+    pub(crate) fn labels(&self) -> Value {
+        let describe = |label: Label| {
+            let mut json =
+                json!({ "id": label.id, "first": label.first, "last": label.last, "label": label.class });
+            for (field, time) in [("first_time", label.first_time), ("last_time", label.last_time)] {
+                time.inspect(|&time| json[field] = time.into());
+            }
+            json
+        };
+        json!({ "labels": Value::from_iter(self.state.models.labels().map(describe)) })
+    }
+
+    pub(crate) fn export_labels(&self, format: MarkFormat, by_time: bool) -> Result<Vec<u8>> {
+        let mut file = Vec::new();
+        self.state.models.export_labels(format, by_time, &mut file).map_err(Refusal::internal)?;
+        Ok(file)
+    }
+
+    /// The stream's own marks for "no class" reach its checkpoint only with its next rows.
+    fn check_class(&self, name: &str) -> Result {
+        if self.state.input.unlabelled.iter().any(|mark| same_class(mark.trim(), name)) {
+            return Err(starmesh_driver::Error::NotAClass(name.into()).into());
+        }
+        Ok(self.state.models.check_class(name)?)
+    }
+
+    /// Makes a change and sends its reply to the feed as `event`, unless the `request` is a retry.
+    fn once(
+        &mut self,
+        ticket: &Ticket,
+        request: &str,
+        event: &str,
+        change: impl FnOnce(&mut Self) -> Result<(Entry, Value)>,
+    ) -> Result<Vec<u8>> {
+        let digest = crc32fast::hash(request.as_bytes());
+        if let Some(reply) = self.state.receipts.find(ticket, digest)? {
+            return Ok(reply.into());
+        }
+        let (entry, reply) = change(self)?;
+        let reply = reply.to_string().into_bytes();
+        write_event(&mut self.progress.news, event, &reply);
+        self.pending.push(entry);
+        self.give_receipt(ticket, digest, &reply);
+        Ok(reply)
+    }
+}
