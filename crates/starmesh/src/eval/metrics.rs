@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Recording;
 use super::play::Outcome;
 use super::protocol::Draw;
+use super::reliability::{ConfidenceBand, Reliability};
 
 /// The number of stretches in [`Score::accuracy_over_time`].
 const STRETCHES: usize = 100;
@@ -25,6 +26,8 @@ pub struct Score {
     pub classes: Vec<ClassScore>,
     /// How stretches of a class were found.
     pub events: EventScore,
+    /// How often its answers were right, by their confidence. Bands without answers are left out.
+    pub reliability: Vec<ConfidenceBand>,
     /// The accuracy in each of up to 100 equal stretches of the recording, if it has scored rows.
     pub accuracy_over_time: Vec<Option<f64>>,
     /// Each row's predicted class, for the first seed.
@@ -102,6 +105,7 @@ pub(super) struct Tally<'a> {
     balanced_by_key: Vec<Vec<f64>>,
     confusion: Vec<Vec<u64>>,
     stretches: Vec<Hits>,
+    reliability: Reliability,
     /// Sums over the seeds, with the delays summed apart.
     events: EventScore,
     delays: usize,
@@ -126,6 +130,7 @@ impl<'a> Tally<'a> {
             balanced_by_key: vec![Vec::new(); recording.keys.len()],
             confusion: vec![vec![0; classes + 1]; classes],
             stretches: vec![Hits::default(); STRETCHES.min(recording.len())],
+            reliability: Reliability::default(),
             events: EventScore::default(),
             delays: 0,
             total: Outcome::default(),
@@ -142,6 +147,9 @@ impl<'a> Tally<'a> {
                 let stretch = row * self.stretches.len() / recording.len();
                 for hits in [&mut overall, by_class.entry(class).or_default(), &mut self.stretches[stretch]] {
                     hits.add(said[row] == Some(class));
+                }
+                if let (Some(&confidence), Some(said)) = (outcome.confidences.get(row), said[row]) {
+                    self.reliability.add(confidence, said == class);
                 }
                 self.confusion[class][said[row].unwrap_or(recording.classes().len())] += 1;
             }
@@ -208,6 +216,7 @@ impl<'a> Tally<'a> {
             keys: self.balanced_by_key.iter().map(|values| mean(values)).collect(),
             classes: confusion.iter().enumerate().map(class_score).collect(),
             events: EventScore { actual, caught, raised, false_alarms, delay },
+            reliability: self.reliability.bands(),
             accuracy_over_time: self.stretches.iter().map(|hits| hits.share()).collect(),
             labels: total.labels as f64 / self.passes as f64,
             seconds_a_row: (total.rows > 0).then(|| total.time.as_secs_f64() / total.rows as f64),

@@ -23,16 +23,21 @@ mod metrics;
 mod play;
 mod protocol;
 mod recording;
+mod reliability;
 
 use std::ops::Range;
 
 pub use metrics::{ClassScore, EventScore, Figure, Score};
 pub use protocol::{Placement, Protocol};
 pub use recording::Recording;
+pub use reliability::ConfidenceBand;
 
 use crate::{Config, Error, Method, Options, Propagator, Result};
 use metrics::Tally;
 use protocol::Draw;
+
+/// Where a model finds its own window, a label that is moved to the front takes this many rows along.
+const AUTO_WINDOW: usize = 128;
 
 /// A way to label the rows.
 #[derive(Clone, Debug)]
@@ -48,21 +53,29 @@ pub enum Contender {
 
 impl Contender {
     /// The class of the nearest label so far, on the points that these options make of the rows.
+    /// With `window=auto` those are the rows themselves.
     pub fn nearest_label(like: &Options) -> Result<Self> {
         // So narrow a similarity leaves no path to any label, and the nearest one answers.
         let mut options = Options::new().method(Method::Lolp).sigma(1e-30).recent(0);
         for (name, text) in like.entries() {
-            if ["window", "hop", "window_features", "scale", "unit_length"].contains(&name) {
+            if ["window", "hop", "window_features", "scale", "unit_length"].contains(&name) && text != "auto"
+            {
                 options.set(name, &text)?;
             }
         }
         options.build().map(Self::Stream)
     }
 
-    fn window(&self) -> usize {
+    /// The same model, on the same features, but with unlabelled rows that teach it nothing. The gap
+    /// between the two is what those rows gave.
+    pub fn labels_only(like: &Options) -> Result<Self> {
+        like.clone().freeze(true).build().map(Self::Stream)
+    }
+
+    fn window(&self) -> Option<usize> {
         match self {
-            Self::Stream(config) => config.window().unwrap_or(1),
-            Self::Whole(_) | Self::Majority => 1,
+            Self::Stream(config) => config.window().or(config.window_is_auto().then_some(AUTO_WINDOW)),
+            Self::Whole(_) | Self::Majority => None,
         }
     }
 }
@@ -79,7 +92,7 @@ pub fn evaluate(
     protocol.check(recording)?;
     let truth = protocol.truth(recording);
     let background = protocol.background_in(recording)?;
-    let window = contenders.iter().map(Contender::window).max().unwrap_or(1);
+    let window = contenders.iter().filter_map(Contender::window).max().unwrap_or(1);
     let mut tallies: Vec<_> = contenders.iter().map(|_| Tally::new(recording, &truth, background)).collect();
     if seeds.is_empty() {
         return Err(Error::bad_option("seeds", 0, "at least 1"));

@@ -14,6 +14,8 @@ const BATCH_VALUES: usize = 1 << 17;
 #[derive(Default)]
 pub(super) struct Outcome {
     pub(super) predictions: Vec<Option<usize>>,
+    /// Empty for a contender that has no confidence.
+    pub(super) confidences: Vec<f32>,
     pub(super) labels: usize,
     pub(super) rows: usize,
     pub(super) time: Duration,
@@ -24,6 +26,8 @@ impl Outcome {
     fn note(&mut self, draw: &Draw<'_>, left_out: Option<usize>, row: usize, answer: &Answer<'_>) {
         if left_out.is_none_or(|key| key == draw.recording.entries[row].key) {
             self.predictions[row] = answer.prediction().and_then(|name| draw.recording.classes.find(name));
+            self.confidences.resize(self.predictions.len(), 0.0);
+            self.confidences[row] = answer.confidence() as f32;
         }
     }
 
@@ -41,7 +45,7 @@ pub(super) fn play(contender: &Contender, draw: &Draw<'_>) -> Result<Outcome> {
         Outcome { predictions: (0..draw.truth.len()).map(shown).collect(), ..Outcome::default() };
     for left_out in draw.passes() {
         match contender {
-            Contender::Stream(config) => stream(config, draw, left_out, &mut outcome)?,
+            Contender::Stream(config) => stream(config, contender.window(), draw, left_out, &mut outcome)?,
             Contender::Whole(propagator) => whole(propagator, draw, left_out, &mut outcome)?,
             Contender::Majority => majority(draw, &mut outcome),
         }
@@ -125,7 +129,13 @@ fn script(draw: &Draw<'_>, window: Option<usize>, left_out: Option<usize>) -> Ve
     steps
 }
 
-fn stream(config: &Config, draw: &Draw<'_>, left_out: Option<usize>, outcome: &mut Outcome) -> Result<()> {
+fn stream(
+    config: &Config,
+    window: Option<usize>,
+    draw: &Draw<'_>,
+    left_out: Option<usize>,
+    outcome: &mut Outcome,
+) -> Result<()> {
     let (recording, protocol) = (draw.recording, draw.protocol);
     let key_of = |row: usize| recording.keys[recording.entries[row].key].as_str();
     let asks = config.ask().is_some();
@@ -139,7 +149,7 @@ fn stream(config: &Config, draw: &Draw<'_>, left_out: Option<usize>, outcome: &m
     let mut fleet = if protocol.share_labels { Fleet::sharing_labels(&start) } else { Fleet::new(&start) };
     let observe = if protocol.ranges { Fleet::observe_ranges } else { Fleet::observe_many };
 
-    let steps = script(draw, config.window(), left_out);
+    let steps = script(draw, window, left_out);
     // For each label to come: the step that it precedes, its row, and that row's number in its model.
     let mut due: VecDeque<(usize, usize, u64)> = VecDeque::new();
     let (mut at, mut values) = (0, Vec::new());

@@ -29,6 +29,25 @@ fn nearest(recording: &Recording, protocol: &Protocol) -> Score {
 }
 
 #[test]
+fn reliability_counts_each_answer_in_the_band_of_its_confidence() {
+    // With sigma 1 and labels at 0 and 1, a row at x has the confidence 1 / (1 + exp(-|1 - 2x|)).
+    let mut recording = Recording::default();
+    for (value, class) in [(0.0, "a"), (1.0, "b"), (0.4, "a"), (0.4, "b"), (0.45, "b"), (-1.0, "a")] {
+        recording.push("", &[value], Some(class)).unwrap();
+    }
+    let mut protocol = Protocol::default();
+    protocol.first = 2;
+    let options = starmesh::Options::new().method(starmesh::Method::Tlp).sigma(1.0);
+    let contenders = [Contender::labels_only(&options).unwrap(), Contender::Majority];
+    let scores = evaluate(&recording, &protocol, &contenders, 0..1).unwrap();
+    let bands: Vec<_> =
+        scores[0].reliability.iter().map(|band| (band.from, band.share, band.accuracy)).collect();
+    assert_eq!(bands, [(0.5, 0.75, 1.0 / 3.0), (0.9, 0.25, 1.0)]);
+    assert!((scores[0].reliability[1].confidence - 1.0 / (1.0 + (-3.0_f64).exp())).abs() < 1e-6);
+    assert!(scores[1].reliability.is_empty());
+}
+
+#[test]
 fn figures_equal_those_worked_out_by_hand() {
     let recording = recording("abaabaaaabbabaa", "abaaaabbbbbbaa?");
     let protocol = protocol(|p| (p.first, p.background) = (2, Some("a".into())));
