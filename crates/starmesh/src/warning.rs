@@ -32,6 +32,8 @@ pub enum Warning {
         /// How many rows it should have.
         wanted: usize,
     },
+    /// The classes were seen to move, and are being followed as if `drift` had been given.
+    Drifting,
     /// An iterative solver gave up on a whole table.
     #[non_exhaustive]
     StoppedEarly {
@@ -64,7 +66,8 @@ impl Warning {
             Self::LookalikeClasses(a, b) => {
                 format!("the classes {a:?} and {b:?} differ only in case or spaces, and count as two")
             }
-            Self::OneClass(name) => {
+            Self::Drifting => "the classes are moving, so their labels now follow them; a new label now and then keeps them right".into(),
+Self::OneClass(name) => {
                 format!("{name:?} is the only class so far, so every row gets it; label some rows of another")
             }
         }

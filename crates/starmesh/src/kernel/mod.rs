@@ -5,6 +5,7 @@
 
 mod blocked;
 mod buffer;
+mod columns;
 mod distance;
 mod exp;
 mod lanes;
@@ -23,9 +24,10 @@ use aligned_vec::{AVec, ConstAlign};
 use pulp::{Arch, Simd};
 
 pub(crate) use buffer::Buffer;
+pub(crate) use columns::Columns;
 pub(crate) use distance::{pairwise, pairwise_fetching};
 pub(crate) use exp::similarities;
-pub(crate) use one_to_many::one_to_many;
+pub(crate) use one_to_many::{one_to_many, products};
 pub(crate) use point_set::PointSet;
 pub(crate) use product::Panels;
 pub(crate) use triangle::{Eviction, Triangle};

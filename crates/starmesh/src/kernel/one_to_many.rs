@@ -1,53 +1,59 @@
-//! Squared distances from one point to every point of a set, in the arithmetic of [`pairwise`](super::pairwise).
+//! One point against every point of a set, in the arithmetic of [`pairwise`](super::pairwise).
 
 use pulp::{Simd, WithSimd};
 
 use super::PointSet;
 use super::totals::Summer;
 
-/// Writes the distance from a padded `point` to each of the set's, going through them in either direction.
-pub(crate) fn one_to_many(point: &[f32], set: &PointSet, backwards: bool, out: &mut [f32]) {
-    super::arch().dispatch(OneToMany { point, others: set.all_padded(), backwards, out });
+/// Writes the squared distance from a padded `point` to each of the set's.
+pub(crate) fn one_to_many(point: &[f32], set: &PointSet, out: &mut [f32]) {
+    super::arch().dispatch(OneToMany::<true> { point, others: set.all_padded(), out });
 }
 
-struct OneToMany<'a> {
+/// Writes the dot product of a padded `point` with each of the set's.
+pub(crate) fn products(point: &[f32], set: &PointSet, out: &mut [f32]) {
+    super::arch().dispatch(OneToMany::<false> { point, others: set.all_padded(), out });
+}
+
+struct OneToMany<'a, const DISTANCES: bool> {
     point: &'a [f32],
     others: &'a [f32],
-    backwards: bool,
     out: &'a mut [f32],
 }
 
-impl WithSimd for OneToMany<'_> {
+impl<const DISTANCES: bool> WithSimd for OneToMany<'_, DISTANCES> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let (point, others) = (S::as_simd_f32s(self.point).0, S::as_simd_f32s(self.others).0);
         let (summer, (fours, rest)) = (Summer::new(), self.out.as_chunks_mut::<4>());
-        for step in 0..fours.len() {
-            let four = if self.backwards { fours.len() - 1 - step } else { step };
-            fours[four] = summer.totals(simd, squares(simd, point, &others[4 * four * point.len()..]));
+        for (four, out) in fours.iter_mut().enumerate() {
+            *out = summer.totals(simd, Self::sums(simd, point, &others[4 * four * point.len()..]));
         }
         for (out, other) in rest.iter_mut().zip(others[4 * fours.len() * point.len()..].chunks(point.len())) {
-            [*out] = summer.totals(simd, squares(simd, point, other));
+            [*out] = summer.totals(simd, Self::sums(simd, point, other));
         }
     }
 }
 
-/// The summed squared differences, lane by lane, to each of the first `N` others.
-#[inline(always)]
-fn squares<S: Simd, const N: usize>(simd: S, point: &[S::f32s], others: &[S::f32s]) -> [S::f32s; N] {
-    let (mut each, mut sums) = ([point; N], [simd.splat_f32s(0.0); N]);
-    for (n, other) in each.iter_mut().enumerate() {
-        *other = &others[n * point.len()..][..point.len()];
-    }
-    for v in 0..point.len() {
-        for n in 0..N {
-            let difference = simd.sub_f32s(point[v], each[n][v]);
-            sums[n] = simd.mul_add_e_f32s(difference, difference, sums[n]);
+impl<const DISTANCES: bool> OneToMany<'_, DISTANCES> {
+    /// The sums, lane by lane, for each of the first `N` others.
+    #[inline(always)]
+    fn sums<S: Simd, const N: usize>(simd: S, point: &[S::f32s], others: &[S::f32s]) -> [S::f32s; N] {
+        let (mut each, mut sums) = ([point; N], [simd.splat_f32s(0.0); N]);
+        for (n, other) in each.iter_mut().enumerate() {
+            *other = &others[n * point.len()..][..point.len()];
         }
+        for v in 0..point.len() {
+            for n in 0..N {
+                let difference = simd.sub_f32s(point[v], each[n][v]);
+                let (a, b) = if DISTANCES { (difference, difference) } else { (point[v], each[n][v]) };
+                sums[n] = simd.mul_add_e_f32s(a, b, sums[n]);
+            }
+        }
+        sums
     }
-    sums
 }
 
 #[cfg(test)]
@@ -56,19 +62,21 @@ mod tests {
     use crate::kernel::testing::on_every_arch;
 
     #[test]
-    fn equals_the_definition_in_both_directions() {
+    fn both_equal_their_definitions() {
         for (len, width) in [(1, 1), (4, 16), (11, 37)] {
             let values: Vec<f32> = (0..len * width).map(|n| (n * n % 17) as f32).collect();
             let mut set = PointSet::new(width);
             set.restore(&values, len).unwrap();
             let to_first = |other: &[f32]| other.iter().zip(&values).map(|(a, b)| (a - b) * (a - b)).sum();
             let expected: Vec<f32> = values.chunks(width).map(to_first).collect();
+            let with_first = |other: &[f32]| other.iter().zip(&values).map(|(a, b)| a * b).sum();
+            let expected_products: Vec<f32> = values.chunks(width).map(with_first).collect();
             on_every_arch(|| {
-                for backwards in [false, true] {
-                    let mut found = vec![f32::NAN; len];
-                    one_to_many(set.padded(0), &set, backwards, &mut found);
-                    assert_eq!(found, expected);
-                }
+                let mut found = vec![f32::NAN; len];
+                one_to_many(set.padded(0), &set, &mut found);
+                assert_eq!(found, expected);
+                products(set.padded(0), &set, &mut found);
+                assert_eq!(found, expected_products);
             });
         }
     }

@@ -108,11 +108,17 @@ impl PointSet {
 
     /// Moves point `index` the given share of the way to point `toward`.
     pub(crate) fn blend(&mut self, index: usize, toward: usize, share: f32) {
-        for column in 0..self.width {
-            let target = self.values[toward * self.stride + column];
-            let value = &mut self.values[index * self.stride + column];
-            *value += share * (target - *value);
+        let places = [index, toward].map(|slot| slot * self.stride..(slot + 1) * self.stride);
+        if let Ok([point, target]) = self.values.get_disjoint_mut(places) {
+            point.iter_mut().zip(target).for_each(|(value, target)| *value += share * (*target - *value));
         }
+    }
+
+    /// Drops a point, and puts the last in its place.
+    pub(crate) fn swap_remove(&mut self, index: usize) {
+        let last = self.len() - 1;
+        self.values.copy_within(last * self.stride.., index * self.stride);
+        self.resize(last);
     }
 
     /// Multiplies each column by its factor.

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-/// A point's worth is ranked among this many before it.
+use super::logs::best;
+use super::tuning::tuning;
+
+/// A point's utility is ranked among this many before it.
 pub(super) const COMPARED: usize = 256;
-/// With one question in hand, the bar is this many times as wide as the budget. Asking only about
-/// the very hardest points would buy the same label again and again.
-const BREADTH: f32 = 8.0;
 /// Unspent questions pile up no further than this.
 pub(super) const MOST_SAVED: f64 = 8.0;
 
@@ -15,26 +15,35 @@ pub(super) struct Asker {
     rate: f64,
     /// The questions earned and not yet asked.
     pub(super) saved: f64,
-    pub(super) worths: VecDeque<f32>,
+    pub(super) utilities: VecDeque<f32>,
+}
+
+/// What a point's label would teach: much if the answer is in doubt, if few walks from it find
+/// a label, and if other points are like it.
+pub(super) fn utility(scores: &[f32], reach: f32, typicality: f32) -> f32 {
+    let top = best(scores);
+    let others = scores.iter().enumerate().filter(|&(class, _)| class != top);
+    let margin = others.map(|(_, &score)| scores[top] - score).reduce(f32::min).unwrap_or(0.0);
+    (1.01 - margin) * (1.0 - reach).max(1e-3).powf(tuning().unreached) * typicality
 }
 
 impl Asker {
     pub(super) fn new(rate: f64) -> Self {
-        Self { rate, saved: 0.0, worths: VecDeque::new() }
+        Self { rate, saved: 0.0, utilities: VecDeque::new() }
     }
 
     /// Whether to ask about the next point. The bar drops as questions pile up.
-    pub(super) fn wants(&self, worth: f32) -> bool {
+    pub(super) fn wants(&self, utility: f32) -> bool {
         let saved = self.saved + self.rate;
-        let better = || self.worths.iter().filter(|&&other| other > worth).count();
-        saved >= 1.0 && better() as f64 <= f64::from(BREADTH) * self.rate * saved * self.worths.len() as f64
+        let better = || self.utilities.iter().filter(|&&other| other > utility).count();
+        saved >= 1.0 && better() as f64 <= tuning().breadth * self.rate * saved * self.utilities.len() as f64
     }
 
-    pub(super) fn note(&mut self, worth: f32, asked: bool) {
+    pub(super) fn note(&mut self, utility: f32, asked: bool) {
         self.saved = (self.saved + self.rate - f64::from(asked)).min(MOST_SAVED);
-        if self.worths.len() == COMPARED {
-            self.worths.pop_front();
+        if self.utilities.len() == COMPARED {
+            self.utilities.pop_front();
         }
-        self.worths.push_back(worth);
+        self.utilities.push_back(utility);
     }
 }

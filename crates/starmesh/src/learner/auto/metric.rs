@@ -1,16 +1,17 @@
 //! The space that the learner works in: not too wide, and not ruled by a column in large units.
 
+use super::scatter::{Scatter, rescale, toward};
+use super::tuning::tuning;
+use crate::Config;
 use crate::features::{Spread, median};
-use crate::kernel::PointSet;
+use crate::kernel::{PointSet, vectorised};
 use crate::learner::Points;
 use crate::limits::MAX_VALUE;
 
-/// Columns are taken to share a unit until the widest spread is this many times the median one.
-const SAME_UNIT: f32 = 4.0;
-/// The factors are reviewed at every power of two, and then at this interval.
-const REVIEW: u64 = 1024;
-/// They are renewed when one has changed by this ratio.
-const STALE: f64 = 1.1;
+/// The steps of wider points have only their variances kept.
+const WIDEST_FULL: usize = 128;
+/// After this many points the spreads move slowly, and learn from a sample.
+const SETTLED: u64 = 1024;
 /// Wide rows are read this many columns at a time.
 const PIECE: usize = 4096;
 
@@ -21,17 +22,64 @@ pub(super) struct Metric {
     /// Of the columns before their factors.
     pub(super) spread: Spread,
     pub(super) factors: Vec<f64>,
+    /// Only for points that are windows.
+    pub(super) steps: Option<Steps>,
+}
+
+/// How each window differs from those just before it, which is how a state varies while it lasts.
+#[derive(Clone, Debug)]
+pub(super) struct Steps {
+    pub(super) scatter: Scatter,
+    pub(super) count: f32,
+    /// The mean of the latest points, or empty after a break.
+    pub(super) from: Vec<f32>,
+    /// About how many points that mean follows.
+    lag: f32,
+}
+
+impl Steps {
+    #[inline(always)]
+    fn learn(&mut self, point: &[f32], is_sampled: bool) {
+        if self.from.is_empty() {
+            return self.from.extend(point);
+        }
+        if is_sampled {
+            let step: Vec<f32> = point.iter().zip(&self.from).map(|(value, from)| value - from).collect();
+            let sizes =
+                step.iter().enumerate().map(|(column, step)| (step * step, self.scatter.diagonal(column)));
+            let size =
+                sizes.filter(|&(_, usual)| usual > 0.0).map(|(square, usual)| square / usual).sum::<f32>();
+            let weight = (tuning().longest_step * point.len() as f32 / size.max(1e-6)).min(1.0);
+            self.count = (self.count + 1.0).min(tuning().step_memory);
+            self.scatter.blend(&step, weight, 1.0 / self.count);
+        }
+        self.from
+            .iter_mut()
+            .zip(point)
+            .for_each(|(from, &value)| *from = toward(*from, value, 1.0 / self.lag));
+    }
+
+    fn rescale(&mut self, ratios: &[f64]) {
+        self.scatter.rescale(ratios);
+        rescale(&mut self.from, ratios);
+    }
 }
 
 /// One point, before and after the factors.
 #[derive(Default)]
 pub(super) struct Reading {
-    pub(super) plain: Vec<f64>,
+    plain: Vec<f64>,
     scaled: PointSet,
     piece: PointSet,
 }
 
 impl Reading {
+    /// For a point that has had its factors.
+    pub(super) fn set(&mut self, point: &[f32]) {
+        self.scaled.recycle(point.len(), 1);
+        self.scaled.point_mut(0).copy_from_slice(point);
+    }
+
     pub(super) fn point(&self) -> &[f32] {
         self.scaled.point(0)
     }
@@ -42,8 +90,33 @@ impl Reading {
 }
 
 impl Metric {
-    pub(super) fn new(columns: usize, width: usize) -> Self {
-        Self { columns, spread: Spread::new(width), factors: vec![1.0; width] }
+    pub(super) fn new(config: &Config, columns: usize, width: usize) -> Self {
+        let steps = config.window().map(|rows| Steps {
+            scatter: Scatter::new(width, WIDEST_FULL),
+            count: 0.0,
+            from: Vec::new(),
+            lag: (tuning().step_windows * rows as f32 / config.hop() as f32).max(1.0),
+        });
+        Self { columns, spread: Spread::new(width), factors: vec![1.0; width], steps }
+    }
+
+    /// Learns from the stream's next point, which has this number.
+    pub(super) fn learn(&mut self, reading: &Reading, number: u64) {
+        // By the golden ratio, so that no period of the stream is in step with the sample.
+        if number < SETTLED || number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 62 == 0 {
+            self.spread.update(&reading.plain);
+        }
+        if let Some(steps) = &mut self.steps {
+            let is_sampled = number.is_multiple_of((steps.lag as u64 / 4).max(1));
+            vectorised(
+                #[inline(always)]
+                || steps.learn(reading.point(), is_sampled),
+            );
+        }
+    }
+
+    pub(super) fn interrupt(&mut self) {
+        self.steps.iter_mut().for_each(|steps| steps.from.clear());
     }
 
     pub(super) fn width(&self) -> usize {
@@ -75,21 +148,36 @@ impl Metric {
         }
     }
 
-    /// If the factors change after this many points, gives the ratios of the new to the old.
-    pub(super) fn review(&mut self, points: u64) -> Option<Vec<f64>> {
-        (points >= 4 && (points.is_power_of_two() || points.is_multiple_of(REVIEW))).then_some(())?;
+    /// If the factors should change, changes them and gives the ratios of the new to the old.
+    pub(super) fn review(&mut self, order: f32) -> Option<Vec<f64>> {
         let spreads = || (0..self.width()).map(|column| self.spread.of(column));
         let mut varying: Vec<f64> = spreads().filter(|&spread| spread > 0.0).collect();
         let widest = varying.iter().copied().reduce(f64::max)?;
         let typical = median(&mut varying);
         // The more the widest stands out, the nearer to the median all are cut.
-        let limit = typical * (f64::from(SAME_UNIT).powi(2) * typical / widest).max(1.0);
-        let factors: Vec<f64> = spreads().map(|spread| (limit / spread).min(1.0)).collect();
+        let limit = typical * (tuning().same_unit.powi(2) * typical / widest).max(1.0);
+        let mut factors: Vec<f64> = spreads().map(|spread| (limit / spread).min(1.0)).collect();
+        self.even_steps(&mut factors, order);
         let ratios: Vec<f64> = factors.iter().zip(&self.factors).map(|(new, old)| new / old).collect();
-        ratios.iter().any(|ratio| !(1.0 / STALE..=STALE).contains(ratio)).then(|| {
+        let stale = tuning().stale_factor;
+        ratios.iter().any(|ratio| !(1.0 / stale..=stale).contains(ratio)).then(|| {
+            self.steps.iter_mut().for_each(|steps| steps.rescale(&ratios));
             self.factors = factors;
             ratios
         })
+    }
+
+    /// Weighs up the columns that hold steady from window to window, since they tell states apart.
+    fn even_steps(&self, factors: &mut [f64], order: f32) {
+        let Some(steps) = self.steps.as_ref().filter(|steps| steps.count >= 32.0) else { return };
+        let size = |column: usize| {
+            f64::from(steps.scatter.diagonal(column)).sqrt() * factors[column] / self.factors[column]
+        };
+        let sizes: Vec<f64> = (0..factors.len()).map(size).collect();
+        let typical = median(&mut sizes.clone());
+        for (factor, size) in factors.iter_mut().zip(sizes).filter(|_| typical > 0.0) {
+            *factor *= (typical / size).clamp(0.1, 10.0).powf(tuning().even_steps * f64::from(order));
+        }
     }
 
     /// Follows a change in the scale of the given columns, and gives the change in its own.
@@ -105,16 +193,14 @@ impl Metric {
             own = sums.into_iter().map(|(sum, count)| if count > 0.0 { sum / count } else { 1.0 }).collect();
         }
         self.spread.rescale(&own);
+        self.steps.iter_mut().for_each(|steps| steps.rescale(&own));
         own
     }
 
-    /// The point with its spikes cut down, for the parts that keep means and variances.
-    pub(super) fn tame(&self, reading: &Reading, out: &mut Vec<f32>) {
-        let columns = reading.plain.iter().zip(&self.factors).enumerate();
-        out.clear();
-        out.extend(
-            columns.map(|(column, (&value, factor))| (self.spread.clip(column, value) * factor) as f32),
-        );
+    /// For each column after its factor, the range beyond which a value is a spike.
+    pub(super) fn bounds(&self) -> Vec<(f32, f32)> {
+        let end = |column: usize, value: f64| (self.spread.clip(column, value) * self.factors[column]) as f32;
+        (0..self.width()).map(|column| (end(column, -MAX_VALUE), end(column, MAX_VALUE))).collect()
     }
 
     /// Each column's variance, after its factor.

@@ -23,7 +23,7 @@ pub(super) fn toward(mean: f32, value: f32, share: f32) -> f32 {
 }
 
 /// Summed in lanes, so that it vectorises.
-#[inline]
+#[inline(always)]
 pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
     let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>();
@@ -61,6 +61,7 @@ impl Scatter {
     }
 
     /// Moves the share `rate` of the way to `weight` times the deviation's outer product.
+    #[inline(always)]
     pub(super) fn blend(&mut self, deviation: &[f32], weight: f32, rate: f32) {
         let blend = |value: &mut f32, product: f32| *value += rate * (product - *value);
         if self.is_full() {
@@ -71,6 +72,20 @@ impl Scatter {
         } else {
             self.values.iter_mut().zip(deviation).for_each(|(value, a)| blend(value, weight * a * a));
         }
+    }
+
+    /// Moves this share of the way to a diagonal matrix.
+    pub(super) fn shrink(&mut self, variances: &[f32], share: f32) {
+        self.values.iter_mut().for_each(|value| *value *= 1.0 - share);
+        for (column, variance) in variances.iter().enumerate() {
+            let place = if self.is_full() { row_start(column) + column } else { column };
+            self.values[place] += share * variance;
+        }
+    }
+
+    /// Moves this share of the way to another of the same layout.
+    pub(super) fn mix(&mut self, other: &Self, share: f32) {
+        self.values.iter_mut().zip(&other.values).for_each(|(own, other)| *own += share * (other - *own));
     }
 
     pub(super) fn rescale(&mut self, factors: &[f64]) {

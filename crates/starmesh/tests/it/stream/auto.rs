@@ -1,6 +1,7 @@
 //! The default method, on streams whose classes are known by construction.
 
 use rand_distr::StandardNormal;
+use starmesh::Warning;
 use starmesh::synthetic::Rings;
 
 use super::*;
@@ -32,6 +33,15 @@ impl Known {
 
     fn two_blobs(rows: usize, labelled: usize, gap: f64) -> Self {
         Self::around(rows, labelled, |row| (row % 2, [gap * (row % 2) as f64, 0.0]))
+    }
+
+    /// The classes take long turns and look alike, and labels keep coming.
+    fn only_time_tells() -> Self {
+        let mut known = Self::around(10_000, 0, |row| (row / 500 % 2, [0.0, 0.0]));
+        for row in (0..10_000).step_by(37) {
+            known.stream.labels[row] = Some(known.truth[row]);
+        }
+        known
     }
 
     /// Over the later half of the rows, leaving out the labelled ones.
@@ -105,11 +115,28 @@ fn wrong_labels_are_outvoted_however_long_they_come() {
 
 #[test]
 fn labels_teach_it_to_trust_time_where_the_columns_say_nothing() {
-    let mut known = Known::around(10_000, 0, |row| (row / 500 % 2, [0.0, 0.0]));
-    for row in (0..10_000).step_by(37) {
-        known.stream.labels[row] = Some(known.truth[row]);
-    }
-    known.scores("memory=0.2", 0.9..=1.0);
+    Known::only_time_tells().scores("memory=0.2", 0.9..=1.0);
+}
+
+#[test]
+fn a_late_label_counts_at_its_own_time() {
+    let mut model = model("memory=0.2");
+    Known::only_time_tells().stream.through(&mut model);
+    let now = |model: &Model| Said::from(model.predict(&[0.0, 0.0]).unwrap());
+    model.teach(9300, "a").unwrap();
+    assert!(now(&model).is("b") && now(&model).confidence > 0.9, "{:?}", now(&model));
+    model.teach(9999, "a").unwrap();
+    assert!(now(&model).is("a"), "{:?}", now(&model));
+}
+
+#[test]
+fn the_last_label_of_one_stream_does_not_colour_the_next() {
+    let mut model = model("memory=0.2");
+    Known::only_time_tells().stream.through(&mut model);
+    let later = Known::around(100, 0, |_| (0, [0.0, 0.0])).stream;
+    let share_of_b = |mut model| later.through(&mut model).iter().filter(|said| said.is("b")).count();
+    assert!((25..75).contains(&share_of_b(model.fork())));
+    assert!(share_of_b(model) > 90);
 }
 
 #[test]
@@ -119,7 +146,20 @@ fn labels_travel_with_classes_that_trade_places() {
         (row % 2, [2.0 * angle.cos(), 2.0 * angle.sin()])
     });
     known.scores("drift=true memory=0.2", 0.95..=1.0);
-    known.scores("memory=0.2", 0.0..=0.6);
+    let mut unasked = model("memory=0.2");
+    assert!(known.accuracy(&known.stream.through(&mut unasked)) > 0.93);
+    assert_eq!(unasked.warnings(), [Warning::Drifting]);
+
+    let mut watching_for_strangers = model("memory=0.2 unknown=other");
+    known.stream.through(&mut watching_for_strangers);
+    assert_eq!(watching_for_strangers.warnings(), []);
+}
+
+#[test]
+fn classes_that_hold_still_are_not_taken_to_move() {
+    let mut model = model("memory=0.2");
+    Known::two_blobs(20_000, 10, 3.0).stream.through(&mut model);
+    assert_eq!(model.warnings(), []);
 }
 
 #[test]
@@ -186,4 +226,23 @@ fn a_cluster_that_no_label_reaches_takes_the_nearest_with_no_confidence() {
     let answers = Known::two_blobs(1000, 4, 8.0).stream.then(far).answers("");
     let is_adrift = |said: &Said| said.is("b") && said.basis == Basis::Nearest && said.confidence < 0.05;
     assert!(answers[1200..].iter().all(is_adrift), "{:?}", answers[1299]);
+}
+
+#[test]
+fn a_slip_taken_back_long_after_leaves_no_trace() {
+    let mut known = Known::around(6000, 0, |row| (row % 3, [2.0 * (row % 3) as f64, 0.0, 0.0]));
+    for row in (0..3000).step_by(50) {
+        known.stream.labels[row] = Some(known.truth[row]);
+    }
+    let (mut clean, mut slipped) = (model(""), model(""));
+    known.stream.part(0..4000).through(&mut clean);
+    known.stream.part(0..1000).through(&mut slipped);
+    slipped.teach_range(951..=999, "c").unwrap();
+    let slip = slipped.labels().next_back().unwrap().id;
+    known.stream.part(1000..4000).through(&mut slipped);
+    let (later, mut unmended) = (known.stream.part(4000..6000), slipped.clone());
+    slipped.retract(slip).unwrap();
+    let expected = later.through(&mut clean);
+    assert!(agreement(&later.through(&mut slipped), &expected) >= 0.99);
+    assert!(agreement(&later.through(&mut unmended), &expected) < 0.97);
 }

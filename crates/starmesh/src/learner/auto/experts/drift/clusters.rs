@@ -1,6 +1,6 @@
 //! k-means for a few dozen points, with no random start.
 
-use super::super::council::best;
+use super::super::super::logs::best;
 
 const ROUNDS: usize = 4;
 

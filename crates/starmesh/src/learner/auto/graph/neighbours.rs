@@ -6,14 +6,14 @@ use super::scan;
 use crate::kernel::vectorised;
 
 /// How many neighbours a node lists. The graph uses fewer; the rest fill the gaps that merges leave.
-pub(super) const LISTED: usize = scan::LANES;
-pub(super) const VACANT: u16 = u16::MAX;
+pub(crate) const LISTED: usize = scan::LANES;
+pub(crate) const VACANT: u16 = u16::MAX;
 
 /// Nodes and their squared distances, nearest first. Vacant places come last, infinitely far.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Nearest {
-    pub(super) nodes: [u16; LISTED],
-    pub(super) distances: [f32; LISTED],
+pub(crate) struct Nearest {
+    pub(crate) nodes: [u16; LISTED],
+    pub(crate) distances: [f32; LISTED],
 }
 
 impl Default for Nearest {
@@ -23,102 +23,112 @@ impl Default for Nearest {
 }
 
 impl Nearest {
-    pub(super) const NONE: Self = Self { nodes: [VACANT; LISTED], distances: [f32::INFINITY; LISTED] };
+    pub(crate) const NONE: Self = Self { nodes: [VACANT; LISTED], distances: [f32::INFINITY; LISTED] };
 
-    /// The nearest of all nodes, given the squared distance to each.
-    pub(super) fn among(distances: &[f32]) -> Self {
+    /// The nearest of some nodes, given the squared distance to each.
+    pub(crate) fn among(candidates: &[(usize, f32)]) -> Self {
         let mut nearest = Self::NONE;
-        scan::for_each_at_most(
-            distances,
-            scan::bound_on_least(distances),
+        vectorised(
             #[inline(always)]
-            |node| {
-                insert(&mut nearest.nodes, &mut nearest.distances, node, distances[node]);
+            || {
+                for &(node, distance) in candidates {
+                    insert(&mut nearest.nodes, &mut nearest.distances, node, distance);
+                }
             },
         );
         nearest
     }
 
     #[inline]
-    pub(super) fn iter(&self) -> impl Iterator<Item = (usize, f32)> + use<> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, f32)> + use<> {
         let places = self.nodes.into_iter().zip(self.distances);
         places.take_while(|&(node, _)| node != VACANT).map(|(node, distance)| (node.into(), distance))
     }
 
     /// The squared distance that takes in `count` neighbours, or all if there are fewer. Never zero.
     #[inline]
-    pub(super) fn radius(&self, count: usize) -> f32 {
-        let farthest = self.distances[..count].iter().rfind(|distance| distance.is_finite());
-        farthest.map_or(f32::INFINITY, |distance| distance.max(f32::MIN_POSITIVE))
+    pub(crate) fn radius(&self, count: usize) -> f32 {
+        radius(&self.distances, count)
     }
+}
+
+#[inline(always)]
+fn radius(distances: &[f32; LISTED], count: usize) -> f32 {
+    let farthest = distances[..count].iter().rfind(|distance| distance.is_finite());
+    farthest.map_or(f32::INFINITY, |distance| distance.max(f32::MIN_POSITIVE))
 }
 
 /// A [`Nearest`] for each node, laid out so that all can be searched at once.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Neighbours {
+pub(crate) struct Neighbours {
     nodes: Vec<[u16; LISTED]>,
     distances: Vec<[f32; LISTED]>,
-    /// The last of each node's distances.
-    farthest: Vec<f32>,
 }
 
 impl Neighbours {
     #[inline]
-    pub(super) fn of(&self, node: usize) -> Nearest {
+    pub(crate) fn of(&self, node: usize) -> Nearest {
         Nearest { nodes: self.nodes[node], distances: self.distances[node] }
     }
 
-    pub(super) fn push(&mut self, nearest: Nearest) {
-        self.nodes.push(nearest.nodes);
-        self.distances.push(nearest.distances);
-        self.farthest.push(nearest.distances[LISTED - 1]);
+    /// See [`Nearest::radius`].
+    #[inline]
+    pub(crate) fn radius(&self, node: usize, count: usize) -> f32 {
+        radius(&self.distances[node], count)
     }
 
-    pub(super) fn set(&mut self, node: usize, nearest: Nearest) {
+    pub(crate) fn push(&mut self, nearest: Nearest) {
+        self.nodes.push(nearest.nodes);
+        self.distances.push(nearest.distances);
+    }
+
+    pub(crate) fn set(&mut self, node: usize, nearest: Nearest) {
         (self.nodes[node], self.distances[node]) = (nearest.nodes, nearest.distances);
-        self.farthest[node] = nearest.distances[LISTED - 1];
     }
 
     /// Lists `other` for `node`, if it is near enough. It must not be listed yet.
-    pub(super) fn offer(&mut self, node: usize, other: usize, distance: f32) {
-        if distance < self.farthest[node] {
+    pub(crate) fn offer(&mut self, node: usize, other: usize, distance: f32) {
+        if distance < self.distances[node][LISTED - 1] {
             let (nodes, distances) = (&mut self.nodes[node], &mut self.distances[node]);
             vectorised(
                 #[inline(always)]
                 || insert(nodes, distances, other, distance),
             );
-            self.farthest[node] = distances[LISTED - 1];
         }
     }
 
-    /// Offers a new node to all the others, given its squared distance to each.
-    pub(super) fn introduce(&mut self, node: usize, distances: &[f32], takers: &mut Vec<usize>) {
-        takers.clear();
-        scan::for_each_where(
-            distances,
-            &self.farthest,
-            |distance, last| distance < last,
-            |taker| takers.push(taker),
+    /// Offers a new node to some others, given its squared distance to each.
+    pub(crate) fn introduce(&mut self, node: usize, others: &[(usize, f32)]) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for &(other, distance) in others {
+                    insert(&mut self.nodes[other], &mut self.distances[other], node, distance);
+                }
+            },
         );
-        for &taker in takers.iter() {
-            self.offer(taker, node, distances[taker]);
-        }
     }
 
-    /// Takes a node out of every list and empties its own. Adds the nodes it was tied to to `former`.
-    pub(super) fn detach(&mut self, node: usize, former: &mut Vec<usize>) {
-        let start = former.len();
-        scan::lists_holding(&self.nodes, node as u16, former);
+    /// Takes two nodes, or one given twice, out of every list, and empties their own. Adds the nodes
+    /// that they were tied to to `former`.
+    pub(crate) fn detach(&mut self, pair: [usize; 2], former: &mut Vec<usize>) {
+        let (start, gone) = (former.len(), pair.map(|node| node as u16));
+        scan::lists_holding(&self.nodes, gone, former);
         for &other in &former[start..] {
+            let (old, mut kept) = (self.of(other), 0);
             let (nodes, distances) = (&mut self.nodes[other], &mut self.distances[other]);
-            let place = nodes.iter().take_while(|&&listed| listed != node as u16).count();
-            nodes.copy_within(place + 1.., place);
-            distances.copy_within(place + 1.., place);
-            (nodes[LISTED - 1], distances[LISTED - 1]) = (VACANT, f32::INFINITY);
-            self.farthest[other] = f32::INFINITY;
+            for (node, distance) in old.nodes.into_iter().zip(old.distances) {
+                (nodes[kept % LISTED], distances[kept % LISTED]) = (node, distance);
+                kept += usize::from((node != gone[0]) & (node != gone[1]));
+            }
+            for place in [kept, LISTED - 1] {
+                (nodes[place % LISTED], distances[place % LISTED]) = (VACANT, f32::INFINITY);
+            }
         }
-        former.extend(self.of(node).iter().map(|(other, _)| other));
-        self.set(node, Nearest::NONE);
+        for node in pair {
+            former.extend(self.of(node).iter().map(|(other, _)| other));
+            self.set(node, Nearest::NONE);
+        }
     }
 }
 
@@ -156,9 +166,12 @@ mod tests {
         fn the_nearest_are_the_start_of_a_stable_sort(distances in prop::collection::vec(0..40u8, 0..200)) {
             let distances: Vec<f32> = distances.into_iter().map(f32::from).collect();
             let mut sorted: Vec<_> = distances.iter().copied().enumerate().collect();
+            let mut places = Vec::new();
+            scan::places_at_most(&distances, scan::bound_on_least(&distances), &mut places);
+            let candidates: Vec<_> = places.into_iter().map(|place| sorted[place]).collect();
             sorted.sort_by(|a, b| a.1.total_cmp(&b.1));
             sorted.truncate(LISTED);
-            prop_assert_eq!(Nearest::among(&distances).iter().collect::<Vec<_>>(), sorted);
+            prop_assert_eq!(Nearest::among(&candidates).iter().collect::<Vec<_>>(), sorted);
         }
     }
 }

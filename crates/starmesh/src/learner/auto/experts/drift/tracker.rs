@@ -1,41 +1,21 @@
-//! Follows classes that move when no label comes.
-//!
 //! Nobody knows how many clusters a class has or how fast it moves, so nine mixtures guess, and vote
 //! by how well they have lately foretold the points. One that falls behind, or that has swapped two
 //! classes, starts again from the points that the vote gave to each class.
 //!
 //! Following has risks of its own, so it takes over from the graph only once the classes have moved.
 
-mod clusters;
-mod mixture;
-
 use std::collections::VecDeque;
 use std::ops::Range;
 
-pub(super) use mixture::{Blob, Explanation, Mixture};
-
-use super::council::{best, softmax};
-use super::metric::Metric;
-use super::scatter::rescale;
+use super::super::super::logs::{best, softmax};
+use super::super::super::metric::Metric;
+use super::super::super::scatter::rescale;
+use super::mixture::{Explanation, Mixture};
+use super::{Knowledge, tuning};
+use crate::regrouping::Places;
 
 const PARTS: [usize; 3] = [1, 2, 4];
 const RATES: [f32; 3] = [0.1, 0.03, 0.008];
-/// A mixture's fit follows about this many points.
-const FIT_MEMORY: f32 = 200.0;
-/// Doubling the blobs must gain this much log likelihood a point.
-const DOUBLING_COST: f32 = 0.03;
-/// A mixture's vote is its likelihood of this many points.
-const VOTE_POINTS: f32 = 25.0;
-/// A mixture starts again if it is this far behind, or outvoted this often.
-const LOST: f32 = 0.15;
-/// The classes have moved once a one-blob mixture leads the anchor by this much for each column.
-const MOVED: f32 = 0.05;
-const DISSENT: f32 = 0.15;
-/// One mixture is reviewed in this many points.
-const REVIEW: u64 = 64;
-/// How hard the classes are held to their shares of the stream.
-const BALANCE: f32 = 0.03;
-const SHARE_MEMORY: f32 = 3000.0;
 /// The latest points kept for each class.
 pub(super) const KEPT: usize = 96;
 /// After this many of a class's labels in a row were foretold wrongly, it starts again from them.
@@ -44,7 +24,7 @@ pub(super) const MISSES: usize = 3;
 #[derive(Clone, Debug)]
 pub(super) struct Tracker {
     pub(super) mixtures: Vec<Mixture>,
-    /// One blob a class that forgets nothing. It goes for good when the classes leave it, since
+    /// One component a class that forgets nothing. It goes for good when the classes leave it, since
     /// classes that come back may have changed places.
     pub(super) anchor: Option<Mixture>,
     pub(super) classes: Vec<Trail>,
@@ -64,7 +44,9 @@ pub(super) struct Trail {
 
 /// What the mixtures make of one point.
 #[derive(Default)]
-pub(super) struct Vote {
+pub(crate) struct Vote {
+    /// Whether this is the vote on the present point.
+    pub(crate) is_cast: bool,
     pub(super) by_class: Vec<f32>,
     shares: Vec<f32>,
     explanations: Vec<Explanation>,
@@ -72,7 +54,7 @@ pub(super) struct Vote {
 }
 
 fn merit(mixture: &Mixture) -> f32 {
-    mixture.fit - DOUBLING_COST * mixture.parts.ilog2() as f32
+    mixture.fit - tuning().doubling_cost * mixture.parts.ilog2() as f32
 }
 
 impl Tracker {
@@ -86,6 +68,68 @@ impl Tracker {
             points: 0,
             previous: 0,
             repeats: 0.0,
+        }
+    }
+
+    /// Starts from the youngest nodes, each in the class that the graph gives it.
+    pub(super) fn from_graph(knowledge: &Knowledge) -> Self {
+        let Knowledge { metric, graph, labels, harmonic, .. } = knowledge;
+        let mut tracker = Self::new(metric.width());
+        tracker.widen(labels.classes());
+        let mut nodes: Vec<usize> = (0..graph.len()).collect();
+        nodes.sort_by(|&a, &b| graph.times[a].total_cmp(&graph.times[b]));
+        for (index, label) in labels.iter().enumerate() {
+            tracker.classes[label.class()].keep(labels.points.point(index));
+        }
+        for node in nodes {
+            if let Some(trail) = harmonic.class_at(node).map(|class| &mut tracker.classes[class]) {
+                trail.count += graph.masses[node];
+                trail.keep(graph.centres.point(node));
+            }
+        }
+        let total: f32 = graph.masses.iter().sum();
+        tracker.classes.iter_mut().for_each(|trail| trail.count *= (tuning().share_memory / total).min(1.0));
+        let mut shares = Vec::new();
+        tracker.shares(&mut shares);
+        for mixture in tracker.mixtures.iter_mut().chain(&mut tracker.anchor) {
+            restart(mixture, &tracker.classes, 0..labels.classes(), &shares, metric);
+        }
+        tracker
+    }
+
+    /// Makes room for classes that have no points yet.
+    pub(super) fn widen(&mut self, classes: usize) {
+        self.classes.resize(self.classes.len().max(classes), Trail::default());
+        for mixture in self.mixtures.iter_mut().chain(&mut self.anchor) {
+            mixture.handicaps.resize(self.classes.len(), 0.0);
+        }
+    }
+
+    /// Drops a point from its class's trail, if it is still there. What it taught fades as the class moves on.
+    pub(super) fn unlabel(&mut self, point: &[f32], class: usize) {
+        let Trail { recent, missed, .. } = &mut self.classes[class];
+        recent.retain(|kept| kept != point);
+        missed.retain(|kept| kept != point);
+    }
+
+    pub(super) fn regroup(&mut self, places: &Places, classes: usize) {
+        let old = std::mem::replace(&mut self.classes, vec![Trail::default(); classes]);
+        // Merged classes take turns, so that each has a part in the trail.
+        for age in (0..KEPT).rev() {
+            for (trail, place) in old.iter().zip(places) {
+                if let Some((point, place)) = trail.recent.iter().nth_back(age).zip(*place) {
+                    self.classes[place].keep(point);
+                }
+            }
+        }
+        for (trail, place) in old.iter().zip(places) {
+            place.iter().for_each(|&place| self.classes[place].count += trail.count);
+        }
+        for mixture in self.mixtures.iter_mut().chain(&mut self.anchor) {
+            mixture.handicaps = vec![0.0; classes];
+            mixture.components.retain_mut(|component| {
+                places[component.class].inspect(|&place| component.class = place).is_some()
+            });
         }
     }
 
@@ -105,7 +149,9 @@ impl Tracker {
         vote.by_class.resize(self.classes.len(), 0.0);
         vote.explanations.resize(self.mixtures.len(), Explanation::default());
         let mut says = [0.0; PARTS.len() * RATES.len()];
-        says.iter_mut().zip(&self.mixtures).for_each(|(say, mixture)| *say = VOTE_POINTS * merit(mixture));
+        says.iter_mut()
+            .zip(&self.mixtures)
+            .for_each(|(say, mixture)| *say = tuning().vote_points * merit(mixture));
         softmax(&mut says);
         for ((mixture, explanation), say) in self.mixtures.iter().zip(&mut vote.explanations).zip(says) {
             mixture.explain(point, None, &vote.shares, explanation);
@@ -119,14 +165,14 @@ impl Tracker {
         // Classes that come in runs cannot be held to their shares from moment to moment.
         let by_chance: f32 = vote.shares.iter().map(|share| share * share).sum();
         let runs = (self.repeats - by_chance) / (1.0 - by_chance).max(1e-3);
-        let gain = BALANCE * (1.0 - 2.0 * runs).clamp(0.0, 1.0);
-        self.repeats += (f32::from(class == self.previous) - self.repeats) / FIT_MEMORY;
+        let gain = tuning().hold_shares * (1.0 - 2.0 * runs).clamp(0.0, 1.0);
+        self.repeats += (f32::from(class == self.previous) - self.repeats) / tuning().fit_memory;
         self.previous = class;
 
         let top = vote.explanations.iter().map(|one| one.log_likelihood).fold(f32::MIN, f32::max);
         let judge = |mixture: &mut Mixture, explanation: &Explanation| {
             let behind = (explanation.log_likelihood - top).max(-5.0 - point.len() as f32);
-            mixture.fit += (behind - mixture.fit) / FIT_MEMORY;
+            mixture.fit += (behind - mixture.fit) / tuning().fit_memory;
         };
         if let Some(anchor) = &mut self.anchor {
             anchor.explain(point, None, &vote.shares, &mut vote.scratch);
@@ -141,21 +187,25 @@ impl Tracker {
             mixture.learn(point, explanation);
         }
         let simple = self.mixtures[..RATES.len()].iter().map(|mixture| mixture.fit).fold(f32::MIN, f32::max);
-        self.anchor.take_if(|anchor| simple - anchor.fit > MOVED * point.len() as f32);
+        self.anchor.take_if(|anchor| simple - anchor.fit > tuning().moved * point.len() as f32);
         for (trail, part) in self.classes.iter_mut().zip(&vote.by_class) {
-            trail.count += part - trail.count / SHARE_MEMORY;
+            trail.count += part - trail.count / tuning().share_memory;
         }
         self.classes[class].keep(point);
         self.points += 1;
-        if self.points.is_multiple_of(REVIEW) {
-            self.review((self.points / REVIEW % self.mixtures.len() as u64) as usize, vote, metric);
+        if self.points.is_multiple_of(tuning().mixture_review) {
+            self.review(
+                (self.points / tuning().mixture_review % self.mixtures.len() as u64) as usize,
+                vote,
+                metric,
+            );
         }
     }
 
     /// Learns from a labelled point. It was just voted on, if its class is known.
     pub(super) fn label(&mut self, point: &[f32], class: usize, vote: &mut Vote, metric: &Metric) {
         let is_missed = class < self.classes.len() && best(&vote.by_class) != class;
-        self.classes.resize(self.classes.len().max(class + 1), Trail::default());
+        self.widen(class + 1);
         let trail = &mut self.classes[class];
         trail.count += 1.0;
         trail.keep(point);
@@ -183,7 +233,7 @@ impl Tracker {
     fn review(&mut self, index: usize, vote: &mut Vote, metric: &Metric) {
         let mixture = &self.mixtures[index];
         let behind = self.mixtures.iter().map(merit).fold(f32::MIN, f32::max) - merit(mixture);
-        if behind > LOST || behind > 0.0 && mixture.dissent > DISSENT {
+        if behind > tuning().lost || behind > 0.0 && mixture.dissent > tuning().dissent {
             restart(&mut self.mixtures[index], &self.classes, 0..self.classes.len(), &vote.shares, metric);
             self.mixtures[index].dissent = 0.0;
         }

@@ -1,0 +1,74 @@
+//! Passes over one value a node, written so that the compiler turns them into vector code.
+
+pub(super) const LANES: usize = 16;
+
+/// Compiles its body for each instruction set, and runs the best.
+macro_rules! vectorised {
+    ($body:expr) => {
+        crate::kernel::vectorised(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+
+/// A value that at least [`LANES`] of these are at or under, if there are so many.
+pub(super) fn bound_on_least(values: &[f32]) -> f32 {
+    vectorised!({
+        let mut least = [f32::INFINITY; LANES];
+        for chunk in values.as_chunks::<LANES>().0 {
+            for (least, &value) in least.iter_mut().zip(chunk) {
+                *least = if value < *least { value } else { *least };
+            }
+        }
+        least.into_iter().fold(0.0, f32::max)
+    })
+}
+
+/// The place and value of the first of the least, if that is under `limit`. None may be negative.
+pub(super) fn least_under(values: &[f32], limit: f32) -> Option<(usize, f32)> {
+    // Their bits sort as they do, and integer minima may be taken in any order.
+    let least = vectorised!(values.iter().fold(u32::MAX, |least, value| least.min(value.to_bits())));
+    let least = Some(f32::from_bits(least)).filter(|&least| least < limit)?;
+    let mut first = None;
+    for_each_where(values, |value| value <= least, |index| first = first.or(Some(index)));
+    Some((first?, least))
+}
+
+pub(super) fn count_at_most(values: &[f32], bound: f32) -> u32 {
+    vectorised!(values.iter().fold(0, |count, &value| count + u32::from(value <= bound)))
+}
+
+/// Appends the place of each value that is at most `bound`.
+pub(super) fn places_at_most(values: &[f32], bound: f32, out: &mut Vec<usize>) {
+    for_each_where(values, |value| value <= bound, |index| out.push(index));
+}
+
+/// Appends the place of each list that holds either node.
+pub(super) fn lists_holding(lists: &[[u16; LANES]], [a, b]: [u16; 2], out: &mut Vec<usize>) {
+    let hold = |index: usize| {
+        if out.last() != Some(&(index / LANES)) {
+            out.push(index / LANES);
+        }
+    };
+    for_each_where(lists.as_flattened(), |node| (node == a) | (node == b), hold);
+}
+
+/// Visits the few indices at which `test` holds.
+#[inline(always)]
+fn for_each_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool, mut visit: impl FnMut(usize)) {
+    let (chunks, rest) = values.as_chunks::<64>();
+    vectorised!({
+        for (chunk, values) in chunks.iter().enumerate() {
+            let mut hits = 0;
+            for (lane, &value) in values.iter().enumerate() {
+                hits |= u64::from(test(value)) << lane;
+            }
+            while hits != 0 {
+                visit(chunk * 64 + hits.trailing_zeros() as usize);
+                hits &= hits - 1;
+            }
+        }
+        (values.len() - rest.len()..values.len()).filter(|&index| test(values[index])).for_each(visit);
+    });
+}

@@ -1,0 +1,221 @@
+//! The learner as a snapshot holds it. Experts, their weights and their tests are stored by name.
+//!
+//! Reading checks every length and index, and every number that steers control flow.
+
+mod graph;
+mod released;
+
+use serde::{Deserialize, Serialize};
+
+use super::Auto;
+use super::ask::{COMPARED, MOST_SAVED};
+use super::knowledge::Knowledge;
+use super::labels::Label;
+use super::metric::{Metric, Steps};
+use super::panel::Panel;
+use super::stacker::{RIVALS, Stacker, TESTS, Test, Weights};
+use crate::SnapshotError;
+use crate::features::StoredSpread;
+use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
+use graph::StoredGraph;
+use released::FirstAuto;
+
+#[derive(Serialize, Deserialize)]
+struct StoredAuto {
+    metric: StoredMetric,
+    graph: StoredGraph,
+    labels: Vec<StoredLabel>,
+    /// How many labels each class has, and how many were ever given.
+    counts: Vec<f32>,
+    given: u64,
+    resumed: u64,
+    relaxed: u64,
+    news: f32,
+    stacker: StoredStacker,
+    /// A section for each expert that has a state of its own.
+    experts: Sections,
+    /// The questions saved up, and the latest points' utilities.
+    asker: Option<(f64, Vec<f32>)>,
+}
+
+impl Stored for StoredAuto {
+    const TAG: &'static str = "auto";
+    const VERSION: u32 = 2;
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredMetric {
+    spread: StoredSpread,
+    factors: Vec<f64>,
+    /// Their scatter and count, and the point that the next is measured from.
+    steps: Option<(Vec<f32>, f32, Vec<f32>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredLabel {
+    point: Vec<f32>,
+    class: u16,
+    count: f32,
+    serial: u64,
+    arrived: u64,
+    time: Option<u64>,
+    host: Option<(usize, f32)>,
+    trust: f32,
+    cost: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredStacker {
+    /// The experts that `learned` and each rival have a number for.
+    experts: Vec<String>,
+    learned: Vec<f32>,
+    tests: Vec<StoredTest>,
+    unfitted: u64,
+    is_settled: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTest {
+    serial: u64,
+    class: u16,
+    weight: f32,
+    rivals: Vec<Vec<f32>>,
+}
+
+pub(super) fn require(is_sound: bool) -> Option<()> {
+    is_sound.then_some(())
+}
+
+/// Copies values over as many others.
+pub(super) fn refill<T: Copy>(place: &mut [T], values: &[T]) -> Option<()> {
+    (place.len() == values.len()).then(|| place.copy_from_slice(values))
+}
+
+fn are_sizes<'a>(values: impl IntoIterator<Item = &'a f32>) -> bool {
+    values.into_iter().all(|value| (0.0..=f32::MAX).contains(value))
+}
+
+pub(super) fn save(Auto { knowledge, panel, asker }: &Auto, sections: &mut Sections) {
+    let Knowledge { metric, graph, labels, harmonic, resumed, relaxed, news } = knowledge;
+    let label = |(index, label): (usize, &Label)| {
+        let Label { class, count, serial, arrived, time, host, trust, cost } = *label;
+        let point = labels.points.point(index).to_vec();
+        StoredLabel { point, class, count, serial, arrived, time, host, trust, cost }
+    };
+    let mut experts = Sections::default();
+    panel.experts.iter().for_each(|expert| expert.save(&mut experts));
+    sections.put(&StoredAuto {
+        metric: StoredMetric::of(metric),
+        graph: StoredGraph::of(graph, harmonic),
+        labels: labels.iter().enumerate().map(label).collect(),
+        counts: labels.counts.clone(),
+        given: labels.given,
+        resumed: *resumed,
+        relaxed: *relaxed,
+        news: *news,
+        stacker: StoredStacker::of(panel),
+        experts,
+        asker: asker.as_ref().map(|asker| (asker.saved, asker.utilities.iter().copied().collect())),
+    });
+}
+
+/// Fills a learner that has seen nothing. The model knows `classes`.
+pub(super) fn restore(auto: &mut Auto, sections: &mut Sections, classes: usize) -> Result<(), SnapshotError> {
+    let stored = sections.take_converted::<FirstAuto, StoredAuto>()?;
+    stored.and_then(|stored| stored.fill(auto, classes)).ok_or_else(StoredAuto::invalid)
+}
+
+impl StoredAuto {
+    fn fill(mut self, Auto { knowledge, panel, asker }: &mut Auto, known: usize) -> Option<()> {
+        let Knowledge { metric, graph, labels, harmonic, .. } = knowledge;
+        let classes = self.counts.len();
+        require(classes <= known && are_sizes(&self.counts) && is_count(self.given))?;
+        self.metric.fill(metric)?;
+        self.graph.fill(graph, harmonic, classes)?;
+        require(self.labels.len() <= graph.len().max(labels.capacity) + classes + 1)?;
+        for StoredLabel { point, class, count, serial, arrived, time, host, trust, cost } in self.labels {
+            require(point.len() == metric.width() && are_coordinates(&point))?;
+            require(self.counts.get(usize::from(class)).is_some_and(|&count| count > 0.0))?;
+            require((1e-6..1e18).contains(&count) && (0.0..=1.0).contains(&trust) && cost >= 0.0)?;
+            require(serial < self.given && arrived.max(time.unwrap_or(0)) <= graph.points)?;
+            require(host.is_none_or(|(node, distance)| node < graph.len() && distance >= 0.0))?;
+            labels.push(Label { class, count, serial, arrived, time, host, trust, cost }, &point);
+        }
+        (labels.counts, labels.given) = (self.counts, self.given);
+        require(self.resumed.max(self.relaxed) <= graph.points && (0.0..=1.0).contains(&self.news))?;
+        (knowledge.resumed, knowledge.relaxed, knowledge.news) = (self.resumed, self.relaxed, self.news);
+
+        // What is left of `experts` belongs to ones that this release has no more.
+        panel.remake(knowledge);
+        panel.experts.iter_mut().try_for_each(|expert| expert.restore(&mut self.experts, knowledge))?;
+        self.stacker.fill(panel, classes)?;
+
+        require(self.asker.is_some() == asker.is_some())?;
+        if let Some(((saved, utilities), asker)) = self.asker.zip(asker.as_mut()) {
+            require((0.0..=MOST_SAVED).contains(&saved) && utilities.len() <= COMPARED)?;
+            (asker.saved, asker.utilities) = (saved, utilities.into());
+        }
+        Some(())
+    }
+}
+
+impl StoredMetric {
+    fn of(metric: &Metric) -> Self {
+        let steps =
+            metric.steps.clone().map(|Steps { scatter, count, from, .. }| (scatter.values, count, from));
+        Self { spread: metric.spread.save(), factors: metric.factors.clone(), steps }
+    }
+
+    fn fill(self, metric: &mut Metric) -> Option<()> {
+        require(self.factors.iter().all(|&factor| factor > 0.0 && factor <= 100.0))?;
+        metric.spread.restore(self.spread)?;
+        refill(&mut metric.factors, &self.factors)?;
+        if let Some(((scatter, count, from), steps)) = self.steps.zip(metric.steps.as_mut()) {
+            require(are_sizes([&count]) && scatter.iter().all(|value| value.is_finite()))?;
+            require(are_coordinates(&from) && [0, self.factors.len()].contains(&from.len()))?;
+            refill(&mut steps.scatter.values, &scatter)?;
+            (steps.count, steps.from) = (count, from);
+        }
+        Some(())
+    }
+}
+
+impl StoredStacker {
+    fn of(Panel { experts, stacker }: &Panel) -> Self {
+        let each = |weights: &Weights| weights[..experts.len()].to_vec();
+        let test = |&Test { serial, class, weight, ref rivals }| StoredTest {
+            serial,
+            class,
+            weight,
+            rivals: rivals.iter().map(each).collect(),
+        };
+        Self {
+            experts: experts.iter().map(|expert| expert.name().into()).collect(),
+            learned: each(&stacker.learned),
+            tests: stacker.tests.iter().map(test).collect(),
+            unfitted: stacker.unfitted,
+            is_settled: stacker.is_settled,
+        }
+    }
+
+    fn fill(self, panel: &mut Panel, classes: usize) -> Option<()> {
+        let by_name = |values: &Vec<f32>| {
+            let mut weights = Weights::default();
+            for (name, &value) in self.experts.iter().zip(values) {
+                require(value.abs() < 1e6)?;
+                if let Some(place) = panel.experts.iter().position(|expert| expert.name() == name) {
+                    weights[place] = value;
+                }
+            }
+            Some(weights)
+        };
+        let test = |&StoredTest { serial, class, weight, ref rivals }| {
+            require(usize::from(class) < classes && rivals.len() <= RIVALS && (0.0..=1.0).contains(&weight))?;
+            Some(Test { serial, class, weight, rivals: rivals.iter().map(by_name).collect::<Option<_>>()? })
+        };
+        require(self.tests.len() <= TESTS && is_count(self.unfitted))?;
+        let (learned, tests) = (by_name(&self.learned)?, self.tests.iter().map(test).collect::<Option<_>>()?);
+        panel.stacker = Stacker { learned, tests, unfitted: self.unfitted, is_settled: self.is_settled };
+        Some(())
+    }
+}
