@@ -79,8 +79,7 @@ class Server:
     def start(self):
         command = [binary(), "serve", "--listen", f"127.0.0.1:{self.port}", "--data", self.data, *map(str, self.flags)]
         with self.log_file.open("w") as log:
-            # With SIGXFSZ left ignored, a limit on file size fails writes as a full disk does.
-            self.process = subprocess.Popen(command, stderr=log, env=os.environ | self.env, restore_signals=False)
+            self.process = subprocess.Popen(command, stderr=log, env=os.environ | self.env)
         wait_for(lambda: self.logged("listening") or self.process.poll() is not None)
         assert self.process.poll() is None, self.log_file.read_text()
         return self

@@ -33,7 +33,9 @@ pub(crate) fn raise_in(error: Error, column_names: &[String]) -> PyErr {
 
 /// The `OSError` that Python's own `open` would raise.
 pub(crate) fn file_error(py: Python<'_>, error: io::Error, path: &Path) -> PyErr {
-    let Some(number) = error.raw_os_error() else { return error.into() };
+    let Some(number) = error.raw_os_error() else {
+        return io::Error::new(error.kind(), format!("{}: {error}", path.display())).into();
+    };
     match py.import("os").and_then(|os| os.call_method1("strerror", (number,))) {
         Ok(text) => PyOSError::new_err((number, text.unbind(), path.as_os_str().to_owned())),
         Err(error) => error,

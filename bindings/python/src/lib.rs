@@ -55,7 +55,7 @@ mod module {
     /// Replaces a file whole or not at all.
     #[pyfunction]
     fn save(py: Python<'_>, path: std::path::PathBuf, snapshot: &[u8]) -> PyResult<()> {
-        let saved = py.detach(|| starmesh_driver::StateFile::new(&path)?.save(snapshot));
+        let saved = py.detach(|| starmesh_driver::StateFile::replace(&path, snapshot));
         saved.map_err(|error| crate::error::file_error(py, error, &path))
     }
 

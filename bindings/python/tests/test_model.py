@@ -2,6 +2,8 @@ import copy
 import enum
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 import time
 import tracemalloc
@@ -225,6 +227,19 @@ def test_a_failed_save_names_the_file(tmp_path):
     with pytest.raises(FileNotFoundError) as failure:
         Model().save(tmp_path / "absent" / "model")
     assert failure.value.filename == str(tmp_path / "absent" / "model")
+
+
+def test_saves_take_turns_but_leave_a_running_commands_state_alone(tmp_path):
+    path = tmp_path / "model"
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda window: Model(window=window).save(path), range(2, 42)))
+    assert Model.load(path).options["window"] >= 2 and list(tmp_path.iterdir()) == [path]
+    command = [sys.executable, "-m", "starmesh", "label", "-q", "--state", path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as run:
+        run.stdin.write(b"x,label\n0,a\n")
+        run.stdout.readline()
+        with pytest.raises(BlockingIOError, match="another run"):
+            Model().save(path)
 
 
 def test_each_key_answers_as_it_would_alone(stream):

@@ -31,6 +31,7 @@ Try it:
 /// The status is 0 for success, 1 for bad data, 2 for bad usage, and 128 plus the signal's number
 /// after an interruption.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    signals::survive_file_limits();
     match Cli::try_parse_from(args) {
         Ok(cli) => cli.command.run().map_or_else(failure::Failure::report, |()| 0),
         Err(error) => {

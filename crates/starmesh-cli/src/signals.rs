@@ -9,6 +9,12 @@ use signal_hook::{SigId, flag, low_level};
 
 use crate::failure::{Failure, Result};
 
+/// Makes a write past the limit on a file's size fail as on a full disk, instead of ending the process.
+pub(crate) fn survive_file_limits() {
+    #[cfg(unix)]
+    let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+}
+
 /// While this lives, a first signal only asks for a stop. A second ends the process at once.
 pub(crate) struct Signals {
     received: Arc<AtomicUsize>,

@@ -15,14 +15,21 @@ pub(crate) fn load(path: &Path) -> Result<(Models, Checkpoint)> {
     Ok((models, checkpoint))
 }
 
-/// Fails if the file could not be saved to.
+/// Fails if the file could not be saved to, or another run has it.
 pub(crate) fn claim(path: &Path) -> Result<StateFile> {
-    StateFile::new(path).map_err(|error| unsaved(path, &error))
+    StateFile::new(path).map_err(|error| match error.kind() {
+        io::ErrorKind::WouldBlock => Failure::in_file(path, error),
+        _ => unsaved(path, &error),
+    })
 }
 
 pub(crate) fn save(file: &StateFile, models: &mut Models, checkpoint: &Checkpoint) -> Result {
     models.set_checkpoint(checkpoint.to_bytes());
-    file.save(&models.to_bytes()).map_err(|error| unsaved(file.path(), &error))
+    write(file, &models.to_bytes())
+}
+
+pub(crate) fn write(file: &StateFile, snapshot: &[u8]) -> Result {
+    file.save(snapshot).map_err(|error| unsaved(file.path(), &error))
 }
 
 fn unsaved(path: &Path, error: &io::Error) -> Failure {

@@ -1,23 +1,51 @@
 //! Snapshots on disk.
+//!
+//! Beside a state `NAME`, `.NAME.lock` exists while it is in use and `.NAME.draft` while it is being saved.
+//! The system holds the locks, so they end with the process, and the next user clears what a kill left.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::ffi::OsStr;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use starmesh::{Error, Model, SnapshotError};
+
+/// Leaves room for a dot and a suffix in the 255 bytes that file systems allow.
+const NAME_CHARS: usize = 56;
 
 /// A file that is replaced whole or not at all.
 #[derive(Debug)]
 pub struct StateFile {
     path: PathBuf,
+    lock: File,
 }
 
 impl StateFile {
-    /// Fails now, rather than after hours of work, if the file cannot be written.
+    /// Takes the file for one run alone, which should load it only afterwards. This fails now, rather than
+    /// after hours of work, if the file cannot be written, and with [`io::ErrorKind::WouldBlock`] if it is in use.
     pub fn new(path: &Path) -> io::Result<Self> {
+        let file = Self::locked(path, File::try_lock)?;
+        _ = fs::remove_file(beside(&file.path, "draft"));
+        _ = file.clear_nameless_drafts();
+        Ok(file)
+    }
+
+    /// Saves without having loaded. Such saves take turns, but a file that a run has taken is refused.
+    pub fn replace(path: &Path, snapshot: &[u8]) -> io::Result<()> {
+        Self::locked(path, File::try_lock_shared)?.save(snapshot)
+    }
+
+    fn locked(path: &Path, lock: fn(&File) -> Result<(), TryLockError>) -> io::Result<Self> {
         // Following a link keeps it from being replaced by a plain file.
-        let file = Self { path: path.canonicalize().unwrap_or_else(|_| path.to_owned()) };
-        file.draft().map(|_| file)
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let lock = open_locked(&beside(&path, "lock"), |file| match lock(file) {
+            Err(TryLockError::WouldBlock) => Err(io::Error::new(
+                io::ErrorKind::WouldBlock,
+                "another run is using it; wait for that one to end, or give each its own file",
+            )),
+            outcome => Ok(outcome?),
+        })?;
+        Ok(Self { path, lock })
     }
 
     /// Where the file is.
@@ -27,23 +55,100 @@ impl StateFile {
 
     /// Replaces the file with `snapshot`, and waits until the disk has it.
     pub fn save(&self, snapshot: &[u8]) -> io::Result<()> {
-        let mut draft = self.draft()?;
-        if let Ok(old) = self.path.metadata() {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.as_file_mut().write_all(snapshot)?;
-        draft.as_file().sync_all()?;
-        draft.persist(&self.path)?;
+        let path = beside(&self.path, "draft");
+        let mut draft = open_locked(&path, File::lock)?;
+        let mut write = || {
+            if let Ok(old) = self.path.metadata() {
+                draft.set_permissions(old.permissions())?;
+            }
+            draft.set_len(0)?;
+            draft.write_all(snapshot)?;
+            draft.sync_all()?;
+            fs::rename(&path, &self.path)
+        };
+        write().inspect_err(|_| _ = fs::remove_file(&path))?;
         // This makes the new name durable too, on the systems that can open a folder.
         _ = File::open(self.folder()).and_then(|folder| folder.sync_all());
         Ok(())
     }
 
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        tempfile::Builder::new().prefix(".starmesh-").make_in(self.folder(), |path| File::create_new(path))
+    /// The first release's drafts are `.starmesh-` and six random letters or digits.
+    fn clear_nameless_drafts(&self) -> io::Result<()> {
+        let is_random = |end: &str| {
+            let is_a_word = end.bytes().all(|byte| byte.is_ascii_lowercase());
+            end.len() == 6 && end.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !is_a_word
+        };
+        for entry in fs::read_dir(self.folder())? {
+            let (path, mut start) = (entry?.path(), Vec::new());
+            let end =
+                path.file_name().and_then(OsStr::to_str).and_then(|name| name.strip_prefix(".starmesh-"));
+            if end.is_some_and(is_random) && path != self.path && path.is_file() {
+                File::open(&path)?.take(64).read_to_end(&mut start)?;
+                let is_foreign =
+                    matches!(Model::from_bytes(&start), Err(Error::Snapshot(SnapshotError::Foreign)));
+                if start.is_empty() || !is_foreign {
+                    fs::remove_file(path)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn folder(&self) -> &Path {
-        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        self.path.parent().unwrap_or(&self.path)
     }
+}
+
+impl Drop for StateFile {
+    fn drop(&mut self) {
+        // The last to share the lock removes it.
+        let path = beside(&self.path, "lock");
+        if self.lock.try_lock().is_ok() && is_named(&self.lock, &path).unwrap_or(false) {
+            _ = fs::remove_file(path);
+        }
+    }
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match name.char_indices().nth(NAME_CHARS) {
+        None => path.with_file_name(format!(".{name}.{suffix}")),
+        Some((cut, _)) => {
+            path.with_file_name(format!(".{}{:08x}.{suffix}", &name[..cut], crc32fast::hash(name.as_bytes())))
+        }
+    }
+}
+
+/// Opens or makes a file, and locks it. Its last holder may rename or remove it meanwhile.
+fn open_locked(path: &Path, lock: impl Fn(&File) -> io::Result<()>) -> io::Result<File> {
+    loop {
+        if path.is_symlink() {
+            return Err(io::Error::other(format!("{} is a link; remove it", path.display())));
+        }
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        match lock(&file) {
+            // Some network file systems have no locks.
+            Err(error) if error.kind() == io::ErrorKind::Unsupported => return Ok(file),
+            outcome => outcome?,
+        }
+        if is_named(&file, path)? {
+            return Ok(file);
+        }
+    }
+}
+
+#[cfg(unix)]
+fn is_named(file: &File, path: &Path) -> io::Result<bool> {
+    use std::os::unix::fs::MetadataExt;
+
+    let open = file.metadata()?;
+    match path.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        named => named.map(|named| (named.dev(), named.ino()) == (open.dev(), open.ino())),
+    }
+}
+
+#[cfg(not(unix))]
+fn is_named(_: &File, path: &Path) -> io::Result<bool> {
+    path.try_exists()
 }

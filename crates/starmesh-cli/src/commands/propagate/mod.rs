@@ -102,12 +102,12 @@ impl Propagate {
         let (rows, keys) =
             (table.rows(source.labels_are_ranges()), self.input.keys(&source)?.unwrap_or(Keys::None));
         let (answered, warnings) = propagate(propagator, &rows, keys)?;
-        if let Some(handover) = handover {
-            handover.save(&source, &table, &rows, keys)?;
-        }
 
         table.write(&answered, &mut writer)?;
         writer.flush()?;
+        if let Some(handover) = handover {
+            handover.save(&source, &table, &rows, keys)?;
+        }
         // The source speaks of look-alike classes itself.
         let warnings = warnings.iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
         warnings.for_each(|warning| console.notice(warning.worded(flag)));

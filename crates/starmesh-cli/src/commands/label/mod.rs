@@ -1,6 +1,9 @@
 //! `starmesh label`: an answer for each row, as it arrives.
 
-use std::cell::LazyCell;
+mod keeper;
+mod learning;
+mod watch;
+
 use std::collections::HashSet;
 use std::mem::{Discriminant, discriminant};
 use std::num::NonZeroUsize;
@@ -8,8 +11,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use starmesh::Warning;
-use starmesh_driver::{Events, Keys, Models, Rows, StateFile};
-use starmesh_io::{Batch, Checkpoint, Poll, Source, Whereabouts};
+use starmesh_driver::{Keys, Models};
+use starmesh_io::{Batch, Checkpoint, Poll, Source};
 
 use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart, flag};
 use crate::console::Console;
@@ -18,6 +21,9 @@ use crate::failure::{Failure, Result};
 use crate::lateness::Lateness;
 use crate::signals::Signals;
 use crate::state;
+use keeper::{Keeper, Reach};
+use learning::Learning;
+use watch::{Shared, watched};
 
 /// How long a silent pipe can delay a signal or a save.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -95,19 +101,25 @@ impl Label {
 
         let signals = Signals::catch()?;
         let writer = self.output.writer(&source, models.template().config().ask().is_some())?;
-        let events = (self.events.is_some() || state.is_some())
-            .then(|| Events::new(&models, source.checkpoint().background()))
-            .transpose()?;
-        let event_file = EventFile::open(self.events.as_deref(), models.template().rows() > 0)?;
         let lateness =
             Lateness::new(models.iter().map(|(_, model)| model.classes().len()).max().unwrap_or(0));
+        let (goes_on, event_bytes) = (models.template().rows() > 0, keeper::event_bytes(&models));
+        let learning = Learning::new(models, source.checkpoint(), self.events.is_some() || state.is_some())?;
+        let event_file = EventFile::open(self.events.as_deref(), goes_on, event_bytes)?;
+        // Until the state knows where this run's events start, a kill would have them written twice.
+        let is_misplaced = goes_on && event_file.position().is_some_and(|bytes| Some(bytes) != event_bytes);
+        let keeper = &Shared::new(state.map(|file| Keeper::new(file, event_file.on_disk(), self.save_every)));
         let (console, warned) = (self.output.console(), HashSet::new());
-        let mut run = Run { source, models, writer, events, event_file, state, console, warned, lateness };
-        let outcome = run.stream(&signals, self.save_every);
-        if outcome.is_ok() && run.source.progress().1.is_some() {
-            run.lateness.advice().inspect(|advice| run.console.notice(advice));
-        }
-        run.finish(outcome)
+        let mut run =
+            Run { source, learning, is_ahead: false, writer, event_file, keeper, console, warned, lateness };
+        run.settle(|keeper| if is_misplaced { keeper.save() } else { Ok(()) })?;
+        watched(keeper, &signals, || {
+            let outcome = run.stream(&signals);
+            if outcome.is_ok() && run.source.progress().1.is_some() {
+                run.lateness.advice().inspect(|advice| run.console.notice(advice));
+            }
+            run.finish(outcome)
+        })
     }
 
     /// The models to begin with, and what is known of their input.
@@ -127,22 +139,23 @@ impl Label {
     }
 }
 
-struct Run {
+struct Run<'a> {
     source: Source,
-    models: Models,
+    learning: Learning,
+    /// Whether the models have learned rows whose answers or events are not all written.
+    is_ahead: bool,
     writer: Writer,
-    events: Option<Events>,
     event_file: EventFile,
-    state: Option<StateFile>,
+    keeper: &'a Shared,
     console: Console,
     warned: HashSet<Discriminant<Warning>>,
     lateness: Lateness,
 }
 
-impl Run {
-    fn stream(&mut self, signals: &Signals, save_every: Duration) -> Result {
+impl Run<'_> {
+    fn stream(&mut self, signals: &Signals) -> Result {
         let mut batch = Batch::default();
-        let (mut saved_at, mut warned_at, mut is_saved) = (Instant::now(), Instant::now(), true);
+        let mut warned_at = Instant::now();
         loop {
             self.console.follow(&mut self.source);
             signals.check()?;
@@ -151,49 +164,51 @@ impl Run {
                 Poll::Waiting => {}
                 Poll::Rows => {
                     self.console.follow(&mut self.source);
-                    self.answer(&batch)?;
-                    is_saved = false;
+                    self.answer(&mut batch)?;
+                    if warned_at.elapsed() >= WARNING_INTERVAL {
+                        let lacks_classes = self.lateness.has_long_had_one_class();
+                        self.warn(|warning| lacks_classes || !matches!(warning, Warning::OneClass(_)));
+                        warned_at = Instant::now();
+                    }
                 }
             }
-            if !is_saved && saved_at.elapsed() >= save_every {
-                self.save()?;
-                (saved_at, is_saved) = (Instant::now(), true);
-            }
-            if !batch.is_empty() && warned_at.elapsed() >= WARNING_INTERVAL {
-                let lacks_classes = self.lateness.has_long_had_one_class();
-                self.warn(|warning| lacks_classes || !matches!(warning, Warning::OneClass(_)));
-                warned_at = Instant::now();
+            if self.keeper.lock().as_ref().is_some_and(|keeper| keeper.is_due(Duration::ZERO)) {
+                self.settle(Keeper::save)?;
             }
         }
     }
 
-    fn answer(&mut self, batch: &Batch) -> Result {
-        let rows = Rows::of_batch(batch, self.source.labels_are_ranges());
-        let (answered, outcome) = self.models.observe_until_refused(&rows);
-        if batch.time_cell().is_some() {
-            let usable = LazyCell::new(|| batch.usable_rows().collect::<Vec<_>>());
-            self.models.stamp_observed(&rows, 0, &answered, |place| usable[place].time().map(Into::into));
-        }
+    fn answer(&mut self, batch: &mut Batch) -> Result {
+        let start = Instant::now();
+        self.is_ahead = true;
+        let (answered, outcome) = self.learning.learn(batch, self.source.labels_are_ranges());
+        let time = start.elapsed();
         self.lateness.count(&answered);
-        if let Some(events) = &mut self.events {
-            let rows = batch.usable_rows().map(Whereabouts::from);
-            self.event_file.write(|report| events.follow(rows, &answered, report))?;
-        }
+        self.event_file.write(|report| self.learning.follow_events(batch, &answered, report))?;
         answered.write(batch.rows(), &mut self.writer)?;
         self.writer.flush()?;
+        self.is_ahead = false;
         // The source lets only usable rows through, so a refusal means that a limit of the model was reached.
-        outcome.map_err(|refusal| match refusal.row().and_then(|row| batch.usable_rows().nth(row)) {
-            Some(row) => Failure::in_row(row, &refusal),
-            None => refusal.into(),
-        })
+        let outcome =
+            outcome.map_err(|refusal| match refusal.row().and_then(|row| batch.usable_rows().nth(row)) {
+                Some(row) => Failure::in_row(row, &refusal),
+                None => refusal.into(),
+            });
+        if let Some(keeper) = &mut *self.keeper.lock() {
+            let reach = self.reach();
+            keeper.follow(batch, time, &mut self.learning, reach);
+        }
+        outcome
     }
 
-    /// Whatever ended the stream, what was learned up to there is saved.
+    /// Whatever ended the stream, what was learned from the rows whose answers were written is saved.
     fn finish(mut self, outcome: Result) -> Result {
         let mut flushed = self.writer.flush().map_err(Failure::from);
         // With a state, the next run carries the events on.
-        if let (Some(events), None, Ok(())) = (&self.events, &self.state, &outcome) {
-            flushed = flushed.and(self.event_file.write(|report| events.close(&self.models, report)));
+        let has_state = self.keeper.lock().is_some();
+        if let (Some(events), false, Ok(())) = (&self.learning.events, has_state, &outcome) {
+            flushed =
+                flushed.and(self.event_file.write(|report| events.close(&self.learning.models, report)));
         }
         if !matches!(outcome, Err(Failure::OutputClosed)) {
             self.source.report_counts();
@@ -201,7 +216,11 @@ impl Run {
             self.warn(|_| true);
             self.warn_of_unlabelled_keys();
         }
-        match (self.save(), outcome.and(flushed)) {
+        let saved = match self.is_ahead {
+            true => self.keeper.lock().as_mut().map_or(Ok(()), Keeper::rescue),
+            false => self.settle(Keeper::save),
+        };
+        match (saved, outcome.and(flushed)) {
             (Err(unsaved), Err(Failure::Data(first))) => {
                 self.console.notice(first);
                 Err(unsaved)
@@ -210,15 +229,25 @@ impl Run {
         }
     }
 
-    fn save(&mut self) -> Result {
-        self.events.iter().for_each(|events| events.attach_to(&mut self.models));
-        let Some(file) = &self.state else { return Ok(()) };
-        state::save(file, &mut self.models, self.source.checkpoint())
+    /// Gives the keeper, if there is one, the models as they are now.
+    fn settle(&mut self, then: impl FnOnce(&mut Keeper) -> Result) -> Result {
+        let Some(keeper) = &mut *self.keeper.lock() else { return Ok(()) };
+        let reach = self.reach();
+        keeper.settle(&mut self.learning, &reach);
+        then(keeper)
+    }
+
+    fn reach(&self) -> Reach {
+        Reach {
+            checkpoint: self.source.checkpoint().clone(),
+            labels_are_ranges: self.source.labels_are_ranges(),
+            event_bytes: self.event_file.position(),
+        }
     }
 
     /// Gives each kind of warning once, for the first key that has it.
     fn warn(&mut self, is_due: impl Fn(&Warning) -> bool) {
-        for (key, warning) in self.models.warnings() {
+        for (key, warning) in self.learning.models.warnings() {
             // The source speaks of look-alike classes itself.
             let is_told = matches!(warning, Warning::LookalikeClasses(..));
             if !is_told && is_due(&warning) && self.warned.insert(discriminant(&warning)) {
@@ -234,8 +263,12 @@ impl Run {
     }
 
     fn warn_of_unlabelled_keys(&self) {
-        let mut keys =
-            self.models.iter().filter(|(_, model)| model.classes().is_empty()).filter_map(|(key, _)| key);
+        let mut keys = self
+            .learning
+            .models
+            .iter()
+            .filter(|(_, model)| model.classes().is_empty())
+            .filter_map(|(key, _)| key);
         if let Some(first) = keys.next() {
             let others = match keys.count() {
                 0 => String::new(),

@@ -1,0 +1,53 @@
+//! All that a batch changes, apart from what is written.
+
+use std::cell::LazyCell;
+use std::io;
+
+use starmesh_driver::{Answered, Events, Models, Rows};
+use starmesh_io::{Batch, Checkpoint, Whereabouts};
+
+use crate::events::Report;
+use crate::failure::Result;
+
+pub(super) struct Learning {
+    pub models: Models,
+    pub events: Option<Events>,
+}
+
+impl Learning {
+    pub(super) fn new(models: Models, checkpoint: &Checkpoint, with_events: bool) -> Result<Self> {
+        let events = with_events.then(|| Events::new(&models, checkpoint.background())).transpose()?;
+        Ok(Self { models, events })
+    }
+
+    /// The answers up to the first row that the models refuse, and that refusal.
+    pub(super) fn learn(
+        &mut self,
+        batch: &Batch,
+        labels_are_ranges: bool,
+    ) -> (Answered, starmesh::Result<()>) {
+        let rows = Rows::of_batch(batch, labels_are_ranges);
+        let (answered, outcome) = self.models.observe_until_refused(&rows);
+        if batch.time_cell().is_some() {
+            let usable = LazyCell::new(|| batch.usable_rows().collect::<Vec<_>>());
+            self.models.stamp_observed(&rows, 0, &answered, |place| usable[place].time().map(Into::into));
+        }
+        (answered, outcome)
+    }
+
+    pub(super) fn follow_events(
+        &mut self,
+        batch: &Batch,
+        answered: &Answered,
+        report: Report,
+    ) -> io::Result<()> {
+        let Some(events) = &mut self.events else { return Ok(()) };
+        events.follow(batch.usable_rows().map(Whereabouts::from), answered, report)
+    }
+
+    pub(super) fn snapshot(&mut self, checkpoint: &Checkpoint) -> Vec<u8> {
+        self.events.iter().for_each(|events| events.attach_to(&mut self.models));
+        self.models.set_checkpoint(checkpoint.to_bytes());
+        self.models.to_bytes()
+    }
+}
