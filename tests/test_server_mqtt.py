@@ -1,5 +1,6 @@
 """MQTT, through a real mosquitto on loopback."""
 
+import getpass
 import json
 import socket
 import subprocess
@@ -7,15 +8,20 @@ from collections import defaultdict
 
 import paho.mqtt.client as mqtt
 import pytest
-from serving import free_port, label, program, sensor, wait_for
+from serving import free_port, label, program, sensor, starmesh, wait_for
 
 
 class Broker:
     def __init__(self, folder):
         self.port, self.config = free_port(), folder / "mosquitto.conf"
-        self.config.write_text(f"listener {self.port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n")
+        self.config.write_text(f"allow_anonymous true\nset_tcp_nodelay true\nlistener {self.port} 127.0.0.1\n")
         self.flags = ["--mqtt", f"127.0.0.1:{self.port}", "--mqtt-topic"]
         self.received = defaultdict(list)
+
+    def restart_with(self, lines):
+        self.stop()
+        self.config.write_text(self.config.read_text() + lines)
+        self.start()
 
     def start(self):
         self.process = subprocess.Popen([program("mosquitto"), "-c", self.config], stderr=subprocess.DEVNULL)
@@ -103,3 +109,134 @@ def test_numbered_messages_are_learned_once_across_kills(serve, broker):
     assert server.send([rows[0]], "plant/a") == expected[-1:]
     replies = list(broker.received["starmesh/answers/plant/a"])
     assert all(answer == expected[answer["row"]] for reply in replies for answer in reply["answers"])
+
+
+def streams(server):
+    return [stream["name"] for stream in server.call("GET", "/v1/streams")["streams"]]
+
+
+def settle(broker, topic):
+    """Messages are handled in order, so once this one is refused, all before it have been dealt with."""
+    errors = f"starmesh/errors/{topic}"
+    count = len(broker.received[errors])
+    broker.publish(topic, "settle")
+    broker.take(errors, count + 1)
+
+
+def test_a_stop_under_load_repeats_nothing(serve, broker):
+    server = subscribed(serve(*broker.flags, "plant/#", "--method", "lolp"))
+    for run in range(3):
+        for row in range(200):
+            broker.publish("plant/a", {"x": row})
+        broker.take("starmesh/answers/plant/a", 200 * run + 20)
+        server.stop()
+        server.start()
+    settle(broker, "plant/a")
+    assert [reply["answers"][0]["row"] for reply in broker.take("starmesh/answers/plant/a", 600)] == list(range(600))
+    assert server.inspect("plant/a")["rows"] == 600
+
+
+def test_a_reply_past_the_brokers_limit_is_split_and_learned_once(serve, broker):
+    broker.restart_with("max_packet_size 4000\n")
+    server, rows = subscribed(serve(*broker.flags, "plant/#")), [{"x": 0, "label": "a"}, {"x": 9, "label": "b"}]
+    rows += [{"x": row % 3} for row in range(228)]
+    for message in [rows[:200], *rows[200:]]:
+        broker.publish("plant/a", message)
+    # This one's answer is too large by itself.
+    broker.publish("plant/b", {"x": 1, "note": "n" * 3940})
+    assert "refused a reply" in broker.take("starmesh/errors/plant/b", 1)[0]["error"]
+    replies = broker.received["starmesh/answers/plant/a"]
+    wait_for(lambda: sum(len(reply["answers"]) for reply in replies) >= len(rows))
+    settle(broker, "plant/a")
+    assert [answer for reply in replies for answer in reply["answers"]] == label(rows)
+    assert (server.inspect("plant/a")["rows"], server.inspect("plant/b")["rows"]) == (len(rows), 1)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_recorded"),
+    [
+        ("plant/#", "plant/a/+", True),
+        ("plant/a/1", "plant/a/#", True),
+        ("+/+/1", "plant/a/+", True),
+        ("plant/#", "plant/a/+", False),
+    ],
+)
+def test_an_earlier_subscription_is_dropped(serve, broker, before, after, is_recorded):
+    server = subscribed(serve(*broker.flags, before))
+    server.stop()
+    if not is_recorded:
+        (server.data / "mqtt-topics.json").unlink()
+    for topic in "plant/b/1", "plant/a/1":
+        broker.publish(topic, 1).wait_for_publish()
+    server.flags = [*broker.flags, after]
+    subscribed(server.start())
+    for topic in "plant/b/1", "plant/a/1":
+        broker.publish(topic, 2)
+    settle(broker, "plant/a/1")
+    assert (streams(server), server.inspect("plant/a/1")["rows"]) == (["plant/a/1"], 2)
+
+
+def test_two_servers_do_not_feed_on_each_other(serve, broker):
+    servers = [subscribed(serve(*broker.flags, "#", "--mqtt-prefix", prefix)) for prefix in ("starmesh", "site/b")]
+    broker.client.subscribe("site/#", qos=1)
+    broker.publish("plant/events/a", [{"x": 0, "label": "a"}, {"x": 9, "label": "b"}])
+    for count in 1, 2:
+        broker.publish("plant/events/a", "settle")
+        for prefix in "starmesh", "site/b":
+            broker.take(f"{prefix}/errors/plant/events/a", count)
+    for server in servers:
+        assert streams(server) == ["plant/events/a"]
+        assert server.metric("starmesh_mqtt_messages_total") == 3
+
+
+def test_no_stream_is_made_until_there_is_a_usable_row(serve, broker):
+    server = subscribed(serve(*broker.flags, "zigbee/#"))
+    payloads = [b"online", b'"online"', b'{"state":"online"}', b"{}", b"[]", b"null", b'{"x":null}', b"\xff\x00"]
+    for payload in payloads:
+        broker.client.publish("zigbee/bridge", payload, qos=1)
+    broker.take("starmesh/errors/zigbee/bridge", len(payloads))
+    assert streams(server) == []
+    broker.publish("zigbee/bridge", {"load": 0.5})
+    assert broker.take("starmesh/answers/zigbee/bridge", 1)[0]["answers"][0]["row"] == 0
+
+
+@pytest.fixture
+def secure_broker(broker, tmp_path):
+    """Adds a TLS listener with a certificate for localhost, and returns its port."""
+
+    def certify(name, subject, *flags):
+        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
+        command = ["openssl", "req", "-x509", *key, "-out", f"{name}.pem", "-subj", f"/CN={subject}", *flags]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+
+    certify("ca", "test authority")
+    certify("stranger", "another authority")
+    extensions = ["-addext", "subjectAltName=DNS:localhost", "-addext", "basicConstraints=CA:FALSE"]
+    certify("broker", "localhost", "-CA", "ca.pem", "-CAkey", "ca.key", *extensions)
+    port = free_port()
+    files = f"certfile {tmp_path}/broker.pem\nkeyfile {tmp_path}/broker.key\n"
+    broker.restart_with(f"listener {port} 127.0.0.1\n{files}user {getpass.getuser()}\n")
+    return port
+
+
+@pytest.mark.parametrize("trust", ["given", "system"])
+def test_tls(serve, broker, secure_broker, tmp_path, trust):
+    flags, ca = ["--mqtt", f"mqtts://localhost:{secure_broker}", "--mqtt-topic", "plant/#"], tmp_path / "ca.pem"
+    subscribed(serve(*flags, "--mqtt-ca", ca) if trust == "given" else serve(*flags, env={"SSL_CERT_FILE": str(ca)}))
+    rows = sensor(3000)[0]
+    broker.publish("plant/a", rows)
+    assert broker.take("starmesh/answers/plant/a", 1)[0]["answers"] == label(rows)
+
+
+@pytest.mark.parametrize(("host", "ca"), [("localhost", "stranger.pem"), ("127.0.0.1", "ca.pem")])
+def test_tls_refuses_another_authority_or_name(serve, secure_broker, tmp_path, host, ca):
+    server = serve("--mqtt", f"mqtts://{host}:{secure_broker}", "--mqtt-topic", "#", "--mqtt-ca", tmp_path / ca)
+    assert "certificate" in wait_for(lambda: server.logged("no connection to the broker; trying again"))[0]["error"]
+    assert not server.logged("subscribed")
+
+
+@pytest.mark.parametrize(("scheme", "cause"), [("mqtt", "mqtts://"), ("mqtts", "no certificate")])
+def test_a_ca_that_cannot_be_used_is_refused(broker, tmp_path, scheme, cause):
+    flags = ["--mqtt", f"{scheme}://127.0.0.1:{broker.port}", "--mqtt-topic", "#", "--mqtt-ca", broker.config]
+    done = starmesh("serve", "--listen", "127.0.0.1:0", "--data", tmp_path / "data", *flags)
+    assert done.returncode == 2 and cause in done.stderr

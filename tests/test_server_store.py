@@ -129,6 +129,50 @@ def test_a_damaged_stream_is_left_alone_and_the_others_go_on(server):
     assert server.request("DELETE", path_of("bad")).status_code == 204
 
 
+def test_a_lost_end_is_kept_and_reported(server):
+    server.create()
+    journal, ends = server.data / "streams" / "1.journal", []
+    for _ in range(5):
+        server.send([{"x": 1}] * 50)
+        ends.append(journal.stat().st_size)
+    server.kill()
+    lost = bytes(ends[4] - ends[1])
+    journal.write_bytes(journal.read_bytes()[: ends[1]] + lost)
+    server.start()
+    for is_first in True, False:
+        stream = server.inspect()
+        assert (stream["rows"], stream["journal_cuts"]) == (100, [{"file": "1.1.cut", "bytes": len(lost)}])
+        assert server.metric("starmesh_journal_cut_bytes", stream="s") == len(lost)
+        assert ("1.1.cut" in server.log_file.read_text()) == is_first
+        server.stop()
+        server.start()
+    assert journal.with_name("1.1.cut").read_bytes() == lost
+    server.request("DELETE", path_of("s"))
+    assert not list(journal.parent.iterdir())
+
+
+@pytest.mark.parametrize("harm", ["header", "name", "empty", "twin"])
+def test_a_journal_without_a_name_of_its_own_stops_no_other(server, harm):
+    server.create("bad")
+    server.create("good")
+    server.stop()
+    journal = server.data / "streams" / "1.journal"
+    sound = journal.read_bytes()
+    twin = journal.with_name("2.journal").read_bytes()
+    damaged = {"header": b"\xff" + sound[1:], "name": sound.replace(b"bad", b"sad", 1), "empty": b"", "twin": twin}[
+        harm
+    ]
+    journal.write_bytes(damaged)
+    server.start()
+    assert len(server.send([{"x": 1}], "good")) == 1
+    assert [stream["name"] for stream in server.call("GET", "/v1/streams")["streams"]] == ["1.journal", "good"]
+    assert str(journal) in server.request("GET", path_of("1.journal")).json()["error"]
+    assert len(server.logged("out of service")) == 1 and journal.read_bytes() == damaged
+    server.stop()
+    journal.write_bytes(sound)
+    assert server.start().inspect("bad")["rows"] == 0
+
+
 def test_a_store_in_use_or_from_a_newer_release_is_refused(server):
     second = lambda: starmesh("serve", "--listen", "127.0.0.1:0", "--data", server.data)
     assert "another server" in second().stderr

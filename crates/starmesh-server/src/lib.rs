@@ -13,6 +13,7 @@
 mod demo;
 mod feed;
 mod http;
+mod lanes;
 mod limits;
 mod metrics;
 mod mqtt;
@@ -25,18 +26,18 @@ use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use axum::serve::ListenerExt;
 pub use mqtt::Mqtt;
 use registry::Registry;
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 const SHORTEST_TOKEN: usize = 16;
 /// How long requests under way have to finish, once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(5);
 /// Streams that can work or wait for the disk at once.
-const WORKERS: usize = 32;
+const WORKERS: usize = 256;
 
 /// Where a server listens and keeps its streams, and what else it does.
 #[derive(Clone)]
@@ -86,6 +87,7 @@ pub struct Server {
     settings: Settings,
     listener: TcpListener,
     registry: Arc<Registry>,
+    broker: Option<mqtt::Link>,
 }
 
 impl Server {
@@ -100,7 +102,8 @@ impl Server {
         let registry = Registry::open(&settings.data).map_err(|error| {
             io::Error::other(format!("cannot open the store in {}: {error}", settings.data.display()))
         })?;
-        Ok(Self { settings, listener, registry: registry.into() })
+        let broker = settings.mqtt.take().map(|mqtt| mqtt::Link::new(mqtt, &settings.data)).transpose()?;
+        Ok(Self { settings, listener, registry: registry.into(), broker })
     }
 
     /// The address, with the port that the system chose if the settings gave 0.
@@ -113,29 +116,32 @@ impl Server {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().max_blocking_threads(WORKERS).enable_all().build()?;
         let registry = self.registry.clone();
-        let outcome = runtime.block_on(self.serve(should_stop));
-        runtime.shutdown_timeout(GRACE);
+        let deadline = runtime.block_on(self.serve(should_stop))?;
+        runtime.shutdown_timeout(deadline.saturating_duration_since(Instant::now()));
         // This leaves nothing to replay, so the next release starts from exactly this state.
-        registry.sweep(Duration::ZERO);
+        registry.close();
         tracing::info!("stopped");
-        outcome
+        Ok(())
     }
 
-    async fn serve(self, should_stop: impl Fn() -> bool) -> io::Result<()> {
-        let Self { settings, listener, registry } = self;
-        let mut tasks = JoinSet::new();
+    /// Returns when the grace for work under way ends.
+    async fn serve(self, should_stop: impl Fn() -> bool) -> io::Result<Instant> {
+        let Self { settings, listener, registry, broker } = self;
+        // Tasks are dropped at a stop, but the doors finish what has come through them.
+        let (mut tasks, mut doors, (stop, mut stopped)) =
+            (JoinSet::new(), JoinSet::new(), watch::channel(()));
         tasks.spawn(sweep(registry.clone(), settings.idle));
-        if let Some(mqtt) = settings.mqtt {
-            tasks.spawn(mqtt::run(mqtt, registry.clone()));
+        if let Some(broker) = broker {
+            doors.spawn(broker.run(registry.clone(), stopped.clone()));
         }
         if settings.demo {
             tasks.spawn(demo::run(registry.clone()));
         }
-        let listener =
-            tokio::net::TcpListener::from_std(listener)?.tap_io(|socket| _ = socket.set_nodelay(true));
-        let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+        let listener = http::Connections(tokio::net::TcpListener::from_std(listener)?);
         let http = axum::serve(listener, http::router(registry.clone(), settings.token));
-        let http = tokio::spawn(http.with_graceful_shutdown(async { _ = stopped.await }).into_future());
+        doors.spawn(async move {
+            _ = http.with_graceful_shutdown(async move { _ = stopped.changed().await }).await
+        });
         let (url, data) = (format!("http://{}/", settings.listen), settings.data.display().to_string());
         tracing::info!(url, data, streams = registry.slots().len(), "listening");
 
@@ -144,8 +150,9 @@ impl Server {
         }
         drop((stop, tasks));
         registry.slots().iter().for_each(|slot| slot.feed.end("shutdown"));
-        _ = tokio::time::timeout(GRACE, http).await;
-        Ok(())
+        let deadline = Instant::now() + GRACE;
+        _ = tokio::time::timeout(GRACE, async { while doors.join_next().await.is_some() {} }).await;
+        Ok(deadline)
     }
 }
 

@@ -10,6 +10,8 @@ pub(crate) const BODY_BYTES: usize = 16 * MIB;
 pub(crate) const UPLOAD_BYTES: usize = 256 * MIB;
 /// How long a body may take to arrive.
 pub(crate) const BODY_TIME: Duration = Duration::from_secs(120);
+/// How long a client may take no byte of a reply or a feed.
+pub(crate) const STALL_TIME: Duration = Duration::from_secs(10);
 /// Megabytes in the bodies of all requests under way. Each request counts for at least one.
 pub(crate) const BUSY_MEGABYTES: usize = 1024;
 
@@ -33,7 +35,7 @@ pub(crate) const SETTINGS_BYTES: usize = 256 << 10;
 pub(crate) const STREAMS: usize = 10_000;
 /// Bytes that one stream's model may grow to.
 pub(crate) const MODEL_BYTES: usize = 320 * MIB;
-/// Bytes that all the models in memory may grow to. Past it, the least recently used leave.
+/// Bytes that the streams in memory may use. Past it, the least recently used leave.
 pub(crate) const LOADED_BYTES: usize = 2048 * MIB;
 /// Requests that may wait for one stream.
 pub(crate) const QUEUE: usize = 128;

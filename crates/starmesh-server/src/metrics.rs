@@ -2,7 +2,8 @@
 
 use prometheus::core::Collector;
 use prometheus::{
-    HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, Opts, Registry, Result, TextEncoder,
+    HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, Result,
+    TextEncoder,
 };
 
 pub(crate) struct Metrics {
@@ -15,6 +16,7 @@ pub(crate) struct Metrics {
     pub loaded: IntGauge,
     pub subscribers: IntGauge,
     pub store_errors: IntCounter,
+    cut_bytes: IntGaugeVec,
     pub mqtt_connected: IntGauge,
     pub mqtt_messages: IntCounterVec,
 }
@@ -30,6 +32,8 @@ impl Metrics {
             .buckets(prometheus::exponential_buckets(0.00025, 4.0, 9)?);
         let store_errors =
             IntCounter::new("store_errors_total", "Reads and writes of the store that failed.");
+        let cut_bytes =
+            Opts::new("journal_cut_bytes", "Unreadable bytes that were cut off a journal and kept.");
         Ok(Self {
             requests: counters("http_requests_total", "Requests answered.", &["route", "status"])?,
             request_seconds: register(&registry, HistogramVec::new(seconds, &["route"]))?,
@@ -39,6 +43,7 @@ impl Metrics {
             loaded: gauge("streams_loaded", "Streams in memory.")?,
             subscribers: gauge("subscribers", "Open feeds of server-sent events.")?,
             store_errors: register(&registry, store_errors)?,
+            cut_bytes: register(&registry, IntGaugeVec::new(cut_bytes, &["stream"]))?,
             mqtt_connected: gauge("mqtt_connected", "1 while subscribed at the MQTT broker.")?,
             mqtt_messages: counters("mqtt_messages_total", "MQTT messages received.", &["outcome"])?,
             registry,
@@ -48,6 +53,15 @@ impl Metrics {
     pub(crate) fn forget(&self, stream: &str) {
         _ = self.rows.remove_label_values(&[stream]);
         _ = self.labels.remove_label_values(&[stream]);
+        self.note_cut_bytes(stream, 0);
+    }
+
+    /// Only the streams that have some are listed.
+    pub(crate) fn note_cut_bytes(&self, stream: &str, bytes: u64) {
+        match bytes {
+            0 => _ = self.cut_bytes.remove_label_values(&[stream]),
+            _ => self.cut_bytes.with_label_values(&[stream]).set(bytes as i64),
+        }
     }
 
     pub(crate) fn render(&self) -> Result<String> {

@@ -12,20 +12,24 @@ use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use starmesh::Model;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::feed::Feed;
+use crate::lanes::Lanes;
 use crate::metrics::Metrics;
 use crate::refusal::{Refusal, Result};
-use crate::store::{Journal, Store};
+use crate::store::{Found, Journal, Store};
 use crate::stream::{Glance, InputOptions, Stream};
 use crate::{limits, lock};
+
+const CLOSERS: usize = 16;
 
 pub(crate) struct Registry {
     slots: Mutex<BTreeMap<String, Arc<Slot>>>,
     /// Held while a stream is created, so that no name is taken twice.
-    store: Mutex<Store>,
-    /// The sum of the loaded streams' memory bounds.
+    store: Arc<tokio::sync::Mutex<Store>>,
+    lanes: Lanes,
+    /// The memory that the loaded streams use.
     loaded_bytes: AtomicUsize,
     pub metrics: Metrics,
 }
@@ -43,6 +47,8 @@ pub(crate) struct Slot {
 enum State {
     OnDisk,
     Loaded(Box<Stream>),
+    /// The journal names no stream of its own, for this reason.
+    Nameless(String),
     Deleted,
 }
 
@@ -54,8 +60,8 @@ struct Presence {
 }
 
 impl Slot {
-    fn new(name: String, path: PathBuf) -> Arc<Self> {
-        let state = Arc::new(tokio::sync::Mutex::new(State::OnDisk));
+    fn new(name: String, path: PathBuf, state: State) -> Arc<Self> {
+        let state = Arc::new(tokio::sync::Mutex::new(state));
         let queue = Arc::new(Semaphore::new(limits::QUEUE));
         Arc::new(Self { name, path, state, queue, feed: Feed::default(), presence: Mutex::default() })
     }
@@ -68,15 +74,23 @@ impl Slot {
 impl Registry {
     pub(crate) fn open(folder: &Path) -> io::Result<Self> {
         let (store, journals) = Store::open(folder)?;
-        let mut slots = BTreeMap::new();
-        for (name, path) in journals {
-            if let Some(twin) = slots.insert(name.clone(), Slot::new(name, path.clone())) {
-                let (path, twin) = (path.display(), twin.path.display());
-                return Err(io::Error::other(format!("{path} and {twin} are the same stream; remove one")));
+        let (mut slots, metrics) = (BTreeMap::new(), Metrics::new().map_err(io::Error::other)?);
+        for Found { path, name } in journals {
+            match name {
+                Ok(name) => _ = slots.insert(name.clone(), Slot::new(name, path, State::OnDisk)),
+                // It goes by the name of its file, under which it can be seen and deleted.
+                Err(error) => {
+                    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                    tracing::error!(stream = name, error, "out of service");
+                    metrics.store_errors.inc();
+                    slots
+                        .entry(name.clone())
+                        .or_insert_with(|| Slot::new(name, path, State::Nameless(error)));
+                }
             }
         }
-        let metrics = Metrics::new().map_err(io::Error::other)?;
-        Ok(Self { slots: slots.into(), store: store.into(), loaded_bytes: 0.into(), metrics })
+        let store = Arc::new(store.into());
+        Ok(Self { slots: slots.into(), store, lanes: Lanes::new(), loaded_bytes: 0.into(), metrics })
     }
 
     /// In order of name.
@@ -97,8 +111,8 @@ impl Registry {
     ) -> Result<Option<Model>> {
         check_name(name)?;
         let (registry, name) = (self.clone(), name.to_owned());
+        let mut store = self.store.clone().lock_owned().await;
         blocking(move || {
-            let mut store = lock(&registry.store);
             if registry.find(&name).is_ok() {
                 return Ok(Some(model));
             }
@@ -111,14 +125,14 @@ impl Registry {
             let path = store.allot();
             Stream::create(path.clone(), name.clone(), model, input)?;
             tracing::info!(stream = name, "created");
-            lock(&registry.slots).insert(name.clone(), Slot::new(name, path));
+            lock(&registry.slots).insert(name.clone(), Slot::new(name, path, State::OnDisk));
             Ok(None)
         })
         .await
     }
 
     pub(crate) async fn delete(self: &Arc<Self>, name: &str) -> Result {
-        self.hold(name, |registry, slot, state| {
+        self.hold(name, 0, |registry, slot, state, _| {
             Journal::remove(&slot.path)?;
             *state = State::Deleted;
             registry.note(slot, None);
@@ -137,15 +151,30 @@ impl Registry {
         name: &str,
         work: impl FnOnce(&mut Stream) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.hold(name, |registry, slot, state| {
+        self.with_rows(name, 0, work).await
+    }
+
+    /// [`Self::with`] for work on this many `bytes` of rows, which may have to wait its turn.
+    pub(crate) async fn with_rows<T: Send + 'static>(
+        self: &Arc<Self>,
+        name: &str,
+        bytes: usize,
+        work: impl FnOnce(&mut Stream) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.hold(name, bytes, |registry, slot, state, turn| {
+            if let State::Nameless(error) = state {
+                return Err(Refusal::internal(format_args!("{error}, and restart the server")));
+            }
             let failed = |error| registry.store_failed(slot, error);
             // The stream goes back only if it matches the disk. After a failure or a panic it is read afresh.
             let mut stream = match std::mem::replace(state, State::OnDisk) {
                 State::Loaded(stream) => stream,
-                _ => Box::new(Stream::load(&slot.path).map_err(failed)?),
+                _ => registry.load(slot).map_err(failed)?,
             };
             stream.begin(slot.feed.is_followed());
             let outcome = work(&mut stream);
+            // Waiting for the disk takes no core.
+            drop(turn);
             let progress = stream.commit().inspect_err(|_| registry.note(slot, None)).map_err(failed)?;
             if !progress.news.is_empty() {
                 slot.feed.publish(progress.news.into());
@@ -155,7 +184,7 @@ impl Registry {
             if stream.is_due_to_compact() {
                 _ = stream.compact().map_err(failed);
             }
-            registry.note(slot, Some(&stream));
+            registry.note(slot, Some(&mut stream));
             *state = State::Loaded(stream);
             if registry.is_over_budget() {
                 registry.sweep(Duration::MAX);
@@ -174,19 +203,34 @@ impl Registry {
             if used.elapsed() < idle && !self.is_over_budget() {
                 break;
             }
-            let Ok(mut state) = slot.state.try_lock() else { continue };
-            if let State::Loaded(stream) = &mut *state {
-                _ = stream.compact().map_err(|error| self.store_failed(&slot, error));
-                *state = State::OnDisk;
-            }
-            self.note(&slot, None);
+            self.unload(&slot);
         }
+    }
+
+    /// Takes every idle stream out of memory, many at once, since each waits for the disk.
+    pub(crate) fn close(&self) {
+        let slots = Mutex::new(self.slots().into_iter());
+        let unload_all = || std::iter::from_fn(|| lock(&slots).next()).for_each(|slot| self.unload(&slot));
+        std::thread::scope(|scope| {
+            (1..CLOSERS).for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, unload_all));
+            unload_all();
+        });
+    }
+
+    fn unload(&self, slot: &Slot) {
+        let Ok(mut state) = slot.state.try_lock() else { return };
+        if let State::Loaded(stream) = &mut *state {
+            _ = stream.compact().map_err(|error| self.store_failed(slot, error));
+            *state = State::OnDisk;
+        }
+        self.note(slot, None);
     }
 
     async fn hold<T: Send + 'static>(
         self: &Arc<Self>,
         name: &str,
-        work: impl FnOnce(&Self, &Slot, &mut State) -> Result<T> + Send + 'static,
+        bytes: usize,
+        work: impl FnOnce(&Self, &Slot, &mut State, Option<OwnedSemaphorePermit>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (registry, slot) = (self.clone(), self.find(name)?);
         let place = slot.queue.clone().try_acquire_owned().map_err(|_| {
@@ -196,19 +240,26 @@ impl Registry {
         if matches!(*state, State::Deleted) {
             return Err(Refusal::no_stream(name));
         }
+        let turn = self.lanes.turn(bytes).await;
         // A blocking task runs to its end even if the client hangs up.
         blocking(move || {
             let _place = place;
-            work(&registry, &slot, &mut state)
+            work(&registry, &slot, &mut state, turn)
         })
         .await
     }
 
+    fn load(&self, slot: &Slot) -> io::Result<Box<Stream>> {
+        let stream = Stream::load(&slot.path)?;
+        self.metrics.note_cut_bytes(&slot.name, stream.cut_bytes());
+        Ok(stream.into())
+    }
+
     /// Records that the slot's stream was just used, or is no longer in memory.
-    fn note(&self, slot: &Slot, stream: Option<&Stream>) {
+    fn note(&self, slot: &Slot, stream: Option<&mut Stream>) {
         let now = stream.map(|stream| Presence {
             used: Instant::now(),
-            bytes: stream.memory_bound(),
+            bytes: stream.memory_used(),
             glance: stream.glance(),
         });
         self.loaded_bytes.fetch_add(now.as_ref().map_or(0, |now| now.bytes), Ordering::Relaxed);

@@ -52,9 +52,13 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
 
-    /// Take rows from this broker
+    /// Take rows from this broker; mqtts://HOST connects over TLS
     #[arg(long, value_name = "HOST[:PORT]", value_parser = broker, requires = "mqtt_topic", help_heading = MQTT)]
-    mqtt: Option<(String, u16)>,
+    mqtt: Option<Broker>,
+
+    /// Trust the authorities in this PEM file for mqtts://, in place of the system's
+    #[arg(long, value_name = "FILE", requires = "mqtt", help_heading = MQTT)]
+    mqtt_ca: Option<PathBuf>,
 
     /// The topics to subscribe to, such as sensors/#
     #[arg(long, value_name = "PATTERN", requires = "mqtt", help_heading = MQTT)]
@@ -73,12 +77,25 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
     found.next().ok_or("expected a host and a port, such as 127.0.0.1:7827")
 }
 
-fn broker(text: &str) -> Result<(String, u16), &'static str> {
-    let text = text.strip_prefix("mqtt://").unwrap_or(text).trim_end_matches('/');
-    let (host, port) = text.rsplit_once(':').filter(|_| !text.ends_with(']')).unwrap_or((text, "1883"));
+#[derive(Clone)]
+struct Broker {
+    host: String,
+    port: u16,
+    tls: bool,
+}
+
+fn broker(text: &str) -> Result<Broker, &'static str> {
+    let (tls, text) = match text.strip_prefix("mqtts://") {
+        Some(rest) => (true, rest),
+        None => (false, text.strip_prefix("mqtt://").unwrap_or(text)),
+    };
+    let (text, usual) = (text.trim_end_matches('/'), if tls { "8883" } else { "1883" });
+    let (host, port) = text.rsplit_once(':').filter(|_| !text.ends_with(']')).unwrap_or((text, usual));
     match port.parse() {
-        Ok(port) if !host.is_empty() && !host.contains(['/', '@']) => Ok((host.into(), port)),
-        _ => Err("expected a host and perhaps a port, such as localhost:1883; for TLS, use a bridge"),
+        Ok(port) if !host.is_empty() && !host.contains(['/', '@']) => {
+            Ok(Broker { host: host.into(), port, tls })
+        }
+        _ => Err("expected a host and perhaps a port, such as localhost:1883 or mqtts://broker.example"),
     }
 }
 
@@ -115,7 +132,7 @@ impl Serve {
     }
 
     fn mqtt(&self) -> Result<Option<Mqtt>> {
-        let (Some((host, port)), Some(topic)) = (&self.mqtt, &self.mqtt_topic) else {
+        let (Some(Broker { host, port, tls }), Some(topic)) = (&self.mqtt, &self.mqtt_topic) else {
             if self.model.given.entries().is_empty() {
                 return Ok(None);
             }
@@ -123,6 +140,7 @@ impl Serve {
             return Err(Failure::Usage(message.into()));
         };
         let mut mqtt = Mqtt::new(host, *port, topic);
+        (mqtt.tls, mqtt.ca_file) = (*tls, self.mqtt_ca.clone());
         mqtt.config = self.model.given.build()?;
         mqtt.prefix = self.mqtt_prefix.clone().unwrap_or(mqtt.prefix);
         let password = env::var("STARMESH_MQTT_PASSWORD").unwrap_or_default();

@@ -61,7 +61,7 @@ pub(super) async fn observe(
     headers: HeaderMap,
     bytes: Bytes,
 ) -> Result<Json> {
-    let reply = app.registry.with(&name, move |stream| match rows(&headers, bytes)? {
+    let reply = app.registry.with_rows(&name, bytes.len(), move |stream| match rows(&headers, bytes)? {
         (body, enclosed) if ticket == Ticket::default() => stream.observe(&body, &enclosed),
         (body, enclosed) if enclosed == Ticket::default() => stream.observe(&body, &ticket),
         _ => Err(Refusal::invalid("give sequence and client in the query or in the body, not in both")),
@@ -75,7 +75,10 @@ pub(super) async fn predict(
     headers: HeaderMap,
     bytes: Bytes,
 ) -> Result<Json> {
-    app.registry.with(&name, move |stream| stream.predict(&rows(&headers, bytes)?.0)).await.map(Json)
+    app.registry
+        .with_rows(&name, bytes.len(), move |stream| stream.predict(&rows(&headers, bytes)?.0))
+        .await
+        .map(Json)
 }
 
 pub(super) async fn asked(State(app): Shared, Path(name): Name) -> Result<Json> {

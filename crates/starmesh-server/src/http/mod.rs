@@ -1,6 +1,7 @@
 //! The routes, and what every reply has in common.
 
 mod api;
+mod connection;
 mod guard;
 mod labels;
 mod openapi;
@@ -21,6 +22,8 @@ use tokio::sync::Semaphore;
 use crate::limits::{self, BODY_BYTES, UPLOAD_BYTES};
 use crate::refusal::{Refusal, Result};
 use crate::registry::Registry;
+
+pub(crate) use connection::Connections;
 
 const JSON: &str = "application/json";
 

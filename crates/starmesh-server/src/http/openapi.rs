@@ -23,16 +23,29 @@ fn schema(option: &OptionInfo) -> Value {
         _ => json!({ "type": "string" }),
     };
     let methods: Vec<_> = option.methods.iter().map(Method::to_string).collect();
-    schema["description"] = match methods.len() < Method::ALL.len() {
-        true => format!("{} For {}.", option.help, methods.join(", ")).into(),
+    let mut description = match methods.len() < Method::ALL.len() {
+        true => format!("{} For {}.", option.help, methods.join(", ")),
         false => option.help.into(),
     };
-    if let Some(default) = &option.default {
-        schema["default"] = serde_json::from_str(default).unwrap_or_else(|_| default.as_str().into());
+    // Generated clients send every default, so only one that suits all other options may be declared.
+    match &option.default {
+        Some(default) if suits_every_method(option.name, default) => {
+            schema["default"] = serde_json::from_str(default).unwrap_or_else(|_| default.as_str().into());
+        }
+        Some(default) => description += &format!(" Unless given, {default}."),
+        None => {}
     }
+    schema["description"] = description.into();
     if let Some(range) = &option.range {
         let bound = |x: f64| if option.kind == OptionKind::Count { json!(x as u64) } else { json!(x) };
         (schema["minimum"], schema["maximum"]) = (bound(*range.start()), bound(*range.end()));
     }
     schema
+}
+
+fn suits_every_method(name: &str, value: &str) -> bool {
+    Method::ALL.iter().all(|&method| {
+        let mut options = Options::new().method(method);
+        options.set(name, value).is_ok() && options.build().is_ok()
+    })
 }

@@ -16,6 +16,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use super::cuts::{self, Cut};
 use super::records::{Base, Entry};
 use super::{DRAFT, sync_name};
 use crate::limits;
@@ -32,11 +33,12 @@ pub(crate) struct Journal {
     end: u64,
     /// Whether a power cut is known to leave `path` naming this file, and not the one before it.
     is_name_synced: bool,
+    cuts: Vec<Cut>,
 }
 
 impl Journal {
     pub(crate) fn create(path: PathBuf, name: String, base: &Base) -> io::Result<Self> {
-        let mut journal = Self { path, name, base_end: 0, end: 0, is_name_synced: false };
+        let mut journal = Self { path, name, base_end: 0, end: 0, is_name_synced: false, cuts: Vec::new() };
         journal.rebase(base).inspect_err(|_| _ = fs::remove_file(&journal.path))?;
         Ok(journal)
     }
@@ -48,7 +50,7 @@ impl Journal {
         read_name(&bytes).ok_or_else(|| damaged(path, 0))
     }
 
-    /// Reads all that was committed, and cuts off a torn commit.
+    /// Reads all that was committed, and moves what follows it to a file of its own.
     pub(crate) fn open(path: &Path) -> io::Result<(Self, Base, Vec<Entry>)> {
         let bytes = fs::read(path)?;
         let name = read_name(&bytes).ok_or_else(|| damaged(path, 0))?;
@@ -67,7 +69,8 @@ impl Journal {
         let base = decode(base, path)?;
 
         if end < bytes.len() {
-            tracing::warn!(stream = name, bytes = bytes.len() - end, "cut off an unfinished last record");
+            let Cut { file, bytes } = cuts::keep(path, &bytes[end..])?;
+            tracing::warn!(stream = name, file, bytes, "cut off the journal's unreadable end, and kept it");
         }
         // A process that was killed may have written what it never synced.
         let file = File::options().write(true).open(path)?;
@@ -75,7 +78,11 @@ impl Journal {
         file.sync_data()?;
         sync_name(path)?;
         let (base_end, end) = (base_end as u64, end as u64);
-        Ok((Self { path: path.into(), name, base_end, end, is_name_synced: true }, base, entries))
+        Ok((
+            Self { path: path.into(), name, base_end, end, is_name_synced: true, cuts: cuts::list(path) },
+            base,
+            entries,
+        ))
     }
 
     /// Adds `entries`, all or none, and waits until the disk has them.
@@ -90,6 +97,10 @@ impl Journal {
         }
         self.end += frame.len() as u64;
         Ok(())
+    }
+
+    pub(crate) fn cuts(&self) -> &[Cut] {
+        &self.cuts
     }
 
     pub(crate) fn has_commits(&self) -> bool {
@@ -119,6 +130,8 @@ impl Journal {
     }
 
     pub(crate) fn remove(path: &Path) -> io::Result<()> {
+        // A later stream may get the same number.
+        cuts::remove(path)?;
         fs::remove_file(path)?;
         sync_name(path)
     }
@@ -208,6 +221,10 @@ mod tests {
             let whole = ends[1..].iter().filter(|&&end| end <= cut).count();
             let (mut journal, _, entries) = Journal::open(&path).unwrap();
             assert_eq!(entries.len(), 2 * whole);
+            let kept = journal.cuts.iter().map(|cut| fs::read(folder.path().join(&cut.file)).unwrap());
+            let parts: Vec<_> = [fs::read(&path).unwrap()].into_iter().chain(kept).collect();
+            assert_eq!(parts.concat(), [&bytes[..cut], &vec![0; zeros]].concat());
+            cuts::remove(&path).unwrap();
             journal.commit(&[Entry::Label { first: 9, last: 9, class: "run".into() }]).unwrap();
             assert_eq!(Journal::open(&path).unwrap().2.len(), 2 * whole + 1);
         }

@@ -2,9 +2,11 @@
 //!
 //! Journals are named by number, so a stream's name never becomes a path.
 
+mod cuts;
 mod journal;
 pub(crate) mod records;
 
+use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -22,9 +24,16 @@ pub(crate) struct Store {
     _format: File,
 }
 
+/// A journal in the store.
+pub(crate) struct Found {
+    pub path: PathBuf,
+    /// Its stream's name, or why it can serve none.
+    pub name: Result<String, String>,
+}
+
 impl Store {
-    /// Opens or makes a store, and lists the name and journal of each stream in it.
-    pub(crate) fn open(folder: &Path) -> io::Result<(Self, Vec<(String, PathBuf)>)> {
+    /// Opens or makes a store, and lists its journals.
+    pub(crate) fn open(folder: &Path) -> io::Result<(Self, Vec<Found>)> {
         let streams = folder.join("streams");
         fs::create_dir_all(folder)?;
         let format = claim(&folder.join("FORMAT"))?;
@@ -42,12 +51,12 @@ impl Store {
                 Some(DRAFT) => fs::remove_file(path)?,
                 Some(JOURNAL) => {
                     next_number = next_number.max(u64::from(number) + 1);
-                    found.push((Journal::name(&path)?, path));
+                    found.push((number, path));
                 }
                 _ => {}
             }
         }
-        Ok((Self { streams, next_number, _format: format }, found))
+        Ok((Self { streams, next_number, _format: format }, name_all(found)))
     }
 
     /// The path for a new stream's journal.
@@ -55,6 +64,24 @@ impl Store {
         self.next_number += 1;
         self.streams.join(format!("{}.{JOURNAL}", self.next_number - 1))
     }
+}
+
+/// Of two journals with one name, the later is the one that clients have been using.
+fn name_all(mut numbered: Vec<(u32, PathBuf)>) -> Vec<Found> {
+    numbered.sort();
+    let mut taken = HashMap::<String, PathBuf>::new();
+    let find = |(_, path): (u32, PathBuf)| {
+        let name = Journal::name(&path).map_err(|error| error.to_string()).and_then(|name| {
+            match taken.entry(name.clone()).or_insert_with(|| path.clone()) {
+                twin if *twin == path => Ok(name),
+                twin => {
+                    Err(format!("{} and {} are the same stream; remove one", path.display(), twin.display()))
+                }
+            }
+        });
+        Found { path, name }
+    };
+    numbered.into_iter().rev().map(find).collect()
 }
 
 /// Locks the format file, and checks or writes it.

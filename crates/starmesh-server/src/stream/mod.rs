@@ -1,5 +1,6 @@
 //! A stream in memory: what can be asked of it, and what that leaves for its journal.
 
+mod footprint;
 mod input;
 mod intake;
 mod ledger;
@@ -25,13 +26,12 @@ use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::store::Journal;
 use crate::store::records::{Entry, Receipt};
+use footprint::Footprint;
 use intake::Table;
 use state::State;
 
 /// A new base is written once replaying the journal would take this long, however small it is.
 const LONGEST_REPLAY: Duration = Duration::from_secs(2);
-/// More than a trace and a checkpoint take.
-const OVERHEAD_BYTES: usize = 256 << 10;
 /// Asked rows that the page is given.
 const SHOWN_QUESTIONS: usize = 50;
 
@@ -45,6 +45,7 @@ pub(crate) struct Stream {
     progress: Progress,
     /// The time spent learning since the base.
     replay_time: Duration,
+    footprint: Footprint,
 }
 
 /// What one commit added.
@@ -70,6 +71,17 @@ impl Stream {
         Ok(())
     }
 
+    /// Refuses a body that would give a new stream of `model` no row to learn.
+    pub(crate) fn check_start(model: Model, body: &Body) -> Result {
+        match read(&State::new(model, InputOptions::default())?, body)?
+            .rows()
+            .any(|row| row.features().is_some())
+        {
+            true => Ok(()),
+            false => Err(Refusal::invalid("there is no row of numbers here, so no stream was made")),
+        }
+    }
+
     pub(crate) fn load(path: &Path) -> io::Result<Self> {
         let start = Instant::now();
         let (journal, base, entries) = Journal::open(path)?;
@@ -81,6 +93,7 @@ impl Stream {
             is_followed: false,
             progress: Progress::default(),
             replay_time: start.elapsed(),
+            footprint: Footprint::default(),
         })
     }
 
@@ -115,7 +128,7 @@ impl Stream {
         if let Some(json) = self.state.receipts.find(ticket, digest)? {
             return Ok(Reply { json: json.into(), events: Vec::new() });
         }
-        let table = self.read(body)?;
+        let table = read(&self.state, body)?;
         let mut answered = Answered::default();
         if table.rows().next().is_some() {
             let mut rows = table.to_record();
@@ -139,7 +152,7 @@ impl Stream {
     }
 
     pub(crate) fn predict(&self, body: &Body) -> Result<Vec<u8>> {
-        let table = self.read(body)?;
+        let table = read(&self.state, body)?;
         let answered = self.state.predict(&table.to_record())?;
         Ok(reply::write(self.state.model(), &table, &answered, None).json)
     }
@@ -147,7 +160,7 @@ impl Stream {
     /// Starts again from `model`, with the same input options.
     pub(crate) fn replace(&mut self, model: Model) -> Result {
         self.state = State::new(model, self.state.input.clone())?;
-        self.is_replaced = true;
+        (self.is_replaced, self.footprint) = (true, Footprint::default());
         Ok(())
     }
 
@@ -166,14 +179,13 @@ impl Stream {
         self.state.model().to_bytes()
     }
 
-    pub(crate) fn memory_bound(&self) -> usize {
-        let (model, receipts) = (self.state.model(), &self.state.receipts);
-        let times = self.state.trace.times();
-        let time_bytes = times.len() * (size_of::<String>() + times.back().map_or(0, String::len));
-        OVERHEAD_BYTES
-            + time_bytes
-            + receipts.bytes()
-            + model.config().memory_bound(model.width().unwrap_or(1))
+    pub(crate) fn memory_used(&mut self) -> usize {
+        self.footprint.of(&self.state)
+    }
+
+    /// The bytes that were cut off its journal, and are kept beside it.
+    pub(crate) fn cut_bytes(&self) -> u64 {
+        self.journal.cuts().iter().map(|cut| cut.bytes).sum()
     }
 
     pub(crate) fn glance(&self) -> Glance {
@@ -194,6 +206,7 @@ impl Stream {
             "labelled_rows": model.labelled_rows(),
             "oldest_kept": model.oldest_kept(),
             "agreement": { "agreed": agreed, "of": trace.agreements().len() },
+            "journal_cuts": self.journal.cuts(),
             "sequences": receipts.latest(),
             "warnings": model.warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
         })
@@ -231,15 +244,6 @@ impl Stream {
         })?)
     }
 
-    fn read(&self, body: &Body) -> Result<Table> {
-        let most = (limits::BATCH_ROWS, limits::BATCH_VALUES);
-        let is_windowed = self.state.model().config().window().is_some();
-        let table = body.read(&self.state.input, self.state.checkpoint()?, is_windowed, most)?;
-        self.state.check_width(table.width)?;
-        reply::check_size(self.state.model(), &table)?;
-        Ok(table)
-    }
-
     fn timed<T>(&mut self, change: impl FnOnce(&mut State) -> T) -> T {
         let start = Instant::now();
         let outcome = change(&mut self.state);
@@ -254,4 +258,13 @@ impl Stream {
             self.pending.push(Entry::Receipt(receipt));
         }
     }
+}
+
+fn read(state: &State, body: &Body) -> Result<Table> {
+    let most = (limits::BATCH_ROWS, limits::BATCH_VALUES);
+    let is_windowed = state.model().config().window().is_some();
+    let table = body.read(&state.input, state.checkpoint()?, is_windowed, most)?;
+    state.check_width(table.width)?;
+    reply::check_size(state.model(), &table)?;
+    Ok(table)
 }

@@ -103,6 +103,13 @@ impl Trace {
         self.agreements.drain(..self.agreements.len().saturating_sub(AGREEMENTS));
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        let time = size_of::<String>() + self.times.back().map_or(0, String::len);
+        self.values.capacity() * size_of::<f32>()
+            + self.answers.capacity() * size_of::<(Option<u16>, f32)>()
+            + self.times.capacity() * time
+    }
+
     pub(super) fn agreements(&self) -> &VecDeque<bool> {
         &self.agreements
     }

@@ -173,5 +173,5 @@ impl Judge {
 }
 
 fn room(most: usize, width: usize) -> usize {
-    (VALUES / width).clamp(16, most)
+    (VALUES / width.max(1)).clamp(16, most)
 }

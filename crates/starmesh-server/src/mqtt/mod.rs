@@ -1,0 +1,213 @@
+//! Rows from an MQTT broker, one stream a topic, and answers back to it.
+//!
+//! A message is acknowledged only once it is on disk, in a session that the broker keeps.
+
+mod outbox;
+mod session;
+#[cfg_attr(not(feature = "tls"), path = "tls_absent.rs")]
+mod tls;
+mod topics;
+mod wire;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use rumqttc::Publish;
+use starmesh::{Config, Model};
+use tokio::sync::{mpsc, watch};
+
+use crate::limits;
+use crate::refusal::{Refusal, Result};
+use crate::registry::{Registry, blocking};
+use crate::stream::{Body, InputOptions, Reply, Stream, Ticket};
+use outbox::Letter;
+use session::{Delivery, Output, Session};
+use tls::Tls;
+use topics::Kind;
+
+/// Messages that may share a sync of the disk.
+const GROUP: usize = 256;
+
+/// How to reach an MQTT broker, and what to take from it.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Mqtt {
+    /// The broker's host.
+    pub host: String,
+    /// The broker's port.
+    pub port: u16,
+    /// The pattern to subscribe to, such as `sensors/#`.
+    pub topic: String,
+    /// Replies go to topics under this one. It is also the client id, which names the broker's session.
+    pub prefix: String,
+    /// A user name and a password.
+    pub credentials: Option<(String, String)>,
+    /// The options of a stream that a new topic creates.
+    pub config: Config,
+    /// Whether to connect over TLS. This needs the cargo feature `tls`.
+    pub tls: bool,
+    /// A PEM file of the authorities to trust for TLS, in place of the system's.
+    pub ca_file: Option<PathBuf>,
+}
+
+impl Mqtt {
+    /// Replies under `starmesh/`, with no credentials, no TLS and default options.
+    pub fn new(host: impl Into<String>, port: u16, topic: impl Into<String>) -> Self {
+        let (host, topic, prefix) = (host.into(), topic.into(), "starmesh".into());
+        Self {
+            host,
+            port,
+            topic,
+            prefix,
+            credentials: None,
+            config: Config::default(),
+            tls: false,
+            ca_file: None,
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), String> {
+        if !rumqttc::valid_filter(&self.topic) {
+            return Err(format!("{:?} is not an MQTT topic pattern, such as sensors/#", self.topic));
+        }
+        if self.prefix.trim().is_empty() || !rumqttc::valid_topic(&self.prefix) {
+            return Err(format!("{:?} is not an MQTT topic without wildcards", self.prefix));
+        }
+        if self.ca_file.is_some() && !self.tls {
+            return Err("--mqtt-ca is for a broker whose address starts with mqtts://".into());
+        }
+        Ok(())
+    }
+}
+
+/// What each connection to the broker needs.
+pub(crate) struct Link {
+    settings: Mqtt,
+    tls: Option<Tls>,
+    /// Patterns of earlier runs, which the broker's session may still hold.
+    superseded: Vec<String>,
+}
+
+impl Link {
+    pub(crate) fn new(settings: Mqtt, store: &Path) -> io::Result<Self> {
+        let tls = settings.tls.then(|| Tls::new(settings.ca_file.as_deref())).transpose();
+        let tls = tls.map_err(|message| io::Error::new(io::ErrorKind::InvalidInput, message))?;
+        let superseded = topics::supersede(store, &settings.topic).map_err(|error| {
+            io::Error::other(format!("cannot write to the store in {}: {error}", store.display()))
+        })?;
+        Ok(Self { settings, tls, superseded })
+    }
+
+    /// Runs until `stop` changes, and then acknowledges and answers all that it has learned.
+    pub(crate) async fn run(self, registry: Arc<Registry>, stop: watch::Receiver<()>) {
+        let ((deliver, deliveries), (output, outputs)) = (mpsc::unbounded_channel(), mpsc::channel(GROUP));
+        let bridge = Bridge { config: &self.settings.config, registry: &registry, output };
+        tokio::join!(
+            Session::new(&self, &registry.metrics, deliver, outputs).run(),
+            bridge.work(deliveries, stop)
+        );
+    }
+}
+
+/// The streams' side of the session.
+struct Bridge<'a> {
+    config: &'a Config,
+    registry: &'a Arc<Registry>,
+    output: mpsc::Sender<Output>,
+}
+
+impl Bridge<'_> {
+    async fn work(self, mut deliveries: mpsc::UnboundedReceiver<Delivery>, mut stop: watch::Receiver<()>) {
+        let mut group = Vec::new();
+        loop {
+            tokio::select! {
+                biased;
+                _ = stop.changed() => return,
+                _ = deliveries.recv_many(&mut group, GROUP) => {}
+            }
+            let mut by_topic = BTreeMap::<String, Vec<Publish>>::new();
+            for message in group.iter_mut().filter_map(|delivery| delivery.message.take()) {
+                by_topic.entry(message.topic.clone()).or_default().push(message);
+            }
+            let outcomes =
+                join_all(by_topic.iter().map(|(topic, messages)| self.learn(topic, messages))).await;
+            for debt in group.drain(..).filter_map(|delivery| delivery.debt) {
+                _ = self.output.send(Output::Paid(debt)).await;
+            }
+            for (topic, outcomes) in by_topic.keys().zip(outcomes) {
+                for outcome in outcomes {
+                    self.answer(topic, outcome).await;
+                }
+            }
+        }
+    }
+
+    /// Waits out a full disk or a busy stream.
+    async fn learn(&self, topic: &str, messages: &[Publish]) -> Vec<Result<Reply>> {
+        loop {
+            match self.try_to_learn(topic, messages).await {
+                Ok(outcomes) => return outcomes,
+                Err(refusal) if refusal.is_passing() => tokio::time::sleep(Duration::from_secs(1)).await,
+                Err(refusal) => return vec![Err(refusal); messages.len()],
+            }
+        }
+    }
+
+    async fn try_to_learn(&self, topic: &str, messages: &[Publish]) -> Result<Vec<Result<Reply>>> {
+        let (mut outcomes, mut messages) = (Vec::new(), messages.to_vec());
+        if self.registry.find(topic).is_err() {
+            let (model, first) = (Model::new(self.config.clone()), messages.clone());
+            let check = move |message: &Publish| {
+                body(message).and_then(|(body, _)| Stream::check_start(model.clone(), &body)).err()
+            };
+            outcomes = blocking(move || Ok(first.iter().map_while(check).map(Err).collect())).await?;
+            messages.drain(..outcomes.len());
+            if messages.is_empty() {
+                return Ok(outcomes);
+            }
+            self.registry.create(topic, Model::new(self.config.clone()), InputOptions::default()).await?;
+        }
+        let bytes = messages.iter().map(|message| message.payload.len()).sum();
+        let learn_all = move |stream: &mut Stream| {
+            let learn = |message| body(message).and_then(|(body, ticket)| stream.observe(&body, &ticket));
+            outcomes.extend(messages.iter().map(learn));
+            Ok(outcomes)
+        };
+        self.registry.with_rows(topic, bytes, learn_all).await
+    }
+
+    async fn answer(&self, topic: &str, outcome: Result<Reply>) {
+        let counter = if outcome.is_ok() { "answered" } else { "refused" };
+        self.registry.metrics.mqtt_messages.with_label_values(&[counter]).inc();
+        match outcome {
+            Ok(Reply { json, events }) => {
+                self.publish(Kind::Answers, topic, json).await;
+                for event in events {
+                    self.publish(Kind::Events, topic, event.into()).await;
+                }
+            }
+            Err(refusal) => {
+                tracing::warn!(topic, error = refusal.message, "refused a message");
+                self.publish(Kind::Errors, topic, refusal.to_json().into()).await;
+            }
+        }
+    }
+
+    async fn publish(&self, kind: Kind, topic: &str, json: Vec<u8>) {
+        // Past this length, the topic might not fit in a packet once it has the prefix.
+        if topic.len() <= limits::NAME_BYTES {
+            _ = self.output.send(Output::Letter(Letter { kind, stream: topic.into(), json })).await;
+        }
+    }
+}
+
+fn body(message: &Publish) -> Result<(Body, Ticket)> {
+    if message.payload.len() > limits::BODY_BYTES {
+        return Err(Refusal::too_large("bytes in a message", limits::BODY_BYTES));
+    }
+    Body::json(&message.payload)
+}

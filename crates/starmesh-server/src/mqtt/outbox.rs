@@ -1,0 +1,147 @@
+//! Replies on their way to the broker, cut to a size that it takes.
+//!
+//! MQTT 3.1.1 does not tell a broker's packet limit, and a larger packet ends the connection. So a message that
+//! is larger than any that this connection has carried goes alone, and is split once it has ended two.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::topics::Kind;
+
+/// Messages that may await the broker's acknowledgement.
+const WINDOW: usize = 100;
+/// A broker that refuses a message this small has another reason than its size.
+const LEAST_LIMIT: usize = 512;
+/// How long a limit is believed, since a bad network can feign one.
+const LIMIT_LASTS: Duration = Duration::from_secs(3600);
+
+pub(super) struct Letter {
+    pub kind: Kind,
+    pub stream: String,
+    pub json: Vec<u8>,
+}
+
+/// The reply to a message of rows.
+#[derive(Serialize, Deserialize)]
+struct Reply<'a> {
+    #[serde(borrow)]
+    answers: Vec<&'a RawValue>,
+    events: Vec<&'a RawValue>,
+    notices: Vec<&'a RawValue>,
+}
+
+#[derive(Default)]
+pub(super) struct Outbox {
+    /// The first `flying` have been sent on this connection.
+    letters: VecDeque<Letter>,
+    flying: usize,
+    /// The largest size that this connection has carried.
+    proven: usize,
+    /// The connections that the first letter has ended.
+    strikes: u8,
+    refused: Option<(usize, Instant)>,
+}
+
+impl Outbox {
+    pub(super) fn push(&mut self, letter: Letter) {
+        self.letters.push_back(letter);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.letters.is_empty()
+    }
+
+    pub(super) fn has_room(&self) -> bool {
+        self.letters.len() < 2 * WINDOW
+    }
+
+    /// The next letter to send, if one may go now.
+    pub(super) fn dispatch(&mut self) -> Option<&Letter> {
+        self.refused.take_if(|(_, when)| when.elapsed() > LIMIT_LASTS);
+        let refused = self.refused.map_or(usize::MAX, |(size, _)| size);
+        while self.letters.get(self.flying)?.size() > self.proven.max(refused / 2) {
+            if !self.split(self.flying) {
+                if self.letters[self.flying].size() < refused {
+                    break;
+                }
+                self.give_up(self.flying);
+            }
+        }
+        let is_proven = |at: usize| self.letters[at].size() <= self.proven;
+        let may_go = self.flying == 0 || self.flying < WINDOW && is_proven(0) && is_proven(self.flying);
+        may_go.then(|| {
+            self.flying += 1;
+            &self.letters[self.flying - 1]
+        })
+    }
+
+    /// The broker has the oldest letter in flight: it acknowledges them in order.
+    pub(super) fn delivered(&mut self) {
+        if self.flying > 0 {
+            let size = self.letters.pop_front().map_or(0, |letter| letter.size());
+            (self.flying, self.proven, self.strikes) = (self.flying - 1, self.proven.max(size), 0);
+        }
+    }
+
+    /// The connection is gone, and the letters in flight will go again.
+    pub(super) fn interrupted(&mut self) {
+        let on_trial =
+            self.letters.front().map(Letter::size).filter(|&size| self.flying > 0 && size > self.proven);
+        (self.flying, self.proven) = (0, 0);
+        self.strikes += u8::from(on_trial.is_some());
+        if let (Some(size), 2) = (on_trial, self.strikes) {
+            tracing::warn!(bytes = size, "the broker takes no message this large, so replies are split");
+            (self.refused, self.strikes) = (Some((size.max(LEAST_LIMIT), Instant::now())), 0);
+            if !self.split(0) {
+                self.give_up(0);
+            }
+        }
+    }
+
+    /// Puts two replies, each with half the answers, in place of one. The notices go first.
+    fn split(&mut self, at: usize) -> bool {
+        let Letter { stream, json, .. } = &self.letters[at];
+        let Ok(mut first) = serde_json::from_slice::<Reply>(json) else { return false };
+        let count = first.answers.len() + first.events.len() + first.notices.len();
+        if count < 2 {
+            return false;
+        }
+        let mut kept = count / 2;
+        let [notices, answers, events] =
+            [&mut first.notices, &mut first.answers, &mut first.events].map(|list| {
+                let rest = list.split_off(kept.min(list.len()));
+                kept -= list.len();
+                rest
+            });
+        let [first, second] = [first, Reply { answers, events, notices }].map(|reply| Letter {
+            kind: Kind::Answers,
+            stream: stream.clone(),
+            json: serde_json::to_vec(&reply).unwrap_or_default(),
+        });
+        self.letters[at] = second;
+        self.letters.insert(at, first);
+        true
+    }
+
+    /// Puts a short error in place of a letter, unless it is no longer than that.
+    fn give_up(&mut self, at: usize) {
+        const ERROR: &[u8] = br#"{"error":"the broker refused a reply, perhaps for its size"}"#;
+        let letter = &mut self.letters[at];
+        tracing::error!(stream = letter.stream, bytes = letter.json.len(), "the broker refused a reply");
+        if letter.json.len() > ERROR.len() {
+            (letter.kind, letter.json) = (Kind::Errors, ERROR.into());
+        } else {
+            self.letters.remove(at);
+        }
+    }
+}
+
+impl Letter {
+    /// The packet's size, less what all have in common.
+    fn size(&self) -> usize {
+        self.stream.len() + self.json.len()
+    }
+}
