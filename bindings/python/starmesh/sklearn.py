@@ -1,11 +1,13 @@
 """starmesh as a scikit-learn classifier."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
+from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -17,7 +19,7 @@ from starmesh._inputs import as_texts, factorise
 from starmesh._options import CATALOGUE
 from starmesh._warn import warn
 
-__all__ = ["StarmeshClassifier"]
+__all__ = ["LabelledKFold", "StarmeshClassifier"]
 
 
 class StarmeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -114,7 +116,7 @@ class StarmeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy on the labelled rows, so that cross-validation works on a partly labelled `y`."""
-        predictions, (labelled, labels) = self.predict(X), self._split(y)
+        predictions, (labelled, labels) = self.predict(X), _split(y, self.unlabelled)
         check_consistent_length(predictions, labelled, sample_weight)
         weights = None if sample_weight is None else np.asarray(sample_weight)[labelled]
         return float(accuracy_score(labels, predictions[labelled], sample_weight=weights))
@@ -132,7 +134,7 @@ class StarmeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         rows = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32])
-        labelled, labels = self._split(y)
+        labelled, labels = _split(y, self.unlabelled)
         check_consistent_length(rows, labelled)
         if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
             raise ValueError("y mixes text with numbers; if a number marks the unlabelled rows, name it in unlabelled")
@@ -142,24 +144,6 @@ class StarmeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             warn(f"{mark} is taken as a class; if it marks the unlabelled rows, pass unlabelled={mark}")
         return rows, labelled, labels
 
-    def _split(self, y: Any) -> tuple[NDArray[np.bool_], NDArray[Any]]:
-        """Which rows are labelled, and their labels."""
-        # NumPy would turn the NaN or -1 in a list of strings into a string, and a nullable column into floats.
-        y = y.to_list() if is_polars_series(y) else y
-        keeps_type = isinstance(y, list | tuple) or hasattr(getattr(y, "dtype", None), "na_value")
-        y = column_or_1d(np.asarray(y, dtype=object if keeps_type else None), warn=True)
-        codes, values = factorise("labels", y)
-        marks = as_texts(self.unlabelled)
-        # Marks are compared as text, since an array of strings holds -1 as "-1".
-        is_class = [
-            not (is_missing(value) or any(_core.same_class(text_of(value), mark) for mark in marks)) for value in values
-        ]
-        labelled = np.array([*is_class, False])[codes]
-        labels = y[labelled]
-        if y.dtype == object and not any(isinstance(label, str) for label in labels):
-            labels = np.array(labels.tolist())
-        return labelled, labels
-
     def _learn(
         self,
         rows: NDArray[Any],
@@ -168,7 +152,7 @@ class StarmeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         order: NDArray[np.intp] | None,
         announced: ArrayLike | None = None,
     ) -> Self:
-        groups = [self.classes_, labels, *([] if announced is None else [self._split(announced)[1]])]
+        groups = [self.classes_, labels, *([] if announced is None else [_split(announced, self.unlabelled)[1]])]
         groups = [group for group in groups if len(group)]
         classes = unique_labels(*groups) if groups else self.classes_
         texts = dict(self._texts)
@@ -197,6 +181,55 @@ class StarmeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ordered = np.zeros((len(scores), len(self.classes_)))
         ordered[:, np.searchsorted(self.classes_, [self._texts[name] for name in names])] = scores
         return ordered
+
+
+class LabelledKFold(BaseCrossValidator):  # type: ignore[misc]
+    """Folds for a partly labelled `y`, in which scikit-learn's default folds refuse None and NaN.
+
+    Each class's labelled rows are dealt evenly among the folds. Unlabelled rows are always learned from and never
+    tested, so any `scoring` works.
+
+    Parameters
+    ----------
+    n_splits : int, default 5
+        The number of folds.
+    unlabelled : value or list, default None
+        Further labels that mean "no class", as for `StarmeshClassifier`.
+    """
+
+    def __init__(self, n_splits: int = 5, *, unlabelled: Any = None) -> None:
+        self.n_splits = n_splits
+        self.unlabelled = unlabelled
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of folds."""
+        return self.n_splits
+
+    def _iter_test_indices(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[NDArray[np.intp]]:
+        labelled, labels = _split(y, self.unlabelled)
+        if not 2 <= self.n_splits <= len(labels):
+            raise ValueError(f"n_splits must be from 2 to the {len(labels)} labelled rows, not {self.n_splits}")
+        by_class = np.flatnonzero(labelled)[np.argsort(factorise("labels", labels)[0], kind="stable")]
+        return (by_class[fold :: self.n_splits] for fold in range(self.n_splits))
+
+
+def _split(y: Any, unlabelled: Any) -> tuple[NDArray[np.bool_], NDArray[Any]]:
+    """Which rows are labelled, and their labels."""
+    # NumPy would turn the NaN or -1 in a list of strings into a string, and a nullable column into floats.
+    y = y.to_list() if is_polars_series(y) else y
+    keeps_type = isinstance(y, list | tuple) or hasattr(getattr(y, "dtype", None), "na_value")
+    y = column_or_1d(np.asarray(y, dtype=object if keeps_type else None), warn=True)
+    codes, values = factorise("labels", y)
+    marks = as_texts(unlabelled)
+    # Marks are compared as text, since an array of strings holds -1 as "-1".
+    is_class = [
+        not (is_missing(value) or any(_core.same_class(text_of(value), mark) for mark in marks)) for value in values
+    ]
+    labelled = np.array([*is_class, False])[codes]
+    labels = y[labelled]
+    if y.dtype == object and not any(isinstance(label, str) for label in labels):
+        labels = np.array(labels.tolist())
+    return labelled, labels
 
 
 def _name(label: Any, texts: dict[str, Any]) -> str:

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 from starmesh import Model, StarmeshWarning
-from starmesh.sklearn import StarmeshClassifier
+from starmesh.sklearn import LabelledKFold, StarmeshClassifier
 
 
 @pytest.mark.parametrize("method", [None, "tlp"])
@@ -77,3 +77,28 @@ def test_a_grid_search_scores_the_labelled_rows_only(stream):
     pipeline = make_pipeline(StandardScaler(), StarmeshClassifier(method="tlp", unlabelled=-1))
     search = GridSearchCV(pipeline, {"starmeshclassifier__sigma": [0.5, 1.0]}, cv=KFold(3)).fit(rows, y)
     assert search.best_score_ == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "blank", "container"),
+    [
+        ("abc", None, list),
+        ("abc", np.nan, pd.Series),
+        ("abc", None, np.array),
+        ([4, 2, 7], None, list),
+        ([4, 2, 7], np.nan, np.array),
+        ([4, 2, 7], None, lambda y: pd.Series(y, dtype="Int64")),
+    ],
+)
+def test_cross_validation_with_missing_labels(stream, names, blank, container):
+    rows = stream[0]
+    y = container([blank if row % 10 else names[best] for row, best in enumerate(rows.argmax(1))])
+    for cv, scoring in [(KFold(3), None), (LabelledKFold(3), None), (LabelledKFold(3), "f1_macro")]:
+        scores = cross_val_score(StarmeshClassifier(), rows, y, cv=cv, scoring=scoring, error_score="raise")
+        assert scores.tolist() == [1, 1, 1]
+
+
+def test_labelled_folds_test_each_label_once_and_learn_from_all_else():
+    y = ["a", "a", -1, None, "b", "b", None]
+    folds = [(train.tolist(), test.tolist()) for train, test in LabelledKFold(2, unlabelled=-1).split(y, y)]
+    assert folds == [([1, 2, 3, 5, 6], [0, 4]), ([0, 2, 3, 4, 6], [1, 5])]
