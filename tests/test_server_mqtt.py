@@ -240,3 +240,15 @@ def test_a_ca_that_cannot_be_used_is_refused(broker, tmp_path, scheme, cause):
     flags = ["--mqtt", f"{scheme}://127.0.0.1:{broker.port}", "--mqtt-topic", "#", "--mqtt-ca", broker.config]
     done = starmesh("serve", "--listen", "127.0.0.1:0", "--data", tmp_path / "data", *flags)
     assert done.returncode == 2 and cause in done.stderr
+
+
+@pytest.mark.parametrize("has_times", [True, False])
+def test_a_time_and_a_new_state_work_over_single_messages(serve, broker, has_times):
+    rate = [] if has_times else ["--rate", 10]
+    server = subscribed(serve(*broker.flags, "pump", "--hold", "0.5s", "--unknown", "new", *rate))
+    for row in range(150):
+        values = {"flow": row * 7 % 10 / 10 + 50 * (row >= 120), "label": "normal" if row < 100 else None}
+        broker.publish("pump", values | ({"time": row / 10} if has_times else {}))
+    alarm = broker.take("starmesh/events/pump", 3)[2]
+    assert (alarm["class"], alarm["reasons"][0]["column"], alarm["reasons"][0]["shift"]) == ("new", "flow", "higher")
+    assert server.inspect("pump")["config"]["hold"] == 5

@@ -7,11 +7,12 @@ use pyo3::prelude::*;
 use starmesh::{Answer, Basis, Event, same_class};
 use starmesh_driver::{Answered, Keys, Models};
 
-/// An event's class, first row, last row and confidence.
-pub(crate) type EventFields = (String, u64, Option<u64>, f64);
+/// An event's class, first row, last row and confidence, and each reason's column, shift and deviations.
+pub(crate) type EventFields = (String, u64, Option<u64>, f64, Vec<(usize, &'static str, f64)>);
 
 pub(crate) fn event_fields(event: Event<'_>) -> EventFields {
-    (event.class.into(), event.start, event.end, event.confidence)
+    let reasons = event.reasons().map(|reason| (reason.column, reason.shift.as_str(), reason.deviations));
+    (event.class.into(), event.start, event.end, event.confidence, reasons.collect())
 }
 
 #[pyclass(frozen, module = "starmesh._core")]
@@ -88,11 +89,12 @@ impl Batch {
         self.column(py, |row, _| row as i64)
     }
 
-    /// Places in `classes`, or -1.
+    /// Places in `classes`; or the place after the last for an unknown row, and -1 for no prediction.
     fn prediction<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
         self.column(py, |_, answer| {
             let place = |class: usize| self.columns_of(answer).map_or(class, |columns| columns[class]);
-            answer.class_index().map_or(-1, |class| place(class) as i32)
+            let unknown = answer.is_unknown().then_some(self.classes.len());
+            answer.class_index().map(place).or(unknown).map_or(-1, |place| place as i32)
         })
     }
 

@@ -25,7 +25,7 @@ mod module {
     #[pymodule_export]
     use crate::graph::{Graph, TemporalGraph};
     #[pymodule_export]
-    use crate::options::catalogue;
+    use crate::options::{catalogue, rate_of};
     #[pymodule_export]
     use crate::propagate::propagate;
     #[pymodule_export]

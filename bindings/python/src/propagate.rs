@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use starmesh::Propagator;
-use starmesh_driver::Keys;
+use starmesh_driver::{Keys, Rows};
 
 use crate::batch::Batch;
 use crate::coded::Coded;
@@ -18,6 +18,8 @@ pub(crate) struct Settings {
     options: OptionTexts,
     solver: Option<String>,
     priors: Vec<(String, f64)>,
+    rate: Option<f64>,
+    ranges: bool,
     threads: usize,
     share_labels: bool,
     column_names: Vec<String>,
@@ -32,15 +34,17 @@ pub(crate) fn propagate(
     keys: Option<Coded<'_>>,
     settings: Settings,
 ) -> PyResult<(Batch, Vec<String>)> {
-    let Settings { options, solver, priors, threads, share_labels, column_names } = settings;
+    let Settings { options, solver, priors, rate, ranges, threads, share_labels, column_names } = settings;
     let solver = solver.map(|name| name.parse()).transpose().map_err(raise)?.unwrap_or_default();
-    let propagator = Propagator::new(&options::parse(&options)?).map_err(raise)?;
+    let propagator =
+        Propagator::new(&options::parse(&options)?.at_rate(rate).map_err(raise)?).map_err(raise)?;
     let propagator = propagator.solver(solver).priors(priors).threads(threads);
     let division = Keys::new(keys.is_some(), share_labels).map_err(raise)?;
     let done = with_table!(&rows, table => {
-        let rows = input::rows(table, &labels, &keys)?;
+        let rows = Rows { labels_are_ranges: ranges, ..input::rows(table, &labels, &keys)? };
         py.detach(|| starmesh_driver::propagate(propagator, &rows, division))
     });
-    let (answered, warnings) = done.map_err(|error| raise_in(error, &column_names))?;
-    Ok((Batch::pooled(answered, &[]), warnings.iter().map(ToString::to_string).collect()))
+    let answered = done.map_err(|error| raise_in(error, &column_names))?;
+    let warnings = answered.warnings().iter().map(ToString::to_string).collect();
+    Ok((Batch::pooled(answered, &[]), warnings))
 }

@@ -18,8 +18,9 @@ use crate::pace::{self, Pace};
 use crate::roles::Roles;
 use crate::row::{Row, Table, with_table};
 
-/// Row, prediction, confidence, basis, ask, classes, and their scores as packed doubles.
-type Fields<'py> = (u64, Option<usize>, f64, &'static str, bool, Bound<'py, PyTuple>, Bound<'py, PyBytes>);
+/// Row, prediction, confidence, basis, ask, classes, and their scores as packed doubles. The prediction
+/// is a place in the classes, or -1 for an unknown row.
+type Fields<'py> = (u64, Option<isize>, f64, &'static str, bool, Bound<'py, PyTuple>, Bound<'py, PyBytes>);
 
 /// Class, id, first row, last row, key, and the times of those rows.
 type LabelFields = (String, u64, u64, u64, Option<String>, Option<String>, Option<String>);
@@ -52,7 +53,8 @@ impl ClassNames {
         let (classes, scores) =
             (classes.bind(py).clone(), PyBytes::new(py, bytemuck::cast_slice(answer.scores())));
         let basis = answer.basis().as_str();
-        Ok((answer.row(), answer.class_index(), answer.confidence(), basis, answer.ask(), classes, scores))
+        let place = answer.class_index().map(|place| place as isize).or(answer.is_unknown().then_some(-1));
+        Ok((answer.row(), place, answer.confidence(), basis, answer.ask(), classes, scores))
     }
 }
 
@@ -84,15 +86,15 @@ impl Stream {
 impl Stream {
     #[new]
     fn new(options: OptionTexts, keyed: bool, share_labels: bool) -> PyResult<Self> {
-        let config = options::parse(&options)?.build().map_err(raise)?;
-        Ok(Models::new(config, Keys::new(keyed, share_labels).map_err(raise)?).into())
+        let keys = Keys::new(keyed, share_labels).map_err(raise)?;
+        Ok(Models::of(&options::parse(&options)?, keys).map_err(raise)?.into())
     }
 
     /// Any of `options` that differs from the saved one is an error.
     #[staticmethod]
     fn from_bytes(py: Python<'_>, data: &[u8], options: OptionTexts) -> PyResult<Self> {
-        let models = py.detach(|| Models::from_bytes(data)).map_err(raise)?;
-        models.template().config().confirm(&options::parse(&options)?).map_err(raise)?;
+        let mut models = py.detach(|| Models::from_bytes(data)).map_err(raise)?;
+        models.resume(&options::parse(&options)?, None).map_err(raise)?;
         Ok(models.into())
     }
 
@@ -118,6 +120,7 @@ impl Stream {
         key: &str,
     ) -> PyResult<Fields<'py>> {
         let State { models, names, .. } = &mut *self.state(py)?;
+        models.settle(None).map_err(raise)?;
         let fields = models.observe_one(key, &row.0, label, |answer| names.fields(py, answer));
         fields.map_err(|error| raise_in(error, models.template().column_names()))?
     }
@@ -139,6 +142,7 @@ impl Stream {
         time_at: Option<Bound<'_, PyAny>>,
     ) -> PyResult<Batch> {
         let State { models, pace, .. } = &mut *self.state(py)?;
+        models.settle(None).map_err(raise)?;
         with_table!(&rows, table => {
             let rows = Rows { labels_are_ranges: ranges, ..input::rows(table, &labels, &keys)? };
             let answered = py.detach(|| input::observe(models, &rows, pace))?;
@@ -234,7 +238,25 @@ impl Stream {
     }
 
     fn options(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, String)>> {
-        self.read(py, |model| model.config().options().entries())
+        let models = &self.state(py)?.models;
+        Ok(if models.awaits_rate() {
+            models.settings().entries()
+        } else {
+            models.template().config().options().entries()
+        })
+    }
+
+    fn awaits_rate(&self, py: Python<'_>) -> PyResult<bool> {
+        Ok(self.state(py)?.models.awaits_rate())
+    }
+
+    fn settle(&self, py: Python<'_>, rate: Option<f64>) -> PyResult<()> {
+        self.state(py)?.models.settle(rate).map_err(raise)
+    }
+
+    fn set_frozen(&self, py: Python<'_>, frozen: bool) -> PyResult<()> {
+        self.state(py)?.models.set_frozen(frozen);
+        Ok(())
     }
 
     fn rows(&self, py: Python<'_>) -> PyResult<u64> {

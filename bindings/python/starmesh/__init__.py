@@ -10,7 +10,7 @@
 """
 
 from starmesh import graph
-from starmesh._answers import Answer, Answers, Event, Label
+from starmesh._answers import Answer, Answers, Event, Label, Reason
 from starmesh._core import VERSION as _VERSION
 from starmesh._core import SnapshotError
 from starmesh._model import Model
@@ -25,6 +25,7 @@ __all__ = [
     "Label",
     "Model",
     "Options",
+    "Reason",
     "SnapshotError",
     "StarmeshWarning",
     "graph",
@@ -33,5 +34,5 @@ __all__ = [
 __version__ = _VERSION
 
 # A pickle names its class's module. With the public one there, the private ones are free to move.
-for _class in (Answer, Answers, Event, Label, Model, StarmeshWarning):
+for _class in (Answer, Answers, Event, Label, Model, Reason, StarmeshWarning):
     _class.__module__ = __name__

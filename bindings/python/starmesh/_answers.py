@@ -1,7 +1,7 @@
 """What a model says about a row, and about a batch."""
 
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from starmesh import _core
+from starmesh._classes import Classes
 from starmesh._frames import Frame
 from starmesh._inputs import Coded
 
@@ -41,6 +42,18 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
+class Reason:
+    """One way in which unknown rows differ from the nearest class."""
+
+    column: str | int
+    """The column's name, or its place in a row if it has none."""
+    shift: str
+    """One of "higher", "lower", "varies more", "varies less" and "other pattern"."""
+    deviations: float
+    """By how many of the class's standard deviations."""
+
+
+@dataclass(frozen=True, slots=True)
 class Event:
     """Consecutive rows with one prediction. The option `hold` makes events fewer and longer."""
 
@@ -52,6 +65,19 @@ class Event:
     confidence: float
     """The mean confidence of its rows so far."""
     key: str | None
+    reasons: tuple[Reason, ...] = ()
+    """For rows that fit no class, the columns that differ most, the strongest first."""
+
+    def __setstate__(self, state: list[Any]) -> None:
+        # A pickle from before there were reasons lacks the last field.
+        for name, value in zip(self.__slots__, [*state, ()], strict=False):
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def _of(cls, fields: "_core._Event", classes: Classes, features: Sequence[str], key: str | None) -> "Event":
+        text, start, end, confidence, reasons = fields
+        named = (Reason(features[column] if features else column, shift, size) for column, shift, size in reasons)
+        return cls(classes[text], start, end, confidence, key, tuple(named))
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,12 +113,19 @@ class Answers:
     classes: list[Any]
     """The class of each column of `scores`, in the order first seen."""
 
-    def __init__(self, batch: _core.Batch, classes: Mapping[str, Any], keys: Coded | None = None) -> None:
+    def __init__(
+        self, batch: _core.Batch, classes: Classes, keys: Coded | None = None, features: Sequence[str] = ()
+    ) -> None:
         self._batch, self._length = batch, len(batch)
-        self._keys = keys
+        self._keys, self._features = keys, features
         self._values = classes
         self._texts = tuple(batch.classes)
         self.classes = [classes[text] for text in self._texts]
+
+    @property
+    def _predictions(self) -> list[Any]:
+        """What each code stands for."""
+        return self.classes + [self._values[text] for text in filter(None, [self._values.unknown])]
 
     @cached_property
     def row(self) -> NDArray[np.int64]:
@@ -102,7 +135,7 @@ class Answers:
     @cached_property
     def prediction(self) -> NDArray[Any]:
         """Each row's class. An array of objects, unless the classes are numbers and no row has None."""
-        return look_up(self.classes, self._codes)
+        return look_up(self._predictions, self._codes)
 
     @cached_property
     def confidence(self) -> NDArray[np.float64]:
@@ -126,10 +159,13 @@ class Answers:
 
     @cached_property
     def events(self) -> list[Event]:
-        """The events that these rows started or ended. Each comes twice: first without an end, later whole."""
+        """The events that these rows started or ended. Each comes twice: first without an end, later whole.
+
+        Those of `propagate` come once, whole.
+        """
         return [
-            Event(self._values[text], start, end, confidence, self._keys and self._keys[1][self._keys[0][place]])
-            for place, (text, start, end, confidence) in self._batch.events()
+            Event._of(fields, self._values, self._features, self._keys and self._keys[1][self._keys[0][place]])
+            for place, fields in self._batch.events()
         ]
 
     @cached_property
@@ -147,7 +183,7 @@ class Answers:
         code, texts = self._codes[index], () if basis == "none" else self._texts
         return Answer(
             int(self.row[index]),
-            None if code < 0 else self.classes[code],
+            None if code < 0 else self._predictions[code],
             float(self.confidence[index]),
             basis,
             bool(self.ask[index]),
@@ -175,4 +211,4 @@ class Answers:
         if with_ask:
             columns["ask"] = self.ask
         columns |= {f"score_{text}": self.scores[:, column] for column, text in enumerate(self._texts)}
-        return like.like(self.classes, self._codes, columns)
+        return like.like(self._predictions, self._codes, columns)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -71,6 +71,9 @@ def check_class_count(texts: Collection[str]) -> None:
 class Classes(dict[str, Any]):
     """Each class's value as first given, by its text. A class that no value was given for is its text."""
 
+    unknown: str | None = None
+    """The text of the prediction for rows that fit no class, if the model has the option."""
+
     def __missing__(self, text: str) -> Any:
         return next((value for spelling, value in self.items() if _core.same_class(spelling, text)), text)
 
@@ -79,9 +82,14 @@ class Classes(dict[str, Any]):
             earlier = self[text]
             self[text] = plain(value) if earlier is text else earlier
 
+    def like(self, values: Mapping[str, Any]) -> "Classes":
+        classes = Classes(values)
+        classes.unknown = self.unknown
+        return classes
+
     def among(self, texts: Collection[str]) -> "Classes":
         """A copy for a model that has only these classes left. Answers already given keep the original."""
-        return Classes({text: self[text] for text in texts})
+        return self.like({text: self[text] for text in [*texts, *filter(None, [self.unknown])]})
 
     def to_bytes(self) -> bytes:
         """What a snapshot can say of the values: which of them are numbers or booleans."""

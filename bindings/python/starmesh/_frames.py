@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from starmesh import _core
 from starmesh._classes import is_missing
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     import polars
 
     AnyFrame = TypeVar("AnyFrame", pandas.DataFrame, polars.DataFrame)
+
+_RATE_ROWS = 1000
 
 
 def _is(value: object, library: str, kind: str) -> bool:
@@ -63,6 +66,11 @@ class Times:
         if is_missing(time):
             return None
         return str(time.total_seconds() if isinstance(time, timedelta) else time)
+
+    def rate(self, keys: NDArray[np.int32] | None) -> float | None:
+        """The rows a second, from the first rows of the first key."""
+        rows = range(len(self.values)) if keys is None else np.flatnonzero(keys == keys[:1])
+        return _core.rate_of(self.name, [self.text_at(int(row)) or "" for row in rows[:_RATE_ROWS]])
 
 
 class Frame:

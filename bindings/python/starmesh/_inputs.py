@@ -104,6 +104,12 @@ def check_threads(threads: int) -> int:
     return threads
 
 
+def check_rate(rate: float | None) -> float | None:
+    if rate is not None and not 0 < rate < np.inf:
+        raise ValueError(f"rate must be a number of rows a second, above 0, not {rate}")
+    return rate
+
+
 def as_texts(values: Any) -> tuple[str, ...]:
     """One value or several, as text."""
     if values is None:

@@ -15,7 +15,7 @@ from starmesh import _core, _frames, _options
 from starmesh._answers import Answer, Answers, Event, Label
 from starmesh._classes import Classes, check_class_count, key_text, label_text, text_of
 from starmesh._frames import Frame
-from starmesh._inputs import Roles, as_numbers, check_threads, code_keys, code_labels
+from starmesh._inputs import Roles, as_numbers, check_rate, check_threads, code_keys, code_labels
 from starmesh._options import Options
 from starmesh._records import Records
 from starmesh._warn import warn
@@ -53,6 +53,8 @@ class Model:
         Further labels that mean "no class", such as -1.
     features, ignore : list of str
         The columns to use, or those to leave out. By default, the first rows' columns of numbers.
+    rate : float
+        Rows a second, for options that are given as times. By default, what the first frame's times show.
     threads : int, default 1
         Threads for large batches. The answers are the same for any number.
     """
@@ -66,15 +68,22 @@ class Model:
         unlabelled: Any = None,
         features: str | Iterable[Hashable] | None = None,
         ignore: str | Iterable[Hashable] | None = None,
+        rate: float | None = None,
         threads: int = 1,
         **options: Unpack[Options],
     ) -> None:
         stream = _core.Stream(_options.to_texts(options), key is not None, share_labels)
-        self._adopt(stream, Roles.of(key, label_column, unlabelled, features, ignore), Classes(), threads)
+        if check_rate(rate) is not None:
+            stream.settle(rate)
+        classes = Classes()
+        if (unknown := options.get("unknown")) is not None:
+            classes.add(str(unknown), unknown)
+        self._adopt(stream, Roles.of(key, label_column, unlabelled, features, ignore), classes, threads)
 
     def _adopt(self, stream: _core.Stream, roles: Roles, classes: Classes, threads: int) -> Self:
         stream.set_threads(check_threads(threads))
         self._stream, self._roles, self._classes, self._threads = stream, roles, classes, threads
+        classes.unknown = dict(stream.options()).get("unknown")
         self._records = Records(roles, stream.column_names())
         # What the core gets for a row without a key. It refuses None, which sends the row the slow way.
         self._unnamed = "" if roles.key is None else None
@@ -99,7 +108,7 @@ class Model:
         self._rows_until_warning -= 1
         if self._rows_until_warning <= 0:
             self._warn()
-        prediction = None if place is None else classes[texts[place]]
+        prediction = None if place is None else classes[texts[place] if place >= 0 else classes.unknown or ""]
         return Answer(number, prediction, confidence, basis, ask, texts, scores, classes)
 
     def predict(self, row: Row, *, key: Any = None) -> Answer:
@@ -112,7 +121,9 @@ class Model:
             number, place, confidence, basis, ask, texts, scores = self._stream.predict(row, name)
         except TypeError:
             return self._tidy_row(given, None, key, learn=False)
-        prediction = None if place is None else self._classes[texts[place]]
+        prediction = (
+            None if place is None else self._classes[texts[place] if place >= 0 else self._classes.unknown or ""]
+        )
         return Answer(number, prediction, confidence, basis, ask, texts, scores, self._classes)
 
     def _tidy_row(self, row: Any, label: Any, key: Any, learn: bool) -> Answer:
@@ -158,15 +169,19 @@ class Model:
         coded, given = (None, {}) if labels is None else code_labels(labels, self._roles.unlabelled)
         if coded_keys is None:
             check_class_count(given)
-        times = self._roles.times_of(frame, features) if frame is not None and given else None
+        awaits_rate = self._stream.awaits_rate()
+        times = self._roles.times_of(frame, features) if frame is not None and (given or awaits_rate) else None
         with self._naming(features, keep=True):
+            if awaits_rate:
+                self._stream.settle(times.rate(coded_keys and coded_keys[0]) if times else None)
+                self._stream.set_threads(self._threads)
             batch = self._stream.observe_many(values, coded, coded_keys, ranges, times.text_at if times else None)
         for text, value in given.items():
             self._classes.add(text, value)
         self._rows_until_warning -= len(batch)
         if self._rows_until_warning <= 0:
             self._warn()
-        return self._present(Answers(batch, self._classes, coded_keys), frame if as_frame else None)
+        return self._present(Answers(batch, self._classes, coded_keys, features), frame if as_frame else None)
 
     @overload
     def predict_many(self, rows: AnyFrame, *, keys: Column = None) -> AnyFrame: ...
@@ -262,7 +277,7 @@ class Model:
         """Gives a class another name, for every key. If a class has that name, the two are merged."""
         text = self._lesson(name)
         self._stream.rename(text_of(label), text)
-        classes = Classes(self._classes)
+        classes = self._classes.like(self._classes)
         classes.add(text, name)
         self._classes = classes.among(self._stream.classes())
 
@@ -295,7 +310,7 @@ class Model:
     def event(self, *, key: Any = None) -> Event | None:
         """The event that the latest row belongs to. `Answers.events` has each start and end in a batch."""
         found = self._stream.event(self._key(key))
-        return found and Event(self._classes[found[0]], *found[1:], key_text(key))
+        return found and Event._of(found, self._classes, self._records.features, key_text(key))
 
     def asked(self, *, key: Any = None) -> list[int]:
         """The rows that the model asked about and that still await a label, oldest first."""
@@ -310,6 +325,15 @@ class Model:
     def options(self) -> dict[str, Any]:
         """The options in force, defaults included."""
         return _options.from_texts(self._stream.options())
+
+    @property
+    def frozen(self) -> bool:
+        """The option `freeze`, which alone can be set at any time. While it is on, only labels teach."""
+        return bool(self.options.get("freeze"))
+
+    @frozen.setter
+    def frozen(self, frozen: bool) -> None:
+        self._stream.set_frozen(frozen)
 
     @property
     def classes(self) -> list[Any]:
@@ -347,7 +371,10 @@ class Model:
 
     @classmethod
     def from_bytes(cls, data: bytes, *, key: str | None = None, threads: int = 1, **options: Unpack[Options]) -> Self:
-        """Opens a snapshot. An option that differs from the saved one is an error; `key` renames the key column."""
+        """Opens a snapshot. An option that differs from the saved one is an error, but `freeze` is switched.
+
+        `key` renames the key column.
+        """
         stream = _core.Stream.from_bytes(bytes(memoryview(data)), _options.to_texts(options))
         saved_key, label_column, unlabelled = stream.saved_roles()
         if stream.keys() is not None:

@@ -12,15 +12,19 @@ _PARSERS: dict[str, Callable[[str], object]] = {"bool": "true".__eq__, "int": in
 
 
 class PointOptions(TypedDict, total=False):
-    """The options that turn rows into points, and points into a graph."""
+    """The options that turn rows into points, points into a graph, and answers into events."""
 
     neighbours: int | None
     sigma: float | None
-    window: int | None
-    hop: int | None
+    window: int | str | None
+    hop: int | str | None
     window_features: Literal["bands", "raw", "differences"] | None
     scale: bool | None
     unit_length: bool | None
+    min_confidence: float | None
+    hold: int | str | None
+    unknown: Any
+    false_alarms: float | None
 
 
 class Options(PointOptions, total=False):
@@ -30,11 +34,10 @@ class Options(PointOptions, total=False):
     memory: float | None
     drift: bool | None
     ask: float | None
-    min_confidence: float | None
     tau: int | None
     join: Literal["labels", "window"] | None
     half_life: float | None
-    hold: int | None
+    freeze: bool | None
     recent: int | None
 
 
@@ -43,7 +46,11 @@ def to_texts(options: Mapping[str, object]) -> dict[str, str]:
 
 
 def from_texts(texts: list[tuple[str, str]]) -> dict[str, Any]:
-    return {name: _PARSERS[CATALOGUE[name]["kind"]](text) for name, text in texts}
+    def parse(name: str, text: str) -> object:
+        option = CATALOGUE[name]
+        return text if option["takes_text"] and not text.isdecimal() else _PARSERS[option["kind"]](text)
+
+    return {name: parse(name, text) for name, text in texts}
 
 
 def describe() -> str:
@@ -51,6 +58,8 @@ def describe() -> str:
     lines = []
     for name, option in CATALOGUE.items():
         kind = ", ".join(map(repr, option["choices"])) or option["kind"]
+        if option["takes_text"]:
+            kind = ", ".join(["int", "a time such as '2s'", *map(repr, option["choices"])])
         default = option["default"] and f", default {from_texts([(name, option['default'])])[name]!r}"
         methods = option["methods"]
         users = "" if methods == CATALOGUE["method"]["methods"] else f" For {', '.join(methods)}."

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from starmesh import _core, _options
 from starmesh._answers import Answers
 from starmesh._classes import Classes, plain, text_of
 from starmesh._frames import Frame
-from starmesh._inputs import Roles, as_numbers, check_threads, code_keys, code_labels
+from starmesh._inputs import Roles, as_numbers, check_rate, check_threads, code_keys, code_labels
 from starmesh._warn import warn
 
 if TYPE_CHECKING:
@@ -28,11 +28,17 @@ class Settings(_options.PointOptions, total=False):
     unlabelled: Any
     features: str | Iterable[Hashable] | None
     ignore: str | Iterable[Hashable] | None
+    ranges: bool
+    rate: float | None
     threads: int
 
 
 @overload
 def propagate(rows: AnyFrame, labels: Iterable[Any] | None = None, **settings: Unpack[Settings]) -> AnyFrame: ...
+@overload
+def propagate(
+    rows: Any, labels: Iterable[Any] | None = None, *, as_frame: Literal[False], **settings: Unpack[Settings]
+) -> Answers: ...
 @overload
 def propagate(rows: ArrayLike, labels: Iterable[Any], **settings: Unpack[Settings]) -> Answers: ...
 def propagate(
@@ -48,17 +54,21 @@ def propagate(
     unlabelled: Any = None,
     features: str | Iterable[Hashable] | None = None,
     ignore: str | Iterable[Hashable] | None = None,
+    ranges: bool = False,
+    rate: float | None = None,
+    as_frame: bool = True,
     threads: int = 1,
     **options: Unpack[_options.PointOptions],
 ) -> Any:
     """Labels a finished table, on the graph that joins each row to its nearest neighbours.
 
-    Every row's answer draws on all the others, later ones included. Rows, labels, keys and the result are
-    as for `Model.observe_many`. `solver` is "spread" (the default), "harmonic", "mass", "interpolated" or
+    Every row's answer draws on all the others, later ones included. Rows, labels, keys, `ranges` and the
+    result are as for `Model.observe_many`, and `Answers.events` has each stretch of one class. With
+    `window="auto"` the rows are taken as a recording. `solver` is "spread" (the default), "harmonic", "mass", "interpolated" or
     "poisson", and `priors` gives "mass" the classes' shares. The other parameters are those of `Model`.
     """
     roles, frame = Roles.of(key, label_column, unlabelled, features, ignore), Frame.of(rows)
-    names: Iterable[str] = ()
+    names: Sequence[str] = ()
     if frame is not None:
         names, rows, labels, keys = roles.split_frame(frame, (), labels, keys)
     rows = as_numbers(rows, 2)
@@ -69,14 +79,19 @@ def propagate(
     if keys is None and (key is not None or share_labels):
         raise ValueError("each row needs a key: pass keys, or name their column in key")
     coded, given = code_labels(labels, roles.unlabelled)
+    coded_keys = None if keys is None else code_keys(keys)
+    if check_rate(rate) is None and frame is not None and (times := roles.times_of(frame, names)):
+        rate = times.rate(coded_keys and coded_keys[0])
     batch, warnings = _core.propagate(
         rows,
         coded,
-        None if keys is None else code_keys(keys),
+        coded_keys,
         {
             "options": _options.to_texts(options),
             "solver": solver,
             "priors": [(text_of(name), share) for name, share in (priors or {}).items()],
+            "rate": rate,
+            "ranges": ranges,
             "threads": check_threads(threads),
             "share_labels": share_labels,
             "column_names": list(names),
@@ -84,5 +99,9 @@ def propagate(
     )
     for warning in warnings:
         warn(warning)
-    answers = Answers(batch, Classes({text: plain(value) for text, value in given.items()}))
-    return answers if frame is None else answers._to_frame(frame, with_ask=False)
+    classes = Classes({text: plain(value) for text, value in given.items()})
+    if (unknown := options.get("unknown")) is not None:
+        classes.unknown = str(unknown)
+        classes.add(classes.unknown, unknown)
+    answers = Answers(batch, classes, coded_keys, names)
+    return answers._to_frame(frame, with_ask=False) if frame is not None and as_frame else answers

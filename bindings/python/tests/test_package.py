@@ -21,6 +21,10 @@ def test_the_stubs_match_the_module(tmp_path):
 
 def test_the_typed_options_match_the_catalogue():
     def annotation(option):
+        if option["takes_text"]:
+            return int | str | None
+        if option["name"] == "unknown":
+            return typing.Any
         words = tuple(option["choices"])
         return (typing.Literal[words] if words else {"int": int, "float": float, "bool": bool}[option["kind"]]) | None
 
@@ -30,7 +34,9 @@ def test_the_typed_options_match_the_catalogue():
 
 def test_the_classifier_has_every_option_that_suits_unordered_rows():
     needs_order = {"window", "hop", "window_features", "hold", "recent", "ask", "min_confidence"}
-    assert set(CATALOGUE) - set(inspect.signature(StarmeshClassifier).parameters) <= needs_order
+    # A classifier predicts only its classes_, and its predict already learns nothing.
+    breaks_contract = {"unknown", "false_alarms", "freeze"}
+    assert set(CATALOGUE) - set(inspect.signature(StarmeshClassifier).parameters) <= needs_order | breaks_contract
 
 
 def test_numpy_is_the_only_import():

@@ -26,8 +26,15 @@ struct Log {
 
 impl EventFile {
     /// A run that goes on from earlier rows adds to the file. Its state may know the `position` of those rows.
-    pub(crate) fn open(path: Option<&Path>, goes_on: bool, position: Option<u64>) -> Result<Self> {
-        let open = |path| Log::open(path, goes_on, position).map_err(|error| Failure::in_file(path, error));
+    pub(crate) fn open(
+        path: Option<&Path>,
+        goes_on: bool,
+        position: Option<u64>,
+        has_reasons: bool,
+    ) -> Result<Self> {
+        let open = |path| {
+            Log::open(path, goes_on, position, has_reasons).map_err(|error| Failure::in_file(path, error))
+        };
         path.map(open).transpose().map(Self)
     }
 
@@ -49,14 +56,16 @@ impl EventFile {
 }
 
 impl Log {
-    fn open(path: &Path, goes_on: bool, position: Option<u64>) -> io::Result<Self> {
+    fn open(path: &Path, goes_on: bool, position: Option<u64>, has_reasons: bool) -> io::Result<Self> {
         let format =
             path.extension().and_then(|extension| extension.to_str()?.parse().ok()).unwrap_or_default();
         let file =
             OpenOptions::new().create(true).write(true).append(goes_on).truncate(!goes_on).open(path)?;
         let known = file.metadata()?.len();
         if known == 0 {
-            EventLine::write_header(format, &mut &file)?;
+            let write =
+                if has_reasons { EventLine::write_header_with_reasons } else { EventLine::write_header };
+            write(format, &mut &file)?;
         }
         let (position, ahead) = match position.filter(|&position| position < known) {
             Some(position) => {

@@ -1,5 +1,6 @@
 //! The `starmesh` command, as a function that the binary and the Python package both call.
 
+mod advice;
 mod args;
 mod columns;
 mod commands;
@@ -7,6 +8,7 @@ mod console;
 mod events;
 mod failure;
 mod lateness;
+mod opening;
 mod signals;
 mod state;
 

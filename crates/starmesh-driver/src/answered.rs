@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use starmesh::{Answer, Answers, Event};
+use starmesh::{Answer, Answers, Event, Propagated, Warning};
 use starmesh_io::{AnswerWriter, Row, Verdict};
 
 /// The answers that one or more calls to the library gave for the [`Rows`](crate::Rows) of a batch.
@@ -11,16 +11,34 @@ use starmesh_io::{AnswerWriter, Row, Verdict};
 pub struct Answered {
     /// Each with what to add to its row numbers, since every call to predict counts from the same row.
     parts: Vec<(Answers, u64)>,
+    /// In place of those, the answers for a finished table.
+    whole: Option<Propagated>,
     /// The place of each answer's row. Empty if they are in order.
     places: Vec<usize>,
     /// How many rows of each key have been predicted.
     predicted: HashMap<String, u64>,
 }
 
+impl From<Propagated> for Answered {
+    fn from(whole: Propagated) -> Self {
+        Self { whole: Some(whole), ..Self::default() }
+    }
+}
+
 impl Answered {
+    fn parts(&self) -> impl Iterator<Item = (&Answers, u64)> {
+        let whole = self.whole.iter().map(|whole| (&whole.answers, 0));
+        whole.chain(self.parts.iter().map(|(answers, rows_before)| (answers, *rows_before)))
+    }
+
+    /// What should be said of a finished table.
+    pub fn warnings(&self) -> &[Warning] {
+        self.whole.as_ref().map_or(&[], |whole| &whole.warnings)
+    }
+
     /// The number of answers.
     pub fn len(&self) -> usize {
-        self.parts.iter().map(|(answers, _)| answers.len()).sum()
+        self.parts().map(|(answers, _)| answers.len()).sum()
     }
 
     /// Whether there are none.
@@ -30,13 +48,13 @@ impl Answered {
 
     /// Each answer. They are in the order of the rows, but for predictions with keys, which go key by key.
     pub fn iter(&self) -> impl Iterator<Item = Answer<'_>> {
-        self.parts.iter().flat_map(|(answers, _)| answers.iter())
+        self.parts().flat_map(|(answers, _)| answers.iter())
     }
 
     /// Visits each answer with its row's place, and the row's number in its model's stream.
     pub fn for_each(&self, mut visit: impl FnMut(usize, u64, &Answer<'_>)) {
         let mut index = 0;
-        for (answers, rows_before) in &self.parts {
+        for (answers, rows_before) in self.parts() {
             for answer in answers.iter() {
                 visit(self.places.get(index).copied().unwrap_or(index), rows_before + answer.row(), &answer);
                 index += 1;
@@ -44,14 +62,16 @@ impl Answered {
         }
     }
 
-    /// Each start and end of an event, with the place of the row that made it known.
+    /// Each start and end of an event, with the place of the row that made it known. A finished
+    /// table's events come once, whole, with the place of their first row.
     pub fn events(&self) -> impl Iterator<Item = (usize, Event<'_>)> {
         let mut next = 0;
-        self.parts.iter().flat_map(move |(answers, _)| {
+        let whole = self.whole.iter().flat_map(Propagated::events).map(|event| (event.start as usize, event));
+        whole.chain(self.parts.iter().flat_map(move |(answers, _)| {
             let first = next;
             next += answers.len();
             answers.events().map(move |(place, event)| (first + place, event))
-        })
+        }))
     }
 
     /// Writes a record for each of `rows`, up to the first that has features and no answer.

@@ -23,6 +23,8 @@ pub enum Misfit {
     KeysMissing,
     KeysApart,
     NoCommonModel,
+    /// This option is a time, and the rate is not known.
+    NoRate(&'static str),
 }
 
 impl Error {
@@ -42,6 +44,11 @@ impl Error {
                 "the saved state's keys do not share labels; leave {} out, or start a new state",
                 spell("share_labels")
             ),
+            Self::Misfit(Misfit::NoRate(name)) => format!(
+                "{} is a time, but the rows have no times that show their rate; give {}, or a number of rows",
+                spell(name),
+                spell("rate")
+            ),
             Self::Misfit(Misfit::NoCommonModel) => {
                 "a new stream starts from a single model, but this state has one for each key".into()
             }
@@ -51,9 +58,12 @@ impl Error {
 
 /// The same refusal, with its row moved to where it stood in the caller's batch.
 pub(crate) fn placed(mut refusal: starmesh::Error, place: impl Fn(usize) -> usize) -> starmesh::Error {
-    use starmesh::Error::{BadClass, BadValue, TooManyClasses, TooManyKeys};
-    if let BadValue { row, .. } | BadClass { row } | TooManyClasses { row } | TooManyKeys { row } =
-        &mut refusal
+    use starmesh::Error::{BadClass, BadValue, ReservedClass, TooManyClasses, TooManyKeys};
+    if let BadValue { row, .. }
+    | BadClass { row }
+    | TooManyClasses { row }
+    | TooManyKeys { row }
+    | ReservedClass { row, .. } = &mut refusal
     {
         *row = place(*row);
     }

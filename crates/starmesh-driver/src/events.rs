@@ -2,19 +2,77 @@
 
 use std::io;
 
-use starmesh::{Event, same_class};
-use starmesh_io::{EventLine, EventLog, Whereabouts};
+use starmesh::{Event, Model, Options, same_class};
+use starmesh_io::{EventLine, EventLog, EventReason, Whereabouts};
 
 use crate::{Answered, Models};
 
 /// The name under which a snapshot keeps the log.
 const ATTACHMENT: &str = "events";
 
+/// Which events are reported, and with what.
+#[derive(Debug, Clone, Default)]
+pub struct Reporting {
+    /// Stretches of this class are left out.
+    background: Option<String>,
+    /// The columns' names, if there can be unknown rows, whose events give reasons.
+    columns: Option<Vec<String>>,
+}
+
+impl Reporting {
+    /// For rows with these `columns`, which may be nameless, that are answered under these `options`.
+    pub fn new(options: &Options, columns: &[String], background: Option<&str>) -> Self {
+        let has_unknown = options.entries().iter().any(|&(name, _)| name == "unknown");
+        Self { background: background.map(str::to_owned), columns: has_unknown.then(|| columns.into()) }
+    }
+
+    /// For the events of a model.
+    pub fn of(model: &Model, background: Option<&str>) -> Self {
+        Self::new(model.config().options(), model.column_names(), background)
+    }
+
+    /// Whether the event is one to report.
+    pub fn includes(&self, event: &Event) -> bool {
+        !self.background.as_ref().is_some_and(|class| same_class(class, event.class))
+    }
+
+    /// Whether events have the field `reasons`.
+    pub fn gives_reasons(&self) -> bool {
+        self.columns.is_some()
+    }
+
+    /// That field. A value without a name goes by its place in the row.
+    pub fn reasons(&self, event: &Event) -> Option<Vec<EventReason>> {
+        let columns = self.columns.as_ref()?;
+        let name =
+            |column: usize| columns.get(column).cloned().unwrap_or_else(|| format!("feature {column}"));
+        Some(
+            event
+                .reasons()
+                .map(|why| EventReason::new(name(why.column), why.shift.as_str(), why.deviations))
+                .collect(),
+        )
+    }
+
+    /// The line for an event that is reported. `place` makes it, but for the reasons.
+    pub(crate) fn line<'a>(
+        &self,
+        event: &Event,
+        place: impl FnOnce() -> EventLine<'a>,
+    ) -> Option<EventLine<'a>> {
+        let line = self.includes(event).then(place)?;
+        Some(match self.reasons(event) {
+            Some(reasons) => line.with_reasons(reasons),
+            None => line,
+        })
+    }
+}
+
 /// Follows each key's current event. A run that reports none does so too, if a later run may have to end one.
 #[derive(Debug, Default)]
 pub struct Events {
     log: EventLog,
-    background: Option<String>,
+    reporting: Reporting,
 }
 
 impl Events {
@@ -25,7 +83,7 @@ impl Events {
         for (key, model) in models.iter() {
             model.event().inspect(|event| log.adopt(key, event.start, event.end.unwrap_or(model.rows() - 1)));
         }
-        Ok(Self { log, background: background.map(str::to_owned) })
+        Ok(Self { log, reporting: Reporting::of(models.template(), background) })
     }
 
     /// Reports the starts and ends that were made known by the answers for these usable `rows`.
@@ -66,7 +124,6 @@ impl Events {
     }
 
     fn line<'a>(&self, key: Option<&'a str>, event: Event<'a>, is_over: bool) -> Option<EventLine<'a>> {
-        let is_background = self.background.as_ref().is_some_and(|class| same_class(class, event.class));
-        (!is_background).then(|| self.log.line(key, event.class, event.confidence, is_over))
+        self.reporting.line(&event, || self.log.line(key, event.class, event.confidence, is_over))
     }
 }

@@ -1,49 +1,17 @@
-//! A finished table: held in as little memory as will do, and labelled whole.
+//! A finished table, held in as little memory as will do.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 
 use indexmap::IndexSet;
 use starmesh::limits::{MAX_CLASSES, MAX_KEYS};
-use starmesh::{Propagator, Value, Warning, same_class};
-use starmesh_io::{AnswerWriter, Batch, Row, Whereabouts};
+use starmesh::{Event, same_class};
+use starmesh_io::{AnswerWriter, Batch, EventLine, Row, Whereabouts};
 
 use crate::answered::verdict;
-use crate::{Answered, Events, Keys, Models, Rows};
+use crate::{Answered, Events, Models, Reporting, Rows};
 
 /// How many answers a replay holds at once.
 const REPLAYED_ROWS: usize = 1 << 14;
-
-/// Labels all of `rows` at once. Each key has a graph of its own, unless `keys` share their labels.
-pub fn propagate<T: Value>(
-    propagator: Propagator,
-    rows: &Rows<T>,
-    keys: Keys,
-) -> starmesh::Result<(Answered, Vec<Warning>)> {
-    let propagator = propagator.ranges(rows.labels_are_ranges);
-    let done = if rows.keys.is_empty() && rows.breaks.is_empty() {
-        propagator.propagate(rows.values, rows.width, &rows.labels)
-    } else {
-        propagator.propagate_apart(rows.values, rows.width, &rows.labels, &graphs_and_series(rows, keys))
-    }?;
-    let mut answered = Answered::default();
-    answered.push(done.answers);
-    Ok((answered, done.warnings))
-}
-
-/// Each row's graph, and its unbroken series, which goes by the place of its first row.
-fn graphs_and_series<T>(rows: &Rows<T>, keys: Keys) -> Vec<(usize, usize)> {
-    let mut current = HashMap::new();
-    let of_row = |place| {
-        let new = (if keys == Keys::Apart { current.len() } else { 0 }, place);
-        let (graph, series) = current.entry(rows.key(place)).or_insert(new);
-        if rows.follows_break(place) {
-            *series = place;
-        }
-        (*graph, *series)
-    };
-    (0..rows.len()).map(of_row).collect()
-}
 
 /// All that a reader gave. Beside its features, a row takes only the text that is passed through.
 #[derive(Debug, Default)]
@@ -62,6 +30,8 @@ pub struct Table {
     time: Option<usize>,
     /// One spelling of each class.
     classes: Vec<String>,
+    /// The name of unknown rows, which no class may have.
+    unknown: Option<String>,
 }
 
 /// A column of text, as its runs.
@@ -113,6 +83,11 @@ struct Stored {
 }
 
 impl Table {
+    /// For rows that will be labelled with this option `unknown`.
+    pub fn new(unknown: Option<String>) -> Self {
+        Self { unknown, ..Self::default() }
+    }
+
     /// Adds the next rows. One class or key too many is refused at once, with its file and line.
     pub fn push(&mut self, batch: &Batch) -> Result<(), starmesh_io::Error> {
         let mut place = self.len();
@@ -139,6 +114,9 @@ impl Table {
         if let (true, Some(label)) = (self.labels.push(place, row.label()), row.label())
             && !self.classes.iter().any(|class| same_class(class, label))
         {
+            if let Some(name) = self.unknown.clone().filter(|name| same_class(name, label)) {
+                return Err(starmesh::Error::ReservedClass { row: place, name });
+            }
             self.classes.push(label.into());
         }
         self.keys.push(place, row.key());
@@ -186,6 +164,32 @@ impl Table {
             _ = events.follow(places.into_iter(), &answered, |_| Ok(()));
         }
         events.attach_to(models);
+        Ok(())
+    }
+
+    /// Reports each event, whole and in order of its start.
+    pub fn report_events(
+        &self,
+        answered: &Answered,
+        reporting: &Reporting,
+        mut report: impl FnMut(EventLine) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let ends_of = |event: &Event| [event.start, event.end.unwrap_or(event.start)].map(|row| row as usize);
+        let mut ends: Vec<_> = answered.events().flat_map(|(_, event)| ends_of(&event)).collect();
+        ends.sort_unstable();
+        ends.dedup();
+        let mut wanted = ends.iter().peekable();
+        let found: Vec<_> = self
+            .whereabouts()
+            .enumerate()
+            .filter_map(|(place, row)| wanted.next_if_eq(&&place).map(|_| row))
+            .collect();
+        for (_, event) in answered.events() {
+            let [first, last] = ends_of(&event).map(|end| found[ends.partition_point(|&other| other < end)]);
+            let line =
+                reporting.line(&event, || EventLine::between(first, last, event.class, event.confidence));
+            line.map(&mut report).transpose()?;
+        }
         Ok(())
     }
 

@@ -64,6 +64,11 @@ impl Checkpoint {
         self.layout.named(Role::Key)
     }
 
+    /// The name of the column of times, if there is one.
+    pub fn time_column(&self) -> Option<&str> {
+        self.layout.time.as_deref()
+    }
+
     /// The class that was given to unmarked rows, in this run or an earlier one.
     pub fn background(&self) -> Option<&str> {
         self.kept.background.as_deref()

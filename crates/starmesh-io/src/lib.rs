@@ -45,11 +45,12 @@ pub use error::{Error, ErrorKind};
 pub use input::Input;
 pub use message::{Message, Position};
 pub use options::{BadRows, DateOrder, Decimal, Format, ImageSize, Missing, Options, Separator};
-pub use output::events::{EventLine, EventLog, Whereabouts};
+pub use output::events::{EventLine, EventLog, EventReason, Whereabouts};
 pub use output::marks::{Mark, MarkFormat, write_marks};
 pub use output::writer::{AnswerWriter, OutputFormat, Verdict};
 pub use source::{Poll, Source};
 pub use stream::Stream;
 pub use values::number::is_unlabelled;
+pub use values::rate::rate_of;
 
 type Result<T, E = Error> = std::result::Result<T, E>;

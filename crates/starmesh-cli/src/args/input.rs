@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use starmesh_driver::Keys;
 use starmesh_io::{
-    BadRows, Checkpoint, DateOrder, Decimal, Format, ImageSize, Input, Missing, Options, Separator, Source,
+    BadRows, DateOrder, Decimal, Format, ImageSize, Input, Missing, Options, Separator, Source,
 };
 
 use crate::failure::{Failure, Result};
@@ -174,12 +174,6 @@ impl InputArgs {
             [] => Ok(vec![Input::path("-")]),
             files => Ok(files.iter().map(Input::path).collect()),
         }
-    }
-
-    /// Waits for the first row.
-    pub(crate) fn open(&self, earlier: Option<Checkpoint>, windowed: bool) -> Result<Source> {
-        let source = Source::open(self.inputs()?, &self.options(windowed), earlier)?;
-        self.check_sharing(&source).map(|()| source)
     }
 
     pub(crate) fn check_sharing(&self, source: &Source) -> Result {

@@ -71,12 +71,11 @@ impl Summary<'_> {
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let template = self.models.template();
-        let flags =
-            template.config().options().entries().into_iter().filter_map(|(name, value)| match &*value {
-                "false" => None,
-                "true" => Some(flag(name)),
-                _ => Some(format!("{} {value}", flag(name))),
-            });
+        let flags = self.models.settings().entries().into_iter().filter_map(|(name, value)| match &*value {
+            "false" => None,
+            "true" => Some(flag(name)),
+            _ => Some(format!("{} {value}", flag(name))),
+        });
         let unnamed =
             || template.width().map_or("none yet".to_owned(), |width| format!("{width}, without names"));
         writeln!(out, "options  {}", flags.collect::<Vec<_>>().join(" "))?;

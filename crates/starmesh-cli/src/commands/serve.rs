@@ -68,6 +68,10 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "TOPIC", requires = "mqtt", help_heading = MQTT)]
     mqtt_prefix: Option<String>,
 
+    /// Rows a second in each topic, for flags that are given as times [default: as its first times show]
+    #[arg(long, value_name = "HZ", requires = "mqtt", help_heading = MQTT)]
+    rate: Option<f64>,
+
     #[command(flatten)]
     model: ModelArgs,
 }
@@ -141,7 +145,11 @@ impl Serve {
         };
         let mut mqtt = Mqtt::new(host, *port, topic);
         (mqtt.tls, mqtt.ca_file) = (*tls, self.mqtt_ca.clone());
-        mqtt.config = self.model.given.build()?;
+        mqtt.config = self.model.given.provisional().build()?;
+        let lengths =
+            self.model.given.only(|name| starmesh_driver::Settings::LENGTHS.contains(&name)).entries();
+        (mqtt.lengths, mqtt.rate) =
+            (lengths.into_iter().map(|(name, text)| (name.into(), text)).collect(), self.rate);
         mqtt.prefix = self.mqtt_prefix.clone().unwrap_or(mqtt.prefix);
         let password = env::var("STARMESH_MQTT_PASSWORD").unwrap_or_default();
         mqtt.credentials = env::var("STARMESH_MQTT_USER").ok().map(|user| (user, password));

@@ -20,10 +20,21 @@ fn methods(outcome: Outcome) -> Vec<Value> {
 fn the_baselines_stand_beside_the_methods() {
     let found = methods(run("eval --json --per-class 2 --methods tlp,lolp,propagate --tau 5", &table()));
     let names: Vec<_> = found.iter().map(|method| method["method"].as_str().unwrap()).collect();
-    assert_eq!(names, ["tlp", "lolp", "propagate", "nearest label", "majority"]);
+    assert_eq!(names, ["tlp", "lolp", "propagate", "labels only", "nearest label", "majority"]);
     let balanced: Vec<_> = found.iter().map(|method| method["balanced_accuracy"].as_f64().unwrap()).collect();
-    assert_eq!(balanced, [1.0, 1.0, 1.0, 1.0, 0.5]);
+    assert_eq!(balanced, [1.0, 1.0, 1.0, 1.0, 1.0, 0.5]);
     assert!(found[0]["seconds_a_row"].as_f64() > Some(0.0) && found[0]["state_bytes"].as_u64() > Some(0));
+}
+
+#[test]
+fn the_reliability_table_accounts_for_every_answer() {
+    let found = methods(run("eval --json --per-class 2", &table()));
+    let of_bands = |field| {
+        found[0]["reliability"].as_array().unwrap().iter().map(move |band| band[field].as_f64().unwrap())
+    };
+    let right: f64 = of_bands("share").zip(of_bands("accuracy")).map(|(share, right)| share * right).sum();
+    assert!((right - found[0]["accuracy"].as_f64().unwrap()).abs() < 1e-9 && right > 0.9);
+    assert!(run("eval", &table()).ok().stdout.contains("Reliability"));
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn too_many_classes_are_refused_at_their_line() {
 #[test]
 fn a_sigma_that_isolates_the_rows_gets_a_warning() {
     let rows: Vec<_> = (2..400).map(|row| format!("{}:", 100 * row)).collect();
-    run(TLP, &table(&format!("0:a 100:b {}", rows.join(" ")))).ends(0, &["try sigma"]);
+    run(TLP, &table(&format!("0:a 100:b {}", rows.join(" ")))).ends(0, &["try --sigma"]);
 }
 
 #[test]

@@ -38,7 +38,7 @@ const MARKS: &str = "start_row,end_row,label\n0,9,low\n10,19,mid\n20,29,hihg\n30
 #[test]
 fn slips_are_mended_in_a_saved_state() {
     for method in ["auto", "tlp", "cg"] {
-        let shell = taught(MARKS, &format!("--method {method}"));
+        let shell = taught(MARKS, &format!("--window none --method {method}"));
         assert_eq!(listed(&shell, "label"), ["low", "mid", "hihg", "-1"]);
         assert_eq!(listed(&shell, "last_time")[1], "08:00:19");
 
@@ -55,7 +55,7 @@ fn slips_are_mended_in_a_saved_state() {
 
 #[test]
 fn a_refused_correction_leaves_the_file_alone() {
-    let shell = taught(MARKS, "--unlabelled 0");
+    let shell = taught(MARKS, "--window none --unlabelled 0");
     let before = shell.read("s");
     for (words, message) in [
         ("retract s 1 9", "no label 9"),
@@ -89,10 +89,10 @@ fn exported_labels_give_the_same_run_again() {
 
 #[test]
 fn each_key_has_its_own_ids_and_a_shared_label_is_taken_back_from_all() {
-    let marks = "unit,start_row,end_row,label\na,0,19,low\nb,20,39,mid\na,40,59,high\n";
-    let shell = taught(marks, "--key unit --share-labels");
+    let marks = "unit,start_row,end_row,label\na,2,19,low\nb,20,39,mid\na,40,59,high\n";
+    let shell = taught(marks, "--window none --key unit --share-labels");
     assert_eq!(listed(&shell, "key"), ["a", "a", "b"]);
-    assert_eq!(listed(&shell, "first"), ["0", "20", "10"]);
+    assert_eq!(listed(&shell, "first"), ["1", "20", "10"]);
     shell.run("labels retract s 1", "").ends(2, &["give --key"]);
     shell.run(&format!("labels retract s {} --key b", listed(&shell, "id")[2]), "").ok();
     let later = shell.run("label --state s", "unit,x\na,5\nb,5\nc,5\n").ok();
@@ -111,7 +111,7 @@ fn a_label_after_a_skipped_row_has_its_own_row_and_time() {
 
 #[test]
 fn a_renamed_background_still_makes_no_events() {
-    let shell = taught("start_row,end_row,label\n20,29,fault\n", "--background ok");
+    let shell = taught("start_row,end_row,label\n20,29,fault\n", "--window none --background ok");
     shell.run("labels rename s ok normal", "").ok();
     let later = shell.run("label --state s --events e.csv", "x\n0\n9\n0\n").ok();
     assert_eq!(later.column("prediction"), ["normal", "fault", "normal"]);

@@ -7,6 +7,7 @@ mod ledger;
 mod live;
 mod marks;
 mod propagate;
+mod recordings;
 mod state;
 
 use std::fs::{self, File};

@@ -7,7 +7,7 @@ use starmesh::{Answer, Answers, Result, Value};
 
 use super::{Inner, Models};
 use crate::error::placed;
-use crate::{Answered, Rows};
+use crate::{Answered, Rows, is_windowed};
 
 impl Models {
     /// Learns from the rows at the places `span`, and adds their answers to `out`. The rows that were
@@ -107,7 +107,7 @@ impl Models {
     /// Whether a prediction depends on the rows just before it, so that a batch must go in one call.
     pub fn predictions_follow_on(&self) -> bool {
         let config = self.template().config();
-        config.window().or(config.hold()).is_some()
+        is_windowed(config) || config.hold().is_some() || config.unknown().is_some()
     }
 
     /// See [`starmesh::Model::interrupt`].

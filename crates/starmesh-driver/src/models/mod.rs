@@ -12,6 +12,7 @@ macro_rules! either {
 
 mod answering;
 mod labels;
+mod options;
 
 use std::borrow::Cow;
 
@@ -84,14 +85,17 @@ impl Models {
     pub fn fork(&self, keys: Keys) -> Result<Self> {
         match self.keys() {
             Keys::Apart => Err(Misfit::NoCommonModel.into()),
-            Keys::None | Keys::SharingLabels => Ok(Self::starting_from(self.template().fork(), keys)),
+            Keys::None | Keys::SharingLabels => {
+                Ok(Self::starting_from(self.template().fork(), keys).with_lengths(self.lengths()))
+            }
         }
     }
 
     /// These models, for rows that are divided by `keys`. A single model is the start of each key.
     pub fn carry_on(self, keys: Keys) -> Result<Self> {
+        let lengths = self.lengths();
         match (self.keys(), keys, self.0) {
-            (_, _, Inner::One(model)) => Ok(Self::starting_from(model, keys)),
+            (_, _, Inner::One(model)) => Ok(Self::starting_from(model, keys).with_lengths(lengths)),
             (_, Keys::None, _) => Err(Misfit::KeysMissing.into()),
             (Keys::Apart, Keys::SharingLabels, _) => Err(Misfit::KeysApart.into()),
             (_, _, fleet) => Ok(Self(fleet)),

@@ -1,6 +1,7 @@
 //! A line of output when an event starts, and another when it ends.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::output::writer::push_csv_cell;
 use crate::{Error, OutputFormat, Result, Row};
 
-const HEADER: &str = "key,start,end,class,confidence,start_row,end_row\n";
+const HEADER: &str = "key,start,end,class,confidence,start_row,end_row";
 
 /// Follows each key's current event, so that its start and end can be given as the input gave them.
 ///
@@ -71,6 +72,33 @@ pub struct EventLine<'a> {
     confidence: f64,
     start_row: u64,
     end_row: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasons: Option<Vec<EventReason>>,
+}
+
+/// One way in which the rows of an event differ from the nearest class. It displays as `flow lower (4.2 sd)`.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct EventReason {
+    /// The column's name.
+    pub column: String,
+    /// Which way it differs.
+    pub shift: &'static str,
+    /// By how many standard deviations, to one decimal.
+    pub deviations: f64,
+}
+
+impl EventReason {
+    /// Rounds `deviations`.
+    pub fn new(column: String, shift: &'static str, deviations: f64) -> Self {
+        Self { column, shift, deviations: (deviations * 10.0).round() / 10.0 }
+    }
+}
+
+impl fmt::Display for EventReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} ({:?} sd)", self.column, self.shift, self.deviations)
+    }
 }
 
 impl Place {
@@ -84,6 +112,30 @@ impl Place {
 
     fn text(&self) -> String {
         self.time.clone().unwrap_or_else(|| self.row.to_string())
+    }
+}
+
+impl Span {
+    fn line<'a>(
+        &self,
+        key: Option<&'a str>,
+        class: &'a str,
+        confidence: f64,
+        is_over: bool,
+    ) -> EventLine<'a> {
+        let Self { first, last } = self;
+        let (end, end_row) = is_over.then(|| (last.text(), last.row)).unzip();
+        let confidence = (confidence * 1e6).round() / 1e6;
+        EventLine {
+            key,
+            start: first.text(),
+            end,
+            class,
+            confidence,
+            start_row: first.row,
+            end_row,
+            reasons: None,
+        }
     }
 }
 
@@ -124,10 +176,7 @@ impl EventLog {
         confidence: f64,
         is_over: bool,
     ) -> EventLine<'a> {
-        let Span { first, last } = self.spans.get(key.unwrap_or("")).cloned().unwrap_or_default();
-        let (end, end_row) = is_over.then(|| (last.text(), last.row)).unzip();
-        let confidence = (confidence * 1e6).round() / 1e6;
-        EventLine { key, start: first.text(), end, class, confidence, start_row: first.row, end_row }
+        self.spans.get(key.unwrap_or("")).unwrap_or(&Span::default()).line(key, class, confidence, is_over)
     }
 
     /// Bytes that every later release can read.
@@ -143,10 +192,28 @@ impl EventLog {
     }
 }
 
-impl EventLine<'_> {
+impl<'a> EventLine<'a> {
+    /// The line for an event that is known whole.
+    pub fn between(first: Whereabouts<'a>, last: Whereabouts, class: &'a str, confidence: f64) -> Self {
+        let mut span = Span::default();
+        span.first.move_to(first);
+        span.last.move_to(last);
+        span.line(first.key, class, confidence, true)
+    }
+
+    /// Adds the field `reasons`, which then every line of the file must have.
+    pub fn with_reasons(self, reasons: Vec<EventReason>) -> Self {
+        Self { reasons: Some(reasons), ..self }
+    }
+
     /// Writes what comes before the first line.
     pub fn write_header(format: OutputFormat, out: &mut impl Write) -> io::Result<()> {
-        out.write_all(if format == OutputFormat::Csv { HEADER.as_bytes() } else { b"" })
+        if format == OutputFormat::Csv { writeln!(out, "{HEADER}") } else { Ok(()) }
+    }
+
+    /// [`Self::write_header`] for lines [with reasons](Self::with_reasons).
+    pub fn write_header_with_reasons(format: OutputFormat, out: &mut impl Write) -> io::Result<()> {
+        if format == OutputFormat::Csv { writeln!(out, "{HEADER},reasons") } else { Ok(()) }
     }
 
     /// Writes the line.
@@ -159,8 +226,15 @@ impl EventLine<'_> {
         for text in [self.key.unwrap_or(""), &self.start, self.end.as_deref().unwrap_or(""), self.class] {
             push_csv_cell(&mut cells, text);
         }
-        out.write_all(&cells[1..])?;
         let end_row = self.end_row.map(|row| row.to_string()).unwrap_or_default();
-        writeln!(out, ",{},{},{end_row}", self.confidence, self.start_row)
+        write!(cells, ",{},{},{end_row}", self.confidence, self.start_row)?;
+        if let Some(reasons) = &self.reasons {
+            push_csv_cell(
+                &mut cells,
+                &reasons.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "),
+            );
+        }
+        cells.push(b'\n');
+        out.write_all(&cells[1..])
     }
 }

@@ -1,5 +1,15 @@
 //! How many rows come in a second, from the times of the first few.
 
+use super::time::{self, Time};
+use crate::DateOrder;
+
+/// The rows in a second, as a reader would find them from these cells of the time column named `column`.
+pub fn rate_of(column: &str, times: &[impl AsRef<str>], order: Option<DateOrder>) -> Option<f64> {
+    let times: Vec<_> = times.iter().filter_map(|time| Time::recognise(time.as_ref(), order)).collect();
+    let unit = time::unit(column, times.first()?.value);
+    of(&times.iter().map(|time| time.seconds(unit)).collect::<Vec<_>>())
+}
+
 /// Times may jitter, be coarser than the rows, come in bursts or have gaps.
 pub(crate) fn of(seconds: &[f64]) -> Option<f64> {
     let steps: Vec<_> =

@@ -8,8 +8,9 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use starmesh::{Model, Options};
+use starmesh_driver::{Keys, Models, Settings};
 use starmesh_io::Format;
 
 use super::{App, Json, guard};
@@ -24,7 +25,7 @@ pub(super) type Name = Path<String>;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct NewStream {
-    config: Options,
+    config: Map<String, Value>,
     input: InputOptions,
 }
 
@@ -37,7 +38,9 @@ pub(super) async fn list(State(app): Shared) -> Json {
 pub(super) async fn create(State(app): Shared, Path(name): Name, body: Bytes) -> Result<(StatusCode, Json)> {
     let NewStream { config, input } = if body.is_empty() { NewStream::default() } else { settings(&body)? };
     input.check()?;
-    let is_new = app.registry.create(&name, Model::new(config.build()?), input.clone()).await?.is_none();
+    let config = model_settings(config)?;
+    let model = Models::of(&config, Keys::None)?.template().clone();
+    let is_new = app.registry.create(&name, model, input.clone()).await?.is_none();
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
     let description = app.registry.with(&name, move |stream| {
         stream.confirm(&config, &input)?;
@@ -97,7 +100,7 @@ pub(super) async fn follow(State(app): Shared, Path(name): Name) -> Result<impl 
 }
 
 pub(super) async fn download(State(app): Shared, Path(name): Name) -> Result<impl IntoResponse> {
-    let bytes = app.registry.with(&name, |stream| Ok(stream.snapshot())).await?;
+    let bytes = app.registry.with(&name, |stream| stream.check_settled().map(|()| stream.snapshot())).await?;
     Ok(([(header::CONTENT_TYPE, "application/octet-stream")], bytes))
 }
 
@@ -112,6 +115,16 @@ pub(super) async fn upload(State(app): Shared, Path(name): Name, bytes: Bytes) -
     let description = description.await?;
     app.registry.find(&name)?.feed.end("replaced");
     Ok((status, named(&name, description)))
+}
+
+/// A stream's `config`, where a length may be a time.
+pub(super) fn model_settings(mut config: Map<String, Value>) -> Result<Settings> {
+    let mut take =
+        |name| Some((name, config.get(name)?.as_str()?.to_owned())).inspect(|_| _ = config.remove(name));
+    let texts: Vec<_> = Settings::LENGTHS.into_iter().filter_map(&mut take).collect();
+    let mut settings = Settings::from(serde_json::from_value::<Options>(config.into())?);
+    texts.iter().try_for_each(|(name, text)| settings.set(name, text))?;
+    Ok(settings)
 }
 
 /// A small body of JSON.

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use starmesh::{Method, OptionInfo, OptionKind, Options};
+use starmesh_driver::Settings;
 
 use crate::refusal::Result;
 
@@ -17,6 +18,10 @@ pub(super) fn document() -> Result<Value> {
 fn schema(option: &OptionInfo) -> Value {
     let mut schema = match option.kind {
         OptionKind::Flag => json!({ "type": "boolean" }),
+        OptionKind::Count if Settings::LENGTHS.contains(&option.name) => {
+            let texts = [&["[0-9.]+ ?(ms|s|m|min|h|d)"], option.words].concat();
+            json!({ "type": ["integer", "string"], "pattern": format!("^({})$", texts.join("|")) })
+        }
         OptionKind::Count => json!({ "type": "integer" }),
         OptionKind::Choice(words) => json!({ "type": "string", "enum": words }),
         OptionKind::Number => json!({ "type": "number" }),

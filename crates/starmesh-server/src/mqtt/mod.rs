@@ -18,6 +18,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use rumqttc::Publish;
 use starmesh::{Config, Model};
+use starmesh_driver::{Keys, Models, Settings};
 use tokio::sync::{mpsc, watch};
 
 use crate::limits;
@@ -48,6 +49,10 @@ pub struct Mqtt {
     pub credentials: Option<(String, String)>,
     /// The options of a stream that a new topic creates.
     pub config: Config,
+    /// In place of some of those, times by the option's name, such as `("hold", "30s")`.
+    pub lengths: Vec<(String, String)>,
+    /// Each topic's rows a second, for those times. Without it, a topic's first times show it.
+    pub rate: Option<f64>,
     /// Whether to connect over TLS. This needs the cargo feature `tls`.
     pub tls: bool,
     /// A PEM file of the authorities to trust for TLS, in place of the system's.
@@ -65,6 +70,8 @@ impl Mqtt {
             prefix,
             credentials: None,
             config: Config::default(),
+            lengths: Vec::new(),
+            rate: None,
             tls: false,
             ca_file: None,
         }
@@ -80,13 +87,28 @@ impl Mqtt {
         if self.ca_file.is_some() && !self.tls {
             return Err("--mqtt-ca is for a broker whose address starts with mqtts://".into());
         }
+        if self.rate.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
+            return Err("--rate must be a number above 0".into());
+        }
         Ok(())
+    }
+
+    /// The model that a new topic's stream starts with.
+    fn start(&self) -> starmesh_driver::Result<Model> {
+        let mut settings = Settings::from(self.config.options().clone());
+        self.lengths.iter().try_for_each(|(name, text)| settings.set(name, text))?;
+        let mut models = Models::of(&settings, Keys::None)?;
+        if self.rate.is_some() {
+            models.settle(self.rate)?;
+        }
+        Ok(models.template().clone())
     }
 }
 
 /// What each connection to the broker needs.
 pub(crate) struct Link {
     settings: Mqtt,
+    start: Model,
     tls: Option<Tls>,
     /// Patterns of earlier runs, which the broker's session may still hold.
     superseded: Vec<String>,
@@ -96,16 +118,19 @@ impl Link {
     pub(crate) fn new(settings: Mqtt, store: &Path) -> io::Result<Self> {
         let tls = settings.tls.then(|| Tls::new(settings.ca_file.as_deref())).transpose();
         let tls = tls.map_err(|message| io::Error::new(io::ErrorKind::InvalidInput, message))?;
+        let start = settings
+            .start()
+            .map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error.worded(str::to_owned)))?;
         let superseded = topics::supersede(store, &settings.topic).map_err(|error| {
             io::Error::other(format!("cannot write to the store in {}: {error}", store.display()))
         })?;
-        Ok(Self { settings, tls, superseded })
+        Ok(Self { settings, start, tls, superseded })
     }
 
     /// Runs until `stop` changes, and then acknowledges and answers all that it has learned.
     pub(crate) async fn run(self, registry: Arc<Registry>, stop: watch::Receiver<()>) {
         let ((deliver, deliveries), (output, outputs)) = (mpsc::unbounded_channel(), mpsc::channel(GROUP));
-        let bridge = Bridge { config: &self.settings.config, registry: &registry, output };
+        let bridge = Bridge { start: &self.start, registry: &registry, output };
         tokio::join!(
             Session::new(&self, &registry.metrics, deliver, outputs).run(),
             bridge.work(deliveries, stop)
@@ -115,7 +140,7 @@ impl Link {
 
 /// The streams' side of the session.
 struct Bridge<'a> {
-    config: &'a Config,
+    start: &'a Model,
     registry: &'a Arc<Registry>,
     output: mpsc::Sender<Output>,
 }
@@ -160,7 +185,7 @@ impl Bridge<'_> {
     async fn try_to_learn(&self, topic: &str, messages: &[Publish]) -> Result<Vec<Result<Reply>>> {
         let (mut outcomes, mut messages) = (Vec::new(), messages.to_vec());
         if self.registry.find(topic).is_err() {
-            let (model, first) = (Model::new(self.config.clone()), messages.clone());
+            let (model, first) = (self.start.clone(), messages.clone());
             let check = move |message: &Publish| {
                 body(message).and_then(|(body, _)| Stream::check_start(model.clone(), &body)).err()
             };
@@ -169,7 +194,7 @@ impl Bridge<'_> {
             if messages.is_empty() {
                 return Ok(outcomes);
             }
-            self.registry.create(topic, Model::new(self.config.clone()), InputOptions::default()).await?;
+            self.registry.create(topic, self.start.clone(), InputOptions::default()).await?;
         }
         let bytes = messages.iter().map(|message| message.payload.len()).sum();
         let learn_all = move |stream: &mut Stream| {

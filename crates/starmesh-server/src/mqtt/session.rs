@@ -102,7 +102,7 @@ impl<'a> Session<'a> {
     }
 
     async fn connected(&mut self) -> io::Result<()> {
-        let Link { settings, tls, superseded } = self.link;
+        let Link { settings, tls, superseded, .. } = self.link;
         let (mut wire, is_resumed) = Wire::connect(settings, tls.as_ref()).await?;
         if !is_resumed {
             self.unsettled.clear();

@@ -30,7 +30,10 @@ impl Tls {
                 format!("{} has no certificate in PEM form", path.display())
             }));
         }
-        #[allow(deprecated, reason = "ring lacks only post-quantum key exchange, and aws-lc takes minutes to build")]
+        #[allow(
+            deprecated,
+            reason = "ring lacks only post-quantum key exchange, and aws-lc takes minutes to build"
+        )]
         let config = ClientConfig::builder_with_provider(ring::default_provider().into())
             .with_safe_default_protocol_versions()
             .map_err(|error| error.to_string())?;

@@ -28,10 +28,12 @@ pub(crate) struct BaseV1 {
 pub(crate) struct Timing {
     /// Those of the latest rows, as written.
     pub times: Vec<String>,
+    /// While the times have yet to show the rate that the options need, every change so far.
+    pub early: Vec<Entry>,
 }
 
 /// One change since the base.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Entry {
     Rows(Rows),
     Label {
@@ -46,7 +48,7 @@ pub(crate) enum Entry {
 }
 
 /// A change to the ledger.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Correction {
     Retract { id: u64 },
     Rename { class: String, name: String },
@@ -54,7 +56,7 @@ pub(crate) enum Correction {
 }
 
 /// A batch as it was read, so that replaying it does not depend on the reader.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Rows {
     /// Rows without features, which come before the others.
     pub skipped: usize,

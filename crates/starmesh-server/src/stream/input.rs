@@ -16,6 +16,8 @@ pub(crate) struct InputOptions {
     features: Vec<String>,
     ignore: Vec<String>,
     time_column: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) rate: Option<f64>,
     date_order: Option<String>,
     max_gap: Option<f64>,
     ranges: bool,
@@ -30,8 +32,10 @@ pub(crate) struct InputOptions {
 impl InputOptions {
     /// The reader's options for a body in `format`.
     pub(super) fn for_reader(&self, format: Format) -> Result<Options> {
-        if self.max_gap.is_some_and(|gap| gap <= 0.0) {
-            return Err(Refusal::invalid("input.max_gap: expected a number above 0"));
+        for (option, number) in [("max_gap", self.max_gap), ("rate", self.rate)] {
+            if number.is_some_and(|number| number <= 0.0) {
+                return Err(Refusal::invalid(format_args!("{}: expected a number above 0", field(option))));
+            }
         }
         let mut options = Options::default();
         options.format = Some(format);
@@ -42,6 +46,7 @@ impl InputOptions {
         options.ignore = self.ignore.clone();
         options.time_column = self.time_column.clone();
         options.date_order = choice("date_order", &self.date_order)?;
+        options.rate = self.rate;
         options.max_gap = self.max_gap;
         options.ranges = self.ranges;
         options.missing = choice("missing", &self.missing)?.unwrap_or_default();
@@ -72,7 +77,8 @@ fn choice<T: FromStr<Err = String>>(option: &str, word: &Option<String>) -> Resu
     word.as_deref().map(str::parse).transpose().map_err(refuse)
 }
 
-/// A reader's option, as a request gives it.
+/// An option, as a request gives it.
 pub(crate) fn field(option: &str) -> String {
-    format!("input.{option}")
+    let is_of_model = starmesh::Options::catalogue().iter().any(|other| other.name == option);
+    if is_of_model { option.into() } else { format!("input.{option}") }
 }

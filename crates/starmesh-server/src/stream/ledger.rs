@@ -82,10 +82,11 @@ impl Stream {
         if let Some(reply) = self.state.receipts.find(ticket, digest)? {
             return Ok(reply.into());
         }
+        self.check_early()?;
         let (entry, reply) = change(self)?;
         let reply = reply.to_string().into_bytes();
         write_event(&mut self.progress.news, event, &reply);
-        self.pending.push(entry);
+        self.record(entry);
         self.give_receipt(ticket, digest, &reply);
         Ok(reply)
     }

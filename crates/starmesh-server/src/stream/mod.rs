@@ -4,6 +4,7 @@ mod footprint;
 mod input;
 mod intake;
 mod ledger;
+mod rate;
 mod receipts;
 mod reply;
 mod state;
@@ -19,8 +20,8 @@ pub(crate) use receipts::Ticket;
 pub(crate) use reply::Reply;
 use serde::Serialize;
 use serde_json::{Value, json};
-use starmesh::{Model, Options};
-use starmesh_driver::Answered;
+use starmesh::Model;
+use starmesh_driver::{Answered, Settings, is_windowed};
 
 use crate::limits;
 use crate::refusal::{Refusal, Result};
@@ -129,6 +130,7 @@ impl Stream {
             return Ok(Reply { json: json.into(), events: Vec::new() });
         }
         let table = read(&self.state, body)?;
+        self.settle(&table)?;
         let mut answered = Answered::default();
         if table.rows().next().is_some() {
             let mut rows = table.to_record();
@@ -139,11 +141,7 @@ impl Stream {
             answered = self.timed(|state| state.observe(&rows, &times))?;
             self.progress.rows += table.rows().count() as u64;
             self.progress.labels += rows.labels.len() as u64;
-            self.pending.push(if times.is_empty() {
-                Entry::Rows(rows)
-            } else {
-                Entry::TimedRows(rows, times)
-            });
+            self.record(if times.is_empty() { Entry::Rows(rows) } else { Entry::TimedRows(rows, times) });
         }
         let news = self.is_followed.then_some(&mut self.progress.news);
         let reply = reply::write(self.state.model(), &table, &answered, news);
@@ -164,15 +162,16 @@ impl Stream {
         Ok(())
     }
 
-    /// Refuses settings other than the stream's own.
-    pub(crate) fn confirm(&self, options: &Options, input: &InputOptions) -> Result {
-        match self.state.model().config().confirm(options) {
-            Err(error) => Err(Refusal::conflict(format_args!("the stream exists: {error}"))),
-            Ok(()) if *input != self.state.input => {
-                Err(Refusal::conflict("the stream exists with another input"))
-            }
-            Ok(()) => Ok(()),
+    /// Refuses settings other than the stream's own, but for `freeze`, which is switched.
+    pub(crate) fn confirm(&mut self, settings: &Settings, input: &InputOptions) -> Result {
+        if *input != self.state.input {
+            return Err(Refusal::conflict("the stream exists with another input"));
         }
+        let was_frozen = self.state.model().config().freeze();
+        let refuse = |error: starmesh_driver::Error| format!("the stream exists: {}", error.worded(field));
+        self.state.models.resume(settings, input.rate).map_err(refuse).map_err(Refusal::conflict)?;
+        self.is_replaced |= self.state.model().config().freeze() != was_frozen;
+        Ok(())
     }
 
     pub(crate) fn snapshot(&self) -> Vec<u8> {
@@ -193,11 +192,23 @@ impl Stream {
         Glance { rows: model.rows(), prediction: model.event().map(|event| event.class.into()) }
     }
 
+    /// The options in force. A time stays one until it has been turned into rows.
+    fn config(&self) -> Value {
+        let (models, mut config) = (&self.state.models, json!(self.state.model().config()));
+        if models.awaits_rate() {
+            let given = models.settings().entries().into_iter();
+            let times =
+                given.filter(|(name, text)| Settings::LENGTHS.contains(name) && text.parse::<u64>().is_err());
+            times.for_each(|(name, text)| config[name] = text.into());
+        }
+        config
+    }
+
     pub(crate) fn describe(&self) -> Value {
         let (model, State { input, receipts, trace, .. }) = (self.state.model(), &self.state);
         let agreed = trace.agreements().iter().filter(|&&agreed| agreed).count();
         json!({
-            "config": model.config(),
+            "config": self.config(),
             "input": input,
             "features": model.column_names(),
             "width": model.width(),
@@ -244,6 +255,11 @@ impl Stream {
         })?)
     }
 
+    fn record(&mut self, entry: Entry) {
+        self.state.note(&entry);
+        self.pending.push(entry);
+    }
+
     fn timed<T>(&mut self, change: impl FnOnce(&mut State) -> T) -> T {
         let start = Instant::now();
         let outcome = change(&mut self.state);
@@ -262,7 +278,7 @@ impl Stream {
 
 fn read(state: &State, body: &Body) -> Result<Table> {
     let most = (limits::BATCH_ROWS, limits::BATCH_VALUES);
-    let is_windowed = state.model().config().window().is_some();
+    let is_windowed = is_windowed(state.model().config());
     let table = body.read(&state.input, state.checkpoint()?, is_windowed, most)?;
     state.check_width(table.width)?;
     reply::check_size(state.model(), &table)?;

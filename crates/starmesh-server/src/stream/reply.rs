@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use serde_json::json;
-use starmesh::{Event, Model, same_class};
-use starmesh_driver::Answered;
+use starmesh::{Event, Model};
+use starmesh_driver::{Answered, Reporting};
 use starmesh_io::{AnswerWriter, OutputFormat};
 
 use super::intake::Table;
@@ -38,10 +38,9 @@ pub(super) fn check_size(model: &Model, table: &Table) -> Result {
 pub(super) fn write(model: &Model, table: &Table, answered: &Answered, news: Option<&mut Vec<u8>>) -> Reply {
     let lines = lines(model, table, answered).unwrap_or_default();
     let lines = || lines.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
-    let is_background =
-        |event: &Event| table.checkpoint.background().is_some_and(|b| same_class(b, event.class));
-    let events = answered.events().map(|(_, event)| event);
-    let events: Vec<_> = events.filter(|event| !is_background(event)).map(event_json).collect();
+    let reporting = Reporting::of(model, table.checkpoint.background());
+    let events = answered.events().map(|(_, event)| event).filter(|event| reporting.includes(event));
+    let events: Vec<_> = events.map(|event| event_json(event, &reporting)).collect();
     if let Some(news) = news {
         lines().for_each(|line| write_event(news, "answer", line));
         events.iter().for_each(|event| write_event(news, "event", event.as_bytes()));
@@ -63,10 +62,12 @@ fn lines(model: &Model, table: &Table, answered: &Answered) -> std::io::Result<V
 }
 
 /// The fields are those of the same names in `starmesh label --events`.
-fn event_json(event: Event) -> String {
+fn event_json(event: Event, reporting: &Reporting) -> String {
     let Event { class, start, end, confidence, .. } = event;
-    json!({ "class": class, "start_row": start, "end_row": end, "confidence": rounded(confidence) })
-        .to_string()
+    let mut json =
+        json!({ "class": class, "start_row": start, "end_row": end, "confidence": rounded(confidence) });
+    reporting.reasons(&event).inspect(|reasons| json["reasons"] = json!(reasons));
+    json.to_string()
 }
 
 pub(super) fn rounded(confidence: f64) -> f64 {

@@ -21,6 +21,8 @@ pub(super) struct State {
     pub input: InputOptions,
     pub receipts: Receipts,
     pub trace: Trace,
+    /// The changes that are to be made again once the [rate](super::rate) is known.
+    pub early: Vec<Entry>,
 }
 
 impl State {
@@ -28,7 +30,11 @@ impl State {
     pub(super) fn new(model: Model, input: InputOptions) -> Result<Self> {
         let mut models = Models::from(model);
         Events::detach_from(&mut models);
-        let state = Self { models, input, receipts: Receipts::default(), trace: Trace::default() };
+        if input.rate.is_some() {
+            models.settle(input.rate)?;
+        }
+        let (receipts, trace, early) = Default::default();
+        let state = Self { models, input, receipts, trace, early };
         state.check_width(state.model().width().unwrap_or(1))?;
         if state.checkpoint()?.key_column().is_some() {
             return Err(Refusal::invalid("the snapshot's rows have keys; give each key a stream of its own"));
@@ -37,7 +43,7 @@ impl State {
     }
 
     pub(super) fn restore(base: Base, entries: Vec<Entry>) -> io::Result<Self> {
-        let (base, Timing { times }) = match base {
+        let (base, Timing { times, early }) = match base {
             Base::V1(base) => (base, Timing::default()),
             Base::V2(base, timing) => (base, timing),
         };
@@ -47,6 +53,7 @@ impl State {
             input: serde_json::from_str(&base.input)?,
             receipts: Receipts(base.receipts.into()),
             trace: Trace::restore(base.trace, times),
+            early,
         };
         for entry in entries {
             let replayed = state.replay(entry);
@@ -55,7 +62,8 @@ impl State {
         Ok(state)
     }
 
-    fn replay(&mut self, entry: Entry) -> Result {
+    pub(super) fn replay(&mut self, entry: Entry) -> Result {
+        self.note(&entry);
         match entry {
             Entry::Rows(rows) => drop(self.observe(&rows, &[])?),
             Entry::TimedRows(rows, times) => drop(self.observe(&rows, &times)?),
@@ -66,6 +74,13 @@ impl State {
         Ok(())
     }
 
+    /// Takes note of a change that has been made, or is about to be.
+    pub(super) fn note(&mut self, entry: &Entry) {
+        if self.models.awaits_rate() && !matches!(entry, Entry::Receipt(_)) {
+            self.early.push(entry.clone());
+        }
+    }
+
     pub(super) fn to_base(&self) -> io::Result<Base> {
         let base = BaseV1 {
             model: self.models.to_bytes().into(),
@@ -73,7 +88,7 @@ impl State {
             receipts: self.receipts.0.clone().into(),
             trace: self.trace.to_stored(),
         };
-        Ok(Base::V2(base, Timing { times: self.trace.times().clone().into() }))
+        Ok(Base::V2(base, Timing { times: self.trace.times().clone().into(), early: self.early.clone() }))
     }
 
     /// A stream has one model: a key is a stream of its own.

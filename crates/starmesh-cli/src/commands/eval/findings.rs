@@ -2,7 +2,7 @@
 
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::{Value, json};
-use starmesh::eval::{Figure, Placement, Protocol, Recording, Score};
+use starmesh::eval::{ConfidenceBand, Figure, Placement, Protocol, Recording, Score};
 
 use crate::columns::aligned;
 
@@ -52,7 +52,7 @@ impl Findings {
         )
     }
 
-    /// The main table, then those that apply of events, classes and keys.
+    /// The main table, then those that apply of events, reliability, classes and keys.
     pub(super) fn tables(&self) -> Vec<Table> {
         let header = ["method", "accuracy", "balanced", "labels", "time a row", "state"];
         let mut tables = vec![self.by_method("Accuracy, in %", &header, |score| {
@@ -80,6 +80,7 @@ impl Findings {
                 ]
             }));
         }
+        tables.push(self.reliability());
         let classes = self.recording.classes().iter().map(String::as_str);
         tables.push(self.across_methods(
             "Sensitivity / specificity, in %",
@@ -99,6 +100,27 @@ impl Findings {
             ));
         }
         tables
+    }
+
+    /// A line for each band of confidence. The majority has no confidence, and is left out.
+    fn reliability(&self) -> Table {
+        let scores = &self.scores[..self.scores.len() - 1];
+        let mut bands: Vec<_> = scores.iter().flat_map(|(_, score)| &score.reliability).collect();
+        bands.sort_by(|a, b| b.from.total_cmp(&a.from));
+        bands.dedup_by_key(|band| band.from);
+        let line = |band: &ConfidenceBand| {
+            let cell =
+                |(_, score): &(String, Score)| {
+                    let own = score.reliability.iter().find(|own| own.from == band.from);
+                    or_dash(own.map(|own| {
+                        format!("{} / {:>5}", percent(Some(own.accuracy)), percent(Some(own.share)))
+                    }))
+                };
+            [format!("{} to {}", band.from, band.to)].into_iter().chain(scores.iter().map(cell)).collect()
+        };
+        let header = ["confidence".to_owned()].into_iter().chain(scores.iter().map(|(name, _)| name.clone()));
+        let lines = [header.collect()].into_iter().chain(bands.into_iter().map(line)).collect();
+        Table { title: "Reliability: right / share of the answers, in %", lines }
     }
 
     fn by_method(
@@ -149,6 +171,12 @@ impl Findings {
             let keys = recording.keys().zip(&score.keys).filter(|_| score.keys.len() > 1);
             let keys = keys.map(|(key, share)| json!({"key": key, "balanced_accuracy": share}));
             let events = score.events;
+            let reliability = score.reliability.iter().map(|band| {
+                json!({
+                    "from": band.from, "to": band.to, "share": band.share, "confidence": band.confidence,
+                    "accuracy": band.accuracy,
+                })
+            });
             json!({
                 "method": name,
                 "accuracy": score.accuracy.mean,
@@ -164,6 +192,7 @@ impl Findings {
                     "actual": events.actual, "caught": events.caught, "raised": events.raised,
                     "false_alarms": events.false_alarms, "delay_rows": events.delay,
                 },
+                "reliability": Value::from_iter(reliability),
                 "accuracy_over_time": score.accuracy_over_time,
             })
         };

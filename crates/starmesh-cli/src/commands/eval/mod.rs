@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use starmesh::eval::{Placement, Protocol, Recording, evaluate};
 use starmesh_io::{Batch, Source};
 
-use crate::args::{InputArgs, ModelArgs, check_apart};
+use crate::args::{InputArgs, ModelArgs, NO_FREEZE, check_apart};
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use findings::Findings;
@@ -34,7 +34,7 @@ Exit status: 0 for success, 1 for bad data, 2 for bad usage.";
 /// Hide most labels of a labelled file, and measure how well each method recovers them
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("recent", |flag| flag.hide(true)))]
+#[command(mut_arg("recent", |flag| flag.hide(true)), mut_arg(NO_FREEZE, |flag| flag.hide(true)))]
 #[command(mut_arg("background", |flag| flag.help("The class whose stretches are not events; adds the figures on events")))]
 pub(crate) struct Eval {
     /// This many labels of each class [default: 5, if no other labels are shown]
@@ -120,14 +120,17 @@ fn share(text: &str) -> Result<f64, &'static str> {
 impl Eval {
     pub(crate) fn run(self) -> Result {
         check_apart("--report", self.report.as_deref(), self.input.paths())?;
-        let entrants = contenders::entrants(&self.model.given, &self.methods)?;
-        let mut options = self.input.options(entrants.iter().any(|entrant| entrant.has_window));
-        options.fully_labelled = true;
+        let mut options = self.input.options(false);
+        (options.fully_labelled, options.needs_rate) = (true, true);
         let mut source = Source::open(self.input.inputs()?, &options, None)?;
         self.input.check_sharing(&source)?;
+        let protocol = self.protocol(&source);
+        let are_a_recording = protocol.ranges || source.stream().is_recording();
+        let rows = contenders::Rows { are_a_recording, rate: source.stream().rate() };
+        let entrants = contenders::entrants(&self.model.given, &self.methods, rows)?;
+        source.stream_mut().set_windowed(entrants.iter().any(|entrant| entrant.has_window));
         let console = Console::new(self.quiet, true);
         let recording = record(&mut source, &console)?;
-        let protocol = self.protocol(&source);
 
         let (names, contenders): (Vec<_>, Vec<_>) =
             entrants.into_iter().map(|entrant| (entrant.name, entrant.contender)).unzip();

@@ -14,13 +14,14 @@ use starmesh::Warning;
 use starmesh_driver::{Keys, Models};
 use starmesh_io::{Batch, Checkpoint, Poll, Source};
 
+use crate::advice::Advice;
 use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart, flag};
 use crate::console::Console;
 use crate::events::EventFile;
 use crate::failure::{Failure, Result};
 use crate::lateness::Lateness;
 use crate::signals::Signals;
-use crate::state;
+use crate::{opening, state};
 use keeper::{Keeper, Reach};
 use learning::Learning;
 use watch::{Shared, watched};
@@ -36,8 +37,10 @@ const EXAMPLES: &str = "\
 Examples:
   starmesh label readings.csv > answers.csv
       Rows with a class in the column `label` teach; the others get an answer.
-  starmesh label walk.csv --window 128 --hop 16 --labels marked.csv
-      A signal, judged 128 rows at a time, with labelled ranges in a file of their own.
+  starmesh label walk.csv --labels marked.csv
+      A recording, with a marked range of each state in a file of its own. It finds its own window.
+  starmesh label pump.csv --labels normal.csv --unknown new --hold 30s --events alarms.csv
+      An event, with its reasons, wherever the rows fit no marked state.
   read-monitors | starmesh label --key patient --state ward.state --format jsonl
       A live feed, with a model for each patient that outlasts restarts.
 
@@ -91,27 +94,36 @@ impl Label {
         self.output.check_apart_from(used())?;
         check_apart("--events", self.events.as_deref(), used().chain(self.output.output.as_deref()))?;
         let state = self.state.as_deref().map(state::claim).transpose()?;
-        let (models, earlier) = self.start()?;
-        let source = self.input.open(earlier, models.template().config().window().is_some())?;
-        let keys = self.input.keys(&source)?.unwrap_or(models.keys());
-        let mut models = models.carry_on(keys)?;
+        let console = self.output.console();
+        let (source, mut models) = opening::stream(&self.input, &self.model.given, self.saved()?, &console)?;
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
         models.set_threads(threads.map_or(1, NonZeroUsize::get));
-        models.name_columns(&source.feature_names().unwrap_or_default())?;
 
         let signals = Signals::catch()?;
         let writer = self.output.writer(&source, models.template().config().ask().is_some())?;
         let lateness =
             Lateness::new(models.iter().map(|(_, model)| model.classes().len()).max().unwrap_or(0));
         let (goes_on, event_bytes) = (models.template().rows() > 0, keeper::event_bytes(&models));
+        let (advice, has_reasons) =
+            (Advice::new(&models, &self.model.given), models.template().config().unknown().is_some());
         let learning = Learning::new(models, source.checkpoint(), self.events.is_some() || state.is_some())?;
-        let event_file = EventFile::open(self.events.as_deref(), goes_on, event_bytes)?;
+        let event_file = EventFile::open(self.events.as_deref(), goes_on, event_bytes, has_reasons)?;
         // Until the state knows where this run's events start, a kill would have them written twice.
         let is_misplaced = goes_on && event_file.position().is_some_and(|bytes| Some(bytes) != event_bytes);
         let keeper = &Shared::new(state.map(|file| Keeper::new(file, event_file.on_disk(), self.save_every)));
-        let (console, warned) = (self.output.console(), HashSet::new());
-        let mut run =
-            Run { source, learning, is_ahead: false, writer, event_file, keeper, console, warned, lateness };
+        let warned = HashSet::new();
+        let mut run = Run {
+            source,
+            learning,
+            is_ahead: false,
+            writer,
+            event_file,
+            keeper,
+            console,
+            warned,
+            lateness,
+            advice,
+        };
         run.settle(|keeper| if is_misplaced { keeper.save() } else { Ok(()) })?;
         watched(keeper, &signals, || {
             let outcome = run.stream(&signals);
@@ -122,20 +134,19 @@ impl Label {
         })
     }
 
-    /// The models to begin with, and what is known of their input.
-    fn start(&self) -> Result<(Models, Option<Checkpoint>)> {
-        let (models, checkpoint) = match (self.state.as_deref().filter(|path| path.exists()), &self.from) {
-            (Some(path), _) => state::load(path)?,
+    /// The models to go on from, if any, and what is known of their input.
+    fn saved(&self) -> Result<Option<(Models, Checkpoint)>> {
+        match (self.state.as_deref().filter(|path| path.exists()), &self.from) {
+            (Some(path), _) => state::load(path).map(Some),
             (None, Some(path)) => {
                 let (models, checkpoint) = state::load(path)?;
                 let keyed =
                     |_| format!("--from needs a single model, but {} has one for each key", path.display());
-                (models.fork(Keys::None).map_err(keyed).map_err(Failure::Usage)?, checkpoint.for_new_stream())
+                let models = models.fork(Keys::None).map_err(keyed).map_err(Failure::Usage)?;
+                Ok(Some((models, checkpoint.for_new_stream())))
             }
-            (None, None) => return Ok((Models::new(self.model.config()?, Keys::None), None)),
-        };
-        models.template().config().confirm(&self.model.given)?;
-        Ok((models, Some(checkpoint)))
+            (None, None) => Ok(None),
+        }
     }
 }
 
@@ -150,6 +161,7 @@ struct Run<'a> {
     console: Console,
     warned: HashSet<Discriminant<Warning>>,
     lateness: Lateness,
+    advice: Advice,
 }
 
 impl Run<'_> {
@@ -183,6 +195,7 @@ impl Run<'_> {
         self.is_ahead = true;
         let (answered, outcome) = self.learning.learn(batch, self.source.labels_are_ranges());
         let time = start.elapsed();
+        self.advice.follow(batch).inspect(|advice| self.console.notice(advice));
         self.lateness.count(&answered);
         self.event_file.write(|report| self.learning.follow_events(batch, &answered, report))?;
         answered.write(batch.rows(), &mut self.writer)?;
@@ -214,6 +227,7 @@ impl Run<'_> {
             self.source.report_counts();
             self.console.follow(&mut self.source);
             self.warn(|_| true);
+            self.advice.at_end().inspect(|advice| self.console.notice(advice));
             self.warn_of_unlabelled_keys();
         }
         let saved = match self.is_ahead {

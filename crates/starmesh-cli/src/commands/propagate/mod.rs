@@ -1,19 +1,22 @@
 //! `starmesh propagate`: an answer for each row of a finished file, from all of its rows.
 
-mod handover;
+mod summary;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Arg;
 use starmesh::{Basis, Options, Propagator, Solver, Warning};
-use starmesh_driver::{Keys, Table, propagate};
+use starmesh_driver::{Answered, Keys, Models, Reporting, Settings, StateFile, Table, propagate};
 use starmesh_io::{Batch, Source};
 
-use crate::args::{InputArgs, ModelArgs, OutputArgs, flag};
+use crate::args::{
+    InputArgs, ModelArgs, NO_FREEZE, OutputArgs, WINDOW_DEFAULT, check_apart, flag, without_late_labels,
+};
 use crate::console::Console;
+use crate::events::EventFile;
 use crate::failure::{Failure, Result};
-use handover::Handover;
+use crate::{opening, state};
 
 const MAX_BYTES: usize = 4 << 30;
 const MODEL: &str = "Model";
@@ -22,8 +25,8 @@ const EXAMPLES: &str = "\
 Examples:
   starmesh propagate digits.csv > answers.csv
       Every row gets an answer, even one that comes before the first label.
-  starmesh propagate walk.csv --window 128 --labels marked.csv
-      A signal, each row judged by the 128 rows around it.
+  starmesh propagate walk.csv --labels marked.csv --events bouts.csv > answers.csv
+      A recording, from a marked range of each state, with a line for each bout.
 
 Exit status: 0 for success, 1 for bad data, 2 for bad usage.";
 
@@ -31,9 +34,9 @@ Exit status: 0 for success, 1 for bad data, 2 for bad usage.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = for_whole_tables)]
 pub(crate) struct Propagate {
-    /// spread needs few labels and suits classes of any size; or harmonic, mass, interpolated or poisson
-    #[arg(long, value_name = "NAME", default_value_t, help_heading = MODEL)]
-    solver: Solver,
+    /// spread, the default, needs few labels and suits classes of any size; or harmonic, mass, interpolated or poisson
+    #[arg(long, value_name = "NAME", help_heading = MODEL)]
+    solver: Option<Solver>,
 
     /// How common each class is, for --solver mass [default: all equal]
     #[arg(long, value_name = "A=9,B=1", value_delimiter = ',', value_parser = prior, help_heading = MODEL)]
@@ -48,6 +51,10 @@ pub(crate) struct Propagate {
 
     #[command(flatten)]
     output: OutputArgs,
+
+    /// Write a line to this file for each stretch of one class, with its start and end; see --hold
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    events: Option<PathBuf>,
 
     /// Save to this new file a state that `label` can carry on from; `label`'s model options apply to it
     #[arg(long, value_name = "FILE", help_heading = "State")]
@@ -72,7 +79,11 @@ fn for_whole_tables(flag: Arg) -> Arg {
         "sigma" => {
             flag.help("The width of the similarity exp(-distance^2 / sigma^2) [default: each point's own]")
         }
-        "window" => flag.help("Make each point from this many rows, centred on its own"),
+        "window" => flag.help(format!(
+            "Make each point from this many rows or this much time, centred on its own; auto finds that from the marks{WINDOW_DEFAULT}"
+        )),
+        "hold" => flag.help("Change class only where another leads by this many rows or this much time; the change is put where it began"),
+        NO_FREEZE => flag.hide(true),
         "hop" => {
             flag.help("Make a point every this many rows, and at labels [default: an eighth of the window]")
         }
@@ -86,43 +97,91 @@ fn for_whole_tables(flag: Arg) -> Arg {
 
 impl Propagate {
     pub(crate) fn run(self) -> Result {
-        self.output.check_apart_from(self.input.paths().chain(self.state.as_deref()))?;
-        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
-        let handover = self.state.as_deref().map(|path| Handover::new(path, &self.model)).transpose()?;
-        let options = handover.as_ref().map_or(&self.model.given, |handover| &handover.graph_options);
-        let propagator = Propagator::new(options)?
-            .solver(self.solver)
-            .priors(self.priors)
-            .threads(threads.map_or(1, NonZeroUsize::get));
-        let has_window = options.entries().iter().any(|(name, _)| *name == "window");
-        let (mut source, console) = (self.input.open(None, has_window)?, self.output.console());
-        let table = read_all(&mut source, &console)?;
+        let used = || self.input.paths().chain(self.state.as_deref());
+        self.output.check_apart_from(used())?;
+        check_apart("--events", self.events.as_deref(), used().chain(self.output.output.as_deref()))?;
+        let (given, for_stream) = match self.state {
+            Some(_) => self.model.given.split_for_handover(),
+            None => (self.model.given.clone(), Settings::default()),
+        };
+        Propagator::new(given.provisional())?;
+        for_stream.provisional().build()?;
+        let state = self.state.as_deref().map(claim_new).transpose()?;
+
+        let (mut source, console) = (opening::source(&self.input, &self.model.given)?, self.output.console());
+        let for_stream = without_late_labels(opening::suited(&for_stream, &mut source));
+        let chooses_solver = self.solver.is_some() || !self.priors.is_empty();
+        let settings = if chooses_solver { given } else { opening::suited(&given, &mut source) };
+        source.stream_mut().set_windowed(settings.is_windowed());
+        let rate = source.stream().rate();
+        let options = settings.at_rate(rate.or((source.width() == 0).then_some(1.0)))?;
+        opening::tell_lengths(&settings, &options, &source, &console);
+        let propagator = self.propagator(&options)?;
+
+        let table = read_all(&mut source, settings.get("unknown"), &console)?;
+        let names = source.feature_names().unwrap_or_default();
+        let reporting = Reporting::new(&options, &names, source.checkpoint().background());
         let mut writer = self.output.writer(&source, false)?;
+        let mut events = EventFile::open(self.events.as_deref(), false, None, reporting.gives_reasons())?;
 
-        let (rows, keys) =
-            (table.rows(source.labels_are_ranges()), self.input.keys(&source)?.unwrap_or(Keys::None));
-        let (answered, warnings) = propagate(propagator, &rows, keys)?;
+        let rows = table.rows(source.labels_are_ranges());
+        let keys = self.input.keys(&source)?.unwrap_or(Keys::None);
+        let answered = propagate(propagator, &rows, keys)?;
 
+        if self.events.is_some() {
+            events.write(|report| table.report_events(&answered, &reporting, report))?;
+        }
         table.write(&answered, &mut writer)?;
         writer.flush()?;
-        if let Some(handover) = handover {
-            handover.save(&source, &table, &rows, keys)?;
+        if let Some(file) = state {
+            let mut models = Models::of(&for_stream, keys)?;
+            if !rows.is_empty() {
+                models.settle(rate)?;
+            }
+            models.name_columns(&names)?;
+            table.replay(&rows, &mut models)?;
+            state::save(&file, &mut models, source.checkpoint())?;
         }
-        // The source speaks of look-alike classes itself.
-        let warnings = warnings.iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
-        warnings.for_each(|warning| console.notice(warning.worded(flag)));
-        let unanswered = answered.iter().filter(|answer| answer.basis() == Basis::None).count();
-        if unanswered > 0 && table.has_labels() {
-            console.notice(format_args!(
-                "no answer for {unanswered} of the rows: their key has no label, or too few rows for a window"
-            ));
+        warn(&answered, &table, &console);
+        // Bouts mean nothing in a table whose rows are in no order.
+        if !self.output.quiet
+            && (settings.is_windowed() || settings.get("hold").is_some() || self.events.is_some())
+        {
+            summary::summary(&answered, rate).inspect(|summary| console.notice(summary));
         }
         Ok(())
     }
+
+    fn propagator(&self, options: &Options) -> Result<Propagator> {
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
+        let propagator = Propagator::new(options)?.solver(self.solver.unwrap_or_default());
+        Ok(propagator.priors(self.priors.clone()).threads(threads.map_or(1, NonZeroUsize::get)))
+    }
 }
 
-fn read_all(source: &mut Source, console: &Console) -> Result<Table> {
-    let (mut table, mut batch) = (Table::default(), Batch::default());
+fn claim_new(path: &Path) -> Result<StateFile> {
+    if path.exists() {
+        let path = path.display();
+        return Err(Failure::Usage(format!("--state: {path} exists, and propagate only starts new states")));
+    }
+    state::claim(path)
+}
+
+fn warn(answered: &Answered, table: &Table, console: &Console) {
+    // The source speaks of look-alike classes itself.
+    let warnings =
+        answered.warnings().iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
+    warnings.for_each(|warning| console.notice(warning.worded(flag)));
+    let unanswered = answered.iter().filter(|answer| answer.basis() == Basis::None).count();
+    if unanswered > 0 && table.has_labels() {
+        console.notice(format_args!(
+            "no answer for {unanswered} of the rows: their key has no label, or too few rows to fill the window"
+        ));
+    }
+}
+
+fn read_all(source: &mut Source, unknown: Option<String>, console: &Console) -> Result<Table> {
+    let (mut table, mut batch) = (Table::new(unknown), Batch::default());
     console.follow(source);
     while source.read(&mut batch)? {
         console.follow(source);

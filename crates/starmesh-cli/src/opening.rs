@@ -1,0 +1,78 @@
+//! Opens the input, and settles the options that depend on it.
+
+use starmesh::Options;
+use starmesh_driver::{Keys, Models, Settings, is_windowed};
+use starmesh_io::{Checkpoint, Source};
+
+use crate::args::{InputArgs, flag, without_late_labels};
+use crate::console::Console;
+use crate::failure::Result;
+
+/// Waits for the first row, or for enough to show the rate if it is needed.
+fn open(input: &InputArgs, earlier: Option<Checkpoint>, windowed: bool, needs_rate: bool) -> Result<Source> {
+    let mut options = input.options(windowed);
+    options.needs_rate = needs_rate;
+    let source = Source::open(input.inputs()?, &options, earlier)?;
+    input.check_sharing(&source).map(|()| source)
+}
+
+/// The input for a model that is yet to be made.
+pub(crate) fn source(input: &InputArgs, given: &Settings) -> Result<Source> {
+    open(input, None, given.is_windowed(), given.needs_rate())
+}
+
+/// The `given` settings, with the defaults that suit the input.
+pub(crate) fn suited(given: &Settings, source: &mut Source) -> Settings {
+    let is_recording = source.labels_are_ranges() || source.stream().is_recording();
+    let settings = if is_recording { given.clone().for_recording() } else { given.clone() };
+    source.stream_mut().set_windowed(settings.is_windowed());
+    settings
+}
+
+/// The input, and models that are ready for its rows: new ones, or those that were `saved`.
+pub(crate) fn stream(
+    input: &InputArgs,
+    given: &Settings,
+    saved: Option<(Models, Checkpoint)>,
+    console: &Console,
+) -> Result<(Source, Models)> {
+    let (source, mut models) = match saved {
+        Some((mut models, checkpoint)) => {
+            if !given.needs_rate() {
+                models.resume(given, None)?;
+            }
+            let windowed = is_windowed(models.template().config());
+            let source = open(input, Some(checkpoint), windowed, models.needs_rate(given))?;
+            models.resume(given, source.stream().rate())?;
+            if models.template().config().freeze() && given.get("freeze").is_none() {
+                console
+                    .notice("the state is frozen, so unlabelled rows teach nothing; --no-freeze ends that");
+            }
+            (source, models)
+        }
+        None => {
+            given.provisional().build()?;
+            let mut source = source(input, given)?;
+            let models = Models::of(&without_late_labels(suited(given, &mut source)), Keys::None)?;
+            (source, models)
+        }
+    };
+    // An input without rows shows no rate, and needs none.
+    if models.awaits_rate() && (source.width() > 0 || source.stream().rate().is_some()) {
+        models.settle(source.stream().rate())?;
+        tell_lengths(&models.settings(), models.template().config().options(), &source, console);
+    }
+    let keys = input.keys(&source)?.unwrap_or(models.keys());
+    let mut models = models.carry_on(keys)?;
+    models.name_columns(&source.feature_names().unwrap_or_default())?;
+    Ok((source, models))
+}
+
+/// Says how many rows each time came to.
+pub(crate) fn tell_lengths(given: &Settings, options: &Options, source: &Source, console: &Console) {
+    let lengths: Vec<_> =
+        given.lengths_in(options).map(|(name, rows)| format!("{} {rows}", flag(name))).collect();
+    if let (Some(rate), false) = (source.stream().rate(), lengths.is_empty()) {
+        console.notice(format_args!("at {rate} rows a second, {}", lengths.join(", and ")));
+    }
+}
