@@ -1,18 +1,24 @@
 """One model for each key of a Spark DataFrame, streaming or batch."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pyspark.sql import Column, DataFrame, functions, types
 from pyspark.sql.streaming.state import GroupState, GroupStateTimeout
 
 from starmesh import Model, Options, _core
 from starmesh._inputs import Roles, as_texts
+from starmesh._spark_columns import as_feature, as_key, is_vector, microseconds, named, packed, unpacked
+from starmesh._spark_triggers import MARK, let_available_now_end
 
 __all__ = ["label"]
 
@@ -24,7 +30,8 @@ _ANSWER = [
     types.StructField("scores", types.MapType(types.StringType(), types.DoubleType())),
     types.StructField("skipped", types.StringType()),
 ]
-# Checkpoints hold this, so it can never change. `turn` is the text of the last row's place in the order.
+# Checkpoints hold this, so it can never change. `turn` is the text of the last row's place in the order, and then,
+# for a key that expires, `@` and the millisecond at which it does.
 _STATE = "snapshot binary, turn string"
 
 
@@ -77,25 +84,31 @@ def label(
     roles = Roles(None, label_column or saved.label_column, marks, as_texts(features), as_texts(ignore))
     label_name, names = _settle_columns(rows, roles, start.features, [*keys, order], needs_labels=not start.classes)
     start._adopt(start._stream, Roles(unlabelled=marks), start._classes, threads=1)
-    start._stream.set_column_names(names)
+    vectors = [name for name in names if is_vector(rows.schema[name].dataType)]
+    if not vectors:
+        start._stream.set_column_names(names)
 
     added = [field for field in _ANSWER if field.name != "ask" or "ask" in start.options]
     if clash := {field.name for field in added}.intersection(name.lower() for name in rows.columns):
         raise ValueError(f"the answers would hide the column {clash.pop()!r}; rename it")
-    carried = [_carried(field).alias(f"c{place}") for place, field in enumerate(rows.schema)]
+    carried = [column for place, field in enumerate(rows.schema) for column in packed(field, f"p{place}")]
+    grouping = {f"c{rows.columns.index(name)}": as_key(rows.schema[name]) for name in keys}
     turn = _turn(rows.schema[order])
     prepared = rows.select(
         *carried,
-        *(_column(name).try_cast("double").alias(f"x{place}") for place, name in enumerate(names)),
+        *(column.alias(alias) for alias, column in grouping.items()),
+        *(as_feature(rows.schema[name]).alias(f"x{place}") for place, name in enumerate(names)),
         (_label_text(rows.schema[label_name]) if label_name else functions.lit(None).cast("string")).alias("label"),
-        functions.coalesce(turn, functions.lit(0)).alias("turn"),
-        turn.isNotNull().alias("has_turn"),
+        functions.coalesce(turn, functions.lit(0).cast(rows.select(turn).schema[0].dataType)).alias("turn"),
+        turn.isNotNull().alias(MARK),
     )
     schema = types.StructType(
         [types.StructField(field.name, field.dataType) for field in prepared.schema][: len(carried)] + added
     )
-    job = _Job(start.to_bytes(), len(names), schema.names, expire_after)
-    groups = prepared.groupBy(*(f"c{rows.columns.index(name)}" for name in keys))
+    job = _Job(start.to_bytes(), names, vectors, schema.names, expire_after)
+    groups = prepared.groupBy(*grouping)
+    if expire_after:
+        let_available_now_end(rows.sparkSession)
     if rows.isStreaming:
         timeout = GroupStateTimeout.ProcessingTimeTimeout if expire_after else GroupStateTimeout.NoTimeout
         answered = groups.applyInPandasWithState(job.stream, schema, _STATE, "append", timeout)
@@ -106,15 +119,10 @@ def label(
     if isinstance(class_type, types.NullType) or not _can_hold(class_type, start.classes):
         class_type = types.StringType()
     return answered.select(
-        *(_column(f"c{place}").cast(field.dataType).alias(field.name) for place, field in enumerate(rows.schema)),
-        _column("prediction").cast(class_type),
+        *(unpacked(field, f"p{place}") for place, field in enumerate(rows.schema)),
+        named("prediction").cast(class_type),
         *(field.name for field in added[1:]),
     )
-
-
-def _column(name: str) -> Column:
-    """The column of exactly this name, dots and all."""
-    return functions.col("`" + name.replace("`", "``") + "`")
 
 
 def _settle_columns(
@@ -128,7 +136,9 @@ def _settle_columns(
 
     def holds_numbers(name: str) -> bool | None:
         kind = rows.schema[name].dataType
-        return None if isinstance(kind, _TIMES) else isinstance(kind, types.NumericType | types.BooleanType)
+        if isinstance(kind, _TIMES):
+            return None
+        return isinstance(kind, types.NumericType | types.BooleanType) or is_vector(kind)
 
     if saved and roles.features and set(saved) != set(roles.features):
         raise ValueError(f"the starting model's features are {', '.join(saved)}; leave features out")
@@ -149,43 +159,24 @@ def _can_hold(kind: types.DataType, classes: list[Any]) -> bool:
     return all(isinstance(kind, types.BooleanType) and type(value) is bool for value in classes)
 
 
-def _carried(field: types.StructField) -> Column:
-    """The column, in a type that survives pandas, which turns whole numbers into floats if one is null."""
-
-    def safe(kind: types.DataType) -> types.DataType:
-        match kind:
-            case types.LongType():
-                return types.StringType()
-            case types.ArrayType():
-                return types.ArrayType(safe(kind.elementType), kind.containsNull)
-            case types.MapType():
-                return types.MapType(kind.keyType, safe(kind.valueType), kind.valueContainsNull)
-            case types.StructType():
-                return types.StructType([types.StructField(f.name, safe(f.dataType), f.nullable) for f in kind])
-        return kind
-
-    return _column(field.name).cast(safe(field.dataType))
-
-
 def _label_text(field: types.StructField) -> Column:
     """The labels as Python spells them, so that `true` is a starting model's class `True`."""
-    text = _column(field.name).cast("string")
+    text = named(field.name).cast("string")
     return functions.initcap(text) if isinstance(field.dataType, types.BooleanType) else text
 
 
 def _turn(field: types.StructField) -> Column:
     """The order column as a number."""
-    column = _column(field.name)
+    column = named(field.name)
     match field.dataType:
         case types.IntegralType():
             return column.cast("long")
+        case types.DecimalType():
+            return column
         case types.NumericType():
             return functions.nanvl(column.cast("double"), functions.lit(None))
-        case types.TimestampType():
-            return functions.unix_micros(column)
-        case types.TimestampNTZType() | types.DateType():
-            epoch = functions.lit("1970-01-01").cast("timestamp_ntz")
-            return functions.timestamp_diff("MICROSECOND", epoch, column.cast("timestamp_ntz"))
+        case types.TimestampType() | types.TimestampNTZType() | types.DateType():
+            return microseconds(column, field.dataType)
     raise ValueError(
         f"order must hold numbers or times, but {field.name!r} is {field.dataType.simpleString()}; cast it"
     )
@@ -196,7 +187,8 @@ class _Job:
     """What runs on the executors."""
 
     start: bytes
-    width: int
+    features: list[str]
+    vectors: list[str]
     columns: list[str]
     expire_after: timedelta | None
 
@@ -204,41 +196,89 @@ class _Job:
         if state.hasTimedOut:
             state.remove()
             return
-        snapshot, turn = state.get if state.exists else (self.start, None)
+        snapshot, stamped = state.get if state.exists else (self.start, None)
+        turn, _, expiry = (stamped or "").partition("@")
+        # Spark times a key out only in a batch without its rows, and there may have been none.
+        if expiry and int(expiry) < state.getCurrentProcessingTimeMs():
+            snapshot, turn = self.start, ""
         model = Model.from_bytes(snapshot)
-        if state.exists:
+        if snapshot is not self.start:
             self._check_same(model)
         # A key's rows come in several chunks, in no order.
-        answers, turn = self.answer(model, pd.concat(chunks, ignore_index=True), turn)
-        state.update((model.to_bytes(), turn))
+        answers, stamped = self.answer(model, pd.concat(chunks, ignore_index=True), turn or None)
         if self.expire_after:
-            state.setTimeoutDuration(self.expire_after // timedelta(milliseconds=1))
+            lifetime = self.expire_after // timedelta(milliseconds=1)
+            state.setTimeoutDuration(lifetime)
+            stamped = f"{stamped or ''}@{state.getCurrentProcessingTimeMs() + lifetime}"
+        state.update((model.to_bytes(), stamped))
         yield answers
 
     def _check_same(self, saved: Model) -> None:
         start = _opened(self.start)
-        if saved.features != start.features or saved.options != start.options:
+        if not self._suits(saved.features) or saved.options != start.options:
             raise ValueError(
-                f"the checkpoint has {saved} on {saved.features}, but the query has {start} on {start.features}; "
+                f"the checkpoint has {saved} on {saved.features}, but the query has {start} on {self.features}; "
                 "restore those, or start a new checkpoint"
             )
 
+    def _suits(self, saved: list[str]) -> bool:
+        """A key that was saved when vectors were not yet features goes on without them."""
+        scalars = [name for name in self.features if name not in self.vectors]
+        return saved in ([], scalars) or list(dict.fromkeys(map(self._source, saved))) == self.features
+
+    def _source(self, feature: str) -> str:
+        """The column that a model's feature is from: `v` for `v[0]`."""
+        return feature if feature in self.features else feature.rpartition("[")[0]
+
+    def _values(self, model: Model, group: pd.DataFrame, in_order: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Each row's features, with NaN for a vector of the wrong length. A key's first whole row sets the lengths."""
+        first = list(group.columns).index("x0")
+        table = group.iloc[:, first : first + len(self.features)]
+        if not self.vectors:
+            return table.to_numpy(float)
+        cells = {name: table.iloc[:, place].to_numpy() for place, name in enumerate(self.features)}
+        if not model.features:
+            self._name_features(model, cells, in_order)
+        lengths = Counter(map(self._source, model._stream.column_names()))
+        blocks = [np.full((len(group), 0 if lengths else 1), np.nan)]
+        for name, length in lengths.items():
+            blank = np.full(length, np.nan)
+            fitting = [cell if cell is not None and np.size(cell) == length else blank for cell in cells[name]]
+            blocks.append(np.array(fitting if name in self.vectors else cells[name], float).reshape(-1, length))
+        return np.hstack(blocks)
+
+    def _name_features(self, model: Model, cells: dict[str, NDArray[Any]], in_order: NDArray[np.intp]) -> None:
+        for row in in_order:
+            lengths = {name: 0 if cells[name][row] is None else len(cells[name][row]) for name in self.vectors}
+            names = [
+                feature
+                for name in self.features
+                for feature in ([f"{name}[{at}]" for at in range(lengths[name])] if name in lengths else [name])
+            ]
+            # A starting model refuses another width than its own.
+            with suppress(ValueError):
+                if all(lengths.values()):
+                    return model._stream.set_column_names(names)
+
     def answer(self, model: Model, group: pd.DataFrame, last: str | None) -> tuple[pd.DataFrame, str | None]:
         """The rows with their answers, and the turn that the key has reached."""
-        first = list(group.columns).index("x0")
-        values = group.iloc[:, first : first + self.width].to_numpy(float)
         turns, labels = group["turn"].to_numpy(), group["label"].to_numpy(object)
-        skipped = np.full(len(group), None)
+        has_turn, skipped = group[MARK].to_numpy(), np.full(len(group), None)
         if last is not None:
-            skipped[turns < turns.dtype.type(last)] = "late"
-        skipped[~(group["has_turn"].to_numpy() & (np.abs(values) <= _core.MAX_VALUE).all(axis=1))] = "bad value"
-
-        order = np.flatnonzero(~skipped.astype(bool))
+            skipped[turns < (Decimal if turns.dtype == object else turns.dtype.type)(last)] = "late"
+        order = np.flatnonzero(has_turn & ~skipped.astype(bool))
         order = order[np.argsort(turns[order])]
-        if (np.diff(turns[order]) == 0).any():
+        values = self._values(model, group, order)
+        skipped[~(has_turn & (np.abs(values) <= _core.MAX_VALUE).all(axis=1))] = "bad value"
+
+        order = order[~skipped[order].astype(bool)]
+        is_tied = turns[order][1:] == turns[order][:-1]
+        if is_tied.any():
             # Ties go by content, so that a task that runs again gives the same answers.
-            order = order[np.lexsort([labels[order].astype(str), *values[order].T[::-1], turns[order]])]
-        answers = model.observe_many(values[order], labels[order])
+            ranks = np.r_[0, np.cumsum(~is_tied)]
+            order = order[np.lexsort([labels[order].astype(str), *values[order].T[::-1], ranks])]
+        # A key without a usable row must not settle the width of its model.
+        answers = (model if len(order) else Model()).observe_many(values[order], labels[order])
 
         names = [str(name) for name in answers.classes]
         known = answers.basis != "none"

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from pyspark.sql import SparkSession
+from pyspark.ml.linalg import Vectors
+from pyspark.sql import SparkSession, functions
 from starmesh import Model
 from starmesh.spark import label
 
@@ -29,7 +30,7 @@ def spark(tmp_path_factory):
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": "2",
-        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.session.timeZone": "Europe/Berlin",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
         # So small that each key's rows come in several chunks.
         "spark.sql.execution.arrow.maxRecordsPerBatch": "32",
@@ -158,6 +159,78 @@ def test_a_starting_model_and_awkward_columns(spark):
     assert [tuple(by_serial[row[4]])[:6] for row in rows] == rows
     answers = [(by_serial[row[4]].prediction, by_serial[row[4]].skipped) for row in rows]
     assert answers == [("high", None), (None, "bad value"), ("low", None), (None, "bad value")]
+
+
+def drain(answers, folder):
+    """Runs a stream over all that has been delivered, and returns all its answers so far."""
+    writer = answers.writeStream.trigger(availableNow=True).option("checkpointLocation", str(folder / "checkpoint"))
+    query = writer.format("parquet").start(str(folder / "out"))
+    try:
+        assert query.awaitTermination(120), "the query does not end"
+    finally:
+        query.stop()
+    return answers.sparkSession.read.parquet(str(folder / "out"))
+
+
+def test_passed_through_columns_are_untouched(spark, tmp_path):
+    # Berlin's clocks went back at 01:00 UTC, so the first two times read the same there.
+    rows = spark.sql("""
+        select 1 unit, t, 0d x, 'a' label, at, local, day, real, cast(real as float) single, span,
+            array(at, null) times, map(nvl(at, now()), array(real, null)) by_time,
+            if(t < 3, named_struct('at.b', at, 'real', real, 'big', 4611686018427387905L), null) nested
+        from values
+            (0, timestamp'2023-10-29 00:30:00Z', timestamp_ntz'2023-03-26 02:30:00.000001', date'0001-01-01',
+                double('NaN'), interval '999999 01:02:03.000004' day to second),
+            (1, timestamp'2023-10-29 01:30:00Z', timestamp_ntz'9999-12-31 23:59:59.999999', date'9999-12-31', -0d, null),
+            (2, timestamp'1000-01-01 00:00:00.000001Z', timestamp_ntz'1500-01-01 00:00:01', null, double('inf'), null),
+            (3, null, null, date'2023-10-29', null, interval '-0 00:00:00.5' day to second)
+        as given(t, at, local, day, real, span)
+    """)
+    rows.write.parquet(str(tmp_path / "in"))
+    rows, stream = spark.read.parquet(str(tmp_path / "in")), spark.readStream.schema(rows.schema)
+    roles = {"key": "unit", "order": "t", "features": "x"}
+
+    def exactly(frame):
+        cells = functions.to_json(functions.struct(*rows.columns), {"timeZone": "UTC"})
+        return sorted(frame.select(cells, *(frame[name].cast("string") for name in rows.columns)).collect())
+
+    for found in label(rows, **roles), drain(label(stream.parquet(str(tmp_path / "in")), **roles), tmp_path):
+        assert found.select(rows.columns).dtypes == rows.dtypes
+        assert exactly(found) == exactly(rows)
+
+
+def test_arrays_and_vectors_are_features(spark):
+    table = np.random.default_rng(0).normal(size=(12, 6)).astype(np.float32).astype(float)
+    labels = ["a", "b"] + [None] * 10
+    rows = [
+        (1, t, x[0], x[1:3], Vectors.dense(x[3:]) if t % 2 else Vectors.sparse(3, range(3), x[3:]), labels[t])
+        for t, x in enumerate(table.tolist())
+    ]
+    sound = Vectors.dense([0, 0, 0])
+    bad = [(None, sound), ([1.0], sound), ([1.0, None], sound), ([1.0, 2.0], None)]
+    rows += [(1, 20 + t, 0.0, *cells, None) for t, cells in enumerate(bad)] + [(2, 30, 0.0, [], sound, None)]
+    schema = spark.createDataFrame(rows[:1], ["unit", "t", "x", "embedding", "vector", "label"]).schema
+    found = label(spark.createDataFrame(rows, schema), key="unit", order="t").orderBy("t").collect()
+    assert [tuple(row)[:6] for row in found] == rows
+    assert [row.confidence for row in found[:12]] == Model().observe_many(table, labels).confidence.tolist()
+    assert [row.skipped for row in found] == [None] * 12 + ["bad value"] * 5
+
+
+def test_a_decimal_order_keeps_its_digits_and_an_expiring_stream_ends(spark, tmp_path):
+    schema, base = "unit int, t decimal(38, 0), x array<double>, label string", 10**30
+
+    def run(rows, expire_after=timedelta(days=1)):
+        rows = spark.createDataFrame([(1, Decimal(base + t), [x, 0.0], name) for t, x, name in rows], schema)
+        rows.coalesce(1).write.mode("append").parquet(str(tmp_path / "in"))
+        stream = spark.readStream.schema(schema).parquet(str(tmp_path / "in"))
+        found = drain(label(stream, key="unit", order="t", expire_after=expire_after), tmp_path)
+        return [(row.prediction, row.skipped) for row in found.orderBy("t").collect()]
+
+    first = run([(6, 1.0, None), (2, 9.0, "high"), (1, 0.0, None), (3, 0.5, "low")])
+    assert first == [(None, None), ("high", None), ("low", None), ("low", None)]
+    second = run([(7, 8.0, None), (5, 8.0, None)], timedelta(milliseconds=1))
+    assert second[3:] == [(None, "late"), ("low", None), ("high", None)]
+    assert run([(8, 8.0, None)])[-1] == (None, None)
 
 
 def test_boolean_labels_are_a_starting_models_booleans(spark):
