@@ -10,6 +10,13 @@ import pytest
 from serving import Server
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"data", "browser", "spark"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def binary():
     path = Path(os.environ.get("STARMESH_BIN", Path(__file__).parents[1] / "target/debug/starmesh"))

@@ -23,9 +23,15 @@ def program(name):
     return path
 
 
-def starmesh(*args, stdin=None, **options):
+def starmesh(*args, stdin=None, timeout=60, **options):
     return subprocess.run(
-        [binary(), *map(str, args)], input=stdin, check=False, capture_output=True, text=True, timeout=60, **options
+        [binary(), *map(str, args)],
+        input=stdin,
+        check=False,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        **options,
     )
 
 

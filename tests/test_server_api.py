@@ -272,6 +272,7 @@ def test_model_flags_without_mqtt_are_refused(tmp_path):
     assert (done.returncode, "--mqtt" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(server, tmp_path):
     server.create("pump")
     server.send([{"flow": 0, "label": "idle"}, {"flow": 4, "label": "running"}], "pump")

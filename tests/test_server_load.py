@@ -6,11 +6,13 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 from serving import path_of, sensor, wait_for
 
 STREAMS = int(os.environ.get("STARMESH_STREAMS", "1000"))
 
 
+@pytest.mark.slow
 def test_small_streams_all_stay_loaded(server):
     body = json.dumps(sensor(50)[0] + [{"vibration": 0, "pressure": 0, "current": 0, "label": name} for name in "ab"])
 
@@ -61,6 +63,7 @@ def flood(server, batches):
         server.send([{"x": 1, "note": "n" * 3000}] * 1000)
 
 
+@pytest.mark.slow
 def test_a_subscriber_that_stops_reading_loses_its_seat_and_its_connection(server):
     server.create(method="lolp", sigma=1)
     with follow_without_reading(server) as connection:
@@ -70,6 +73,7 @@ def test_a_subscriber_that_stops_reading_loses_its_seat_and_its_connection(serve
         wait_for(lambda: not any(other.raddr and other.raddr.port == port for other in process.net_connections()))
 
 
+@pytest.mark.slow
 def test_a_subscriber_that_stops_reading_does_not_prevent_a_stop(server):
     server.create(method="lolp", sigma=1)
     with follow_without_reading(server):

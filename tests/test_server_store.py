@@ -49,6 +49,7 @@ def play(server, name, steps, is_done):
                 time.sleep(0.02)
 
 
+@pytest.mark.slow
 def test_kills_under_load_lose_nothing_and_repeat_nothing(serve):
     broken, unbroken, done, moments = serve(), serve(), threading.Event(), random.Random(0)
     rows, _ = sensor(3000)
@@ -78,6 +79,7 @@ def test_kills_under_load_lose_nothing_and_repeat_nothing(serve):
         print(f"{name}: {broken.inspect(name)['rows']} rows in {len(replies)} requests, {retried} retried")
 
 
+@pytest.mark.slow
 def test_the_store_does_not_grow_with_the_rows(server):
     server.create(method="tlp", tau=5)
     rows, sizes = [row | {"label": None} for row in sensor(2000)[0]], []

@@ -42,3 +42,31 @@ pub fn drain(input: Input, format: Format, mut options: Options) {
     }
     Checkpoint::from_bytes(&source.checkpoint().to_bytes()).unwrap();
 }
+
+/// A snapshot with the length and checksums that its bytes call for, or a fuzzer would never get past them.
+pub fn sealed(snapshot: &[u8]) -> Vec<u8> {
+    let mut bytes = snapshot.to_vec();
+    if let Some((header, rest)) = bytes.split_first_chunk_mut::<24>()
+        && let Some((body, sum)) = rest.split_last_chunk_mut::<4>()
+    {
+        header[12..20].copy_from_slice(&(body.len() as u64).to_le_bytes());
+        let header_sum = crc32fast::hash(&header[8..20]);
+        header[20..].copy_from_slice(&header_sum.to_le_bytes());
+        *sum = crc32fast::hash(body).to_le_bytes();
+    }
+    bytes
+}
+
+/// The same for each frame of a journal.
+pub fn reframed(journal: &[u8]) -> Vec<u8> {
+    let (mut bytes, mut rest) = (Vec::new(), journal);
+    while let Some((header, after)) = rest.split_first_chunk::<12>() {
+        let length = u32::from_le_bytes(*header.first_chunk().unwrap()).min(after.len() as u32);
+        let payload;
+        (payload, rest) = after.split_at(length as usize);
+        let fields = [length, crc32fast::hash(payload)].map(u32::to_le_bytes).concat();
+        let sum = crc32fast::hash(&[&(bytes.len() as u64).to_le_bytes()[..], &fields].concat());
+        bytes.extend([&fields[..], &sum.to_le_bytes(), payload].concat());
+    }
+    bytes
+}

@@ -164,6 +164,18 @@ async fn sweep(registry: Arc<Registry>, idle: Duration) {
     }
 }
 
+/// Loads a journal. If it loads, it must do so again once compacted.
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub fn reload_journal(path: &std::path::Path) {
+    if let Ok(mut stream) = stream::Stream::load(path) {
+        _ = (stream.describe(), stream.asked(usize::MAX), stream.memory_used());
+        stream.compact().expect("the disk has room");
+        stream::Stream::load(path).expect("what was written can be read");
+    }
+    _ = store::Journal::remove(path);
+}
+
 /// No lock here guards data that a panic could leave half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
