@@ -45,6 +45,7 @@ pub use classes::same_class;
 pub use config::{Config, Join, Method, OptionInfo, OptionKind, Options, WindowFeatures};
 pub use error::{Error, Result, SnapshotError};
 pub use fleet::Fleet;
+pub use learner::recording::Choice;
 pub use learner::{Basis, Reason, Shift};
 pub use ledger::Label;
 pub use model::Model;

@@ -6,6 +6,7 @@ mod origin;
 mod papers;
 mod points;
 mod reasons;
+pub(crate) mod recording;
 mod stretches;
 mod verdicts;
 

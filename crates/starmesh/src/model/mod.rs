@@ -185,6 +185,11 @@ impl Model {
         self.attachments.get(name).map(Vec::as_slice)
     }
 
+    /// How the option `window=auto` reads the rows now. There is no choice before the first mark has ended.
+    pub fn choice(&self) -> Option<crate::Choice> {
+        self.pipeline.as_ref()?.choice()
+    }
+
     /// The first finished range that has too few rows to teach much.
     fn short_mark(&self) -> Option<Warning> {
         let pipeline = self.pipeline.as_ref()?;

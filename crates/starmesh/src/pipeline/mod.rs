@@ -1,5 +1,6 @@
 //! From rows to verdicts: features, then a learner. One module for each way to join the two.
 
+mod recording;
 mod windowed;
 
 use std::fmt::Debug;
@@ -13,7 +14,7 @@ use crate::ledger::Lesson;
 use crate::regrouping::Places;
 use crate::rows::Rows;
 use crate::snapshot::Sections;
-use crate::{Config, Result, SnapshotError, Warning};
+use crate::{Choice, Config, Result, SnapshotError, Warning};
 
 /// What a pipeline needs from its model.
 pub(crate) struct Call<'a> {
@@ -57,6 +58,11 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// The fewest rows from which a range teaches well.
     fn shortest_useful_mark(&self) -> usize {
         self.point_span()
+    }
+
+    /// How it reads its rows, if it chose that itself.
+    fn choice(&self) -> Option<Choice> {
+        None
     }
 
     /// Answers for each of a run of unlabelled rows, and learns from it unless the model is frozen.
@@ -127,12 +133,17 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
 
 /// A pipeline that has seen nothing yet.
 pub(crate) fn new(config: &Config, columns: usize) -> Box<dyn Pipeline> {
-    Box::new(windowed::Windowed::new(config, columns))
+    if config.window_is_auto() {
+        Box::new(recording::Recording::new(config, columns))
+    } else {
+        Box::new(windowed::Windowed::new(config, columns))
+    }
 }
 
 /// The most bytes that [`new`]'s pipeline and the lessons of its ledger come to hold.
 pub(crate) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f64 {
-    windowed::memory_bound(config, columns, classes)
+    let bound = if config.window_is_auto() { recording::memory_bound } else { windowed::memory_bound };
+    bound(config, columns, classes)
 }
 
 pub(crate) trait BoxClone {

@@ -2,6 +2,7 @@
 
 mod knn;
 mod nodes;
+mod recording;
 mod series;
 mod solver;
 mod table;
@@ -17,7 +18,7 @@ use crate::features::Features;
 use crate::learner::Stretches;
 use crate::rows::Rows;
 use crate::smoothing::{self, Segment};
-use crate::{Answers, Config, Error, Event, Method, Options, Result, Value, Warning, same_class};
+use crate::{Answers, Choice, Config, Error, Event, Method, Options, Result, Value, Warning, same_class};
 use series::Series;
 use table::Strand;
 
@@ -43,6 +44,7 @@ struct Job<'a> {
     classes: usize,
     threads: usize,
     warnings: Vec<Warning>,
+    choice: Option<Choice>,
 }
 
 /// Labels whole tables, on the graph that joins each row to its nearest neighbours.
@@ -75,6 +77,8 @@ pub struct Propagated {
     pub answers: Answers,
     /// What a user should be told about them.
     pub warnings: Vec<Warning>,
+    /// What `window=auto` chose, for the first group that has labels.
+    pub choice: Option<Choice>,
     events: Vec<Segment>,
 }
 
@@ -205,6 +209,7 @@ impl Propagator {
             classes: classes.len(),
             threads: self.threads,
             warnings: Vec::new(),
+            choice: None,
         };
 
         let (mut answered, mut events) = (Vec::new(), Vec::new());
@@ -237,11 +242,11 @@ impl Propagator {
         let Stretches { verdicts, ends } = table::interleave(answered);
         let (classes, config) = (classes.names().clone(), Some(self.config.clone()));
         let answers = Answers::single(Run { classes, config, verdicts, ends, ..Run::default() });
-        Ok(Propagated { answers, warnings, events })
+        Ok(Propagated { answers, warnings, choice: job.choice, events })
     }
 
     fn labeller(&self) -> &dyn Labeller {
-        &knn::NearestNeighbours
+        if self.config.window_is_auto() { &recording::Recording } else { &knn::NearestNeighbours }
     }
 
     fn priors_in_order(&self, classes: &[String]) -> Result<Option<Vec<f64>>> {

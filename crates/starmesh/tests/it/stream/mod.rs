@@ -10,6 +10,7 @@ mod ledger;
 mod marks;
 mod memory;
 mod options;
+mod recording;
 mod rivals;
 mod snapshots;
 mod temporal;

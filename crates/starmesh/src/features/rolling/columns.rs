@@ -1,0 +1,181 @@
+//! Which columns are worth describing, and on what scale.
+
+use super::{evenly, rows_at};
+use crate::rows::{Rows, Values};
+
+/// The most columns that are described.
+const MOST: usize = 64;
+/// The most rows that set a column's scale.
+const SCALE_ROWS: usize = 256;
+/// A standardised value is cut off here, so that a spike spoils only its own window.
+const FARTHEST: f64 = 30.0;
+/// Order is looked for in this many stretches of this many rows.
+const STRETCHES: usize = 32;
+const STRETCH: usize = 128;
+/// In deviations from what independent rows would give.
+const PLAIN_ORDER: f32 = 3.5;
+
+#[derive(Clone, Copy, Debug)]
+struct Column {
+    place: usize,
+    centre: f64,
+    factor: f64,
+}
+
+/// Some of a row's columns, each with a centre and a scale.
+#[derive(Clone, Debug)]
+pub(crate) struct Columns(Vec<Column>);
+
+impl Columns {
+    /// Every column, measured on these runs of rows, which must not be empty.
+    pub(crate) fn all(runs: &[Rows<'_>]) -> Self {
+        let mut sample = Vec::new();
+        rows_at(runs, SCALE_ROWS).for_each(|(run, row)| run.row(row).append_to(&mut sample));
+        let width = runs[0].width;
+        let column =
+            |place: usize| Column::new(place, sample[place..].iter().step_by(width).copied().collect());
+        Self((0..width).map(column).collect())
+    }
+
+    /// Leaves out the columns that are only noise in these runs, unless all are. Then keeps the most orderly.
+    pub(crate) fn telling(mut self, runs: &[Rows<'_>]) -> Self {
+        let stretches = stretches(runs);
+        let enough = if self.len() > MOST { f32::INFINITY } else { PLAIN_ORDER };
+        let order: Vec<f32> = self.0.iter().map(|column| column.order(&stretches, enough)).collect();
+        if order.iter().any(|&order| order >= PLAIN_ORDER) {
+            self.0.retain(|column| order[column.place] >= PLAIN_ORDER);
+        }
+        self.0.sort_by(|a, b| order[b.place].total_cmp(&order[a.place]));
+        self.0.truncate(MOST);
+        self.0.sort_by_key(|column| column.place);
+        self
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn places(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|column| column.place)
+    }
+
+    /// Appends its columns of each row.
+    pub(crate) fn standardise(&self, rows: Rows<'_>, out: &mut Vec<f32>) {
+        fn append<T: Copy + Into<f64>>(columns: &[Column], values: &[T], width: usize, out: &mut Vec<f32>) {
+            for row in values.chunks_exact(width) {
+                out.extend(columns.iter().map(|column| column.read(row[column.place].into())));
+            }
+        }
+        match rows.values {
+            Values::Double(values) => append(&self.0, values, rows.width, out),
+            Values::Single(values) => append(&self.0, values, rows.width, out),
+        }
+    }
+}
+
+impl Column {
+    /// The scale comes from quantiles, so that a spike does not set it.
+    fn new(place: usize, mut values: Vec<f64>) -> Self {
+        values.sort_unstable_by(f64::total_cmp);
+        let last = values.len() - 1;
+        let range = |cut: usize| values[last - cut] - values[cut];
+        // Between its 5th and 95th centiles a normal variable spans 3.3 deviations.
+        let spread = [range(last / 20), range(0)].into_iter().find(|&range| range > 1e-150);
+        // Any change in a column that has been constant is as large as can be.
+        let centre = values[last / 2];
+        Self { place, centre, factor: 3.3 / spread.unwrap_or(1e-12 * centre.abs() + 1e-150) }
+    }
+
+    #[inline]
+    fn read(&self, value: f64) -> f32 {
+        ((value - self.centre) * self.factor).clamp(-FARTHEST, FARTHEST) as f32
+    }
+
+    /// How far its values, or their sizes, are from independent. It stops looking once it has `enough`.
+    fn order(&self, stretches: &[Rows<'_>], enough: f32) -> f32 {
+        let mut values = Vec::new();
+        stretches.iter().for_each(|&rows| Columns(vec![*self]).standardise(rows, &mut values));
+        values.iter_mut().for_each(|value| *value = value.clamp(-2.0, 2.0));
+        let of_values = dependence(&values);
+        if of_values >= enough {
+            return of_values;
+        }
+        values.iter_mut().for_each(|value| *value = value.abs());
+        of_values.max(dependence(&values))
+    }
+}
+
+fn stretches<'a>(runs: &[Rows<'a>]) -> Vec<Rows<'a>> {
+    let cut = |&run: &Rows<'a>| {
+        (0..run.len).step_by(STRETCH).map(move |at| run.slice(at..run.len.min(at + STRETCH)))
+    };
+    let all: Vec<_> = runs.iter().flat_map(cut).collect();
+    evenly(all.len(), STRETCHES).map(|at| all[at]).collect()
+}
+
+/// The largest z-score among a series' first autocorrelations and the variances of its blocks' sums.
+fn dependence(values: &[f32]) -> f32 {
+    let len = values.len() as f32;
+    let mean = values.iter().sum::<f32>() / len;
+    let centred: Vec<f32> = values.iter().map(|value| value - mean).collect();
+    let product = |lag: usize| crate::kernel::dot(&centred, centred.get(lag..).unwrap_or_default());
+    let variance = product(0) / len;
+    if variance < 1e-9 {
+        return 0.0;
+    }
+    let correlation = |lag| product(lag).abs() / variance / len.sqrt();
+    let blocks = |size: usize| {
+        let freedom = (values.len() / size).checked_sub(1).filter(|&freedom| freedom > 0)? as f32;
+        let squares: f32 = centred.chunks_exact(size).map(|block| block.iter().sum::<f32>().powi(2)).sum();
+        // Wilson and Hilferty's cube root makes a chi-squared variable nearly normal.
+        let (ratio, spread) = (squares / (size as f32 * variance * freedom), 2.0 / (9.0 * freedom));
+        Some((ratio.cbrt() - 1.0 + spread) / spread.sqrt())
+    };
+    [1, 2].map(correlation).into_iter().chain([8, 64].into_iter().filter_map(blocks)).fold(0.0, f32::max)
+}
+
+/// Whether unlabelled rows are a shuffled table, and no recording.
+///
+/// Their columns must show no order. So does one steady state of a noisy recording, so they must also
+/// jump between the classes much more often than the rows of a mark seem to.
+pub(crate) fn is_orderless(unlabelled: &[Rows<'_>], marks: &[(usize, Rows<'_>)], classes: usize) -> bool {
+    let (columns, unlabelled) = (Columns::all(unlabelled), stretches(unlabelled));
+    let mut orderly = columns.0.iter().filter(|column| column.order(&unlabelled, PLAIN_ORDER) >= PLAIN_ORDER);
+    if orderly.nth(columns.len() / 8).is_some() {
+        return false;
+    }
+    let width = columns.len();
+    let read = |rows: Rows<'_>| {
+        let mut values = Vec::new();
+        columns.standardise(rows.slice(0..rows.len.min(STRETCH)), &mut values);
+        values.iter_mut().for_each(|value| *value = value.clamp(-4.0, 4.0));
+        values
+    };
+    let marked: Vec<_> = evenly(marks.len(), 256).map(|at| (marks[at].0, read(marks[at].1))).collect();
+    let mut means = vec![(0.0, Vec::new()); classes];
+    for (class, values) in &marked {
+        let (count, mean) = &mut means[*class];
+        mean.resize(width, 0.0);
+        for row in values.chunks_exact(width) {
+            *count += 1.0;
+            mean.iter_mut().zip(row).for_each(|(mean, value)| *mean += (value - *mean) / *count);
+        }
+    }
+    means.retain(|(count, _)| *count > 0.0);
+    let nearest = |row: &[f32]| {
+        let distance =
+            |(_, mean): &(f32, Vec<f32>)| mean.iter().zip(row).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
+        means.iter().map(distance).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(class, _)| class)
+    };
+    let jumps = |runs: &mut dyn Iterator<Item = Vec<f32>>| {
+        let (mut jumps, mut steps) = (0, 0);
+        for run in runs {
+            let found: Vec<_> = run.chunks_exact(width).map(nearest).collect();
+            jumps += found.windows(2).filter(|pair| pair[0] != pair[1]).count();
+            steps += found.len().saturating_sub(1);
+        }
+        jumps as f32 / steps.max(1) as f32
+    };
+    let in_marks = jumps(&mut marked.iter().map(|(_, values)| values.clone()));
+    jumps(&mut evenly(unlabelled.len(), 4).map(|at| read(unlabelled[at]))) > in_marks + 0.15
+}

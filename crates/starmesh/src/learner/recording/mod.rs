@@ -1,0 +1,113 @@
+//! The learner behind `window=auto`. `docs/recordings.md` has the design on one page.
+//!
+//! A [`Fit`] is a pure function of the marks and of some unlabelled rows, so it is never stored or mended:
+//! when either changes, it is made again.
+
+mod atlas;
+mod choice;
+mod classifier;
+mod cloud;
+mod hindsight;
+pub(crate) mod mark;
+mod matrix;
+mod metric;
+mod ticks;
+mod tracker;
+
+pub use choice::Choice;
+pub(crate) use hindsight::Hindsight;
+pub(crate) use ticks::SHORTEST_RANGE;
+pub(crate) use tracker::{Tracker, WARM_TICKS};
+
+use crate::features::rolling::{Columns, Lens, Pace, evenly};
+use crate::ledger::Lesson;
+use crate::rows::Rows;
+use crate::smoothing::{Chain, likeliest};
+use classifier::Classifier;
+use metric::Moments;
+use ticks::Ticks;
+
+/// The ticks that a point pools. A live answer must be quick, and one in hindsight need not be.
+const LIVE_POOL: usize = 3;
+const HINDSIGHT_POOL: usize = 8;
+/// How much one tick's evidence counts in hindsight.
+const HINDSIGHT_GAIN: f32 = 0.8;
+/// The most unlabelled ticks that are studied, in parts of this many.
+const STUDIED_TICKS: usize = 4096;
+const PART_TICKS: usize = 256;
+/// The ticks over which a class's straying from its marks is averaged.
+const STRAY_TICKS: usize = 24;
+
+/// Everything that is learned from a recording.
+#[derive(Debug)]
+pub(crate) struct Fit {
+    lens: Lens,
+    classifier: Classifier,
+}
+
+/// What a fit is made from.
+#[derive(Clone, Copy)]
+pub(crate) struct Material<'a> {
+    /// Oldest first. There must be one at least.
+    pub(crate) marks: &'a [&'a Lesson],
+    /// Unbroken runs of rows, whose labels are not used.
+    pub(crate) runs: &'a [Rows<'a>],
+    pub(crate) classes: usize,
+}
+
+impl Fit {
+    /// For answers that see only the rows so far.
+    pub(crate) fn live(material: Material<'_>) -> Self {
+        Self::new(material, LIVE_POOL).0
+    }
+
+    fn new(Material { marks, runs, classes }: Material<'_>, pooled: usize) -> (Self, Ticks) {
+        let pace = ticks::pace(marks, marks[0].points().width, pooled);
+        let pieces = ticks::chosen_pieces(marks, pace, classes);
+        let marked: Vec<_> = pieces.iter().map(|(_, piece)| piece.rows).collect();
+        let lens = Lens::new(pace, Columns::all(&marked).telling(&marked), &marked);
+        let ticks = Ticks::new(&lens, &pieces, &studied(runs, pace));
+        let lag = pooled.min(4);
+        let mut moments = std::array::from_fn(|kind| Moments::new(&ticks, lens.kind(kind), classes, lag));
+        let mut classifier = Classifier::new(&moments, &ticks, classes);
+
+        // A first pass over the unlabelled rows shows how the classes stray from their marks. That goes
+        // into the metric only: moving the classes themselves would let errors feed on themselves.
+        if ticks.unlabelled().map(|run| run.len()).sum::<usize>() > ticks.marked().len() + 2 * STRAY_TICKS {
+            let guesses: Vec<_> = ticks.unlabelled().map(|run| guess(&classifier, &ticks, run)).collect();
+            let stretches: Vec<_> = guesses.iter().flat_map(|run| run.chunks(STRAY_TICKS / 2)).collect();
+            moments.iter_mut().for_each(|moments| moments.allow_for(&ticks, &stretches));
+            classifier = Classifier::new(&moments, &ticks, classes);
+        }
+        (Self { lens, classifier }, ticks)
+    }
+
+    pub(crate) fn pace(&self) -> Pace {
+        self.lens.pace
+    }
+
+    pub(crate) fn choice(&self) -> Choice {
+        Choice::of_recording(self.lens.pace, self.lens.columns.places().collect())
+    }
+}
+
+/// The runs, or if they are too long, parts spread evenly through them.
+fn studied<'a>(runs: &[Rows<'a>], pace: Pace) -> Vec<Rows<'a>> {
+    let rows: usize = runs.iter().map(|run| run.len).sum();
+    if rows <= STUDIED_TICKS * pace.hop {
+        return runs.to_vec();
+    }
+    let part = PART_TICKS * pace.hop;
+    let cut =
+        |&run: &Rows<'a>| (0..run.len).step_by(part).map(move |at| run.slice(at..run.len.min(at + part)));
+    let parts: Vec<_> = runs.iter().flat_map(cut).collect();
+    evenly(parts.len(), (parts.len() * STUDIED_TICKS * pace.hop).div_ceil(rows)).map(|at| parts[at]).collect()
+}
+
+/// Every other tick of a run, with its likeliest class.
+fn guess(classifier: &Classifier, ticks: &Ticks, run: std::ops::Range<usize>) -> Vec<(usize, usize)> {
+    let (run, mut evidence) = (run.step_by(2), Vec::new());
+    run.clone().for_each(|tick| classifier.weigh(&classifier.place(ticks.point(tick)), &mut evidence));
+    let beliefs = Chain::in_hindsight(&evidence, classifier.classes, 2.0 * HINDSIGHT_GAIN);
+    run.zip(beliefs.chunks_exact(classifier.classes).map(likeliest)).collect()
+}

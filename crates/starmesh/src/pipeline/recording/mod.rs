@@ -1,0 +1,295 @@
+//! The pipeline of `window=auto`.
+//!
+//! Its state is facts only: the marks, the last rows, and a copy of the rows that it last studied. The fit
+//! and the tracker are caches, made from those when first needed, so a restored model equals an unbroken one.
+
+mod asking;
+mod marks;
+mod review;
+mod stored;
+mod table;
+mod tape;
+
+use std::ops::RangeInclusive;
+use std::sync::{Arc, OnceLock};
+
+use super::{Call, Pipeline, Tag};
+use crate::learner::Verdicts;
+use crate::learner::recording::mark::{self, Excerpt};
+use crate::learner::recording::{Choice, Fit, SHORTEST_RANGE, Tracker};
+use crate::ledger::Lesson;
+use crate::limits::{LEDGER_RANGE_BYTES, LEDGER_ROW_BYTES};
+use crate::regrouping::Places;
+use crate::rows::Rows;
+use crate::snapshot::Sections;
+use crate::{Config, Error, Result, SnapshotError, Warning};
+use asking::Asker;
+use marks::{Mark, Marks};
+use review::Calendar;
+use table::Table;
+use tape::Tape;
+
+/// The values on a tape, unless that makes fewer rows than this.
+const TAPE_VALUES: usize = 1 << 17;
+const FEWEST_TAPE_ROWS: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub(super) struct Recording {
+    columns: usize,
+    marks: Marks,
+    open: Option<(Tag, Excerpt)>,
+    history: Tape,
+    /// The clock of the stream's row 0.
+    origin: u64,
+    /// The rows that the fit learns from.
+    study: Arc<Tape>,
+    calendar: Calendar,
+    asker: Asker,
+    /// It answers instead, while the rows show no order.
+    table: Option<Table>,
+    fit: Arc<OnceLock<Option<Arc<Fit>>>>,
+    tracker: OnceLock<Option<Tracker>>,
+}
+
+fn studied_rows(columns: usize) -> usize {
+    (TAPE_VALUES / columns).max(FEWEST_TAPE_ROWS)
+}
+
+fn kept_rows(config: &Config, columns: usize) -> usize {
+    studied_rows(columns).max(config.recent().unwrap_or(0))
+}
+
+pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f64 {
+    /// The lens, the metric and the exemplars.
+    const FIT_BYTES: f64 = 2e6;
+    let row = 8.0 * (columns as f64 + 1.0);
+    let tapes = 2.5 * row * (kept_rows(config, columns) + studied_rows(columns)) as f64;
+    // Each class keeps one mark whatever the budget, and an eighth more may wait for the next fit.
+    let mark = row * mark::most_rows(columns) as f64;
+    let marks = 1.25 * marks::MOST_BYTES as f64 + mark * (classes as f64 + 34.0);
+    let ledger = (LEDGER_RANGE_BYTES + LEDGER_ROW_BYTES) as f64;
+    tapes
+        + marks
+        + ledger
+        + FIT_BYTES
+        + 5e3 * classes as f64
+        + super::windowed::memory_bound(config, columns, classes)
+}
+
+impl Recording {
+    pub(super) fn new(config: &Config, columns: usize) -> Self {
+        Self {
+            columns,
+            marks: Marks::default(),
+            open: None,
+            history: Tape::new(columns, kept_rows(config, columns), 0),
+            origin: 0,
+            study: Tape::new(columns, studied_rows(columns), 0).into(),
+            calendar: Calendar::starting_at(0),
+            asker: Asker::default(),
+            table: None,
+            fit: Arc::default(),
+            tracker: OnceLock::new(),
+        }
+    }
+
+    /// Moves past rows, and answers for them if there is an `out`.
+    fn pass(&mut self, mut rows: Rows<'_>, call: &mut Call<'_>, mut out: Option<&mut Verdicts>) {
+        while rows.len > 0 {
+            let part = rows.slice(0..rows.len.min((self.calendar.review - self.history.end) as usize));
+            let row = self.history.end - self.origin;
+            if let Some(table) = &mut self.table {
+                table.observe(part, row, call, out.as_deref_mut());
+            } else if let Some(out) = out.as_deref_mut() {
+                self.tracker();
+                match self.tracker.get_mut() {
+                    Some(Some(tracker)) => tracker.pass(part, Some((out, call.classes))),
+                    _ => (0..part.len).for_each(|_| out.push_none()),
+                }
+                self.asker.consider(call.config, row, part.len, self.window(), out);
+            } else if let Some(Some(tracker)) = self.tracker.get_mut() {
+                tracker.pass(part, None);
+            }
+            self.history.push(part);
+            self.asker.forget_before(self.history.first - self.origin);
+            if self.history.end == self.calendar.review {
+                self.review(call, out.is_some());
+            }
+            rows = rows.slice(part.len..rows.len);
+        }
+    }
+
+    /// The window of the fit, if that has been made.
+    fn window(&self) -> usize {
+        self.fit.get().and_then(Option::as_ref).map_or(1, |fit| fit.pace().window())
+    }
+
+    /// An excerpt that starts at a kept clock. A table's rows owe nothing to those before them.
+    fn excerpt_from(&self, clock: u64) -> Excerpt {
+        let before = self.history.before(clock);
+        Excerpt::new(clock - self.origin, if self.table.is_some() { before.slice(0..0) } else { before })
+    }
+
+    /// Learns a mark. If it is not `urgent`, the fit may wait for more of them.
+    fn add(&mut self, mark: Mark, is_urgent: bool, call: &mut Call<'_>) {
+        if let Some(table) = &mut self.table {
+            table.learn(&mark.lesson, call);
+        }
+        let (class, ends_now) = (mark.lesson.class, mark.end == Some(self.history.end));
+        if self.marks.add(mark) || is_urgent {
+            self.marks_changed(call);
+        } else if let Some(Some(tracker)) = self.tracker.get_mut().filter(|_| ends_now) {
+            tracker.pin(class);
+        }
+    }
+}
+
+impl Pipeline for Recording {
+    fn columns(&self) -> usize {
+        self.columns
+    }
+
+    fn point_width(&self) -> usize {
+        self.columns
+    }
+
+    fn point_span(&self) -> usize {
+        1
+    }
+
+    fn shortest_useful_mark(&self) -> usize {
+        // Single labels are as their user meant them. A short range beside long ones is more likely a slip.
+        let has_ranges = self.marks.lessons().any(|mark| mark::length(mark) >= 4 * SHORTEST_RANGE);
+        if has_ranges && self.table.is_none() { SHORTEST_RANGE } else { 1 }
+    }
+
+    fn choice(&self) -> Option<Choice> {
+        if self.table.is_some() { Some(Choice::Table) } else { self.fit().map(|fit| fit.choice()) }
+    }
+
+    fn observe(&mut self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
+        self.close_range(false, call);
+        self.pass(rows, call, Some(out));
+    }
+
+    fn observe_labelled(&mut self, row: Rows<'_>, tag: Tag, call: &mut Call<'_>) {
+        self.observe_marked(row, tag, call);
+        self.close_range(false, call);
+    }
+
+    fn observe_marked(&mut self, rows: Rows<'_>, tag: Tag, call: &mut Call<'_>) {
+        if self.open_range() != Some(tag) {
+            self.close_range(false, call);
+            self.open = Some((tag, self.excerpt_from(self.history.end)));
+        }
+        self.open.iter_mut().for_each(|(_, excerpt)| excerpt.extend(rows));
+        self.pass(rows, call, None);
+    }
+
+    fn predict(&self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
+        if self.open.is_some() {
+            let mut closed = self.clone();
+            closed.close_range(false, call);
+            closed.predict(rows, call, out);
+        } else if let Some(table) = &self.table {
+            table.0.predict(rows, call, out);
+        } else if let Some(tracker) = self.tracker() {
+            tracker.clone().pass(rows, Some((out, call.classes)));
+            self.asker.clone().consider(call.config, call.row, rows.len, self.window(), out);
+        } else {
+            (0..rows.len).for_each(|_| out.push_none());
+        }
+    }
+
+    fn open_range(&self) -> Option<Tag> {
+        self.open.as_ref().map(|(tag, _)| *tag)
+    }
+
+    fn close_range(&mut self, if_ready: bool, call: &mut Call<'_>) {
+        let is_due = |(_, excerpt): &mut (Tag, Excerpt)| !if_ready || excerpt.seen() >= SHORTEST_RANGE as u64;
+        if let Some((tag, excerpt)) = self.open.take_if(is_due) {
+            let lesson = excerpt.lesson(tag.class, self.columns);
+            self.add(Mark { lesson: lesson.clone(), end: Some(self.history.end) }, false, call);
+            (call.learned)(tag.id, lesson, None);
+        }
+    }
+
+    fn check_kept(&self, rows: &RangeInclusive<u64>, _is_range: bool) -> Result<()> {
+        let (row, oldest) = (*rows.start(), self.oldest_kept());
+        if oldest.is_some_and(|oldest| oldest <= row) {
+            Ok(())
+        } else {
+            Err(Error::ForgottenRow { row, oldest })
+        }
+    }
+
+    fn teach(&mut self, rows: RangeInclusive<u64>, _is_range: bool, tag: Tag, call: &mut Call<'_>) {
+        let clocks = rows.start() + self.origin..rows.end() + self.origin + 1;
+        let mut excerpt = self.excerpt_from(clocks.start);
+        excerpt.extend(self.history.rows(clocks.clone()));
+        let lesson = excerpt.lesson(tag.class, self.columns);
+        self.add(Mark { lesson: lesson.clone(), end: Some(clocks.end) }, true, call);
+        self.asker.settle(&rows);
+        (call.learned)(tag.id, lesson, None);
+    }
+
+    fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
+        self.add(Mark { lesson: lesson.clone(), end: None }, false, call);
+    }
+
+    fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
+        self.table.iter_mut().for_each(|table| table.unlearn(lesson, call));
+        self.marks.remove(lesson);
+        self.marks_changed(call);
+    }
+
+    fn abandon(&mut self, id: u64) {
+        self.open.take_if(|(tag, _)| tag.id == id);
+    }
+
+    fn regroup(&mut self, places: &Places, call: &mut Call<'_>) {
+        self.table.iter_mut().for_each(|table| table.0.regroup(places, call));
+        self.open = self.open.take().and_then(|(tag, excerpt)| Some((tag.regrouped(places)?, excerpt)));
+        self.marks.regroup(places);
+        self.marks_changed(call);
+    }
+
+    fn interrupt(&mut self, call: &mut Call<'_>) {
+        self.close_range(false, call);
+        self.history.interrupt();
+        self.table.iter_mut().for_each(|table| table.0.interrupt(call));
+        self.tracker.get_mut().into_iter().flatten().for_each(Tracker::interrupt);
+    }
+
+    fn restart(&mut self, call: &mut Call<'_>) {
+        self.interrupt(call);
+        self.table.iter_mut().for_each(|table| table.0.restart(call));
+        self.origin = self.history.end;
+        self.history = Tape::new(self.columns, kept_rows(call.config, self.columns), self.origin);
+        (self.calendar, self.asker, self.tracker) =
+            (Calendar::starting_at(self.origin), Asker::default(), OnceLock::new());
+    }
+
+    fn oldest_kept(&self) -> Option<u64> {
+        (self.history.len() > 0).then(|| self.history.first - self.origin)
+    }
+
+    fn asked(&self) -> Vec<u64> {
+        let mut asked =
+            self.table.as_ref().map_or_else(|| self.asker.waiting.clone().into(), |table| table.0.asked());
+        asked.retain(|&row| row + self.origin >= self.history.first);
+        asked
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        Vec::new()
+    }
+
+    fn save(&self, sections: &mut Sections) {
+        self.store(sections);
+    }
+
+    fn restore(&mut self, sections: &mut Sections, call: &Call<'_>) -> Result<(), SnapshotError> {
+        self.load(sections, call)
+    }
+}

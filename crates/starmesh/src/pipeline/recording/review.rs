@@ -1,0 +1,120 @@
+//! When a recording's model is fitted again, and how its caches are made.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Call, Recording, Table, studied_rows};
+use crate::features::rolling::is_orderless;
+use crate::learner::recording::{Fit, Material, Tracker, WARM_TICKS, mark};
+
+/// The rows from a change of the marks to the first review. Each later one waits as long again.
+const FIRST_REVIEW: u64 = 32;
+
+/// Clocks.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Calendar {
+    /// When the marks last changed.
+    pub(super) changed: u64,
+    /// The tracker has run since a little before this.
+    pub(super) anchor: u64,
+    /// When the model next considers what it has seen.
+    pub(super) review: u64,
+}
+
+impl Calendar {
+    pub(super) fn starting_at(clock: u64) -> Self {
+        Self { changed: clock, anchor: clock, review: clock + FIRST_REVIEW }
+    }
+}
+
+impl Recording {
+    /// Half of a tape. It bounds a tracker's warm-up and its life, so that the tape can always replay both.
+    pub(super) fn half_tape(&self) -> u64 {
+        studied_rows(self.columns) as u64 / 2
+    }
+
+    pub(super) fn marks_changed(&mut self, call: &Call<'_>) {
+        // Reviews must still come if the marks never stop changing.
+        let review = self.calendar.review.min(self.history.end + FIRST_REVIEW);
+        self.calendar = Calendar { review, ..Calendar::starting_at(self.history.end) };
+        self.refit(call);
+    }
+
+    fn refit(&mut self, call: &Call<'_>) {
+        self.marks.settle(call.classes);
+        if !call.config.freeze() {
+            self.study = self.study.continued_by(&self.history).into();
+        }
+        (self.fit, self.tracker, self.calendar.anchor) = (Arc::default(), OnceLock::new(), self.history.end);
+    }
+
+    /// `is_unlabelled` says whether the last row was.
+    pub(super) fn review(&mut self, call: &mut Call<'_>, is_unlabelled: bool) {
+        let now = self.history.end;
+        self.calendar.review = now + (now - self.calendar.changed).clamp(FIRST_REVIEW, self.half_tape());
+        if is_unlabelled && !call.config.freeze() && !self.marks.all.is_empty() {
+            self.choose_reading(call);
+            // A fit costs in proportion to its study, so this keeps its cost a row constant.
+            let is_full = self.study.len() == studied_rows(self.columns);
+            if now - self.study.end >= self.study.len() as u64 * if is_full { 4 } else { 1 } / 2 {
+                self.refit(call);
+            }
+        }
+        if self.calendar.review - self.calendar.anchor > self.half_tape() {
+            (self.tracker, self.calendar.anchor) = (OnceLock::new(), now);
+        }
+    }
+
+    /// Takes the rows as a table or as a recording, by those since the last range.
+    fn choose_reading(&mut self, call: &mut Call<'_>) {
+        let ranges = self.marks.all.iter().filter(|mark| mark::length(&mark.lesson) > 1);
+        let from = ranges.filter_map(|mark| mark.end).max().unwrap_or(0);
+        let runs = self.history.runs(from).filter(|run| !run.is_empty());
+        let unlabelled: Vec<_> = runs.map(|run| self.history.rows(run)).collect();
+        if unlabelled.iter().map(|run| run.len as u64).sum::<u64>() < FIRST_REVIEW {
+            return;
+        }
+        let pieces = |lesson| mark::pieces(lesson).map(|piece| (lesson.class, piece.inside()));
+        let marked: Vec<_> = self.marks.lessons().flat_map(pieces).collect();
+        if is_orderless(&unlabelled, &marked, call.classes) != self.table.is_some() {
+            self.table = self.table.is_none().then(|| Table::catch_up(self, call));
+            self.refit(call);
+        }
+    }
+
+    /// There is none without a mark.
+    pub(super) fn fit(&self) -> Option<&Arc<Fit>> {
+        let make = || {
+            let marks: Vec<_> = self.marks.lessons().take(self.marks.fitted).collect();
+            let classes = marks.iter().map(|mark| mark.class + 1).max()?;
+            let runs: Vec<_> = self.study.runs(0).map(|run| self.study.rows(run)).collect();
+            Some(Fit::live(Material { marks: &marks, runs: &runs, classes }).into())
+        };
+        self.fit.get_or_init(make).as_ref()
+    }
+
+    /// The tracker, which if need be is brought up to now from the tape.
+    pub(super) fn tracker(&self) -> Option<&Tracker> {
+        let replay = || {
+            let (fit, tape) = (self.fit()?, &self.history);
+            let (mut tracker, hop) = (Tracker::new(fit.clone()), fit.pace().hop as u64);
+            let start = tape.start_of(tape.end);
+            let warm = self.calendar.anchor.saturating_sub((WARM_TICKS as u64 * hop).min(self.half_tape()));
+            // Ticks keep their phase within a run.
+            let mut clock =
+                (start + warm.max(tape.first).saturating_sub(start).next_multiple_of(hop)).min(tape.end);
+            let ends = self.marks.all.iter().filter_map(|mark| Some((mark.end?, mark.lesson.class)));
+            let mut pins: Vec<_> = ends.filter(|&(end, _)| end > clock).collect();
+            pins.sort_by_key(|&(end, _)| end);
+            for (end, class) in pins {
+                tracker.pass(tape.rows(clock..end), None);
+                tracker.pin(class);
+                clock = end;
+            }
+            tracker.pass(tape.rows(clock..tape.end), None);
+            Some(tracker)
+        };
+        self.tracker.get_or_init(replay).as_ref()
+    }
+}

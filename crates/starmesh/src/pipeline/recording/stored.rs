@@ -1,0 +1,105 @@
+//! A recording's section of a snapshot. It holds rows and marks, and nothing that was learned from them.
+
+use serde::{Deserialize, Serialize};
+
+use super::marks::{MOST_MARKS, Mark, Marks};
+use super::tape::StoredTape;
+use super::{Asker, Calendar, Call, Excerpt, Pipeline, Recording, Table, Tag};
+use crate::SnapshotError;
+use crate::learner::recording::mark;
+use crate::ledger::Lesson;
+use crate::pipeline::windowed::Windowed;
+use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
+
+#[derive(Serialize, Deserialize)]
+struct StoredMark {
+    class: usize,
+    rows: Vec<u64>,
+    values: Vec<f64>,
+    end: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRecording {
+    marks: Vec<StoredMark>,
+    fitted: usize,
+    /// The open range's id, class and rows.
+    open: Option<(u64, usize, Excerpt)>,
+    history: StoredTape,
+    origin: u64,
+    study: StoredTape,
+    calendar: Calendar,
+    asker: Asker,
+    /// Whether the sections of a table's pipeline follow.
+    is_table: bool,
+}
+
+impl Stored for StoredRecording {
+    const TAG: &'static str = "recording";
+    const VERSION: u32 = 1;
+}
+
+impl Recording {
+    pub(super) fn store(&self, sections: &mut Sections) {
+        let stored = |Mark { lesson, end }: &Mark| StoredMark {
+            class: lesson.class,
+            rows: lesson.rows.to_vec(),
+            values: lesson.values.to_vec(),
+            end: *end,
+        };
+        sections.put(&StoredRecording {
+            marks: self.marks.all.iter().map(stored).collect(),
+            fitted: self.marks.fitted,
+            open: self.open.clone().map(|(tag, excerpt)| (tag.id, tag.class, excerpt)),
+            history: self.history.save(),
+            origin: self.origin,
+            study: self.study.save(),
+            calendar: self.calendar,
+            asker: self.asker.clone(),
+            is_table: self.table.is_some(),
+        });
+        self.table.iter().for_each(|table| table.0.save(sections));
+    }
+
+    pub(super) fn load(&mut self, sections: &mut Sections, call: &Call<'_>) -> Result<(), SnapshotError> {
+        let stored: StoredRecording = sections.take()?;
+        if stored.is_table {
+            self.table.insert(Table(Windowed::new(call.config, self.columns))).0.restore(sections, call)?;
+        }
+        self.fill(stored, call).ok_or_else(StoredRecording::invalid)
+    }
+
+    fn fill(&mut self, stored: StoredRecording, call: &Call<'_>) -> Option<()> {
+        let StoredRecording { marks, fitted, open, history, origin, study, calendar, asker, .. } = stored;
+        (self.history, self.study) = (self.history.restored(history)?, self.study.restored(study)?.into());
+        let (columns, now) = (self.columns, self.history.end);
+        let is_mark = |StoredMark { class, rows, values, end }: &StoredMark| {
+            *class < call.classes
+                && (1..=mark::most_rows(columns)).contains(&rows.len())
+                && rows.is_sorted()
+                && rows.iter().all(|&row| is_count(row))
+                && values.len() == rows.len() * columns
+                && are_coordinates(values)
+                && end.is_none_or(|end| end <= now)
+        };
+        let is_sound = (fitted..=2 * MOST_MARKS).contains(&marks.len())
+            && marks.iter().all(is_mark)
+            && marks[fitted..].iter().all(|late| marks[..fitted].iter().any(|mark| mark.class == late.class))
+            && open.iter().all(|(_, class, excerpt)| *class < call.classes && excerpt.is_sound(columns))
+            && origin <= self.history.first
+            && now - origin <= call.row
+            && self.study.end <= now
+            && calendar.changed.max(calendar.anchor) <= now
+            && (now + 1..=now + self.half_tape()).contains(&calendar.review)
+            && asker.is_sound(call.row);
+        is_sound.then_some(())?;
+        let mark = |StoredMark { class, rows, values, end }| Mark {
+            lesson: Lesson { class, rows: rows.into(), values: values.into() },
+            end,
+        };
+        self.marks = Marks { all: marks.into_iter().map(mark).collect(), fitted };
+        self.open = open.map(|(id, class, excerpt)| (Tag { id, class }, excerpt));
+        (self.origin, self.calendar, self.asker) = (origin, calendar, asker);
+        Some(())
+    }
+}
