@@ -172,6 +172,8 @@ CLAIMS = {
     "sparse.arff": b"@relation r\n@attribute x real\n@data\n{4000000000 1}\n",
     "footer.parquet": b"PAR1" + bytes(20) + b"\xff\xff\xff\x7fPAR1",
     "schema.parquet": b"PAR1\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x00\x0a\x00\x00\x00PAR1",
+    "chunk.wav": b"RIFF\xff\xff\xff\xffWAVEfmt \xf0\xff\xff\xff" + bytes(99),
+    "record.edf": b"0".ljust(236) + b"1       1       1   " + b"1       " * 27 + b"99999999".ljust(40),
     "images/huge.png": png_claiming(40_000),
     "images/huge.ppm": b"P6 40000 40000 255 ",
 }

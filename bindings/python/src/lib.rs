@@ -8,6 +8,7 @@ mod input;
 mod options;
 mod pace;
 mod propagate;
+mod read;
 mod roles;
 mod row;
 mod stream;
@@ -28,6 +29,8 @@ mod module {
     use crate::options::{catalogue, rate_of};
     #[pymodule_export]
     use crate::propagate::propagate;
+    #[pymodule_export]
+    use crate::read::read;
     #[pymodule_export]
     use crate::roles::{choose_columns, label_column};
     #[pymodule_export]

@@ -16,6 +16,7 @@ from starmesh._core import SnapshotError
 from starmesh._model import Model
 from starmesh._options import Options
 from starmesh._propagate import propagate
+from starmesh._read import Table, read
 from starmesh._warn import StarmeshWarning
 
 __all__ = [
@@ -28,11 +29,13 @@ __all__ = [
     "Reason",
     "SnapshotError",
     "StarmeshWarning",
+    "Table",
     "graph",
     "propagate",
+    "read",
 ]
 __version__ = _VERSION
 
 # A pickle names its class's module. With the public one there, the private ones are free to move.
-for _class in (Answer, Answers, Event, Label, Model, Reason, StarmeshWarning):
+for _class in (Answer, Answers, Event, Label, Model, Reason, StarmeshWarning, Table):
     _class.__module__ = __name__

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeAlias, TypedDict, final, type_check_only
 
@@ -21,6 +22,7 @@ __all__ = [
     "label_column",
     "propagate",
     "rate_of",
+    "read",
     "run",
     "same_class",
     "save",
@@ -65,6 +67,7 @@ def propagate(
 ) -> tuple[Batch, list[str]]: ...
 def rate_of(column: str, times: Sequence[str]) -> float | None: ...
 def run(args: Sequence[str]) -> int: ...
+def read(paths: Sequence[str | PathLike[str]], settings: Sequence[tuple[str, str]]) -> dict[str, Any]: ...
 def same_class(a: str, b: str) -> bool: ...
 def save(path: Path, snapshot: bytes) -> None: ...
 

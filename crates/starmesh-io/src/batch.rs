@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::message::{Message, Position, Words};
+use crate::message::{Message, Position, Words, quoted};
 use crate::records::Cell;
-use crate::values::time::Time;
-use crate::{DateOrder, Decimal, Error, Separator};
+use crate::values::time::{Clock, Time};
+use crate::{DateOrder, Decimal, Error, Result, Separator};
 
 /// Consecutive rows of one file. Pass the same batch to each read, and its memory is reused.
 #[derive(Debug, Default)]
@@ -29,6 +29,7 @@ pub(crate) struct Shape {
     pub passed: usize,
     pub key: Option<usize>,
     pub time: Option<usize>,
+    pub has_times: bool,
     pub date_order: Option<DateOrder>,
     /// The seconds in one unit of a time that is a plain number.
     pub time_unit: f64,
@@ -49,6 +50,9 @@ pub(crate) struct Entry {
     pub start: Option<usize>,
     pub fault: Option<Error>,
     pub follows_break: bool,
+    pub time: Option<Time>,
+    /// The time in `text`, if it was worked out and so is in no cell.
+    pub time_text: Range<usize>,
     /// The decimal mark, as far as this row and those before it have settled it.
     pub decimal: Option<Decimal>,
 }
@@ -124,9 +128,15 @@ impl Batch {
         start..self.text.len()
     }
 
-    pub(crate) fn end_row(&mut self, position: Position, fault: Option<Error>, decimal: Option<Decimal>) {
+    pub(crate) fn end_row(
+        &mut self,
+        position: Position,
+        fault: Option<Error>,
+        decimal: Option<Decimal>,
+        (time, time_text): (Option<Time>, Range<usize>),
+    ) {
         let start = fault.is_none().then(|| self.values.len() - self.shape.width);
-        self.entries.push(Entry { position, start, fault, follows_break: false, decimal });
+        self.entries.push(Entry { position, start, fault, follows_break: false, decimal, time, time_text });
     }
 
     pub(crate) fn set_label(&mut self, index: usize, class: &str) {
@@ -189,12 +199,39 @@ impl<'a> Row<'a> {
 
     /// That time in seconds, from 1970, from midnight or from the column's own zero.
     pub fn seconds(self) -> Option<f64> {
-        Some(Time::recognise(self.time()?, self.date_order())?.seconds(self.batch.shape.time_unit))
+        Some(self.stamp()?.seconds(self.batch.shape.time_unit))
     }
 
-    /// The cell of the time column, if there is such a column.
+    /// The time, if the row has one that can be read.
+    pub(crate) fn stamp(self) -> Option<Time> {
+        self.batch.entries[self.index].time
+    }
+
+    /// The time on `clock`, which `whose` times are on. A time that cannot be read there is an error.
+    pub(crate) fn time_on(self, clock: Clock, whose: &'static str) -> Result<Option<f64>> {
+        let time = match (self.stamp(), self.stamp().is_none().then(|| self.time()).flatten()) {
+            (Some(time), _) => time,
+            (None, Some(text)) => Time::parse(text, self.date_order())?,
+            (None, None) => return Ok(None),
+        };
+        time.on(clock).map(Some).ok_or_else(|| {
+            let (text, found) = (quoted(self.time().unwrap_or_default()), time.clock.describe());
+            let mend = format!(" has {}; write all times the same way", clock.describe());
+            Error::data(format!("{text} is {found}, but ")).adding(whose).adding(mend).lasting()
+        })
+    }
+
+    pub(crate) fn time_unit(self) -> f64 {
+        self.batch.shape.time_unit
+    }
+
+    /// The text of the time, if the stream has times.
     pub(crate) fn time_as_written(self) -> Option<&'a str> {
-        self.batch.shape.time.map(|time| self.cell(time))
+        let worked_out = &self.batch.text[self.batch.entries[self.index].time_text.clone()];
+        match self.batch.shape.time {
+            Some(time) if worked_out.is_empty() => Some(self.cell(time)),
+            _ => self.batch.shape.has_times.then_some(worked_out),
+        }
     }
 
     /// The cells of [`Source::passed_columns`](crate::Source::passed_columns).

@@ -9,7 +9,17 @@ pub(crate) const FEATURES: usize = 1 << 23;
 /// The size of a feature. Squared distances between such values stay finite in `f32`.
 pub(crate) const MAGNITUDE: f64 = 1e16;
 /// Lines above the first data row.
-pub(crate) const PREAMBLE_LINES: usize = 100;
+pub(crate) const PREAMBLE_LINES: usize = 500;
+/// Bytes of a table that must be held whole, to be reversed or turned wide.
+pub(crate) const HELD_BYTES: usize = 1 << 30;
+/// Columns up to which JSON rows that gain keys have them passed through.
+pub(crate) const GAINED_KEYS: usize = 256;
+/// Samples in one frame of a WFDB signal file, or in the frames that a skew spans.
+pub(crate) const FRAME_SAMPLES: usize = 1 << 16;
+/// Series of a long table.
+pub(crate) const SERIES: usize = 1000;
+/// Values of a column of text that is a feature.
+pub(crate) const CATEGORIES: usize = 256;
 /// Bytes in a key or a class name.
 pub(crate) const NAME_BYTES: usize = 1024;
 /// Bytes that one decoded image may take.

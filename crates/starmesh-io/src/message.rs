@@ -129,6 +129,10 @@ impl Message {
         Self { pieces, ..Self::default() }
     }
 
+    pub(crate) fn option(name: &str) -> Self {
+        Self { pieces: vec![Piece::Option(name.to_owned())], ..Self::default() }
+    }
+
     /// Goes on with the words of `more`.
     pub(crate) fn and(mut self, more: impl Words) -> Self {
         self.pieces.extend(more.into_message().pieces);

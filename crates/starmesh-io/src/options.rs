@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::limits;
+use crate::message::Message;
+use crate::{Error, limits};
 
 /// How to read the input.
 ///
@@ -23,7 +24,7 @@ pub struct Options {
     pub header_line: Option<u64>,
     /// Whether the line under a table's header holds units, and so is not a row.
     pub units_row: bool,
-    /// How to read a date such as `01/02/2024`. If unset, it is not read.
+    /// How to read a date such as `01/02/2024`. If unset, it is read only if the first rows allow one order alone.
     pub date_order: Option<DateOrder>,
     /// The column of classes. `label` if unset.
     pub label_column: Option<String>,
@@ -41,6 +42,22 @@ pub struct Options {
     pub time_column: Option<String>,
     /// Rows a second, in place of what the file states or its times show.
     pub rate: Option<f64>,
+    /// The time of the first row, for rows that have a rate and no times.
+    pub start: Option<String>,
+    /// Whether the rows run backwards in time, and are to be read from the last. They are then held in memory.
+    pub newest_first: bool,
+    /// The column that names the series of a long table, which is turned wide. `none` leaves any table as it is.
+    pub series: Option<String>,
+    /// Seconds to add to each time of the `labels`.
+    pub label_offset: Option<f64>,
+    /// The zone of times that name none, where the `labels` and the data differ in that.
+    pub time_zone: Option<String>,
+    /// Values that mean "no reading", in place of the usual codes such as -9999.
+    pub missing_values: Vec<String>,
+    /// Whether a JSON row of a pipe may have keys that the first lacks. They are no features.
+    pub open_keys: bool,
+    /// Whether a JSON key of a pipe that is null at first becomes a feature when numbers come.
+    pub late_numbers: bool,
     /// A file of labels that replace those in the data.
     pub labels: Option<PathBuf>,
     /// Whether consecutive rows with one label are a marked range, even without a file of ranges.
@@ -67,6 +84,52 @@ pub struct Options {
     pub fully_labelled: bool,
     /// Whether a pipe is awaited for a few rows at the start, so that [`Stream::rate`](crate::Stream::rate) is known.
     pub needs_rate: bool,
+}
+
+impl Options {
+    /// Sets an option from text, by its flag's name with underscores. An option that is a list gains an item.
+    pub fn set(&mut self, name: &str, value: &str) -> crate::Result<()> {
+        fn parsed<T: FromStr<Err: ToString>>(value: &str) -> Result<T, String> {
+            value.parse().map_err(|error: T::Err| error.to_string())
+        }
+        let text = || Some(value.to_owned());
+        let mut assign = || {
+            match name {
+                "input_format" => self.format = Some(parsed(value)?),
+                "encoding" => self.encoding = text(),
+                "separator" => self.separator = Some(parsed(value)?),
+                "decimal" => self.decimal = Some(parsed(value)?),
+                "header_line" => self.header_line = Some(parsed(value)?),
+                "units_row" => self.units_row = parsed(value)?,
+                "date_order" => self.date_order = Some(parsed(value)?),
+                "label_column" => self.label_column = text(),
+                "unlabelled" => self.unlabelled.extend(text()),
+                "features" => self.features.extend(text()),
+                "ignore" => self.ignore.extend(text()),
+                "key" => self.key = text(),
+                "key_from_name" => self.key_from_name = text(),
+                "time_column" => self.time_column = text(),
+                "rate" => self.rate = Some(parsed(value)?),
+                "start" => self.start = text(),
+                "newest_first" => self.newest_first = parsed(value)?,
+                "series" => self.series = text(),
+                "labels" => self.labels = Some(value.into()),
+                "label_offset" => self.label_offset = Some(parsed(value)?),
+                "time_zone" => self.time_zone = text(),
+                "background" => self.background = text(),
+                "reviewed" => self.reviewed = text(),
+                "beats" => self.beats = parsed(value)?,
+                "annotator" => self.annotator = text(),
+                "image_size" => self.image_size = Some(parsed(value)?),
+                "missing" => self.missing = parsed(value)?,
+                "missing_value" => self.missing_values.extend(text()),
+                "on_bad_row" => self.bad_rows = parsed(value)?,
+                _ => return Err("there is no such option for reading".to_owned()),
+            }
+            Ok(())
+        };
+        assign().map_err(|cause| Error::usage(Message::option(name).and(format!(": {cause}"))))
+    }
 }
 
 /// Defines an option's values together with the words that users type for them.
@@ -114,6 +177,12 @@ choices! {
         Wfdb = "wfdb" | "hea",
         /// A folder of images, or a table that lists them.
         Images = "images",
+        /// Sound or vibration in a WAV file.
+        Wav = "wav" | "wave",
+        /// The same, compressed without loss.
+        Flac = "flac",
+        /// The European Data Format, with EDF+ and BDF.
+        Edf = "edf" | "bdf",
     }
 }
 
@@ -144,12 +213,14 @@ choices! {
 }
 
 choices! {
-    /// What comes first in a date that ends with its year.
+    /// What comes first in a date that does not start with four digits.
     DateOrder {
         /// `31/01/2024`
         DayFirst = "dmy",
         /// `01/31/2024`
         MonthFirst = "mdy",
+        /// `24/01/31`
+        YearFirst = "ymd",
     }
 }
 

@@ -1,23 +1,27 @@
 //! The half of a decoder that reads: from files in order to batches of parsed rows.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use crate::batch::{Origin, Shape};
 use crate::columns::binding::Binding;
-use crate::columns::layout::{Evidence, Layout, Role};
+use crate::columns::clock::{RowClock, Timing};
+use crate::columns::evidence::Evidence;
+use crate::columns::layout::{Layout, Role};
 use crate::columns::names;
 use crate::formats::{self, Context};
 use crate::message::{Message, Words, listed, message};
 use crate::records::{Header, Reader, Record, Sampled, Step};
+use crate::stream::codes;
+use crate::values::number;
 use crate::values::time::{self, Time};
-use crate::values::{number, rate};
-use crate::{BadRows, Batch, Checkpoint, Decimal, Error, Input, Options, Result};
+use crate::{BadRows, Batch, Checkpoint, DateOrder, Decimal, Error, Input, Options, Result};
 
 /// A pipe is awaited for this many changes of time, if its rate is needed.
 const RATE_STEPS: usize = 16;
 /// A batch of this many values stays in the cache between the parser and the model.
 const BATCH_VALUES: usize = 1 << 17;
 
+#[derive(Default)]
 pub(crate) struct Parser {
     context: Context,
     inputs: VecDeque<Input>,
@@ -25,9 +29,13 @@ pub(crate) struct Parser {
     pub layout: Layout,
     pub shape: Shape,
     pub notices: Vec<Message>,
-    /// Rows a second, for one key.
-    pub rate: Option<f64>,
-    pub is_recording: bool,
+    pub timing: Timing,
+    /// What the first file says of itself.
+    pub header: Header,
+    /// The features that the first rows show to go far below 0, where codes for no reading lie.
+    pub deep: BTreeSet<usize>,
+    /// The clock of the last file.
+    clock: Option<RowClock>,
 }
 
 /// An open input, read as far as its first well-formed row.
@@ -52,6 +60,11 @@ impl File {
         let mut header = reader.header().clone();
         names::make_distinct(&mut header.names);
         header.rate = context.options.rate.or(header.rate);
+        if let Some(start) = &context.options.start {
+            let order = context.options.date_order.or_else(|| time::only_order([start].into_iter()));
+            header.start =
+                Some(Time::parse(start, order).map_err(|fault| Error::usage("--start: ").adding(fault))?);
+        }
         if header.numbered && header.names.len() == context.known.len() {
             header.names.clone_from(&context.known);
         }
@@ -62,15 +75,22 @@ impl File {
         if let (None, Some(fault)) = (reader.rows().next(), reader.fault()) {
             return Err(fault);
         }
+        if is_whole {
+            reader.hold_all();
+        }
         let origin = Origin { name, is_start: true, separator: header.separator };
         let decimal = context.options.decimal;
         Ok(Self { reader, header, origin, decimal, is_whole, record: Record::default() })
     }
 
-    fn bind(self, layout: &Layout) -> Result<(Self, Binding)> {
-        let binding = Binding::new(layout, &self.header, self.decimal);
-        let mut binding = binding.map_err(|error| error.in_file(&self.origin.name))?;
-        self.reader.rows().take(1).for_each(|first| binding.learn_decimal_mark(first));
+    fn clock(&self, layout: &Layout, options: &Options, order: Option<DateOrder>) -> Result<RowClock> {
+        RowClock::new(layout, &self.header, &self.reader.rows().collect::<Vec<_>>(), options, order)
+    }
+
+    fn bind(self, layout: &Layout, options: &Options, clock: RowClock) -> Result<(Self, Binding)> {
+        let rows: Vec<_> = self.reader.rows().collect();
+        let binding = Binding::new(layout, &self.header, &rows, self.decimal, &options.missing_values, clock);
+        let binding = binding.map_err(|error| error.in_file(&self.origin.name))?;
         Ok((self, binding))
     }
 
@@ -78,34 +98,16 @@ impl File {
         self.reader.take_notices().into_iter().map(|notice| notice.in_file(&self.origin.name))
     }
 
-    /// The cells of a column in the rows that have been read ahead.
-    fn cells(&self, name: Option<&str>) -> impl Iterator<Item = String> {
-        let index = self.header.names.iter().position(|other| Some(other.as_str()) == name);
-        self.reader.rows().map(move |row| index.map(|index| row.cell(index).to_text()).unwrap_or_default())
-    }
-
-    /// The times of the first key among the rows that have been read ahead.
-    fn times(&self, layout: &Layout, options: &Options) -> Vec<Time> {
-        let keys = || self.cells(layout.named(Role::Key));
-        let first = keys().next();
-        let times =
-            self.cells(layout.time.as_deref()).zip(keys()).filter(|(_, key)| Some(key) == first.as_ref());
-        times.filter_map(|(time, _)| Time::recognise(&time, options.date_order)).collect()
-    }
-
-    /// The rate, and the seconds in one unit of a time that is a plain number.
-    fn pace(&mut self, layout: &Layout, options: &Options) -> (Option<f64>, f64) {
-        let Some(column) = &layout.time else { return (self.header.rate, 1.0) };
-        let changes = |times: Vec<Time>| times.windows(2).filter(|pair| pair[0] != pair[1]).count();
-        while options.needs_rate
-            && self.header.rate.is_none()
-            && changes(self.times(layout, options)) < RATE_STEPS
-            && self.reader.hold_next()
-        {}
-        let times = self.times(layout, options);
-        let unit = time::unit(column, times.first().map_or(0.0, |time| time.value));
-        let seconds: Vec<_> = times.iter().map(|time| time.seconds(unit)).collect();
-        (self.header.rate.or_else(|| rate::of(&seconds)), unit)
+    fn timing(&mut self, layout: &Layout, options: &Options, clock: &RowClock) -> Timing {
+        let key = self.header.names.iter().position(|name| Some(name.as_str()) == layout.named(Role::Key));
+        let waits = options.needs_rate && self.header.rate.is_none() && clock.has_times();
+        loop {
+            let times = clock.times(self.reader.rows(), key);
+            let changes = times.windows(2).filter(|pair| pair[0] != pair[1]).count();
+            if !(waits && changes < RATE_STEPS && self.reader.hold_next()) {
+                return clock.timing(&self.header, &times);
+            }
+        }
     }
 
     fn push_first(&self, binding: &mut Binding, batch: &mut Batch) {
@@ -137,44 +139,13 @@ impl File {
 
 impl Parser {
     /// Reads as far as the first data row, which settles the layout.
-    pub(crate) fn open(
-        inputs: Vec<Input>,
-        mut context: Context,
-        earlier: &Checkpoint,
-        referred: &[String],
-    ) -> Result<Self> {
-        let earlier_layout = Some(&earlier.layout).filter(|layout| layout.width() > 0);
-        context.known = earlier.layout.names();
-        let mut parser = Self {
-            context,
-            inputs: inputs.into(),
-            file: None,
-            layout: earlier.layout.clone(),
-            shape: Shape::default(),
-            notices: Vec::new(),
-            rate: None,
-            is_recording: false,
-        };
-        let mut time_unit = 1.0;
-        if let Some(mut file) = parser.next_file()? {
-            let Context { options, .. } = &parser.context;
-            while file.is_whole && file.reader.hold_next() {}
-            let rows: Vec<_> = file.reader.rows().collect();
-            let evidence =
-                Evidence { header: &file.header, rows: &rows, options, earlier: earlier_layout, referred };
-            let layout = Layout::settle(&evidence);
-            parser.layout = layout.map_err(|error| error.in_file(&file.origin.name))?;
-            if parser.layout.width() == 0 {
-                return Err(no_features(&parser.layout).in_file(&file.origin.name).at(rows[0].position));
-            }
-            (parser.rate, time_unit) = file.pace(&parser.layout, options);
-            parser.is_recording = file.header.is_recording;
-            if file.origin.separator == earlier.separator {
-                file.decimal = file.decimal.or(earlier.decimal);
-            }
-            parser.context.known = parser.layout.names();
-            parser.notices.push(parser.layout.describe().into_message().routine());
-            parser.file = Some(file.bind(&parser.layout)?);
+    pub(crate) fn open(inputs: Vec<Input>, mut context: Context, earlier: &Checkpoint) -> Result<Self> {
+        context.settle(&earlier.layout);
+        let mut parser =
+            Self { context, inputs: inputs.into(), layout: earlier.layout.clone(), ..Self::default() };
+        if let Some(file) = parser.next_file()? {
+            let name = file.origin.name.clone();
+            parser.begin_with(file, earlier).map_err(|error| error.in_file(name))?;
         }
         let layout = &parser.layout;
         parser.shape = Shape {
@@ -182,10 +153,59 @@ impl Parser {
             passed: layout.passed().count(),
             key: layout.named(Role::Key).and_then(|name| layout.passed_index(name)),
             time: layout.time.as_ref().and_then(|name| layout.passed_index(name)),
-            date_order: parser.context.options.date_order,
-            time_unit,
+            has_times: parser.timing.has_times,
+            date_order: parser.timing.order,
+            time_unit: parser.timing.unit,
         };
         Ok(parser)
+    }
+
+    fn begin_with(&mut self, mut file: File, earlier: &Checkpoint) -> Result<()> {
+        let Context { options, header_names, is_label_elsewhere, .. } = &self.context;
+        let rows: Vec<_> = file.reader.rows().collect();
+        let (layout, guesses) = Layout::settle(&Evidence {
+            header: &file.header,
+            rows: &rows,
+            is_complete: file.reader.is_complete() && file.is_whole && self.inputs.is_empty(),
+            options,
+            earlier: Some(&earlier.layout).filter(|layout| layout.width() > 0),
+            referred: header_names,
+            is_label_elsewhere: *is_label_elsewhere,
+        })?;
+        if layout.placed().all(|(_, column)| column.is_passed()) {
+            return Err(no_features(&layout).at(rows[0].position));
+        }
+        self.deep = codes::deep_features(&layout, &file.header, &rows);
+        if file.origin.separator == earlier.separator {
+            file.decimal = file.decimal.or(earlier.decimal);
+        }
+        let mut clock = file.clock(&layout, options, earlier.date_order())?;
+        if options.rate.is_some() {
+            clock.go_on_from(
+                earlier.paces.iter().filter_map(|(key, pace)| Some((key.as_str(), pace.latest?))),
+            );
+        }
+        self.timing = file.timing(&layout, options, &clock);
+        self.header = file.header.clone();
+        self.notices.push(layout.describe().into_message().routine());
+        self.notices.extend(guesses);
+        if layout.time.is_none()
+            && options.rate.is_none()
+            && let Some(rate) = file.header.rate
+        {
+            let mut start = String::new();
+            self.timing.first.inspect(|first| first.write_to(&mut start));
+            let notice = message!(
+                "by its header it has {} rows a second from {}; --rate and --start can say otherwise",
+                rate,
+                start
+            );
+            self.notices.push(notice.in_file(&file.origin.name));
+        }
+        self.file = Some(file.bind(&layout, options, clock)?);
+        self.context.settle(&layout);
+        self.layout = layout;
+        Ok(())
     }
 
     /// The next input that has a row.
@@ -201,12 +221,6 @@ impl Parser {
         Ok(None)
     }
 
-    /// The first row's cell in the time column.
-    pub(crate) fn first_time(&self) -> Option<String> {
-        let (file, _) = self.file.as_ref()?;
-        file.cells(Some(self.layout.time.as_ref()?)).next()
-    }
-
     /// Refills `batch`, and says whether more may follow. Rows read before an error stay in the batch.
     pub(crate) fn fill(&mut self, batch: &mut Batch) -> Result<bool> {
         batch.clear();
@@ -220,7 +234,17 @@ impl Parser {
         let (mut file, mut binding) = match self.file.take() {
             Some(open) => open,
             None => match self.next_file()? {
-                Some(file) => file.bind(&self.layout)?,
+                Some(file) => {
+                    let options = &self.context.options;
+                    let mut clock = file.clock(&self.layout, options, self.timing.order)?;
+                    // Without a start, each file is a recording of its own.
+                    self.clock
+                        .take()
+                        .filter(|_| options.start.is_some())
+                        .into_iter()
+                        .for_each(|last| clock.follow(last));
+                    file.bind(&self.layout, options, clock)?
+                }
                 None => return Ok(false),
             },
         };
@@ -236,6 +260,8 @@ impl Parser {
         self.notices.extend(file.take_notices());
         if outcome.map_err(|error| error.in_file(&file.origin.name))? {
             self.file = Some((file, binding));
+        } else {
+            self.clock = Some(binding.clock);
         }
         Ok(true)
     }

@@ -52,6 +52,22 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "HZ", value_parser = finite, help_heading = COLUMNS)]
     pub rate: Option<f64>,
 
+    /// The time of the first row, for rows that have a rate and no times
+    #[arg(long, value_name = "TIME", help_heading = COLUMNS)]
+    pub start: Option<String>,
+
+    /// Turn a long table wide, with a column for each value of this one; none leaves it [default: by content]
+    #[arg(long, value_name = "NAME", help_heading = COLUMNS)]
+    pub series: Option<String>,
+
+    /// Add this to each time in --labels: seconds, or a length such as -1h or 250ms
+    #[arg(long, value_name = "TIME", value_parser = offset, allow_hyphen_values = true, requires = "labels", help_heading = MARKS)]
+    pub label_offset: Option<f64>,
+
+    /// The zone of times that name none, such as Europe/Berlin or +01:00, where --labels and the data differ in that
+    #[arg(long, alias = "timezone", value_name = "ZONE", allow_hyphen_values = true, help_heading = MARKS)]
+    pub time_zone: Option<String>,
+
     /// Take consecutive rows with one label as a marked range, as those of a --labels file of ranges are
     #[arg(long, help_heading = MARKS)]
     pub ranges: bool,
@@ -89,7 +105,19 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "ACTION", default_value_t, help_heading = READING)]
     pub missing: Missing,
 
-    /// csv, jsonl, parquet, npy, arff, wfdb or images [default: by name and content]
+    /// A value that means "no reading"; may be repeated [default: the usual codes, such as -9999]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, help_heading = READING)]
+    pub missing_value: Vec<String>,
+
+    /// Read a file that lists its newest row first from its end; the answers come oldest first
+    #[arg(long, help_heading = READING)]
+    pub newest_first: bool,
+
+    /// Go on when JSON rows on a pipe gain keys, or have numbers where they began with null
+    #[arg(long, help_heading = READING)]
+    pub open_keys: bool,
+
+    /// csv, jsonl, parquet, npy, arff, wav, flac, edf, wfdb or images [default: by name and content]
     #[arg(long, value_name = "FORMAT", help_heading = READING)]
     pub input_format: Option<Format>,
 
@@ -109,7 +137,7 @@ pub(crate) struct InputArgs {
     #[arg(long, help_heading = READING)]
     pub units_row: bool,
 
-    /// dmy or mdy: how to read dates such as 01/02/2024
+    /// dmy, mdy or ymd: how to read dates such as 01/02/24 [default: the only order that fits]
     #[arg(long, value_name = "ORDER", help_heading = READING)]
     pub date_order: Option<DateOrder>,
 
@@ -134,6 +162,14 @@ fn finite(text: &str) -> Result<f64, &'static str> {
     positive(text).ok().filter(|number| number.is_finite()).ok_or("expected a number above 0")
 }
 
+fn offset(text: &str) -> Result<f64, &'static str> {
+    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let units = [("", 1.0), ("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86_400.0)];
+    let unit = units.iter().find(|(name, _)| *name == unit).map(|(_, seconds)| seconds);
+    let seconds = number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| number * unit);
+    seconds.filter(|seconds| seconds.is_finite()).ok_or("expected seconds, or a length such as -1h or 250ms")
+}
+
 impl InputArgs {
     pub(crate) fn options(&self, windowed: bool) -> Options {
         let mut options = Options::default();
@@ -152,6 +188,13 @@ impl InputArgs {
         options.key = self.key.clone();
         options.time_column = self.time_column.clone();
         options.rate = self.rate;
+        options.start = self.start.clone();
+        options.series = self.series.clone();
+        options.label_offset = self.label_offset;
+        options.time_zone = self.time_zone.clone();
+        options.missing_values = self.missing_value.clone();
+        options.newest_first = self.newest_first;
+        (options.open_keys, options.late_numbers) = (self.open_keys, self.open_keys);
         options.bad_rows = self.on_bad_row;
         options.missing = self.missing;
         options.format = self.input_format;

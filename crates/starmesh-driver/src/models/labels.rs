@@ -91,6 +91,8 @@ impl Models {
     /// Writes the [labels](Self::labels) as a file that `--labels` reads. They go by row, unless
     /// `by_time` is asked for and all have times.
     pub fn export_labels(&self, format: MarkFormat, by_time: bool, out: &mut impl Write) -> io::Result<()> {
+        let checkpoint = self.checkpoint().map_err(io::Error::other)?;
+        let by_time = by_time || format != MarkFormat::Csv;
         let mark = |label: Label| {
             let mark = match label.is_range {
                 true => Mark::new(label.class, label.first, label.last),
@@ -101,8 +103,8 @@ impl Models {
                 Some((start, end)) => mark.with_times(start, end),
                 None => mark,
             }
+            .timed_in(&checkpoint)
         };
-        let checkpoint = self.checkpoint().map_err(io::Error::other)?;
         let key_column = matches!(self.0, Inner::Keyed(_)).then(|| checkpoint.key_column().unwrap_or("key"));
         write_marks(out, format, key_column, &self.labels().map(mark).collect::<Vec<_>>())
     }

@@ -1,15 +1,19 @@
 //! Where one file keeps the stream's columns, and the step from its records to rows of a batch.
 
+use super::clock::RowClock;
+use super::reading::Reading;
 use crate::columns::layout::{Layout, Role};
 use crate::columns::names::Names;
 use crate::message::{counted, listed, message, quoted};
-use crate::records::{Cell, Header, Record};
+use crate::records::{self, Cell, Header, Record};
 use crate::values::number::{self, Numbers};
-use crate::{Batch, Decimal, Error, Result, limits};
+use crate::values::unit;
+use crate::{Batch, Decimal, Error, Result, Separator, limits};
 
 struct Feature {
     cell: usize,
     width: usize,
+    reading: Reading,
 }
 
 struct Passed {
@@ -24,19 +28,38 @@ pub(crate) struct Binding {
     passed: Vec<Passed>,
     label: Option<usize>,
     numbers: Numbers,
+    /// Words that mean "no reading". Codes that are numbers are left to the stream.
+    missing_words: Vec<String>,
+    /// A row may leave out its last cells as long as it has this many.
+    least_cells: usize,
+    separator: Option<Separator>,
+    pub clock: RowClock,
     /// The file's columns that the stream does not have.
     pub left_out: Vec<String>,
 }
 
 impl Binding {
-    pub(crate) fn new(layout: &Layout, header: &Header, mark: Option<Decimal>) -> Result<Self> {
+    /// `rows` are the file's first.
+    pub(crate) fn new(
+        layout: &Layout,
+        header: &Header,
+        rows: &[&Record],
+        mark: Option<Decimal>,
+        missing: &[String],
+        clock: RowClock,
+    ) -> Result<Self> {
         let names = Names::new(&header.names);
         let (mut features, mut passed, mut label) = (Vec::new(), Vec::new(), None);
         let mut used = vec![false; header.names.len()];
         for column in &layout.columns {
             let cell = names.find(&column.name).filter(|&cell| !std::mem::replace(&mut used[cell], true));
             match (column.role, cell) {
-                (Role::Feature(width), Some(cell)) => features.push(Feature { cell, width }),
+                (Role::Feature(width), Some(cell)) => {
+                    features.push(Feature { cell, width, reading: column.reading.clone() });
+                    passed.extend(
+                        column.is_passed().then_some(Passed { cell: Some(cell), role: Role::Passed }),
+                    );
+                }
                 (Role::Feature(_) | Role::Key, None) => {
                     return Err(Error::data(message!(
                         "there is no column {}, which the files before this one have; here there are {}. \
@@ -53,14 +76,33 @@ impl Binding {
         let left_out =
             header.names.iter().zip(used).filter(|(_, used)| !used).map(|(name, _)| name.clone()).collect();
         let numbers = Numbers::new(mark, header.separator);
-        Ok(Self { names: header.names.clone(), features, passed, label, numbers, left_out })
+        let missing_words = missing.iter().filter(|code| !number::is_number(code)).cloned().collect();
+        // One row that ends before a feature was cut off. Many such rows are the file's way to write a missing value.
+        let needed = features.iter().map(|feature| feature.cell + 1).max().unwrap_or(0);
+        let short = rows.iter().filter(|row| row.short.is_some_and(|cells| cells < needed)).count();
+        let least_cells = if short >= 3.max(rows.len() / 10) { 0 } else { needed };
+        let (names, separator) = (header.names.clone(), header.separator);
+        let mut binding = Self {
+            names,
+            features,
+            passed,
+            label,
+            numbers,
+            missing_words,
+            least_cells,
+            separator,
+            clock,
+            left_out,
+        };
+        binding.learn_decimal_mark(rows[0]);
+        Ok(binding)
     }
 
     /// Lets the whole of a row settle the decimal mark before any cell of it is read.
-    pub(crate) fn learn_decimal_mark(&mut self, record: &Record) {
+    fn learn_decimal_mark(&mut self, record: &Record) {
         for feature in &self.features {
             if let Cell::Text(text) = record.cell(feature.cell) {
-                self.numbers.learn_from(text.trim());
+                self.numbers.learn_from(unit::split(text.trim()).map_or(text.trim(), |(digits, _)| digits));
             }
         }
     }
@@ -87,21 +129,36 @@ impl Binding {
             }
             class => batch.push_cell(class),
         }
-        batch.end_row(record.position, fault, self.numbers.mark);
+        let start = batch.text.len();
+        let time = self.clock.tell(record, &mut batch.text);
+        batch.end_row(record.position, fault, self.numbers.mark, (time, start..batch.text.len()));
     }
 
     /// Adds a row whose cells cannot be told apart.
-    pub(crate) fn push_malformed(&self, record: &Record, fault: Error, batch: &mut Batch) {
+    pub(crate) fn push_malformed(&mut self, record: &Record, fault: Error, batch: &mut Batch) {
         (0..=self.passed.len()).for_each(|_| batch.push_cell(Cell::Text("")));
-        batch.end_row(record.position, Some(fault), self.numbers.mark);
+        // A clock that counts rows counts this one too.
+        self.clock.tell(&Record::default(), &mut String::new());
+        batch.end_row(record.position, Some(fault), self.numbers.mark, (None, 0..0));
     }
 
     fn push_features(&mut self, record: &Record, values: &mut Vec<f64>) -> Result<()> {
-        for &Feature { cell, width } in &self.features {
+        if let Some(cells) = record.short.filter(|&cells| cells < self.least_cells) {
+            return Err(records::wrong_width(cells, self.names.len(), self.separator));
+        }
+        for &Feature { cell, width, ref reading } in &self.features {
             let start = values.len();
             let here = |error: Error| error.in_column(&self.names[cell]);
             match (record.cell(cell), width) {
-                (Cell::Text(text), 1) => values.push(self.numbers.parse(text).map_err(here)?),
+                (Cell::Text(text), _) if self.missing_words.iter().any(|word| word == text.trim()) => {
+                    values.resize(start + width, f64::NAN)
+                }
+                (Cell::Text(text), 1) if matches!(reading, Reading::Plain) => {
+                    values.push(self.numbers.parse(text).map_err(here)?)
+                }
+                (cell, _) if !matches!(reading, Reading::Plain) => {
+                    reading.push(&cell.to_text(), &mut self.numbers, values).map_err(here)?
+                }
                 (Cell::Number(number), 1) => values.push(number),
                 (Cell::Vector(vector), _) if vector.len() == width => values.extend_from_slice(vector),
                 (Cell::Text(""), _) => values.resize(start + width, f64::NAN),

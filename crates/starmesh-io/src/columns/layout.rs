@@ -1,10 +1,10 @@
 //! Which columns are features, and what the others are for.
 
-use crate::columns::names::{self, Names};
-use crate::message::{counted, listed, quoted};
-use crate::records::{Cell, Declared, Header, Record};
-use crate::values::{number, time};
-use crate::{Error, Options, Result, limits};
+use super::evidence::{Choice, Evidence};
+use super::names::{self, Names};
+use super::reading::Reading;
+use crate::message::{Message, counted, listed, quoted};
+use crate::{Error, Result, limits};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -19,16 +19,21 @@ pub(crate) enum Role {
     Dropped,
 }
 
-impl Role {
-    pub(crate) fn is_passed(self) -> bool {
-        matches!(self, Self::Key | Self::Passed | Self::PresumedText)
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Column {
     pub name: String,
     pub role: Role,
+    pub reading: Reading,
+}
+
+impl Column {
+    pub(crate) fn new(name: impl Into<String>, role: Role) -> Self {
+        Self { name: name.into(), role, reading: Reading::Plain }
+    }
+
+    pub(crate) fn is_passed(&self) -> bool {
+        matches!(self.role, Role::Key | Role::Passed | Role::PresumedText) || self.reading == Reading::Late
+    }
 }
 
 /// The columns of a stream.
@@ -39,81 +44,13 @@ pub(crate) struct Layout {
     pub time: Option<String>,
 }
 
-/// What the rows after the first hold in one column. Only a file can be asked.
-#[derive(Debug, Clone, Copy, Default)]
-struct Tally {
-    numbers: usize,
-    words: usize,
-    vector: Option<usize>,
-}
-
-impl Tally {
-    fn add(&mut self, cell: Cell) {
-        match cell {
-            Cell::Text(text) if number::is_missing(text.trim()) => {}
-            Cell::Text(text) if number::boolean(text.trim()).is_some() => self.numbers += 1,
-            Cell::Text(text) if !number::is_number(text.trim()) => self.words += 1,
-            Cell::Vector(vector) => self.vector = self.vector.or(Some(vector.len())),
-            _ => self.numbers += 1,
-        }
-    }
-}
-
-/// Everything that roles are settled from.
-pub(crate) struct Evidence<'a> {
-    pub header: &'a Header,
-    /// The first rows, of which there is at least one. A pipe is asked for no more.
-    pub rows: &'a [&'a Record],
-    pub options: &'a Options,
-    /// The layout of the run that this one continues.
-    pub earlier: Option<&'a Layout>,
-    /// Columns that a labels file refers to.
-    pub referred: &'a [String],
-}
-
 impl Layout {
-    pub(crate) fn settle(evidence: &Evidence) -> Result<Self> {
-        let Evidence { header, rows, options, .. } = *evidence;
-        let first = rows[0];
-        let names = Names::new(&header.names);
-        let tally = |index: usize| {
-            let mut tally = Tally::default();
-            rows[1..].iter().for_each(|row| tally.add(row.cell(index)));
-            tally
-        };
-        let given = given_roles(evidence, &names)?;
-        let mut columns = Vec::new();
-        for (index, name) in header.names.iter().enumerate() {
-            let cell = first.cell(index);
-            let role =
-                given[index].unwrap_or_else(|| guess(name, header.declared[index], cell, || tally(index)));
-            let role = match (role, cell) {
-                (Role::Feature(_), Cell::Vector(vector)) => Role::Feature(vector.len()),
-                (Role::Feature(1), Cell::Text("")) => Role::Feature(tally(index).vector.unwrap_or(1)),
-                (Role::Passed | Role::PresumedText, Cell::Vector(_)) => Role::Dropped,
-                _ => role,
-            };
-            columns.push(Column { name: name.clone(), role });
-        }
-        let is_passed = |&index: &usize| columns[index].role.is_passed();
-        let passed = || (0..columns.len()).filter(is_passed);
-        let named_times = || passed().filter(|&index| names::is_time(&header.names[index]));
-        let time = match &options.time_column {
-            Some(name) => Some(names.require(name, "--time-column")?),
-            None => {
-                (evidence.earlier.and_then(|earlier| names.find(earlier.time.as_ref()?)).filter(is_passed))
-                    // Beside a column of times of day, one of dates is too coarse to show a gap.
-                    .or_else(|| {
-                        let date = first.cell(named_times().next()?).to_text();
-                        let is_bare = time::is_date(&date) && !date.contains(':');
-                        named_times()
-                            .find(|&index| is_bare && time::is_time_of_day(&first.cell(index).to_text()))
-                    })
-                    .or_else(|| named_times().next())
-                    .or_else(|| passed().find(|&index| time::is_date(&first.cell(index).to_text())))
-            }
-        };
-        let mut layout = Self { time: time.map(|index| header.names[index].clone()), columns };
+    /// The roles, and what the user should know of those that were guessed.
+    pub(crate) fn settle(evidence: &Evidence) -> Result<(Self, Vec<Message>)> {
+        let names = Names::new(&evidence.header.names);
+        let choice = Choice::of(evidence, &names)?;
+        let time = choice.time(&names)?.map(|index| evidence.header.names[index].clone());
+        let mut layout = Self { time, columns: choice.columns };
         if let Some(earlier) = evidence.earlier {
             layout.continue_from(earlier, &names)?;
         }
@@ -123,7 +60,7 @@ impl Layout {
                 limits::FEATURES
             )));
         }
-        Ok(layout)
+        Ok((layout, choice.notices))
     }
 
     /// Holds the features to those of an earlier run, and puts them in its order.
@@ -173,6 +110,17 @@ impl Layout {
         self.features().map(|(_, width)| width).sum()
     }
 
+    /// Each feature column, and the number of its first feature.
+    pub(crate) fn placed(&self) -> impl Iterator<Item = (usize, &Column)> {
+        self.columns
+            .iter()
+            .scan(0, |next, column| {
+                let Role::Feature(width) = column.role else { return Some(None) };
+                Some(Some((std::mem::replace(next, *next + width), column)))
+            })
+            .flatten()
+    }
+
     /// The column that feature number `index` comes from.
     pub(crate) fn feature_column(&self, mut index: usize) -> &str {
         let holds = |&(_, width): &(&str, usize)| index.checked_sub(width).map(|rest| index = rest).is_none();
@@ -180,7 +128,7 @@ impl Layout {
     }
 
     pub(crate) fn passed(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().filter(|column| column.role.is_passed()).map(|column| column.name.as_str())
+        self.columns.iter().filter(|column| column.is_passed()).map(|column| column.name.as_str())
     }
 
     pub(crate) fn passed_index(&self, name: &str) -> Option<usize> {
@@ -211,76 +159,5 @@ impl Layout {
             }
         }
         line
-    }
-}
-
-/// The roles that the options or an earlier run dictate. A feature's width is filled in later.
-fn given_roles(evidence: &Evidence, names: &Names) -> Result<Vec<Option<Role>>> {
-    let Evidence { header, options, earlier, .. } = *evidence;
-    let is_open = options.features.is_empty() && earlier.is_none();
-    let mut roles = vec![(!is_open).then_some(Role::Passed); header.names.len()];
-    for column in earlier.filter(|_| options.features.is_empty()).iter().flat_map(|earlier| &earlier.columns)
-    {
-        if let (Some(index), Role::Feature(_) | Role::PresumedText) = (names.find(&column.name), column.role)
-        {
-            roles[index] = Some(column.role);
-        }
-    }
-    let features = names.select(&options.features, "--features")?;
-    let ignored = names.select(&options.ignore, "--ignore")?;
-    let time = options.time_column.as_ref().map(|name| names.require(name, "--time-column")).transpose()?;
-    let referred: Vec<_> = evidence.referred.iter().filter_map(|name| names.find(name)).collect();
-    for (index, role) in roles.iter_mut().enumerate() {
-        if ignored[index] || time == Some(index) || referred.contains(&index) {
-            *role = Some(Role::Passed);
-        } else if features[index] {
-            *role = Some(Role::Feature(1));
-        }
-    }
-    let saved = |role| earlier.and_then(|earlier| earlier.named(role));
-    let label = match &options.label_column {
-        // A run that goes on from a saved model needs no labels, nor their column.
-        Some(name) if saved(Role::Label).is_some_and(|saved| names::same(saved, name)) => names.find(name),
-        Some(name) => Some(names.require(name, "--label-column")?),
-        None => (names.find(saved(Role::Label).unwrap_or(names::DEFAULT_LABEL)))
-            .or_else(|| header.declared.iter().position(|&declared| declared == Declared::Class)),
-    };
-    let key =
-        options.key.as_deref().or(saved(Role::Key)).map(|name| names.require(name, "--key")).transpose()?;
-    for (index, role, flag) in [(label, Role::Label, "the label"), (key, Role::Key, "the key")] {
-        let Some(index) = index else { continue };
-        let name = &header.names[index];
-        if features[index] || roles[index] == Some(Role::Label) {
-            return Err(Error::usage(format!("column {} is {flag}, and can be nothing else", quoted(name))));
-        }
-        if let Some(saved) = saved(role).filter(|saved| !names::same(saved, name)) {
-            return Err(Error::usage(format!(
-                "{flag} is column {} in the saved state, not {}",
-                quoted(saved),
-                quoted(name)
-            )));
-        }
-        roles[index] = Some(role);
-    }
-    Ok(roles)
-}
-
-fn guess(name: &str, declared: Declared, first: Cell, later: impl Fn() -> Tally) -> Role {
-    let text = match (declared, first) {
-        _ if names::is_bookkeeping(name) => return Role::Passed,
-        (Declared::Aside, _) => return Role::Passed,
-        (Declared::Numeric, _) | (_, Cell::Number(_) | Cell::Vector(_)) => return Role::Feature(1),
-        (_, Cell::Text(text)) => text.trim(),
-    };
-    if number::is_meant_as_number(text) || number::boolean(text).is_some() {
-        return Role::Feature(1);
-    }
-    let later = later();
-    match (later.numbers, later.words) {
-        _ if later.vector.is_some() => Role::Feature(1),
-        (0, 0) if !text.is_empty() && number::is_missing(text) => Role::Feature(1),
-        (numbers, words) if numbers > words => Role::Feature(1),
-        (1.., _) => Role::Passed,
-        (0, _) => Role::PresumedText,
     }
 }

@@ -19,6 +19,18 @@ pub(crate) fn same(a: &str, b: &str) -> bool {
     folded(a) == folded(b)
 }
 
+/// The words of a name in small letters: `sampleTime (ms)` has three.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
 /// An index of a header. An exact match wins over one that differs in letter case.
 #[derive(Debug)]
 pub(crate) struct Names {

@@ -1,6 +1,7 @@
 //! The readers' choice of columns, for tables that are in memory already.
 
-use super::layout::{Evidence, Layout, Role};
+use super::evidence::Evidence;
+use super::layout::{Layout, Role};
 use crate::records::{Declared, Header, Record};
 use crate::{Options, Result};
 
@@ -54,8 +55,16 @@ pub fn assign_roles(columns: &[(impl AsRef<str>, Content)], options: &Options) -
         header.push(name.as_ref(), declared);
         example.push_text(cell);
     }
-    let evidence = Evidence { header: &header, rows: &[&example], options, earlier: None, referred: &[] };
-    let layout = Layout::settle(&evidence)?;
+    let evidence = Evidence {
+        header: &header,
+        rows: &[&example],
+        options,
+        earlier: None,
+        referred: &[],
+        is_complete: true,
+        is_label_elsewhere: false,
+    };
+    let (layout, _) = Layout::settle(&evidence)?;
     let roles = layout.columns.iter().map(|column| match column.role {
         Role::Feature(_) => ColumnRole::Feature,
         Role::Label => ColumnRole::Label,

@@ -41,6 +41,9 @@ impl Arff {
                             name,
                             if let Kind::Numeric = kind { Declared::Numeric } else { Declared::Aside },
                         );
+                        if let Kind::Nominal(values, _) = &kind {
+                            header.allowed.insert(kinds.len(), values.clone());
+                        }
                         kinds.push(kind);
                         continue;
                     }

@@ -1,14 +1,15 @@
 //! Images as rows of raw RGB, from a folder or from a table that lists them.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::columns::names;
+use crate::input::parts;
 use crate::message::{Message, Position, Words, counted, quoted};
 use crate::records::{Cell, Declared, Header, Reader, Record, Step};
 use crate::{Error, Format, ImageSize, Options, Result};
 
-const EXTENSIONS: [&str; 7] = ["jpg", "jpeg", "png", "bmp", "pgm", "ppm", "pbm"];
+const EXTENSIONS: [&str; 11] =
+    ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "pnm", "pgm", "ppm", "pbm"];
 
 pub(crate) fn open_folder(folder: &Path, options: &Options) -> Result<Box<dyn Reader>> {
     let listing = Listing::of(folder)?;
@@ -83,7 +84,7 @@ impl Reader for Images {
         Ok(match load(&self.folder.join(name), self.size)? {
             Ok(pixels) => {
                 record.slots.truncate(self.header.names.len() - 1);
-                record.push_vector(pixels.into_iter().map(f64::from));
+                record.push_vector(pixels);
                 Step::Row
             }
             Err(cause) => Step::Bad(Error::data(format!("cannot read the image {}: {cause}", quoted(name)))),
@@ -95,8 +96,8 @@ impl Reader for Images {
     }
 }
 
-/// An image's RGB bytes, or why this one file cannot be read. The outer error ends the input.
-type Loaded = Result<Result<Vec<u8>, String>>;
+/// An image's RGB values from 0 to 255, or why this one file cannot be read. The outer error ends the input.
+type Loaded = Result<Result<Vec<f64>, String>>;
 
 #[cfg(not(feature = "images"))]
 fn load(_: &Path, _: ImageSize) -> Loaded {
@@ -109,7 +110,7 @@ fn load(path: &Path, size: ImageSize) -> Loaded {
 }
 
 #[cfg(feature = "images")]
-fn decode(path: &Path, size: ImageSize) -> image::ImageResult<Vec<u8>> {
+fn decode(path: &Path, size: ImageSize) -> image::ImageResult<Vec<f64>> {
     use image::imageops::FilterType;
     use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
 
@@ -122,7 +123,20 @@ fn decode(path: &Path, size: ImageSize) -> image::ImageResult<Vec<u8>> {
     let orientation = decoder.orientation()?;
     let mut image = DynamicImage::from_decoder(decoder)?;
     image.apply_orientation(orientation);
-    Ok(image.resize_exact(size.width, size.height, FilterType::Triangle).into_rgb8().into_raw())
+    let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
+    if image.color().has_alpha() {
+        // What is clear shows white, as on a page. That comes before scaling, which would mix hidden colours in.
+        limits.reserve(8 * u64::from(image.width()) * u64::from(image.height()))?;
+        let mut pixels = image.into_rgba16();
+        for image::Rgba([red, green, blue, alpha]) in pixels.pixels_mut() {
+            let over_white =
+                |value: u16| u16::MAX - (u32::from(!value) * u32::from(*alpha) / u32::from(u16::MAX)) as u16;
+            (*red, *green, *blue) = (over_white(*red), over_white(*green), over_white(*blue));
+        }
+        image = if is_deep { pixels.into() } else { DynamicImage::from(pixels).into_rgb8().into() };
+    }
+    let scaled = image.resize_exact(size.width, size.height, FilterType::Triangle);
+    Ok(scaled.into_rgb16().iter().map(|&value| f64::from(value) / 257.0).collect())
 }
 
 /// The images under a folder as a table of `file` and `label`, where the label is the subfolder's name.
@@ -135,31 +149,17 @@ struct Listing {
 
 impl Listing {
     fn of(root: &Path) -> Result<Self> {
-        let (mut files, mut others, mut folders, mut visited) =
-            (Vec::new(), 0, vec![String::new()], HashSet::new());
-        while let Some(folder) = folders.pop() {
-            // Links may form a loop.
-            if !visited.insert(root.join(&folder).canonicalize()?) {
-                continue;
-            }
-            for entry in root.join(&folder).read_dir()? {
-                let entry = entry?;
-                let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-                match () {
-                    () if name.starts_with('.') => {}
-                    () if path.is_dir() => folders.push(format!("{folder}{name}/")),
-                    () if is_image(&path) => files.push(format!("{folder}{name}")),
-                    () => others += 1,
-                }
-            }
-        }
+        let (files, others): (Vec<_>, Vec<_>) = parts::files_under(root, |_| false, |_| true)?
+            .into_iter()
+            .partition(|file| is_image(Path::new(file)));
+        let others = others.len() as u64;
         let known = EXTENSIONS.join(", ");
         if files.is_empty() {
             return Err(Error::data(format!(
                 "the folder has no images ({known}); to read tables, name the files"
             )));
         }
-        files.sort_by_cached_key(|name| (natural_order(name), name.clone()));
+
         let mut header = Header::from_iter([("file", Declared::Aside)]);
         if files.iter().any(|file| file.contains('/')) {
             header.push(names::DEFAULT_LABEL, Declared::Aside);
@@ -181,7 +181,9 @@ impl Reader for Listing {
         record.start(Position::Row(self.next));
         record.push_text(&file);
         let folder = file.rsplit('/').nth(1).unwrap_or("");
-        let is_class = !["unlabelled", "unlabeled"].iter().any(|name| names::same(name, folder));
+        let is_class = !file
+            .split('/')
+            .any(|part| ["unlabelled", "unlabeled"].iter().any(|name| names::same(name, part)));
         record.push_text(if is_class { folder } else { "" });
         self.next += 1;
         Ok(Step::Row)
@@ -190,16 +192,4 @@ impl Reader for Listing {
     fn take_notices(&mut self) -> Vec<Message> {
         std::mem::take(&mut self.notices)
     }
-}
-
-/// A sort key that puts `frame2` before `frame10`.
-fn natural_order(name: &str) -> Vec<u8> {
-    let mut key = Vec::new();
-    for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-        if run[0].is_ascii_digit() {
-            key.extend(std::iter::repeat_n(b'0', 20usize.saturating_sub(run.len())));
-        }
-        key.extend(run);
-    }
-    key
 }

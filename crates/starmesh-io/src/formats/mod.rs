@@ -2,22 +2,29 @@
 
 mod arff;
 mod delimited;
-
+mod edf;
+#[cfg(feature = "flac")]
+mod flac;
 mod images;
 mod json;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod printed;
+mod wav;
 mod wfdb;
 
 use std::path::Path;
 
 use delimited::{Clues, Delimited};
+pub(crate) use edf::annotations_of as edf_annotations;
 use json::JsonLines;
+use printed::Printed;
 
+use crate::columns::layout::Layout;
 use crate::columns::names;
-use crate::input::Progress;
-use crate::records::{Line, Lines, Named, Reader};
+use crate::input::{Progress, signature};
+use crate::records::{self, Line, Lines, Reader, Reversed, WithConstants};
 use crate::values::number;
 use crate::{Error, Format, Input, Options, Result};
 
@@ -27,58 +34,87 @@ pub(crate) struct Context {
     pub options: Options,
     /// The stream's columns, once an earlier file or run has settled them.
     pub known: Vec<String>,
+    /// Those of them that are features.
+    pub known_features: Vec<String>,
+    /// The file holds labels, and so is never a device's log.
+    pub is_of_labels: bool,
     /// Further names by which a header can be told.
     pub header_names: Vec<String>,
+    /// The label column that the options name is in a labels file.
+    pub is_label_elsewhere: bool,
     pub progress: Progress,
 }
 
 impl Context {
+    /// Makes later files follow `layout`.
+    pub(crate) fn settle(&mut self, layout: &Layout) {
+        self.known = layout.names();
+        self.known_features = layout.features().map(|(name, _)| name.to_owned()).collect();
+    }
+
     /// For a second look at a file, which is no progress.
     pub(crate) fn uncounted(&self) -> Self {
         Self { progress: Progress::default(), ..self.clone() }
     }
 
-    fn label(&self) -> &str {
+    pub(crate) fn label(&self) -> &str {
         self.options.label_column.as_deref().unwrap_or(names::DEFAULT_LABEL)
+    }
+
+    /// Whether the stream learns from this column already, or was told to.
+    pub(crate) fn is_feature(&self, name: &str) -> bool {
+        self.known_features.iter().chain(&self.options.features).any(|other| names::same(name, other))
     }
 
     fn clues(&self, may_look_ahead: bool) -> Clues {
         let options = &self.options;
         let given = options.features.iter().chain(&options.ignore).chain(&options.key);
-        let names = given.chain(&self.header_names).map(String::as_str);
-        let names = names.chain([self.label()]).filter(|name| !number::is_number(name));
+        let names = given.map(String::as_str).chain([self.label()]).filter(|name| !number::is_number(name));
         Clues {
             separator: options.separator,
             header_line: options.header_line,
             units_row: options.units_row,
             names: names.map(str::to_owned).collect(),
+            // Notes above a table speak of times too.
+            hints: self.header_names.iter().filter(|name| !names::is_time(name)).cloned().collect(),
+            date_order: options.date_order,
             known: self.known.iter().cloned().collect(),
             expects_no_header: number::is_number(self.label()) || !self.known.is_empty(),
             may_look_ahead,
+            may_skip_unlike: !self.is_of_labels,
         }
     }
 }
 
-pub(crate) fn open(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
-    let Some(pattern) = &context.options.key_from_name else { return open_as_it_is(input, context) };
-    let (path, mut inner) = (input.as_path().map(Path::to_owned), context.clone());
-    inner.known.retain(|name| name != names::KEY_FROM_NAME);
-    inner.options.key = None;
-    Ok(Box::new(Named::new(open_as_it_is(input, &inner)?, path.as_deref(), pattern)?))
+/// Opens one input of a stream, with the columns that its path stands for, in the shape and order that rows need.
+pub(crate) fn open(mut input: Input, context: &Context) -> Result<Box<dyn Reader>> {
+    let (path, mut constants) = (input.as_path().map(Path::to_owned), std::mem::take(&mut input.constants));
+    let mut inner = context.clone();
+    inner.known.retain(|name| constants.iter().all(|(constant, _)| constant != name));
+    if context.options.key_from_name.is_some() {
+        inner.known.retain(|name| name != names::KEY_FROM_NAME);
+        inner.options.key = None;
+    }
+    let again = input.again().map(|input| || open_table(input, &inner.uncounted()));
+    let mut reader = records::widen(open_as_it_is(input, &inner)?, &inner, again)?;
+    if let Some(pattern) = &context.options.key_from_name {
+        constants.push(records::key_from_name(path.as_deref(), pattern, reader.header())?);
+    }
+    if !constants.is_empty() {
+        reader = Box::new(WithConstants::new(reader, constants));
+    }
+    Ok(if context.options.newest_first { Box::new(Reversed::new(reader)?) } else { reader })
 }
 
 fn open_as_it_is(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
     if context.options.beats {
         let path = input.as_path().filter(|_| format_of(&input, &context.options) == Some(Format::Wfdb));
         let path = path.ok_or_else(|| Error::usage("--beats needs a WFDB record"))?;
-        return Ok(Box::new(wfdb::Beats::new(wfdb::Wfdb::open(
-            path,
-            context.options.annotator.as_deref(),
-        )?)?));
+        return Ok(Box::new(wfdb::Beats::new(wfdb::Wfdb::open(path, context)?)?));
     }
     let Some(path) = input.as_path().map(Path::to_owned) else { return open_table(input, context) };
     match format_of(&input, &context.options) {
-        Some(Format::Wfdb) => Ok(Box::new(wfdb::Wfdb::open(&path, context.options.annotator.as_deref())?)),
+        Some(Format::Wfdb) => Ok(Box::new(wfdb::Wfdb::open(&path, context)?)),
         _ if path.is_dir() => images::open_folder(&path, &context.options),
         _ if path.is_file() && matches!(context.options.format, None | Some(Format::Images)) => {
             let mut context = context.clone();
@@ -93,47 +129,53 @@ fn open_as_it_is(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
 /// Opens an input that is whole in itself, and refers to no other file.
 pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
     let named = format_of(&input, &context.options);
-    let is_whole = input.is_whole();
-    let file = input.as_file().map(Path::to_owned);
+
+    let (file, again) = (input.as_file().map(Path::to_owned), input.again());
     let mut bytes = input.open(&context.progress)?;
-    let format = match (named, bytes.fill_buf()?) {
-        (_, [b'P', b'K', 3, 4, ..]) => {
-            return Err(Error::data(
-                "this is a zip archive or a workbook; unpack it, or save the sheet as CSV",
-            ));
-        }
-        (None, start)
-            if start.get(257..263).is_some_and(|mark| mark.starts_with(b"ustar")) && start.contains(&0) =>
-        {
-            return Err(Error::data("this is a tar archive; unpack it"));
-        }
-        (None, [b'P', b'A', b'R', b'1', 0x15, ..]) => Some(Format::Parquet),
-        (None, [0x93, b'N', b'U', b'M', ..]) => Some(Format::Npy),
-        (named, _) => named,
-    };
-    match (format, &file) {
-        (Some(Format::Npy), _) => return Ok(Box::new(npy::Npy::open(bytes, file.as_deref())?)),
+    let encoding = context.options.encoding.as_deref();
+    let format = signature::format(bytes.fill_buf()?, named, encoding.is_some())?;
+    let reopen =
+        || again.as_ref().and_then(Input::again).map(|input| input.open(&Progress::default())).transpose();
+    match format {
+        Some(Format::Npy) => return Ok(Box::new(npy::Npy::open(bytes, file.as_deref())?)),
+        Some(Format::Wav) => return wav::open(bytes),
+        Some(Format::Edf) => return Ok(Box::new(edf::Edf::open(bytes, reopen()?, context)?)),
+        #[cfg(feature = "flac")]
+        Some(Format::Flac) => return flac::open(bytes),
+        #[cfg(not(feature = "flac"))]
+        Some(Format::Flac) => return Err(left_out("FLAC", "flac")),
         #[cfg(feature = "parquet")]
-        (Some(Format::Parquet), Some(path)) => return Ok(Box::new(parquet::Parquet::open(path)?)),
+        Some(Format::Parquet) if again.is_some() => {
+            return Ok(Box::new(parquet::Parquet::open(file.as_deref(), bytes, context)?));
+        }
         #[cfg(not(feature = "parquet"))]
-        (Some(Format::Parquet), Some(_)) => return Err(left_out("Parquet", "parquet")),
-        (Some(format @ (Format::Parquet | Format::Wfdb | Format::Images)), None) => {
+        Some(Format::Parquet) if again.is_some() => return Err(left_out("Parquet", "parquet")),
+        Some(format @ (Format::Parquet | Format::Wfdb | Format::Images)) if file.is_none() => {
             return Err(Error::usage(format!("{format} cannot be read from a pipe; give a path")));
         }
         _ => {}
     }
-    let mut lines = Lines::new(bytes, context.options.encoding.as_deref())?;
+    let mut lines = Lines::new(bytes, encoding)?;
     Ok(match format.map_or_else(|| format_by_first_line(&mut lines), Ok)? {
         Format::JsonLines => {
-            let optional = [&[context.label().to_owned()], &context.options.ignore[..]].concat();
-            Box::new(JsonLines::open(lines, &context.known, &optional)?)
+            let again = reopen()?.map(|bytes| Lines::new(bytes, encoding)).transpose()?;
+            Box::new(JsonLines::open(lines, again, context)?)
         }
         Format::Arff => Box::new(arff::Arff::open(lines)?),
-        _ => Box::new(Delimited::open(lines, &context.clues(is_whole), context.label())?),
+        _ => {
+            let Options { separator, header_line, .. } = context.options;
+            if separator.is_none() && header_line.is_none() && !context.is_of_labels {
+                match Printed::open(lines, context.label()) {
+                    Ok(printed) => return Ok(Box::new(printed)),
+                    Err(unread) => lines = *unread,
+                }
+            }
+            Box::new(Delimited::open(lines, &context.clues(again.is_some()), context.label())?)
+        }
     })
 }
 
-#[cfg(not(all(feature = "images", feature = "parquet")))]
+#[cfg(not(all(feature = "flac", feature = "images", feature = "parquet")))]
 fn left_out(format: &str, feature: &str) -> Error {
     Error::usage(format!("this build cannot read {format}; build with the cargo feature `{feature}`"))
 }

@@ -1,11 +1,11 @@
 //! The class of the rows that somebody looked at and did not mark.
 
-use crate::columns::layout::Layout;
-use crate::labels::Labels;
+use super::{Data, Labels};
+use crate::columns::clock::Timing;
 use crate::message::{Message, counted, message, quoted};
 use crate::values::number;
 use crate::values::time::{Clock, Time};
-use crate::{DateOrder, Error, Options, Result, Row};
+use crate::{Error, Result, Row};
 
 #[derive(Debug)]
 pub(crate) struct Background {
@@ -26,22 +26,16 @@ enum Span {
 
 impl Background {
     /// Nothing if no row is to be given the class. `is_known` says that an earlier run named it.
-    pub(crate) fn new(
-        options: &Options,
-        labels: Option<&Labels>,
-        layout: &Layout,
-        is_known: bool,
-    ) -> Result<Option<Self>> {
+    pub(crate) fn new(data: &Data, labels: Option<&Labels>, is_known: bool) -> Result<Option<Self>> {
+        let Data { options, layout, timing, .. } = data;
         let Some(class) = options.background.as_deref().map(str::trim) else { return Ok(None) };
         if number::is_unlabelled(class) {
             return Err(Error::usage(message!("--background: {} means \"no class\"", quoted(class))));
         }
         let span = match (&options.reviewed, labels) {
             _ if layout.width() == 0 => return Ok(None),
-            (Some(text), _) => {
-                Span::parse(text, layout, labels.is_some_and(Labels::go_by_time), options.date_order)
-                    .map_err(|error| Error::usage(message!("--reviewed: ").and(error)))?
-            }
+            (Some(text), _) => Span::parse(text, timing, labels.is_some_and(Labels::go_by_time))
+                .map_err(|error| Error::usage(message!("--reviewed: ").and(error)))?,
             (None, Some(labels)) if labels.have_an_order() => Span::UpToLastMark,
             (None, None) if is_known || options.fully_labelled => return Ok(None),
             (None, _) => {
@@ -60,18 +54,7 @@ impl Background {
             Span::UpToLastMark => labels.is_some_and(|labels| labels.reach_as_far_as(row)),
             Span::Between { start, end, clock: None } => (start..=end).contains(&(row.number() as f64)),
             Span::Between { start, end, clock: Some(clock) } => {
-                let written = row.time_as_written().filter(|text| !text.is_empty());
-                match written.map(|text| Time::parse(text, row.date_order())).transpose()? {
-                    Some(time) if time.clock != clock => {
-                        let (found, given) = (time.clock.describe(), clock.describe());
-                        return Err(Error::data(message!(
-                            "the time is {}, but --reviewed has {}",
-                            found,
-                            given
-                        )));
-                    }
-                    time => time.is_some_and(|time| (start..=end).contains(&time.value)),
-                }
+                row.time_on(clock, "--reviewed")?.is_some_and(|time| (start..=end).contains(&time))
             }
         };
         if is_reviewed {
@@ -96,14 +79,14 @@ impl Background {
 
 impl Span {
     /// Whole numbers are rows, unless the labels go by time.
-    fn parse(text: &str, layout: &Layout, prefers_times: bool, order: Option<DateOrder>) -> Result<Self> {
+    fn parse(text: &str, timing: &Timing, prefers_times: bool) -> Result<Self> {
         let (start, end) = text.split_once("..").ok_or_else(|| Error::data("expected START..END"))?;
         let ends = [start.trim(), end.trim()].map(|end| Some(end).filter(|end| !end.is_empty()));
         let are_rows = !prefers_times && ends.iter().flatten().all(|end| end.parse::<u64>().is_ok());
-        let [start, end] = ends.map(|end| end.map(|end| Time::parse(end, order)).transpose());
+        let [start, end] = ends.map(|end| end.map(|end| Time::parse(end, timing.order)).transpose());
         let (start, end) = (start?, end?);
         let clock = start.or(end).map(|time| time.clock).filter(|_| !are_rows);
-        if clock.is_some() && layout.time.is_none() {
+        if clock.is_some() && !timing.has_times {
             return Err(Error::data("the data has no times; give row numbers, or --time-column"));
         } else if start
             .zip(end)

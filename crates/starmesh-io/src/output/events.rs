@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use crate::output::writer::push_csv_cell;
-use crate::{Error, OutputFormat, Result, Row};
+use crate::{Error, Mark, OutputFormat, Result, Row};
 
 const HEADER: &str = "key,start,end,class,confidence,start_row,end_row";
 
@@ -201,7 +201,13 @@ impl<'a> EventLine<'a> {
         span.line(first.key, class, confidence, true)
     }
 
-    /// Adds the field `reasons`, which then every line of the file must have.
+    /// The event as a marked range, once it is over.
+pub fn to_mark(&self) -> Option<Mark> {
+let mark = Mark::new(self.class, self.start_row, self.end_row?).with_key(self.key.unwrap_or_default());
+Some(mark.with_times(&self.start, self.end.as_deref()?))
+}
+
+/// Adds the field `reasons`, which then every line of the file must have.
     pub fn with_reasons(self, reasons: Vec<EventReason>) -> Self {
         Self { reasons: Some(reasons), ..self }
     }

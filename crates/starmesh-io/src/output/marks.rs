@@ -2,8 +2,12 @@
 
 use std::io::{self, Write};
 
+use serde_json::json;
+
 use super::writer::push_csv_cell;
+use crate::Checkpoint;
 use crate::options::choices;
+use crate::values::time::rounded;
 
 choices! {
     /// A layout of marks.
@@ -12,6 +16,12 @@ choices! {
         /// Comma-separated values, with a header.
         #[default]
         Csv = "csv",
+        /// A label track: start and end in seconds, and the class.
+        Audacity = "audacity",
+        /// An `events.tsv`: `onset`, `duration` and `trial_type`.
+        Bids = "bids",
+        /// A time series task with one annotation, as Label Studio imports it.
+        LabelStudio = "label-studio" | "label_studio",
     }
 }
 
@@ -23,6 +33,7 @@ pub struct Mark {
     is_range: bool,
     key: String,
     times: Option<[String; 2]>,
+    seconds: Option<[f64; 2]>,
 }
 
 impl Mark {
@@ -34,6 +45,7 @@ impl Mark {
             is_range: true,
             key: String::new(),
             times: None,
+            seconds: None,
         }
     }
 
@@ -51,6 +63,19 @@ impl Mark {
     pub fn with_times(self, start: impl Into<String>, end: impl Into<String>) -> Self {
         Self { times: Some([start.into(), end.into()]), ..self }
     }
+
+    /// Adds the seconds from the start of the recording that `stream` describes, which Audacity and BIDS count.
+    pub fn timed_in(self, stream: &Checkpoint) -> Self {
+        let seconds =
+            |end: usize| stream.seconds_at(self.times.as_ref().map(|times| &*times[end]), self.rows[end]);
+        Self { seconds: seconds(0).zip(seconds(1)).map(Into::into), ..self }
+    }
+
+    fn seconds(&self) -> io::Result<[f64; 2]> {
+        self.seconds.ok_or_else(|| {
+            io::Error::other("this format counts seconds, and the rows have no times and no rate")
+        })
+    }
 }
 
 /// Writes `marks` by time if all have times, and otherwise by row. `key_column` is the data's name for the key.
@@ -60,9 +85,51 @@ pub fn write_marks(
     key_column: Option<&str>,
     marks: &[Mark],
 ) -> io::Result<()> {
+    if matches!(format, MarkFormat::Audacity | MarkFormat::LabelStudio)
+        && marks.iter().any(|mark| mark.key != marks[0].key)
+    {
+        return Err(io::Error::other(
+            "this format holds one recording, and the marks are of several keys; csv and bids hold keys",
+        ));
+    }
     match format {
         MarkFormat::Csv => write_csv(out, key_column, marks),
+        MarkFormat::Audacity => marks.iter().try_for_each(|mark| {
+            let [start, end] = mark.seconds()?;
+            writeln!(out, "{start:.6}\t{end:.6}\t{}", mark.class.replace(['\t', '\n', '\r'], " "))
+        }),
+        MarkFormat::Bids => write_bids(out, key_column, marks),
+        MarkFormat::LabelStudio => write_label_studio(out, marks),
     }
+}
+
+fn write_bids(out: &mut impl Write, key_column: Option<&str>, marks: &[Mark]) -> io::Result<()> {
+    let mut timed = marks.iter().map(|mark| Ok((mark.seconds()?, mark))).collect::<io::Result<Vec<_>>>()?;
+    timed.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
+    write_line(out, b'\t', ["onset", "duration", "trial_type"].into_iter().chain(key_column))?;
+    timed.into_iter().try_for_each(|([start, end], mark)| {
+        let [onset, duration] = [start, rounded(end - start)].map(|seconds| seconds.to_string());
+        write_line(
+            out,
+            b'\t',
+            [&*onset, &duration, &mark.class].into_iter().chain(key_column.map(|_| &*mark.key)),
+        )
+    })
+}
+
+/// The names are those of Label Studio's own template for time series, which goes by row if there is no time column.
+fn write_label_studio(out: &mut impl Write, marks: &[Mark]) -> io::Result<()> {
+    let result = |mark: &Mark| {
+        let place = |end: usize| match &mark.times {
+            Some(times) => serde_json::from_str::<serde_json::Number>(&times[end])
+                .map_or_else(|_| json!(times[end]), Into::into),
+            None => json!(mark.rows[end]),
+        };
+        let value = json!({"start": place(0), "end": place(1), "instant": !mark.is_range, "timeserieslabels": [mark.class]});
+        json!({"from_name": "label", "to_name": "ts", "type": "timeserieslabels", "value": value})
+    };
+    let results: Vec<_> = marks.iter().map(result).collect();
+    writeln!(out, "{:#}", json!([{"data": {"csv": ""}, "annotations": [{"result": results}]}]))
 }
 
 fn write_csv(out: &mut impl Write, key_column: Option<&str>, marks: &[Mark]) -> io::Result<()> {
@@ -75,21 +142,27 @@ fn write_csv(out: &mut impl Write, key_column: Option<&str>, marks: &[Mark]) -> 
         (true, false) => &["time"],
         (true, true) => &["start_time", "end_time"],
     };
-    write_line(out, key_column.into_iter().chain(ends.iter().copied()).chain(["label"]))?;
+    write_line(out, b',', key_column.into_iter().chain(ends.iter().copied()).chain(["label"]))?;
     for mark in marks {
         let place = mark.times.clone().filter(|_| by_time).unwrap_or(mark.rows.map(|row| row.to_string()));
         let place = place[..ends.len()].iter().map(String::as_str);
-        write_line(out, key_column.map(|_| &*mark.key).into_iter().chain(place).chain([&*mark.class]))?;
+        write_line(out, b',', key_column.map(|_| &*mark.key).into_iter().chain(place).chain([&*mark.class]))?;
     }
     Ok(())
 }
 
-fn write_line<'a>(out: &mut impl Write, cells: impl Iterator<Item = &'a str>) -> io::Result<()> {
+fn write_line<'a>(
+    out: &mut impl Write,
+    separator: u8,
+    cells: impl Iterator<Item = &'a str>,
+) -> io::Result<()> {
     let mut line = Vec::new();
     for cell in cells {
         // Text that only looks guarded gets a guard too, so that reading it takes nothing away.
         let guard = if unguarded(cell) == cell { "" } else { "'" };
+        let start = line.len();
         push_csv_cell(&mut line, &format!("{guard}{cell}"));
+        line[start] = separator;
     }
     line.push(b'\n');
     out.write_all(&line[1..])

@@ -1,18 +1,27 @@
 //! What every format yields, a header and then records of cells, and the tools that formats share.
 
+mod constant;
 mod lines;
-mod named;
+mod long;
+mod reversed;
 mod sample;
+mod sound;
 mod split;
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
+pub(crate) use constant::{WithConstants, key_from_name};
 pub(crate) use lines::{Bookmark, Line, Lines};
-pub(crate) use named::Named;
+pub(crate) use long::widen;
+pub(crate) use reversed::Reversed;
 pub(crate) use sample::Sampled;
+pub(crate) use sound::{Blocks, Sound};
 pub(crate) use split::{Split, Splitter};
 
-use crate::message::{Message, Position};
+use crate::message::{Message, Position, counted, message};
+use crate::values::number;
+use crate::values::time::Time;
 use crate::{Error, Result, Separator};
 
 /// One value of a record.
@@ -29,8 +38,17 @@ impl Cell<'_> {
     pub(crate) fn write_to(self, out: &mut String) {
         match self {
             Self::Text(text) => out.push_str(text),
-            Self::Number(number) if !number.is_nan() => _ = write!(out, "{number}"),
+            Self::Number(number) if !number.is_nan() => number::write(number, out),
             Self::Number(_) | Self::Vector(_) => {}
+        }
+    }
+
+    /// The number that it is or spells.
+    pub(crate) fn number(self) -> Option<f64> {
+        match self {
+            Self::Text(text) => number::either(text.trim()),
+            Self::Number(number) => Some(number).filter(|number| number.is_finite()),
+            Self::Vector(_) => None,
         }
     }
 
@@ -54,12 +72,14 @@ impl Slot {
 }
 
 /// One row of a file, in buffers that the next row reuses.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Record {
     pub text: String,
     pub numbers: Vec<f64>,
     pub slots: Vec<Slot>,
     pub position: Position,
+    /// How many cells a row of a table has, if it leaves out its last ones.
+    pub short: Option<usize>,
 }
 
 impl Record {
@@ -67,7 +87,7 @@ impl Record {
         self.text.clear();
         self.numbers.clear();
         self.slots.clear();
-        self.position = position;
+        (self.position, self.short) = (position, None);
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -86,6 +106,10 @@ impl Record {
     /// The cells of a record of text, without the spaces around them.
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|index| if let Cell::Text(text) = self.cell(index) { text.trim() } else { "" })
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.text.len() + size_of_val(&*self.numbers) + size_of_val(&*self.slots)
     }
 
     pub(crate) fn store_text(&mut self, text: impl std::fmt::Display) -> Slot {
@@ -130,6 +154,14 @@ pub(crate) struct Header {
     pub separator: Option<Separator>,
     /// Rows a second, where the file states it.
     pub rate: Option<f64>,
+    /// What a line under the header says of each column.
+    pub units: Vec<String>,
+    /// The time of the first row, where the file states it.
+    pub start: Option<Time>,
+    /// The values that the file allows in some columns of text.
+    pub allowed: BTreeMap<usize, Vec<String>>,
+    /// Rows that share a label are one marked stretch.
+    pub has_ranges: bool,
     /// The format holds nothing but signals.
     pub is_recording: bool,
 }
@@ -176,4 +208,14 @@ pub(crate) trait Reader: Send {
     fn take_notices(&mut self) -> Vec<Message> {
         Vec::new()
     }
+}
+
+pub(crate) fn wrong_width(found: usize, expected: usize, separator: Option<Separator>) -> Error {
+    Error::data(message!(
+        "the row has {} where the table has {}; mend it, or give --separator or --header-line if the table was misread \
+         (its separator was taken to be {})",
+        counted(found as u64, "cell"),
+        expected,
+        separator.unwrap_or(Separator::Comma)
+    ))
 }

@@ -18,11 +18,12 @@ pub(crate) struct Sampled {
     bytes: usize,
     /// How the file ends after the rows held, if that has been seen.
     ending: Option<Result<Step>>,
+    notices: Vec<Message>,
 }
 
 impl Sampled {
     pub(crate) fn new(reader: Box<dyn Reader>) -> Self {
-        Self { reader, held: VecDeque::new(), bytes: 0, ending: None }
+        Self { reader, held: VecDeque::new(), bytes: 0, ending: None, notices: Vec::new() }
     }
 
     /// Waits for one more row, and says whether there was one and room for it.
@@ -39,14 +40,28 @@ impl Sampled {
                 return false;
             }
         };
-        self.bytes += record.text.len() + size_of_val(&*record.numbers) + size_of_val(&*record.slots);
+        self.bytes += record.bytes();
         self.held.push_back((record, fault));
         true
+    }
+
+    /// Holds as many rows as there is room for.
+    pub(crate) fn hold_all(&mut self) {
+        while self.hold_next() {}
+    }
+
+    /// Whether no row comes after those that are held.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.ending.is_some()
     }
 
     /// The well-formed rows that are held.
     pub(crate) fn rows(&self) -> impl Iterator<Item = &Record> + Clone {
         self.held.iter().filter(|(_, fault)| fault.is_none()).map(|(record, _)| record)
+    }
+
+    pub(crate) fn tell(&mut self, notice: Message) {
+        self.notices.push(notice);
     }
 
     /// The first fault that has been met.
@@ -71,6 +86,6 @@ impl Reader for Sampled {
     }
 
     fn take_notices(&mut self) -> Vec<Message> {
-        self.reader.take_notices()
+        self.reader.take_notices().into_iter().chain(self.notices.drain(..)).collect()
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct Checks {
     by_outline: HashMap<String, String>,
     /// The features that have equalled every label so far.
     copies: Vec<usize>,
+    /// The features that have risen in every row so far, with their last values.
+    climbers: Vec<(usize, f64)>,
     /// Whether a label on every row is expected, or has been warned of.
     quiet_on_full: bool,
     /// Whether the classes are a standard's codes, in which `a` and `A` are meant to differ.
@@ -31,7 +33,15 @@ pub(crate) struct Checks {
 
 impl Checks {
     pub(crate) fn new(width: usize, fully_labelled: bool, are_codes: bool) -> Self {
-        Self { copies: (0..width).collect(), quiet_on_full: fully_labelled, are_codes, ..Self::default() }
+        let climbers =
+            (0..if width > 1 { width } else { 0 }).map(|index| (index, f64::NEG_INFINITY)).collect();
+        Self {
+            copies: (0..width).collect(),
+            climbers,
+            quiet_on_full: fully_labelled,
+            are_codes,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn has_seen_rows_but_no_label(&self) -> bool {
@@ -41,6 +51,7 @@ impl Checks {
     /// `label` is as written, and empty if there is none.
     pub(crate) fn see(&mut self, features: &[f64], label: &str, notices: &mut Vec<Message>) {
         self.rows += 1;
+        self.climbers.retain_mut(|(index, last)| std::mem::replace(last, features[*index]) < *last);
         if label.is_empty() {
             return;
         }
@@ -88,6 +99,16 @@ impl Checks {
                 "every row is labelled, so the answers only repeat the labels; --unlabelled names a value that \
                  means no class, and --labels FILE replaces the labels".into_message(),
             );
+        }
+        if self.rows >= if ended { ENOUGH_LABELS } else { ENOUGH_ROWS }
+            && let Some(&(index, _)) = self.climbers.first()
+        {
+            self.climbers.clear();
+            let name = quoted(layout.feature_column(index));
+            notices.push(message!(
+                "the feature {} has only counted up; --ignore it if it is a clock or a counter",
+                name
+            ));
         }
         // With one label a class, a match can well be chance.
         if (2..self.labelled as usize).contains(&self.by_outline.len())

@@ -7,6 +7,10 @@ use std::collections::HashMap;
 pub(crate) struct LastValues(pub HashMap<String, Vec<f64>>);
 
 impl LastValues {
+    pub(crate) fn of(&self, key: &str, feature: usize) -> f64 {
+        self.0.get(key).map_or(f64::NAN, |last| last[feature])
+    }
+
     /// The first feature that `row` lacks and that has no earlier value either.
     pub(crate) fn first_unknown(&self, key: &str, row: &[f64]) -> Option<usize> {
         let last = self.0.get(key);

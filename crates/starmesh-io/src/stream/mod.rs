@@ -1,14 +1,16 @@
 //! The half of a decoder that remembers: labels, last values and the pace of time, in step with the rows handed over.
 
 mod checks;
+pub(crate) mod codes;
 pub(crate) mod gaps;
 pub(crate) mod timeline;
 
+use self::codes::Codes;
 use crate::columns::layout::Role;
 use crate::formats::{self, Context};
-use crate::input::Progress;
+use crate::input::{Progress, parts};
 use crate::labels::background::Background;
-use crate::labels::{LabelTable, Labels};
+use crate::labels::{Data, LabelTable, Labels};
 use crate::message::{Message, Words, counted, message, quoted};
 use crate::parser::Parser;
 use crate::stream::checks::Checks;
@@ -29,6 +31,9 @@ pub struct Stream {
     labels_are_ranges: bool,
     rate: Option<f64>,
     is_recording: bool,
+    codes: Codes,
+    /// The features whose columns began empty.
+    late: Vec<usize>,
     timeline: Timeline,
     checks: Checks,
     expects_labels: bool,
@@ -61,31 +66,34 @@ impl Stream {
         let knows_background = state.background().is_some();
         state.adopt(&mut context.options)?;
         let are_codes = context.options.beats && options.labels.is_none();
-        let timeline = Timeline::new(&context.options);
+        let mut timeline = Timeline::new(&context.options);
+        let inputs = parts::expand(inputs, options.format)?;
         let sizes = inputs.iter().map(|input| formats::size(input, options)).collect::<Result<Vec<_>>>()?;
         let progress = context.progress.clone();
 
-        let table = options.labels.as_ref().map(|path| LabelTable::read(path, options)).transpose()?;
         let key = context.options.key.as_deref().or(state.key_column());
-        let referred = Vec::from_iter(table.as_ref().and_then(|table| table.referred(key)));
-        context.header_names.clone_from(&referred);
-        let mut parser = Parser::open(inputs, context, &state, &referred)?;
+        let table =
+            options.labels.as_ref().map(|path| LabelTable::read(path, options, key, &inputs)).transpose()?;
+        context.header_names.extend(table.as_ref().and_then(LabelTable::referred));
+        context.is_label_elsewhere = table.as_ref().is_some_and(|table| table.has_label_column);
+        let missing_values = context.options.missing_values.clone();
+        let mut parser = Parser::open(inputs, context, &state)?;
         state.layout = parser.layout.clone();
-        let table = table.filter(|_| state.layout.width() > 0);
-        let labels = table
-            .map(|table| Labels::new(&table, &state.layout, parser.first_time().as_deref()))
-            .transpose()?;
-        if state.rows > 0 && labels.as_ref().is_some_and(Labels::count_within_keys) {
-            return Err(Error::usage(
-                "--labels: key_row counts from the start of a stream, and this one is resumed; mark rows or times",
-            ));
-        }
-        let background = Background::new(options, labels.as_ref(), &state.layout, knows_background)?;
-        let labels_are_ranges =
-            options.ranges || background.is_some() || labels.as_ref().is_some_and(|labels| labels.are_ranges);
+        let (layout, timing) = (&state.layout, &parser.timing);
+        let data = Data { layout, timing, options, is_resumed: state.rows > 0 };
+        let labels =
+            table.filter(|_| layout.width() > 0).map(|table| Labels::new(&table, &data)).transpose()?;
+        let background = Background::new(&data, labels.as_ref(), knows_background)?;
+        let labels_are_ranges = options.ranges
+            || background.is_some()
+            || labels.as_ref().map_or(parser.header.has_ranges, |labels| labels.are_ranges);
+        state.later.deep.append(&mut parser.deep);
+        state.later.date_order = timing.order.map(|order| order.to_string()).or(state.later.date_order);
+        state.later.timebase = state.later.timebase.or(timing.start().map(|start| (start, timing.unit)));
+        timeline.expect(timing, &mut state.later.burst);
 
         let mut notices = std::mem::take(&mut parser.notices);
-        notices.extend(labels.as_ref().and_then(|labels| labels.notice.clone()));
+        notices.extend(labels.iter().flat_map(|labels| labels.notices.clone()));
         for mark in options.unlabelled.iter().filter(|mark| mark.contains(',')) {
             notices.push(message!("--unlabelled takes {} as one value; repeat it for several", quoted(mark)));
         }
@@ -95,8 +103,10 @@ impl Stream {
             notices.push("no column is named \"label\", so there is nothing to learn from; give --label-column or --labels".into_message());
         }
         let stream = Self {
-            rate: parser.rate,
-            is_recording: parser.is_recording,
+            rate: parser.timing.rate,
+            is_recording: parser.header.is_recording,
+            codes: Codes::new(&missing_values, &parser.header, state.layout.width(), &state.later.deep),
+            late: state.layout.placed().filter(|(_, column)| column.is_passed()).map(|(at, _)| at).collect(),
             missing: options.missing,
             bad_rows: options.bad_rows,
             labels,
@@ -176,7 +186,11 @@ impl Stream {
         self.notices.append(&mut batch.notices);
         self.ending = match self.admit(batch).and(outcome) {
             Ok(true) => None,
-            Ok(false) => Some(self.labels.as_ref().map_or(Ok(()), |labels| labels.finish(self.state.rows))),
+            Ok(false) => Some(
+                self.labels
+                    .as_ref()
+                    .map_or(Ok(()), |labels| labels.finish(self.state.rows, &self.state.unlabelled)),
+            ),
             Err(error) => Some(Err(error)),
         };
         let is_whole = matches!(self.ending, Some(Ok(())));
@@ -213,7 +227,10 @@ impl Stream {
     fn admit(&mut self, batch: &mut Batch) -> Result<()> {
         batch.first_row = self.state.rows;
         if batch.starts_file() {
-            self.timeline.start_file();
+            self.timeline
+                .start_file()
+                .map_err(|error| error.in_file(&batch.origin.name))
+                .inspect_err(|_| batch.clear())?;
         }
         let mut outcome = Ok(());
         for index in 0..batch.len() {
@@ -254,8 +271,12 @@ impl Stream {
             batch.entries[index].start = None;
             return Ok(());
         }
-        batch.entries[index].follows_break =
-            self.timeline.advance(&mut self.state.paces, batch.row(index), &mut self.notices);
+        batch.entries[index].follows_break = self.timeline.advance(
+            &mut self.state.paces,
+            &mut self.state.later.burst,
+            batch.row(index),
+            &mut self.notices,
+        );
         let row = batch.row(index);
         self.labels.iter_mut().for_each(|labels| labels.count(row));
         row.features()
@@ -291,6 +312,21 @@ impl Stream {
     /// Says whether the row now has all its features.
     fn fill_gaps(&mut self, row: crate::Row, features: &mut [f64]) -> Result<bool> {
         let key = row.key().unwrap_or("");
+        let Checkpoint { layout, last, later, .. } = &mut self.state;
+        for (feature, notice) in self.codes.screen(features, &mut later.deep, |feature| last.of(key, feature))
+        {
+            self.notices.push(row.notice(notice.in_column(layout.feature_column(feature))));
+        }
+        // Until its first number a late feature is 0, and from then on it counts from that number, so it never jumps.
+        for &feature in &self.late {
+            let value = &mut features[feature];
+            if !value.is_nan() {
+                *value = (*value - *later.shifts.entry(feature).or_insert(*value))
+                    .clamp(-limits::MAGNITUDE, limits::MAGNITUDE);
+            } else if !later.shifts.contains_key(&feature) || last.of(key, feature).is_nan() {
+                *value = 0.0;
+            }
+        }
         let missing = gaps::count_missing(features);
         let mut unknown = None;
         if missing > 0 {

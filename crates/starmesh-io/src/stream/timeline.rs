@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::columns::clock::Timing;
 use crate::message::{Message, counted, message, quoted};
-use crate::values::time::{Clock, Time};
-use crate::{Options, Row};
+use crate::values::time::{Clock, DAY_SECONDS as DAY, Time};
+use crate::{Error, Options, Result, Row};
 
 /// A step this many times the usual one is a gap. A few dropped samples are not.
 const GAP: f64 = 10.0;
 /// The usual step is a mean over about this many.
 const MEMORY: u32 = 64;
-const DAY: f64 = 86_400.0;
+/// Rows that share a time were stamped in packets, and the pause before the next is taken to be this short, in seconds.
+const PACKET_PAUSE: f64 = 1.0;
 
 /// How far each key's time has come, which a later run goes on from.
 pub(crate) type Paces = BTreeMap<String, Pace>;
@@ -20,7 +22,7 @@ pub(crate) type Paces = BTreeMap<String, Pace>;
 /// It is stored as it is, so its fields never change.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Pace {
-    latest: Option<f64>,
+    pub latest: Option<f64>,
     usual_step: f64,
     steps: u32,
     /// The number of the file that it was last seen in, and its first time there.
@@ -42,6 +44,7 @@ pub(crate) struct Timeline {
     breaks: Breaks,
     /// A record's first beat is not at its time 0, so no step back is a sign of disorder.
     are_beats: bool,
+    is_newest_first: bool,
     file: u64,
     gaps: Sightings,
     reversals: Sightings,
@@ -75,12 +78,30 @@ impl Timeline {
         }
     }
 
-    pub(crate) fn start_file(&mut self) {
+    /// Takes in what the first rows show. `burst` is the longest step that is no gap, in seconds.
+    pub(crate) fn expect(&mut self, timing: &Timing, burst: &mut Option<f64>) {
+        self.is_newest_first = timing.is_newest_first;
+        *burst = timing.burst_step.map(|pause| (3.0 * pause).max(burst.unwrap_or(0.0))).or(*burst);
+    }
+
+    pub(crate) fn start_file(&mut self) -> Result<()> {
         self.file += 1;
+        if self.is_newest_first && self.breaks != Breaks::Ignore {
+            return Err(Error::data(
+                "time runs backwards from the newest row, and a window needs the oldest first; --newest-first reads the rows in reverse",
+            ));
+        }
+        Ok(())
     }
 
     /// Whether there is a break before `row`.
-    pub(crate) fn advance(&mut self, paces: &mut Paces, row: Row, notices: &mut Vec<Message>) -> bool {
+    pub(crate) fn advance(
+        &mut self,
+        paces: &mut Paces,
+        burst: &mut Option<f64>,
+        row: Row,
+        notices: &mut Vec<Message>,
+    ) -> bool {
         let is_wanted = self.breaks != Breaks::Ignore;
         if !is_wanted && row.time_as_written().is_none() {
             return false;
@@ -97,6 +118,12 @@ impl Timeline {
         else {
             return is_wanted && earlier_file.is_some();
         };
+        // An earlier run may have known only the time of day.
+        let is_undated = time.clock == Clock::Local && (0.0..DAY).contains(&latest);
+        let time = time
+            .on(Clock::Day)
+            .filter(|_| is_undated)
+            .map_or(time, |value| Time { value, clock: Clock::Day });
         let passes_midnight = time.clock == Clock::Day && latest - time.value > DAY / 2.0;
         let step = time.value - latest + if passes_midnight { DAY } else { 0.0 };
 
@@ -106,7 +133,7 @@ impl Timeline {
             let restarts = self.are_beats
                 || time.value == 0.0
                 || earlier_file.is_some_and(|(_, first)| first == Some(time.value));
-            if !(restarts && time.clock == Clock::Number) && self.reversals.add() {
+            if !(restarts && matches!(time.clock, Clock::Number | Clock::Elapsed)) && self.reversals.add() {
                 let cause = match earlier_file {
                     Some(_) => "are the files in order? A shell puts 10.csv before 2.csv",
                     None => "rows are taken in the order given",
@@ -115,11 +142,15 @@ impl Timeline {
             }
             return is_wanted;
         }
+        if step == 0.0 && self.breaks == Breaks::Unusual {
+            *burst = Some(burst.unwrap_or(0.0).max(PACKET_PAUSE));
+        }
+        let unit = if time.clock == Clock::Number { row.time_unit() } else { 1.0 };
         let longest = match self.breaks {
             Breaks::Ignore => f64::INFINITY,
             Breaks::Beyond(longest) => longest,
             Breaks::Unusual if pace.steps == 0 => f64::INFINITY,
-            Breaks::Unusual => GAP * pace.usual_step,
+            Breaks::Unusual => (GAP * pace.usual_step).max(burst.map_or(0.0, |pause| pause / unit)),
         };
         // Rows that share a coarse timestamp say nothing of the pace.
         if step > 0.0 {
@@ -136,14 +167,12 @@ impl Timeline {
 
     /// The row's time. If it cannot be read, gaps would go unseen, so the user is told once.
     fn time_of(&mut self, row: Row, notices: &mut Vec<Message>) -> Option<Time> {
-        let text = row.time_as_written().filter(|text| !text.is_empty())?;
-        let time = Time::recognise(text, row.date_order());
-        if time.is_none() && self.breaks != Breaks::Ignore && !self.has_told_of_unread_time {
+        if row.stamp().is_none() && self.breaks != Breaks::Ignore && !self.has_told_of_unread_time {
+            let fault = Time::parse(row.time()?, row.date_order()).err()?;
             self.has_told_of_unread_time = true;
-            let fault = Time::parse(text, row.date_order()).err()?;
             notices.push(row.notice(message!("gaps in time cannot be seen, since ").and(fault)));
         }
-        time.filter(|time| time.value.is_finite())
+        row.stamp()
     }
 
     pub(crate) fn report_counts(&mut self, notices: &mut Vec<Message>) {

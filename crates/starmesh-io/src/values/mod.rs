@@ -2,4 +2,6 @@
 
 pub(crate) mod number;
 pub(crate) mod rate;
+mod spelling;
 pub(crate) mod time;
+pub(crate) mod unit;

@@ -1,5 +1,7 @@
 //! Numbers as people write them.
 
+use std::fmt::Write;
+
 use crate::message::{message, quoted};
 use crate::{Decimal, Error, Result, Separator};
 
@@ -25,6 +27,29 @@ pub(crate) fn boolean(text: &str) -> Option<f64> {
 /// The value of a number with a decimal point.
 pub(crate) fn plain(text: &str) -> Option<f64> {
     fast_float2::parse(text).ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The value of a number under either decimal mark.
+pub(crate) fn either(text: &str) -> Option<f64> {
+    plain(text).or_else(|| has_decimal_comma(text).then(|| plain(&text.replace(',', ".")))?)
+}
+
+/// Writes what `Display` would. A recording has a time in each of millions of rows, so millionths take a short cut.
+pub(crate) fn write(number: f64, out: &mut String) {
+    let millionths = (number * 1e6 + 0.5) as u64;
+    if !(1e-6..4e9).contains(&number) || millionths as f64 / 1e6 != number {
+        _ = write!(out, "{number}");
+        return;
+    }
+    let (mut digits, mut rest, mut start) = ([b'.'; 20], millionths, 20);
+    while rest > 0 || start > 12 {
+        start -= 1;
+        if start != 13 {
+            (digits[start], rest) = (b'0' + (rest % 10) as u8, rest / 10);
+        }
+    }
+    let text = str::from_utf8(&digits[start..]).unwrap_or_default();
+    out.push_str(text.trim_end_matches('0').trim_end_matches('.'));
 }
 
 /// Whether `text` is a number under either decimal mark.
@@ -161,7 +186,7 @@ impl Numbers {
                 "mend the cell"
             };
             return Err(Error::data(message!(
-                "{} is not a number; {}, or --ignore the column if it is not a feature",
+                "{} is not a number; {}, name it in --missing-value, or --ignore the column if it is not a feature",
                 quoted(text),
                 mend
             )));

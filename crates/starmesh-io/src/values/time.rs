@@ -1,18 +1,25 @@
 //! Times of rows, and the ends of labelled ranges.
 
-use jiff::Timestamp;
-use jiff::civil::{self, DateTime};
-use jiff::fmt::strtime;
+use std::fmt::Write;
 
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::{Offset, TimeZone};
+
+use super::spelling::{DAY, SECOND, Scan};
+use super::{number, unit};
 use crate::message::{message, quoted};
-use crate::values::number;
 use crate::{DateOrder, Error, Result};
+
+pub(crate) const DAY_SECONDS: f64 = (DAY / SECOND) as f64;
 
 /// What a time is counted from. Times on different clocks cannot be compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Clock {
     /// A bare number, in the user's own unit.
     Number,
+    /// A duration, such as `0 days 00:00:01`.
+    Elapsed,
     /// A time of day.
     Day,
     /// A date without a zone, taken as written.
@@ -25,6 +32,7 @@ impl Clock {
     pub(crate) fn describe(self) -> &'static str {
         match self {
             Self::Number => "a plain number",
+            Self::Elapsed => "a duration",
             Self::Day => "a time of day",
             Self::Local => "a date without a time zone",
             Self::Zoned => "a date with a time zone",
@@ -34,114 +42,157 @@ impl Clock {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Time {
-    /// Seconds, unless the clock is [`Clock::Number`].
+    /// Seconds, to the microsecond, unless the clock is [`Clock::Number`].
     pub value: f64,
     pub clock: Clock,
 }
 
-/// Spellings besides ISO 8601 that have only one reading.
-const DATES: [&str; 6] = ["%Y/%m/%d", "%Y-%m-%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y"];
-const DAY_FIRST: [&str; 3] = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"];
-const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
-const TIMES_OF_DAY: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
-
 impl Time {
+    pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<Self> {
+        Self::recognise(text, order).ok_or_else(|| {
+            let shown = quoted(text);
+            Error::data(match (Scan(text).date(None).map(|date| date.orders.len()), order) {
+                (Some(2..), Some(order)) => message!("{} is not a date under --date-order {}", shown, order),
+                (Some(2), None) => {
+                    let doubt = "can have the day or the month first; give --date-order dmy or mdy";
+                    return Error::data(format!("dates like {shown} ")).adding(doubt).lasting();
+                }
+                (Some(3), None) => {
+                    let doubt =
+                        "can have the day, the month or the year first; give --date-order dmy, mdy or ymd";
+                    return Error::data(format!("dates like {shown} ")).adding(doubt).lasting();
+                }
+                _ => message!("{} is not a time; write times as 2024-01-31 13:45:00, or as numbers", shown),
+            })
+        })
+    }
+
+    pub(crate) fn recognise(text: &str, order: Option<DateOrder>) -> Option<Self> {
+        if let Some(value) = number::either(text) {
+            return Some(Self { value, clock: Clock::Number });
+        }
+        let (clock, micros) = dated(text, order).or_else(|| undated(text)).or_else(|| iso_8601(text))?;
+        Some(Self { value: micros as f64 / 1e6, clock })
+    }
+
     /// `unit` is the seconds in one of a plain number.
     pub(crate) fn seconds(self, unit: f64) -> f64 {
         if self.clock == Clock::Number { self.value * unit } else { self.value }
     }
 
-    pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Result<Self> {
-        Self::recognise(text, order).ok_or_else(|| {
-            let shown = quoted(text);
-            match order {
-                _ if !has_two_readings(text) => Error::data(format!(
-                    "{shown} is not a time; write times as 2024-01-31 13:45:00, or as numbers"
-                )),
-                Some(order) => Error::data(message!("{} is not a date under --date-order {}", shown, order)),
-                None => Error::data(message!(
-                    "dates like {} can have the day or the month first; give --date-order dmy or mdy",
-                    shown
-                ))
-                .lasting(),
-            }
-        })
+    /// Its value on another clock, where that takes no further knowledge.
+    #[inline]
+    pub(crate) fn on(self, clock: Clock) -> Option<f64> {
+        match (self.clock, clock) {
+            (own, other) if own == other => Some(self.value),
+            (Clock::Day, Clock::Elapsed) | (Clock::Elapsed, Clock::Day) => Some(self.value),
+            (Clock::Local, Clock::Day) => Some(rounded(self.value.rem_euclid(DAY_SECONDS))),
+            _ => None,
+        }
     }
 
-    pub(crate) fn recognise(text: &str, order: Option<DateOrder>) -> Option<Self> {
-        let on = |clock, value| Some(Self { value, clock });
-        if number::is_number(text) {
-            return on(
-                Clock::Number,
-                number::plain(text).or_else(|| number::plain(&text.replace(',', ".")))?,
-            );
+    /// The instant of a local date, or the local date of an instant.
+    pub(crate) fn through(self, zone: &TimeZone) -> Option<f64> {
+        let as_utc = Timestamp::from_microsecond((self.value * 1e6).round() as i64).ok()?;
+        let other = match self.clock {
+            Clock::Local => zone.to_timestamp(Offset::UTC.to_datetime(as_utc)),
+            _ => Offset::UTC.to_timestamp(zone.to_datetime(as_utc)),
+        };
+        Some(other.ok()?.as_microsecond() as f64 / 1e6)
+    }
+
+    pub(crate) fn write_to(self, out: &mut String) {
+        let instant = Timestamp::from_microsecond((self.value * 1e6).round() as i64);
+        match (self.clock, instant) {
+            (Clock::Zoned, Ok(instant)) => _ = write!(out, "{instant}"),
+            (Clock::Local, Ok(instant)) => _ = write!(out, "{}", Offset::UTC.to_datetime(instant)),
+            (Clock::Day, Ok(instant)) => _ = write!(out, "{}", Offset::UTC.to_datetime(instant).time()),
+            _ => number::write(self.value, out),
         }
-        if let Ok(instant) = text.parse::<Timestamp>() {
-            return on(Clock::Zoned, instant.as_duration().as_secs_f64());
-        }
-        let (clock, date) =
-            text.strip_suffix(" UTC").map_or((Clock::Local, text), |date| (Clock::Zoned, date));
-        if let Some(local) = date.parse().ok().or_else(|| spelled_date(date, order)) {
-            return on(clock, local.duration_since(civil::date(1970, 1, 1).into()).as_secs_f64());
-        }
-        on(Clock::Day, time_of_day(text)?.duration_since(civil::Time::midnight()).as_secs_f64())
     }
 }
 
-fn spelled_date(text: &str, order: Option<DateOrder>) -> Option<DateTime> {
-    let ordered: &[&str] = match order {
-        Some(DateOrder::DayFirst) => &DAY_FIRST,
-        Some(DateOrder::MonthFirst) => &MONTH_FIRST,
-        None => &[],
-    };
-    ordered.iter().chain(&DATES).find_map(|format| {
-        let (parts, length) = strtime::BrokenDownTime::parse_prefix(format, text).ok()?;
-        let date = parts.to_date().ok().filter(|date| date.year() >= 1000)?;
-        match text.get(length..)?.trim_start_matches([' ', 'T']) {
-            "" => Some(date.into()),
-            rest => Some(date.to_datetime(time_of_day(rest)?)),
-        }
-    })
+/// To the microsecond, so that a time that was worked out equals one that was read.
+#[inline]
+pub(crate) fn rounded(seconds: f64) -> f64 {
+    (seconds * 1e6).round() / 1e6
 }
 
-fn time_of_day(text: &str) -> Option<civil::Time> {
-    TIMES_OF_DAY.iter().find_map(|format| civil::Time::strptime(format, text).ok())
+fn dated(text: &str, order: Option<DateOrder>) -> Option<(Clock, i64)> {
+    let mut scan = Scan(text);
+    let date = scan.date(order)?;
+    let order =
+        if let [only] = date.orders { *only } else { order.filter(|order| date.orders.contains(order))? };
+    let mut micros = date.midnight(order)?;
+    scan.skip(b" T_,");
+    if !scan.0.is_empty() {
+        // Some loggers call the midnight that ends a day 24:00.
+        micros += scan.time().filter(|&(time, is_of_day)| is_of_day || time == DAY)?.0;
+    }
+    if scan.0.is_empty() {
+        return Some((Clock::Local, micros));
+    }
+    let offset = scan.offset()?;
+    scan.0.is_empty().then_some((Clock::Zoned, micros - offset))
 }
 
-/// Whether `text` starts with a date such as `01/02/2024` or `01-02-2024`.
-fn has_two_readings(text: &str) -> bool {
-    let date = text.split([' ', 'T']).next().unwrap_or_default();
-    let parts = || date.split(['/', '-']);
-    parts().count() == 3
-        && parts().all(|part| part.parse::<u16>().is_ok())
-        && parts().take(2).all(|part| part.len() <= 2)
+fn undated(text: &str) -> Option<(Clock, i64)> {
+    let mut scan = Scan(text);
+    let days = scan.days();
+    let (micros, is_of_day) = scan.time().filter(|_| scan.0.is_empty())?;
+    Some((if is_of_day && days.is_none() { Clock::Day } else { Clock::Elapsed }, days.unwrap_or(0) + micros))
+}
+
+/// The standard's rarer forms, such as `20240131T100000Z`.
+fn iso_8601(text: &str) -> Option<(Clock, i64)> {
+    text.get(..4)?.parse::<u16>().ok()?;
+    if let Ok(instant) = text.parse::<Timestamp>() {
+        return Some((Clock::Zoned, instant.as_microsecond()));
+    }
+    Some((Clock::Local, Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok()?.as_microsecond()))
+}
+
+/// The one order under which all of `texts` that could have several are dates, as `03/15/2024` has.
+pub(crate) fn only_order(texts: impl Iterator<Item = impl AsRef<str>>) -> Option<DateOrder> {
+    let mut orders = vec![DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst];
+    for date in texts.filter_map(|text| Scan(text.as_ref()).date(None)).filter(|date| date.orders.len() > 1) {
+        orders.retain(|order| date.orders.contains(order) && date.midnight(*order).is_some());
+    }
+    if let [only] = orders[..] { Some(only) } else { None }
 }
 
 /// The seconds in one unit of a column of numeric times, by the column's `name` or the size of a Unix `time`.
-pub(crate) fn unit(name: &str, time: f64) -> f64 {
-    let name = name.to_lowercase();
-    let named = name.rsplit(|letter: char| !letter.is_alphabetic()).find_map(|word| match word {
-        "ns" | "nanos" | "nanoseconds" => Some(1e-9),
-        "us" | "µs" | "μs" | "micros" | "microseconds" => Some(1e-6),
-        "ms" | "msec" | "millis" | "milliseconds" => Some(1e-3),
-        "s" | "sec" | "secs" | "seconds" => Some(1.0),
-        "min" | "minutes" => Some(60.0),
-        "h" | "hours" => Some(3600.0),
-        _ => None,
-    });
-    named.unwrap_or(match time {
-        1e17.. => 1e-9,
-        1e14.. => 1e-6,
-        1e11.. => 1e-3,
-        _ => 1.0,
-    })
+pub(crate) fn unit_of(name: &str, time: f64) -> f64 {
+    unit::of_time_named(name).or(unix_unit(time)).unwrap_or(1.0)
 }
 
-/// Whether `text` is a date or a time of day, even an ambiguous one.
+/// The unit in which `number` would be a Unix time from 2001 to 2096.
+pub(crate) fn unix_unit(number: f64) -> Option<f64> {
+    [1.0, 1e-3, 1e-6, 1e-9].into_iter().find(|unit| (1e9..4e9).contains(&(number * unit)))
+}
+
+/// Whether `text` is a date, a time of day or a duration, even an ambiguous one.
 pub(crate) fn is_date(text: &str) -> bool {
-    has_two_readings(text) || Time::recognise(text, None).is_some_and(|time| time.clock != Clock::Number)
+    Time::recognise(text, None).map_or_else(
+        || Scan(text).date(None).is_some_and(|date| date.orders.len() > 1),
+        |time| time.clock != Clock::Number,
+    )
 }
 
 pub(crate) fn is_time_of_day(text: &str) -> bool {
-    time_of_day(text).is_some()
+    matches!(undated(text), Some((Clock::Day, _)))
+}
+
+pub(crate) fn is_bare_date(text: &str) -> bool {
+    is_date(text) && !text.contains([':', 'T'])
+}
+
+/// `UTC`, an offset such as `+01:00`, or a name such as `Europe/Berlin`.
+pub(crate) fn zone(name: &str) -> Result<TimeZone> {
+    let mut scan = Scan(name);
+    let fixed = scan.offset().filter(|_| scan.0.is_empty());
+    let fixed = fixed.and_then(|offset| Offset::from_seconds((offset / SECOND) as i32).ok());
+    fixed.map(TimeZone::fixed).or_else(|| TimeZone::get(name).ok()).ok_or_else(|| {
+        Error::usage(message!("--time-zone: {} is unknown; try Europe/Berlin, UTC or +01:00", quoted(name)))
+    })
 }

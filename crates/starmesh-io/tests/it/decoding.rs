@@ -16,10 +16,10 @@ fn a_front_end_words_the_options_and_users_text_stays() {
         (message.file(), message.position(), message.column()),
         (Some("pipe"), Some(Position::Line(3)), Some("--ignore"))
     );
-    assert_eq!(message.options().collect::<Vec<_>>(), ["ignore"]);
+    assert_eq!(message.options().collect::<Vec<_>>(), ["missing_value", "ignore"]);
     assert_eq!(
         message.worded(|option| format!("input.{option}")),
-        "pipe, line 3, column \"--ignore\": \"--features {}\" is not a number; mend the cell, or input.ignore the \
+        "pipe, line 3, column \"--ignore\": \"--features {}\" is not a number; mend the cell, name it in input.missing_value, or input.ignore the \
          column if it is not a feature"
     );
 }

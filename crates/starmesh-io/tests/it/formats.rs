@@ -113,7 +113,9 @@ fn wfdb_headers_are_not_believed() {
     read("r 1 250 99999999999999\nr.dat 16\n").fails(&["r.dat, row 2", "truncated"]);
     read("r 99999999999\nr.dat 16\n").fails(&["claims 99999999999 signals"]);
     read("r 1\n../r.dat 16\n").fails(&["beside its header"]);
-    read("r 1\nr.dat 311\n").fails(&["line 2", "311"]);
+    read("r 1\nr.dat 312\n").fails(&["line 2", "312"]);
+    read("r 1\nr.dat 16:99999999999\n").fails(&["limit"]);
+    read("r/1 1\n../s 5\n").fails(&["beside its header"]);
 }
 
 pub fn npy(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {

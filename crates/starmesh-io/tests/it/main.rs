@@ -2,8 +2,10 @@
 
 mod columns;
 mod decoding;
+mod exports;
 mod formats;
 mod labels;
+mod marks;
 mod properties;
 mod streams;
 mod tables;
@@ -115,6 +117,11 @@ fn from_path(path: impl Into<PathBuf>, change: impl FnOnce(&mut Options)) -> Rea
 
 fn from_file(name: &str, bytes: impl AsRef<[u8]>) -> Reading {
     from_path(write(&TempDir::new().unwrap(), name, bytes), |_| {})
+}
+
+/// A whole file, as opposed to a pipe.
+fn whole(bytes: impl AsRef<[u8]>, change: impl FnOnce(&mut Options)) -> Reading {
+    Reading::of(vec![Input::bytes("file", bytes.as_ref().to_vec())], &options(change), None)
 }
 
 fn names(list: &str) -> Vec<String> {

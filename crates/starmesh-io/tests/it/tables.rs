@@ -84,10 +84,11 @@ fn r_leaves_its_row_names_out_of_the_header() {
 }
 
 #[test]
-fn a_row_of_units_is_skipped_only_when_told() {
+fn a_row_of_units_is_skipped() {
     let table = "x,y,label\nm/s,-,\n1.5,2,a\n-3,4.25,\n";
-    piped(table).fails(&["--units-row"]);
-    from_file("t.csv", table).fails(&["line 2", "--units-row"]);
+    piped(table).gives(ROWS).says("1 line of units");
+    from_file("t.csv", table).gives(ROWS);
+    from_file("t.csv", table.replace("m/s,-", "speed,speed")).fails(&["line 2", "--units-row"]);
     piped_with(table, |o| o.units_row = true).gives(ROWS);
     let without_labels = piped_with("x,y\nm/s,kg\n1.5,2\n", |o| o.units_row = true);
     without_labels.gives(&["1.5 2||"]);
@@ -105,7 +106,7 @@ fn a_doubtful_number_is_never_guessed() {
     piped_with(tabbed, |o| o.decimal = Some(Decimal::Comma)).gives(&["1.234|a|"]);
     piped("x\ty\n1,234\t0,5\n").gives(&["1.234 0.5||"]);
     piped("x;y\n1,5;2\n1.234;3\n").fails(&["line 3", "1.234", "--decimal"]);
-    for dressed in ["(2.5)", "2.5-", "$3", "4%", "１２", "1,23,4.5"] {
+    for dressed in ["(2.5)", "2.5-", "$3", "１２", "1,23,4.5"] {
         piped(format!("x,y\n1,\"{dressed}\"\n")).fails(&["column \"y\"", "not a number"]);
     }
 }
@@ -122,7 +123,7 @@ fn a_bad_row_ends_the_stream_after_the_rows_before_it() {
         ("1,oops,", "column \"y\": \"oops\" is not a number"),
         ("1,inf,", "limit"),
         ("1e308,1,", "column \"x\""),
-        ("1,2", "2 cells where the table has 3"),
+        ("1", "1 cell where the table has 3"),
         ("1,2,a,4", "4 cells"),
         ("1,2,\"a\"b", "closing quote"),
     ] {
@@ -150,5 +151,5 @@ fn sizes_past_the_limits_are_refused() {
     let endless = starmesh_io::Input::stream("pipe", std::io::repeat(b'1'));
     crate::Reading::of(vec![endless], &Default::default(), None).fails(&["line 1", "32 MiB"]);
     piped("1,".repeat(100_001)).fails(&["100000 columns"]);
-    piped("words\n".repeat(200)).fails(&["first 100 lines"]);
+    piped("words\n".repeat(600)).fails(&["first 500 lines"]);
 }

@@ -27,6 +27,10 @@ pub(crate) struct InputOptions {
     decimal: Option<String>,
     header_line: Option<u64>,
     units_row: bool,
+    missing_value: Vec<String>,
+    start: Option<String>,
+    series: Option<String>,
+    newest_first: bool,
 }
 
 impl InputOptions {
@@ -49,6 +53,9 @@ impl InputOptions {
         options.rate = self.rate;
         options.max_gap = self.max_gap;
         options.ranges = self.ranges;
+        options.missing_values = self.missing_value.clone();
+        options.start = self.start.clone();
+        (options.series, options.newest_first) = (self.series.clone(), self.newest_first);
         options.missing = choice("missing", &self.missing)?.unwrap_or_default();
         if format != Format::JsonLines {
             options.encoding = self.encoding.clone();
@@ -65,6 +72,7 @@ impl InputOptions {
         // Only the reader knows the names of encodings.
         let mut options = Options::default();
         options.encoding = self.for_reader(Format::Csv)?.encoding;
+        (options.rate, options.start) = (self.rate, self.start.clone());
         match Decoder::open(vec![Input::bytes("input", [])], &options, None) {
             Ok(_) => Ok(()),
             Err(error) => Err(Refusal::invalid(error.message().cause(field))),

@@ -5,11 +5,13 @@
 
 use std::collections::HashSet;
 
+use super::candidate::{Candidate, Kind, has_numbers, is_rule};
+use super::pace::Pace;
 use crate::columns::names;
 use crate::message::{Position, message};
 use crate::records::{Bookmark, Line, Lines, Record, Split, Splitter};
-use crate::values::{number, time};
-use crate::{Error, Result, Separator, limits};
+use crate::values::{number, unit};
+use crate::{DateOrder, Error, Result, Separator, limits};
 
 /// In order of preference: a comma is also found in decimals, and a space in anything.
 const SEPARATORS: [Separator; 5] =
@@ -28,6 +30,11 @@ pub(crate) struct Clues {
     /// A line such as `walk,3` is a row, not a note above the table.
     pub expects_no_header: bool,
     pub may_look_ahead: bool,
+    /// Whether a first line that is unlike the later ones may be taken for a note.
+    pub may_skip_unlike: bool,
+    /// Names that a header would hold, but so might a row.
+    pub hints: Vec<String>,
+    pub date_order: Option<DateOrder>,
 }
 
 #[derive(Debug)]
@@ -37,71 +44,55 @@ pub(crate) struct Dialect {
     pub width: usize,
     /// Lines of text above the table.
     pub skipped: usize,
+    /// Lines of units and the like under the header.
+    pub under: Vec<Vec<String>>,
+    pub pace: Pace,
     /// Whether the header starts with a quote.
-    is_quoted: bool,
+    pub(super) is_quoted: bool,
 }
 
-/// A line near the top, with the lines that its quotes take in.
-struct Candidate {
-    text: String,
-    line: u64,
-    before: Bookmark,
-    after: Bookmark,
-}
-
-impl Candidate {
-    fn cells(&self, separator: Separator) -> Vec<String> {
-        let mut record = Record::default();
-        match Splitter::new(separator).split(&self.text, &mut record) {
-            Ok(Split::Whole) => record.texts().map(str::to_owned).collect(),
-            _ => Vec::new(),
+impl Dialect {
+    fn new(separator: Separator, width: usize, skipped: usize) -> Self {
+        Self {
+            separator,
+            header: None,
+            width,
+            skipped,
+            under: Vec::new(),
+            pace: Pace::default(),
+            is_quoted: false,
         }
-    }
-
-    /// The cells as column names. NumPy's `savetxt` puts `# ` before them.
-    fn names(&self, separator: Separator) -> Vec<String> {
-        let mut names = self.cells(separator);
-        match names.first_mut() {
-            Some(first) if first == "#" && separator == Separator::Spaces => _ = names.remove(0),
-            Some(first) if first.starts_with("# ") => *first = first[2..].to_owned(),
-            _ => {}
-        }
-        names
     }
 }
 
 /// Leaves `lines` just before the first data row.
 pub(crate) fn detect(lines: &mut Lines, clues: &Clues) -> Result<Dialect> {
     let separators = clues.separator.map_or(SEPARATORS.to_vec(), |separator| vec![separator]);
-    let mut search = Search { lines, clues, separators, above: Vec::new() };
+    let mut search = Search { lines, clues, separators, above: Vec::new(), ahead: None };
     let (mut dialect, mut start) = search.run()?;
-    if let Some(names) = dialect.header.as_mut().filter(|_| clues.units_row || dialect.is_quoted) {
-        search.lines.rewind(start);
-        // A fault in this line is left for the real reading to report.
-        match search.next().ok().flatten() {
-            Some(units) if clues.units_row => start = units.after,
-            // R's `write.table` puts a quoted number before each row, and no name above it.
-            Some(row)
-                if row.text.starts_with("\"1\"") && row.cells(dialect.separator).len() == names.len() + 1 =>
-            {
-                names.insert(0, String::new());
-            }
-            _ => {}
-        }
+    let above = search.above.iter().take(dialect.skipped).map(|line| line.text.as_str());
+    dialect.pace = Pace::stated_in(above, clues.date_order);
+    search.lines.rewind(start);
+    // A fault in these lines is left for the real reading to report.
+    start = match dialect.header {
+        Some(_) => search.pass_lines_under_header(&mut dialect),
+        None => search.pass_start_and_rate(&mut dialect),
     }
+    .unwrap_or(start);
     lines.rewind(start);
     lines.release();
     Ok(dialect)
 }
 
-struct Search<'a> {
-    lines: &'a mut Lines,
-    clues: &'a Clues,
+pub(super) struct Search<'a> {
+    pub(super) lines: &'a mut Lines,
+    pub(super) clues: &'a Clues,
     separators: Vec<Separator>,
-    above: Vec<Candidate>,
+    pub(super) above: Vec<Candidate>,
+    pub(super) ahead: Option<Vec<Candidate>>,
 }
 
-type Found = (Dialect, Bookmark);
+pub(super) type Found = (Dialect, Bookmark);
 
 impl Search<'_> {
     fn run(&mut self) -> Result<Found> {
@@ -116,37 +107,30 @@ impl Search<'_> {
                 Some(0) => {
                     Some(self.first_row(&line, self.numeric_separator(&line).unwrap_or(self.widest(&line))))
                 }
-                Some(wanted) => (line.line >= wanted).then(|| self.header(&line, self.widest(&line), 0)),
-                None => match self.named_header(&line, 0) {
-                    None => {
-                        self.table_from_data(&line).map(|found| self.named_header_ahead().unwrap_or(found))
-                    }
-                    found => found,
-                },
+                Some(wanted) => (line.line >= wanted).then(|| self.header(&line, self.widest(&line))),
+                None => self.named_header(&line).or_else(|| {
+                    let found = self.table_from_data(&line)?;
+                    self.look_ahead();
+                    self.confirmed(&line, found)
+                }),
             };
             if let Some(found) = found {
                 return Ok(found);
             }
             self.above.push(line);
             if self.clues.header_line.is_none() && self.above.len() > limits::PREAMBLE_LINES {
-                return Err(no_table());
+                return self.table_of_text();
             }
         }
         match &self.above[..] {
-            [] => Ok((
-                Dialect { separator: Separator::Comma, header: None, width: 0, skipped: 0, is_quoted: false },
-                self.lines.bookmark(),
-            )),
-            [first, ..] if self.clues.header_line.is_none() => {
-                let (dialect, start) = self.header(first, self.widest(first), 0);
-                Ok((Dialect { skipped: 0, ..dialect }, start))
-            }
+            [] => Ok((Dialect::new(Separator::Comma, 0, 0), self.lines.bookmark())),
+            [first, ..] if self.clues.header_line.is_none() => Ok(self.header(first, self.widest(first))),
             _ => Err(Error::usage("--header-line is past the end of the file")),
         }
     }
 
     /// The next line that is not blank.
-    fn next(&mut self) -> Result<Option<Candidate>> {
+    pub(super) fn next(&mut self) -> Result<Option<Candidate>> {
         loop {
             let before = self.lines.bookmark();
             if self.lines.advance(true)? == Line::End {
@@ -164,13 +148,16 @@ impl Search<'_> {
                 }
                 text = text + "\n" + self.lines.text()?;
             }
-            if !text.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
+            if !is_rule(&text) && !text.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
                 return Ok(Some(Candidate { text, line, before, after: self.lines.bookmark() }));
             }
         }
     }
 
     fn ends_in_quotes(&self, text: &str, line: u64) -> Result<bool> {
+        if !text.contains('"') && text.len() < limits::COLUMNS {
+            return Ok(false);
+        }
         let mut open = false;
         for &separator in &self.separators {
             let mut record = Record::default();
@@ -182,26 +169,19 @@ impl Search<'_> {
         Ok(open && text.matches('"').count() % 2 == 1)
     }
 
-    fn header(&self, line: &Candidate, separator: Separator, passed: usize) -> Found {
+    fn header(&self, line: &Candidate, separator: Separator) -> Found {
         let names = line.names(separator);
-        (
-            Dialect {
-                separator,
-                width: names.len(),
-                header: Some(names),
-                skipped: self.above.len() + passed,
-                is_quoted: line.text.starts_with('"'),
-            },
-            line.after,
-        )
+        let plain =
+            Dialect::new(separator, names.len(), self.above.partition_point(|above| above.line < line.line));
+        (Dialect { header: Some(names), is_quoted: line.text.starts_with('"'), ..plain }, line.after)
     }
 
     fn first_row(&self, line: &Candidate, separator: Separator) -> Found {
         let width = line.cells(separator).len();
-        (Dialect { separator, header: None, width, skipped: self.above.len(), is_quoted: false }, line.before)
+        (Dialect::new(separator, width, self.above.len()), line.before)
     }
 
-    fn widest(&self, line: &Candidate) -> Separator {
+    pub(super) fn widest(&self, line: &Candidate) -> Separator {
         let width = |separator: &Separator| match line.cells(*separator).len() {
             count if *separator == Separator::Spaces && count > 1 => 3,
             count => 2 * count,
@@ -211,16 +191,21 @@ impl Search<'_> {
         widest.or(self.clues.separator).unwrap_or(Separator::Comma)
     }
 
-    fn named_header(&self, line: &Candidate, passed: usize) -> Option<Found> {
+    pub(super) fn named_header(&self, line: &Candidate) -> Option<Found> {
         let separator = self.widest(line);
         let others = self.separators.iter().copied().filter(|&other| other != Separator::Spaces);
         let separator = [separator].into_iter().chain(others).find(|&separator| {
             let cells = line.names(separator);
-            cells.iter().any(|cell| self.clues.names.iter().any(|name| names::same(name, cell)))
+            let has_any =
+                |names: &[String]| cells.iter().any(|cell| names.iter().any(|name| names::same(name, cell)));
+            // A row has numbers, and a header above it.
+            has_any(&self.clues.names)
+                && !(has_numbers(&cells) && self.header_above(&cells, separator).is_some())
+                || has_any(&self.clues.hints) && !has_numbers(&cells)
                 || cells.iter().filter(|&cell| self.clues.known.contains(cell)).count() > cells.len() / 2
                 || is_pandas_numbering(&cells) && self.header_above(&cells, separator).is_none()
         })?;
-        Some(self.header(line, separator, passed)).filter(|(dialect, _)| {
+        Some(self.header(line, separator)).filter(|(dialect, _)| {
             // A title may have the word "label" in it.
             separator != Separator::Spaces
                 || self.clues.separator.is_some()
@@ -228,20 +213,17 @@ impl Search<'_> {
         })
     }
 
-    /// In a file, numbers in the notes above the header need not be taken for data.
-    fn named_header_ahead(&mut self) -> Option<Found> {
-        for passed in 1..=20 {
-            if !self.clues.may_look_ahead || self.lines.held_bytes() > 1 << 20 {
-                break;
-            }
-            let line = self.next().ok()??;
-            let found = self.named_header(&line, passed);
-            let is_words = |names: &Vec<String>| !names.iter().any(|name| number::is_number(name));
-            if found.as_ref().is_some_and(|(dialect, _)| dialect.header.as_ref().is_some_and(is_words)) {
-                return found;
-            }
+    /// A table of nothing but text has its header in its first line, if all lines are as wide.
+    fn table_of_text(&self) -> Result<Found> {
+        let separator = self.widest(&self.above[0]);
+        let width = self.above[0].cells(separator).len();
+        if separator == Separator::Spaces
+            || width < 2
+            || self.above.iter().any(|line| line.cells(separator).len() != width)
+        {
+            return Err(no_table());
         }
-        None
+        Ok(self.header(&self.above[0], separator))
     }
 
     /// The table that `line` is the first row of, if it looks like a row.
@@ -251,10 +233,13 @@ impl Search<'_> {
         if line.text.starts_with('#') || cells[0].ends_with(':') {
             return None;
         }
-        if let Some(previous) = self.header_above(&cells, separator) {
-            let (dialect, start) = self.header(previous, separator, 0);
-            let skipped = dialect.skipped - 1 - usize::from(self.clues.units_row);
-            return Some((Dialect { skipped, ..dialect }, start));
+        if self.header_above(&cells, separator).is_some() {
+            let best = self.best_header(separator);
+            let (dialect, after) = self.header(&self.above[best], separator);
+            let under = self.above[best + 1..].iter().filter(|_| !self.clues.units_row);
+            let under: Vec<_> = under.map(|line| line.cells(separator)).collect();
+            let start = if under.is_empty() { after } else { line.before };
+            return Some((Dialect { under, ..dialect }, start));
         }
         let words = cells.iter().filter(|cell| is_word(cell)).count();
         let is_note = separator == Separator::Spaces && 2 * words > cells.len()
@@ -266,30 +251,45 @@ impl Search<'_> {
     fn header_above(&self, cells: &[String], separator: Separator) -> Option<&Candidate> {
         self.above.iter().nth_back(usize::from(self.clues.units_row)).filter(|previous| {
             let names = previous.names(separator);
-            (used_width(cells)..=cells.len()).contains(&used_width(&names))
+            // Rows may leave out their last cells.
+            let most = if separator == Separator::Spaces || is_prose(&previous.text) || has_numbers(&names) {
+                cells.len()
+            } else {
+                cells.len() * 2
+            };
+            (used_width(cells)..=most).contains(&used_width(&names))
                 && !names.iter().any(|name| name.ends_with(':'))
         })
     }
 
     /// The separator that finds numbers in `line`, fits the line above, and leaves the fewest words.
-    fn numeric_separator(&self, line: &Candidate) -> Option<Separator> {
-        if number::plain(line.text.trim()).is_some() {
-            return Some(self.widest(line));
+    pub(super) fn numeric_separator(&self, line: &Candidate) -> Option<Separator> {
+        if unit::split(line.text.trim())
+            .is_some_and(|(digits, unit)| number::plain(digits).is_some() && unit::is_known(unit))
+            && self.clues.separator.is_none()
+            && self.above.last().is_none_or(|above| above.cells(self.widest(above)).len() == 1)
+        {
+            return Some(Separator::Comma);
+        } else if number::plain(line.text.trim()).is_some() {
+            // One number may be all that a row of two columns writes.
+            let above = self.above.last().filter(|_| self.above.len() == 1).map(|above| self.widest(above));
+            return Some(
+                above.filter(|&separator| separator != Separator::Spaces).unwrap_or(self.widest(line)),
+            );
         }
         let scored = self.separators.iter().filter_map(|&separator| {
             let cells = line.cells(separator);
             let words = cells.iter().filter(|cell| is_word(cell)).count();
             let rank =
                 (separator == Separator::Spaces, self.header_above(&cells, separator).is_none(), words);
-            (cells.len() > 1 && cells.iter().any(|cell| number::is_meant_as_number(cell)))
-                .then_some((separator, rank))
+            (cells.len() > 1 && has_numbers(&cells)).then_some((separator, rank))
         });
         scored.min_by_key(|&(_, rank)| rank).map(|(separator, _)| separator)
     }
 }
 
 fn is_word(cell: &str) -> bool {
-    !(number::is_meant_as_number(cell) || number::is_missing(cell) || time::is_date(cell))
+    Kind::of(cell) == Kind::Word
 }
 
 /// Whether a line of words reads as a title rather than as names.

@@ -1,12 +1,15 @@
 //! CSV and its relatives.
 
+mod candidate;
 mod dialect;
+mod pace;
+mod preamble;
 
 pub(super) use dialect::Clues;
 
 use crate::columns::names;
 use crate::message::{Message, counted, message};
-use crate::records::{Declared, Header, Line, Lines, Reader, Record, Split, Splitter, Step};
+use crate::records::{self, Declared, Header, Line, Lines, Reader, Record, Slot, Split, Splitter, Step};
 use crate::{Error, Result, Separator, limits};
 
 pub(crate) struct Delimited {
@@ -33,13 +36,19 @@ impl Delimited {
             [] => Header::numbered(dialect.width, Declared::Nothing),
             names => names.iter().map(|name| (name, Declared::Nothing)).collect(),
         };
-        header.separator = Some(dialect.separator);
+        (header.separator, header.rate, header.start) =
+            (Some(dialect.separator), dialect.pace.rate, dialect.pace.start);
         let ends_in_label = written.last().is_some_and(|last| names::same(last, label))
             || label.parse() == Ok(header.names.len());
         let mut notices = Vec::new();
         if dialect.skipped > 0 && clues.header_line.is_none() {
             let skipped = counted(dialect.skipped as u64, "line");
             notices.push(message!("skipped {} above the table; --header-line says where it starts", skipped));
+        }
+        header.units = dialect.under.first().cloned().unwrap_or_default();
+        if !dialect.under.is_empty() && !clues.units_row {
+            let lines = counted(dialect.under.len() as u64, "line");
+            notices.push(message!("skipped {} of units or the like under the header", lines));
         }
         Ok(Self {
             lines,
@@ -52,7 +61,7 @@ impl Delimited {
         })
     }
 
-    fn check_width(&self, record: &Record) -> Result<()> {
+    fn check_width(&self, record: &mut Record) -> Result<()> {
         let (found, expected) = (record.len(), self.header.names.len());
         // With single spaces, two in a row or one at the start may be an empty cell further left.
         let could_hide_a_cell = || {
@@ -64,14 +73,13 @@ impl Delimited {
         {
             return Ok(());
         }
-        let separator = self.header.separator.unwrap_or(Separator::Comma);
-        Err(Error::data(message!(
-            "the row has {} where the table has {}; mend it, or give --separator or --header-line if the \
-             table was misread (its separator was taken to be {})",
-            counted(found as u64, "cell"),
-            expected,
-            separator
-        )))
+        if found < expected && self.header.separator != Some(Separator::Spaces) {
+            // Whether the cells left out were needed is known only once the columns have their roles.
+            record.short = Some(found);
+            record.slots.resize(expected, Slot::EMPTY);
+            return Ok(());
+        }
+        Err(records::wrong_width(found, expected, self.header.separator))
     }
 
     /// A row may well start with `#`, so only a line that cannot be one is a comment.

@@ -1,18 +1,22 @@
-//! JSON Lines: one object a row. The first object names the columns.
+//! JSON Lines: one object a row. The first objects name the columns.
 
+mod keys;
 mod objects;
 
 use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use self::keys::Keys;
 use self::objects::Objects;
 pub(super) use self::objects::starts_array;
+use super::Context;
 use crate::columns::names::Names;
-use crate::message::{listed, message, quoted};
+use crate::message::{Message, listed, message, quoted};
 use crate::records::{Declared, Header, Line, Lines, Reader, Record, Slot, Step};
 use crate::values::number;
 use crate::{Error, Result, limits};
@@ -23,13 +27,22 @@ const DEEPEST: usize = 8;
 pub(crate) struct JsonLines {
     objects: Objects,
     columns: Columns,
+    /// The columns that no row is expected to lack.
+    usual: Vec<usize>,
+    label: String,
+    told: HashSet<String>,
+    notices: Vec<Message>,
 }
 
+#[derive(Default)]
 struct Columns {
     header: Header,
-    /// `None` while the first object is being read.
+    /// `None` while the keys of an object are being listed.
     names: Option<Names>,
     seen: Vec<bool>,
+    /// Whether a key that is no column is let through, and the first such in this row.
+    is_open: bool,
+    stray: Option<String>,
     /// The keys from the row down to the current value, joined by dots.
     path: String,
     /// Keys mostly come in the same order, so the next is tried first.
@@ -37,30 +50,55 @@ struct Columns {
 }
 
 impl JsonLines {
-    /// `known` are the columns so far, if the stream began earlier. `optional` may be absent from the first row.
-    pub(crate) fn open(lines: Lines, known: &[String], optional: &[String]) -> Result<Self> {
-        let header = known.iter().map(|name| (name, Declared::Nothing)).collect();
-        let mut columns = Columns { header, names: None, seen: Vec::new(), path: String::new(), next: 0 };
-        let mut objects = Objects::new(lines);
-        if known.is_empty() && objects.advance(true)? == Line::Ready {
-            columns
-                .read(objects.text()?, &mut Record::default())
-                .map_err(|error| error.at(objects.position()))?;
+    /// `again` has the same lines, if they are a whole file, whose first rows then all name columns.
+    pub(super) fn open(lines: Lines, again: Option<Lines>, context: &Context) -> Result<Self> {
+        let (known, options) = (&context.known, &context.options);
+        let (mut objects, is_whole) = (Objects::new(lines), again.is_some());
+        let mut keys = Keys::default();
+        if (known.is_empty() || options.open_keys) && objects.advance(true)? == Line::Ready {
+            keys.add(objects.text()?).map_err(|error| error.at(objects.position()))?;
             objects.put_back();
         }
-        let first_keys = Names::new(&columns.header.names);
-        if let Some((_, key)) =
-            columns.header.names.iter().enumerate().find(|&(i, key)| first_keys.find(key) != Some(i))
-        {
-            return Err(repeated(key).at(objects.position()));
+        if let Some(again) = again.filter(|_| known.is_empty()) {
+            keys.survey(Objects::new(again))?;
         }
-        for name in optional {
-            if number::plain(name).is_none() && Names::new(&columns.header.names).find(name).is_none() {
-                columns.header.push(name, Declared::Nothing);
+        let mut header: Header = known.iter().map(|name| (name, Declared::Nothing)).collect();
+        let index = Names::new(known);
+        let mut new: Vec<_> = keys.names().filter(|name| index.find(name).is_none()).collect();
+        let mut notices = Vec::new();
+        if !known.is_empty() {
+            new.truncate(limits::GAINED_KEYS.saturating_sub(known.len()));
+            notices
+                .extend((!new.is_empty()).then(|| {
+                    message!("new keys are passed through, and not learned from: {}", listed(&new))
+                }));
+        }
+        new.into_iter().for_each(|name| header.push(name, Declared::Nothing));
+        for name in [context.label()].into_iter().chain(options.ignore.iter().map(String::as_str)) {
+            if number::plain(name).is_none() && Names::new(&header.names).find(name).is_none() {
+                header.push(name, Declared::Nothing);
             }
         }
-        columns.names = Some(Names::new(&columns.header.names));
-        Ok(Self { objects, columns })
+        let mut columns = Columns { names: Some(Names::new(&header.names)), header, ..Columns::default() };
+        columns.is_open = is_whole || options.open_keys;
+        let usual = keys.usual().filter(|_| !options.open_keys);
+        let usual = usual.filter_map(|name| columns.names.as_ref()?.find(name)).collect();
+        Ok(Self { objects, columns, usual, label: context.label().to_owned(), told: HashSet::new(), notices })
+    }
+
+    /// A key that is no column is left out with a notice, unless it seems to be one that is misspelt.
+    fn leave_out(&mut self, key: String) -> Result<()> {
+        let letters = |name: &str| BTreeSet::from_iter(name.to_lowercase().chars());
+        if letters(&key) == letters(&self.label) || self.usual.iter().any(|&index| !self.columns.seen[index])
+        {
+            return Err(self.columns.unknown(&key));
+        } else if self.told.len() < limits::GAINED_KEYS && self.told.insert(key.clone()) {
+            self.notices.push(
+                message!("left out the key {}, which earlier rows lack", quoted(&key))
+                    .at(self.objects.position()),
+            );
+        }
+        Ok(())
     }
 }
 
@@ -76,7 +114,13 @@ impl Reader for JsonLines {
             Line::End => return Ok(Step::End),
         }
         let outcome = self.objects.text().and_then(|object| self.columns.read(object, record));
+        let stray = self.columns.stray.take();
+        let outcome = outcome.and_then(|()| stray.map_or(Ok(()), |key| self.leave_out(key)));
         Ok(outcome.map_or_else(Step::Bad, |()| Step::Row))
+    }
+
+    fn take_notices(&mut self) -> Vec<Message> {
+        std::mem::take(&mut self.notices)
     }
 }
 
@@ -127,12 +171,20 @@ impl Columns {
         Ok(())
     }
 
+    fn unknown(&self, key: &str) -> Error {
+        Error::data(message!(
+            "the key {} is not among those of the first rows ({}); mend its spelling, or name it in --ignore",
+            quoted(key),
+            listed(&self.header.names)
+        ))
+    }
+
     /// The column of the current path. A null under an unknown key says nothing, and has none.
     fn column(&mut self, is_null: bool) -> Result<Option<usize>> {
         let Some(names) = &self.names else {
             if self.header.names.len() == limits::COLUMNS {
                 return Err(Error::data(format!(
-                    "the row has more than the limit of {} keys",
+                    "the row has more than the limit of {} keys; from pandas, save with orient=\"records\"",
                     limits::COLUMNS
                 )));
             }
@@ -141,14 +193,12 @@ impl Columns {
         };
         let in_order = self.header.names.get(self.next) == Some(&self.path);
         let Some(index) = in_order.then_some(self.next).or_else(|| names.find(&self.path)) else {
-            if is_null {
-                return Ok(None);
+            if !is_null && !self.is_open {
+                return Err(self.unknown(&self.path));
+            } else if !is_null {
+                self.stray.get_or_insert_with(|| self.path.clone());
             }
-            return Err(Error::data(message!(
-                "the key {} is not among those of the first row ({}); mend its spelling, or name it in --ignore",
-                quoted(&self.path),
-                listed(&self.header.names)
-            )));
+            return Ok(None);
         };
         if std::mem::replace(&mut self.seen[index], true) {
             return Err(repeated(&self.path));

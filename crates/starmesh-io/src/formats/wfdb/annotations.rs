@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::BufRead;
 
+use crate::values::number;
 use crate::{Error, Result, limits};
 
 /// The mnemonic of each code, or a space where it has none.
@@ -22,11 +23,20 @@ const AUX: u16 = 63;
 pub(super) struct Annotation {
     pub sample: u64,
     code: u16,
+    /// The rhythm that starts here, such as `AFIB`.
+    rhythm: Option<Box<str>>,
 }
 
 impl Annotation {
     fn symbol(&self) -> Option<u8> {
         SYMBOLS.get(usize::from(self.code)).copied().filter(|&symbol| symbol != b' ')
+    }
+
+    /// Puts the rhythm that starts here, if one does, in place of the `current` one, if that is followed.
+    pub(super) fn change(&self, current: &mut Option<String>) {
+        if let (Some(new), Some(current)) = (&self.rhythm, current) {
+            *current = new.to_string();
+        }
     }
 
     pub(super) fn is_beat(&self) -> bool {
@@ -43,8 +53,9 @@ impl fmt::Display for Annotation {
     }
 }
 
-/// All annotations, in order of time.
-pub(super) fn read(mut bytes: impl BufRead) -> Result<Vec<Annotation>> {
+/// All annotations, in order of time, at their samples of a signal with this `frequency`.
+pub(super) fn read(mut bytes: impl BufRead, frequency: f64) -> Result<Vec<Annotation>> {
+    let (mut resolution, mut in_definitions) = (frequency, false);
     let (mut annotations, mut time) = (Vec::<Annotation>::new(), 0i64);
     while !bytes.fill_buf()?.is_empty() {
         let word = next_word(&mut bytes)?;
@@ -57,8 +68,21 @@ pub(super) fn read(mut bytes: impl BufRead) -> Result<Vec<Annotation>> {
             (AUX, length) => {
                 let mut text = [0; 1024];
                 bytes.read_exact(&mut text[..usize::from(length.next_multiple_of(2))])?;
+                let text = String::from_utf8_lossy(&text[..usize::from(length)]);
+                let text = text.trim_end_matches(['\0', ' ']);
                 // Notes at sample 0 such as `## time resolution: 360` describe the file, not the signal.
-                annotations.pop_if(|last| last.code == NOTE && last.sample == 0 && text.starts_with(b"## "));
+                let is_about_file = in_definitions || text.starts_with("## ");
+                if annotations.pop_if(|last| last.code == NOTE && last.sample == 0 && is_about_file).is_some()
+                {
+                    let stated = text
+                        .strip_prefix("## time resolution:")
+                        .and_then(|ticks| number::plain(ticks.trim()));
+                    resolution = stated.filter(|&ticks| ticks > 0.0).unwrap_or(resolution);
+                    in_definitions =
+                        text.starts_with("## annotation type definitions") || !text.starts_with("## ");
+                } else if let (Some(last), Some(rhythm)) = (annotations.last_mut(), text.strip_prefix('(')) {
+                    last.rhythm = Some(rhythm.into());
+                }
             }
             (NUM.., _) => {}
             (0, step) => time = time.saturating_add(step.into()),
@@ -72,9 +96,14 @@ pub(super) fn read(mut bytes: impl BufRead) -> Result<Vec<Annotation>> {
                         limits::ANNOTATIONS
                     )));
                 }
-                annotations.push(Annotation { sample, code });
+                annotations.push(Annotation { sample, code, rhythm: None });
             }
         }
+    }
+    if resolution != frequency {
+        annotations
+            .iter_mut()
+            .for_each(|note| note.sample = (note.sample as f64 * frequency / resolution).round() as u64);
     }
     annotations.sort_by_key(|annotation| annotation.sample);
     Ok(annotations)

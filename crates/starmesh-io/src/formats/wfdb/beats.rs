@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::Wfdb;
 use super::annotations::Annotation;
+use super::{RHYTHM, Wfdb};
 use crate::columns::names;
 use crate::message::{Position, message};
 use crate::records::{Cell, Declared, Header, Reader, Record, Step};
@@ -34,6 +34,8 @@ pub(crate) struct Beats {
     header: Header,
     leads: usize,
     beats: Vec<Annotation>,
+    others: std::iter::Peekable<std::vec::IntoIter<Annotation>>,
+    rhythm: Option<String>,
     next: usize,
     /// The samples from `first` on, with the leads interleaved.
     samples: VecDeque<f64>,
@@ -48,10 +50,9 @@ pub(crate) struct Beats {
 impl Beats {
     pub(crate) fn new(mut record: Wfdb) -> Result<Self> {
         let annotations = std::mem::replace(&mut record.annotations, Vec::new().into_iter().peekable());
-        let mut beats: Vec<_> = annotations.filter(Annotation::is_beat).collect();
+        let (mut beats, others): (Vec<_>, Vec<_>) = annotations.partition(Annotation::is_beat);
         beats.dedup_by_key(|beat| beat.sample);
-        let leads: Vec<_> =
-            record.files.iter().flat_map(|file| &file.signals).map(|lead| &lead.name).collect();
+        let (leads, rhythm) = (&record.leads, record.rhythm.clone());
         if beats.is_empty() {
             return Err(Error::data(
                 "--beats needs annotated beats; --annotator names their file's extension",
@@ -64,12 +65,18 @@ impl Beats {
         (1..=leads.len()).for_each(|lead| header.push(format!("lead_{lead}"), Declared::Numeric));
         header.push("intervals", Declared::Numeric);
         header.push(names::DEFAULT_LABEL, Declared::Aside);
+        if rhythm.is_some() {
+            header.push(RHYTHM, Declared::Aside);
+            header.has_ranges = true;
+        }
         let (leads, samples) = (leads.len(), VecDeque::new());
         Ok(Self {
             record,
             header,
             leads,
             beats,
+            others: others.into_iter().peekable(),
+            rhythm,
             next: 0,
             samples,
             first: 0,
@@ -156,7 +163,12 @@ impl Reader for Beats {
                 .push_vector(shape.iter().zip(usual).map(|(value, usual)| departure(value / length, usual)));
         }
         record.push_vector(self.intervals());
+        while let Some(other) = self.others.next_if(|other| other.sample <= beat.sample) {
+            other.change(&mut self.rhythm);
+        }
+        beat.change(&mut self.rhythm);
         record.push_text(beat);
+        self.rhythm.iter().for_each(|rhythm| record.push_text(rhythm));
         self.next += 1;
         Ok(Step::Row)
     }

@@ -14,6 +14,8 @@ pub(super) struct Description {
     /// Samples of each signal, if stated.
     pub length: Option<u64>,
     pub signals: Vec<Signal>,
+    /// The name and length of each segment, if the record is made of other records.
+    pub segments: Vec<(String, u64)>,
 }
 
 #[derive(Clone)]
@@ -23,6 +25,12 @@ pub(super) struct Signal {
     pub packing: Packing,
     /// Bytes before the file's first sample.
     pub offset: u64,
+    /// Samples in a frame.
+    pub frame: usize,
+    /// Frames by which the file's samples come late.
+    pub skew: usize,
+    /// The sample before the first, for formats that store differences.
+    pub initial: i32,
     gain: f64,
     baseline: f64,
 }
@@ -38,6 +46,18 @@ pub(super) fn parse(text: &str) -> Result<Description> {
     let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
     let (position, line) = lines.next().ok_or_else(|| Error::data("the header is empty"))?;
     let (count, mut description) = record_line(line).map_err(|error| error.at(position))?;
+    let segments = line.split_whitespace().next().and_then(|name| name.split_once('/'));
+    if let Some((_, segments)) = segments {
+        let count: usize = whole(segments, "a number of segments").map_err(|error| error.at(position))?;
+        let segments =
+            lines.take(count).map(|(position, line)| segment_line(line).map_err(|error| error.at(position)));
+        description.segments = segments.collect::<Result<_>>()?;
+        let found = description.segments.len();
+        if count == 0 || found < count {
+            return Err(Error::data(format!("the header claims {count} segments, and describes {found}")));
+        }
+        return Ok(description);
+    }
     for (position, line) in lines.take(count) {
         let signal = signal_line(line, description.signals.len()).map_err(|error| error.at(position))?;
         description.signals.push(signal);
@@ -49,14 +69,23 @@ pub(super) fn parse(text: &str) -> Result<Description> {
     Ok(description)
 }
 
-/// `name signals [frequency[/counter] [samples ...]]`
+/// `name samples`
+fn segment_line(line: &str) -> Result<(String, u64)> {
+    let mut fields = line.split_whitespace();
+    let name = beside(fields.next().unwrap_or_default())?;
+    Ok((name, whole(fields.next().unwrap_or_default(), "a number of samples")?))
+}
+
+fn beside(name: &str) -> Result<String> {
+    if name.contains(['/', '\\', ':']) {
+        return Err(Error::data("a record's file must lie beside its header, and be named without a folder"));
+    }
+    Ok(name.to_owned())
+}
+
+/// `name[/segments] signals [frequency[/counter] [samples ...]]`
 fn record_line(line: &str) -> Result<(usize, Description)> {
     let fields: Vec<_> = line.split_whitespace().collect();
-    if fields[0].contains('/') {
-        return Err(Error::data(
-            "the record has several segments; name the segments' own .hea files, in order",
-        ));
-    }
     let count = whole(fields.get(1).unwrap_or(&""), "a number of signals")?;
     let frequency = match fields.get(2).and_then(|field| field.split(['/', '(']).next()) {
         Some(field) => {
@@ -65,26 +94,27 @@ fn record_line(line: &str) -> Result<(usize, Description)> {
         None => DEFAULT_FREQUENCY,
     };
     let length = fields.get(3).map(|field| whole(field, "a number of samples")).transpose()?;
-    Ok((count, Description { frequency, length: length.filter(|&length| length > 0), signals: Vec::new() }))
+    Ok((
+        count,
+        Description {
+            frequency,
+            length: length.filter(|&length| length > 0),
+            signals: Vec::new(),
+            segments: Vec::new(),
+        },
+    ))
 }
 
 /// `file format[xframe][:skew][+offset] [gain[(baseline)][/units] [bits [zero [first [sum [block [name]]]]]]]`
 fn signal_line(line: &str, index: usize) -> Result<Signal> {
     let fields: Vec<_> = line.split_whitespace().collect();
-    if fields[0].contains(['/', '\\']) {
-        return Err(Error::data("a signal file must lie beside its header, and be named without a folder"));
-    }
     let format = *fields.get(1).unwrap_or(&"");
     let (format, offset) = format.split_once('+').unwrap_or((format, "0"));
     let (format, skew) = format.split_once(':').unwrap_or((format, "0"));
     let (format, frame) = format.split_once('x').unwrap_or((format, "1"));
-    if skew != "0" || frame != "1" {
-        return Err(Error::data(
-            "signals that are skewed, or have several samples a frame, are not supported",
-        ));
-    }
-    let packing =
-        Packing::of(format).ok_or_else(|| expected("format 16, 24, 32, 61, 80, 160 or 212", format))?;
+    let packing = Packing::of(format).ok_or_else(|| {
+        expected("format 8, 16, 24, 32, 61, 80, 160, 212, 310, 311, 508, 516 or 524", format)
+    })?;
 
     let gain = fields.get(2).and_then(|field| field.split('/').next()).unwrap_or("0");
     let zero = *fields.get(4).unwrap_or(&"0");
@@ -93,7 +123,10 @@ fn signal_line(line: &str, index: usize) -> Result<Signal> {
     let gain = number::plain(gain).ok_or_else(|| expected("a gain", gain))?;
     Ok(Signal {
         name: if fields.len() > 8 { fields[8..].join(" ") } else { format!("signal_{}", index + 1) },
-        file: fields[0].to_owned(),
+        file: beside(fields[0])?,
+        frame: whole::<usize>(frame, "a number of samples a frame")?.max(1),
+        skew: whole(skew, "a skew")?,
+        initial: fields.get(5).unwrap_or(&zero).parse().unwrap_or(0),
         packing,
         offset: whole(offset, "a byte offset")?,
         gain: if gain == 0.0 { DEFAULT_GAIN } else { gain },

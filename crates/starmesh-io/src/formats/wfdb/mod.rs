@@ -6,72 +6,107 @@ mod annotations;
 mod beats;
 mod header;
 mod samples;
+mod segment;
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read};
 use std::iter::Peekable;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use annotations::Annotation;
 pub(crate) use beats::Beats;
-use header::Signal;
-use samples::Samples;
+use header::Description;
+use segment::Segment;
 
+use super::Context;
 use crate::columns::names;
 use crate::message::Position;
 use crate::records::{Declared, Header, Reader, Record, Slot, Step};
 use crate::{Error, Result, limits};
 
+/// The column that has the rhythm, if the options make it the label.
+const RHYTHM: &str = "rhythm";
+
 pub(crate) struct Wfdb {
     header: Header,
+    path: PathBuf,
     frequency: f64,
-    length: Option<u64>,
-    files: Vec<SignalFile>,
+    leads: Vec<String>,
+    segment: Segment,
+    /// The names and lengths of the segments to come.
+    segments: std::vec::IntoIter<(String, u64)>,
+    /// Whether segments differ in their signals, which are then told by name.
+    is_variable: bool,
+    frame: Vec<f64>,
     annotations: Peekable<std::vec::IntoIter<Annotation>>,
+    /// The rhythm that the last note began, if rhythms are asked for.
+    rhythm: Option<String>,
     next: u64,
 }
 
-/// A file in which some signals are interleaved.
-struct SignalFile {
-    name: String,
-    samples: Samples<BufReader<File>>,
-    signals: Vec<Signal>,
-}
-
 impl Wfdb {
-    pub(crate) fn open(path: &Path, annotator: Option<&str>) -> Result<Self> {
+    pub(crate) fn open(path: &Path, context: &Context) -> Result<Self> {
         let is_header = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("hea"));
         let path = if is_header { path.to_owned() } else { path.with_extension("hea") };
-        let described = read_header(&path).map_err(|error| error.in_file(path.display()))?;
+        let described = read_header(&path)?;
+        // The first segment names the signals. If it has no samples, that is all that it is for.
+        let first = described.segments.iter().find(|(name, _)| name != "~");
+        let layout =
+            first.map(|(name, _)| read_header(&path.with_file_name(format!("{name}.hea")))).transpose()?;
+        let leads: Vec<_> =
+            layout.as_ref().unwrap_or(&described).signals.iter().map(|signal| signal.name.clone()).collect();
 
-        let mut files = Vec::new();
-        for signals in described.signals.chunk_by(|a, b| a.file == b.file) {
-            let path = path.with_file_name(&signals[0].file);
-            files.push(SignalFile::open(&path, signals).map_err(|error| error.in_file(path.display()))?);
-        }
         let mut header = Header::from_iter([("sample", Declared::Aside), ("time", Declared::Aside)]);
         header.rate = Some(described.frequency);
-        described.signals.iter().for_each(|signal| header.push(&signal.name, Declared::Numeric));
-
-        let path = path.with_extension(annotator.unwrap_or("atr"));
-        let mut annotations = Vec::new();
-        if annotator.is_some() || path.exists() {
-            let read = File::open(&path)
-                .map_err(Error::from)
-                .and_then(|file| annotations::read(BufReader::new(file)));
-            annotations = read.map_err(|error| error.in_file(path.display()))?;
+        leads.iter().for_each(|lead| header.push(lead, Declared::Numeric));
+        let annotator = context.options.annotator.as_deref();
+        let (notes, mut annotations) = (path.with_extension(annotator.unwrap_or("atr")), Vec::new());
+        if annotator.is_some() || notes.exists() {
+            let file = File::open(&notes).map_err(Error::from);
+            let read = file.and_then(|file| annotations::read(BufReader::new(file), described.frequency));
+            annotations = read.map_err(|error| error.in_file(notes.display()))?;
             header.push("mark", Declared::Aside);
             header.push(names::DEFAULT_LABEL, Declared::Aside);
+            header.has_ranges = names::same(context.label(), RHYTHM);
         }
-        let annotations = annotations.into_iter().peekable();
+        if header.has_ranges {
+            header.push(RHYTHM, Declared::Aside);
+        }
         Ok(Self {
+            rhythm: header.has_ranges.then(String::new),
             header,
             frequency: described.frequency,
-            length: described.length,
-            files,
-            annotations,
+            frame: vec![f64::NAN; leads.len()],
+            leads,
+            segment: if described.segments.is_empty() {
+                Segment::open(&path, &described, |number, _| Some(number))?
+            } else {
+                Segment::gap(0)
+            },
+            is_variable: first.is_some_and(|&(_, length)| length == 0),
+            segments: described.segments.into_iter(),
+            path,
+            annotations: annotations.into_iter().peekable(),
             next: 0,
         })
+    }
+
+    /// Moves to the next frame, and says whether there is one.
+    fn advance(&mut self) -> Result<bool> {
+        while !self.segment.read(&mut self.frame)? {
+            let Some((name, length)) = self.segments.next() else { return Ok(false) };
+            self.segment = if name == "~" || length == 0 {
+                Segment::gap(length)
+            } else {
+                let path = self.path.with_file_name(format!("{name}.hea"));
+                let column = |number, name: &str| match self.is_variable {
+                    true => self.leads.iter().position(|lead| lead == name),
+                    false => Some(number).filter(|&number| number < self.leads.len()),
+                };
+                Segment::open(&path, &Description { length: Some(length), ..read_header(&path)? }, column)?
+            };
+        }
+        Ok(true)
     }
 
     fn seconds(&self, sample: u64) -> f64 {
@@ -82,6 +117,7 @@ impl Wfdb {
     fn push_annotations(&mut self, record: &mut Record) {
         let (start, mut beat) = (record.text.len(), None);
         while let Some(annotation) = self.annotations.next_if(|annotation| annotation.sample <= self.next) {
+            annotation.change(&mut self.rhythm);
             if beat.is_none() && annotation.is_beat() {
                 beat = Some(annotation);
             } else {
@@ -90,7 +126,11 @@ impl Wfdb {
             }
         }
         record.slots.push(Slot::Text(start, record.text.len()));
-        beat.into_iter().for_each(|beat| record.push_text(beat));
+        match beat {
+            Some(beat) => record.push_text(beat),
+            None => record.slots.push(Slot::EMPTY),
+        }
+        self.rhythm.iter().for_each(|rhythm| record.push_text(rhythm));
     }
 }
 
@@ -100,46 +140,24 @@ impl Reader for Wfdb {
     }
 
     fn read(&mut self, record: &mut Record, _wait: bool) -> Result<Step> {
-        if Some(self.next) == self.length {
+        record.start(Position::Row(self.next));
+        if !self.advance().map_err(|error| error.at(record.position))? {
             return Ok(Step::End);
         }
-        record.start(Position::Row(self.next));
         record.push_number(self.next as f64);
         record.push_number(self.seconds(self.next));
-        for SignalFile { name, samples, signals } in &mut self.files {
-            for signal in signals.iter() {
-                match samples.next() {
-                    Ok(sample) => {
-                        record.push_number(sample.map_or(f64::NAN, |sample| signal.physical(sample)))
-                    }
-                    Err(error)
-                        if error.kind() == std::io::ErrorKind::UnexpectedEof && self.length.is_none() =>
-                    {
-                        return Ok(Step::End);
-                    }
-                    Err(error) => return Err(Error::from(error).in_file(name).at(record.position)),
-                }
-            }
-        }
+        self.frame.iter().for_each(|&value| record.push_number(value));
         self.push_annotations(record);
         self.next += 1;
         Ok(Step::Row)
     }
 }
 
-impl SignalFile {
-    fn open(path: &Path, signals: &[Signal]) -> Result<Self> {
-        if signals.iter().any(|signal| signal.packing != signals[0].packing) {
-            return Err(Error::data("the header gives this one file several formats"));
-        }
-        let mut file = File::open(path)?;
-        file.seek(SeekFrom::Start(signals[0].offset))?;
-        let samples = Samples::new(BufReader::new(file), signals[0].packing);
-        Ok(Self { name: path.display().to_string(), samples, signals: signals.to_vec() })
-    }
+fn read_header(path: &Path) -> Result<Description> {
+    parse_header(path).map_err(|error| error.in_file(path.display()))
 }
 
-fn read_header(path: &Path) -> Result<header::Description> {
+fn parse_header(path: &Path) -> Result<Description> {
     let mut bytes = Vec::new();
     File::open(path)?.take(limits::HEADER_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limits::HEADER_BYTES {

@@ -1,9 +1,14 @@
 //! The ways that signal files pack their samples.
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Packing {
+    /// Nothing is stored, and every sample is missing.
+    Absent,
+    /// A byte for the change from the signal's last sample.
+    Differences,
     /// Two's complement in this many bytes, least significant first.
     Signed(usize),
     /// Two bytes, most significant first.
@@ -12,11 +17,19 @@ pub(super) enum Packing {
     Offset(usize),
     /// Two 12-bit samples in three bytes, whose middle one has the top bits of both.
     Pairs,
+    /// Three 10-bit samples in two words, whose top five bits each are half of the third.
+    SplitTriples,
+    /// Three 10-bit samples side by side in four bytes.
+    Triples,
+    /// FLAC with this many bits.
+    Flac(u32),
 }
 
 impl Packing {
     pub(super) fn of(format: &str) -> Option<Self> {
         Some(match format {
+            "0" => Self::Absent,
+            "8" => Self::Differences,
             "16" => Self::Signed(2),
             "24" => Self::Signed(3),
             "32" => Self::Signed(4),
@@ -24,43 +37,62 @@ impl Packing {
             "80" => Self::Offset(1),
             "160" => Self::Offset(2),
             "212" => Self::Pairs,
+            "310" => Self::SplitTriples,
+            "311" => Self::Triples,
+            "508" => Self::Flac(8),
+            "516" => Self::Flac(16),
+            "524" => Self::Flac(24),
             _ => return None,
         })
     }
-}
 
-pub(super) struct Samples<R> {
-    bytes: R,
-    packing: Packing,
-    /// The top bits of the second sample of a pair.
-    pending: Option<u32>,
-}
-
-impl<R: Read> Samples<R> {
-    pub(super) fn new(bytes: R, packing: Packing) -> Self {
-        Self { bytes, packing, pending: None }
+    fn bits(self) -> u32 {
+        match self {
+            Self::Absent | Self::Differences => 8,
+            Self::Signed(size) | Self::Offset(size) => 8 * size as u32,
+            Self::BigEndian => 16,
+            Self::Pairs => 12,
+            Self::SplitTriples | Self::Triples => 10,
+            Self::Flac(bits) => bits,
+        }
     }
 
-    /// The next sample, or `None` if it is the format's lowest value, which marks it as missing.
-    pub(super) fn next(&mut self) -> io::Result<Option<i32>> {
-        let (raw, bits) = match (self.packing, self.pending.take()) {
-            (Packing::Signed(size), _) => (self.little_endian(size)?, 8 * size),
-            (Packing::BigEndian, _) => (self.little_endian(2)?.swap_bytes() >> 16, 16),
-            (Packing::Offset(size), _) => (self.little_endian(size)? ^ (1 << (8 * size - 1)), 8 * size),
-            (Packing::Pairs, Some(top)) => (top << 8 | self.little_endian(1)?, 12),
-            (Packing::Pairs, None) => {
-                let both = self.little_endian(2)?;
-                self.pending = Some(both >> 12);
-                (both, 12)
-            }
+    /// The lowest value, which marks a sample as missing.
+    pub(super) fn missing(self) -> i32 {
+        if self == Self::Differences { i32::MIN } else { i32::MIN >> (32 - self.bits()) }
+    }
+
+    /// Adds the samples of the next few bytes to `samples`. The file's last group may be cut short.
+    pub(super) fn unpack(self, bytes: &mut impl Read, samples: &mut VecDeque<i32>) -> io::Result<()> {
+        let size = match self {
+            Self::Absent | Self::Flac(_) => 0,
+            Self::Pairs => 3,
+            Self::SplitTriples | Self::Triples => 4,
+            _ => self.bits() as usize / 8,
         };
-        let at_top = (raw << (32 - bits)) as i32;
-        Ok((at_top != i32::MIN).then_some(at_top >> (32 - bits)))
-    }
-
-    fn little_endian(&mut self, size: usize) -> io::Result<u32> {
-        let mut bytes = [0; 4];
-        self.bytes.read_exact(&mut bytes[..size])?;
-        Ok(u32::from_le_bytes(bytes))
+        let mut group = [0; 4];
+        let mut found = 0;
+        while found < size
+            && let count @ 1.. = bytes.read(&mut group[found..size])?
+        {
+            found += count;
+        }
+        let word = u32::from_le_bytes(group);
+        let raw: &[(usize, u32)] = match self {
+            Self::BigEndian => &[(2, word.swap_bytes() >> 16)],
+            Self::Offset(size) => &[(size, word ^ (1 << (8 * size - 1)))],
+            Self::Pairs => &[(2, word), (3, (word >> 4) & 0xf00 | word >> 16)],
+            Self::SplitTriples => {
+                &[(2, word >> 1), (4, word >> 17), (4, (word >> 11) & 0x1f | (word >> 27) << 5)]
+            }
+            Self::Triples => &[(2, word), (3, word >> 10), (4, word >> 20)],
+            Self::Absent => &[(0, 0x80)],
+            _ => &[(size, word)],
+        };
+        let spare = 32 - self.bits();
+        samples.extend(
+            raw.iter().filter(|(needs, _)| *needs <= found).map(|(_, raw)| (raw << spare) as i32 >> spare),
+        );
+        Ok(())
     }
 }

@@ -1,5 +1,8 @@
 //! Where bytes come from.
 
+pub(crate) mod parts;
+pub(crate) mod signature;
+
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -14,12 +17,23 @@ use crate::Result;
 pub struct Input {
     pub(crate) name: String,
     origin: Origin,
-    is_in_memory: bool,
+    /// Columns that the folders above a data set's part stand for.
+    pub(crate) constants: Vec<(String, String)>,
 }
 
 enum Origin {
     Path(PathBuf),
+    Memory(Memory),
     Stream(Box<dyn Read + Send>),
+}
+
+#[derive(Clone)]
+struct Memory(Arc<dyn AsRef<[u8]> + Send + Sync>);
+
+impl AsRef<[u8]> for Memory {
+    fn as_ref(&self) -> &[u8] {
+        (*self.0).as_ref()
+    }
 }
 
 impl Input {
@@ -29,28 +43,37 @@ impl Input {
         if path == Path::new("-") {
             return Self::stream("standard input", io::stdin());
         }
-        Self { name: path.display().to_string(), origin: Origin::Path(path), is_in_memory: false }
+        Self { name: path.display().to_string(), origin: Origin::Path(path), constants: Vec::new() }
     }
 
     /// Bytes that are read once, as from a pipe. Messages call them `name`.
     pub fn stream(name: impl Into<String>, bytes: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), origin: Origin::Stream(Box::new(bytes)), is_in_memory: false }
+        Self { name: name.into(), origin: Origin::Stream(Box::new(bytes)), constants: Vec::new() }
     }
 
     /// A whole file that is in memory. As in any file, later rows settle what the first leaves in doubt.
-    pub fn bytes(name: impl Into<String>, bytes: impl AsRef<[u8]> + Send + 'static) -> Self {
-        Self { is_in_memory: true, ..Self::stream(name, io::Cursor::new(bytes)) }
+    pub fn bytes(name: impl Into<String>, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self { name: name.into(), origin: Origin::Memory(Memory(Arc::new(bytes))), constants: Vec::new() }
+    }
+
+    /// The same bytes for a second reading, unless they can be read only once.
+    pub(crate) fn again(&self) -> Option<Self> {
+        let origin = match &self.origin {
+            Origin::Memory(bytes) => Origin::Memory(bytes.clone()),
+            _ => Origin::Path(self.as_file()?.to_owned()),
+        };
+        Some(Self { name: self.name.clone(), origin, constants: Vec::new() })
     }
 
     /// Whether it is all there already, and so can be looked ahead in.
     pub(crate) fn is_whole(&self) -> bool {
-        self.is_in_memory || self.as_file().is_some()
+        matches!(self.origin, Origin::Memory(_)) || self.as_file().is_some()
     }
 
     pub(crate) fn as_path(&self) -> Option<&Path> {
         match &self.origin {
             Origin::Path(path) => Some(path),
-            Origin::Stream(_) => None,
+            Origin::Memory(_) | Origin::Stream(_) => None,
         }
     }
 
@@ -63,6 +86,7 @@ impl Input {
     pub(crate) fn open(self, progress: &Progress) -> Result<Bytes> {
         let raw: Box<dyn Read + Send> = match self.origin {
             Origin::Path(path) => Box::new(File::open(path)?),
+            Origin::Memory(bytes) => Box::new(io::Cursor::new(bytes)),
             Origin::Stream(stream) => stream,
         };
         let mut bytes = BufReader::new(Counted { raw, progress: progress.clone() });

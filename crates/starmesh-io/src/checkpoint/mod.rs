@@ -1,6 +1,8 @@
 //! What a source must remember to go on in a later run.
 
-use std::borrow::Cow;
+mod stored;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +11,8 @@ use crate::columns::names;
 use crate::message::message;
 use crate::stream::gaps::LastValues;
 use crate::stream::timeline::Paces;
-use crate::{Decimal, Error, ImageSize, Options, Result, Separator, limits};
+use crate::values::time::{Clock, DAY_SECONDS, Time, rounded};
+use crate::{DateOrder, Decimal, Error, ImageSize, Options, Result, Separator};
 
 /// A stream's dialect, column roles, last values and row count.
 #[derive(Debug, Clone, Default)]
@@ -23,6 +26,24 @@ pub struct Checkpoint {
     pub(crate) last: LastValues,
     pub(crate) paces: Paces,
     kept: Kept,
+    pub(crate) later: Later,
+}
+
+/// What later releases added. It is stored as it is, so its fields never change.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Later {
+    missing_values: Vec<String>,
+    rate: Option<f64>,
+    start: Option<String>,
+    series: Option<String>,
+    pub date_order: Option<String>,
+    /// The second at which the recording starts, and the seconds in one unit of a time that is a plain number.
+    pub timebase: Option<(f64, f64)>,
+    /// No step of up to this many seconds is a gap, since rows have been seen to come in bursts.
+    pub burst: Option<f64>,
+    /// The features that go far below 0.
+    pub deep: BTreeSet<usize>,
+    pub shifts: BTreeMap<usize, f64>,
 }
 
 /// The options that hold for later runs too. It is stored as it is, so its fields never change.
@@ -37,8 +58,7 @@ struct Kept {
 impl Checkpoint {
     /// The checkpoint of a stream that was not read by a source, of which only the features' names are known.
     pub fn of_features(names: &[String]) -> Self {
-        let columns =
-            names.iter().map(|name| Column { name: name.clone(), role: Role::Feature(1) }).collect();
+        let columns = names.iter().map(|name| Column::new(name, Role::Feature(1))).collect();
         Self { layout: Layout { columns, time: None }, ..Self::default() }
     }
 
@@ -56,7 +76,9 @@ impl Checkpoint {
     pub fn for_new_stream(mut self) -> Self {
         self.layout.columns.retain(|column| matches!(column.role, Role::Feature(_)));
         let kept = Kept { key_from_name: None, ..self.kept };
-        Self { layout: self.layout, image_size: self.image_size, kept, ..Self::default() }
+        let Later { missing_values, deep, shifts, .. } = self.later;
+        let later = Later { missing_values, deep, shifts, ..Later::default() };
+        Self { layout: self.layout, image_size: self.image_size, kept, later, ..Self::default() }
     }
 
     /// The name of the key column, if there is one.
@@ -95,7 +117,7 @@ impl Checkpoint {
         for (name, role) in [(key, Role::Key), (label, Role::Label)] {
             if self.layout.named(role) != name {
                 self.layout.columns.retain(|column| column.role != role && Some(&*column.name) != name);
-                self.layout.columns.extend(name.map(|name| Column { name: name.into(), role }));
+                self.layout.columns.extend(name.map(|name| Column::new(name, role)));
             }
         }
         Self { unlabelled: unlabelled.into(), ..self }
@@ -127,6 +149,7 @@ impl Checkpoint {
             max_gap: options.max_gap,
             beats: options.beats,
         };
+        self.adopt_later(options)?;
         if self.rows > 0 && options.key.is_some() && self.key_column().is_none() {
             return Err(Error::usage(
                 "the saved state has no keys; give it to --from to start each key from it",
@@ -143,113 +166,45 @@ impl Checkpoint {
         Ok(())
     }
 
-    /// Bytes that every later release can read.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut last: Vec<_> =
-            self.last.0.iter().map(|(key, row)| (Cow::from(key), Cow::from(row))).collect();
-        last.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        // With many keys, a buffer that grew by doubling would leave megabytes of holes in the heap.
-        let size: usize = last.iter().map(|(key, row)| key.len() + size_of_val(&**row) + 16).sum();
-        let stored = Stored::V1 {
-            rows: self.rows,
-            columns: self
-                .layout
-                .columns
-                .iter()
-                .map(|column| (column.name.clone(), column.role.into()))
-                .collect(),
-            time: self.layout.time.clone(),
-            separator: self.separator.map(|separator| separator.to_string()),
-            decimal: self.decimal.map(|mark| mark.to_string()),
-            image_size: self.image_size.map(|size| size.to_string()),
-            unlabelled: self.unlabelled.clone(),
-            last,
-            paces: self.paces.clone(),
-            kept: self.kept.clone(),
+    fn adopt_later(&mut self, options: &mut Options) -> Result<()> {
+        if options.rate.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
+            return Err(Error::usage("--rate: expected a number above 0"));
+        }
+        let later = &mut self.later;
+        if options.start.is_some() && options.start != later.start {
+            self.paces.clear();
+        }
+        options.rate = options.rate.or(later.rate);
+        options.start = options.start.take().or(later.start.take());
+        options.series = options.series.take().or(later.series.take());
+        (later.rate, later.start, later.series) =
+            (options.rate, options.start.clone(), options.series.clone());
+        for code in options.missing_values.iter().map(|code| code.trim().to_owned()) {
+            if !later.missing_values.contains(&code) {
+                later.missing_values.push(code);
+            }
+        }
+        options.missing_values.clone_from(&later.missing_values);
+        Ok(())
+    }
+
+    /// The order of dates that an earlier run found.
+    pub(crate) fn date_order(&self) -> Option<DateOrder> {
+        self.later.date_order.as_ref()?.parse().ok()
+    }
+
+    /// The seconds from the start of the recording to the row with this time, or failing that, this number.
+    pub(crate) fn seconds_at(&self, time: Option<&str>, row: u64) -> Option<f64> {
+        let by_time = || {
+            let ((start, unit), time) = (self.later.timebase?, Time::recognise(time?, self.date_order())?);
+            let seconds = time.seconds(unit) - start;
+            Some(if time.clock == Clock::Day { seconds.rem_euclid(DAY_SECONDS) } else { seconds })
         };
-        postcard::to_extend(&stored, Vec::with_capacity(size)).expect("writing to a vector cannot fail")
+        by_time().or_else(|| Some(row as f64 / self.later.rate?)).map(rounded)
     }
 
-    /// Reads what [`Self::to_bytes`] wrote.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::decode(bytes).ok_or_else(|| {
-            Error::data("the saved description of the input is damaged, or from a newer release")
-        })
-    }
-
-    fn decode(bytes: &[u8]) -> Option<Self> {
-        let Stored::V1 { rows, columns, time, separator, decimal, image_size, unlabelled, last, paces, kept } =
-            postcard::from_bytes(bytes).ok()?;
-        let columns = columns.into_iter().map(|(name, role)| Column { name, role: role.into() }).collect();
-        let layout = Layout { columns, time };
-        let width = layout.features().try_fold(0usize, |sum, (_, width)| sum.checked_add(width))?;
-        let is_sound =
-            |row: &[f64]| row.len() == width && !row.iter().any(|value| value.abs() > limits::MAGNITUDE);
-        (width <= limits::FEATURES && rows < 1 << 62 && last.iter().all(|(_, row)| is_sound(row))).then_some(
-            Self {
-                rows,
-                layout,
-                separator: separator.map(|word| word.parse()).transpose().ok()?,
-                decimal: decimal.map(|word| word.parse()).transpose().ok()?,
-                image_size: image_size.map(|size| size.parse()).transpose().ok()?,
-                unlabelled,
-                last: LastValues(last.into_iter().map(|(key, row)| (key.into(), row.into())).collect()),
-                paces,
-                kept,
-            },
-        )
-    }
-}
-
-/// The stored form. A released variant never changes: add another.
-#[derive(Serialize, Deserialize)]
-enum Stored<'a> {
-    V1 {
-        rows: u64,
-        columns: Vec<(String, StoredRole)>,
-        time: Option<String>,
-        separator: Option<String>,
-        decimal: Option<String>,
-        image_size: Option<String>,
-        unlabelled: Vec<String>,
-        last: Vec<(Cow<'a, str>, Cow<'a, [f64]>)>,
-        paces: Paces,
-        kept: Kept,
-    },
-}
-
-#[derive(Serialize, Deserialize)]
-enum StoredRole {
-    Feature(u32),
-    Label,
-    Key,
-    Passed,
-    PresumedText,
-    Dropped,
-}
-
-impl From<Role> for StoredRole {
-    fn from(role: Role) -> Self {
-        match role {
-            Role::Feature(width) => Self::Feature(width as u32),
-            Role::Label => Self::Label,
-            Role::Key => Self::Key,
-            Role::Passed => Self::Passed,
-            Role::PresumedText => Self::PresumedText,
-            Role::Dropped => Self::Dropped,
-        }
-    }
-}
-
-impl From<StoredRole> for Role {
-    fn from(role: StoredRole) -> Self {
-        match role {
-            StoredRole::Feature(width) => Self::Feature(width as usize),
-            StoredRole::Label => Self::Label,
-            StoredRole::Key => Self::Key,
-            StoredRole::Passed => Self::Passed,
-            StoredRole::PresumedText => Self::PresumedText,
-            StoredRole::Dropped => Self::Dropped,
-        }
+    /// What is taken off each feature whose column began empty: its first number. Rows from elsewhere need the same.
+    pub fn shifts(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.later.shifts.iter().map(|(&feature, &shift)| (feature, shift))
     }
 }

@@ -1,0 +1,50 @@
+"""Files, read as the command line reads them."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from starmesh import _core
+from starmesh._warn import warn
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The usable rows of some files."""
+
+    rows: NDArray[np.float64]
+    labels: list[str | None]
+    #: Each row's key, if `key` or `key_from_name` was given.
+    keys: list[str] | None
+    #: Whether rows that share a label are a marked range.
+    ranges: bool
+    #: Each feature's name, unless some column gives several.
+    features: list[str] | None
+    #: The columns that are passed through, as text.
+    passed: dict[str, list[str]]
+    #: Rows a second, if the file states it or has times.
+    rate: float | None
+
+
+def read(*paths: str | os.PathLike[str], **options: object) -> Table:
+    """Reads files of any format that the command line takes, as one table in memory.
+
+    The options are its flags for reading, with underscores: `labels="marks.txt"`, `features=["x", "y"]`,
+    `missing_value=-1`. What the command would say on standard error comes as warnings.
+    """
+    if not paths:
+        raise TypeError("read() needs a path")
+    settings = [
+        (name, str(item).lower() if isinstance(item, bool) else str(item))
+        for name, value in options.items()
+        for item in (value if isinstance(value, list | tuple) else [value])
+        if item is not None
+    ]
+    found = _core.read(paths, settings)
+    for notice in found["notices"]:
+        warn(notice)
+    passed, labels = dict(found["passed"]), found["labels"]
+    rows = found["values"].reshape(len(labels), found["width"])
+    return Table(rows, labels, passed.get(found["key"]), found["ranges"], found["names"], passed, found["rate"])

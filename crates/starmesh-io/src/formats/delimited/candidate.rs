@@ -1,0 +1,103 @@
+//! Lines near the top of a table, and what their cells look like.
+
+use std::collections::HashSet;
+
+use crate::Separator;
+use crate::records::{Bookmark, Record, Split, Splitter};
+use crate::values::{number, time, unit};
+
+/// A line near the top, with the lines that its quotes take in.
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub text: String,
+    pub line: u64,
+    pub before: Bookmark,
+    pub after: Bookmark,
+}
+
+impl Candidate {
+    pub(super) fn cells(&self, separator: Separator) -> Vec<String> {
+        let mut record = Record::default();
+        match Splitter::new(separator).split(&self.text, &mut record) {
+            Ok(Split::Whole) => record.texts().map(str::to_owned).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The cells as column names. NumPy's `savetxt` puts `# ` before them.
+    pub(super) fn names(&self, separator: Separator) -> Vec<String> {
+        let mut names = self.cells(separator);
+        match names.first_mut() {
+            Some(first) if first == "#" && separator == Separator::Spaces => _ = names.remove(0),
+            Some(first) if first.starts_with("# ") => *first = first[2..].to_owned(),
+            _ => {}
+        }
+        names
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Empty,
+    Number,
+    Time,
+    Word,
+}
+
+impl Kind {
+    pub(super) fn of(cell: &str) -> Self {
+        match () {
+            () if number::is_missing(cell) => Self::Empty,
+            () if number::is_meant_as_number(cell)
+                || unit::split(cell).is_some_and(|(_, unit)| unit::is_known(unit)) =>
+            {
+                Self::Number
+            }
+            () if time::is_date(cell) => Self::Time,
+            () => Self::Word,
+        }
+    }
+}
+
+pub(super) fn has_numbers(cells: &[String]) -> bool {
+    cells.iter().any(|cell| Kind::of(cell) == Kind::Number)
+}
+
+/// Whether two lines could be rows of one table. One cell may be bad or left out, but not the first.
+pub(super) fn are_alike(a: &[String], b: &[String]) -> bool {
+    let kind = |cells: &[String], index: usize| cells.get(index).map(|cell| Kind::of(cell));
+    let differs = |&index: &usize| match [kind(a, index), kind(b, index)] {
+        [Some(Kind::Empty), _]
+        | [_, Some(Kind::Empty)]
+        | [None, Some(Kind::Word)]
+        | [Some(Kind::Word), None] => false,
+        [a, b] => a != b,
+    };
+    let width = a.len().max(b.len());
+    !differs(&0) && (a.len() > 1) == (b.len() > 1) && (1..width).filter(differs).count() <= 1 + width / 8
+}
+
+/// How many columns a line would name well: each name is its own, and no unit.
+pub(super) fn merit_as_header(cells: &[String]) -> usize {
+    let is_name =
+        |cell: &&String| !cell.is_empty() && (cell.chars().count() == 1 && *cell != "%" || !is_unit(cell));
+    cells.iter().filter(is_name).collect::<HashSet<_>>().len()
+}
+
+fn is_unit(cell: &str) -> bool {
+    unit::is_known(cell) && (cell.len() <= 10 || cell.starts_with(['(', '[']))
+}
+
+/// Whether a line between the header and a `row` says more of the columns, as units do, and is no bad row.
+pub(super) fn describes(cells: &[String], row: &[String]) -> bool {
+    let over_numbers =
+        || cells.iter().zip(row).filter(|(_, below)| Kind::of(below) == Kind::Number).map(|(cell, _)| cell);
+    let words: HashSet<_> = over_numbers().filter(|cell| Kind::of(cell) == Kind::Word).collect();
+    cells.iter().all(|cell| Kind::of(cell) != Kind::Time)
+        && (words.len() > 1 || words.iter().any(|word| is_unit(word)))
+}
+
+/// Whether a line is only drawn, as `-----` under a header is.
+pub(super) fn is_rule(text: &str) -> bool {
+    ["---", "===", "***"].iter().any(|run| text.contains(run)) && !text.contains(char::is_alphanumeric)
+}

@@ -1,0 +1,55 @@
+//! What a file's first bytes say of its format.
+
+use crate::{Error, Format, Result};
+
+const SAVE_AS_TABLE: &str = "save its rows as CSV or Parquet";
+const CONVERT_SOUND: &str = "convert its sound, as with ffmpeg -i FILE sound.wav";
+
+/// Binary formats that are not read: where their mark is, the mark, their name and the mend.
+const OTHERS: [(usize, &[u8], &str, &str); 19] = [
+    (0, b"PK\x03\x04", "a zip archive or a workbook", "unpack it, or save the sheet as CSV"),
+    (0, b"\xd0\xcf\x11\xe0", "an old Excel workbook", "save the sheet as CSV"),
+    (257, b"ustar\0", "a tar archive", "unpack it"),
+    (257, b"ustar  \0", "a tar archive", "unpack it"),
+    (0, b"\x28\xb5\x2f\xfd", "compressed with Zstandard", "unpack it"),
+    (0, b"\xfd7zXZ\0", "compressed with xz", "unpack it"),
+    (4, b"1AY&SY", "compressed with bzip2", "unpack it"),
+    (0, b"7z\xbc\xaf", "a 7-Zip archive", "unpack it"),
+    (0, b"\x89HDF", "an HDF5 or NetCDF file", SAVE_AS_TABLE),
+    (0, b"MATLAB 5.0 MAT", "a MATLAB file", SAVE_AS_TABLE),
+    (0, b"SQLite format 3\0", "an SQLite database", SAVE_AS_TABLE),
+    (0, b"ARROW1\0", "an Arrow or Feather file", SAVE_AS_TABLE),
+    (0, b"TDSm", "a TDMS file", SAVE_AS_TABLE),
+    (0, b"%PDF-", "a PDF document", SAVE_AS_TABLE),
+    (0, b"\x89PNG", "a PNG image", "name the folder that holds the images"),
+    (0, b"\xff\xd8\xff", "a JPEG image", "name the folder that holds the images"),
+    (0, b"OggS\0", "an Ogg file", CONVERT_SOUND),
+    (0, b"ID3\x03", "an MP3 file", CONVERT_SOUND),
+    (4, b"ftyp", "an MP4 or QuickTime file", CONVERT_SOUND),
+];
+
+/// The format of a file that begins with `start`, unless it is text. One that was `named` is believed.
+pub(crate) fn format(start: &[u8], named: Option<Format>, has_encoding: bool) -> Result<Option<Format>> {
+    let has = |at: usize, mark: &[u8]| start.get(at..).is_some_and(|rest| rest.starts_with(mark));
+    if let Some((.., name, mend)) = OTHERS.iter().find(|(at, mark, ..)| has(*at, mark)) {
+        return Err(Error::data(format!("this is {name}; {mend}")));
+    }
+    let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=25 | 28..=31);
+    Ok(Some(match named {
+        Some(named) => named,
+        None if has(0, b"PAR1\x15") => Format::Parquet,
+        None if has(0, b"\x93NUM") => Format::Npy,
+        None if has(8, b"WAVE") && (has(0, b"RIF") || has(0, b"RF64")) => Format::Wav,
+        None if has(0, b"fLaC\0") || has(0, b"fLaC\x80") => Format::Flac,
+        None if has(0, b"\xffBIOSEMI") || has(0, b"0       ") && has(170, b".") && has(173, b".") => {
+            Format::Edf
+        }
+        None if has_encoding || has(0, b"\xff\xfe") || has(0, b"\xfe\xff") => return Ok(None),
+        None if start.iter().filter(is_control).count() > 1 + start.len() / 50 => {
+            return Err(Error::data(format!(
+                "this is a binary file, of no format that can be read; {SAVE_AS_TABLE}"
+            )));
+        }
+        None => return Ok(None),
+    }))
+}

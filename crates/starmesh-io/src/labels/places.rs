@@ -1,0 +1,85 @@
+//! Where each label of a table starts and ends.
+
+use super::align::Alignment;
+use super::selection::By;
+use super::{Data, LabelTable};
+use crate::columns::clock::Timing;
+use crate::message::{Position, quoted};
+use crate::values::time::{self, DAY_SECONDS, Time};
+use crate::values::{number, unit};
+use crate::{DateOrder, Error, Result};
+
+pub(super) struct Places<'a> {
+    table: &'a LabelTable,
+    data: &'a Data<'a>,
+    start: usize,
+    by: By,
+    pub(super) order: Option<DateOrder>,
+    /// Unless the places are rows.
+    pub(super) alignment: Option<Alignment>,
+}
+
+impl<'a> Places<'a> {
+    pub(super) fn new(table: &'a LabelTable, start: usize, by: By, data: &'a Data) -> Self {
+        let columns =
+            table.ends.iter().flat_map(|ends| [ends.end].into_iter().chain(ends.date)).chain([start]);
+        let own_order = || time::only_order(columns.flat_map(|column| table.column(column)));
+        let order = data.options.date_order.or_else(own_order).or(data.timing.order);
+        Self { table, data, start, by, order, alignment: None }
+    }
+
+    fn time(&self, cells: &[String], column: usize) -> Result<Time> {
+        match self.table.ends.as_ref().and_then(|ends| ends.date) {
+            Some(date) => Time::parse(&format!("{} {}", cells[date], cells[column]), self.order),
+            None => Time::parse(&cells[column], self.order),
+        }
+    }
+
+    pub(super) fn align(&mut self, rows: impl Iterator<Item = &'a (Position, Vec<String>)>) -> Result<()> {
+        let starts =
+            rows.map(|(position, cells)| self.time(cells, self.start).map_err(|error| error.at(*position)));
+        let Some(last) =
+            starts.collect::<Result<Vec<_>>>()?.into_iter().max_by(|a, b| a.value.total_cmp(&b.value))
+        else {
+            return Ok(());
+        };
+        let named = self.table.names.get(self.start).and_then(|name| unit::of_time_named(name));
+        let unit = self.table.ends.as_ref().map_or(named, |ends| ends.units[0]);
+        // Another column's values are compared as they are written.
+        let plain = Timing {
+            unit: unit.or(time::unix_unit(last.value)).unwrap_or(1.0),
+            first: Some(Time { value: f64::MIN, ..last }),
+            ..Timing::default()
+        };
+        let timing = if self.by == By::Time { self.data.timing } else { &plain };
+        self.alignment = Some(Alignment::new(last, unit, &Data { timing, ..*self.data })?);
+        Ok(())
+    }
+
+    fn place(&self, cells: &[String], column: usize) -> Result<f64> {
+        let Some(alignment) = &self.alignment else {
+            let row = number::plain(&cells[column]).filter(|row| *row >= 0.0 && row.fract() == 0.0);
+            return row.ok_or_else(|| Error::data(format!("{} is not a row number", quoted(&cells[column]))));
+        };
+        alignment.place(self.time(cells, column)?)
+    }
+
+    pub(super) fn of(&self, cells: &[String]) -> Result<[f64; 2]> {
+        let start = self.place(cells, self.start)?;
+        let Some(ends) = &self.table.ends else { return Ok([start; 2]) };
+        let end = match &self.alignment {
+            _ if ends.is_duration && number::is_missing(&cells[ends.end]) => start,
+            None if ends.is_duration => start + (self.place(cells, ends.end)? - 1.0).max(0.0),
+            Some(alignment) if ends.is_duration => {
+                let length = Time::parse(&cells[ends.end], None)?;
+                let unit = ends.units[1].unwrap_or(alignment.own_unit);
+                alignment.in_unit(start * alignment.unit + length.seconds(unit))
+            }
+            Some(alignment) if ends.date.is_some() && self.place(cells, ends.end)? < start => {
+                self.place(cells, ends.end)? + alignment.in_unit(DAY_SECONDS)
+            }
+            _ => self.place(cells, ends.end)?,
+        };
+        if end < start { Err(Error::data("the range ends before it starts")) } else { Ok([start, end]) }
+    }
+}

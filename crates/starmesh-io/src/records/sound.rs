@@ -1,0 +1,65 @@
+//! Sound as rows: the time, and each channel's sample from -1 to 1.
+
+use super::{Declared, Header, Reader, Record, Step};
+use crate::message::{Message, Position};
+use crate::values::time;
+use crate::{Error, Result};
+
+/// The samples of some format of sound.
+pub(crate) trait Blocks: Send {
+    /// Adds some whole frames to `samples`, with the channels interleaved. It adds none at the end.
+    fn next(&mut self, samples: &mut Vec<f64>) -> Result<()>;
+
+    fn take_notice(&mut self) -> Option<Message> {
+        None
+    }
+}
+
+pub(crate) struct Sound<B> {
+    blocks: B,
+    header: Header,
+    rate: f64,
+    samples: Vec<f64>,
+    used: usize,
+    next: u64,
+}
+
+impl<B: Blocks + 'static> Sound<B> {
+    pub(crate) fn open(blocks: B, channels: usize, rate: u32) -> Result<Box<dyn Reader>> {
+        if channels == 0 || rate == 0 {
+            return Err(Error::data("the header gives no channels or no rate"));
+        }
+        let mut header = Header { rate: Some(rate.into()), is_recording: true, ..Header::default() };
+        header.push("time", Declared::Aside);
+        (1..=channels).for_each(|channel| header.push(format!("channel_{channel}"), Declared::Numeric));
+        Ok(Box::new(Self { blocks, header, rate: rate.into(), samples: Vec::new(), used: 0, next: 0 }))
+    }
+}
+
+impl<B: Blocks> Reader for Sound<B> {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn read(&mut self, record: &mut Record, wait: bool) -> Result<Step> {
+        record.start(Position::Row(self.next));
+        if self.used == self.samples.len() {
+            if !wait {
+                return Ok(Step::Pending);
+            }
+            self.samples.clear();
+            self.used = 0;
+            self.blocks.next(&mut self.samples).map_err(|error| error.at(record.position))?;
+        }
+        let channels = self.header.names.len() - 1;
+        let Some(frame) = self.samples.get(self.used..self.used + channels) else { return Ok(Step::End) };
+        record.push_number(time::rounded(self.next as f64 / self.rate));
+        frame.iter().for_each(|&sample| record.push_number(sample));
+        (self.used, self.next) = (self.used + channels, self.next + 1);
+        Ok(Step::Row)
+    }
+
+    fn take_notices(&mut self) -> Vec<Message> {
+        Vec::from_iter(self.blocks.take_notice())
+    }
+}
