@@ -136,7 +136,9 @@ def test_wfdb_annotations_have_their_own_resolution_and_rhythms(label, tmp_path)
     wfdb.wrann("r", "atr", np.array([100, 200, 600, 700]), fs=1000, write_dir=tmp_path, **notes)
     beats = given(label(tmp_path / "r.hea", *CHEAP))
     assert {row: beat for row, beat in enumerate(beats) if beat} == {20: "N", 70: "V"}
-    assert given(label(tmp_path / "r.hea", "--label-column", "rhythm", *CHEAP)) == [""] * 10 + ["N"] * 50 + ["AFIB"] * 40
+    assert (
+        given(label(tmp_path / "r.hea", "--label-column", "rhythm", *CHEAP)) == [""] * 10 + ["N"] * 50 + ["AFIB"] * 40
+    )
 
 
 def test_parquet_types_equal_pyarrows(label, tmp_path):
@@ -194,3 +196,17 @@ def test_images_keep_their_depth_order_and_clear_background(binary, label, tmp_p
     (tmp_path / "in/2.png").write_text("no image")
     done = subprocess.run([binary, "label", tmp_path / "in"], check=False, capture_output=True, text=True)
     assert done.returncode == 1 and '"2.png"' in done.stderr and "--on-bad-row" in done.stderr
+
+
+@pytest.mark.parametrize("tool, name", [("audacity", "e.txt"), ("bids", "e.tsv"), ("label-studio", "e.json")])
+def test_events_and_marks_written_for_a_tool_are_read_back(tool, name, binary, label, tmp_path):
+    times = pd.date_range("2024-01-31 10:00", periods=60, freq="250ms")
+    frame = pd.DataFrame({"time": times, "x": np.repeat([0, 9, 0], 20) + np.arange(60) % 3 / 10})
+    frame.assign(label=pd.Series({0: "low", 20: "high"})).to_csv(tmp_path / "in.csv", index=False)
+    answers = label(tmp_path / "in.csv", *CHEAP, "--events", tmp_path / name, "--events-format", tool)
+    assert given(label(tmp_path / "in.csv", *CHEAP, "--labels", tmp_path / name)) == answers["prediction"].tolist()
+
+    label(tmp_path / "in.csv", *CHEAP, "--state", tmp_path / "state")
+    export = [binary, "labels", "export", tmp_path / "state", "--format", tool]
+    (tmp_path / name).write_bytes(subprocess.run(export, check=True, capture_output=True).stdout)
+    assert given(label(tmp_path / "in.csv", *CHEAP, "--labels", tmp_path / name)) == given(answers)

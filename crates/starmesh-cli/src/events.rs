@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use starmesh_io::{EventLine, OutputFormat};
 
 use crate::failure::{Failure, Result};
+use crate::tool_events::ToolEvents;
 
 /// Takes each line of an event.
 pub(crate) type Report<'a> = &'a mut dyn FnMut(EventLine) -> io::Result<()>;
 
 /// Where the lines of events go. Without a file they go nowhere.
-pub(crate) struct EventFile(Option<Log>);
+pub(crate) struct EventFile(Option<Log>, Option<ToolEvents>);
 
 struct Log {
     path: PathBuf,
@@ -31,18 +32,29 @@ impl EventFile {
         goes_on: bool,
         position: Option<u64>,
         has_reasons: bool,
+        tool: Option<ToolEvents>,
     ) -> Result<Self> {
         let open = |path| {
             Log::open(path, goes_on, position, has_reasons).map_err(|error| Failure::in_file(path, error))
         };
-        path.map(open).transpose().map(Self)
+        Ok(Self(path.filter(|_| tool.is_none()).map(open).transpose()?, tool))
     }
 
     /// Writes and flushes the lines that `find` reports.
     pub(crate) fn write(&mut self, find: impl FnOnce(Report) -> io::Result<()>) -> Result {
-        let Some(log) = &mut self.0 else { return Ok(find(&mut |_| Ok(()))?) };
+        let Some(log) = &mut self.0 else {
+            return Ok(find(&mut |line| {
+                self.1.iter_mut().for_each(|tool| tool.add(&line));
+                Ok(())
+            })?);
+        };
         let written = find(&mut |line| log.write(line));
         written.and_then(|()| log.out.flush()).map_err(|error| Failure::in_file(&log.path, error))
+    }
+
+    /// Writes the events that have been gathered for a tool.
+    pub(crate) fn finish(&mut self) -> Result {
+        self.1.take().map_or(Ok(()), ToolEvents::finish)
     }
 
     pub(crate) fn position(&self) -> Option<u64> {

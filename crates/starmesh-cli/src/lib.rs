@@ -11,6 +11,7 @@ mod lateness;
 mod opening;
 mod signals;
 mod state;
+mod tool_events;
 
 use std::ffi::OsString;
 

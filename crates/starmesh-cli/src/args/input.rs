@@ -164,7 +164,8 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 
 fn offset(text: &str) -> Result<f64, &'static str> {
     let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    let units = [("", 1.0), ("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86_400.0)];
+    let units =
+        [("", 1.0), ("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86_400.0)];
     let unit = units.iter().find(|(name, _)| *name == unit).map(|(_, seconds)| seconds);
     let seconds = number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| number * unit);
     seconds.filter(|seconds| seconds.is_finite()).ok_or("expected seconds, or a length such as -1h or 250ms")

@@ -193,6 +193,11 @@ impl Checkpoint {
         self.later.date_order.as_ref()?.parse().ok()
     }
 
+    /// Whether the rows have times or a rate, so that marks on them can be [timed](crate::Mark::timed_in).
+    pub fn has_times(&self) -> bool {
+        self.later.timebase.is_some() || self.later.rate.is_some()
+    }
+
     /// The seconds from the start of the recording to the row with this time, or failing that, this number.
     pub(crate) fn seconds_at(&self, time: Option<&str>, row: u64) -> Option<f64> {
         let by_time = || {

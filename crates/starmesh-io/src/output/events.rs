@@ -202,12 +202,13 @@ impl<'a> EventLine<'a> {
     }
 
     /// The event as a marked range, once it is over.
-pub fn to_mark(&self) -> Option<Mark> {
-let mark = Mark::new(self.class, self.start_row, self.end_row?).with_key(self.key.unwrap_or_default());
-Some(mark.with_times(&self.start, self.end.as_deref()?))
-}
+    pub fn to_mark(&self) -> Option<Mark> {
+        let mark =
+            Mark::new(self.class, self.start_row, self.end_row?).with_key(self.key.unwrap_or_default());
+        Some(mark.with_times(&self.start, self.end.as_deref()?))
+    }
 
-/// Adds the field `reasons`, which then every line of the file must have.
+    /// Adds the field `reasons`, which then every line of the file must have.
     pub fn with_reasons(self, reasons: Vec<EventReason>) -> Self {
         Self { reasons: Some(reasons), ..self }
     }

@@ -6,7 +6,7 @@ use crate::DateOrder;
 /// The rows in a second, as a reader would find them from these cells of the time column named `column`.
 pub fn rate_of(column: &str, times: &[impl AsRef<str>], order: Option<DateOrder>) -> Option<f64> {
     let order = order.or_else(|| time::only_order(times.iter()));
-let times: Vec<_> = times.iter().filter_map(|time| Time::recognise(time.as_ref(), order)).collect();
+    let times: Vec<_> = times.iter().filter_map(|time| Time::recognise(time.as_ref(), order)).collect();
     let unit = time::unit_of(column, times.first()?.value);
     of(&times.iter().map(|time| time.seconds(unit)).collect::<Vec<_>>())
 }

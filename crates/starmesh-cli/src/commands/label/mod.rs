@@ -21,6 +21,7 @@ use crate::events::EventFile;
 use crate::failure::{Failure, Result};
 use crate::lateness::Lateness;
 use crate::signals::Signals;
+use crate::tool_events::ToolEvents;
 use crate::{opening, state};
 use keeper::{Keeper, Reach};
 use learning::Learning;
@@ -62,6 +63,16 @@ pub(crate) struct Label {
     /// Write a line to this file when a stretch of one class starts, and another when it ends; see --hold
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     events: Option<PathBuf>,
+
+    /// audacity, bids or label-studio: write the events for that tool, once the input has ended
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        requires = "events",
+        conflicts_with = "state",
+        help_heading = "Output"
+    )]
+    events_format: Option<starmesh_io::MarkFormat>,
 
     /// Resume from this file if it exists, and save to it
     #[arg(long, value_name = "FILE", help_heading = STATE)]
@@ -107,7 +118,8 @@ impl Label {
         let (advice, has_reasons) =
             (Advice::new(&models, &self.model.given), models.template().config().unknown().is_some());
         let learning = Learning::new(models, source.checkpoint(), self.events.is_some() || state.is_some())?;
-        let event_file = EventFile::open(self.events.as_deref(), goes_on, event_bytes, has_reasons)?;
+        let tool = ToolEvents::open(self.events.as_deref(), self.events_format, &source)?;
+        let event_file = EventFile::open(self.events.as_deref(), goes_on, event_bytes, has_reasons, tool)?;
         // Until the state knows where this run's events start, a kill would have them written twice.
         let is_misplaced = goes_on && event_file.position().is_some_and(|bytes| Some(bytes) != event_bytes);
         let keeper = &Shared::new(state.map(|file| Keeper::new(file, event_file.on_disk(), self.save_every)));
@@ -223,6 +235,7 @@ impl Run<'_> {
             flushed =
                 flushed.and(self.event_file.write(|report| events.close(&self.learning.models, report)));
         }
+        flushed = flushed.and(self.event_file.finish());
         if !matches!(outcome, Err(Failure::OutputClosed)) {
             self.source.report_counts();
             self.console.follow(&mut self.source);

@@ -16,6 +16,7 @@ use crate::args::{
 use crate::console::Console;
 use crate::events::EventFile;
 use crate::failure::{Failure, Result};
+use crate::tool_events::ToolEvents;
 use crate::{opening, state};
 
 const MAX_BYTES: usize = 4 << 30;
@@ -55,6 +56,10 @@ pub(crate) struct Propagate {
     /// Write a line to this file for each stretch of one class, with its start and end; see --hold
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     events: Option<PathBuf>,
+
+    /// audacity, bids or label-studio: write the events for that tool, once the input has ended
+    #[arg(long, value_name = "FORMAT", requires = "events", help_heading = "Output")]
+    events_format: Option<starmesh_io::MarkFormat>,
 
     /// Save to this new file a state that `label` can carry on from; `label`'s model options apply to it
     #[arg(long, value_name = "FILE", help_heading = "State")]
@@ -122,7 +127,9 @@ impl Propagate {
         let names = source.feature_names().unwrap_or_default();
         let reporting = Reporting::new(&options, &names, source.checkpoint().background());
         let mut writer = self.output.writer(&source, false)?;
-        let mut events = EventFile::open(self.events.as_deref(), false, None, reporting.gives_reasons())?;
+        let tool = ToolEvents::open(self.events.as_deref(), self.events_format, &source)?;
+        let mut events =
+            EventFile::open(self.events.as_deref(), false, None, reporting.gives_reasons(), tool)?;
 
         let rows = table.rows(source.labels_are_ranges());
         let keys = self.input.keys(&source)?.unwrap_or(Keys::None);
@@ -130,6 +137,7 @@ impl Propagate {
 
         if self.events.is_some() {
             events.write(|report| table.report_events(&answered, &reporting, report))?;
+            events.finish()?;
         }
         table.write(&answered, &mut writer)?;
         writer.flush()?;

@@ -1,0 +1,53 @@
+//! The file of `--events`, in the format of an annotation tool.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use starmesh_io::{Checkpoint, EventLine, Mark, MarkFormat, Source, write_marks};
+
+use crate::failure::{Failure, Result};
+
+/// Such a file has whole events in order, so they are gathered until the end.
+pub(crate) struct ToolEvents {
+    path: PathBuf,
+    file: File,
+    format: MarkFormat,
+    stream: Checkpoint,
+    marks: Vec<Mark>,
+}
+
+impl ToolEvents {
+    /// Nothing, unless a tool's `format` is given.
+    pub(crate) fn open(
+        path: Option<&Path>,
+        format: Option<MarkFormat>,
+        source: &Source,
+    ) -> Result<Option<Self>> {
+        let Some((path, format)) = path.zip(format).filter(|&(_, format)| format != MarkFormat::Csv) else {
+            return Ok(None);
+        };
+        let stream = source.checkpoint().clone();
+        if format != MarkFormat::LabelStudio && source.width() > 0 && !stream.has_times() {
+            return Err(Failure::Usage(format!(
+                "--events-format {format} counts seconds; give --time-column or --rate"
+            )));
+        } else if format != MarkFormat::Bids && stream.key_column().is_some() {
+            return Err(Failure::Usage(format!(
+                "--events-format {format} holds one recording; bids holds keys"
+            )));
+        }
+        let file = File::create(path).map_err(|error| Failure::in_file(path, error))?;
+        Ok(Some(Self { path: path.to_owned(), file, format, stream, marks: Vec::new() }))
+    }
+
+    pub(crate) fn add(&mut self, event: &EventLine) {
+        self.marks.extend(event.to_mark().map(|mark| mark.timed_in(&self.stream)));
+    }
+
+    pub(crate) fn finish(self) -> Result {
+        let mut out = BufWriter::new(self.file);
+        let written = write_marks(&mut out, self.format, self.stream.key_column(), &self.marks);
+        written.and_then(|()| out.flush()).map_err(|error| Failure::in_file(&self.path, error))
+    }
+}
