@@ -24,6 +24,16 @@ pub(crate) struct Centred {
     origin: Option<Origin>,
     /// Each point so far and how it came, until the origin is settled.
     opening: Option<Vec<(Vec<f64>, Arrival)>>,
+    pace: Pace,
+}
+
+/// What the learner has been told since its last point. Telling it again changes nothing, and would
+/// cost those that share it a copy each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pace {
+    Running,
+    Stopped,
+    Interrupted,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +94,7 @@ impl From<StoredOrigin1> for StoredOrigin {
 impl Centred {
     pub(crate) fn new(config: &Config, width: usize) -> Self {
         let opening = (width <= WIDEST_OPENING).then(Vec::new);
-        Self { learner: super::new(config, width), origin: None, opening }
+        Self { learner: super::new(config, width), origin: None, opening, pace: Pace::Interrupted }
     }
 
     pub(crate) fn observe(&mut self, mut points: Rows<'_>, context: Context<'_>, out: &mut Verdicts) {
@@ -135,7 +145,12 @@ impl Centred {
         self.learner.predict(Points::new(point, origin.values(), context.factors), out, context.threads);
     }
 
+    pub(crate) fn pace(&self) -> Pace {
+        self.pace
+    }
+
     pub(crate) fn stop_time(&mut self) {
+        self.pace = Pace::Stopped;
         self.learner.stop_time();
     }
 
@@ -148,6 +163,7 @@ impl Centred {
     }
 
     pub(crate) fn forget_recent(&mut self) {
+        self.pace = Pace::Interrupted;
         self.learner.forget_recent();
         if self.origin.is_some() {
             self.opening = None;
@@ -156,6 +172,7 @@ impl Centred {
 
     fn take_in(&mut self, point: Rows<'_>, how: Arrival, context: Context<'_>, out: &mut Verdicts) {
         let (centred, threads) = (centre(point, &mut self.origin, context), context.threads);
+        self.pace = Pace::Running;
         match (how.class, how.ago) {
             (None, _) => self.learner.observe(centred, out, threads),
             (Some(class), _) if how.is_in_turn => self.learner.label(centred, class, threads),
@@ -205,6 +222,7 @@ impl Centred {
             return Err(StoredOrigin::invalid());
         }
         (self.origin, self.opening) = ((!origin.is_empty()).then(|| Origin::narrowed(&origin)), opening);
+        self.pace = Pace::Running;
         self.learner.restore(sections, classes)
     }
 }

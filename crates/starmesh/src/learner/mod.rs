@@ -12,7 +12,7 @@ mod verdicts;
 
 use std::fmt::Debug;
 
-pub(crate) use centred::{Centred, Context};
+pub(crate) use centred::{Centred, Context, Pace};
 pub(crate) use points::Points;
 pub use reasons::{Reason, Shift};
 pub(crate) use reasons::{Reasons, StoredReason};

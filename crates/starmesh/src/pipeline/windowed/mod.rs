@@ -14,7 +14,7 @@ pub(crate) use range::spread_through;
 
 use super::{Call, Pipeline, Tag};
 use crate::features::{Features, Scale};
-use crate::learner::{self, Centred, Context, Verdicts};
+use crate::learner::{self, Centred, Context, Pace, Verdicts};
 use crate::ledger::Lesson;
 use crate::limits::{LEDGER_LABELS, LEDGER_RANGE_BYTES, LEDGER_ROW_BYTES};
 use crate::regrouping::Places;
@@ -109,7 +109,7 @@ impl Pipeline for Windowed {
 
     fn observe(&mut self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
         self.close_range(false, call);
-        if call.config.freeze() {
+        if call.config.freeze() && self.learner.pace() == Pace::Running {
             self.learner(call).0.stop_time();
         }
         self.slide(rows, if call.config.freeze() { Role::Query } else { Role::Unlabelled }, call, out);
@@ -208,8 +208,12 @@ impl Pipeline for Windowed {
             self.make_first_point(call.row, call, &mut Vec::new());
         }
         self.features.empty_window();
-        self.learner(call).0.forget_recent();
-        self.with_judge(Judge::interrupt);
+        if self.learner.pace() != Pace::Interrupted {
+            self.learner(call).0.forget_recent();
+        }
+        if self.judge.as_ref().is_some_and(|judge| judge.is_learning()) {
+            self.with_judge(Judge::interrupt);
+        }
         self.schedule = Schedule::starting_at(call.row);
     }
 
