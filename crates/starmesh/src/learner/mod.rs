@@ -2,6 +2,7 @@
 
 mod auto;
 mod centred;
+mod mahalanobis;
 mod origin;
 mod papers;
 mod points;
@@ -13,6 +14,7 @@ mod verdicts;
 use std::fmt::Debug;
 
 pub(crate) use centred::{Centred, Context, Pace};
+pub(crate) use mahalanobis::Mahalanobis;
 pub(crate) use points::Points;
 pub use reasons::{Reason, Shift};
 pub(crate) use reasons::{Reasons, StoredReason};

@@ -10,7 +10,7 @@ pub(crate) use chain::{Chain, likeliest};
 pub use events::Event;
 pub(crate) use events::{Events, Segment};
 pub(crate) use hindsight::settle;
-pub(crate) use unknown::{Judge, Strangers};
+pub(crate) use unknown::{Judge, Strangers, confidence_at, normal_quantile};
 
 use crate::learner::{UNKNOWN, Verdicts};
 use crate::regrouping::Places;

@@ -5,8 +5,9 @@
 //! class's own labels. The last two are measured on thirds that were held out of the metric.
 
 use super::Example;
-use super::metric::Metric;
+use super::tails::{confidence_at, student_quantile};
 use crate::graph::squared_distance;
+use crate::learner::Mahalanobis;
 
 const FOLDS: usize = 3;
 /// With fewer degrees of freedom than this, nothing is known of how a class varies.
@@ -15,6 +16,9 @@ const LEAST_FREEDOM: usize = 8;
 const FIRST_CHANGE: f64 = 10.0;
 /// All classes together count as this many held-out points of each.
 const POOLED: f64 = 4.0;
+/// The steps count as this many residuals in each variance.
+const STEPS_AS_RESIDUALS: f64 = 8.0;
+const LEAST_SHRINKAGE: f64 = 0.05;
 
 /// How a point stands to the class that it fits best.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +35,7 @@ impl Finding {
 
     /// How sure it is that the point is on its side of the limit.
     pub(crate) fn confidence(self) -> f64 {
-        1.0 - 0.5 * self.excess.min(self.excess.recip())
+        confidence_at(self.excess)
     }
 }
 
@@ -47,7 +51,7 @@ struct Centre {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fit {
-    metric: Metric,
+    metric: Mahalanobis,
     /// The values that have never varied.
     constant: Vec<usize>,
     centres: Vec<Option<Centre>>,
@@ -93,7 +97,7 @@ impl Fit {
             .iter()
             .filter_map(|(class, point)| Some(difference(point, means[*class].as_ref()?)))
             .collect();
-        let metric = Metric::new(&residuals, examples.len() - means.iter().flatten().count(), steps, width);
+        let metric = metric(&residuals, examples.len() - means.iter().flatten().count(), steps, width);
         let centre = |mean: Vec<f64>, count| Centre {
             white: metric.whiten(&mean),
             point: mean.clone(),
@@ -214,27 +218,16 @@ fn mean_and_margin(sample: &[f64], share: f64) -> Option<(f64, f64)> {
     (sample.len() >= LEAST_FREEDOM).then(|| (mean, margin()))
 }
 
-/// What Student's t exceeds with probability `share`: Abramowitz and Stegun 26.2.23, then 26.7.5.
-fn student_quantile(share: f64, freedom: usize) -> f64 {
-    let t = (-2.0 * share.ln()).sqrt();
-    let z = t
-        - (2.515517 + t * (0.802853 + t * 0.010328)) / (1.0 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
-    let freedom = freedom as f64;
-    z + (z.powi(3) + z) / (4.0 * freedom)
-        + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * freedom * freedom)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn quantiles_match_the_tables() {
-        for (share, freedom, expected) in
-            [(0.05, 10, 1.812), (0.01, 10, 2.764), (0.001, 30, 3.385), (0.25, 120, 0.677)]
-        {
-            assert!(
-                (super::student_quantile(share, freedom) - expected).abs() < 0.01,
-                "{share} at {freedom}"
-            );
-        }
-    }
+/// `freedom` is the number of residuals, less one for each mean that was taken from them.
+fn metric(residuals: &[Vec<f64>], freedom: usize, steps: &[&[f64]], width: usize) -> Mahalanobis {
+    let prior = STEPS_AS_RESIDUALS.min(steps.len() as f64);
+    let variance = |value: usize| {
+        let labelled: f64 = residuals.iter().map(|residual| residual[value].powi(2)).sum();
+        let stepped = steps.iter().map(|step| step[value].powi(2)).sum::<f64>() / steps.len().max(1) as f64;
+        // A few labels may agree by chance, but a class varies at least as much as its steps do.
+        ((labelled + prior * stepped) / (freedom as f64 + prior).max(1.0)).max(stepped)
+    };
+    let shrinkage = (width as f64 / (width + freedom + steps.len()) as f64).max(LEAST_SHRINKAGE);
+    let all = residuals.iter().map(Vec::as_slice).chain(steps.iter().copied());
+    Mahalanobis::new(&Vec::from_iter((0..width).map(variance)), |_| 1.0 - shrinkage, all)
 }

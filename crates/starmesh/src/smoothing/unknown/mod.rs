@@ -5,12 +5,13 @@
 //! not where it goes.
 
 mod fit;
-mod metric;
 mod stored;
 mod strangers;
+mod tails;
 
 pub(crate) use fit::Finding;
 pub(crate) use strangers::Strangers;
+pub(crate) use tails::{confidence_at, normal_quantile};
 
 use crate::Config;
 use crate::regrouping::Places;

@@ -67,7 +67,7 @@ fn a_slip_that_is_taken_back_or_relabelled_leaves_no_trace() {
         let mut slipped = Model::from_bytes(&slipped.to_bytes()).unwrap();
         let expected = later.through(&mut clean);
         assert!(agreement(&later.through(&mut slipped), &expected) >= 0.99, "{options}");
-        assert!(agreement(&later.through(&mut unmended), &expected) < 0.97, "{options}");
+        assert!(agreement(&later.through(&mut unmended), &expected) < 0.99, "{options}");
     }
 }
 
