@@ -2,7 +2,8 @@
 //!
 //! Learners hold points as `f32`, which keeps their detail only near the origin. The first point
 //! serves until a few are in. Since it may be a spike, the origin then moves to their median, and
-//! the learner starts again from those few.
+//! the learner starts again from those few. Until then or the first label it need not exist, which keeps
+//! a key that has had only a row or two small.
 
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,8 @@ const WIDEST_OPENING: usize = 1 << 14;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Centred {
-    learner: Box<dyn Learner>,
+    learner: Option<Box<dyn Learner>>,
+    width: usize,
     origin: Option<Origin>,
     /// Each point so far and how it came, until the origin is settled.
     opening: Option<Vec<(Vec<f64>, Arrival)>>,
@@ -63,6 +65,8 @@ pub(crate) struct Context<'a> {
 struct StoredOrigin {
     origin: Vec<f64>,
     opening: Option<Vec<StoredArrival>>,
+    /// Whether the learner's sections follow.
+    has_learner: bool,
 }
 
 /// The point, then the fields of [`Arrival`].
@@ -87,14 +91,27 @@ impl Stored for StoredOrigin1 {
 impl From<StoredOrigin1> for StoredOrigin {
     fn from(StoredOrigin1 { origin, opening }: StoredOrigin1) -> Self {
         let in_turn = |(point, class)| (point, class, None, true);
-        Self { origin, opening: opening.map(|points| points.into_iter().map(in_turn).collect()) }
+        Self {
+            origin,
+            opening: opening.map(|points| points.into_iter().map(in_turn).collect()),
+            has_learner: true,
+        }
     }
 }
 
 impl Centred {
     pub(crate) fn new(config: &Config, width: usize) -> Self {
         let opening = (width <= WIDEST_OPENING).then(Vec::new);
-        Self { learner: super::new(config, width), origin: None, opening, pace: Pace::Interrupted }
+        // Scales and questions move on with every point, so a learner that has them must see each as it comes.
+        let can_wait =
+            opening.is_some() && config.ask().is_none() && config.window().is_none() && !config.scale();
+        Self {
+            learner: (!can_wait).then(|| super::new(config, width)),
+            width,
+            origin: None,
+            opening,
+            pace: Pace::Interrupted,
+        }
     }
 
     pub(crate) fn observe(&mut self, mut points: Rows<'_>, context: Context<'_>, out: &mut Verdicts) {
@@ -127,7 +144,9 @@ impl Centred {
                 place.map(|place| opening.remove(place));
             }
         }
-        self.learner.unlabel(centre(points, &mut self.origin, context), class);
+        self.learner
+            .iter_mut()
+            .for_each(|learner| learner.unlabel(centre(points, &mut self.origin, context), class));
     }
 
     pub(crate) fn regroup(&mut self, places: &Places) {
@@ -137,12 +156,13 @@ impl Centred {
         self.opening
             .iter_mut()
             .for_each(|opening| opening.retain(|(_, how)| how.is_in_turn || how.class.is_some()));
-        self.learner.regroup(places);
+        self.learner.iter_mut().for_each(|learner| learner.regroup(places));
     }
 
     pub(crate) fn predict(&self, point: Rows<'_>, context: Context<'_>, out: &mut Verdicts) {
+        let Some(learner) = &self.learner else { return out.push_none() };
         let Some(origin) = &self.origin else { return self.clone().observe(point, context, out) };
-        self.learner.predict(Points::new(point, origin.values(), context.factors), out, context.threads);
+        learner.predict(Points::new(point, origin.values(), context.factors), out, context.threads);
     }
 
     pub(crate) fn pace(&self) -> Pace {
@@ -151,43 +171,61 @@ impl Centred {
 
     pub(crate) fn stop_time(&mut self) {
         self.pace = Pace::Stopped;
-        self.learner.stop_time();
+        self.learner.iter_mut().for_each(|learner| learner.stop_time());
     }
 
     pub(crate) fn rescale(&mut self, ratios: &[f64]) {
-        self.learner.rescale(ratios);
+        self.learner.iter_mut().for_each(|learner| learner.rescale(ratios));
     }
 
     pub(crate) fn warning(&self) -> Option<Warning> {
-        self.learner.warning()
+        self.learner.as_ref()?.warning()
     }
 
-    pub(crate) fn forget_recent(&mut self) {
+    pub(crate) fn forget_recent(&mut self, context: Context<'_>) {
+        self.wake(context);
         self.pace = Pace::Interrupted;
-        self.learner.forget_recent();
+        self.learner.iter_mut().for_each(|learner| learner.forget_recent());
         if self.origin.is_some() {
             self.opening = None;
         }
     }
 
     fn take_in(&mut self, point: Rows<'_>, how: Arrival, context: Context<'_>, out: &mut Verdicts) {
+        if how.class.is_some() {
+            self.wake(context);
+        }
         let (centred, threads) = (centre(point, &mut self.origin, context), context.threads);
         self.pace = Pace::Running;
-        match (how.class, how.ago) {
-            (None, _) => self.learner.observe(centred, out, threads),
-            (Some(class), _) if how.is_in_turn => self.learner.label(centred, class, threads),
-            (Some(class), Some(ago)) => self.learner.late(centred, class, ago, threads),
-            (Some(class), None) => self.learner.example(centred, class, threads),
+        match (&mut self.learner, how.class, how.ago) {
+            (None, ..) => out.push_none(),
+            (Some(learner), None, _) => learner.observe(centred, out, threads),
+            (Some(learner), Some(class), _) if how.is_in_turn => learner.label(centred, class, threads),
+            (Some(learner), Some(class), Some(ago)) => learner.late(centred, class, ago, threads),
+            (Some(learner), Some(class), None) => learner.example(centred, class, threads),
         }
         if let Some(opening) = &mut self.opening {
+            opening.reserve_exact(1);
             opening.push((point.to_vec(), how));
         }
         let Some(opening) = self.opening.take_if(|opening| opening.len() == OPENING_POINTS) else { return };
         let middle =
             |column| median(&mut std::array::from_fn::<_, OPENING_POINTS, _>(|n| opening[n].0[column]));
         self.origin = Some(Origin::narrowed(&(0..point.width).map(middle).collect::<Vec<_>>()));
-        self.learner = super::new(context.config, point.width);
-        for (point, how) in &opening {
+        self.start_from(&opening, context);
+    }
+
+    /// Makes the learner if it has been put off, and shows it the points so far.
+    fn wake(&mut self, context: Context<'_>) {
+        if self.learner.is_none() {
+            let opening = self.opening.replace(Vec::new()).unwrap_or_default();
+            self.start_from(&opening, context);
+        }
+    }
+
+    fn start_from(&mut self, points: &[(Vec<f64>, Arrival)], context: Context<'_>) {
+        self.learner = Some(super::new(context.config, self.width));
+        for (point, how) in points {
             self.take_in(Rows::whole(point, point.len()), *how, context, &mut Verdicts::default());
         }
     }
@@ -196,24 +234,25 @@ impl Centred {
         let origin = self.origin.as_ref().map(Origin::to_vec).unwrap_or_default();
         let stored = |(point, how): &(Vec<f64>, Arrival)| (point.clone(), how.class, how.ago, how.is_in_turn);
         let opening = self.opening.as_ref().map(|points| points.iter().map(stored).collect());
-        sections.put(&StoredOrigin { origin, opening });
-        self.learner.save(sections);
+        sections.put(&StoredOrigin { origin, opening, has_learner: self.learner.is_some() });
+        self.learner.iter().for_each(|learner| learner.save(sections));
     }
 
     pub(crate) fn restore(
         &mut self,
         sections: &mut Sections,
-        width: usize,
+        config: &Config,
         classes: usize,
     ) -> Result<(), SnapshotError> {
-        let StoredOrigin { origin, opening } =
+        let StoredOrigin { origin, opening, has_learner } =
             sections.take_converted::<StoredOrigin1, _>()?.ok_or_else(StoredOrigin::invalid)?;
         let working = |(point, class, ago, is_in_turn)| (point, Arrival { class, ago, is_in_turn });
         let opening: Option<Vec<(Vec<f64>, _)>> =
             opening.map(|points| points.into_iter().map(working).collect());
-        let is_point = |values: &[f64]| values.len() == width && are_coordinates(values);
+        let is_point = |values: &[f64]| values.len() == self.width && are_coordinates(values);
         let points = opening.as_deref().unwrap_or_default();
         let is_sound = (origin.is_empty() || is_point(&origin))
+            && (has_learner || opening.is_some() && points.iter().all(|(_, how)| how.class.is_none()))
             && points.len() < OPENING_POINTS
             && points
                 .iter()
@@ -223,7 +262,8 @@ impl Centred {
         }
         (self.origin, self.opening) = ((!origin.is_empty()).then(|| Origin::narrowed(&origin)), opening);
         self.pace = Pace::Running;
-        self.learner.restore(sections, classes)
+        self.learner = has_learner.then(|| super::new(config, self.width));
+        self.learner.iter_mut().try_for_each(|learner| learner.restore(sections, classes))
     }
 }
 

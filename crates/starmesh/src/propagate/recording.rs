@@ -27,8 +27,10 @@ impl Labeller for Recording {
         let lessons = lessons(group, job.classes);
         let (marks, runs) =
             (Vec::from_iter(&lessons), Vec::from_iter(group.iter().map(|series| series.rows)));
-        let model =
-            Hindsight::new(Material { marks: &marks, runs: &runs, classes: job.classes }, job.threads);
+        let model = Hindsight::new(
+            Material { marks: &marks, runs: &runs, classes: job.classes, config: job.config },
+            job.threads,
+        );
         job.choice.get_or_insert_with(|| model.choice());
         let label = |series: &Series<'_>| {
             model.label(series.rows, series.marks.iter().map(|mark| (mark.rows.clone(), mark.class)))

@@ -4,7 +4,7 @@ use super::{evenly, rows_at};
 use crate::rows::{Rows, Values};
 
 /// The most columns that are described.
-const MOST: usize = 64;
+pub(super) const MOST: usize = 64;
 /// The most rows that set a column's scale.
 const SCALE_ROWS: usize = 256;
 /// A standardised value is cut off here, so that a spike spoils only its own window.

@@ -6,11 +6,13 @@ mod columns;
 mod kernels;
 mod level;
 mod resonators;
+mod spectrum;
 
 use std::fmt::Debug;
 use std::ops::Range;
 
 pub(crate) use columns::{Columns, is_orderless};
+pub(crate) use spectrum::{Ringing, Spectrum};
 
 use crate::kernel::vectorised;
 use crate::rows::Rows;
@@ -89,12 +91,7 @@ pub(crate) struct Cursor {
 impl Lens {
     /// `marked` has the runs of rows that labels describe, and must not be empty.
     pub(crate) fn new(pace: Pace, columns: Columns, marked: &[Rows<'_>]) -> Self {
-        let standardised = |rows| {
-            let mut values = Vec::new();
-            columns.standardise(rows, &mut values);
-            values
-        };
-        let samples: Vec<_> = samples(marked, 2 * pace.reach).map(standardised).collect();
+        let samples = samples(&columns, marked, pace);
         let (width, reach) = (columns.len(), pace.reach);
         let kinds: [Box<dyn Kind>; KINDS] = [
             Box::new(Level::new(width)),
@@ -176,16 +173,19 @@ pub(crate) fn evenly(len: usize, most: usize) -> impl ExactSizeIterator<Item = u
     (0..taken).map(move |n| (2 * n + 1) * len / (2 * taken))
 }
 
-/// Stretches of up to `len` rows, whose ends are spread evenly through the runs.
-fn samples<'a>(runs: &[Rows<'a>], len: usize) -> impl Iterator<Item = Rows<'a>> {
-    rows_at(runs, SAMPLES).map(move |(run, row)| {
-        let end = (row + 1).max(len.min(run.len));
-        run.slice(end.saturating_sub(len)..end)
-    })
+/// Standardised stretches of up to twice the reach, whose ends are spread evenly through the runs.
+fn samples(columns: &Columns, runs: &[Rows<'_>], pace: Pace) -> Vec<Vec<f32>> {
+    let len = 2 * pace.reach;
+    let sample = |(run, row): (Rows<'_>, usize)| {
+        let (end, mut values) = ((row + 1).max(len.min(run.len)), Vec::new());
+        columns.standardise(run.slice(end.saturating_sub(len)..end), &mut values);
+        values
+    };
+    rows_at(runs, SAMPLES).map(sample).collect()
 }
 
 /// Up to `most` rows spread evenly through the runs, each as its run and its place there.
-fn rows_at<'a>(runs: &[Rows<'a>], most: usize) -> impl Iterator<Item = (Rows<'a>, usize)> {
+pub(crate) fn rows_at<'a>(runs: &[Rows<'a>], most: usize) -> impl Iterator<Item = (Rows<'a>, usize)> {
     let (mut run, mut before) = (0, 0);
     evenly(runs.iter().map(|run| run.len).sum(), most).map(move |row| {
         while row >= before + runs[run].len {

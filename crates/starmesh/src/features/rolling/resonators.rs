@@ -29,7 +29,7 @@ pub(super) struct Resonators {
     columns: usize,
     /// Filter `f` hears column `f % columns`.
     banks: Vec<Bank>,
-    silence: Vec<f32>,
+    pub(super) silence: Vec<f32>,
 }
 
 impl Resonators {

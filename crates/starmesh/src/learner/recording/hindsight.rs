@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::atlas::{self, Atlas, NODE_STRIDE, NODE_TICKS};
 use super::classifier::RULED_OUT;
 use super::matrix::add_scaled;
+use super::novelty::Watch;
 use super::tracker::push_answer;
 use super::{Choice, Fit, HINDSIGHT_GAIN, HINDSIGHT_POOL, Material};
 use crate::learner::Stretches;
@@ -62,12 +63,15 @@ impl Hindsight {
             push_answer(&mut answers.verdicts, ticks[0], &support, classes);
             answers.ends.push(rows.len.min(end * hop));
         }
-        answers
+        match &self.fit.norms {
+            Some(norms) => Watch::in_hindsight(norms, rows, &answers),
+            None => answers,
+        }
     }
 
     /// For each `hop` rows, each class's evidence from the window that is centred on them.
     fn evidence(&self, rows: Rows<'_>) -> Vec<f32> {
-        let Fit { lens, classifier } = &self.fit;
+        let Fit { lens, classifier, .. } = &self.fit;
         let (classes, ticks) = (classifier.classes, rows.len.div_ceil(lens.pace.hop));
         let (mut evidence, mut recent) = (Vec::with_capacity((ticks + 2) * classes), VecDeque::new());
         let mut of_atlas: Vec<&[f32]> = Vec::new();

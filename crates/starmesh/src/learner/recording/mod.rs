@@ -11,6 +11,7 @@ mod hindsight;
 pub(crate) mod mark;
 mod matrix;
 mod metric;
+mod novelty;
 mod ticks;
 mod tracker;
 
@@ -19,12 +20,14 @@ pub(crate) use hindsight::Hindsight;
 pub(crate) use ticks::SHORTEST_RANGE;
 pub(crate) use tracker::{Tracker, WARM_TICKS};
 
+use crate::Config;
 use crate::features::rolling::{Columns, Lens, Pace, evenly};
 use crate::ledger::Lesson;
 use crate::rows::Rows;
 use crate::smoothing::{Chain, likeliest};
 use classifier::Classifier;
 use metric::Moments;
+use novelty::Norms;
 use ticks::Ticks;
 
 /// The ticks that a point pools. A live answer must be quick, and one in hindsight need not be.
@@ -43,6 +46,8 @@ const STRAY_TICKS: usize = 24;
 pub(crate) struct Fit {
     lens: Lens,
     classifier: Classifier,
+    /// With the option `unknown`.
+    norms: Option<Norms>,
 }
 
 /// What a fit is made from.
@@ -53,6 +58,7 @@ pub(crate) struct Material<'a> {
     /// Unbroken runs of rows, whose labels are not used.
     pub(crate) runs: &'a [Rows<'a>],
     pub(crate) classes: usize,
+    pub(crate) config: &'a Config,
 }
 
 impl Fit {
@@ -61,12 +67,13 @@ impl Fit {
         Self::new(material, LIVE_POOL).0
     }
 
-    fn new(Material { marks, runs, classes }: Material<'_>, pooled: usize) -> (Self, Ticks) {
+    fn new(Material { marks, runs, classes, config }: Material<'_>, pooled: usize) -> (Self, Ticks) {
         let pace = ticks::pace(marks, marks[0].points().width, pooled);
         let pieces = ticks::chosen_pieces(marks, pace, classes);
         let marked: Vec<_> = pieces.iter().map(|(_, piece)| piece.rows).collect();
         let lens = Lens::new(pace, Columns::all(&marked).telling(&marked), &marked);
-        let ticks = Ticks::new(&lens, &pieces, &studied(runs, pace));
+        let runs = studied(runs, pace);
+        let ticks = Ticks::new(&lens, &pieces, &runs);
         let lag = pooled.min(4);
         let mut moments = std::array::from_fn(|kind| Moments::new(&ticks, lens.kind(kind), classes, lag));
         let mut classifier = Classifier::new(&moments, &ticks, classes);
@@ -79,7 +86,7 @@ impl Fit {
             moments.iter_mut().for_each(|moments| moments.allow_for(&ticks, &stretches));
             classifier = Classifier::new(&moments, &ticks, classes);
         }
-        (Self { lens, classifier }, ticks)
+        (Self { lens, classifier, norms: Norms::new(config, pace, &pieces, &runs) }, ticks)
     }
 
     pub(crate) fn pace(&self) -> Pace {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Fit;
+use super::novelty::Watch;
 use crate::features::rolling::Cursor;
 use crate::learner::{Basis, Verdicts};
 use crate::rows::Rows;
@@ -22,6 +23,7 @@ pub(crate) struct Tracker {
     fit: Arc<Fit>,
     cursor: Cursor,
     chain: Chain,
+    watch: Watch,
     evidence: Vec<f32>,
     /// The recent mean of each class's evidence.
     support: Vec<f32>,
@@ -38,6 +40,7 @@ impl Tracker {
             fit,
             cursor: Cursor::default(),
             chain: Chain::new(classes),
+            watch: Watch::default(),
             evidence: Vec::new(),
             support: vec![0.0; classes],
             class: None,
@@ -52,6 +55,7 @@ impl Tracker {
     /// Takes the last row's class as known.
     pub(crate) fn pin(&mut self, class: usize) {
         self.chain.pin(class);
+        self.watch.lower();
         self.class = Some(class);
         self.answer.clear();
     }
@@ -62,6 +66,10 @@ impl Tracker {
             let due = self.fit.lens.rows_due(&self.cursor);
             let taken = due.min(rows.len);
             self.repeat_answer(taken.min(due - 1), &mut out);
+            self.fit
+                .norms
+                .iter()
+                .for_each(|norms| self.watch.push(norms, rows.slice(0..taken), taken == due));
             if let Some(point) = self.fit.lens.push(&mut self.cursor, rows.slice(0..taken)) {
                 self.evidence.clear();
                 self.fit.classifier.weigh(&self.fit.classifier.place(point), &mut self.evidence);
@@ -87,6 +95,7 @@ impl Tracker {
         if self.answer.len() == 0 || self.answer.get(0).1.len() != *classes {
             self.answer.clear();
             push_answer(&mut self.answer, self.class.unwrap_or(0), &self.support, *classes);
+            self.fit.norms.iter().for_each(|norms| self.watch.judge(norms, &mut self.answer));
         }
         (0..rows).for_each(|_| out.push_from(&self.answer, 0));
     }

@@ -6,11 +6,14 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use crate::Config;
-use crate::learner::Verdicts;
+use crate::learner::{Reasons, Verdicts};
 
 /// Unspent questions pile up no further than this. With so many in hand, any row will do.
 const MOST_SAVED: f64 = 8.0;
 const MOST_WAITING: usize = 1000;
+/// A new state is asked about once it has lasted this many windows, by when its reasons have settled.
+const STRANGE_WINDOWS: u64 = 3;
+const MOST_STRANGERS: usize = 48;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Asker {
@@ -20,6 +23,10 @@ pub(super) struct Asker {
     quiet_until: u64,
     /// The rows that await a label, oldest first.
     pub(super) waiting: VecDeque<u64>,
+    /// How many unknown rows have come in a row.
+    strange_rows: u64,
+    /// The reasons of the new states that have been asked about, as columns and shifts.
+    strangers: Vec<(usize, String)>,
 }
 
 impl Asker {
@@ -35,14 +42,35 @@ impl Asker {
         let Some(rate) = config.ask() else { return };
         for (row, index) in (first..).zip(out.len() - rows..out.len()) {
             self.saved = (self.saved + rate).min(MOST_SAVED);
-            let verdict = out.get_mut(index).0;
-            let is_doubtful = verdict.confidence <= 0.5 + 0.5 * self.saved / MOST_SAVED;
-            if self.saved >= 1.0 && is_doubtful && row >= self.quiet_until {
-                (verdict.ask, self.saved, self.quiet_until) = (true, self.saved - 1.0, row + window as u64);
+            let is_doubtful = out.get(index).0.confidence <= 0.5 + 0.5 * self.saved / MOST_SAVED;
+            self.strange_rows = out.reasons(index).map_or(0, |_| self.strange_rows + 1);
+            let is_wanted = match out.reasons(index) {
+                Some(reasons) => self.strange_rows == STRANGE_WINDOWS * window as u64 && self.meet(reasons),
+                None => self.saved >= 1.0 && is_doubtful && row >= self.quiet_until,
+            };
+            if is_wanted {
+                out.get_mut(index).0.ask = true;
+                (self.saved, self.quiet_until) = ((self.saved - 1.0).max(0.0), row + window as u64);
                 self.waiting.push_back(row);
                 self.waiting.drain(..self.waiting.len().saturating_sub(MOST_WAITING));
             }
         }
+    }
+
+    /// Says whether a state is new: its strongest reason was none of those of a state asked about before.
+    fn meet(&mut self, reasons: &Reasons) -> bool {
+        let signs: Vec<_> = reasons.iter().map(|reason| (reason.column, reason.shift.to_string())).collect();
+        let is_new = signs.first().is_some_and(|sign| !self.strangers.contains(sign));
+        if is_new {
+            self.strangers.extend(signs);
+            self.strangers.drain(..self.strangers.len().saturating_sub(MOST_STRANGERS));
+        }
+        is_new
+    }
+
+    /// Once the marks have changed, a state that is still unknown has other reasons.
+    pub(super) fn forget_strangers(&mut self) {
+        self.strangers.clear();
     }
 
     pub(super) fn forget_before(&mut self, row: u64) {
@@ -56,6 +84,8 @@ impl Asker {
 
     pub(super) fn is_sound(&self, next_row: u64) -> bool {
         (0.0..=MOST_SAVED).contains(&self.saved)
+            && self.strange_rows <= next_row
+            && self.strangers.len() <= MOST_STRANGERS
             && self.waiting.len() <= MOST_WAITING
             && self.waiting.iter().all(|&row| row < next_row)
     }

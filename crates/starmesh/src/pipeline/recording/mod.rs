@@ -35,6 +35,8 @@ const FEWEST_TAPE_ROWS: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub(super) struct Recording {
+    /// For the fit, which is made when it is first needed.
+    config: Arc<Config>,
     columns: usize,
     marks: Marks,
     open: Option<(Tag, Excerpt)>,
@@ -79,6 +81,7 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
 impl Recording {
     pub(super) fn new(config: &Config, columns: usize) -> Self {
         Self {
+            config: config.clone().into(),
             columns,
             marks: Marks::default(),
             open: None,

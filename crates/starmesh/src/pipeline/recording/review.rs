@@ -38,6 +38,7 @@ impl Recording {
         // Reviews must still come if the marks never stop changing.
         let review = self.calendar.review.min(self.history.end + FIRST_REVIEW);
         self.calendar = Calendar { review, ..Calendar::starting_at(self.history.end) };
+        self.asker.forget_strangers();
         self.refit(call);
     }
 
@@ -89,7 +90,7 @@ impl Recording {
             let marks: Vec<_> = self.marks.lessons().take(self.marks.fitted).collect();
             let classes = marks.iter().map(|mark| mark.class + 1).max()?;
             let runs: Vec<_> = self.study.runs(0).map(|run| self.study.rows(run)).collect();
-            Some(Fit::live(Material { marks: &marks, runs: &runs, classes }).into())
+            Some(Fit::live(Material { marks: &marks, runs: &runs, classes, config: &self.config }).into())
         };
         self.fit.get_or_init(make).as_ref()
     }

@@ -209,7 +209,8 @@ impl Pipeline for Windowed {
         }
         self.features.empty_window();
         if self.learner.pace() != Pace::Interrupted {
-            self.learner(call).0.forget_recent();
+            let (learner, context) = self.learner(call);
+            learner.forget_recent(context);
         }
         if self.judge.as_ref().is_some_and(|judge| judge.is_learning()) {
             self.with_judge(Judge::interrupt);
@@ -260,6 +261,6 @@ impl Pipeline for Windowed {
         if let Some(judge) = &mut self.judge {
             self.strangers = Arc::make_mut(judge).restore(sections, classes)?;
         }
-        Arc::make_mut(&mut self.learner).restore(sections, width, classes)
+        Arc::make_mut(&mut self.learner).restore(sections, call.config, classes)
     }
 }

@@ -32,6 +32,7 @@ fn configurations() -> Vec<String> {
         "method=auto unknown=new drift=true window=4 hop=2",
         "method=tlp unknown=new false_alarms=0.2 scale=true",
         "method=auto freeze=true window=4 hop=2",
+        "window=auto unknown=new false_alarms=0.2 ask=0.1",
         "method=tlp freeze=true scale=true unknown=new",
     ];
     plain.chain(variants.map(String::from)).collect()

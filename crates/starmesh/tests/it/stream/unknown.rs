@@ -122,3 +122,80 @@ fn a_frozen_model_answers_alike_whatever_came_before_and_still_takes_labels() {
         }
     }
 }
+
+/// A hum in the first column, with the given cycles a row and size, over noise about `centre(row)`.
+fn humming(
+    rows: usize,
+    state: impl Fn(usize) -> (f64, f64, [f64; 5]),
+    marks: &[(usize, &'static str)],
+) -> Stream {
+    let centre = |row: usize| {
+        let (cycles, size, mut centre) = state(row);
+        centre[0] += size * (std::f64::consts::TAU * cycles * row as f64).sin();
+        centre
+    };
+    noisy(rows, 20, centre, |row| {
+        marks.iter().find(|(first, _)| (*first..first + 400).contains(&row)).map(|mark| mark.1)
+    })
+}
+
+/// The unknown events of a live model and of a finished table, as their rows and their first reasons.
+fn alarms(stream: &Stream) -> [Vec<(u64, u64, usize, Shift)>; 2] {
+    let options = Options::new().auto_window().unknown("new");
+    let mut model = Model::new(options.build().unwrap());
+    let live = model.observe_ranges(&stream.values, 5, &stream.labels).unwrap();
+    let whole =
+        Propagator::new(&options).unwrap().ranges(true).propagate(&stream.values, 5, &stream.labels).unwrap();
+    let ended = live.events().map(|(_, event)| event).filter(|event| event.end.is_some());
+    [ended.chain(model.event()).collect::<Vec<_>>(), whole.events().collect()].map(|events| {
+        let unknown = events.into_iter().filter_map(|event| Some((event, event.reasons().next()?)));
+        unknown
+            .map(|(event, why)| (event.start, event.end.unwrap_or(u64::MAX), why.column, why.shift))
+            .collect()
+    })
+}
+
+#[test]
+fn a_recording_raises_alarms_for_new_states_and_none_between_known_ones() {
+    let state = |row| match row / 600 {
+        4 => (0.31, 9.0, A),
+        7 => (0.05, 4.0, NEW),
+        other if other % 2 == 0 => (0.05, 4.0, A),
+        _ => (0.12, 4.0, B),
+    };
+    let [live, whole] = alarms(&humming(6000, state, &[(100, "a"), (700, "b")]));
+    for (alarms, slack) in [(live, 220), (whole, 70)] {
+        let reasons: Vec<_> = alarms.iter().map(|alarm| (alarm.2, alarm.3)).collect();
+        assert_eq!(reasons, [(0, Shift::VariesMore), (3, Shift::Lower)], "{alarms:?}");
+        for (alarm, first) in alarms.iter().zip([2400, 4200]) {
+            assert!(alarm.0.abs_diff(first) < slack && alarm.1.abs_diff(first + 600) < slack, "{alarms:?}");
+        }
+    }
+}
+
+#[test]
+fn a_creep_in_a_recording_is_caught_within_ten_deviations_for_good() {
+    for (column, size) in [(2, 0.0), (1, 0.0), (4, 4.0)] {
+        let state = |row: usize| {
+            let mut centre = if (400..800).contains(&row) { B } else { A };
+            centre[column] -= 0.005 * row.saturating_sub(1500) as f64;
+            (0.05, size, centre)
+        };
+        for alarms in alarms(&humming(12_000, state, &[(0, "a"), (400, "b")])) {
+            let &(start, end, named, shift) = alarms.last().unwrap();
+            assert!(alarms[0].0 > 1500 && start < 3500 && end >= 11_999, "{alarms:?}");
+            assert_eq!((named, shift), (column, Shift::Lower));
+        }
+    }
+}
+
+#[test]
+fn a_recording_asks_about_a_new_state_once() {
+    let stream = humming(5000, |row| (0.05, 4.0, if row / 1000 % 2 == 1 { NEW } else { A }), &[(100, "a")]);
+    let mut model = model("window=auto unknown=new ask=0.001");
+    let said = stream.through(&mut model);
+    let asked: Vec<_> = said.iter().filter(|said| said.ask && said.is("new")).map(|said| said.row).collect();
+    assert_eq!(asked.len(), 1);
+    model.teach_range(asked[0]..=asked[0] + 400, "leak").unwrap();
+    assert!(stream.part(3000..4000).through(&mut model)[200..].iter().all(|said| said.is("leak")));
+}

@@ -1,0 +1,106 @@
+//! Which stretches of a recording fit no marked class, for the option `unknown`. See `docs/unknown.md`.
+//!
+//! A stretch must be near some class both in its [`bands`] and in its [`levels`].
+
+mod bands;
+mod gauge;
+mod levels;
+mod watch;
+
+pub(super) use watch::Watch;
+
+use super::mark::Piece;
+use crate::Config;
+use crate::features::rolling::{Pace, Spectrum};
+use crate::learner::{Reason, Reasons, Shift};
+use crate::rows::Rows;
+use crate::smoothing::normal_quantile;
+use bands::Bands;
+use gauge::Gauge;
+use levels::Levels;
+
+/// Returns of a state differ more than a normal variable would, so the limits lie this much further out.
+const ALLOWANCE: f64 = 1.45;
+
+/// What the marked classes are like.
+#[derive(Debug)]
+pub(crate) struct Norms {
+    pace: Pace,
+    spectrum: Spectrum,
+    bands: Bands,
+    /// There are none with `drift`, which says that the levels move.
+    levels: Option<Levels>,
+}
+
+impl Norms {
+    /// `None` unless the options ask for it. `pieces` are by class.
+    pub(super) fn new(
+        config: &Config,
+        pace: Pace,
+        pieces: &[(usize, Piece<'_>)],
+        runs: &[Rows<'_>],
+    ) -> Option<Self> {
+        config.unknown()?;
+        let margin = ALLOWANCE * normal_quantile(config.false_alarms());
+        let spectrum = Spectrum::new(pace, &Vec::from_iter(pieces.iter().map(|(_, piece)| piece.rows)));
+        let amplitudes = |(_, piece): &(usize, Piece<'_>)| {
+            let mut all = Vec::new();
+            Gauge::follow(&spectrum, pace, piece.rows, |end, gauge| {
+                all.extend(if end > piece.lead { &gauge.amplitudes[..] } else { &[] });
+            });
+            all
+        };
+        let means = |&run: &Rows<'_>| {
+            let mut all = Vec::new();
+            Gauge::follow(&spectrum, pace, run, |_, gauge| {
+                all.extend(if gauge.is_settled() { &gauge.bands[..] } else { &[] })
+            });
+            all
+        };
+        let classes = || pieces.chunk_by(|a, b| a.0 == b.0);
+        let marked: Vec<_> = classes().map(|pieces| pieces.iter().map(amplitudes).collect()).collect();
+        let bands =
+            Bands::new(&marked, &Vec::from_iter(runs.iter().map(means)), spectrum.width(), margin as f32);
+        let rows: Vec<_> =
+            classes().map(|pieces| pieces.iter().map(|(_, piece)| piece.inside()).collect()).collect();
+        let levels = (!config.drift()).then(|| Levels::new(&rows, margin));
+        Some(Self { pace, spectrum, bands, levels })
+    }
+
+    /// For each marked class, how far the gauge is from it, as a share of the limit.
+    fn measure(&self, gauge: &Gauge, excesses: &mut Vec<f32>) {
+        excesses.clear();
+        excesses.extend((0..self.bands.classes()).map(|class| self.bands.excess(&gauge.bands, class)));
+        if let Some(levels) = &self.levels {
+            excesses
+                .iter_mut()
+                .zip(levels.excesses(&gauge.levels))
+                .for_each(|(own, level)| *own = own.max(level));
+        }
+    }
+
+    /// Levels are the plainer reason, so they are given where they would be enough.
+    fn reasons(&self, gauge: &Gauge, class: usize) -> Reasons {
+        let of_bands = self.bands.excess(&gauge.bands, class).min(1.0);
+        let is_out =
+            |levels: &&Levels| levels.excesses(&gauge.levels).nth(class).is_some_and(|own| own >= of_bands);
+        if let Some(levels) = self.levels.as_ref().filter(is_out) {
+            return Reasons::strongest(levels.reasons(&gauge.levels, class));
+        }
+        // For each column, the sums of its bands' squared deviations above the class's, and below.
+        let mut sums = vec![[0.0_f64; 2]; gauge.levels.len()];
+        for (column, deviation) in self.spectrum.columns().zip(self.bands.deviations(&gauge.bands, class)) {
+            sums[column][usize::from(deviation < 0.0)] += f64::from(deviation).powi(2);
+        }
+        let bands = self.spectrum.width() as f64
+            / sums.iter().filter(|sums| **sums != [0.0; 2]).count().max(1) as f64;
+        Reasons::strongest(sums.into_iter().enumerate().map(|(column, [above, below])| {
+            let shift = match (above > 2.0 * below, below > 2.0 * above) {
+                (true, _) => Shift::VariesMore,
+                (_, true) => Shift::VariesLess,
+                _ => Shift::OtherPattern,
+            };
+            Reason { column, shift, deviations: ((above + below) / bands).sqrt() }
+        }))
+    }
+}

@@ -1,0 +1,106 @@
+//! Raises and lowers the alarm, tick by tick.
+
+use super::{Gauge, Norms};
+use crate::learner::{Reasons, Stretches, Verdicts};
+use crate::rows::Rows;
+use crate::smoothing::confidence_at;
+
+/// The ticks beyond the limit that raise the alarm, and the share of the limit under which it is lowered.
+const PATIENCE: usize = 2;
+const RELEASE: f32 = 0.8;
+/// After a change between known states the means lie between the two, but close in on the new one. While a
+/// distance falls to this share of itself each tick, no alarm is raised.
+const CLOSING_IN: f32 = 0.85;
+/// In hindsight, so many ticks of an alarm share their reasons.
+const REASONED_TICKS: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Watch {
+    gauge: Gauge,
+    /// The rows of the unfinished tick.
+    pending: Vec<f64>,
+    /// Each class's excess at this tick, and at the last.
+    excesses: [Vec<f32>; 2],
+    beyond: usize,
+    is_raised: bool,
+}
+
+impl Watch {
+    /// Takes rows of a tick, which they may end.
+    pub(crate) fn push(&mut self, norms: &Norms, rows: Rows<'_>, ends_tick: bool) {
+        rows.append_to(&mut self.pending);
+        if ends_tick {
+            self.gauge.tick(&norms.spectrum, norms.pace, &self.pending, rows.width);
+            self.pending.clear();
+            if self.gauge.is_settled() {
+                self.step(norms);
+            }
+        }
+    }
+
+    fn step(&mut self, norms: &Norms) {
+        self.excesses.swap(0, 1);
+        norms.measure(&self.gauge, &mut self.excesses[0]);
+        let (least, [now, before]) = (self.nearest().1, &self.excesses);
+        let is_closing_in = now.iter().zip(before).any(|(now, before)| *now < CLOSING_IN * before);
+        self.beyond = if least > 1.0 && !is_closing_in { self.beyond + 1 } else { 0 };
+        self.is_raised = if self.is_raised { least > RELEASE } else { self.beyond >= PATIENCE };
+    }
+
+    /// The marked class that fits best, and its excess.
+    fn nearest(&self) -> (usize, f32) {
+        self.excesses[0].iter().copied().enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, 0.0))
+    }
+
+    /// A label says that the present state is known.
+    pub(crate) fn lower(&mut self) {
+        (self.is_raised, self.beyond) = (false, 0);
+    }
+
+    /// Applies its judgement to the last verdict.
+    pub(crate) fn judge(&self, norms: &Norms, out: &mut Verdicts) {
+        let (confidence, reasons) = self.finding(norms, self.is_raised);
+        out.judge(confidence, reasons);
+    }
+
+    fn finding(&self, norms: &Norms, is_unknown: bool) -> (f64, Option<Reasons>) {
+        let (class, excess) = self.nearest();
+        let excess = if is_unknown { excess.max(1.0) } else { excess.min(1.0) };
+        (confidence_at(excess.into()), is_unknown.then(|| norms.reasons(&self.gauge, class)))
+    }
+
+    /// Judges the answers for a finished run. The means lag behind a change, so the run is watched from
+    /// both ends, and a tick is unknown only if it is so from both.
+    pub(crate) fn in_hindsight(norms: &Norms, run: Rows<'_>, answers: &Stretches) -> Stretches {
+        let hop = norms.pace.hop;
+        let tick = |start: usize| run.slice(start..run.len.min(start + hop));
+        let (mut backward, mut from_after) = (Self::default(), Vec::new());
+        for rows in (0..run.len).step_by(hop).rev().map(tick) {
+            (0..rows.len).rev().for_each(|row| backward.push(norms, rows.row(row), row == 0));
+            from_after.push(backward.opinion());
+        }
+        let (mut forward, mut judged, mut stretch) = (Self::default(), Stretches::default(), 0);
+        let mut latest = None;
+        for (index, start) in (0..run.len).step_by(hop).enumerate() {
+            forward.push(norms, tick(start), true);
+            let opinions = [forward.opinion(), from_after.pop().flatten()];
+            let is_unknown = opinions.contains(&Some(true)) && !opinions.contains(&Some(false));
+            let end = start + tick(start).len;
+            stretch += answers.ends[stretch..].partition_point(|&end| end <= start);
+            let period = (stretch, is_unknown, if is_unknown { index / REASONED_TICKS } else { 0 });
+            if let (true, Some(last)) = (latest.replace(period) == Some(period), judged.ends.last_mut()) {
+                *last = end;
+            } else {
+                judged.push_from(&answers.verdicts, stretch, end);
+                let (confidence, reasons) = forward.finding(norms, is_unknown);
+                judged.verdicts.judge(confidence, reasons);
+            }
+        }
+        judged
+    }
+
+    /// Whether the alarm is up, once it has seen enough to say.
+    fn opinion(&self) -> Option<bool> {
+        self.gauge.is_settled().then_some(self.is_raised)
+    }
+}
