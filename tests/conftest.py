@@ -61,3 +61,37 @@ def serve(tmp_path):
 @pytest.fixture
 def server(serve):
     return serve()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browsing import launch
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens pages, none of which may have an error in a script, or reach a second site."""
+    pages, faults, origins = [], [], set()
+
+    def start(**options):
+        page = browser.new_page(**{"viewport": {"width": 1280, "height": 900}} | options)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))
+        page.on("request", lambda request: origins.add(request.url.split("/")[2]))
+        pages.append(page)
+        return page
+
+    yield start
+    for page in pages:
+        page.close()
+    assert (faults, len(origins) <= 1) == ([], True)
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,10 +18,19 @@ def binary():
     return Path(os.environ.get("STARMESH_BIN", Path(__file__).parents[1] / "target/debug/starmesh")).resolve()
 
 
-def program(name):
-    path = shutil.which(name, path=os.environ["PATH"] + os.pathsep + "/usr/sbin")
-    assert path, f"{name} is not installed"
-    return path
+def program(*names):
+    paths = [shutil.which(name, path=os.environ["PATH"] + os.pathsep + "/usr/sbin") for name in names]
+    assert any(paths), f"{names[0]} is not installed"
+    return next(filter(None, paths))
+
+
+@contextmanager
+def running(*command, **options):
+    with subprocess.Popen(list(map(str, command)), **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
 
 
 def starmesh(*args, stdin=None, timeout=60, **options):
@@ -116,6 +126,12 @@ class Server:
 
     def send(self, rows, name="s", **query):
         return self.call("POST", path_of(name) + "/rows", json={"rows": rows}, params=query)["answers"]
+
+    def upload(self, *paths):
+        """Stores the files as one recording, and returns its name."""
+        return self.call("POST", "/v1/recordings", files=[("file", (path.name, path.read_bytes())) for path in paths])[
+            "name"
+        ]
 
     def inspect(self, name="s"):
         return self.call("GET", path_of(name))

@@ -80,12 +80,12 @@ def test_kills_under_load_lose_nothing_and_repeat_nothing(serve):
 
 
 @pytest.mark.slow
-def test_the_store_does_not_grow_with_the_rows(server):
+def test_the_journal_does_not_grow_with_the_rows(server):
     server.create(method="tlp", tau=5)
     rows, sizes = [row | {"label": None} for row in sensor(2000)[0]], []
     for sequence in range(100):
         server.send(rows, sequence=sequence)
-        sizes.append(sum(path.stat().st_size for path in server.data.rglob("*.*")))
+        sizes.append(sum(path.stat().st_size for path in server.data.rglob("*.*") if path.suffix != ".history"))
     assert max(sizes[50:]) < 1.2 * max(sizes[:50])
 
 

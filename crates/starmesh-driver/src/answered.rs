@@ -36,6 +36,11 @@ impl Answered {
         self.whole.as_ref().map_or(&[], |whole| &whole.warnings)
     }
 
+    /// A finished table's answer for the row at `place`.
+    pub fn get(&self, place: usize) -> Option<Answer<'_>> {
+        self.whole.as_ref()?.answers.get(place)
+    }
+
     /// The number of answers.
     pub fn len(&self) -> usize {
         self.parts().map(|(answers, _)| answers.len()).sum()

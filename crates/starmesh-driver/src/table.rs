@@ -131,6 +131,11 @@ impl Table {
         self.values.len().checked_div(self.width).unwrap_or(0)
     }
 
+    /// The features, row after row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
     /// Whether any row has a label.
     pub fn has_labels(&self) -> bool {
         !self.classes.is_empty()

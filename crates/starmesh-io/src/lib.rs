@@ -46,6 +46,7 @@ pub use input::Input;
 pub use message::{Message, Position};
 pub use options::{BadRows, DateOrder, Decimal, Format, ImageSize, Missing, Options, Separator};
 pub use output::events::{EventLine, EventLog, EventReason, Whereabouts};
+pub use output::extended::write_extended;
 pub use output::marks::{Mark, MarkFormat, write_marks};
 pub use output::writer::{AnswerWriter, OutputFormat, Verdict};
 pub use source::{Poll, Source};

@@ -84,6 +84,8 @@ pub struct Options {
     pub fully_labelled: bool,
     /// Whether a pipe is awaited for a few rows at the start, so that [`Stream::rate`](crate::Stream::rate) is known.
     pub needs_rate: bool,
+    /// Whether the input is a stranger's, and so may not have files outside its own folder read.
+    pub confined: bool,
 }
 
 impl Options {

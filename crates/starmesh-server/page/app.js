@@ -1,197 +1,158 @@
-// Ties the page together: which stream is shown, what the keys and buttons do, and the polling.
+// Ties the page together: which source is open, and what the buttons do.
 
-import { call, request } from "./api.js";
-import { Chart } from "./chart.js";
-import { $, ask, save, setText, stretch, toast } from "./dom.js";
-import { openFile } from "./open.js";
-import { showStream, showStreams } from "./panels.js";
-import { Live, Replay } from "./sources.js";
+import { request } from "./api.js";
+import { changed, onChange, repeat } from "./changes.js";
+import { chooseChannels } from "./channels.js";
+import { drawChart } from "./chart.js";
+import { editClasses, showClassEditor } from "./classes.js";
+import { ask, guarded, show } from "./dialogs.js";
+import { $ } from "./dom.js";
+import { loadLabels, offerDownloads, openFiles } from "./files.js";
+import { quoted } from "./format.js";
+import { watchChart, watchOverview } from "./gestures.js";
+import { watchKeys } from "./keys.js";
+import { showLabeller, watchLabeller } from "./labeller.js";
+import { addressOf, Library, placeOf } from "./library.js";
+import { greet, showHeading, showNotices } from "./notices.js";
+import { drawOverview } from "./overview.js";
+import { showPanels } from "./panels.js";
+import { editReading } from "./reading.js";
+import { Recording } from "./recording.js";
+import { Session } from "./session.js";
+import { Stream } from "./stream.js";
 
-const chart = new Chart($("chart"), update);
-const replays = new Map();
-/** Null until the first list has come. */
-let streams = null;
-let source = null;
+const library = new Library();
+/** @type {Session | null} */
+let session = null;
 
-/** Makes an action show its failure. */
-const guarded =
-  (action) =>
-  async (...given) => {
-    try {
-      await action(...given);
-    } catch (error) {
-      toast(error.status || !(error instanceof TypeError) ? error.message : "The server cannot be reached.", 8);
-    }
-  };
+/** For controls that show only while a source is open. */
+const current = () => /** @type {Session} */ (session);
 
-const label = guarded(async (name) => {
-  if (!chart.selection) return toast("First drag over a stretch, or select one with Shift and the arrow keys.");
-  const { first, last } = chart.selection;
-  const isQuestion = first === last && source.asked.some(({ row }) => row === first);
-  // The start of a long selection may have grown too old to label.
-  const start = Math.min(last, Math.max(first, source.stream.oldest_kept ?? 0));
-  await source.label(start, last, name);
-  toast(`Labelled ${stretch(start, last)} as ${name}.`);
-  $("class-name").value = "";
-  $("chart").focus({ preventScroll: true });
-  source.asked = source.asked.filter(({ row }) => row < start || row > last);
-  if (isQuestion && source.asked.some(({ row }) => row >= source.first)) nextQuestion();
-  else chart.select();
-});
-
-function reveal(first, last) {
-  if (first >= source.first) return chart.reveal(first, last);
-  toast("That row is older than the signal that the page has.");
-}
-
-function nextQuestion() {
-  const rows = source.asked.map(({ row }) => row).filter((row) => row >= source.first);
-  const row = rows.findLast((row) => row < chart.selection?.first) ?? rows.at(-1);
-  if (row === undefined) toast("The model has no questions.");
-  else reveal(row, row);
-}
-
-function togglePause() {
-  chart.pause(!chart.isPaused && !chart.isHeld);
-}
-
-function update() {
-  if (!streams) return;
-  showStreams(streams, source?.name);
-  $("welcome").hidden = source !== null;
-  $("stream").hidden = !source?.stream;
-  if (!source?.stream) return;
-  if (source instanceof Replay) Object.assign(source, { isPlaying: !chart.isPaused, speed: +$("speed").value });
-  $("stream").classList.toggle("file", source instanceof Replay);
-  setText($("pause").firstChild, chart.isPaused || chart.isHeld ? "Follow" : "Pause");
-  const value = chart.isPaused || chart.isHeld ? chart.right : source.end;
-  Object.assign($("position"), { min: Math.min(source.first + chart.span, source.end - 1), max: source.end, value });
-  showStream(source, chart.selection, { label, reveal });
-}
-
-/** Shows the stream that the address names, or else the first. */
+/** Opens what the address names. */
 function route() {
-  const names = (streams ?? []).map(({ name }) => name);
-  const name = names.find((name) => `#${encodeURIComponent(name)}` === location.hash) ?? names.find((name) => name === source?.name) ?? names[0];
-  if (name !== source?.name) {
-    source = name === undefined ? null : (replays.get(name) ?? new Live(name));
-    document.title = source ? `${name} · starmesh` : "starmesh";
-    chart.show(source);
-  }
-  update();
+  const place = placeOf(location.hash);
+  session?.remember();
+  session?.source.close();
+  session = place && new Session(place.kind === "recording" ? new Recording(place.name) : new Stream(place.name));
+  document.title = place ? `${place.name} · starmesh` : "starmesh";
+  $("menu").ariaExpanded = "false";
+  for (const dialog of document.querySelectorAll("dialog")) if (dialog !== $("token-dialog")) dialog.close();
+  changed();
 }
 
-async function listStreams() {
-  ({ streams } = await call("GET", "v1/streams"));
+function reopen() {
+  const { kind, version } = current().source;
   route();
+  if (version) current().news = `This ${kind} was replaced by another of the same name. You now see the new one.`;
 }
 
-async function refreshStream() {
-  await source?.refresh(chart);
-  chart.redraw();
-  update();
+onChange(() => {
+  const [first] = library.entries ?? [];
+  if (!session && first) location.replace(addressOf(first.kind, first.name));
+  if (session?.source.isReplaced) reopen();
+  library.show(session?.source);
+  const isReady = session?.source.state === "ready";
+  $("welcome").hidden = session !== null || library.entries?.length !== 0;
+  $("heading").hidden = $("notices").hidden = !session;
+  $("work").hidden = !isReady;
+  if (!session) return;
+  if (isReady) showWork(session);
+  showHeading(session, library.isSilent);
+  showNotices(session);
+});
+
+/** @type {(session: Session) => void} */
+function showWork(session) {
+  const { source, editor, viewport } = session;
+  session.fit();
+  greet(session);
+  drawOverview(session);
+  drawChart(session);
+  showLabeller(session);
+  showClassEditor(session);
+  showPanels(session);
+  $("undo").disabled = !editor.done.length;
+  $("redo").disabled = !editor.undone.length;
+  $("follow").hidden = source.kind !== "stream";
+  $("follow").ariaPressed = `${viewport.isFollowing && !editor.selection}`;
 }
 
-async function poll(refresh, milliseconds) {
-  for (;;) {
-    let pause = milliseconds;
-    try {
-      if (!document.hidden) await refresh();
-      if (refresh === listStreams) setText($("link"), "");
-    } catch (error) {
-      pause = 1000;
-      if (!error.status) setText($("link"), "Offline");
-      else if (error.status !== 404) toast(error.message);
-    }
-    await new Promise((resolve) => setTimeout(resolve, pause));
-  }
+function toggleFollowing() {
+  const { viewport, editor } = current();
+  viewport.isFollowing = !viewport.isFollowing || editor.selection !== null;
+  if (viewport.isFollowing) editor.select(null);
 }
 
-const open = guarded(async (file) => {
-  const replay = file && (await openFile(file, streams?.map(({ name }) => name) ?? []));
-  if (!replay) return;
-  replays.set(replay.name, replay);
-  if (source?.name === replay.name) source = null;
-  location.hash = encodeURIComponent(replay.name);
-  await listStreams();
-});
-
-const PAGE_KEYS = { o: () => $("file").click(), "?": () => ask($("help-dialog")) };
-
-const STREAM_KEYS = {
-  arrowleft: (event) => chart.step(-1, event.shiftKey),
-  arrowright: (event) => chart.step(1, event.shiftKey),
-  escape: () => chart.select(),
-  " ": togglePause,
-  "+": () => chart.zoom(1),
-  "=": () => chart.zoom(1),
-  "-": () => chart.zoom(-1),
-  n: () => $("class-name").focus(),
-  q: nextQuestion,
-};
-
-document.onkeydown = (event) => {
-  const { target, ctrlKey, metaKey, altKey } = event;
-  const key = event.key?.toLowerCase();
-  if (key === "escape" && target === $("class-name")) return $("chart").focus();
-  const isTaken =
-    target.matches("input:not([type=range]), select, dialog *") ||
-    (key === " " && target.matches("button")) ||
-    (key?.startsWith("arrow") && target.matches("input"));
-  if (isTaken || ctrlKey || metaKey || altKey) return;
-  const name = /^[1-9]$/.test(key) ? source?.stream?.classes[key - 1] : undefined;
-  const action = PAGE_KEYS[key] ?? (source?.stream && (name === undefined ? STREAM_KEYS[key] : () => label(name)));
-  if (!action) return;
-  event.preventDefault();
-  if (!(event.repeat && name !== undefined)) action(event);
-};
-
-$("new-class").onsubmit = (event) => {
-  event.preventDefault();
-  if ($("class-name").value.trim()) label($("class-name").value.trim());
-};
-$("pause").onclick = togglePause;
-$("zoom-in").onclick = () => chart.zoom(1);
-$("zoom-out").onclick = () => chart.zoom(-1);
-$("position").oninput = ({ target }) => chart.pause(target.value !== target.max, target.valueAsNumber);
-$("filter").oninput = update;
-$("help").onclick = PAGE_KEYS["?"];
-$("open").onclick = PAGE_KEYS.o;
-$("file").onchange = ({ target }) => open(target.files[0]).finally(() => (target.value = ""));
-$("snapshot").onclick = guarded(async () => {
-  const { name, path } = source;
-  save(await (await request("GET", `${path}/snapshot`)).blob(), `${name}.state`);
-});
-$("result").onclick = guarded(async () => {
-  const replay = source;
-  toast("Labelling every row…", 600);
-  save(await replay.result(), `${replay.name.replace(/\.\w+$/, "")}-labelled.csv`);
-  toast("Every row has its answer.");
-});
-$("delete").onclick = guarded(async () => {
-  const { name, path } = source;
-  if (!confirm(`Delete the stream "${name}" and all that it has learned?`)) return;
+async function deleteSource() {
+  const { name, kind, path } = current().source;
+  const loss = kind === "stream" ? "All that it has learned will go." : "Its marks will go. Your own file stays.";
+  if (!(await ask(`Delete ${quoted(name)}?`, loss, [`Delete the ${kind}`]))) return;
   await request("DELETE", path);
-  replays.delete(name);
-  await listStreams();
-});
+  await library.refresh();
+  location.hash = "";
+}
+
+/** @type {Record<string, () => unknown>} After these, the keys go to the chart again. */
+const TOOLS = {
+  look: () => current().nextLook(),
+  undo: () => current().editor.undo(),
+  redo: () => current().editor.redo(),
+  follow: toggleFollowing,
+  "zoom-in": () => current().viewport.zoom(1 / 2),
+  "zoom-out": () => current().viewport.zoom(2),
+  "zoom-all": () => current().viewport.set(0, Infinity),
+};
+
+/** @type {Record<string, () => unknown>} */
+const BUTTONS = {
+  open: () => $("file").click(),
+  "welcome-open": () => $("file").click(),
+  "load-labels": () => $("labels-file").click(),
+  help: () => show($("help-dialog")),
+  menu: () => Object.assign($("menu"), { ariaExpanded: `${$("menu").ariaExpanded === "false"}` }),
+  channels: () => chooseChannels(current()),
+  columns: () => editReading(/** @type {Recording} */ (current().source)),
+  "edit-classes": editClasses,
+  downloads: () => offerDownloads(current()),
+  delete: deleteSource,
+};
+
+for (const [id, action] of Object.entries({ ...TOOLS, ...BUTTONS })) {
+  $(id).onclick = guarded((/** @type {MouseEvent} */ { detail: clicks }) => {
+    if (id in TOOLS && clicks) $("chart").focus({ preventScroll: true });
+    changed();
+    return action();
+  });
+}
+
+/** @type {(id: string, take: (files: File[]) => Promise<void>) => void} */
+function onFiles(id, take) {
+  $(id).onchange = guarded(() => {
+    const files = [...$(id).files];
+    $(id).value = "";
+    return files.length && take(files);
+  });
+}
+
+onFiles("file", openFiles);
+onFiles("labels-file", ([file]) => loadLabels(current(), file));
 document.ondragover = (event) => event.preventDefault();
-document.ondrop = (event) => {
+document.ondrop = guarded((/** @type {DragEvent} */ event) => {
   event.preventDefault();
-  if (!document.querySelector("dialog[open]")) open(event.dataTransfer.files[0]);
-};
+  return openFiles([...(event.dataTransfer?.files ?? [])]);
+});
+watchChart(current);
+watchOverview(current);
+watchLabeller(current);
+watchKeys(() => session);
+$("filter").oninput = changed;
+window.onresize = changed;
+matchMedia("(prefers-color-scheme: dark)").onchange = changed;
 window.onhashchange = route;
-window.onbeforeunload = (event) => {
-  if ([...replays.values()].some((replay) => replay.isUnsaved)) event.preventDefault();
-};
+window.onpagehide = () => session?.remember();
 
-const example = new URL("v1/streams/pump", location).href;
-$("example").textContent = [
-  `curl -X PUT ${example}`,
-  `curl ${example}/rows -d '{"flow": 0.1, "label": "idle"}'`,
-  `curl ${example}/rows -d '{"flow": 4.2, "label": "running"}'`,
-  `curl ${example}/rows -d '{"flow": 3.9}'`,
-].join("\n");
+const example = new URL("v1/streams/pump", location.href).href;
+$("example").textContent = `curl -X PUT ${example}\ncurl ${example}/rows -d '{"flow": 3.9}'`;
 
-poll(listStreams, 1000);
-poll(refreshStream, 100);
+route();
+repeat(() => library.refresh(), 1000);

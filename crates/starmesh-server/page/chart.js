@@ -1,260 +1,176 @@
-// The signal on a canvas, and the selection that the pointer or the keyboard makes in it.
+// The chart: marks above answers, above the signal.
 
-import { clamp, colourOf, count } from "./dom.js";
+import { ticks } from "./axis.js";
+import { $, setText } from "./dom.js";
+import { brief, count } from "./format.js";
+import { keyOf } from "./marks.js";
+import { GUTTER, Plot } from "./plot.js";
+import { bucketsOf, runsOf } from "./summary.js";
 
-const GUTTER = 92;
-const RIBBON = 24;
-const MARKS = 16;
-const CONFIDENCE = 38;
-const AXIS = 22;
-const GAP = 8;
-const SPANS = [50, 100, 250, 500, 1000, 2000, 4000, 10_000, 20_000];
-const FIRST_SPAN = 2000;
+/** @import { Band } from "./plot.js" */
+/** @import { Session } from "./session.js" */
+/** @import { View } from "./summary.js" */
 
-export class Chart {
-  source = null;
-  span = FIRST_SPAN;
-  /** The row at the right edge. It glides after the stream's end, unless paused or held by a selection. */
-  right = 0;
-  isPaused = false;
-  /** `anchor` is where the selection began, and `head` the end that moves. */
-  #selection = null;
-  #frame = 0;
+export const MARKS = { top: 1, height: 24 };
+export const ANSWERS = { top: 30, height: 28 };
+export const UNKNOWN = { top: 61, height: 17 };
+export const AXIS_HEIGHT = 20;
 
-  constructor(canvas, onChange) {
-    Object.assign(this, { canvas, onChange, pen: canvas.getContext("2d") });
-    new ResizeObserver(() => this.redraw()).observe(canvas);
-    canvas.onpointerdown = (event) => {
-      if (event.button !== 0) return;
-      canvas.setPointerCapture(event.pointerId);
-      this.select(this.#rowAt(event));
-    };
-    canvas.onpointermove = (event) => {
-      if (canvas.hasPointerCapture(event.pointerId)) this.select(this.#selection?.anchor, this.#rowAt(event));
-    };
+/** @type {(session: Session) => void} */
+export function drawChart(session) {
+  const { source, viewport, view, lanes } = session;
+  $("chart").style.setProperty("--lanes", lanes.length);
+  const plot = new Plot($("chart"), viewport.first, viewport.span);
+  const rows = { Marks: MARKS, Answers: ANSWERS, ...(source.kind === "recording" && { Unknown: UNKNOWN }) };
+  const top = 5 + Math.max(...Object.values(rows).map((band) => band.top + band.height));
+  const body = { top, height: plot.height - top - AXIS_HEIGHT };
+  const height = body.height / lanes.length;
+  const bands = lanes.map((channel, place) => {
+    const lane = view?.lanes.find((lane) => lane.channel === channel);
+    return { channel, lane, top: body.top + place * height + 3, height: height - 6 };
+  });
+  if (source.end > source.start) session.detail.want(viewport.first, viewport.span, plot.width - GUTTER, lanes);
+
+  for (const [title, band] of Object.entries(rows)) plot.write(title, GUTTER - 4, band.top + band.height / 2, "right");
+  for (const { lane, top, height } of bands) {
+    const [least, greatest] = view && lane ? plot.range(view, lane) : [];
+    if (!Number.isFinite(least)) continue;
+    plot.write(brief(greatest), GUTTER - 4, top + 6, "right");
+    plot.write(brief(least), GUTTER - 4, top + height - 6, "right");
   }
-
-  get left() {
-    return this.right - this.span;
+  plot.clip();
+  for (const band of Object.values(rows)) plot.fill({ first: 0, last: Infinity }, band, plot.ink.wash);
+  if (view) drawAnswers(plot, session, view, body);
+  drawAxis(plot, session, body);
+  for (const band of bands) {
+    plot.fill({ first: 0, last: Infinity }, { top: Math.round(band.top + band.height + 3), height: 1 }, plot.ink.line);
+    if (view && band.lane) plot.trace(view, band.lane, band, plot.ink.signal);
   }
+  drawTooOld(plot, session, body);
+  for (const { channel, top } of bands) plot.tag(source.channels[channel], GUTTER + 2, top + 7, Infinity);
+  drawMarks(plot, session);
+  drawSelection(plot, session, body);
+  setText($("readout"), view ? readout(session, view) : "");
+}
 
-  get isHeld() {
-    return this.#selection !== null;
-  }
-
-  /** The selected rows, both ends included. */
-  get selection() {
-    const { anchor, head } = this.#selection ?? {};
-    return this.#selection && { first: Math.min(anchor, head), last: Math.max(anchor, head) };
-  }
-
-  show(source) {
-    // A short file fills the width.
-    const span = clamp(source?.length ?? FIRST_SPAN, SPANS[0], FIRST_SPAN);
-    Object.assign(this, { source, isPaused: false, right: -Infinity, span });
-    this.select();
-  }
-
-  /** With no rows, drops the selection. */
-  select(anchor, head = anchor) {
-    const within = (row) => clamp(row, this.source.first, this.source.end - 1);
-    const isPossible = anchor !== undefined && this.source.answers.length > 0;
-    this.#selection = isPossible ? { anchor: within(anchor), head: within(head) } : null;
-    this.#changed();
-  }
-
-  /** Moves the selection's head by a step, and with `extend` leaves its other end in place. */
-  step(direction, extend) {
-    const start = Math.min(Math.floor(this.right), this.source.end) - 1;
-    const { anchor, head } = this.#selection ?? { anchor: start, head: start };
-    const next = head + direction * Math.ceil(this.span / 100);
-    this.select(extend ? anchor : next, next);
-    if (this.#selection) this.right = clamp(this.right, this.#selection.head + 1, this.#selection.head + this.span);
-  }
-
-  /** Selects rows, and brings them into view. */
-  reveal(first, last) {
-    if (first < this.left || last > this.right) this.right = Math.min(this.source.end, last + this.span / 4);
-    this.select(first, last);
-  }
-
-  /** In if `direction` is positive, and otherwise out. */
-  zoom(direction) {
-    const next = direction > 0 ? SPANS.findLast((span) => span < this.span) : SPANS.find((span) => span > this.span);
-    this.span = next ?? this.span;
-    if (this.#selection) this.right = Math.min(this.source.end, this.#selection.head + this.span / 2);
-    this.#changed();
-  }
-
-  pause(isPaused, right = this.right) {
-    Object.assign(this, { isPaused, right });
-    if (isPaused) this.#changed();
-    else this.select();
-  }
-
-  redraw() {
-    this.#frame ||= requestAnimationFrame(() => {
-      this.#frame = 0;
-      if (!this.source?.stream || this.canvas.clientWidth === 0) return;
-      this.#glide();
-      this.#draw();
-    });
-  }
-
-  #changed() {
-    this.redraw();
-    this.onChange();
-  }
-
-  #glide() {
-    const { first, end } = this.source;
-    if (!this.isPaused && !this.isHeld) {
-      const behind = end - this.right;
-      const jumps = behind > this.span || behind < this.span / 2000 || matchMedia("(prefers-reduced-motion)").matches;
-      this.right = jumps ? end : this.right + behind / 6;
-      if (!jumps && end > first + this.span) this.redraw();
+/**
+ * A bar's height is its confidence, so doubt shows as a pale stretch.
+ * @type {(plot: Plot, session: Session, view: View, body: Band) => void}
+ */
+function drawAnswers(plot, { source, palette }, view, body) {
+  const runs = runsOf(view, plot.first, plot.first + plot.span);
+  const strength = source.isStale ? 0.4 : 1;
+  const hatching = plot.hatching();
+  for (const run of runs) {
+    const colour = palette.colour(run.label);
+    plot.fill(run, ANSWERS, colour ?? hatching, 0.25 * strength);
+    if (!colour) continue;
+    plot.fill(run, body, colour, 0.13 * strength);
+    const [from, to] = bucketsOf(view, run.first, run.last + 1);
+    for (let bucket = from, next = from; bucket < to; bucket = next) {
+      const heightAt = (/** @type {number} */ place) =>
+        Math.round((ANSWERS.height * (view.answers[place]?.[1] ?? 0)) / 100);
+      const height = heightAt(bucket);
+      while (next < to && heightAt(next) === height) next += 1;
+      const rows = { first: view.first + bucket * view.step, last: view.first + next * view.step - 1 };
+      plot.fill(rows, { top: ANSWERS.top + ANSWERS.height - height, height }, colour, 0.8 * strength);
     }
-    // A short stream grows from the left, and the view moves only once it is full.
-    this.right = clamp(this.right, first + this.span, Math.max(end, first + this.span));
   }
-
-  #x(row) {
-    return GUTTER + ((row - this.left) / this.span) * (this.canvas.clientWidth - GUTTER);
+  for (const run of runs) name(plot, run, run.label, ANSWERS);
+  for (const rows of source.unknown.filter((rows) => plot.shows(rows))) {
+    plot.fill(rows, UNKNOWN, hatching, 0.7 * strength);
+    name(plot, rows, rows.reasons?.join(", ") ?? "", UNKNOWN, rows.reasons?.[0]);
   }
+}
 
-  #rowAt({ offsetX }) {
-    return Math.floor(this.left + clamp((offsetX - GUTTER) / (this.canvas.clientWidth - GUTTER), 0, 1) * this.span);
+/**
+ * Writes `text` at the start of the part of `rows` that is in view, or `shorter` if only that fits.
+ * @type {(plot: Plot, rows: import("./marks.js").Rows, text: string, band: Band, shorter?: string) => void}
+ */
+function name(plot, rows, text, { top, height }, shorter = text) {
+  const [left, width] = plot.extent(rows);
+  const x = Math.max(left, GUTTER) + 4;
+  const room = left + width - x - 3;
+  if (text && room > 14)
+    plot.tag(plot.pen.measureText(text).width + 8 > room ? shorter : text, x, top + height / 2, room);
+}
+
+/** @type {(plot: Plot, session: Session, body: Band) => void} */
+function drawAxis(plot, { source, view }, body) {
+  for (const { x, text } of ticks(plot, view, source.hasOwnTimes ? source.clock : null)) {
+    const half = plot.pen.measureText(text).width / 2;
+    plot.pen.fillStyle = plot.ink.line;
+    plot.pen.fillRect(Math.round(x), body.top, 1, body.height + 4);
+    plot.write(text, Math.max(GUTTER + half, Math.min(x, plot.width - half)), plot.height - 8, "center");
   }
+}
 
-  #draw() {
-    const { canvas, pen, source } = this;
-    const { clientWidth: width, clientHeight: height } = canvas;
-    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    const style = getComputedStyle(canvas);
-    this.ink = (name) => style.getPropertyValue(`--${name}`);
-    Object.assign(pen, { font: `12px ${style.fontFamily}`, textBaseline: "middle", lineJoin: "round" });
+/** @type {(plot: Plot, session: Session, body: Band) => void} */
+function drawTooOld(plot, { source }, body) {
+  const rows = { first: source.start, last: source.oldestLabellable - 1 };
+  if (rows.last < rows.first || !plot.shows(rows)) return;
+  plot.fill(rows, body, plot.ink.card, 0.55);
+  plot.fill(rows, MARKS, plot.hatching(), 0.15);
+  name(plot, rows, "too old to label", MARKS);
+}
 
-    const [lanes, bottom] = [source.lanes, height - AXIS];
-    const marksTop = bottom - MARKS;
-    const confidenceTop = marksTop - GAP - CONFIDENCE;
-    const laneHeight = (confidenceTop - RIBBON - GAP) / lanes.length;
-    const laneTop = (lane) => RIBBON + GAP + lane * laneHeight;
-    this.#text("prediction", 0, RIBBON / 2, GUTTER - GAP, "quiet");
-    lanes.forEach((name, lane) => this.#text(name, 0, laneTop(lane + 0.5) - GAP / 2, GUTTER - GAP, "text"));
-    this.#text("confidence", 0, confidenceTop + CONFIDENCE / 2, GUTTER - GAP, "quiet");
-    this.#text("labels", 0, marksTop + MARKS / 2, GUTTER - GAP, "quiet");
-
-    const runs = source.runs(Math.floor(this.left), Math.ceil(this.right) + 1);
-    const ranges = lanes.map((_, lane) => this.#range(runs, lane, laneTop(lane), laneHeight - GAP));
+/** @type {(plot: Plot, session: Session) => void} */
+function drawMarks(plot, { source, palette, editor: { selection } }) {
+  const { pen } = plot;
+  for (const stored of source.marks) {
+    const isSelected = selection?.mark && keyOf(selection.mark) === keyOf(stored);
+    const mark = isSelected ? { ...stored, ...selection } : stored;
+    if (!plot.shows(mark)) continue;
+    const [left, width] = plot.extent(mark);
+    Object.assign(pen, { fillStyle: palette.colour(mark.label), strokeStyle: plot.ink.text, lineWidth: 1 });
     pen.beginPath();
-    pen.rect(GUTTER, 0, width, height);
-    pen.clip();
-    this.#axis(bottom);
-    this.#fill(this.left, this.right, marksTop, MARKS, this.ink("wash"));
-    for (const run of runs) {
-      const colour = run.index === null ? this.ink("unknown") : colourOf(run.index);
-      this.#ribbon(run, colour);
-      this.#fill(run.first, run.last + 1, RIBBON, marksTop - GAP - RIBBON, colour, 0.07);
-      ranges.forEach((y, lane) => this.#line(run, (row) => y(source.value(row, lane)), colour));
-      this.#confidence(run, confidenceTop, colour);
-    }
-    for (const [first, last, index] of source.marks) this.#fill(first, last + 1, marksTop, MARKS, colourOf(index), 1, 3);
-    this.#fill(this.left, Math.max(this.left, source.stream.oldest_kept ?? 0), 0, bottom, this.ink("card"), 0.55);
-    const questions = new Set(source.asked.map(({ row }) => GAP * Math.round(row / (this.span / width) / GAP)));
-    for (const at of questions) this.#text("?", this.#x(at * (this.span / width)) - 3, marksTop + MARKS / 2 + 1, 20, "text");
-    if (this.#selection) this.#outline(this.selection, bottom);
+    pen.roundRect(left + 0.5, MARKS.top + 0.5, Math.max(3, width - 1), MARKS.height - 1, 5);
+    pen.fill();
+    if (width > 5) pen.stroke();
+    name(plot, mark, mark.label, MARKS);
   }
+}
 
-  #text(text, x, y, room, ink) {
-    const { pen } = this;
-    // The middle goes, since names often differ only at their ends.
-    const letters = [...text];
-    let shown = text;
-    for (let kept = Math.min(letters.length - 1, 80); kept > 0 && pen.measureText(shown).width > room; kept--) {
-      const tail = Math.floor(kept / 2.2);
-      shown = [...letters.slice(0, kept - tail), "…", ...letters.slice(letters.length - tail)].join("");
-    }
-    pen.fillStyle = this.ink(ink) || ink;
-    pen.fillText(shown, x, y);
+/** @type {(plot: Plot, session: Session, body: Band) => void} */
+function drawSelection(plot, { editor: { selection }, pointer }, body) {
+  const { pen } = plot;
+  const bottom = body.top + body.height;
+  if (pointer !== null) {
+    pen.fillStyle = plot.ink.quiet;
+    pen.fillRect(Math.round(plot.x(pointer + 0.5)), body.top, 1, body.height);
   }
+  if (!selection || !plot.shows(selection)) return;
+  plot.fill(selection, { top: 0, height: bottom }, plot.ink.accent, 0.15);
+  const [left, width] = plot.extent(selection);
+  pen.beginPath();
+  for (const x of [left, left + width]) {
+    pen.rect(x - 1, 0, 2, bottom);
+    pen.roundRect(x - 4, body.top + body.height / 2 - 14, 8, 28, 4);
+  }
+  pen.fill();
+}
 
-  #fill(from, to, top, height, colour, alpha = 1, least = 0) {
-    Object.assign(this.pen, { fillStyle: colour, globalAlpha: alpha });
-    this.pen.fillRect(this.#x(from), top, Math.max(least, this.#x(to) - this.#x(from)), height);
-    this.pen.globalAlpha = 1;
-  }
-
-  /** Writes a lane's limits beside it, and returns the function from a value to its height. */
-  #range(runs, lane, top, height) {
-    let [low, high] = [Infinity, -Infinity];
-    for (let row = runs[0]?.first; row <= runs.at(-1)?.last; row++) {
-      const value = this.source.value(row, lane);
-      [low, high] = [Math.min(low, value), Math.max(high, value)];
-    }
-    if (runs.length && height > 52) {
-      this.pen.textAlign = "right";
-      this.#text(`${+high.toPrecision(3)}`, GUTTER - GAP, top + 6, GUTTER - GAP, "unknown");
-      this.#text(`${+low.toPrecision(3)}`, GUTTER - GAP, top + height - 6, GUTTER - GAP, "unknown");
-      this.pen.textAlign = "left";
-    }
-    this.pen.fillStyle = this.ink("line");
-    this.pen.fillRect(GUTTER, Math.round(top + height + GAP / 2), this.canvas.clientWidth, 1);
-    return (value) => top + height * (high > low ? (high - value) / (high - low) : 0.5);
-  }
-
-  #axis(bottom) {
-    const power = 10 ** Math.floor(Math.log10(this.span / 4));
-    const step = [1, 2, 5, 10].map((n) => n * power).find((n) => this.#x(this.left + n) - GUTTER > 100) ?? 10 * power;
-    for (let row = Math.ceil(this.left / step) * step; row < this.right; row += step) {
-      this.#fill(row, row, RIBBON, bottom - RIBBON + AXIS - 4, this.ink("line"), 0.7, 1);
-      this.#text(count(row + 0), this.#x(row) + 5, bottom + AXIS / 2 + 1, 100, "quiet");
-    }
-  }
-
-  #ribbon({ first, last, index }, colour) {
-    this.#fill(first, last + 1, 0, RIBBON, index === null ? this.ink("wash") : colour);
-    const start = Math.max(GUTTER, this.#x(first)) + GAP;
-    const room = this.#x(last + 1) - start - 2;
-    if (room < 24) return;
-    const [red, green, blue] = colour.match(/\w\w/g).map((pair) => parseInt(pair, 16));
-    const ink = index === null ? "quiet" : 0.2 * red + 0.7 * green + 0.1 * blue > 115 ? "#000" : "#fff";
-    this.#text(this.source.stream.classes[index] ?? "no answer", start, RIBBON / 2 + 1, room, ink);
-  }
-
-  /** Where rows are closer than pixels, each pixel gets their lowest and highest. */
-  #line({ first, last }, y, colour) {
-    const { pen } = this;
-    const stride = Math.max(1, Math.floor(this.span / this.canvas.clientWidth));
-    pen.beginPath();
-    for (let row = Math.max(first - 1, this.source.first); row <= last; row += stride - (row % stride)) {
-      let [top, bottom] = [y(row), y(row)];
-      for (let next = row + 1; next <= last && next % stride; next++) {
-        [top, bottom] = [Math.min(top, y(next)), Math.max(bottom, y(next))];
-      }
-      pen.lineTo(this.#x(row + 0.5), top);
-      if (bottom > top) pen.lineTo(this.#x(row + 0.5), bottom);
-    }
-    Object.assign(pen, { strokeStyle: colour, lineWidth: this.span > 500 ? 1 : 1.5 }).stroke();
-  }
-
-  #confidence({ first, last }, top, colour) {
-    const { pen } = this;
-    const stride = Math.ceil(this.span / this.canvas.clientWidth);
-    pen.beginPath();
-    pen.moveTo(this.#x(first), top + CONFIDENCE);
-    for (let row = first; row <= last; row += stride - (row % stride)) {
-      const y = top + CONFIDENCE * (1 - this.source.answer(row)[1]);
-      pen.lineTo(this.#x(row), y);
-      pen.lineTo(this.#x(Math.min(row + stride - (row % stride), last + 1)), y);
-    }
-    pen.lineTo(this.#x(last + 1), top + CONFIDENCE);
-    Object.assign(pen, { fillStyle: colour, globalAlpha: 0.45 }).fill();
-    pen.globalAlpha = 1;
-  }
-
-  #outline({ first, last }, bottom) {
-    this.#fill(first, last + 1, 0, bottom, this.ink("text"), 0.1);
-    for (const edge of [first, last + 1]) this.#fill(edge, edge, 0, bottom, this.ink("text"), 1, 1.5);
-  }
+/**
+ * The values under the pointer, or else at the start of the selection.
+ * @type {(session: Session, view: View) => string}
+ */
+function readout({ source, pointer, editor }, view) {
+  const row = pointer ?? editor.selection?.first ?? -1;
+  const bucket = Math.floor((row - view.first) / view.step);
+  if (view.answers[bucket] === undefined) return "";
+  const [first, seconds, answer] = [view.first + bucket * view.step, view.seconds[bucket], view.answers[bucket]];
+  const grain = Math.abs((view.seconds[bucket + 1] ?? view.seconds[bucket - 1] ?? 0) - (seconds ?? 0));
+  const values = view.lanes.map(({ channel, low, high }) => {
+    const [least, greatest] = [low[bucket], high[bucket]];
+    if (least === null || greatest === null) return `${source.channels[channel]} none`;
+    return `${source.channels[channel]} ${least === greatest ? least : `${brief(least)} to ${brief(greatest)}`}`;
+  });
+  return [
+    view.step === 1 ? `Row ${count(first)}` : `${count(view.step)} rows from ${count(first)}`,
+    seconds !== null && source.clock?.format(seconds, Math.min(1, 1.01 * grain || 1)),
+    answer && `${view.classes[answer[0]]} ${answer[1]}%`,
+    ...values,
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }

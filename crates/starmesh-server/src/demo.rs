@@ -26,7 +26,7 @@ pub(crate) async fn run(registry: Arc<Registry>) {
 }
 
 async fn play(registry: Arc<Registry>) -> Result {
-    let config = Options::new().window(64).hop(4).ask(0.01).build()?;
+    let config = Options::new().window(64).hop(4).hold(48).ask(0.01).build()?;
     registry.create(NAME, Model::new(config), InputOptions::default()).await?;
     let mut rows =
         Sensor::new(1).map(|sample| sample.values.iter().map(f64::to_string).collect::<Vec<_>>().join(","));

@@ -17,18 +17,21 @@ mod lanes;
 mod limits;
 mod metrics;
 mod mqtt;
+mod recording;
 mod refusal;
 mod registry;
 mod store;
 mod stream;
+mod view;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use mqtt::Mqtt;
+use recording::Shelf;
 use registry::Registry;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -87,6 +90,7 @@ pub struct Server {
     settings: Settings,
     listener: TcpListener,
     registry: Arc<Registry>,
+    shelf: Arc<Shelf>,
     broker: Option<mqtt::Link>,
 }
 
@@ -99,16 +103,27 @@ impl Server {
         })?;
         listener.set_nonblocking(true)?;
         settings.listen = listener.local_addr()?;
-        let registry = Registry::open(&settings.data).map_err(|error| {
+        let failed = |error| {
             io::Error::other(format!("cannot open the store in {}: {error}", settings.data.display()))
-        })?;
+        };
+        let registry = Registry::open(&settings.data).map_err(failed)?;
+        let shelf = Shelf::open(&settings.data).map_err(failed)?.into();
         let broker = settings.mqtt.take().map(|mqtt| mqtt::Link::new(mqtt, &settings.data)).transpose()?;
-        Ok(Self { settings, listener, registry: registry.into(), broker })
+        Ok(Self { settings, listener, registry: registry.into(), shelf, broker })
     }
 
     /// The address, with the port that the system chose if the settings gave 0.
     pub fn address(&self) -> SocketAddr {
         self.settings.listen
+    }
+
+    /// Stores a recording, unless the store has it already, and returns the address of its page.
+    ///
+    /// It has one file, or the several of a WFDB record. If it has no marks, it is given those in `labels`.
+    pub fn add_recording(&self, files: &[PathBuf], labels: Option<&Path>) -> io::Result<String> {
+        let name = self.shelf.copy_in(files, labels).map_err(|refusal| io::Error::other(refusal.message))?;
+        let name: String = form_urlencoded::byte_serialize(name.as_bytes()).collect();
+        Ok(format!("http://{}/#recording/{}", self.address(), name.replace('+', "%20")))
     }
 
     /// Serves until `should_stop`, which is asked many times a second. Then it finishes the requests under way.
@@ -126,11 +141,11 @@ impl Server {
 
     /// Returns when the grace for work under way ends.
     async fn serve(self, should_stop: impl Fn() -> bool) -> io::Result<Instant> {
-        let Self { settings, listener, registry, broker } = self;
+        let Self { settings, listener, registry, shelf, broker } = self;
         // Tasks are dropped at a stop, but the doors finish what has come through them.
         let (mut tasks, mut doors, (stop, mut stopped)) =
             (JoinSet::new(), JoinSet::new(), watch::channel(()));
-        tasks.spawn(sweep(registry.clone(), settings.idle));
+        tasks.spawn(sweep(registry.clone(), shelf.clone(), settings.idle));
         if let Some(broker) = broker {
             doors.spawn(broker.run(registry.clone(), stopped.clone()));
         }
@@ -138,7 +153,7 @@ impl Server {
             tasks.spawn(demo::run(registry.clone()));
         }
         let listener = http::Connections(tokio::net::TcpListener::from_std(listener)?);
-        let http = axum::serve(listener, http::router(registry.clone(), settings.token));
+        let http = axum::serve(listener, http::router(registry.clone(), shelf, settings.token));
         doors.spawn(async move {
             _ = http.with_graceful_shutdown(async move { _ = stopped.changed().await }).await
         });
@@ -156,11 +171,11 @@ impl Server {
     }
 }
 
-async fn sweep(registry: Arc<Registry>, idle: Duration) {
+async fn sweep(registry: Arc<Registry>, shelf: Arc<Shelf>, idle: Duration) {
     loop {
         tokio::time::sleep((idle / 4).clamp(Duration::from_millis(100), Duration::from_secs(10))).await;
-        let registry = registry.clone();
-        _ = tokio::task::spawn_blocking(move || registry.sweep(idle)).await;
+        let (registry, shelf) = (registry.clone(), shelf.clone());
+        _ = tokio::task::spawn_blocking(move || (registry.sweep(idle), shelf.sweep(idle))).await;
     }
 }
 

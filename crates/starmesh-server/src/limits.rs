@@ -40,6 +40,22 @@ pub(crate) const LOADED_BYTES: usize = 2048 * MIB;
 /// Requests that may wait for one stream.
 pub(crate) const QUEUE: usize = 128;
 
+/// Bytes in a stream's history.
+pub(crate) const HISTORY_BYTES: usize = 32 * MIB;
+
+pub(crate) const RECORDINGS: usize = 10_000;
+/// Bytes in a recording's files, and in its rows once they are in memory.
+pub(crate) const RECORDING_BYTES: usize = 2048 * MIB;
+/// Bytes that the rows of all recordings may take. Past it, the least recently used leave memory.
+pub(crate) const RECORDING_MEMORY: usize = 4095 * MIB;
+pub(crate) const RECORDING_FILES: usize = 32;
+pub(crate) const FILE_NAME_BYTES: usize = 240;
+pub(crate) const MARKS: usize = 10_000;
+/// Recordings that may be arriving at once.
+pub(crate) const UPLOADS: usize = 4;
+/// Requests that may work on recordings at once. Others wait.
+pub(crate) const RECORDING_JOBS: usize = 8;
+
 pub(crate) const SUBSCRIBERS: usize = 256;
 /// Bytes that a subscriber may fall behind by.
 pub(crate) const BACKLOG_BYTES: usize = 4 * MIB;

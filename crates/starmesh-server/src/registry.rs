@@ -19,7 +19,7 @@ use crate::lanes::Lanes;
 use crate::metrics::Metrics;
 use crate::refusal::{Refusal, Result};
 use crate::store::{Found, Journal, Store};
-use crate::stream::{Glance, InputOptions, Stream};
+use crate::stream::{Glance, History, InputOptions, Stream};
 use crate::{limits, lock};
 
 const CLOSERS: usize = 16;
@@ -134,6 +134,7 @@ impl Registry {
     pub(crate) async fn delete(self: &Arc<Self>, name: &str) -> Result {
         self.hold(name, 0, |registry, slot, state, _| {
             Journal::remove(&slot.path)?;
+            History::remove(&slot.path);
             *state = State::Deleted;
             registry.note(slot, None);
             registry.metrics.forget(&slot.name);

@@ -1,5 +1,7 @@
 //! One module a command.
 
+#[cfg(feature = "server")]
+mod annotate;
 mod eval;
 mod generate;
 mod inspect;
@@ -9,12 +11,18 @@ mod propagate;
 #[cfg_attr(not(feature = "server"), path = "serve_absent.rs")]
 mod serve;
 
+#[cfg(feature = "server")]
+use annotate::Annotate;
+#[cfg(not(feature = "server"))]
+use serve::Serve as Annotate;
+
 use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Label(Box<label::Label>),
     Propagate(Box<propagate::Propagate>),
+    Annotate(Box<Annotate>),
     Eval(Box<eval::Eval>),
     Serve(Box<serve::Serve>),
     Labels(labels::Labels),
@@ -27,6 +35,7 @@ impl Command {
         match self {
             Self::Label(command) => command.run(),
             Self::Propagate(command) => command.run(),
+            Self::Annotate(command) => command.run(),
             Self::Eval(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Labels(command) => command.run(),

@@ -13,6 +13,8 @@ use crate::args::ModelArgs;
 use crate::failure::{Failure, Result};
 use crate::signals::Signals;
 
+pub(super) const ADDRESS: &str = "127.0.0.1:7827";
+pub(super) const DATA: &str = "starmesh-data";
 const MQTT: &str = "MQTT";
 
 const EXAMPLES: &str = "\
@@ -29,7 +31,7 @@ Environment: STARMESH_TOKEN, STARMESH_MQTT_USER, STARMESH_MQTT_PASSWORD.";
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Serve {
     /// Where to listen; any address but loopback needs a token
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7827", value_parser = address)]
+    #[arg(long, value_name = "ADDRESS", default_value = ADDRESS, value_parser = address)]
     listen: SocketAddr,
 
     /// The store's folder [default: starmesh-data, or a temporary one for --demo]
@@ -76,7 +78,14 @@ pub(crate) struct Serve {
     model: ModelArgs,
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub(super) fn failure(error: io::Error) -> Failure {
+    match error.kind() {
+        io::ErrorKind::InvalidInput => Failure::Usage(error.to_string()),
+        _ => Failure::Data(error.to_string()),
+    }
+}
+
+pub(super) fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let mut found = text.to_socket_addrs().into_iter().flatten();
     found.next().ok_or("expected a host and a port, such as 127.0.0.1:7827")
 }
@@ -105,14 +114,10 @@ fn broker(text: &str) -> Result<Broker, &'static str> {
 
 impl Serve {
     pub(crate) fn run(self) -> Result {
-        let failure = |error: io::Error| match error.kind() {
-            io::ErrorKind::InvalidInput => Failure::Usage(error.to_string()),
-            _ => Failure::Data(error.to_string()),
-        };
         let scratch =
             (self.demo && self.data.is_none()).then(tempfile::tempdir).transpose().map_err(failure)?;
         let data = self.data.clone().or(scratch.as_ref().map(|folder| folder.path().into()));
-        let mut settings = Settings::new(self.listen, data.unwrap_or("starmesh-data".into()));
+        let mut settings = Settings::new(self.listen, data.unwrap_or(DATA.into()));
         (settings.token, settings.mqtt) = (self.token()?, self.mqtt()?);
         (settings.idle, settings.demo) = (Duration::from_secs(self.idle), self.demo);
 

@@ -115,6 +115,7 @@ fn open_as_it_is(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
     let Some(path) = input.as_path().map(Path::to_owned) else { return open_table(input, context) };
     match format_of(&input, &context.options) {
         Some(Format::Wfdb) => Ok(Box::new(wfdb::Wfdb::open(&path, context)?)),
+        _ if context.options.confined => open_table(input, context),
         _ if path.is_dir() => images::open_folder(&path, &context.options),
         _ if path.is_file() && matches!(context.options.format, None | Some(Format::Images)) => {
             let mut context = context.clone();

@@ -1,5 +1,6 @@
 //! Writers of answers, events and marks.
 
 pub(crate) mod events;
+pub(crate) mod extended;
 pub(crate) mod marks;
 pub(crate) mod writer;

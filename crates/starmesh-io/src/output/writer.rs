@@ -22,9 +22,9 @@ choices! {
 /// What is said of one row.
 #[derive(Debug, Clone, Copy)]
 pub struct Verdict<'a> {
-    prediction: Option<&'a str>,
-    confidence: f64,
-    basis: &'a str,
+    pub(super) prediction: Option<&'a str>,
+    pub(super) confidence: f64,
+    pub(super) basis: &'a str,
     classes: &'a [String],
     scores: &'a [f64],
     ask: bool,

@@ -6,6 +6,8 @@ mod guard;
 mod labels;
 mod openapi;
 mod page;
+mod recordings;
+mod views;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -20,6 +22,7 @@ use serde_json::json;
 use tokio::sync::Semaphore;
 
 use crate::limits::{self, BODY_BYTES, UPLOAD_BYTES};
+use crate::recording::Shelf;
 use crate::refusal::{Refusal, Result};
 use crate::registry::Registry;
 
@@ -29,16 +32,21 @@ const JSON: &str = "application/json";
 
 struct App {
     registry: Arc<Registry>,
+    shelf: Arc<Shelf>,
     token: Option<String>,
     /// Megabytes left for the bodies of requests.
     room: Semaphore,
     /// Places left for subscribers.
     seats: Arc<Semaphore>,
+    /// Places left for recordings to arrive, and for work on them.
+    uploads: Semaphore,
+    desks: Arc<Semaphore>,
 }
 
-pub(crate) fn router(registry: Arc<Registry>, token: Option<String>) -> Router {
+pub(crate) fn router(registry: Arc<Registry>, shelf: Arc<Shelf>, token: Option<String>) -> Router {
     let (room, seats) = (Semaphore::new(limits::BUSY_MEGABYTES), Semaphore::new(limits::SUBSCRIBERS).into());
-    let app = Arc::new(App { registry, token, room, seats });
+    let (uploads, desks) = (Semaphore::new(limits::UPLOADS), Semaphore::new(limits::RECORDING_JOBS).into());
+    let app = Arc::new(App { registry, shelf, token, room, seats, uploads, desks });
     let small = Router::new()
         .route("/v1/streams", get(api::list))
         .route("/v1/streams/{name}", get(api::inspect).put(api::create).delete(api::delete))
@@ -49,7 +57,13 @@ pub(crate) fn router(registry: Arc<Registry>, token: Option<String>) -> Router {
         .route("/v1/streams/{name}/classes/{class}", put(labels::rename).delete(labels::remove))
         .route("/v1/streams/{name}/asked", get(api::asked))
         .route("/v1/streams/{name}/feed", get(api::follow))
+        .route(
+            "/v1/recordings/{name}",
+            get(recordings::inspect).patch(recordings::change).delete(recordings::delete),
+        )
+        .route("/v1/recordings/{name}/downloads/{kind}", get(recordings::download))
         .route("/page/trace/{name}", get(page::trace))
+        .merge(views::routes())
         .route_layer(from_fn_with_state(app.clone(), guard::admit::<BODY_BYTES>));
     let large = Router::new()
         .route("/v1/streams/{name}/snapshot", get(api::download).put(api::upload))
@@ -57,6 +71,7 @@ pub(crate) fn router(registry: Arc<Registry>, token: Option<String>) -> Router {
         .route_layer(from_fn_with_state(app.clone(), guard::admit::<UPLOAD_BYTES>));
     small
         .merge(large)
+        .route("/v1/recordings", get(recordings::list).post(recordings::add))
         .route("/metrics", get(metrics))
         .route_layer(from_fn_with_state(app.clone(), guard::token))
         .route("/healthz", get(async || Json::of(&json!({ "status": "ok" }))))
@@ -74,6 +89,10 @@ struct Json(Vec<u8>);
 impl Json {
     fn of(value: &serde_json::Value) -> Self {
         Self(value.to_string().into())
+    }
+
+    fn encode(value: &impl serde::Serialize) -> Result<Self> {
+        serde_json::to_vec(value).map(Self).map_err(Refusal::internal)
     }
 }
 

@@ -8,6 +8,14 @@ use crate::refusal::Result;
 
 pub(super) fn document() -> Result<Value> {
     let mut document: Value = serde_json::from_str(include_str!("openapi.json"))?;
+    let recordings: Value = serde_json::from_str(include_str!("recordings.json"))?;
+    for (part, place) in [("paths", "/paths"), ("schemas", "/components/schemas")] {
+        if let (Some(Value::Object(all)), Value::Object(more)) =
+            (document.pointer_mut(place), &recordings[part])
+        {
+            all.extend(more.clone());
+        }
+    }
     let options: Map<_, _> =
         Options::catalogue().iter().map(|option| (option.name.into(), schema(option))).collect();
     document["info"]["version"] = env!("CARGO_PKG_VERSION").into();

@@ -1,4 +1,4 @@
-//! The page's files, and the two routes that exist only for it and may change with it.
+//! The page's files, and two routes that an earlier page used and other programs may have come to use.
 
 use std::sync::Arc;
 
@@ -17,23 +17,30 @@ use crate::registry::blocking;
 use crate::store::records::Rows;
 use crate::stream::{Body, InputOptions};
 
-const SCRIPT: &str = "text/javascript; charset=utf-8";
-
 const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html; charset=utf-8", include_str!("../../page/index.html")),
     ("/page/style.css", "text/css; charset=utf-8", include_str!("../../page/style.css")),
     ("/page/icon.svg", "image/svg+xml", include_str!("../../page/icon.svg")),
-    ("/page/api.js", SCRIPT, include_str!("../../page/api.js")),
-    ("/page/app.js", SCRIPT, include_str!("../../page/app.js")),
-    ("/page/chart.js", SCRIPT, include_str!("../../page/chart.js")),
-    ("/page/dom.js", SCRIPT, include_str!("../../page/dom.js")),
-    ("/page/open.js", SCRIPT, include_str!("../../page/open.js")),
-    ("/page/panels.js", SCRIPT, include_str!("../../page/panels.js")),
-    ("/page/sources.js", SCRIPT, include_str!("../../page/sources.js")),
 ];
 
+macro_rules! scripts {
+    ($($name:ident)*) => {
+        &[$((
+            concat!("/page/", stringify!($name), ".js"),
+            "text/javascript; charset=utf-8",
+            include_str!(concat!("../../page/", stringify!($name), ".js")),
+        )),*]
+    };
+}
+
+const SCRIPTS: &[(&str, &str, &str)] = scripts! {
+    api app axis changes channels chart classes clock dialogs dom editor files format
+    gestures keys labeller library marks names notices overview palette panels plot reading recording
+    session source stream summary viewport
+};
+
 pub(super) fn files() -> Router<Arc<App>> {
-    FILES.iter().fold(Router::new(), |router, &(path, kind, content)| {
+    FILES.iter().chain(SCRIPTS).fold(Router::new(), |router, &(path, kind, content)| {
         router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], content)))
     })
 }
@@ -43,7 +50,7 @@ pub(super) struct Since {
     from: u64,
 }
 
-/// The latest rows and their answers. The page asks as often as it can draw, however fast the stream is.
+/// The latest rows and their answers.
 pub(super) async fn trace(
     State(app): State<Arc<App>>,
     Path(name): Path<String>,
@@ -72,7 +79,7 @@ pub(super) struct Reading {
     extension: String,
 }
 
-/// Reads a file as the command line would, so that the page needs no reader of its own.
+/// Reads a file as the command line would.
 pub(super) async fn table(Query(Reading { input, extension }): Query<Reading>, bytes: Bytes) -> Result<Json> {
     blocking(move || {
         let (input, most): (InputOptions, _) = (serde_json::from_str(&input)?, (TABLE_ROWS, TABLE_VALUES));

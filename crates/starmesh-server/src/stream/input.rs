@@ -35,7 +35,7 @@ pub(crate) struct InputOptions {
 
 impl InputOptions {
     /// The reader's options for a body in `format`.
-    pub(super) fn for_reader(&self, format: Format) -> Result<Options> {
+    pub(crate) fn for_reader(&self, format: Format) -> Result<Options> {
         for (option, number) in [("max_gap", self.max_gap), ("rate", self.rate)] {
             if number.is_some_and(|number| number <= 0.0) {
                 return Err(Refusal::invalid(format_args!("{}: expected a number above 0", field(option))));

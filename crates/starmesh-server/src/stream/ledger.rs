@@ -38,7 +38,11 @@ impl Stream {
             if let Correction::Rename { name, .. } = &correction {
                 stream.check_class(name)?;
             }
+            let before = stream.state.model().classes().to_vec();
             stream.timed(|state| state.correct(&correction))?;
+            if let Correction::Rename { class, name } = &correction {
+                stream.rename_in_history(&before, class, name);
+            }
             reply["classes"] = stream.state.model().classes().into();
             Ok((Entry::Correction(correction), reply))
         })

@@ -1,6 +1,7 @@
 //! A stream in memory: what can be asked of it, and what that leaves for its journal.
 
 mod footprint;
+mod history;
 mod input;
 mod intake;
 mod ledger;
@@ -9,11 +10,13 @@ mod receipts;
 mod reply;
 mod state;
 mod trace;
+mod watch;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub(crate) use history::History;
 pub(crate) use input::{InputOptions, field};
 pub(crate) use intake::{Body, without_mark};
 pub(crate) use receipts::Ticket;
@@ -39,6 +42,7 @@ const SHOWN_QUESTIONS: usize = 50;
 pub(crate) struct Stream {
     state: State,
     journal: Journal,
+    history: History,
     /// The changes that the next commit makes durable, unless the whole state was replaced.
     pending: Vec<Entry>,
     is_replaced: bool,
@@ -68,6 +72,7 @@ pub(crate) struct Glance {
 impl Stream {
     /// Writes a new stream's journal.
     pub(crate) fn create(path: PathBuf, name: String, model: Model, input: InputOptions) -> Result {
+        History::remove(&path);
         Journal::create(path, name, &State::new(model, input)?.to_base()?)?;
         Ok(())
     }
@@ -86,8 +91,10 @@ impl Stream {
     pub(crate) fn load(path: &Path) -> io::Result<Self> {
         let start = Instant::now();
         let (journal, base, entries) = Journal::open(path)?;
+        let state = State::restore(base, entries)?;
         Ok(Self {
-            state: State::restore(base, entries)?,
+            history: watch::history_of(&state, path),
+            state,
             journal,
             pending: Vec::new(),
             is_replaced: false,
@@ -139,6 +146,7 @@ impl Stream {
             }
             let times = table.times();
             answered = self.timed(|state| state.observe(&rows, &times))?;
+            self.remember(&table, &answered);
             self.progress.rows += table.rows().count() as u64;
             self.progress.labels += rows.labels.len() as u64;
             self.record(if times.is_empty() { Entry::Rows(rows) } else { Entry::TimedRows(rows, times) });
@@ -158,6 +166,7 @@ impl Stream {
     /// Starts again from `model`, with the same input options.
     pub(crate) fn replace(&mut self, model: Model) -> Result {
         self.state = State::new(model, self.state.input.clone())?;
+        self.history.restart(self.state.model().rows());
         (self.is_replaced, self.footprint) = (true, Footprint::default());
         Ok(())
     }

@@ -28,10 +28,10 @@ pub(super) struct Trace {
 
 #[derive(Serialize)]
 pub(super) struct Excerpt<'a> {
-    first: u64,
-    width: usize,
-    values: Vec<f32>,
-    answers: Vec<(Option<u16>, f32)>,
+    pub first: u64,
+    pub width: usize,
+    pub values: Vec<f32>,
+    pub answers: Vec<(Option<u16>, f32)>,
     marks: Vec<(u64, u64, u16)>,
     agreements: &'a VecDeque<bool>,
 }

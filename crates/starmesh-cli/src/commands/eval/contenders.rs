@@ -8,7 +8,7 @@ use crate::args::flag;
 use crate::failure::{Failure, Result};
 
 const PROPAGATE: &str = "propagate";
-const LABELS_ONLY: &str = "labels only";
+pub(super) const LABELS_ONLY: &str = "labels only";
 pub(super) const BASELINES: [&str; 2] = ["nearest label", "majority"];
 
 pub(super) struct Entrant {

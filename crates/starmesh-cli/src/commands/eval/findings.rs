@@ -4,6 +4,7 @@ use indicatif::{DecimalBytes, HumanCount};
 use serde_json::{Value, json};
 use starmesh::eval::{ConfidenceBand, Figure, Placement, Protocol, Recording, Score};
 
+use super::report_terms::in_natural_order;
 use crate::columns::aligned;
 
 /// A table lists at most this many classes or keys. JSON has them all.
@@ -143,9 +144,10 @@ impl Findings {
         cell: impl Fn(&Score, usize) -> Option<String>,
     ) -> Table {
         let header = [corner.to_owned()].into_iter().chain(self.scores.iter().map(|(name, _)| name.clone()));
-        let mut all = names.enumerate().filter_map(|(index, name)| {
+        let names: Vec<_> = names.collect();
+        let mut all = in_natural_order(&names).into_iter().filter_map(|index| {
             let cells = self.scores.iter().map(|(_, score)| cell(score, index));
-            [Some(name.to_owned())].into_iter().chain(cells).collect::<Option<Vec<_>>>()
+            [Some(names[index].to_owned())].into_iter().chain(cells).collect::<Option<Vec<_>>>()
         });
         let mut lines: Vec<Vec<_>> =
             [header.collect()].into_iter().chain(all.by_ref().take(MOST_LINES)).collect();

@@ -3,6 +3,7 @@
 mod contenders;
 mod findings;
 mod report;
+mod report_terms;
 mod svg;
 
 use std::io::{self, Write};

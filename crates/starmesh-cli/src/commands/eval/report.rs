@@ -7,6 +7,7 @@ use starmesh::eval::Score;
 
 use super::contenders::BASELINES;
 use super::findings::{Findings, Table};
+use super::report_terms::{TERMS, conclusion, in_natural_order};
 use super::svg::{colour, line_chart, ribbon};
 
 const STYLE: &str = include_str!("report.css");
@@ -22,18 +23,17 @@ pub(super) fn page(findings: &Findings, files: &[PathBuf]) -> String {
     };
     let mut tables: Vec<_> = findings.tables().iter().map(table).collect();
     let details = tables.split_off(1 + usize::from(findings.protocol.background.is_some()));
+    let figures =
+        [tables.concat(), over_time(findings), stream(findings), confusions(findings), details.concat()];
     format!(
         "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
          <meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\
          <title>{title} · starmesh eval</title><style>{STYLE}</style>\n\
-         <header><p class=\"brand\">starmesh eval</p><h1>{title}</h1><p>{}</p></header>\n\
-         <main>{}{}{}{}{}</main></html>\n",
+         <header><p class=\"brand\">starmesh eval</p><h1>{title}</h1>\
+         <p class=\"conclusion\">{}</p><p>{}</p></header>\n<main>{}</main></html>\n",
+        escape(&conclusion(findings).unwrap_or_default()),
         escape(&findings.summary()),
-        tables.concat(),
-        over_time(findings),
-        stream(findings),
-        confusions(findings),
-        details.concat(),
+        figures.concat(),
         title = escape(&title),
     )
 }
@@ -52,7 +52,29 @@ fn table(table: &Table) -> String {
         format!("<tr>{}</tr>", cells.iter().enumerate().map(cell).collect::<String>())
     };
     let lines: String = table.lines.iter().enumerate().map(line).collect();
-    section(table.title, "", &format!(r#"<div class="wide"><table class="figures">{lines}</table></div>"#))
+    let body = wide(table.title, &format!(r#"<table class="figures">{lines}</table>"#));
+    section(table.title, "", &(body + &terms(table)))
+}
+
+/// On a narrow screen it scrolls, by keyboard too.
+fn wide(title: &str, body: &str) -> String {
+    format!(r#"<div class="wide" tabindex="0" role="group" aria-label="{title}">{body}</div>"#)
+}
+
+/// Explains the words that head a table. The baselines are explained where they name its lines.
+fn terms(table: &Table) -> String {
+    let is_by_method = table.lines[0][0] == "method";
+    let cells = table.lines.iter().flatten().filter(|_| is_by_method);
+    let uses = |term: &str| {
+        table.title.to_lowercase().contains(term)
+            || cells.clone().any(|cell| {
+                cell == term || cell.starts_with(&format!("{term} in")) || term == "±" && cell.contains(term)
+            })
+    };
+    let used = TERMS.iter().filter(|(term, _)| uses(term));
+    let entries: String =
+        used.map(|(term, meaning)| format!("<div><dt>{term}</dt><dd>{meaning}</dd></div>")).collect();
+    format!("<dl>{entries}</dl>")
 }
 
 fn legend<'a>(entries: impl Iterator<Item = (&'a String, String)>) -> String {
@@ -70,7 +92,7 @@ fn pictured(findings: &Findings) -> &[(String, Score)] {
 fn over_time(findings: &Findings) -> String {
     let scores = pictured(findings);
     let stroke =
-        |index: usize| if scores[index].0 == BASELINES[0] { "#9aa3ad".into() } else { colour(index) };
+        |index: usize| if scores[index].0 == BASELINES[0] { "#7b8592".into() } else { colour(index) };
     let line = |index| (format!("stroke:{}", stroke(index)), scores[index].1.accuracy_over_time.as_slice());
     let chart = line_chart(findings.recording.len(), (0..scores.len()).rev().map(line));
     let legend = legend(scores.iter().enumerate().map(|(index, (name, _))| (name, stroke(index))));
@@ -79,8 +101,9 @@ fn over_time(findings: &Findings) -> String {
 
 fn stream(findings: &Findings) -> String {
     let truth: Vec<_> = findings.recording.truth().collect();
-    let classes = findings.recording.classes().iter().take(MOST_CLASSES);
-    let mut body = legend(classes.enumerate().map(|(index, name)| (name, colour(index))));
+    let names = findings.recording.classes();
+    let classes = in_natural_order(names).into_iter().take(MOST_CLASSES);
+    let mut body = legend(classes.map(|class| (&names[class], colour(class))));
     body += &format!(r#"<div class="ribbons"><b>truth</b><div>{}</div>"#, ribbon(&truth, colour));
     for (name, Score { predictions, .. }) in pictured(findings) {
         let is_wrong = |(truth, said): (&Option<usize>, _)| (truth.is_some() && truth != said).then_some(0);
@@ -94,12 +117,14 @@ fn stream(findings: &Findings) -> String {
 
 fn confusions(findings: &Findings) -> String {
     let names = findings.recording.classes();
+    let sorted = in_natural_order(names);
     let matrix = |(method, score): &(String, Score)| {
         let has_rows = |&class: &usize| score.classes[class].sensitivity.is_some();
-        let rows: Vec<usize> = (0..names.len()).filter(has_rows).take(MOST_CLASSES).collect();
+        let rows: Vec<usize> = sorted.iter().copied().filter(has_rows).take(MOST_CLASSES).collect();
         let is_said = |column: usize| rows.iter().any(|&row| score.classes[row].confusion[column] > 0);
         let is_shown = |column: &usize| rows.contains(column) || is_said(*column);
-        let columns: Vec<usize> = (0..=names.len()).filter(is_shown).take(MOST_CLASSES + 1).collect();
+        let columns: Vec<usize> =
+            sorted.iter().copied().chain([names.len()]).filter(is_shown).take(MOST_CLASSES + 1).collect();
         let head = |&class: &usize| format!("<th>{}</th>", names.get(class).map_or("none".into(), escape));
         let mut lines = format!("<tr><td></td>{}</tr>", columns.iter().map(head).collect::<String>());
         for row in &rows {
@@ -111,13 +136,14 @@ fn confusions(findings: &Findings) -> String {
     };
     let matrices: String = pictured(findings).iter().map(matrix).collect();
     let note = "Each line is a true class, split by what its rows were called, in %.";
-    section("Confusion", note, &format!(r#"<div class="wide matrices">{matrices}</div>"#))
+    section("Confusion", note, &wide("Confusion", &format!(r#"<div class="matrices">{matrices}</div>"#)))
 }
 
 fn confusion_cell(count: u64, all: u64) -> String {
     let share = count as f64 / all as f64;
     let text = if share >= 0.005 { format!("{:.0}", 100.0 * share) } else { String::new() };
-    let ink = if share > 0.6 { ";color:#fff" } else { "" };
-    let shade = 0.04 + 0.96 * share;
-    format!(r#"<td style="background:rgb(0 114 178/{shade:.2}){ink}" title="{count} of {all}">{text}</td>"#)
+    // The shades between would be too dark for dark text, and too pale for white.
+    let (shade, ink) =
+        if share > 0.6 { (0.8 + 0.2 * share, ";color:#fff") } else { (0.04 + 0.7 * share, "") };
+    format!(r#"<td style="background:rgb(0 94 150/{shade:.2}){ink}" title="{count} of {all}">{text}</td>"#)
 }

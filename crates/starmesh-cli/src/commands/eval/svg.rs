@@ -2,7 +2,6 @@
 
 use indicatif::HumanCount;
 
-const WIDTH: f64 = 960.0;
 /// The most columns in a ribbon.
 const COLUMNS: usize = 480;
 /// Okabe and Ito's colours, which colour-blind people can tell apart.
@@ -20,26 +19,26 @@ pub(super) fn line_chart<'a>(
     rows: usize,
     lines: impl Iterator<Item = (String, &'a [Option<f64>])>,
 ) -> String {
-    let (left, top, height) = (44.0, 10.0, 220.0);
-    let (x, y) =
-        (|share: f64| left + share * (WIDTH - left - 2.0), |share: f64| top + (1.0 - share) * height);
-    let mut svg = format!(r#"<svg viewBox="0 0 {WIDTH} 258" role="img" aria-label="Accuracy over time">"#);
-    for quarter in 0..=4 {
-        let share = quarter as f64 / 4.0;
-        let anchor = ["start", "middle", "middle", "middle", "end"][quarter];
-        let (level, row) = (y(share), HumanCount((rows * quarter / 4) as u64));
-        svg += &format!(r#"<path class="grid" d="M{left} {level}H{WIDTH}"/>"#);
-        svg += &format!(r#"<text x="38" y="{}" text-anchor="end">{}%</text>"#, level + 4.0, 25 * quarter);
-        svg += &format!(r#"<text x="{}" y="250" text-anchor="{anchor}">row {row}</text>"#, x(share));
-    }
+    let mut svg = r#"<svg viewBox="0 0 1000 100" preserveAspectRatio="none" role="img" aria-label="Accuracy over time">"#.to_owned();
+    svg += r#"<path class="grid" d="M0 0h1000M0 25h1000M0 50h1000M0 75h1000M0 100h1000"/>"#;
     for (style, values) in lines {
         let point = |(index, value): (usize, &Option<f64>)| {
-            Some(format!("{:.1},{:.1} ", x((index as f64 + 0.5) / values.len() as f64), y((*value)?)))
+            Some(format!(
+                "{:.1},{:.1} ",
+                1000.0 * (index as f64 + 0.5) / values.len() as f64,
+                100.0 - 100.0 * (*value)?
+            ))
         };
         let points: String = values.iter().enumerate().filter_map(point).collect();
         svg += &format!(r#"<polyline style="{style}" points="{points}"/>"#);
     }
-    svg + "</svg>"
+    // The scales are text outside the drawing, so that they do not shrink with it.
+    let shares: String = (0..=4).rev().map(|quarter| format!("<span>{}%</span>", 25 * quarter)).collect();
+    let places: String =
+        (0..=2).map(|half| format!("<span>row {}</span>", HumanCount((rows * half / 2) as u64))).collect();
+    format!(
+        r#"<div class="chart"><div class="shares">{shares}</div>{svg}</svg><div class="places">{places}</div></div>"#
+    )
 }
 
 /// The rows from left to right. Where a column holds several classes, each has its share of the height.
@@ -62,6 +61,6 @@ pub(super) fn ribbon(classes: &[Option<usize>], colour: impl Fn(usize) -> String
         .map(|(&class, path)| format!(r#"<path fill="{}" d="{path}"/>"#, colour(class)))
         .collect();
     format!(
-        r#"<svg viewBox="0 0 {columns} 100" preserveAspectRatio="none" shape-rendering="crispEdges">{paths}</svg>"#
+        r#"<svg viewBox="0 0 {columns} 100" preserveAspectRatio="none" shape-rendering="crispEdges" aria-hidden="true">{paths}</svg>"#
     )
 }

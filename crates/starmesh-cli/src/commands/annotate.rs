@@ -1,0 +1,93 @@
+//! `starmesh annotate`: opens recordings in the page.
+
+use std::io::{self, IsTerminal};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use starmesh_server::{Server, Settings};
+
+use super::serve::{ADDRESS, DATA, address, failure};
+use crate::failure::{Failure, Result};
+use crate::signals::Signals;
+
+const EXAMPLES: &str = "\
+Examples:
+  starmesh annotate walk.csv
+      Mark each state once in the browser, and see the rest filled in. The same command later finds the marks again.
+  starmesh annotate walk.csv --labels marks.csv
+      Starts from marks that were made elsewhere.
+
+How a file is read is set in the page. Environment: STARMESH_TOKEN.";
+
+/// Mark recordings in the browser, and see the rest of each labelled
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Annotate {
+    /// Each is copied into the store as a recording of its own, unless it is there already
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Start the one FILE from the marks in this file, if it has none yet
+    #[arg(long, value_name = "FILE", requires = "files")]
+    labels: Option<PathBuf>,
+
+    /// The store's folder, which keeps the recordings and their marks
+    #[arg(long, value_name = "FOLDER", default_value = DATA)]
+    data: PathBuf,
+
+    /// Where to listen; any address but loopback needs a token
+    #[arg(long, value_name = "ADDRESS", default_value = ADDRESS, value_parser = address)]
+    listen: SocketAddr,
+
+    /// Only print the page's address
+    #[arg(long)]
+    no_browser: bool,
+}
+
+impl Annotate {
+    pub(crate) fn run(self) -> Result {
+        if self.labels.is_some() && self.files.len() > 1 {
+            return Err(Failure::Usage(
+                "--labels is for one FILE; load the others' marks in the page".into(),
+            ));
+        }
+        let records =
+            self.files.iter().map(|file| files_of(file).map_err(|error| Failure::in_file(file, error)));
+        let records = records.collect::<Result<Vec<_>>>()?;
+        let mut settings = Settings::new(self.listen, &self.data);
+        settings.token = std::env::var("STARMESH_TOKEN").ok();
+        let server = Server::bind(settings).map_err(failure)?;
+
+        let mut first = None;
+        for (file, files) in self.files.iter().zip(records) {
+            let added = server.add_recording(&files, self.labels.as_deref());
+            first.get_or_insert(added.map_err(|error| Failure::in_file(file, error))?);
+        }
+        let url = first.unwrap_or_else(|| format!("http://{}/", server.address()));
+        let signals = Signals::catch()?;
+        eprintln!("Open {url} in a browser. Marks are saved in {}. Ctrl-C stops.", self.data.display());
+        if !self.no_browser && io::stderr().is_terminal() {
+            _ = open::that_detached(&url);
+        }
+        server.run(|| signals.check().is_err()).map_err(failure)
+    }
+}
+
+/// The file, or all those of the WFDB record that it names.
+fn files_of(path: &Path) -> io::Result<Vec<PathBuf>> {
+    let header = path.with_extension("hea");
+    let is_part =
+        path.extension().is_none_or(|extension| ["hea", "dat", "atr"].iter().any(|part| extension == *part));
+    if is_part && header.is_file() {
+        let header = std::path::absolute(header)?;
+        let beside = header.with_file_name("").read_dir()?.map(|entry| Ok(entry?.path()));
+        let mut files = beside.collect::<io::Result<Vec<_>>>()?;
+        files.retain(|file| file.file_stem() == header.file_stem() && file.is_file());
+        files.sort();
+        Ok(files)
+    } else if path.metadata()?.is_dir() {
+        Err(io::Error::other("this is a folder; name the recordings in it"))
+    } else {
+        Ok(vec![path.to_owned()])
+    }
+}

@@ -1,0 +1,173 @@
+// The selection, and the edits that are made through it, with undo and redo.
+
+import { changed } from "./changes.js";
+import { ask, tell } from "./dialogs.js";
+import { clamp, counted, quoted, stretch } from "./format.js";
+import { keyOf, placing, reversed } from "./marks.js";
+
+/** @import { Edit, Mark, Rows } from "./marks.js" */
+/** @import { Look, Source } from "./source.js" */
+/**
+ * A selection may have been moved from its `mark`'s rows. The `anchor` is the end that the keys leave alone.
+ * @typedef {Rows & {mark?: Mark, look?: Look, anchor?: number}} Selection
+ */
+/** @typedef {{edit: Edit, title: string}} Step */
+
+export class Editor {
+  /** @type {Selection | null} */
+  selection = null;
+  /** @type {Step[]} */
+  done = [];
+  /** @type {Step[]} */
+  undone = [];
+  /** Edits wait for each other, so that each is drawn up from the marks as they are. */
+  #queue = Promise.resolve();
+  #waiting = 0;
+
+  /** @param {Source} source */
+  constructor(source) {
+    this.source = source;
+  }
+
+  get isBusy() {
+    return this.#waiting > 0;
+  }
+
+  /** Whether a mark has been moved or resized, and not yet saved so. */
+  get isMoved() {
+    const { selection } = this;
+    return !!selection?.mark && keyOf({ ...selection.mark, ...selection }) !== keyOf(selection.mark);
+  }
+
+  /** @param {Selection | null} selection Its ends may be in either order, and out of bounds. */
+  select(selection) {
+    const { start, end } = this.source;
+    this.selection = null;
+    if (selection && end > start) {
+      const lowest = Math.min(start, selection.mark?.first ?? start);
+      const ends = [selection.first, selection.last].map((row) => clamp(Math.floor(row), lowest, end - 1));
+      this.selection = { ...selection, first: Math.min(...ends), last: Math.max(...ends) };
+    }
+    changed();
+  }
+
+  /**
+   * Marks the selection, which is dropped at once so that a second click does nothing.
+   * @param {string} label
+   */
+  async label(label) {
+    const { selection, source } = this;
+    const rows = selection && source.labellable(selection);
+    if (!selection || !rows) return;
+    const mark = { first: rows.first, last: rows.last, label };
+    this.select(null);
+    try {
+      await this.#commit(`Marked ${stretch(mark)} as ${quoted(label)}`, () =>
+        placing(source.marks, [mark], selection.mark),
+      );
+    } catch (error) {
+      if (!this.selection) this.select(selection);
+      throw error;
+    }
+  }
+
+  /** Saves the selected mark where it has been moved to, and keeps it selected. */
+  async settle() {
+    const { selection } = this;
+    if (!selection?.mark || !this.isMoved) return;
+    await this.label(selection.mark.label);
+    const mark = this.source.marks.find((mark) => mark.last === selection.last);
+    if (mark && !this.selection) this.select({ first: mark.first, last: mark.last, mark });
+  }
+
+  async unmark() {
+    const mark = this.selection?.mark;
+    if (!mark || !(await this.#mayLose([mark]))) return;
+    this.select(null);
+    await this.#commit(`Deleted the mark on ${stretch(mark)}`, () => ({ removed: [mark], added: [] }));
+  }
+
+  /** @param {Mark[]} marks */
+  load(marks) {
+    return this.#commit(`Loaded ${counted(marks.length, "mark")}`, () => placing(this.source.marks, marks));
+  }
+
+  /** @param {string} from @param {string} to */
+  rename(from, to) {
+    const isMerge = this.source.classes.includes(to);
+    const title = isMerge ? `Merged ${quoted(from)} into ${quoted(to)}` : `Renamed ${quoted(from)} to ${quoted(to)}`;
+    this.select(null);
+    return this.#commit(title, () => {
+      const removed = this.#marksOf(from);
+      const added = removed.map(({ first, last }) => ({ first, last, label: to }));
+      return { removed, added, renamed: { from, to, isMerge } };
+    });
+  }
+
+  /** @param {string} name */
+  async remove(name) {
+    if (!(await this.#mayLose(this.#marksOf(name)))) return;
+    this.select(null);
+    await this.#commit(`Removed ${quoted(name)}`, () => ({ removed: this.#marksOf(name), added: [], dropped: name }));
+  }
+
+  undo() {
+    return this.#replay(this.done, this.undone, reversed, "Undone");
+  }
+
+  redo() {
+    return this.#replay(this.undone, this.done, (edit) => edit, "Done again");
+  }
+
+  /** @param {string} name */
+  #marksOf(name) {
+    return this.source.marks.filter((mark) => mark.label === name);
+  }
+
+  /**
+   * A stream cannot label old rows again, and a class that it was started with has no marks to put back.
+   * @param {Mark[]} marks
+   */
+  async #mayLose(marks) {
+    if (marks.length && marks.every((mark) => mark.first >= this.source.oldestLabellable)) return true;
+    return !!(await ask("This cannot be undone", "The rows are too old to be labelled again.", ["Delete for good"]));
+  }
+
+  /** @param {string} title @param {() => Edit} drawUp */
+  #commit(title, drawUp) {
+    return this.#enqueue(async () => {
+      const edit = drawUp();
+      await this.source.apply(edit);
+      this.done.push({ edit, title });
+      this.undone.length = 0;
+      tell(`${title}.`);
+    });
+  }
+
+  /** @param {Step[]} from @param {Step[]} to @param {(edit: Edit) => Edit} turn @param {string} word */
+  #replay(from, to, turn, word) {
+    this.select(null);
+    return this.#enqueue(async () => {
+      const step = from.at(-1);
+      if (!step) return;
+      await this.source.apply(turn(step.edit)).catch((error) => {
+        // A step whose rows are too old would block all those before it.
+        if (error.status === 410) from.pop();
+        throw error;
+      });
+      to.push(...from.splice(-1));
+      tell(`${word}: ${step.title[0].toLowerCase()}${step.title.slice(1)}.`);
+    });
+  }
+
+  /** @param {() => Promise<void>} task */
+  #enqueue(task) {
+    this.#waiting += 1;
+    const outcome = this.#queue.then(task).finally(() => {
+      this.#waiting -= 1;
+      changed();
+    });
+    this.#queue = outcome.catch(() => {});
+    return outcome;
+  }
+}

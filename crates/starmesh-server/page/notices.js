@@ -1,0 +1,94 @@
+// The heading, and what the user should know about a source, each with its way on.
+
+import { changed } from "./changes.js";
+import { guarded } from "./dialogs.js";
+import { $, button, clipped, dot, element, render, setText } from "./dom.js";
+import { loadLabels, shellWord } from "./files.js";
+import { counted, quoted, sentence } from "./format.js";
+import { doubtAbout, editReading, explain } from "./reading.js";
+import { Recording } from "./recording.js";
+
+/** @import { Session } from "./session.js" */
+/** @typedef {{text: string, actions?: Record<string, () => unknown>, isLasting?: boolean}} Notice */
+
+/** @type {(session: Session, isSilent: boolean) => void} */
+export function showHeading({ source, palette }, isSilent) {
+  const isReady = source.state === "ready";
+  setText($("name"), source.name);
+  setText($("facts"), isReady ? source.facts.join(" · ") : "");
+  setText($("status"), isSilent ? "" : source.status);
+  $("actions").hidden = source.state === "missing";
+  $("downloads").hidden = !isReady;
+  $("columns").hidden = !isReady || !(source instanceof Recording);
+  const now = isReady && !(source instanceof Recording) ? source.events[0]?.label : undefined;
+  render($("now"), [now, palette.colour(now ?? null)], () =>
+    now ? [dot(palette.colour(now)), clipped(now, "strong")] : [],
+  );
+}
+
+/** @type {(session: Session) => void} */
+export function showNotices(session) {
+  const notices = noticesOf(session).filter(({ text }) => text && !session.settled.has(text));
+  /** @type {(notice: Notice) => HTMLElement} */
+  const line = ({ text, actions = {}, isLasting }) => {
+    const dismiss = () => session.settled.add(text) && changed();
+    const all = Object.entries(isLasting ? actions : { ...actions, Dismiss: dismiss });
+    const buttons = all.map(([title, action]) => button({ onclick: guarded(action) }, title));
+    return element("li", {}, element("span", { role: "alert" }, text), ...buttons);
+  };
+  render($("notices"), [session.id, notices], () => notices.map(line));
+}
+
+/** @type {(session: Session) => Notice[]} */
+function noticesOf(session) {
+  const { source } = session;
+  const general = [{ text: source.fault, isLasting: true }, { text: session.news }];
+  if (source.state === "opening" || source.state === "missing") return general;
+  const warnings = source.warnings.map((text) => ({ text: sentence(text) }));
+  if (source instanceof Recording) return [...general, ...ofFile(session, source), ...warnings];
+  const row = JSON.stringify(
+    Object.fromEntries(source.description.features.map((/** @type {string} */ name) => [name, 0])),
+  );
+  const command = `curl ${shellWord(new URL(`${source.path}/rows`, location.href).href)} -d ${shellWord(row)}`;
+  const isWaiting = source.end === 0 && source.channels.length > 0 && row.length < 400;
+  return [...general, { text: isWaiting ? `Send it rows like this one: ${command}` : "" }, ...warnings];
+}
+
+/** @type {(session: Session, recording: Recording) => Notice[]} */
+function ofFile(session, recording) {
+  const { problem, suspects, notices, labelled_rows, label_column } = recording.outline;
+  const edit = () => editReading(recording);
+  if (problem) {
+    const skip = { "Skip bad rows": () => recording.change({ skip_bad_rows: true }) };
+    const actions = { ...(problem.is_bad_row && skip), ...(problem.is_mendable && { "Change how it is read": edit }) };
+    return [
+      {
+        text: explain(problem),
+        actions: { ...actions, "Open another file": () => $("file").click() },
+        isLasting: true,
+      },
+    ];
+  }
+  const hasOwnLabels = labelled_rows > 0 && !recording.marks.length;
+  const labels = `The column ${quoted(label_column)} has labels for ${counted(labelled_rows, "row")}.`;
+  return [
+    { text: suspects.length ? doubtAbout(suspects) : "", actions: { "Choose the channels": edit } },
+    { text: hasOwnLabels ? labels : "", actions: { "Load them as marks": () => loadLabels(session) } },
+    ...notices.map((/** @type {string} */ text) => ({ text: sentence(text) })),
+  ];
+}
+
+/**
+ * What is done when a file is first seen. Labels on most of its rows are a truth to compare with, not marks.
+ * @type {(session: Session) => void}
+ */
+export function greet(session) {
+  const { source, settled } = session;
+  if (!(source instanceof Recording) || !source.isNew || settled.has("greeting")) return;
+  settled.add("greeting");
+  guarded(async () => {
+    if (source.outline.suspects.length && !$("reading-dialog").open) await editReading(source);
+    const { labelled_rows, rows } = source.outline;
+    if (labelled_rows > 0 && labelled_rows <= rows / 2) await loadLabels(session);
+  })();
+}

@@ -1,0 +1,33 @@
+// The strip above the chart, which has all the rows and shows which are in view.
+
+import { $ } from "./dom.js";
+import { GUTTER, Plot } from "./plot.js";
+import { runsOf } from "./summary.js";
+
+/** @import { Session } from "./session.js" */
+
+/** @type {(session: Session) => void} */
+export function drawOverview({ source, viewport, overview, palette, lanes }) {
+  const { start, end } = source;
+  const plot = new Plot($("overview"), start, Math.max(1, end - start));
+  const whole = { top: 0, height: plot.height };
+  const { view } = overview;
+  if (end > start) overview.want(start, end - start, plot.width - GUTTER, lanes);
+
+  plot.write("All", GUTTER - 4, plot.height / 2, "right");
+  plot.clip();
+  plot.fill({ first: start, last: end }, whole, plot.ink.wash);
+  for (const run of view ? runsOf(view, start, end) : []) {
+    plot.fill(run, { top: 7, height: plot.height - 7 }, palette.colour(run.label) ?? plot.ink.line, 0.45);
+  }
+  if (view?.lanes.length) plot.trace(view, view.lanes[0], { top: 10, height: plot.height - 13 }, plot.ink.quiet);
+  for (const mark of source.marks) plot.fill(mark, { top: 1, height: 5 }, palette.colour(mark.label) ?? plot.ink.text);
+  if (viewport.isWhole) return;
+
+  const shown = { first: viewport.first, last: viewport.first + viewport.span - 1 };
+  plot.fill({ first: start, last: shown.first - 1 }, whole, plot.ink.card, 0.45);
+  plot.fill({ first: shown.last + 1, last: end }, whole, plot.ink.card, 0.45);
+  const [left, width] = plot.extent(shown);
+  Object.assign(plot.pen, { strokeStyle: plot.ink.accent, lineWidth: 2 });
+  plot.pen.strokeRect(left + 1, 1, Math.max(1, width - 2), plot.height - 2);
+}

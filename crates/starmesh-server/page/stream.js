@@ -1,0 +1,118 @@
+// A live stream. Its marks are the labels in its ledger, and its earlier answers stand.
+
+import { call, Refusal } from "./api.js";
+import { changed } from "./changes.js";
+import { Clock } from "./clock.js";
+import { count, counted } from "./format.js";
+import { byRow, contains, keyOf } from "./marks.js";
+import { PATIENCE, Source } from "./source.js";
+
+/** @import { Edit, Mark, Rows } from "./marks.js" */
+/** @typedef {Rows & {label: string, seconds: (number | null)[]}} Event */
+
+/** The seconds without a row after which a stream is called quiet. */
+const QUIET = 5;
+
+export class Stream extends Source {
+  /** @type {any} As `GET /v1/streams/NAME` gives it, and more. */
+  description = null;
+  /** @type {Event[]} Newest first. */
+  events = [];
+  /** When this page last saw the stream grow, if it has. */
+  #grewAt = 0;
+  #edits = 0;
+  #reviewed = "";
+
+  /** @param {string} name */
+  constructor(name) {
+    super("stream", name);
+    this.poll(() => this.#refresh(), 200);
+    this.poll(() => this.#review(), 500);
+  }
+
+  get facts() {
+    const { rows, config } = this.description;
+    const window = config.window ? [`window ${config.window}`] : [];
+    const kept = this.start > 0 ? [`history from row ${count(this.start)}`] : [];
+    return [
+      counted(rows, "row"),
+      counted(this.channels.length, "channel"),
+      `method ${config.method}`,
+      ...window,
+      ...kept,
+    ];
+  }
+
+  get status() {
+    if (this.state !== "ready") return "";
+    return Date.now() - this.#grewAt < 1000 * QUIET ? "Live" : "Waiting for rows";
+  }
+
+  /** @param {Rows} rows */
+  labellable(rows) {
+    const isAsked = rows.first === rows.last && this.looks?.some((look) => look.first === rows.first);
+    if (isAsked || this.marks.some((mark) => contains(mark, rows))) return rows;
+    return rows.last < this.oldestLabellable ? null : { ...rows, first: Math.max(rows.first, this.oldestLabellable) };
+  }
+
+  /** @param {Edit} edit */
+  async apply(edit) {
+    const { renamed, dropped } = edit;
+    const classPath = (/** @type {string} */ name) => `${this.path}/classes/${encodeURIComponent(name)}`;
+    try {
+      if (renamed) await call("PUT", classPath(renamed.from), { body: { name: renamed.to }, seconds: PATIENCE });
+      else if (dropped) await call("DELETE", classPath(dropped), { seconds: PATIENCE });
+      else await this.#relabel(edit);
+    } catch (/** @type {any} */ error) {
+      if (error.status !== 410) throw error;
+      throw new Refusal("The stream has moved on, and those rows are now too old to label.", error.status);
+    } finally {
+      this.#edits += 1;
+      await this.attempt(() => this.#refresh());
+    }
+  }
+
+  /**
+   * New labels go first, since one for old rows is made from the label that it replaces.
+   * @param {Edit} edit
+   */
+  async #relabel({ removed, added }) {
+    const path = `${this.path}/labels`;
+    let listed = this.marks;
+    for (const { first, last, label } of added) {
+      if (listed.some((mark) => keyOf(mark) === keyOf({ first, last, label }))) continue;
+      await call("POST", path, { body: { first, last, label }, seconds: PATIENCE });
+      listed = (await call("GET", path, { seconds: PATIENCE })).labels;
+    }
+    const isLeftOver = (/** @type {Mark} */ mark) =>
+      removed.some((old) => old.label === mark.label && contains(old, mark)) &&
+      !added.some((own) => contains(own, mark));
+    for (const { id } of listed.filter(isLeftOver)) await call("DELETE", `${path}/${id}`, { seconds: PATIENCE });
+  }
+
+  async #refresh() {
+    const edits = this.#edits;
+    const now = await this.get("status", PATIENCE);
+    if (edits !== this.#edits || !this.found(!this.description || now.birth === this.description.birth)) return;
+    if (this.description && now.rows > this.end) this.#grewAt = Date.now();
+    Object.assign(this, { description: now, state: "ready", fault: "", start: now.oldest, end: now.rows });
+    Object.assign(this, { classes: now.classes, marks: now.labels.sort(byRow) });
+    this.oldestLabellable = now.oldest_kept ?? now.rows;
+    this.channels = Array.from({ length: now.width ?? 0 }, (_, place) => now.features[place] ?? `${place + 1}`);
+    this.hasOwnTimes = now.last_time !== null;
+    this.clock = this.hasOwnTimes ? Clock.like(now.last_time) : Clock.local();
+    this.warnings = now.classes.length > 1 ? now.warnings : [];
+    this.looks = now.asked.toReversed().map((/** @type {any} */ { row, prediction, confidence }) => {
+      return { first: row, last: row, label: prediction, confidence: confidence ?? 0 };
+    });
+    this.version = JSON.stringify([now.rows, now.classes]);
+    changed();
+  }
+
+  async #review() {
+    const version = this.version + this.marks.map(keyOf).join();
+    if (this.state !== "ready" || version === this.#reviewed) return;
+    Object.assign(this, await this.get("review", PATIENCE));
+    this.#reviewed = version;
+  }
+}

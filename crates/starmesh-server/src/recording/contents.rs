@@ -1,0 +1,192 @@
+//! A recording's file, read into memory.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde_json::{Value, json};
+use starmesh::Event;
+use starmesh_driver::Table;
+use starmesh_io::{Batch, Checkpoint, Decoder, Input, Options, Row};
+
+use super::Mark;
+use super::problem::{Problem, worded};
+use super::suspects::looks_like_classes;
+use crate::limits;
+use crate::refusal::{Refusal, Result};
+use crate::view::{Scope, View};
+
+/// A wide view is drawn from the extremes of blocks of this many rows.
+const BLOCK: u64 = 64;
+
+#[derive(Default)]
+pub(super) struct Contents {
+    pub table: Table,
+    /// Skipped rows count, as they do in a file of marks.
+    pub rows: u64,
+    pub width: usize,
+    /// Empty if some column is a vector.
+    pub names: Vec<String>,
+    pub checkpoint: Checkpoint,
+    /// The number of each skipped row, and the place of the next that has features.
+    skipped: Vec<u64>,
+    skips: Vec<u64>,
+    /// For each row, up to the last that has a time.
+    seconds: Vec<f64>,
+    first_time: Option<String>,
+    rate: Option<f64>,
+    /// The least and greatest value of each channel, block after block.
+    extremes: Vec<[f64; 2]>,
+    labelled_rows: u64,
+    /// The channels that may hold classes rather than measurements.
+    suspects: Vec<String>,
+    passed: Vec<String>,
+    notices: Vec<String>,
+}
+
+impl Contents {
+    pub(super) fn read(path: &Path, options: &Options, progress: &AtomicU64) -> Result<Self, Problem> {
+        let explain = |error| Problem::of(&error, path);
+        let mut decoder = Decoder::open(vec![Input::path(path)], options, None).map_err(explain)?;
+        let (mut read, mut batch) =
+            (Self { width: decoder.stream().width(), ..Self::default() }, Batch::default());
+        if read.width > limits::WIDTH {
+            return Err(Problem::plain(format_args!(
+                "a row has more than the limit of {} values",
+                limits::WIDTH
+            )));
+        }
+        while decoder.read(&mut batch).map_err(explain)? {
+            read.table.push(&batch).map_err(explain)?;
+            batch.rows().for_each(|row| read.note(row));
+            progress.store(read.rows, Ordering::Relaxed);
+            if read.bytes() > limits::RECORDING_BYTES {
+                let limit = limits::RECORDING_BYTES >> 30;
+                return Err(Problem::plain(format_args!(
+                    "its rows take more than the limit of {limit} GiB of memory; split it, or leave columns out"
+                )));
+            }
+        }
+        if read.table.values().is_empty() {
+            return Err(Problem::plain("it has no rows"));
+        }
+        let stream = decoder.stream_mut();
+        // The page has its own ways of listing the columns and of asking for labels.
+        let notices = stream.take_notices().into_iter();
+        let notices =
+            notices.filter(|notice| !notice.is_routine() && !notice.options().any(|name| name == "labels"));
+        read.notices = notices.map(|notice| worded(&notice, path)).collect();
+        read.names = stream.feature_names().unwrap_or_default();
+        read.passed = stream.passed_columns().map(String::from).collect();
+        (read.rate, read.checkpoint) = (stream.rate(), stream.checkpoint().clone());
+        let column = |channel| read.table.values().iter().skip(channel).step_by(read.width).copied();
+        let suspects =
+            read.names.iter().enumerate().filter(|&(channel, _)| looks_like_classes(column(channel)));
+        read.suspects = suspects.map(|(_, name)| name.clone()).collect();
+        Ok(read)
+    }
+
+    fn note(&mut self, row: Row) {
+        if self.rows.is_multiple_of(BLOCK) {
+            self.extremes.resize(self.extremes.len() + self.width, [f64::NAN; 2]);
+        }
+        let block = self.extremes.len() - self.width;
+        match row.features() {
+            Some(values) => (self.extremes[block..].iter_mut().zip(values))
+                .for_each(|([low, high], &value)| (*low, *high) = (low.min(value), high.max(value))),
+            None => {
+                self.skips.push(self.rows - self.skipped.len() as u64);
+                self.skipped.push(self.rows);
+            }
+        }
+        if let Some(seconds) = row.seconds() {
+            self.seconds.resize(self.rows as usize, f64::NAN);
+            self.seconds.push(seconds);
+            self.first_time.get_or_insert_with(|| row.time().map_or_else(|| seconds.to_string(), Into::into));
+        }
+        self.labelled_rows += u64::from(row.label().is_some());
+        self.rows += 1;
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.table.bytes()
+            + size_of_val(&self.seconds[..])
+            + size_of_val(&self.extremes[..])
+            + 2 * size_of_val(&self.skipped[..])
+    }
+
+    /// The places of those of `rows` that have features.
+    pub(super) fn places(&self, rows: Range<u64>) -> Range<usize> {
+        let place =
+            |row: u64| row.min(self.rows) as usize - self.skipped.partition_point(|&skipped| skipped < row);
+        place(rows.start)..place(rows.end)
+    }
+
+    /// The rows of an event, whose ends are places.
+    pub(super) fn rows_of(&self, event: &Event) -> Range<u64> {
+        let row = |place: u64| place + self.skips.partition_point(|&next| next <= place) as u64;
+        row(event.start)..row(event.end.unwrap_or(event.start)) + 1
+    }
+
+    fn seconds(&self, row: u64) -> Option<f64> {
+        match self.first_time {
+            Some(_) => self.seconds.get(row as usize).copied(),
+            None => self.rate.map(|rate| row as f64 / rate),
+        }
+    }
+
+    pub(super) fn outline(&self) -> Value {
+        json!({
+            "rows": self.rows,
+            "width": self.width,
+            "features": self.names,
+            "passed": self.passed,
+            "suspects": self.suspects,
+            "label_column": self.checkpoint.label_column(),
+            "labelled_rows": self.labelled_rows,
+            "first_time": self.first_time,
+            "rate": self.rate,
+            "notices": self.notices,
+        })
+    }
+
+    pub(super) fn view(&self, scope: &Scope) -> Result<View> {
+        let mut view = View::new(scope, self.width)?;
+        let rows = view.within(0..self.rows);
+        for row in rows.clone().step_by(view.step as usize) {
+            let bucket = view.bucket(row);
+            view.seconds[bucket] = self.seconds(row).unwrap_or(f64::NAN);
+        }
+        if view.step >= BLOCK {
+            for row in rows.step_by(BLOCK as usize) {
+                let block = &self.extremes[(row / BLOCK) as usize * self.width..];
+                view.widen(view.bucket(row), |channel| block[channel]);
+            }
+        } else {
+            for (row, place) in rows.filter_map(|row| Some((row, self.places(row..row + 1).next()?))) {
+                let values = &self.table.values()[place * self.width..];
+                view.widen(view.bucket(row), |channel| [values[channel]; 2]);
+            }
+        }
+        Ok(view)
+    }
+}
+
+/// Each run of rows that the reader gives one label.
+pub(super) fn read_marks(path: &Path, options: &Options) -> Result<Vec<Mark>> {
+    let explain = |error| Problem::of(&error, path);
+    let mut decoder = Decoder::open(vec![Input::path(path)], options, None).map_err(explain)?;
+    let (mut marks, mut batch) = (Vec::<Mark>::new(), Batch::default());
+    while decoder.read(&mut batch).map_err(explain)? {
+        for (row, label) in batch.rows().filter_map(|row| Some((row.number(), row.label()?))) {
+            match marks.last_mut() {
+                Some(mark) if mark.last + 1 == row && mark.label == label => mark.last = row,
+                _ => marks.push(Mark { first: row, last: row, label: label.into() }),
+            }
+        }
+        if marks.len() > limits::MARKS {
+            return Err(Refusal::too_large("marks", limits::MARKS));
+        }
+    }
+    Ok(marks)
+}

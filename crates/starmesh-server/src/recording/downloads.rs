@@ -1,0 +1,75 @@
+//! What a user can take away from a recording.
+
+use std::io::Write;
+
+use serde::Deserialize;
+use starmesh::Model;
+use starmesh_driver::{Keys, Models, Reporting};
+use starmesh_io::{EventLine, Input, Mark, MarkFormat, OutputFormat, Verdict, write_extended, write_marks};
+
+use super::{Recording, answers};
+use crate::refusal::{Refusal, Result};
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Download {
+    /// The file, with the answers added.
+    Answers,
+    Segments,
+    Marks,
+    State,
+}
+
+impl Recording {
+    pub(crate) fn write(&self, download: Download, out: &mut impl Write) -> Result {
+        match download {
+            Download::Answers => self.write_answers(out),
+            Download::Segments => self.write_segments(out),
+            Download::Marks => {
+                let document = self.document();
+                let marks = document.marks.iter().map(|mark| Mark::new(&mark.label, mark.first, mark.last));
+                Ok(write_marks(out, MarkFormat::Csv, None, &marks.collect::<Vec<_>>())?)
+            }
+            Download::State => Ok(out.write_all(&self.replay()?.to_bytes())?),
+        }
+    }
+
+    /// A model for a new stream, which knows what the marks teach.
+    pub(crate) fn model_for_stream(&self) -> Result<Model> {
+        let taught = self.replay()?;
+        let mut models = taught.fork(Keys::None)?;
+        models.set_checkpoint(taught.checkpoint().map_err(Refusal::internal)?.for_new_stream().to_bytes());
+        Ok(models.template().clone())
+    }
+
+    fn write_answers(&self, out: &mut impl Write) -> Result {
+        let answers = self.answers()?;
+        let verdict = |row| {
+            let answer =
+                answers.contents.places(row..row + 1).next().and_then(|place| answers.answered.get(place));
+            answer.map_or(Verdict::NONE, |said| {
+                Verdict::new(said.prediction(), said.confidence(), said.basis().as_str())
+            })
+        };
+        let (file, options) = (Input::path(self.path(&answers.document)), answers.document.reading()?);
+        write_extended(file, &options, &answers.contents.checkpoint, verdict, out).map_err(Refusal::internal)
+    }
+
+    fn write_segments(&self, out: &mut impl Write) -> Result {
+        let answers = self.answers()?;
+        EventLine::write_header(OutputFormat::Csv, out)?;
+        let report = |line: EventLine| line.write(OutputFormat::Csv, out);
+        Ok(answers.contents.table.report_events(&answers.answered, &Reporting::default(), report)?)
+    }
+
+    /// As `starmesh propagate --state` does.
+    fn replay(&self) -> Result<Models> {
+        let document = self.document();
+        let contents = self.contents(&document)?;
+        let mut models = Models::new(answers::options().build()?, Keys::None);
+        models.name_columns(&contents.names)?;
+        contents.table.replay(&contents.marked(&document.marks), &mut models)?;
+        models.set_checkpoint(contents.checkpoint.to_bytes());
+        Ok(models)
+    }
+}

@@ -1,0 +1,205 @@
+//! A stream as the page sees it. It is taken in a moment, and its history is read without holding the stream.
+
+use std::collections::HashSet;
+use std::io;
+use std::iter::repeat;
+use std::ops::Range;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use starmesh::{Basis, same_class};
+use starmesh_driver::Answered;
+
+use super::history::{self, Entry, History, code};
+use super::intake::Table;
+use super::state::State;
+use super::trace::Excerpt;
+use super::{SHOWN_QUESTIONS, Stream};
+use crate::refusal::Result;
+use crate::view::{Scope, View};
+
+const LISTED_EVENTS: usize = 30;
+/// Agreement is measured on this many of the newest labels.
+const TESTED_LABELS: usize = 20;
+
+pub(crate) struct Watch {
+    history: History,
+    width: usize,
+    kept: Range<u64>,
+    /// The classes, and then any other prediction that the model can make.
+    predictions: Vec<String>,
+    /// The newest labels' rows and classes.
+    labels: Vec<(Range<u64>, usize)>,
+    /// The first row of the event that is going on.
+    event_start: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Event<'a> {
+    label: Option<&'a str>,
+    first: u64,
+    last: u64,
+    /// The times of those two rows. The first is unknown if the event is older than the history.
+    seconds: [f64; 2],
+}
+
+/// A stream that has no history, such as one from an earlier release, gets one with what its trace has.
+pub(super) fn history_of(state: &State, journal: &Path) -> History {
+    let model = state.model();
+    History::open(journal, model.rows()).unwrap_or_else(|| {
+        let Excerpt { first, width: traced, values, answers, .. } = state.trace.excerpt(0, model);
+        let (history, width) = (History::start(journal, first), model.width().unwrap_or(0));
+        let entries = answers.iter().enumerate().map(|(place, &(class, confidence))| Entry {
+            row: first + place as u64,
+            values: values[place * traced..][..traced]
+                .iter()
+                .map(|&value| value.into())
+                .chain(repeat(f64::NAN))
+                .take(width),
+            seconds: f64::NAN,
+            prediction: class.and_then(|class| model.classes().get(usize::from(class))).map(String::as_str),
+            classes: 0,
+            confidence: confidence.into(),
+            is_given: false,
+            starts_event: place > 0 && answers[place - 1].0 != class,
+        });
+        history.append(width, entries);
+        history
+    })
+}
+
+impl Stream {
+    /// Rows without a time of their own are given that of their arrival.
+    pub(super) fn remember(&self, table: &Table, answered: &Answered) {
+        let starts = answered.events().filter(|(_, event)| event.end.is_none());
+        let (starts, arrival): (HashSet<_>, _) =
+            (starts.map(|(_, event)| event.start).collect(), history::now());
+        let rows = table.rows().filter_map(|row| Some((row, row.features()?)));
+        let entries = rows.zip(answered.iter()).map(|((row, values), answer)| Entry {
+            row: answer.row(),
+            values: values.iter().copied(),
+            seconds: row.seconds().unwrap_or(if row.time().is_none() {
+                arrival.as_secs_f64()
+            } else {
+                f64::NAN
+            }),
+            prediction: answer.prediction(),
+            classes: answer.classes().len(),
+            confidence: answer.confidence(),
+            is_given: answer.basis() == Basis::Given,
+            starts_event: starts.contains(&answer.row()),
+        });
+        self.history.append(table.width, entries);
+    }
+
+    /// Makes the history follow a class to its new name. `before` has the classes as they were.
+    pub(super) fn rename_in_history(&self, before: &[String], class: &str, name: &str) {
+        let model = self.state.model();
+        let spelled =
+            |classes: &[String], name| classes.iter().find(|class| same_class(class, name)).cloned();
+        if let Some((class, name)) = spelled(before, class).zip(spelled(model.classes(), name)) {
+            _ = self.history.rename(model.width().unwrap_or(0), model.rows(), &class, &name);
+        }
+    }
+
+    /// What changes with every row or label.
+    pub(crate) fn status(&self) -> Value {
+        let (model, mut status) = (self.state.model(), self.describe());
+        let oldest = self.history.kept(model.width().unwrap_or(0), model.rows()).start;
+        let asked = self.asked(SHOWN_QUESTIONS).into_iter();
+        status["asked"] = asked.filter(|question| question["row"].as_u64() >= Some(oldest)).collect();
+        status["labels"] = self.labels()["labels"].take();
+        status["last_time"] = self.state.trace.times().back().filter(|time| !time.is_empty()).cloned().into();
+        (status["oldest"], status["birth"]) = (oldest.into(), self.history.birth.into());
+        status
+    }
+
+    pub(crate) fn watch(&self) -> Watch {
+        let model = self.state.model();
+        let width = model.width().unwrap_or(0);
+        let predictions: Vec<_> =
+            model.classes().iter().cloned().chain(model.config().unknown().map(Into::into)).collect();
+        let number = |class| predictions.iter().position(|name| name == class).unwrap_or(0);
+        let labels = model.labels().rev().take(TESTED_LABELS);
+        Watch {
+            history: self.history.clone(),
+            width,
+            kept: self.history.kept(width, model.rows()),
+            labels: labels.map(|label| (label.first..label.last + 1, number(label.class))).collect(),
+            event_start: model.event().map(|event| event.start),
+            predictions,
+        }
+    }
+}
+
+impl Watch {
+    pub(crate) fn view(&self, scope: &Scope) -> Result<View> {
+        let (mut view, number) = (View::new(scope, self.width)?, self.numbering());
+        self.history.read(self.width, view.within(self.kept.clone()), |row, record| {
+            let bucket = view.bucket(row);
+            if view.seconds[bucket].is_nan() {
+                view.seconds[bucket] = record.seconds();
+            }
+            view.widen(bucket, |channel| [record.value(channel); 2]);
+            view.vote(bucket, number(record.class()).map(|class| class as u16), record.confidence());
+        })?;
+        view.classes.clone_from(&self.predictions);
+        Ok(view)
+    }
+
+    /// The latest events, and how well the latest labels had been predicted.
+    pub(crate) fn review(&self) -> Result<Value> {
+        Ok(json!({ "events": self.events()?, "tests": self.tests()? }))
+    }
+
+    fn events(&self) -> io::Result<Vec<Event<'_>>> {
+        let (mut span, number) = (4096, self.numbering());
+        loop {
+            let rows = self.kept.end.saturating_sub(span).max(self.kept.start)..self.kept.end;
+            let mut events = Vec::<Event>::new();
+            self.history.read(self.width, rows.clone(), |row, record| {
+                let (label, seconds) =
+                    (number(record.class()).map(|class| &*self.predictions[class]), record.seconds());
+                if record.starts_event() {
+                    events.push(Event { label, first: row, last: row, seconds: [seconds; 2] });
+                } else if let Some(event) = events.last_mut().filter(|event| event.label == label) {
+                    (event.last, event.seconds[1]) = (row, seconds);
+                } else if let Some(first) = self.event_start.filter(|&first| first < self.kept.start) {
+                    events = vec![Event { label, first, last: row, seconds: [f64::NAN, seconds] }];
+                }
+            })?;
+            events.retain(|event| event.label.is_some());
+            if events.len() >= LISTED_EVENTS || rows == self.kept {
+                return Ok(events.into_iter().rev().take(LISTED_EVENTS).collect());
+            }
+            span *= 16;
+        }
+    }
+
+    /// A label's row tests the model if that could have given its class, and could have given another.
+    fn tests(&self) -> io::Result<Vec<Value>> {
+        let (mut tests, number) = (Vec::new(), self.numbering());
+        for (rows, class) in &self.labels {
+            let (mut tested, mut right) = (0, 0);
+            self.history.read(self.width, rows.start.max(self.kept.start)..rows.end, |_, record| {
+                if !record.is_given() && record.classes() > (*class).max(1) {
+                    tested += 1;
+                    right += u64::from(number(record.class()) == Some(*class));
+                }
+            })?;
+            if tested > 0 {
+                let (label, share) = (&self.predictions[*class], right as f64 / tested as f64);
+                tests.push(json!({ "first": rows.start, "label": label, "share": share, "rows": tested }));
+            }
+        }
+        Ok(tests)
+    }
+
+    /// From a record's class to its place among the predictions, unless it has been removed.
+    fn numbering(&self) -> impl Fn(Option<u32>) -> Option<usize> + use<> {
+        let mut codes: Vec<_> = self.predictions.iter().map(|name| code(name)).zip(0..).collect();
+        codes.sort_unstable();
+        move |class| Some(codes[codes.binary_search_by_key(&class?, |&(code, _)| code).ok()?].1)
+    }
+}

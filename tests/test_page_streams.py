@@ -1,0 +1,142 @@
+"""Watching and labelling a live stream in the page, in headless Chromium."""
+
+import re
+import signal
+
+from browsing import ANSWERS, drag, enter, mark, pixel, rows_in_view, select
+from playwright.sync_api import expect
+from serving import sensor, wait_for
+
+
+def unlabelled_pump(count):
+    rows, truth = sensor(count)
+    return [row | {"label": None} for row in rows], truth
+
+
+def labels_of(server):
+    listed = server.call("GET", "/v1/streams/s/labels")["labels"]
+    return sorted((label["first"], label["last"], label["label"]) for label in listed)
+
+
+def test_marks_change_later_answers_and_agreement_counts_each_row_once(page, server):
+    rows, truth = unlabelled_pump(1000)
+    assert (truth[100], truth[500], truth[750]) == ("idle", "pumping", "pumping")
+    server.create(window=64, hop=4)
+    server.send(rows[:780])
+    page.goto(server.url)
+    expect(page.locator("#hint")).to_contain_text("Start here")
+    drag(page, 100 / 780, 300 / 780)
+    enter(page, "idle")
+    expect(page.locator("#classes")).to_contain_text("idle")
+    mark(page, 480, 700, "pumping")
+    server.send(rows[500:700] + rows[100:300])
+    expect(page.locator("#now")).to_have_text("idle")
+    wait_for(lambda: len({pixel(page, row / 1180, ANSWERS) for row in (50, 950, 1150)}) == 3)
+
+    before = labels_of(server)
+    mark(page, 1080, 1179, "pumping")
+    expect(page.locator("#accuracy")).to_contain_text(re.compile("^0%of 100 rows in 1 mark"))
+    mark(page, 1080, 1179, "idle")
+    expect(page.locator("#accuracy")).to_contain_text("100%of 100 rows in 1 mark")
+    page.locator("#marks button").last.click()
+    page.get_by_label("First row").fill("1100")
+    enter(page)
+    wait_for(lambda: labels_of(server) == [*before, (1100, 1179, "idle")])
+
+    page.get_by_role("button", name="Edit classes").click()
+    page.get_by_label("Name of idle").fill("at rest")
+    enter(page)
+    expect(page.locator("#now")).to_have_text("at rest")
+    page.get_by_role("button", name="Done").click()
+    for _ in range(4):
+        page.keyboard.press("Control+z")
+    wait_for(lambda: labels_of(server) == before)
+
+
+def test_a_question_shows_its_row_in_context_and_a_double_click_answers_one(page, server):
+    server.create(ask=0.02)
+    rows = sensor(1500)[0]
+    server.send(rows)
+    asked = lambda: [question["row"] for question in server.call("GET", "/v1/streams/s/asked")["asked"]]
+    before = asked()
+    page.goto(server.url)
+    expect(page.locator("#looks button")).to_have_count(len(before))
+    # The oldest is from before the rows that are open to any label.
+    assert before[0] < server.inspect()["oldest_kept"]
+    page.locator("#looks button").last.click()
+    expect(page.locator("#readout")).to_contain_text(f"pressure {rows[before[0]]['pressure']}")
+    page.locator("#classes button").first.dblclick()
+    expect(page.locator("#looks button")).to_have_count(len(before) - 1)
+    assert asked() == before[1:]
+
+
+def test_history_scrolls_back_after_a_restart_and_shows_what_is_too_old(page, server):
+    server.create(method="tlp", tau=5)
+    timed = lambda row: {"time": f"2024-03-01T{row // 3600:02}:{row // 60 % 60:02}:{row % 60:02}+02:00"}
+    rows = [timed(row) | {"x": 9 * (row >= 300), "label": {0: "dry", 300: "leak"}.get(row)} for row in range(9000)]
+    server.send(rows)
+    server.kill()
+    server.start()
+    page.goto(server.url)
+    expect(page.locator("#events button").first).to_contain_text("leaksince 2024-03-01 00:05:00 · from row 300")
+    page.keyboard.press("Home")
+    wait_for(lambda: rows_in_view(page)[0] < 10)
+    select(page, 100, 200)
+    expect(page.locator("#hint")).to_contain_text("Too old to label: this stream takes labels from row 8,000 on")
+    expect(page.locator("#apply")).to_be_disabled()
+    select(page, 7900, 8100)
+    expect(page.locator("#hint")).to_contain_text("Only those from 8,000 on")
+    enter(page, "leak")
+    wait_for(lambda: labels_of(server)[-1] == (8000, 8100, "leak"))
+
+
+def test_a_frozen_server_a_remade_stream_and_a_wrong_address_are_said_plainly(page, server):
+    server.create()
+    server.send([{"x": 0, "label": "old"}] * 3)
+    page.goto(server.url + "/#z")
+    expect(page.locator("#notices")).to_have_text("There is no stream named “z”.")
+    expect(page.locator("#work")).to_be_hidden()
+    page.get_by_role("link", name="s 3 rows").click()
+    expect(page.locator("#classes")).to_have_text("old")
+
+    server.process.send_signal(signal.SIGSTOP)
+    expect(page.locator("#offline")).to_contain_text("The server is not answering. What you see is from")
+    server.process.send_signal(signal.SIGCONT)
+    expect(page.locator("#offline")).to_be_hidden()
+
+    server.request("DELETE", "/v1/streams/s")
+    server.create()
+    server.send([{"y": 0, "label": "new"}] * 5)
+    expect(page.locator("#notices")).to_contain_text("replaced by another of the same name")
+    expect(page.locator("#classes")).to_have_text("new")
+    server.request("DELETE", "/v1/streams/s")
+    expect(page.locator("#notices")).to_contain_text("has been deleted")
+    expect(page.locator("#work")).to_be_hidden()
+
+
+def test_the_demo_can_be_labelled_by_keyboard_behind_a_token(page, serve):
+    server = serve("--demo", env={"STARMESH_TOKEN": "0123456789abcdef"})
+    page.goto(server.url)
+    page.get_by_label("Token", exact=True).fill("0123456789abcdef")
+    enter(page)
+    expect(page.locator("#hint")).to_contain_text("Start here")
+    for _ in range(4):
+        page.keyboard.press("Shift+ArrowLeft")
+    enter(page, "first")
+    expect(page.locator("#now")).to_have_text("first")
+
+
+def test_the_demo_has_an_event_for_each_change_of_state_and_no_other(page, serve, server):
+    demo = serve("--demo")
+    config = wait_for(lambda: demo.request("GET", "/v1/streams/demo pump").json().get("config"))
+    demo.kill()
+    server.create(**config)
+    rows, truth = unlabelled_pump(7500)
+    server.send(rows[:1500])
+    for name in dict.fromkeys(truth):
+        first = truth.index(name) + 40
+        server.call("POST", "/v1/streams/s/labels", json={"first": first, "last": first + 220, "label": name})
+    server.send(rows[1500:])
+    page.goto(server.url)
+    states = [name for row, name in enumerate(truth[:-100]) if row == 1500 or row > 1500 and name != truth[row - 1]]
+    expect(page.locator("#events .clip")).to_have_text(states[::-1])
