@@ -25,14 +25,12 @@ def film(page: Page, truth: list[str]) -> list[tuple[Image.Image, int]]:
 
     def shoot(milliseconds: int) -> None:
         page.wait_for_timeout(min(milliseconds, 600))
-        card = page.locator("#work > .card").bounding_box()
-        assert card
         frames.append((Image.open(io.BytesIO(page.screenshot(clip=card))).convert("RGB"), milliseconds))
 
     page.get_by_text("Start here").wait_for()
+    card, box = page.locator("#work > .card").bounding_box(), page.locator("#chart").bounding_box()
+    assert card and box
     shoot(900)
-    box = page.locator("#chart").bounding_box()
-    assert box
     for name in dict.fromkeys(truth):
         for step, row in enumerate(range(truth.index(name) + 40, truth.index(name) + 281, 120)):
             page.mouse.move(box["x"] + GUTTER + (box["width"] - GUTTER) * row / ROWS, box["y"] + 150)
@@ -48,9 +46,7 @@ def film(page: Page, truth: list[str]) -> list[tuple[Image.Image, int]]:
         page.locator("#events", has_text=name).wait_for()
         page.locator("#looks button").first.wait_for()
         shoot(1500)
-    page.keyboard.press("Space")
-    shoot(2000)
-    return frames
+    return [*frames[:-1], (frames[-1][0], 3500)]
 
 
 def main() -> None:
@@ -61,14 +57,14 @@ def main() -> None:
         file = Path(folder, "pump.csv")
         table[["vibration", "pressure", "current"]].assign(time=table.index / 10).to_csv(file, index=False)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1180, "height": 800})
+        page = browser.new_page(viewport={"width": 1280, "height": 820})
         with annotating(binary, file) as url:
             page.goto(url)
             frames = film(page, list(table["truth"]))
             page.locator("#toast:empty").wait_for(state="attached")
-            still = Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB")
+            still = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     still.quantize(128, Image.Quantize.FASTOCTREE).save(IMAGES / "page.png", optimize=True)
-    palette = frames[-2][0].quantize(96, Image.Quantize.FASTOCTREE)
+    palette = frames[-1][0].quantize(96, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame, _ in frames)
     first.save(IMAGES / "page.gif", save_all=True, append_images=rest, duration=[time for _, time in frames], loop=0)
 

@@ -146,6 +146,14 @@ def test_a_name_is_taken_as_typed_and_a_near_twin_is_queried(page, server, pump)
     assert [label for *_, label in marks_of(server)] == ["normal", "0", "1", "idle", "idle", "normal", "IDLE", "normal"]
 
 
+def test_a_state_without_a_mark_is_proposed_as_unknown_with_reasons(page, pump):
+    mark(page, 60, 300, "idle")
+    expect(page.locator("#looks button").first).to_contain_text(re.compile("Unknown.*(vibration|pressure|current)"))
+    page.keyboard.press("Space")
+    expect(page.locator("#hint")).to_contain_text("Like no class")
+    assert pump[int(page.get_by_label("First row").input_value())] != "idle"
+
+
 def test_one_key_proposes_one_accepts_and_a_wrong_mark_is_doubted(page, server, pump):
     *known, last = first_marks(pump)
     server.call("PATCH", "/v1/recordings/pump.csv", json={"marks": [*known, last]})
