@@ -1,5 +1,6 @@
 """Memory does not grow with a stream's length, and grows gently with its keys."""
 
+import resource
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -35,6 +36,7 @@ def header(first, width):
     return ",".join([first, *(f"x{column}" for column in range(width)), "label\n"]).encode()
 
 
+@pytest.mark.slow
 def test_a_long_unbalanced_stream(binary):
     random = np.random.default_rng(0)
     is_rare = random.random(100_000) < 1 / 51
@@ -47,6 +49,7 @@ def test_a_long_unbalanced_stream(binary):
     assert np.mean([answer.split(",")[2] == "rare" for answer in rare]) > 0.8
 
 
+@pytest.mark.slow
 def test_ten_thousand_interleaved_keys_fit_in_200_mb(binary, tmp_path):
     values, keys = np.random.default_rng(0).normal(size=(10_000, 50)), range(10_000)
     blocks = [lines(keys, np.roll(values, turn, 0), [label] * len(keys)) for turn, label in enumerate(["a", "b", ""])]
@@ -55,3 +58,32 @@ def test_ten_thousand_interleaved_keys_fit_in_200_mb(binary, tmp_path):
         binary, flags, [header("sensor", 50) + blocks[0], *blocks[1:2], *blocks[2:] * 10]
     )
     assert megabytes < 200 and answers[-1].startswith("119999,9999,")
+
+
+def run_within(binary, gigabytes, *args, text):
+    def set_limit():
+        resource.setrlimit(resource.RLIMIT_AS, (int(gigabytes * 2**30),) * 2)
+
+    command = [binary, *map(str, args), "-q", "--threads", "2"]
+    return subprocess.run(command, input=text, preexec_fn=set_limit, check=False, capture_output=True, text=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["label", "propagate"])
+def test_one_key_too_many_is_refused_before_memory_runs_out(binary, tmp_path, command):
+    text = "unit,x,label\n0,0,a\n" + "".join(f"{key},1,\n" for key in range(1, 1_000_001))
+    done = run_within(binary, 2, command, "--key", "unit", "--state", tmp_path / "state", text=text)
+    assert done.returncode == 1 and "keys" in done.stderr, done.stderr
+    assert (tmp_path / "state").exists() == (command == "label")
+
+
+def test_shared_labels_take_no_more_room_a_key_as_keys_are_added(binary, tmp_path):
+    def bytes_a_key(keys):
+        text = "unit,x,label\n" + "".join(f"{key},{key % 2 * 9},{'ab'[key % 2]}\n" for key in range(keys))
+        state = tmp_path / str(keys)
+        done = run_within(binary, 2, "label", "--key", "unit", "--share-labels", "--state", state, text=text)
+        assert done.returncode == 0, done.stderr
+        return state.stat().st_size / keys
+
+    # If every key kept every label, this would triple.
+    assert bytes_a_key(3000) < 1.5 * bytes_a_key(1000)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use starmesh::{Answer, Answers, Result, Value};
 
-use super::{Inner, Models};
+use super::{Inner, Models, room};
 use crate::error::placed;
 use crate::{Answered, Rows, is_windowed};
 
@@ -47,6 +47,9 @@ impl Models {
         let (values, width) = (rows.values_at(run), rows.width);
         let labels = rows.labels.get(run.clone()).unwrap_or_default();
         let keys = rows.keys.get(run.clone()).unwrap_or_default();
+        if let Inner::Keyed(fleet) = &self.0 {
+            room::check(fleet, keys)?;
+        }
         match (&mut self.0, rows.labels_are_ranges) {
             (Inner::One(model), false) => model.observe_many(values, width, labels),
             (Inner::One(model), true) => model.observe_ranges(values, width, labels),
@@ -66,6 +69,7 @@ impl Models {
         Ok(match &mut self.0 {
             Inner::One(model) => read(&model.observe(row, label)?),
             Inner::Keyed(fleet) => {
+                room::check(fleet, &[key])?;
                 let answers = fleet.observe_many(&[key], row, row.len(), &[label])?;
                 read(&answers.get(0).ok_or(starmesh::Error::NoColumns)?)
             }

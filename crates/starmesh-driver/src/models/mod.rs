@@ -13,6 +13,7 @@ macro_rules! either {
 mod answering;
 mod labels;
 mod options;
+mod room;
 
 use std::borrow::Cow;
 
