@@ -84,10 +84,42 @@ async def load(port: int, config: dict[str, object], streams: list[list[str]]) -
     times = []
     for turn in range(20 * STREAMS):
         path, row = f"s{turn % STREAMS}/rows?sequence={10**6 + turn}", streams[turn % STREAMS][-1 - turn // STREAMS]
-        start = time.perf_counter()
-        await clients[0].call("POST", path, row.encode())
-        times.append(time.perf_counter() - start)
+        times.append(await timed(clients[0], path, row.encode()))
     return rate, times
+
+
+async def timed(client: Connection, path: str, body: bytes) -> float:
+    start = time.perf_counter()
+    await client.call("POST", path, body)
+    return time.perf_counter() - start
+
+
+async def beside_large_batches(port: int, rows: list[str]) -> list[float]:
+    """The times of single rows to one stream, for as long as 40 others are each busy with 10,000."""
+    small, *large = [await Connection.open(port) for _ in range(41)]
+    for number in range(41):
+        await small.call("PUT", f"s{number}", b"")
+    body = f"[{','.join((rows * 10_000)[:10_000])}]".encode()
+    batches = asyncio.gather(*(client.call("POST", f"s{number}/rows", body) for number, client in enumerate(large)))
+    times = []
+    while not batches.done():
+        times.append(await timed(small, "s40/rows", rows[len(times) % len(rows)].encode()))
+        await asyncio.sleep(0.05)
+    await batches
+    return times
+
+
+async def among_small_streams(port: int, count: int) -> list[float]:
+    """The times of single rows, one to each of many streams that have had 50 rows of 3 columns."""
+    client, noise = await Connection.open(port), random.Random(0)
+    rows = [
+        {name: noise.gauss(row % 2, 1) for name in "xyz"} | {"label": "ab"[row] if row < 2 else None}
+        for row in range(50)
+    ]
+    for number in range(count):
+        await client.call("PUT", f"s{number}", b"")
+        await client.call("POST", f"s{number}/rows", json.dumps(rows).encode())
+    return [await timed(client, f"s{number}/rows", json.dumps(rows[-1]).encode()) for number in range(count)]
 
 
 def label_rate(binary: str, path: Path, config: dict[str, object], rows: int) -> float:
@@ -135,6 +167,11 @@ def main() -> None:
                 rate, times = asyncio.run(load(port, config, streams))
             print(f"{title}: label {peer:,.0f} rows/s; serve {rate:,.0f} rows/s, ratio {rate / peer:.2f}")
             print(f"  one row: {percentiles(times)}; the disk's sync: {percentiles(sync_times(args.folder))}")
+    with server(args.binary, args.folder) as port:
+        times = asyncio.run(beside_large_batches(port, streams[0]))
+    print(f"one row beside 40 large batches: {percentiles(times)}, longest {1000 * max(times):.0f} ms")
+    with server(args.binary, args.folder) as port:
+        print(f"one row among 10,000 small streams: {percentiles(asyncio.run(among_small_streams(port, 10_000)))}")
 
 
 if __name__ == "__main__":

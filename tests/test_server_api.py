@@ -104,6 +104,15 @@ def test_input_options_choose_the_columns(server):
     assert server.inspect()["features"] == ["x"]
 
 
+def test_a_null_in_the_first_row_becomes_a_feature_even_after_a_kill(server):
+    server.create()
+    server.send([{"x": 1, "y": None}])
+    server.kill()
+    server.start().send([{"x": 1, "y": 100, "label": "a"}, {"x": 1, "y": 109, "label": "b"}])
+    assert predictions(server.send([{"x": 1, "y": 108}, {"x": 1, "y": 101}])) == ["b", "a"]
+    assert server.inspect()["features"] == ["x", "y"]
+
+
 def test_only_the_first_reply_says_which_columns_are_features(server):
     server.create()
     notices = [server.call("POST", ROWS, json={"x": 1, "sequence": n})["notices"] for n in range(2)]

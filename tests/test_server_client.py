@@ -40,8 +40,8 @@ def test_a_generated_client_creates_a_stream_and_labels_it(server, tmp_path, mon
     created = call("create_stream", body=models.CreateStreamBody(config=models.Config(), input_=models.Input()))
     assert isinstance(created, models.Stream), created
     call("observe", body=models.Batch(rows=[models.NamedRow.from_dict({"x": x}) for x in (0, 9)]), sequence=1)
-    call("teach", body=models.RowLabel(row=0, label="a"))
-    call("teach", body=models.RangeLabel(first=1, last=1, label="b"))
+    call("teach", body=models.TeachRowLabel(row=0, label="a"))
+    call("teach", body=models.TeachRangeLabel(first=1, last=1, label="b"))
     assert call("inspect_stream").classes == ["a", "b"]
     assert [label.label for label in call("list_labels").labels] == ["a", "b"]
     assert call("predict", body=models.NamedRow.from_dict({"x": 8})).answers[0].prediction == "b"

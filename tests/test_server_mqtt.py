@@ -75,13 +75,13 @@ def test_each_topic_is_a_stream_with_the_command_lines_answers(serve, broker):
     ]:
         batch = rows[topic][start : start + size]
         broker.publish(topic, batch if size > 1 else batch[0])
-    broker.publish("plant/a", {"vibraton": 1})
+    broker.publish("plant/a", {"vibration": "high"})
     for topic, sent in rows.items():
         replies = broker.take(f"starmesh/answers/{topic}", 41)
         assert [answer for reply in replies for answer in reply["answers"]] == label(sent, "--window", 16)
         events = [event for reply in replies for event in reply["events"]]
         assert broker.take(f"starmesh/events/{topic}", len(events)) == events != []
-    assert "vibraton" in broker.take("starmesh/errors/plant/a", 1)[0]["error"]
+    assert "vibration" in broker.take("starmesh/errors/plant/a", 1)[0]["error"]
     assert [stream["name"] for stream in server.call("GET", "/v1/streams")["streams"]] == list(rows)
 
 
@@ -198,6 +198,26 @@ def test_no_stream_is_made_until_there_is_a_usable_row(serve, broker):
     assert streams(server) == []
     broker.publish("zigbee/bridge", {"load": 0.5})
     assert broker.take("starmesh/answers/zigbee/bridge", 1)[0]["answers"][0]["row"] == 0
+
+
+def test_a_device_may_gain_keys_and_send_nulls(serve, broker):
+    server = subscribed(serve(*broker.flags, "zigbee2mqtt/#"))
+    update = {"installed_version": 7, "state": "idle"}
+    messages = [
+        {"linkquality": 90, "power": 0.5, "voltage": None, "state": "OFF", "action": None, "label": "idle"},
+        {"linkquality": 90, "power": 800, "voltage": 230, "state": "ON", "battery": 97, "label": "heating"},
+        {"linkquality": None, "power": 790, "voltage": 229, "action": "single", "update": update},
+        {"linkquality": 90, "power": 0.4, "voltage": None, "battery": None, "update": None},
+    ]
+    for message in messages:
+        broker.publish("zigbee2mqtt/plug", message)
+    errors = broker.received["starmesh/errors/zigbee2mqtt/plug"]
+    replies = broker.received["starmesh/answers/zigbee2mqtt/plug"]
+    wait_for(lambda: len(replies) + len(errors) == len(messages))
+    assert errors == []
+    assert [reply["answers"][0]["prediction"] for reply in replies] == ["idle", "heating", "heating", "idle"]
+    assert "battery" in " ".join(replies[1]["notices"])
+    assert {"power", "voltage"} <= set(server.inspect("zigbee2mqtt/plug")["features"])
 
 
 @pytest.fixture

@@ -27,6 +27,8 @@ pub(crate) struct InputOptions {
     decimal: Option<String>,
     header_line: Option<u64>,
     units_row: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    open_keys: bool,
     missing_value: Vec<String>,
     start: Option<String>,
     series: Option<String>,
@@ -44,6 +46,7 @@ impl InputOptions {
         let mut options = Options::default();
         options.format = Some(format);
         options.fully_labelled = true;
+        (options.open_keys, options.late_numbers) = (self.open_keys, true);
         options.label_column = self.label_column.clone();
         options.unlabelled = self.unlabelled.clone();
         options.features = self.features.clone();

@@ -20,6 +20,8 @@ pub(crate) struct Body {
     format: Format,
     /// The reader looks ahead only in a whole file.
     is_whole: bool,
+    /// Devices add keys as they please, and cannot mend a message that is refused.
+    pub is_from_device: bool,
     /// What a message should call the reader's line numbers.
     unit: &'static str,
 }
@@ -58,7 +60,7 @@ pub(crate) struct Table {
 impl Body {
     /// A part of a stream, read as a pipe is, so that answers do not depend on where batches end.
     pub(crate) fn text(bytes: Bytes, format: Format) -> Self {
-        Self { bytes, format, is_whole: false, unit: "line" }
+        Self { bytes, format, is_whole: false, is_from_device: false, unit: "line" }
     }
 
     /// A whole file, in which later rows settle what the first leaves in doubt.
@@ -129,6 +131,7 @@ impl Body {
         }
         let mut options = input.for_reader(self.format)?;
         options.windowed = is_windowed;
+        options.open_keys |= self.is_from_device;
         let is_first = earlier.describe_columns().is_none();
 
         let body = match self.is_whole {

@@ -44,7 +44,7 @@ impl Trace {
         answers: impl Iterator<Item = Answer<'a>>,
     ) {
         let shown = width.min(COLUMNS);
-        for (row, answer) in values.chunks(width).zip(answers) {
+        for (row, answer) in values.chunks(width.max(1)).zip(answers) {
             let class = answer.class_index().map(|class| class as u16);
             if self.answers.len() == ROWS {
                 self.answers.pop_front();
