@@ -42,7 +42,7 @@ mod warning;
 
 pub use answer::{Answer, Answers};
 pub use classes::same_class;
-pub use config::{Config, Join, Method, OptionInfo, OptionKind, Options, WindowFeatures};
+pub use config::{Config, Join, Method, OptionInfo, OptionKind, Options, ReadOut, WindowFeatures};
 pub use error::{Error, Result, SnapshotError};
 pub use fleet::Fleet;
 pub use learner::recording::Choice;

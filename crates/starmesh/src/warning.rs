@@ -34,6 +34,10 @@ pub enum Warning {
     },
     /// The classes were seen to move, and are being followed as if `drift` had been given.
     Drifting,
+    /// Some labels look like slips. [`Label::is_doubted`](crate::Label::is_doubted) says which.
+    DoubtedLabels,
+    /// The harmonic solution is nearly flat, so that one class takes nearly every row.
+    FlatSolution,
     /// An iterative solver gave up on a whole table.
     #[non_exhaustive]
     StoppedEarly {
@@ -67,6 +71,8 @@ impl Warning {
                 format!("the classes {a:?} and {b:?} differ only in case or spaces, and count as two")
             }
             Self::Drifting => "the classes are moving, so their labels now follow them; a new label now and then keeps them right".into(),
+Self::DoubtedLabels => "some labels disagree with the rows and labels around them, and count for less; the list of labels marks them as doubted".into(),
+Self::FlatSolution => format!("one class is taking nearly every row by a slim lead; try {} mass", spell("read_out")),
 Self::OneClass(name) => {
                 format!("{name:?} is the only class so far, so every row gets it; label some rows of another")
             }

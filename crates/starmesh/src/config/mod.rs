@@ -57,6 +57,16 @@ choices! {
     }
 }
 
+choices! {
+    /// How a class is read from the harmonic solution.
+    ReadOut {
+        /// The class with the highest value.
+        Harmonic = "harmonic",
+        /// The class that is highest against its own running mean: class mass normalisation.
+        Mass = "mass",
+    }
+}
+
 const EVERY_METHOD: &[Method] = Method::ALL;
 
 options! {
@@ -86,6 +96,9 @@ options! {
 
     /// Join each point to every label and the last tau unlabelled points (labels), or only to the last tau points (window).
     join: Join = Join::Labels, for &[Method::Tlp, Method::Swlp];
+
+    /// Take the class with the highest value (harmonic), or first divide each by its running mean (mass), which helps with few labels if the classes are mixed and alike in size.
+    read_out: ReadOut = ReadOut::Harmonic, for &[Method::Tlp, Method::Swlp, Method::Lolp, Method::Qlp, Method::Ilp, Method::Cg];
 
     /// Fade the graph's edges, halving them over this many points.
     half_life: f64, in 0.01..=1e15, for &[Method::Tlp, Method::Swlp];

@@ -28,7 +28,7 @@ pub(crate) use buffer::Buffer;
 pub(crate) use columns::Columns;
 pub(crate) use distance::{pairwise, pairwise_fetching};
 pub(crate) use exp::similarities;
-pub(crate) use one_to_many::{one_to_many, products};
+pub(crate) use one_to_many::{one_to_many, one_to_some, products};
 pub(crate) use plain::{dot, ln};
 pub(crate) use point_set::PointSet;
 pub(crate) use product::Panels;

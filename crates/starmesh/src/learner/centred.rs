@@ -169,6 +169,11 @@ impl Centred {
         self.pace
     }
 
+    pub(crate) fn doubts(&self, points: Rows<'_>, class: usize, factors: &[f64]) -> bool {
+        let Some((learner, origin)) = self.learner.as_ref().zip(self.origin.as_ref()) else { return false };
+        learner.doubts(Points::new(points, origin.values(), factors), class)
+    }
+
     pub(crate) fn stop_time(&mut self) {
         self.pace = Pace::Stopped;
         self.learner.iter_mut().for_each(|learner| learner.stop_time());
@@ -178,8 +183,8 @@ impl Centred {
         self.learner.iter_mut().for_each(|learner| learner.rescale(ratios));
     }
 
-    pub(crate) fn warning(&self) -> Option<Warning> {
-        self.learner.as_ref()?.warning()
+    pub(crate) fn warnings(&self) -> Vec<Warning> {
+        self.learner.iter().flat_map(|learner| learner.warnings()).collect()
     }
 
     pub(crate) fn forget_recent(&mut self, context: Context<'_>) {

@@ -65,9 +65,12 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
     /// Says that points are passing which it is only asked about, so its latest label is not recent.
     fn stop_time(&mut self) {}
 
-    fn warning(&self) -> Option<Warning> {
-        None
+    /// Whether the label that gave these points looks like a slip.
+    fn doubts(&self, _points: Points<'_>, _class: usize) -> bool {
+        false
     }
+
+    fn warnings(&self) -> Vec<Warning>;
 
     fn save(&self, sections: &mut Sections);
 
@@ -79,10 +82,12 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
 fn new(config: &Config, width: usize) -> Box<dyn Learner> {
     match config.method() {
         Method::Auto => Box::new(auto::Auto::new(config, width)),
-        Method::Tlp | Method::Swlp | Method::Lolp => Box::new(papers::Temporal::new(config, width)),
-        Method::Qlp => Box::new(papers::Quantised::new(config, width)),
-        Method::Ilp => Box::new(papers::Inductive::new(config, width)),
-        Method::Cg => Box::new(papers::CoarseGrained::new(config, width)),
+        Method::Tlp | Method::Swlp | Method::Lolp => {
+            Box::new(papers::Reading::new(papers::Temporal::new(config, width), config))
+        }
+        Method::Qlp => Box::new(papers::Reading::new(papers::Quantised::new(config, width), config)),
+        Method::Ilp => Box::new(papers::Reading::new(papers::Inductive::new(config, width), config)),
+        Method::Cg => Box::new(papers::Reading::new(papers::CoarseGrained::new(config, width), config)),
     }
 }
 

@@ -135,6 +135,14 @@ impl Verdicts {
         Some(&self.reasons[place].1)
     }
 
+    /// Gives a verdict other weights for its classes, as [`push`](Self::push) takes them.
+    pub(crate) fn reweigh(&mut self, index: usize, weights: &[f64]) {
+        let (verdict, end) = &mut self.entries[index];
+        let scores = &mut self.scores[*end - weights.len()..*end];
+        scores.copy_from_slice(weights);
+        (verdict.class, verdict.confidence) = normalise(scores);
+    }
+
     /// Withdraws the class of each verdict that is less confident than `least`.
     pub(crate) fn abstain(&mut self, least: f64) {
         for (verdict, _) in self.entries.iter_mut().filter(|(verdict, _)| verdict.confidence < least) {
@@ -157,20 +165,25 @@ impl Verdicts {
     pub(crate) fn push(&mut self, basis: Basis, weights: impl IntoIterator<Item = f64>) -> &mut Verdict {
         let start = self.scores.len();
         self.scores.extend(weights);
-        let scores = &mut self.scores[start..];
-        let total: f64 = scores.iter().sum();
-        let (mut class, mut top) = (0, 0.0);
-        for (index, score) in scores.iter_mut().enumerate() {
-            *score /= total;
-            if *score > top {
-                (class, top) = (index, *score);
-            }
-        }
-        // With one class to choose from, the answer says nothing.
-        let confidence = if scores.len() > 1 { top } else { 0.0 };
-        let verdict = Verdict { class: Some(class as u16), basis, ask: false, confidence };
+        let (class, confidence) = normalise(&mut self.scores[start..]);
+        let verdict = Verdict { class, basis, ask: false, confidence };
         let last = self.entries.len();
         self.entries.push((verdict, self.scores.len()));
         &mut self.entries[last].0
     }
+}
+
+/// Makes weights sum to 1, and gives the leading class and the confidence in it.
+#[inline]
+fn normalise(scores: &mut [f64]) -> (Option<u16>, f64) {
+    let total: f64 = scores.iter().sum();
+    let (mut class, mut top) = (0, 0.0);
+    for (index, score) in scores.iter_mut().enumerate() {
+        *score /= total;
+        if *score > top {
+            (class, top) = (index, *score);
+        }
+    }
+    // With one class to choose from, the answer says nothing.
+    (Some(class as u16), if scores.len() > 1 { top } else { 0.0 })
 }

@@ -33,6 +33,8 @@ pub struct Label<'a> {
     pub class: &'a str,
     /// Whether it was given as a range, however short.
     pub is_range: bool,
+    /// Whether the rows around it and the other labels say that it is a slip. The default method then weighs it less.
+    pub is_doubted: bool,
     /// The time of its first row, if it was [stamped](crate::Model::stamp_labels).
     pub first_time: Option<&'a str>,
     /// The time of its last row, likewise.
@@ -81,14 +83,19 @@ impl Ledger {
         Self { folded: (0..classes).collect(), ..Self::default() }
     }
 
-    pub(crate) fn labels<'a>(&'a self, classes: &'a [String]) -> impl DoubleEndedIterator<Item = Label<'a>> {
-        self.entries.iter().map(|entry| Label {
+    pub(crate) fn labels<'a>(
+        &'a self,
+        classes: &'a [String],
+        doubts: impl Fn(&Lesson) -> bool,
+    ) -> impl DoubleEndedIterator<Item = Label<'a>> {
+        self.entries.iter().map(move |entry| Label {
             id: entry.id,
             key: None,
             first: entry.first,
             last: entry.last,
             class: &classes[entry.lesson.class],
             is_range: entry.is_range,
+            is_doubted: !entry.lesson.is_empty() && doubts(&entry.lesson),
             first_time: entry.times[0].as_deref(),
             last_time: entry.times[1].as_deref(),
         })

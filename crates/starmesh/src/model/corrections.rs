@@ -31,7 +31,9 @@ impl Model {
     /// Past the budget in [`limits`](crate::limits::LEDGER_LABELS), the oldest are folded in for good: they
     /// still teach, but are not listed. So are those of a [fork](Self::fork)'s parent.
     pub fn labels(&self) -> impl DoubleEndedIterator<Item = Label<'_>> {
-        self.ledger.labels(self.classes())
+        self.ledger.labels(self.classes(), |lesson| {
+            self.pipeline.as_ref().is_some_and(|pipeline| pipeline.doubts(lesson))
+        })
     }
 
     /// Records the times of the newest labels' rows, as text. Call it after the labels have come.

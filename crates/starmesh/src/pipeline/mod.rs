@@ -96,6 +96,11 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// Takes back a lesson, whichever way it came.
     fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>);
 
+    /// Whether a lesson that it has learned, and that has points, looks like a slip.
+    fn doubts(&self, _lesson: &Lesson) -> bool {
+        false
+    }
+
     /// Drops a label whose points have not been made yet, if it has one with this id.
     fn abandon(&mut self, id: u64);
 

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::logs::best;
+use super::query::Query;
 use super::tuning::tuning;
 
 /// A point's utility is ranked among this many before it.
@@ -20,11 +21,13 @@ pub(super) struct Asker {
 
 /// What a point's label would teach: much if the answer is in doubt, if few walks from it find
 /// a label, and if other points are like it.
-pub(super) fn utility(scores: &[f32], reach: f32, typicality: f32) -> f32 {
+pub(super) fn utility(scores: &[f32], query: &Query, typicality: f32) -> f32 {
     let top = best(scores);
     let others = scores.iter().enumerate().filter(|&(class, _)| class != top);
     let margin = others.map(|(_, &score)| scores[top] - score).reduce(f32::min).unwrap_or(0.0);
-    (1.01 - margin) * (1.0 - reach).max(1e-3).powf(tuning().unreached) * typicality
+    (1.01 - margin * query.nearness_to_labels())
+        * (1.0 - query.reach()).max(1e-3).powf(tuning().unreached)
+        * typicality
 }
 
 impl Asker {
@@ -33,10 +36,12 @@ impl Asker {
     }
 
     /// Whether to ask about the next point. The bar drops as questions pile up.
-    pub(super) fn wants(&self, utility: f32) -> bool {
+    pub(super) fn wants(&self, utility: f32, order: f32) -> bool {
+        let breadth = tuning().breadth + order * (tuning().breadth_ordered - tuning().breadth);
         let saved = self.saved + self.rate;
         let better = || self.utilities.iter().filter(|&&other| other > utility).count();
-        saved >= 1.0 && better() as f64 <= tuning().breadth * self.rate * saved * self.utilities.len() as f64
+        saved >= 1.0
+            && better() as f64 <= f64::from(breadth) * self.rate * saved * self.utilities.len() as f64
     }
 
     pub(super) fn note(&mut self, utility: f32, asked: bool) {

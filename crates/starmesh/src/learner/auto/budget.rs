@@ -46,7 +46,7 @@ pub(crate) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     // Each class may hold a node, if the state is from the first release, and a label past the budget.
     let graph = (nodes + classes) * (point + NODE_BYTES + slots(classes) * size_of::<f32>());
     let labels = (labels + classes) * (point + LABEL_BYTES);
-    // The basis of the sketches, the metric, and the stacker's tests.
-    let fixed = (2 * tuning().sketch_width + 48) * point + (160 << 10);
+    // The basis of the sketches, the metric, its lens, and the stacker's tests.
+    let fixed = (2 * tuning().sketch_width + 48) * point + (256 << 10);
     (graph + labels + fixed + experts::memory_bound(config, width, classes)) as f64
 }

@@ -5,27 +5,43 @@
 
 use super::harmonic::Harmonic;
 use super::labels::Labels;
+use super::stacker::Test;
 use super::{Auto, Scratch};
 use crate::learner::Points;
 use crate::regrouping::Places;
 
 /// The effort that solves the graph from nothing, and the steps that fit the stacker.
-const SOLVE: f32 = 40.0;
+const SOLVE: f32 = 60.0;
 const FIT: usize = 12;
 
 impl Auto {
     pub(super) fn take_back(&mut self, points: Points<'_>, class: usize, scratch: &mut Scratch) {
+        let mut uncorrected = self.clone();
         let (Self { knowledge, panel, .. }, query) = (&mut *self, &mut scratch.query);
         let mut earliest = u64::MAX;
         for point in points.each() {
             knowledge.metric.read(point, &mut query.reading);
-            let taken = knowledge.labels.take_back(query.reading.padded(), class, &mut query.to_labels);
+            let taken = knowledge.labels.take_back(query.reading.site(), class, &mut query.to_labels);
             let Some(serial) = taken else { break };
             panel.stacker.tests.retain(|test| test.serial != serial);
             panel.experts.iter_mut().for_each(|expert| expert.unlabel(query.reading.point(), class));
             earliest = earliest.min(serial);
         }
-        self.remake(earliest, scratch);
+        let originals = panel.stacker.tests.clone();
+        self.replay(earliest, scratch);
+        // The graph has moved on since the tests, so they change only by what the correction does to their replay.
+        if originals.iter().any(|test| test.serial > earliest) {
+            uncorrected.replay(earliest, scratch);
+            let tests = &mut self.panel.stacker.tests;
+            for original in &originals {
+                let is_same = |test: &Test| test.serial == original.serial && test.serial != u64::MAX;
+                let replayed = uncorrected.panel.stacker.tests.iter().find(|test| is_same(test));
+                if let Some((test, replayed)) = tests.iter_mut().find(|test| is_same(test)).zip(replayed) {
+                    shift(test, replayed, original);
+                }
+            }
+        }
+        self.panel.fit(&self.knowledge, FIT);
     }
 
     pub(super) fn renumber(&mut self, places: &Places, scratch: &mut Scratch) {
@@ -37,15 +53,23 @@ impl Auto {
         let earliest = changed.map(|label| label.serial).min().unwrap_or(u64::MAX);
         knowledge.labels.regroup(places);
         panel.experts.iter_mut().for_each(|expert| expert.regroup(places, knowledge.labels.classes()));
-        panel.stacker.tests.retain_mut(|test| {
-            let class = usize::from(test.class);
-            places[class].inspect(|&place| test.class = place as u16).is_some()
+        let renumber =
+            |class: &mut u16| places[usize::from(*class)].map(|place| *class = place as u16).is_some();
+        panel.stacker.tests.retain_mut(|Test { class, rivals, .. }| {
+            let (old, is_kept) = (*class, renumber(class));
+            rivals.retain_mut(|(rival, _)| {
+                // A rival with the test's own class is one that has no name.
+                let is_named = *rival != old;
+                renumber(rival) && !(is_named && rival == class)
+            });
+            is_kept
         });
-        self.remake(earliest, scratch);
+        self.replay(earliest, scratch);
+        self.panel.fit(&self.knowledge, FIT);
     }
 
-    /// Plays the labels again in order, with new tests for those from the serial `earliest` on.
-    fn remake(&mut self, earliest: u64, Scratch { query, opinions, edges }: &mut Scratch) {
+    /// Plays the labels again in order, and tests those from the serial `earliest` on afresh.
+    fn replay(&mut self, earliest: u64, Scratch { query, opinions, edges }: &mut Scratch) {
         let Self { knowledge, panel, .. } = self;
         let blank = Labels::new(knowledge.metric.width(), knowledge.labels.capacity);
         let all = std::mem::replace(&mut knowledge.labels, blank);
@@ -57,23 +81,34 @@ impl Auto {
         let earliest = if panel.leader().is_some() { u64::MAX } else { earliest };
         let mut effort = SOLVE;
         for index in all.in_order() {
-            let (label, point) = (all.list[index], all.points.point(index));
+            let (mut label, point) = (all.list[index], all.points.point(index));
             let tested = panel.stacker.tests.iter().position(|test| test.serial == label.serial);
             if let Some(place) = tested.filter(|_| label.serial >= earliest) {
-                panel.stacker.tests.remove(place);
-                knowledge.relax(std::mem::replace(&mut effort, 4.0), edges);
+                knowledge.relax(std::mem::replace(&mut effort, 10.0), edges);
                 panel.remake(knowledge);
-                query.reading.set(point);
+                knowledge.metric.recall(all.points.padded(index), &mut query.reading);
                 query.time = label.time;
                 query.locate(knowledge);
                 panel.consult(knowledge, query, true, opinions);
-                panel.test(&knowledge.labels, &label, opinions);
-                panel.stacker.tests.make_contiguous().sort_by_key(|test| test.serial);
+                if knowledge.labels.can_foretell(&label) {
+                    panel.stacker.tests[place].measure(&opinions.evidence, all.classes());
+                } else {
+                    panel.stacker.tests.remove(place);
+                }
+                label.trust = knowledge.trust_in(&label, &query.potentials);
             }
             knowledge.labels.push(label, point);
         }
+        // Twice, since the first judging starts from trust that the corrected label had a part in.
+        (0..2).for_each(|_| knowledge.judge_labels(edges));
         knowledge.relax(SOLVE, edges);
         panel.remake(knowledge);
-        panel.fit(knowledge, FIT);
+    }
+}
+
+/// Moves a test's leads by the way from one version of it to another.
+fn shift(test: &mut Test, from: &Test, to: &Test) {
+    for ((_, leads), ((_, from), (_, to))) in test.rivals.iter_mut().zip(from.rivals.iter().zip(&to.rivals)) {
+        leads.iter_mut().zip(from.iter().zip(to)).for_each(|(lead, (from, to))| *lead += to - from);
     }
 }

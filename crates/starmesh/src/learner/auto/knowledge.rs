@@ -5,13 +5,20 @@ use super::budget::Budget;
 use super::graph::Graph;
 use super::harmonic::{Edges, Harmonic};
 use super::labels::{Label, Labels};
+use super::lens::Lens;
 use super::metric::Metric;
 use super::query::Query;
+use super::scatter::rescale;
+use super::trust::Judge;
 use super::tuning::tuning;
 use crate::Config;
+use crate::kernel::PointSet;
+use crate::limits::MAX_VALUE;
 
 /// The metric is reviewed at every power of two, and then at this interval.
 const REVIEW: u64 = 1024;
+/// The lens is ground after these many points, and then at the interval of the last.
+const GRINDINGS: [u64; 4] = [128, 512, 2048, 16384];
 /// With more classes than this, one label is a smaller part of the whole solution.
 const FEW_CLASSES: f32 = 32.0;
 
@@ -21,6 +28,7 @@ pub(super) struct Knowledge {
     pub(super) graph: Graph,
     pub(super) labels: Labels,
     pub(super) harmonic: Harmonic,
+    pub(super) judge: Judge,
     /// The number of the first point since the last break.
     pub(super) resumed: u64,
     /// When the graph was last relaxed in its turn, which labels do not move.
@@ -37,6 +45,7 @@ impl Knowledge {
             graph: Graph::new(width, nodes),
             labels: Labels::new(width, labels),
             harmonic: Harmonic::default(),
+            judge: Judge::default(),
             resumed: 0,
             relaxed: 0,
             news: 0.0,
@@ -58,7 +67,7 @@ impl Knowledge {
     /// Adds the stream's next point to the graph, and gives the node that holds it.
     pub(super) fn take_in(&mut self, query: &mut Query) -> usize {
         self.metric.learn(&query.reading, self.graph.points);
-        let placement = self.graph.add(query.reading.padded(), &mut query.search);
+        let placement = self.graph.add(query.reading.site(), &mut query.search);
         self.harmonic.follow(&placement, &query.potentials);
         self.labels.follow(&self.graph, &placement, &query.to_labels);
         self.graph.keep_up(&mut query.search);
@@ -66,14 +75,15 @@ impl Knowledge {
     }
 
     /// The next label, before it has a host.
-    pub(super) fn label_for(&self, class: usize, when: When) -> Label {
+    pub(super) fn label_for(&self, class: usize, when: When, query: &Query) -> Label {
         let now = self.graph.points;
         let time = match when {
             When::Now => Some(now),
             When::Ago(points) => now.checked_sub(points.saturating_add(1)),
             When::Never => None,
         };
-        Label::new(class, self.labels.given, now, time)
+        let label = Label::new(class, self.labels.given, now, time);
+        Label { trust: self.trust_in(&label, &query.potentials), ..label }
     }
 
     pub(super) fn add_label(&mut self, mut label: Label, query: &mut Query, is_next_point: bool) {
@@ -81,9 +91,9 @@ impl Knowledge {
         label.host = query.search.nearest.iter().next();
         if is_next_point {
             let node = self.take_in(query);
-            label.host = self.graph.nearest_around(query.reading.padded(), node);
+            label.host = self.graph.nearest_around(query.reading.site(), node);
         }
-        self.labels.add(label, query.reading.point());
+        self.labels.add(label, &query.reading.site()[..self.metric.width()]);
         self.harmonic.make_room(self.graph.len(), self.labels.classes());
         self.harmonic.pull(&label, &self.graph);
         // A class's first labels change the whole solution; its later ones hardly do.
@@ -96,11 +106,29 @@ impl Knowledge {
         now >= 4 && (now.is_power_of_two() || now.is_multiple_of(REVIEW))
     }
 
+    /// Renews the metric and judges the labels. Gives the ratios that the columns were multiplied by, if any.
+    pub(super) fn review(&mut self, edges: &mut Edges) -> Option<Vec<f64>> {
+        let ratios = self.metric.review();
+        ratios.iter().for_each(|ratios| self.rescale(ratios));
+        let now = self.graph.points;
+        let is_due = GRINDINGS.contains(&now) || now.is_multiple_of(GRINDINGS[GRINDINGS.len() - 1]);
+        if let Some(new) = is_due.then(|| self.metric.lens.reground(&self.graph, self.order())).flatten() {
+            let old = std::mem::replace(&mut self.metric.lens, new);
+            self.move_points(&old, None);
+            self.graph.relist_all();
+        }
+        if self.has_labels_to_judge() {
+            self.judge_labels(edges);
+        }
+        ratios
+    }
+
     /// Says whether the graph's turn had come.
     pub(super) fn relax_if_due(&mut self, edges: &mut Edges) -> bool {
         let (now, tuning) = (self.graph.points, tuning());
         let waited = (now - self.relaxed) as f32;
-        let is_due = waited > 0.0 && waited >= (tuning.relax_share * now as f32).min(tuning.relax_points);
+        let share = tuning.relax_share * (now as f32 / tuning.settled_points).clamp(1.0 / 3.0, 1.0);
+        let is_due = waited > 0.0 && waited >= (share * now as f32).min(tuning.relax_points);
         if is_due {
             self.graph.age(waited);
             self.relaxed = now;
@@ -119,7 +147,24 @@ impl Knowledge {
 
     /// Multiplies each column of the stored points by its ratio.
     pub(super) fn rescale(&mut self, ratios: &[f64]) {
-        self.graph.rescale(ratios);
-        self.labels.rescale(ratios, &self.graph);
+        self.move_points(&self.metric.lens.clone(), Some(ratios));
+    }
+
+    /// Moves the stored points, which were seen through `old`, to where they are seen now.
+    fn move_points(&mut self, old: &Lens, ratios: Option<&[f64]>) {
+        let (mut point, mut site) = (Vec::new(), Vec::new());
+        let mut move_all = |set: &mut PointSet| {
+            for index in 0..set.len() {
+                old.undo(set.padded(index), &mut point);
+                ratios.iter().for_each(|ratios| rescale(&mut point, ratios));
+                self.metric.lens.apply(&point, &mut site);
+                let own = set.point_mut(index).iter_mut();
+                own.zip(&site).for_each(|(own, site)| *own = site.clamp(-MAX_VALUE as f32, MAX_VALUE as f32));
+            }
+        };
+        move_all(&mut self.graph.centres);
+        move_all(&mut self.labels.points);
+        self.graph.remeasure();
+        self.labels.remeasure(&self.graph);
     }
 }

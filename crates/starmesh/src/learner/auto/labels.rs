@@ -43,6 +43,15 @@ impl Label {
         self.count * self.trust
     }
 
+    pub(super) fn is_doubted(&self) -> bool {
+        self.trust <= tuning().doubted
+    }
+
+    /// What its squared distances are multiplied by, since a doubted label counts as farther.
+    pub(super) fn remoteness(&self) -> f32 {
+        1.0 + tuning().remoteness * (1.0 - self.trust)
+    }
+
     /// Whether both are points of one range.
     pub(super) fn came_with(&self, other: &Self) -> bool {
         (self.class, self.arrived, self.time, other.time) == (other.class, other.arrived, None, None)
@@ -238,8 +247,8 @@ impl Labels {
         }
     }
 
-    pub(super) fn rescale(&mut self, factors: &[f64], graph: &Graph) {
-        self.points.rescale(factors);
+    /// Finds the hosts again, after the points and the nodes were moved.
+    pub(super) fn remeasure(&mut self, graph: &Graph) {
         for (index, label) in self.list.iter_mut().enumerate() {
             label.host =
                 label.host.and_then(|(host, _)| graph.nearest_around(self.points.padded(index), host));

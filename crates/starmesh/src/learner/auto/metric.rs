@@ -1,5 +1,6 @@
 //! The space that the learner works in: not too wide, and not ruled by a column in large units.
 
+use super::lens::Lens;
 use super::scatter::{Scatter, rescale, toward};
 use super::tuning::tuning;
 use crate::Config;
@@ -22,6 +23,7 @@ pub(super) struct Metric {
     /// Of the columns before their factors.
     pub(super) spread: Spread,
     pub(super) factors: Vec<f64>,
+    pub(super) lens: Lens,
     /// Only for points that are windows.
     pub(super) steps: Option<Steps>,
 }
@@ -65,19 +67,19 @@ impl Steps {
     }
 }
 
-/// One point, before and after the factors.
+/// One point, before and after the factors, and through the lens.
 #[derive(Default)]
 pub(super) struct Reading {
     plain: Vec<f64>,
     scaled: PointSet,
+    site: Vec<f32>,
     piece: PointSet,
 }
 
 impl Reading {
-    /// For a point that has had its factors.
-    pub(super) fn set(&mut self, point: &[f32]) {
-        self.scaled.recycle(point.len(), 1);
-        self.scaled.point_mut(0).copy_from_slice(point);
+    /// Where the lens shows it, padded.
+    pub(super) fn site(&self) -> &[f32] {
+        &self.site
     }
 
     pub(super) fn point(&self) -> &[f32] {
@@ -97,7 +99,7 @@ impl Metric {
             from: Vec::new(),
             lag: (tuning().step_windows * rows as f32 / config.hop() as f32).max(1.0),
         });
-        Self { columns, spread: Spread::new(width), factors: vec![1.0; width], steps }
+        Self { columns, spread: Spread::new(width), factors: vec![1.0; width], lens: Lens::default(), steps }
     }
 
     /// Learns from the stream's next point, which has this number.
@@ -124,7 +126,7 @@ impl Metric {
     }
 
     /// A row that is too wide is folded by a count sketch, which keeps distances in expectation.
-    pub(super) fn read(&self, point: Points<'_>, Reading { plain, scaled, piece }: &mut Reading) {
+    pub(super) fn read(&self, point: Points<'_>, Reading { plain, scaled, site, piece }: &mut Reading) {
         let width = self.width();
         plain.clear();
         scaled.recycle(width, 1);
@@ -146,18 +148,27 @@ impl Metric {
         for ((scaled, value), factor) in scaled.point_mut(0).iter_mut().zip(&*plain).zip(&self.factors) {
             *scaled = (value * factor) as f32;
         }
+        self.lens.apply(scaled.padded(0), site);
+    }
+
+    /// Reads a stored point again, from its padded site.
+    pub(super) fn recall(&self, site: &[f32], reading: &mut Reading) {
+        self.lens.undo(site, &mut reading.site);
+        reading.scaled.recycle(self.width(), 1);
+        reading.scaled.point_mut(0).copy_from_slice(&reading.site[..self.width()]);
+        reading.site.copy_from_slice(site);
     }
 
     /// If the factors should change, changes them and gives the ratios of the new to the old.
-    pub(super) fn review(&mut self, order: f32) -> Option<Vec<f64>> {
+    pub(super) fn review(&mut self) -> Option<Vec<f64>> {
         let spreads = || (0..self.width()).map(|column| self.spread.of(column));
         let mut varying: Vec<f64> = spreads().filter(|&spread| spread > 0.0).collect();
         let widest = varying.iter().copied().reduce(f64::max)?;
         let typical = median(&mut varying);
         // The more the widest stands out, the nearer to the median all are cut.
         let limit = typical * (tuning().same_unit.powi(2) * typical / widest).max(1.0);
-        let mut factors: Vec<f64> = spreads().map(|spread| (limit / spread).min(1.0)).collect();
-        self.even_steps(&mut factors, order);
+        let factors: Vec<f64> = spreads().map(|spread| (limit / spread).min(1.0)).collect();
+
         let ratios: Vec<f64> = factors.iter().zip(&self.factors).map(|(new, old)| new / old).collect();
         let stale = tuning().stale_factor;
         ratios.iter().any(|ratio| !(1.0 / stale..=stale).contains(ratio)).then(|| {
@@ -165,19 +176,6 @@ impl Metric {
             self.factors = factors;
             ratios
         })
-    }
-
-    /// Weighs up the columns that hold steady from window to window, since they tell states apart.
-    fn even_steps(&self, factors: &mut [f64], order: f32) {
-        let Some(steps) = self.steps.as_ref().filter(|steps| steps.count >= 32.0) else { return };
-        let size = |column: usize| {
-            f64::from(steps.scatter.diagonal(column)).sqrt() * factors[column] / self.factors[column]
-        };
-        let sizes: Vec<f64> = (0..factors.len()).map(size).collect();
-        let typical = median(&mut sizes.clone());
-        for (factor, size) in factors.iter_mut().zip(sizes).filter(|_| typical > 0.0) {
-            *factor *= (typical / size).clamp(0.1, 10.0).powf(tuning().even_steps * f64::from(order));
-        }
     }
 
     /// Follows a change in the scale of the given columns, and gives the change in its own.

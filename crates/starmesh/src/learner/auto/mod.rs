@@ -13,6 +13,7 @@ mod graph;
 mod harmonic;
 mod knowledge;
 mod labels;
+mod lens;
 mod logs;
 mod metric;
 mod panel;
@@ -20,6 +21,7 @@ mod query;
 mod scatter;
 mod stacker;
 mod stored;
+mod trust;
 mod tuning;
 
 use std::cell::Cell;
@@ -34,6 +36,7 @@ use crate::{Basis, Config, SnapshotError, Warning};
 use ask::Asker;
 use harmonic::Edges;
 use knowledge::Knowledge;
+use labels::Label;
 use logs::best;
 use panel::{Opinions, Panel};
 use query::Query;
@@ -77,8 +80,8 @@ impl Auto {
         self.panel.consult(knowledge, query, false, opinions);
         let (scores, typicality) = (&opinions.scores, query.typicality(&knowledge.graph));
         let question = self.asker.as_ref().map(|asker| {
-            let utility = ask::utility(scores, query.reach(), typicality);
-            (utility, asker.wants(utility))
+            let utility = ask::utility(scores, query, typicality);
+            (utility, asker.wants(utility, knowledge.order()))
         });
         let ask = question.is_some_and(|(_, asked)| asked);
         if knowledge.labels.is_empty() {
@@ -110,7 +113,7 @@ impl Auto {
         with_scratch(&SCRATCH, |Scratch { query, opinions, edges }| {
             let Self { knowledge, panel, .. } = self;
             query.read(knowledge, point);
-            let label = knowledge.label_for(class, when);
+            let label = knowledge.label_for(class, when, query);
             query.time = label.time;
             panel.consult(knowledge, query, true, opinions);
             panel.test(&knowledge.labels, &label, opinions);
@@ -123,12 +126,9 @@ impl Auto {
     /// Does the upkeep that is due, after a new point of the stream or a label alone.
     fn keep_up(&mut self, has_point: bool, edges: &mut Edges) {
         let Self { knowledge, panel, .. } = self;
-        let is_review = has_point && knowledge.is_review_due();
-        if let Some(ratios) = is_review.then(|| knowledge.metric.review(knowledge.order())).flatten() {
-            knowledge.rescale(&ratios);
-            panel.rescale(knowledge, &ratios);
-        } else if is_review {
-            panel.remake(knowledge);
+        if has_point && knowledge.is_review_due() {
+            let ratios = knowledge.review(edges);
+            panel.rescale(knowledge, ratios.as_deref());
         }
         if knowledge.relax_if_due(edges) {
             panel.catch_up(knowledge);
@@ -170,7 +170,7 @@ impl Learner for Auto {
     fn rescale(&mut self, factors: &[f64]) {
         let ratios = self.knowledge.metric.rescale(factors);
         self.knowledge.rescale(&ratios);
-        self.panel.rescale(&self.knowledge, &ratios);
+        self.panel.rescale(&self.knowledge, Some(&ratios));
     }
 
     fn forget_recent(&mut self) {
@@ -181,8 +181,22 @@ impl Learner for Auto {
         self.knowledge.interrupt();
     }
 
-    fn warning(&self) -> Option<Warning> {
-        self.panel.experts.iter().find_map(|expert| expert.warning())
+    fn doubts(&self, points: Points<'_>, class: usize) -> bool {
+        let Knowledge { metric, labels, .. } = &self.knowledge;
+        labels.iter().any(Label::is_doubted)
+            && with_scratch(&SCRATCH, |Scratch { query, .. }| {
+                let doubted = points.each().filter(|&point| {
+                    metric.read(point, &mut query.reading);
+                    let index = labels.nearest_of(query.reading.site(), class, &mut query.to_labels);
+                    index.is_some_and(|index| labels.list[index].is_doubted())
+                });
+                2 * doubted.count() > points.len()
+            })
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        let doubts = self.knowledge.has_doubts().then_some(Warning::DoubtedLabels);
+        self.panel.experts.iter().filter_map(|expert| expert.warning()).chain(doubts).collect()
     }
 
     fn save(&self, sections: &mut Sections) {
@@ -191,5 +205,32 @@ impl Learner for Auto {
 
     fn restore(&mut self, sections: &mut Sections, classes: usize) -> Result<(), SnapshotError> {
         stored::restore(self, sections, classes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kernel::testing::on_every_arch;
+    use crate::{Config, Model};
+
+    #[test]
+    fn vector_and_plain_paths_agree() {
+        for (width, classes) in [(3, 2), (40, 20), (5, 70)] {
+            let value =
+                |n: usize| (n / width % classes * (n % width + 1)) as f64 + (n as f64 * 0.37).powi(2).sin();
+            let values: Vec<f64> = (0..300 * width).map(value).collect();
+            let names: Vec<String> = (0..classes).map(|class| class.to_string()).collect();
+            let labels: Vec<_> = (0..300).map(|row| names.get(row).map(String::as_str)).collect();
+            let scores = on_every_arch(|| -> Vec<f64> {
+                let answers = Model::new(Config::default()).observe_many(&values, width, &labels).unwrap();
+                answers.iter().flat_map(|answer| answer.scores().to_vec()).collect()
+            });
+            for vector in &scores[1..] {
+                assert!(
+                    vector.iter().zip(&scores[0]).all(|(a, b)| (a - b).abs() < 1e-2),
+                    "{classes} classes"
+                );
+            }
+        }
     }
 }

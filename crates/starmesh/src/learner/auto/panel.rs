@@ -19,7 +19,7 @@ pub(super) struct Panel {
 #[derive(Default)]
 pub(super) struct Opinions {
     /// For each expert in turn, its evidence for each class.
-    evidence: Vec<f32>,
+    pub(super) evidence: Vec<f32>,
     pub(super) scores: Vec<f32>,
     notes: Notes,
 }
@@ -112,8 +112,11 @@ impl Panel {
         self.stacker.is_settled = false;
     }
 
-    pub(super) fn rescale(&mut self, knowledge: &Knowledge, ratios: &[f64]) {
-        self.experts.iter_mut().for_each(|expert| expert.rescale(ratios));
+    /// Follows a review, in which the columns may have been multiplied by `ratios`.
+    pub(super) fn rescale(&mut self, knowledge: &Knowledge, ratios: Option<&[f64]>) {
+        if let Some(ratios) = ratios {
+            self.experts.iter_mut().for_each(|expert| expert.rescale(ratios));
+        }
         self.remake(knowledge);
     }
 }

@@ -34,13 +34,13 @@ impl Query {
     /// Works out the rest from the reading.
     pub(super) fn locate(&mut self, knowledge: &Knowledge) {
         let Knowledge { graph, labels, harmonic, .. } = knowledge;
-        graph.search(self.reading.padded(), &mut self.search);
-        labels.measure(self.reading.padded(), &mut self.to_labels);
+        graph.search(self.reading.site(), &mut self.search);
+        labels.measure(self.reading.site(), &mut self.to_labels);
         self.to_classes.clear();
         self.to_classes.resize(labels.classes(), f32::INFINITY);
         for (label, &distance) in labels.iter().zip(&self.to_labels) {
             let nearest = &mut self.to_classes[label.class()];
-            *nearest = nearest.min(distance);
+            *nearest = nearest.min(distance * label.remoteness());
         }
         let mut total = harmonic.interpolate(graph, &self.search.nearest, &mut self.potentials);
         // Where a label is nearer than any node, the graph is too coarse, and the label is a neighbour too.

@@ -134,6 +134,14 @@ impl Whitener {
         }
     }
 
+    /// The inverse of [`apply`](Self::apply), for a full matrix with no column left out.
+    pub(super) fn undo(&self, values: &mut [f32]) {
+        for row in (0..values.len()).rev() {
+            let cells = &self.0.values[row_start(row)..][..=row];
+            values[row] = values[row] / cells[row] + dot(&values[..row], cells);
+        }
+    }
+
     /// Multiplies by the inverse of the covariance.
     pub(super) fn solve(&self, vector: &mut [f32]) {
         self.apply(vector);

@@ -37,8 +37,8 @@ pub(super) struct Test {
     pub(super) serial: u64,
     pub(super) class: u16,
     pub(super) weight: f32,
-    /// The evidence for each rival, less that for the true class.
-    pub(super) rivals: Vec<Weights>,
+    /// Each rival, and the evidence for it less that for the true class.
+    pub(super) rivals: Vec<(u16, Weights)>,
 }
 
 impl Test {
@@ -51,21 +51,21 @@ impl Test {
                 rivals.truncate(RIVALS);
             }
         }
-        let lead = |rival: usize| {
-            let mut leads = Weights::default();
-            for (lead, evidence) in leads.iter_mut().zip(evidence.chunks_exact(scores.len())) {
-                *lead = evidence[rival] - evidence[label.class()];
-            }
-            leads
-        };
         // Labels count a little, so that a stream of nothing else still tests the experts.
         let points = (label.arrived as f32 - 0.9 * label.serial as f32).max(0.1 * label.serial as f32);
         let weight = points / (points + tuning().maturity);
-        Self {
-            serial: label.serial,
-            class: label.class,
-            weight,
-            rivals: rivals.into_iter().map(lead).collect(),
+        let rivals = rivals.into_iter().map(|rival| (rival as u16, Weights::default())).collect();
+        let mut test = Self { serial: label.serial, class: label.class, weight, rivals };
+        test.measure(evidence, scores.len());
+        test
+    }
+
+    /// Takes the rivals' leads from each expert's evidence in turn.
+    pub(super) fn measure(&mut self, evidence: &[f32], classes: usize) {
+        for (rival, leads) in &mut self.rivals {
+            for (lead, evidence) in leads.iter_mut().zip(evidence.chunks_exact(classes)) {
+                *lead = evidence[usize::from(*rival)] - evidence[usize::from(self.class)];
+            }
         }
     }
 }
@@ -110,9 +110,9 @@ impl Stacker {
         for Test { class, weight, rivals, .. } in &self.tests {
             let weight = weight * (usual + 1.0) / (counts[usize::from(*class)] + 1.0);
             let mut chances = [0.0; RIVALS + 1];
-            chances.iter_mut().zip(rivals).for_each(|(chance, lead)| *chance = dot(weights, lead));
+            chances.iter_mut().zip(rivals).for_each(|(chance, (_, lead))| *chance = dot(weights, lead));
             softmax(&mut chances[..=rivals.len()]);
-            for (lead, chance) in rivals.iter().zip(chances) {
+            for ((_, lead), chance) in rivals.iter().zip(chances) {
                 // The floor damps the step where a rival is sure, and the loss nearly straight.
                 let curvature = weight * chance * (1.0 - chance).max(0.25);
                 for k in 0..MOST_EXPERTS {

@@ -39,8 +39,12 @@ constants! {
     longest_step: f32 = 1.5,
     /// A step is measured from the mean of about this many windows before it.
     step_windows: f32 = 1.0,
-    /// How far the columns of windows are scaled toward steps of one size, from 0 to 1.
-    even_steps: f64 = 0.0,
+    /// The lens is for points of at most this many columns.
+    widest_lens: usize = 64,
+    /// The share of the neighbours' scatter that is replaced by an even one. At 1 the lens does nothing.
+    lens_shrinkage: f32 = 0.15,
+    /// The same in an ordered stream, where neighbours show the path that it took as much as their class.
+    lens_shrinkage_ordered: f32 = 0.7,
 
     // The graph.
     /// The most nodes for each megabyte of the budget.
@@ -50,9 +54,9 @@ constants! {
     /// A node looks for neighbours again when it moves more than this share of the way to a point.
     stir: f32 = 0.1,
     /// One node finds its neighbours afresh in this many points.
-    relist: u64 = 8,
+    relist: u64 = 32,
     /// Wider points are searched through this many principal components.
-    sketch_width: usize = 32,
+    sketch_width: usize = 16,
     /// The ranks of consecutive points follow about this many points.
     rank_memory: f32 = 1000.0,
     /// So does the order that is made of them.
@@ -70,27 +74,51 @@ constants! {
 
     // The harmonic solution.
     /// Each node leaks this share of its degree.
-    leak: f32 = 0.003,
+    leak: f32 = 0.005,
     /// A label's pull on its node, against 1 for all the node's edges.
     pull: f32 = 3.0,
     /// How far a sweep overshoots.
-    over_relaxation: f32 = 1.5,
+    over_relaxation: f32 = 1.8,
     /// The node updates in one relaxation.
-    updates: f32 = 12000.0,
+    updates: f32 = 7000.0,
+    /// An ordered stream makes long chains, which settle slowly, and has this many times as many more.
+    ordered_updates: f32 = 4.0,
     /// The graph is relaxed after this share of the points so far.
-    relax_share: f32 = 0.03,
-    /// Or after this many, if that is fewer.
-    relax_points: f32 = 128.0,
+    relax_share: f32 = 0.1,
+    /// That share is smaller, down to a third, before this many points, while the graph changes fast.
+    settled_points: f32 = 600.0,
+    /// It is relaxed at least once in this many points.
+    relax_points: f32 = 384.0,
     /// A class's labels bring a relaxation forward until it has about this many.
     news: f32 = 4.0,
     /// The power of its mean that a class's potentials are divided by, in a shuffled stream.
     balance: f32 = 1.0,
+    /// How far the classes' shares of the answers are then moved toward being equal, from 0 to 1.
+    evenness: f32 = 0.85,
+    /// In counting those shares, a typical node's best class leads by this.
+    even_lead: f32 = 4.0,
 
     // Labels.
     /// A label fades by 1/e over this many later labels of its class for each that can be kept.
     label_memory: f32 = 4.0,
     /// Labels that have faded below this are dropped.
     least_label: f32 = 0.05,
+    /// No label is trusted less than this. At 1, none is doubted.
+    least_trust: f32 = 0.15,
+    /// A label that is trusted no more than this is listed as doubted.
+    doubted: f32 = 0.25,
+    /// A wholly doubted label's squared distances grow by this share.
+    remoteness: f32 = 2.0,
+    /// The log of the prior odds against slips, for each unit of their rate.
+    slip_prior: f32 = 10.0,
+    /// All labels are judged again once one in this many is new.
+    rejudge: u64 = 8,
+    /// The effort of the relaxation that judges a fold.
+    judge_effort: f32 = 6.0,
+    /// In judging, a class's potential is at least this share of the best one's.
+    judge_floor: f32 = 0.01,
+    /// And at least this outright.
+    judge_ground: f32 = 0.05,
 
     // The experts.
     /// No expert can rule a class out: its likelihood is at least this, against the best class's.
@@ -101,8 +129,10 @@ constants! {
     graph_shuffled: f32 = 2.0,
     /// The same in an ordered one.
     graph_ordered: f32 = 1.5,
-    /// The nearest label's weight before any test, in an ordered stream.
-    nearest_ordered: f32 = 1.5,
+    /// The nearest label's weight before any test, in a shuffled stream.
+    nearest_shuffled: f32 = 0.0,
+    /// The same in an ordered one.
+    nearest_ordered: f32 = 1.2,
     /// The discriminant's weight before any test, in an ordered stream.
     linear_ordered: f32 = 0.5,
     /// The evidence of a label that has only just come.
@@ -122,7 +152,7 @@ constants! {
     /// The share of that covariance which is then kept to its diagonal.
     step_shrinkage: f32 = 0.2,
     /// Its log likelihoods are then divided by this.
-    step_temperature: f32 = 5.0,
+    step_temperature: f32 = 10.0,
     /// And its weight before any test is this.
     linear_windows: f32 = 2.0,
 
@@ -137,7 +167,9 @@ constants! {
     // Asking.
     /// With one question in hand, the bar is this many times as wide as the budget. Asking only about
     /// the very hardest points would buy the same label again and again.
-    breadth: f64 = 8.0,
+    breadth: f32 = 8.0,
+    /// The same in an ordered stream, where the hard points come in runs.
+    breadth_ordered: f32 = 50.0,
     /// The power of the chance that a walk finds no label, in a point's utility.
     unreached: f32 = 2.0,
 

@@ -207,8 +207,8 @@ impl Learner for CoarseGrained {
 
     fn forget_recent(&mut self) {}
 
-    fn warning(&self) -> Option<Warning> {
-        self.landmarks.bandwidth.warning()
+    fn warnings(&self) -> Vec<Warning> {
+        self.landmarks.bandwidth.warning().into_iter().collect()
     }
 
     fn save(&self, sections: &mut Sections) {

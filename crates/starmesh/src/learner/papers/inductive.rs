@@ -113,8 +113,8 @@ impl Learner for Inductive {
 
     fn forget_recent(&mut self) {}
 
-    fn warning(&self) -> Option<Warning> {
-        self.clique.landmarks.bandwidth.warning()
+    fn warnings(&self) -> Vec<Warning> {
+        self.clique.landmarks.bandwidth.warning().into_iter().collect()
     }
 
     fn save(&self, sections: &mut Sections) {

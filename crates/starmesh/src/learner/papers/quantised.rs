@@ -136,8 +136,8 @@ impl Learner for Quantised {
 
     fn forget_recent(&mut self) {}
 
-    fn warning(&self) -> Option<Warning> {
-        self.clique.landmarks.bandwidth.warning()
+    fn warnings(&self) -> Vec<Warning> {
+        self.clique.landmarks.bandwidth.warning().into_iter().collect()
     }
 
     fn save(&self, sections: &mut Sections) {

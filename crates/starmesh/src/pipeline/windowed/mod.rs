@@ -188,6 +188,10 @@ impl Pipeline for Windowed {
         self.answer_again(call);
     }
 
+    fn doubts(&self, lesson: &Lesson) -> bool {
+        self.learner.doubts(lesson.points(), lesson.class, self.features.scale.factors())
+    }
+
     fn abandon(&mut self, id: u64) {
         self.range.take_if(|range| range.tag.id == id);
         self.schedule.waiting.retain(|tag| tag.id != id);
@@ -232,7 +236,7 @@ impl Pipeline for Windowed {
     }
 
     fn warnings(&self) -> Vec<Warning> {
-        self.learner.warning().into_iter().collect()
+        self.learner.warnings()
     }
 
     fn scale(&self) -> Option<&Scale> {

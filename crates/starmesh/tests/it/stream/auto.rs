@@ -1,5 +1,6 @@
 //! The default method, on streams whose classes are known by construction.
 
+use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 use starmesh::Warning;
 use starmesh::synthetic::Rings;
@@ -243,6 +244,63 @@ fn a_slip_taken_back_long_after_leaves_no_trace() {
     let (later, mut unmended) = (known.stream.part(4000..6000), slipped.clone());
     slipped.retract(slip).unwrap();
     let expected = later.through(&mut clean);
-    assert!(agreement(&later.through(&mut slipped), &expected) >= 0.99);
+    let agreed = agreement(&later.through(&mut slipped), &expected);
+    assert!(agreed >= 0.99, "{agreed}");
     assert!(agreement(&later.through(&mut unmended), &expected) < 0.97);
+}
+
+#[test]
+fn slips_are_doubted_and_a_new_class_is_not() {
+    let mut known = Known::around(4200, 0, |row| (row % 3, [6.0 * (row % 3) as f64, 0.0]));
+    let slips = [800, 1600, 2400, 3200];
+    for row in (0..4000).step_by(40) {
+        known.stream.labels[row] = Some(CLASSES[(row + usize::from(slips.contains(&row))) % 3]);
+    }
+    let mut right = known.stream.clone();
+    slips.iter().for_each(|&row| right.labels[row] = None);
+    let (mut slipped, mut clean) = (model(""), model(""));
+    assert!(known.accuracy(&known.stream.through(&mut slipped)) > 0.985);
+    right.through(&mut clean);
+    assert_eq!((slipped.warnings(), clean.warnings()), (vec![Warning::DoubtedLabels], vec![]));
+
+    slipped.observe(&[6.0, 1.0], Some("new")).unwrap();
+    let doubted = slipped.labels().filter(|label| label.is_doubted).map(|label| label.first as usize);
+    assert_eq!(doubted.collect::<Vec<_>>(), slips);
+    assert_eq!(slipped.predict(&[6.0, 1.0]).unwrap().prediction(), Some("new"));
+}
+
+#[test]
+fn a_hundred_classes_each_spread_along_their_own_line() {
+    // Lines are labelled at alternate ends, so each one's far end is nearer to another's label.
+    let (classes, steps, mut model) = (100, 16, model(""));
+    let place = |class: usize, step: usize| {
+        [if class.is_multiple_of(2) { step } else { steps - 1 - step } as f64, 9.0 * class as f64]
+    };
+    let mut rows: Vec<_> = (0..steps * classes).map(|row| (row / classes, row % classes)).collect();
+    rows[classes..].shuffle(&mut random(2));
+    for (step, class) in rows {
+        model.observe(&place(class, step), (step == 0).then(|| class.to_string()).as_deref()).unwrap();
+    }
+    let model = Model::from_bytes(&model.to_bytes()).unwrap();
+    let is_right = |class: &usize| {
+        model.predict(&place(*class, steps - 2)).unwrap().prediction() == Some(&class.to_string())
+    };
+    let right = (0..classes).filter(is_right).count();
+    assert!(right >= 90, "{right}");
+}
+
+#[test]
+fn wide_points_find_their_neighbours_through_sketches_and_a_lens_and_resume_exactly() {
+    // Two spirals in a plane that lies aslant in 48 columns.
+    let known = Known::around::<48>(2600, 60, |row| {
+        let along = 1.0 + 8.0 * (0.618_034 * (row / 2) as f64).fract();
+        let angle = along + std::f64::consts::PI * (row % 2) as f64;
+        (row % 2, std::array::from_fn(|column| 3.0 * along * (angle + column as f64).cos()))
+    });
+    let (mut unbroken, mut resumed) = (model("memory=0.7"), model("memory=0.7"));
+    let expected = known.stream.through(&mut unbroken);
+    assert!(known.accuracy(&expected) > 0.98, "{}", known.accuracy(&expected));
+    known.stream.part(0..1500).through(&mut resumed);
+    let mut resumed = Model::from_bytes(&resumed.to_bytes()).unwrap();
+    assert!(known.stream.part(1500..2600).through(&mut resumed) == expected[1500..]);
 }

@@ -22,6 +22,8 @@ fn configurations() -> Vec<String> {
         "method=tlp tau=5 join=window half_life=7",
         "method=tlp tau=40 half_life=30",
         "method=swlp tau=30 join=window",
+        "method=tlp tau=5 read_out=mass",
+        "method=cg tau=12 read_out=mass",
         "method=cg tau=1",
         "method=cg tau=12 neighbours=3",
         "method=qlp tau=1",

@@ -105,3 +105,23 @@ fn merging_never_loses_a_class() {
         assert!(said[511].is("a") && said[512].is("b"), "{options}: {:?}", &said[511..]);
     }
 }
+
+#[test]
+fn the_mass_read_out_rescues_a_flat_solution_and_a_warning_points_to_it() {
+    // The kernel is wide, and one class has three labels to the other's one.
+    let mut random = random(3);
+    let truth: Vec<bool> = (0..600).map(|_| random.random()).collect();
+    let rows = truth.iter().map(|&is_b| (f64::from(is_b) + random.random_range(-0.2..0.2), None));
+    let stream = Stream::parse("0:a 0.1:a -0.1:a 1:b").then(Stream::of(rows));
+    for method in ["tlp", "swlp", "lolp", "qlp", "ilp"] {
+        for (read_out, expected, warnings) in
+            [("harmonic", 0.4..0.6, vec![starmesh::Warning::FlatSolution]), ("mass", 0.9..1.01, vec![])]
+        {
+            let mut model = model(&format!("method={method} sigma=1.5 read_out={read_out}"));
+            let said = stream.through(&mut model);
+            let right = said[4..].iter().zip(&truth).filter(|(said, is_b)| said.is("b") == **is_b).count();
+            assert!(expected.contains(&(right as f64 / 600.0)), "{method} {read_out}: {right}");
+            assert_eq!(model.warnings(), warnings, "{method} {read_out}");
+        }
+    }
+}

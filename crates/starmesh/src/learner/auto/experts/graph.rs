@@ -21,9 +21,10 @@ impl Expert for Graph {
             return Nearest.weigh(knowledge, query, notes, evidence);
         }
         let harmonic = &knowledge.harmonic;
-        for ((likelihood, potential), mean) in evidence.iter_mut().zip(&query.potentials).zip(&harmonic.means)
+        for ((likelihood, potential), divisor) in
+            evidence.iter_mut().zip(&query.potentials).zip(&harmonic.divisors)
         {
-            *likelihood = potential / mean;
+            *likelihood = potential / divisor;
         }
         temper(evidence, tuning().lead / harmonic.contrast, tuning().least_likelihood);
     }

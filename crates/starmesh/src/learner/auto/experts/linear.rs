@@ -59,14 +59,15 @@ impl Linear {
         means.resize(labels.classes());
         let (mut within, mut freedom) = (Scatter::new(width, widest_full), 0.0);
         let memory = tuning().linear_memory * labels.classes() as f32;
-        let mut deviation = Vec::new();
+        let (mut point, mut deviation) = (Vec::new(), Vec::new());
         for (index, label) in labels.iter().enumerate() {
             let age = (labels.given - label.serial) as f32 / memory;
             let weight = label.weight().max(1e-3) * (-age.min(20.0)).exp();
             let (mean, total) = (means.point_mut(label.class()), &mut totals[label.class()]);
             let (share, is_first) = (weight / (*total + weight), *total == 0.0);
             *total += weight;
-            self.tame(labels.points.point(index), &mut deviation);
+            knowledge.metric.lens.undo(labels.points.padded(index), &mut point);
+            self.tame(&point, &mut deviation);
             for (value, mean) in deviation.iter_mut().zip(mean) {
                 *value -= *mean;
                 *mean += share * *value;

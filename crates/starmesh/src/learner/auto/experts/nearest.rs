@@ -23,7 +23,7 @@ impl Expert for Nearest {
     }
 
     fn prior(&self, knowledge: &Knowledge) -> f32 {
-        tuning().nearest_ordered * knowledge.order()
+        tuning().nearest_shuffled + knowledge.order() * (tuning().nearest_ordered - tuning().nearest_shuffled)
     }
 
     fn weigh(&self, _knowledge: &Knowledge, query: &Query, _notes: &mut Notes, evidence: &mut [f32]) {
@@ -43,7 +43,7 @@ impl Expert for Recent {
         for (label, distance) in knowledge.labels.iter().zip(&query.to_labels) {
             let age = query.time.map_or(0, |now| now.abs_diff(time(label.time))) as i64 as f32;
             let nearest = &mut evidence[label.class()];
-            *nearest = nearest.min(distance * (age + 1.0).sqrt());
+            *nearest = nearest.min(distance * label.remoteness() * (age + 1.0).sqrt());
         }
         weigh_distances(evidence);
     }

@@ -16,7 +16,7 @@ pub(super) use sketches::Sketches;
 
 use super::scatter::toward;
 use super::tuning::tuning;
-use crate::kernel::{PointSet, pairwise, vectorised};
+use crate::kernel::{PointSet, vectorised};
 
 #[derive(Clone, Debug)]
 pub(super) struct Graph {
@@ -86,7 +86,7 @@ impl Graph {
         let pair = if self.is_full() { self.pair_cheaper_than(cost) } else { None };
         let placement = match (pair, host) {
             (Some((kept, freed)), _) => {
-                let merged = Some(self.merge(kept, freed, &mut search.tied));
+                let merged = Some(self.merge(kept, freed, search));
                 search.follow_merge(kept, freed, || self.distance(point, kept));
                 self.found(freed, point, search);
                 Placement { node: freed, is_new: true, merged }
@@ -175,36 +175,33 @@ impl Graph {
             tied.clear();
             self.neighbours.detach([host; 2], tied);
             tied.extend(nearest.iter().map(|(node, _)| node));
-            self.attach(host, tied);
+            self.attach(host, search);
         }
     }
 
-    fn merge(&mut self, kept: usize, freed: usize, tied: &mut Vec<usize>) -> Merge {
+    fn merge(&mut self, kept: usize, freed: usize, search: &mut Search) -> Merge {
         self.masses[kept] += self.masses[freed];
         let share = self.masses[freed] / self.masses[kept];
         self.centres.blend(kept, freed, share);
         self.sketches.blend(kept, freed, share);
         self.times[kept] += f64::from(share) * (self.times[freed] - self.times[kept]);
-        tied.clear();
-        self.neighbours.detach([kept, freed], tied);
-        tied.retain(|&node| node != freed);
-        self.attach(kept, tied);
+        search.tied.clear();
+        self.neighbours.detach([kept, freed], &mut search.tied);
+        search.tied.retain(|&node| node != freed);
+        self.attach(kept, search);
         self.review_cost(kept);
         Merge { kept, freed, share }
     }
 
-    /// Finds a detached node's neighbours among `candidates`, and offers it to them.
-    fn attach(&mut self, node: usize, candidates: &mut Vec<usize>) {
-        candidates.retain(|&other| other != node);
-        candidates.sort_unstable();
-        candidates.dedup();
-        let Self { centres, neighbours, .. } = self;
-        let link = |_, index: usize, distance| {
-            neighbours.offer(node, candidates[index], distance);
-            neighbours.offer(candidates[index], node, distance);
-        };
-        let candidate = |index: usize| centres.padded(candidates[index]);
-        pairwise(0..1, |_| centres.padded(node), |_| 0..candidates.len(), candidate, link);
+    /// Finds a detached node's neighbours among the nodes that it was tied to, and offers it to them.
+    fn attach(&mut self, node: usize, Search { tied, measured, is_tied, .. }: &mut Search) {
+        is_tied.resize(self.len(), false);
+        is_tied[node] = true;
+        tied.retain(|&other| !std::mem::replace(&mut is_tied[other], true));
+        tied.iter().chain([&node]).for_each(|&other| is_tied[other] = false);
+        self.measure_some(self.centres.padded(node), tied, measured);
+        self.neighbours.introduce(node, measured);
+        self.neighbours.set(node, Nearest::among(measured));
     }
 
     /// Mends what the local updates missed: now and then a node finds its neighbours afresh.
@@ -212,10 +209,18 @@ impl Graph {
         self.sketches.review(&self.centres, self.points);
         let every = tuning().relist;
         if self.points.is_multiple_of(every) {
-            let node = (self.points / every % self.len() as u64) as usize;
-            self.search_around(node, search);
-            self.neighbours.set(node, search.nearest);
+            self.relist((self.points / every % self.len() as u64) as usize, search);
         }
+    }
+
+    pub(super) fn relist_all(&mut self) {
+        let mut search = Search::default();
+        (0..self.len()).for_each(|node| self.relist(node, &mut search));
+    }
+
+    fn relist(&mut self, node: usize, search: &mut Search) {
+        self.search_around(node, search);
+        self.neighbours.set(node, search.nearest);
     }
 
     /// Lets `points` points' worth of time pass.
@@ -227,19 +232,16 @@ impl Graph {
         }
     }
 
-    /// Multiplies each column by its factor, and measures the listed neighbours again.
-    pub(super) fn rescale(&mut self, factors: &[f64]) {
-        self.centres.rescale(factors);
+    /// Measures the listed neighbours again, after the centres were moved.
+    pub(super) fn remeasure(&mut self) {
         self.sketches.redraw(&self.centres);
-        let Self { centres, neighbours, masses, costs, .. } = self;
-        for node in 0..masses.len() {
-            let old = neighbours.of(node);
-            neighbours.set(node, Nearest::NONE);
-            let other = |place: usize| usize::from(old.nodes[place]);
-            let link = |_, place, distance| neighbours.offer(node, other(place), distance);
-            let listed = 0..old.iter().count();
-            pairwise(0..1, |_| centres.padded(node), |_| listed.clone(), |j| centres.padded(other(j)), link);
+        let mut search = Search::default();
+        for node in 0..self.len() {
+            search.tied.clear();
+            search.tied.extend(self.neighbours.of(node).iter().map(|(other, _)| other));
+            self.measure_some(self.centres.padded(node), &search.tied, &mut search.candidates);
+            self.neighbours.set(node, Nearest::among(&search.candidates));
         }
-        costs.fill(0.0);
+        self.costs.fill(0.0);
     }
 }

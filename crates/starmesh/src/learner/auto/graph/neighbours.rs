@@ -7,6 +7,8 @@ use crate::kernel::vectorised;
 
 /// How many neighbours a node lists. The graph uses fewer; the rest fill the gaps that merges leave.
 pub(crate) const LISTED: usize = scan::LANES;
+/// The most candidates that are ranked at once.
+const RANKED: usize = 96;
 pub(crate) const VACANT: u16 = u16::MAX;
 
 /// Nodes and their squared distances, nearest first. Vacant places come last, infinitely far.
@@ -28,15 +30,42 @@ impl Nearest {
     /// The nearest of some nodes, given the squared distance to each.
     pub(crate) fn among(candidates: &[(usize, f32)]) -> Self {
         let mut nearest = Self::NONE;
+        let (first, rest) = candidates.split_at(candidates.len().min(RANKED));
         vectorised(
             #[inline(always)]
             || {
-                for &(node, distance) in candidates {
+                match first.len() {
+                    ..=32 => nearest.fill::<32>(first),
+                    33..=64 => nearest.fill::<64>(first),
+                    _ => nearest.fill::<RANKED>(first),
+                }
+                for &(node, distance) in rest {
                     insert(&mut nearest.nodes, &mut nearest.distances, node, distance);
                 }
             },
         );
         nearest
+    }
+
+    /// Counts how many candidates come before each. That is more work than sorting, but all in vectors.
+    #[inline(always)]
+    fn fill<const N: usize>(&mut self, candidates: &[(usize, f32)]) {
+        // The bits of distances sort as they do.
+        let (mut keys, mut ranks) = ([u32::MAX; N], [0u32; N]);
+        keys.iter_mut().zip(candidates).for_each(|(key, (_, distance))| *key = distance.to_bits());
+        for (_, distance) in candidates {
+            for (rank, &key) in ranks.iter_mut().zip(&keys) {
+                *rank += u32::from(distance.to_bits() < key);
+            }
+        }
+        let (mut places, mut ties) = ([(VACANT, f32::INFINITY); LISTED + 1], [0; LISTED + 1]);
+        for (&(node, distance), rank) in candidates.iter().zip(ranks) {
+            let rank = LISTED.min(rank as usize);
+            places[LISTED.min(rank + ties[rank])] = (node as u16, distance);
+            ties[rank] += usize::from(rank < LISTED);
+        }
+        self.nodes = std::array::from_fn(|place| places[place].0);
+        self.distances = std::array::from_fn(|place| places[place].1);
     }
 
     #[inline]
@@ -86,24 +115,15 @@ impl Neighbours {
         (self.nodes[node], self.distances[node]) = (nearest.nodes, nearest.distances);
     }
 
-    /// Lists `other` for `node`, if it is near enough. It must not be listed yet.
-    pub(crate) fn offer(&mut self, node: usize, other: usize, distance: f32) {
-        if distance < self.distances[node][LISTED - 1] {
-            let (nodes, distances) = (&mut self.nodes[node], &mut self.distances[node]);
-            vectorised(
-                #[inline(always)]
-                || insert(nodes, distances, other, distance),
-            );
-        }
-    }
-
     /// Offers a new node to some others, given its squared distance to each.
     pub(crate) fn introduce(&mut self, node: usize, others: &[(usize, f32)]) {
         vectorised(
             #[inline(always)]
             || {
                 for &(other, distance) in others {
-                    insert(&mut self.nodes[other], &mut self.distances[other], node, distance);
+                    if distance < self.distances[other][LISTED - 1] {
+                        insert(&mut self.nodes[other], &mut self.distances[other], node, distance);
+                    }
                 }
             },
         );

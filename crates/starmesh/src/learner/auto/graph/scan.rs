@@ -46,17 +46,24 @@ pub(super) fn places_at_most(values: &[f32], bound: f32, out: &mut Vec<usize>) {
 
 /// Appends the place of each list that holds either node.
 pub(super) fn lists_holding(lists: &[[u16; LANES]], [a, b]: [u16; 2], out: &mut Vec<usize>) {
-    let hold = |index: usize| {
-        if out.last() != Some(&(index / LANES)) {
-            out.push(index / LANES);
+    let holds =
+        |nodes: &[u16]| nodes.iter().fold(false, |is_held, &node| is_held | (node == a) | (node == b));
+    vectorised!(for (group, lists) in lists.chunks(8).enumerate() {
+        // Few groups have any, and a whole one is tested in a few instructions.
+        if <&[u16; 8 * LANES]>::try_from(lists.as_flattened()).ok().is_none_or(|nodes| holds(nodes)) {
+            let mut hits = 0u32;
+            lists.iter().enumerate().for_each(|(index, list)| hits |= u32::from(holds(list)) << index);
+            while hits != 0 {
+                out.push(8 * group + hits.trailing_zeros() as usize);
+                hits &= hits - 1;
+            }
         }
-    };
-    for_each_where(lists.as_flattened(), |node| (node == a) | (node == b), hold);
+    });
 }
 
 /// Visits the few indices at which `test` holds.
 #[inline(always)]
-fn for_each_where<T: Copy>(values: &[T], test: impl Fn(T) -> bool, mut visit: impl FnMut(usize)) {
+fn for_each_where(values: &[f32], test: impl Fn(f32) -> bool, mut visit: impl FnMut(usize)) {
     let (chunks, rest) = values.as_chunks::<64>();
     vectorised!({
         for (chunk, values) in chunks.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! Finds the nodes near a point: a pass over their sketches picks a few dozen, which are then measured.
 
 use super::{Graph, LISTED, Nearest, scan};
-use crate::kernel::{one_to_many, pairwise};
+use crate::kernel::{one_to_many, one_to_some};
 
 /// How a point lies among the nodes. All distances are squared.
 #[derive(Default)]
@@ -12,7 +12,10 @@ pub(crate) struct Search {
     pub(super) rough: Vec<f32>,
     /// The nodes that may be near, and their true distances.
     pub(super) candidates: Vec<(usize, f32)>,
+    /// Scratch: some nodes, their distances, and a flag for each node that is false between uses.
     pub(super) tied: Vec<usize>,
+    pub(super) measured: Vec<(usize, f32)>,
+    pub(super) is_tied: Vec<bool>,
 }
 
 impl Search {
@@ -41,7 +44,7 @@ impl Graph {
     }
 
     fn search_but(&self, point: &[f32], except: Option<usize>, search: &mut Search) {
-        let Search { nearest, sketch, rough, candidates, tied } = search;
+        let Search { nearest, sketch, rough, candidates, tied, .. } = search;
         if sketch.is_empty() {
             rough.resize(self.len(), 0.0);
             one_to_many(point, &self.centres, rough);
@@ -55,34 +58,30 @@ impl Graph {
         scan::places_at_most(rough, scan::bound_on_least(rough).min(f32::MAX), tied);
         candidates.clear();
         if self.sketches.are_projected() {
-            let found = |_, index: usize, distance| candidates.push((tied[index], distance));
-            pairwise(0..1, |_| point, |_| 0..tied.len(), |index| self.centres.padded(tied[index]), found);
+            self.measure_some(point, tied, candidates);
         } else {
             candidates.extend(tied.iter().map(|&node| (node, rough[node])));
         }
         *nearest = Nearest::among(candidates);
     }
 
+    pub(super) fn measure_some(&self, point: &[f32], nodes: &[usize], measured: &mut Vec<(usize, f32)>) {
+        measured.clear();
+        measured.extend(nodes.iter().map(|&node| (node, 0.0)));
+        one_to_some(point, &self.centres, measured);
+    }
+
     pub(crate) fn distance(&self, point: &[f32], node: usize) -> f32 {
-        let mut distance = 0.0;
-        pairwise(0..1, |_| point, |_| 0..1, |_| self.centres.padded(node), |_, _, found| distance = found);
-        distance
+        let mut measured = [(node, 0.0)];
+        one_to_some(point, &self.centres, &mut measured);
+        measured[0].1
     }
 
     /// The nearest to a padded point of a node and its neighbours, and its distance.
     pub(crate) fn nearest_around(&self, point: &[f32], node: usize) -> Option<(usize, f32)> {
-        let mut nodes = [node; LISTED + 1];
-        nodes[1..]
-            .iter_mut()
-            .zip(self.neighbours.of(node).iter())
-            .for_each(|(slot, (other, _))| *slot = other);
-        let mut nearest = None;
-        let found = |_, index: usize, distance| {
-            if nearest.is_none_or(|(_, least)| distance < least) {
-                nearest = Some((nodes[index], distance));
-            }
-        };
-        pairwise(0..1, |_| point, |_| 0..nodes.len(), |index| self.centres.padded(nodes[index]), found);
-        nearest
+        let mut measured = [(node, 0.0); LISTED + 1];
+        measured[1..].iter_mut().zip(self.neighbours.of(node).iter()).for_each(|(slot, other)| *slot = other);
+        one_to_some(point, &self.centres, &mut measured);
+        measured.into_iter().min_by_key(|(_, distance)| distance.to_bits())
     }
 }

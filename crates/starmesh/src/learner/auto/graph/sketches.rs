@@ -7,7 +7,7 @@ use super::super::tuning::tuning;
 use crate::kernel::{Columns, PointSet, products, vectorised};
 
 /// Points up to this many times as wide as a sketch gain nothing by one.
-const NARROW: f32 = 1.5;
+const NARROW: f32 = 2.0;
 /// The components are found after these many points, and then at the interval of the last.
 const REVIEWS: [u64; 4] = [128, 512, 2048, 8192];
 /// They are found from this many differences between centres.

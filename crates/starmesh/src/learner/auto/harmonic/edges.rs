@@ -89,17 +89,22 @@ impl Edges {
         let ties = || {
             labels.iter().filter_map(|label| {
                 let (host, distance) = label.host?;
-                Some((host, label.class(), label.weight() * attachment(graph, host, distance)))
+                Some((
+                    host,
+                    label.class(),
+                    label.weight() * label.trust * attachment(graph, host, distance),
+                    label.trust,
+                ))
             })
         };
         self.hosted.clear();
         self.hosted.resize(graph.len(), 0.0);
-        ties().for_each(|(host, _, weight)| self.hosted[host] += weight);
+        ties().for_each(|(host, _, weight, _)| self.hosted[host] += weight);
         let pull = |hosted: f32| tuning().pull * hosted.min(1.0);
-        for (host, class, weight) in ties().filter(|&(.., weight)| weight > 1e-12) {
+        for (host, class, weight, trust) in ties().filter(|&(.., weight, _)| weight > 1e-12) {
             let (hosted, nearest) = (self.hosted[host], graph.neighbours.of(host));
             let around: f32 = nearest.iter().map(|(other, _)| self.hosted[other]).sum();
-            let share = weight / hosted.max(around / nearest.iter().count().max(1) as f32);
+            let share = trust * weight / hosted.max(around / nearest.iter().count().max(1) as f32);
             let vertex = (graph.len() + class) as u16;
             self.list.push((host as u16, vertex, self.degrees[host] * pull(hosted) * share));
         }

@@ -4,6 +4,7 @@
 //! a small leak, and the host of a label is also pulled toward its class. So the potentials of a node
 //! sum to the chance that a walk from it finds a label before it leaks away: its *reach*.
 
+mod balance;
 mod edges;
 mod potentials;
 mod sweeps;
@@ -17,22 +18,22 @@ use super::tuning::tuning;
 
 /// Each node leaks this much outright, which cuts off a far one.
 const GROUND: f32 = 1e-10;
+const FEWEST_SWEEPS: usize = 3;
 /// Smaller potentials are zero, which keeps subnormals out of the sweeps.
 const LEAST_POTENTIAL: f32 = 1e-18;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Harmonic {
     pub(super) potentials: Potentials,
-    /// Each class's mean potential, raised toward 1 in an ordered stream. Dividing by it stops
-    /// a well-placed label from taking everything.
-    pub(super) means: Vec<f32>,
+    /// What each class's potentials are divided by; see [`balance`].
+    pub(super) divisors: Vec<f32>,
     /// The typical log ratio of a node's best class to its second best.
     pub(super) contrast: f32,
 }
 
 impl Harmonic {
     pub(super) fn make_room(&mut self, nodes: usize, classes: usize) {
-        self.means.resize(classes, 1.0);
+        self.divisors.resize(classes, 1.0);
         self.potentials.reshape(nodes, classes);
         self.contrast = self.contrast.max(0.01);
     }
@@ -46,14 +47,14 @@ impl Harmonic {
             total += weight;
             (node, weight)
         });
-        self.potentials.sum(weighted, self.means.len(), sums);
+        self.potentials.sum(weighted, self.divisors.len(), sums);
         total
     }
 
     /// The class that leads at a node, if any label reaches it.
     pub(super) fn class_at(&self, node: usize) -> Option<usize> {
         let held = self.potentials.of(node).filter(|&(_, potential)| potential > 0.0);
-        let likelihoods = held.map(|(class, potential)| (class, potential / self.means[class]));
+        let likelihoods = held.map(|(class, potential)| (class, potential / self.divisors[class]));
         likelihoods.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(class, _)| class)
     }
 
@@ -70,9 +71,9 @@ impl Harmonic {
     /// Moves a host's potentials as a new label on it would, until the next relaxation.
     pub(super) fn pull(&mut self, label: &Label, graph: &Graph) {
         let Some((host, distance)) = label.host else { return };
-        let pull = tuning().pull * edges::attachment(graph, host, distance);
+        let pull = tuning().pull * label.trust.powi(2) * edges::attachment(graph, host, distance);
         let mut potentials = Vec::new();
-        self.potentials.sum([(host, 1.0 / (1.0 + pull))].into_iter(), self.means.len(), &mut potentials);
+        self.potentials.sum([(host, 1.0 / (1.0 + pull))].into_iter(), self.divisors.len(), &mut potentials);
         potentials[label.class()] += pull / (1.0 + pull);
         self.potentials.set(host, &potentials);
     }
@@ -90,29 +91,9 @@ impl Harmonic {
             return;
         }
         edges.weigh(graph, labels);
-        let cost = graph.len() * self.potentials.cost();
-        let sweeps = ((effort * tuning().updates) as usize / cost).clamp(2, 100 + 10 * effort as usize);
+        let updates = effort * tuning().updates + order * tuning().ordered_updates * tuning().updates;
+        let sweeps = (updates as usize / graph.len()).clamp(FEWEST_SWEEPS, 40 + 20 * effort as usize);
         sweeps::run(&mut self.potentials, edges, labels.classes(), sweeps);
-        self.summarise(graph, order);
-    }
-
-    fn summarise(&mut self, graph: &Graph, order: f32) {
-        let total: f32 = graph.masses.iter().sum();
-        let shares = || graph.masses.iter().map(|mass| mass / total).enumerate();
-        self.potentials.sum(shares(), self.means.len(), &mut self.means);
-        // An ordered stream dwells in some classes far longer than in others, so balance is not assumed.
-        let power = tuning().balance * (1.0 - order);
-        self.means.iter_mut().for_each(|mean| *mean = (*mean + LEAST_POTENTIAL).powf(power));
-        let factors: Vec<f32> = self.means.iter().map(|mean| 1.0 / mean).collect();
-        let (mut runner_up, mut sampled) = (0.0, 0.0);
-        for (node, share) in shares().step_by(graph.len().div_ceil(256)) {
-            let (mut best, mut second) = (f32::MIN_POSITIVE, f32::MIN_POSITIVE);
-            for (class, potential) in self.potentials.of(node).filter(|&(class, _)| class < factors.len()) {
-                let value = potential * factors[class];
-                (best, second) = (best.max(value), second.max(value.min(best)));
-            }
-            (runner_up, sampled) = (runner_up + share * second / best, sampled + share);
-        }
-        self.contrast = -f32::ln((runner_up / sampled).clamp(0.05, 0.99));
+        self.balance(graph, order);
     }
 }

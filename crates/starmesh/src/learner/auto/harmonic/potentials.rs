@@ -23,11 +23,6 @@ impl Potentials {
         self.0.width() > MOST_LANES
     }
 
-    /// About how many times as long a node's update takes as with a few classes.
-    pub(super) fn cost(&self) -> usize {
-        if self.is_paged() { 4 } else { 1 }
-    }
-
     /// Makes room for more nodes or classes.
     pub(crate) fn reshape(&mut self, nodes: usize, classes: usize) {
         self.0.resize(nodes);
@@ -49,7 +44,7 @@ impl Potentials {
     }
 
     /// The weighted sum of some nodes' potentials, for each of the `classes`.
-    pub(super) fn sum(&self, nodes: impl Iterator<Item = (usize, f32)>, classes: usize, sums: &mut Vec<f32>) {
+    pub(crate) fn sum(&self, nodes: impl Iterator<Item = (usize, f32)>, classes: usize, sums: &mut Vec<f32>) {
         sums.clear();
         sums.resize(classes.next_multiple_of(if self.is_paged() { MOST_LANES } else { LANES }), 0.0);
         if self.is_paged() {

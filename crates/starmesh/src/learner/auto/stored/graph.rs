@@ -17,7 +17,7 @@ pub(super) struct StoredGraph {
     pub(super) latest: Option<usize>,
     pub(super) ranks: [f32; 6],
     pub(super) order: f32,
-    pub(super) means: Vec<f32>,
+    pub(super) divisors: Vec<f32>,
     pub(super) contrast: f32,
 }
 
@@ -53,7 +53,7 @@ impl StoredGraph {
             latest: graph.latest,
             ranks: graph.order.ranks,
             order: graph.order.share,
-            means: harmonic.means.clone(),
+            divisors: harmonic.divisors.clone(),
             contrast: harmonic.contrast,
         }
     }
@@ -61,8 +61,8 @@ impl StoredGraph {
     pub(super) fn fill(self, graph: &mut Graph, harmonic: &mut Harmonic, classes: usize) -> Option<()> {
         let (len, width) = (self.nodes.len(), graph.centres.width());
         require(is_count(self.points) && len <= graph.capacity + classes)?;
-        require(self.latest.is_none_or(|node| node < len) && self.means.len() == classes)?;
-        require(are_sizes(self.ranks.iter().chain(&self.means).chain([&self.contrast])))?;
+        require(self.latest.is_none_or(|node| node < len) && self.divisors.len() == classes)?;
+        require(are_sizes(self.ranks.iter().chain(&self.divisors).chain([&self.contrast])))?;
         require((0.0..=1.0).contains(&self.order) && graph.sketches.could_have(self.basis.len() / width))?;
         graph.sketches.basis.restore(&self.basis, self.basis.len() / width)?;
         if graph.sketches.are_projected() {
@@ -72,7 +72,7 @@ impl StoredGraph {
         self.nodes.into_iter().try_for_each(|node| node.append_to(graph, harmonic, len, classes))?;
         (graph.points, graph.latest) = (self.points, self.latest);
         graph.order = Order { ranks: self.ranks, share: self.order };
-        (harmonic.means, harmonic.contrast) = (self.means, self.contrast);
+        (harmonic.divisors, harmonic.contrast) = (self.divisors, self.contrast);
         Some(())
     }
 }

@@ -14,8 +14,10 @@ use super::labels::Label;
 use super::metric::{Metric, Steps};
 use super::panel::Panel;
 use super::stacker::{RIVALS, Stacker, TESTS, Test, Weights};
+use super::trust::Judge;
 use crate::SnapshotError;
 use crate::features::StoredSpread;
+use crate::kernel::PointSet;
 use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
 use graph::StoredGraph;
 use released::FirstAuto;
@@ -28,6 +30,8 @@ struct StoredAuto {
     /// How many labels each class has, and how many were ever given.
     counts: Vec<f32>,
     given: u64,
+    /// The sharpness and slip rate that were found, and how many labels had been given then.
+    judge: (f32, f32, u64),
     resumed: u64,
     relaxed: u64,
     news: f32,
@@ -47,6 +51,8 @@ impl Stored for StoredAuto {
 struct StoredMetric {
     spread: StoredSpread,
     factors: Vec<f64>,
+    /// Its matrix and the inverse, or nothing.
+    lens: [Vec<f32>; 2],
     /// Their scatter and count, and the point that the next is measured from.
     steps: Option<(Vec<f32>, f32, Vec<f32>)>,
 }
@@ -79,7 +85,7 @@ struct StoredTest {
     serial: u64,
     class: u16,
     weight: f32,
-    rivals: Vec<Vec<f32>>,
+    rivals: Vec<(u16, Vec<f32>)>,
 }
 
 pub(super) fn require(is_sound: bool) -> Option<()> {
@@ -96,7 +102,7 @@ fn are_sizes<'a>(values: impl IntoIterator<Item = &'a f32>) -> bool {
 }
 
 pub(super) fn save(Auto { knowledge, panel, asker }: &Auto, sections: &mut Sections) {
-    let Knowledge { metric, graph, labels, harmonic, resumed, relaxed, news } = knowledge;
+    let Knowledge { metric, graph, labels, harmonic, judge, resumed, relaxed, news } = knowledge;
     let label = |(index, label): (usize, &Label)| {
         let Label { class, count, serial, arrived, time, host, trust, cost } = *label;
         let point = labels.points.point(index).to_vec();
@@ -110,6 +116,7 @@ pub(super) fn save(Auto { knowledge, panel, asker }: &Auto, sections: &mut Secti
         labels: labels.iter().enumerate().map(label).collect(),
         counts: labels.counts.clone(),
         given: labels.given,
+        judge: (judge.sharpness, judge.slip_rate, judge.judged),
         resumed: *resumed,
         relaxed: *relaxed,
         news: *news,
@@ -142,6 +149,11 @@ impl StoredAuto {
             labels.push(Label { class, count, serial, arrived, time, host, trust, cost }, &point);
         }
         (labels.counts, labels.given) = (self.counts, self.given);
+        let (sharpness, slip_rate, judged) = self.judge;
+        require(
+            (0.0..100.0).contains(&sharpness) && (0.0..1.0).contains(&slip_rate) && judged <= self.given,
+        )?;
+        knowledge.judge = Judge { sharpness, slip_rate, judged };
         require(self.resumed.max(self.relaxed) <= graph.points && (0.0..=1.0).contains(&self.news))?;
         (knowledge.resumed, knowledge.relaxed, knowledge.news) = (self.resumed, self.relaxed, self.news);
 
@@ -163,13 +175,23 @@ impl StoredMetric {
     fn of(metric: &Metric) -> Self {
         let steps =
             metric.steps.clone().map(|Steps { scatter, count, from, .. }| (scatter.values, count, from));
-        Self { spread: metric.spread.save(), factors: metric.factors.clone(), steps }
+        let lens = [&metric.lens.forward, &metric.lens.inverse].map(|rows| rows.save(0..rows.len()));
+        Self { spread: metric.spread.save(), factors: metric.factors.clone(), lens, steps }
     }
 
     fn fill(self, metric: &mut Metric) -> Option<()> {
-        require(self.factors.iter().all(|&factor| factor > 0.0 && factor <= 100.0))?;
+        require(self.factors.iter().all(|&factor| factor > 0.0 && factor <= 1.0))?;
         metric.spread.restore(self.spread)?;
         refill(&mut metric.factors, &self.factors)?;
+        if self.lens.iter().any(|values| !values.is_empty()) {
+            let width = metric.width();
+            for (rows, values) in
+                [&mut metric.lens.forward, &mut metric.lens.inverse].into_iter().zip(&self.lens)
+            {
+                *rows = PointSet::new(width);
+                rows.restore(values, width)?;
+            }
+        }
         if let Some(((scatter, count, from), steps)) = self.steps.zip(metric.steps.as_mut()) {
             require(are_sizes([&count]) && scatter.iter().all(|value| value.is_finite()))?;
             require(are_coordinates(&from) && [0, self.factors.len()].contains(&from.len()))?;
@@ -187,7 +209,7 @@ impl StoredStacker {
             serial,
             class,
             weight,
-            rivals: rivals.iter().map(each).collect(),
+            rivals: rivals.iter().map(|(rival, leads)| (*rival, each(leads))).collect(),
         };
         Self {
             experts: experts.iter().map(|expert| expert.name().into()).collect(),
@@ -211,7 +233,10 @@ impl StoredStacker {
         };
         let test = |&StoredTest { serial, class, weight, ref rivals }| {
             require(usize::from(class) < classes && rivals.len() <= RIVALS && (0.0..=1.0).contains(&weight))?;
-            Some(Test { serial, class, weight, rivals: rivals.iter().map(by_name).collect::<Option<_>>()? })
+            let rival = |(rival, leads): &(u16, _)| {
+                Some((*rival, by_name(leads)?)).filter(|_| usize::from(*rival) < classes)
+            };
+            Some(Test { serial, class, weight, rivals: rivals.iter().map(rival).collect::<Option<_>>()? })
         };
         require(self.tests.len() <= TESTS && is_count(self.unfitted))?;
         let (learned, tests) = (by_name(&self.learned)?, self.tests.iter().map(test).collect::<Option<_>>()?);

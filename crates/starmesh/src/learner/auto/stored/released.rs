@@ -103,17 +103,22 @@ impl From<FirstAuto> for StoredAuto {
                 cost,
             }
         };
-        // They belong to no label, so none is played again.
+        // They belong to no label, so none is played again. Their rivals have no names.
         let test = |FirstTest { class, weight, rivals }| StoredTest {
             serial: u64::MAX,
             class,
             weight,
-            rivals: rivals.into_iter().map(Vec::from).collect(),
+            rivals: rivals.into_iter().map(|leads| (class, leads.into())).collect(),
         };
         let mut experts = Sections::default();
         experts.put(&StoredDrift::with(first.tracker));
         Self {
-            metric: StoredMetric { spread: first.spread, factors: first.factors, steps: None },
+            metric: StoredMetric {
+                spread: first.spread,
+                factors: first.factors,
+                lens: Default::default(),
+                steps: None,
+            },
             graph: StoredGraph {
                 nodes: first.nodes.into_iter().map(node).collect(),
                 basis: Vec::new(),
@@ -121,12 +126,13 @@ impl From<FirstAuto> for StoredAuto {
                 latest: first.latest_node,
                 ranks,
                 order,
-                means: first.mean_potentials,
+                divisors: first.mean_potentials,
                 contrast: first.contrast,
             },
             labels,
             counts: first.labels.into_iter().map(|count| count as f32).collect(),
             given,
+            judge: (0.0, 0.0, 0),
             // Without a latest label, none of them may count as one.
             resumed: if latest.is_some() { 0 } else { now },
             relaxed: first.relaxed,

@@ -130,8 +130,8 @@ impl Learner for Temporal {
         self.propagation.empty_window();
     }
 
-    fn warning(&self) -> Option<Warning> {
-        self.propagation.bandwidth.warning()
+    fn warnings(&self) -> Vec<Warning> {
+        self.propagation.bandwidth.warning().into_iter().collect()
     }
 
     fn save(&self, sections: &mut Sections) {

@@ -76,15 +76,18 @@ impl Tracker {
         let Knowledge { metric, graph, labels, harmonic, .. } = knowledge;
         let mut tracker = Self::new(metric.width());
         tracker.widen(labels.classes());
+        let mut point = Vec::new();
         let mut nodes: Vec<usize> = (0..graph.len()).collect();
         nodes.sort_by(|&a, &b| graph.times[a].total_cmp(&graph.times[b]));
         for (index, label) in labels.iter().enumerate() {
-            tracker.classes[label.class()].keep(labels.points.point(index));
+            metric.lens.undo(labels.points.padded(index), &mut point);
+            tracker.classes[label.class()].keep(&point[..metric.width()]);
         }
         for node in nodes {
             if let Some(trail) = harmonic.class_at(node).map(|class| &mut tracker.classes[class]) {
                 trail.count += graph.masses[node];
-                trail.keep(graph.centres.point(node));
+                metric.lens.undo(graph.centres.padded(node), &mut point);
+                trail.keep(&point[..metric.width()]);
             }
         }
         let total: f32 = graph.masses.iter().sum();
