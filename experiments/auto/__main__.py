@@ -1,13 +1,12 @@
 """Measures the default method's accuracy, questions, confidence, robustness and speed.
 
-    python -m experiments.auto DATA [accuracy] [asking] [confidence] [damage] [speed] [endurance]
+    python -m experiments.auto DATA [accuracy] [parts] [asking] [confidence] [damage] [speed] [classes] [endurance]
 
 docs/methods.md says what DATA holds. Scores are balanced accuracy in percent, over the rows whose label was not shown.
 An asked row counts, since it is answered before its label comes.
 """
 
 import argparse
-import subprocess
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,10 +15,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .streams import FEEDBACK, ROOT, STATIC, Stream, drift, feedback, moving, signal, static, table
+from .streams import FEEDBACK, STATIC, Stream, drift, feedback, moving, signal, static, table, unasked
 
 # No label is similar to anything at this width, so each row takes the nearest one's class.
 NEAREST_LABEL = ("method=lolp", "sigma=1e-30")
+# The change to the learner's constants that leaves out each part.
+PARTS = {
+    "the lens": "widest_lens=0",
+    "balancing the classes": "balance=0 evenness=0",
+    "evening their shares": "evenness=0",
+    "measuring order": "order=0",
+    "doubting labels": "least_trust=1",
+    "the stacker": "prior_variance=1e-9",
+    "steps between windows": "step_share=0",
+    "expert graph": "without=graph nearest_shuffled=2",
+    **{f"expert {name}": f"without={name}" for name in ("nearest", "recent", "latest", "linear", "rarity", "drift")},
+}
 
 
 def streams(data: Path, names: tuple[str, ...], seeds: int) -> Iterator[tuple[Stream, np.random.Generator]]:
@@ -29,17 +40,32 @@ def streams(data: Path, names: tuple[str, ...], seeds: int) -> Iterator[tuple[St
             yield table(data, name, random), random
 
 
-def accuracy(args: argparse.Namespace) -> Iterator[dict[str, object]]:
-    for kind in (static, signal, drift, feedback, moving):
+def every_stream(args: argparse.Namespace) -> Iterator[tuple[str, Stream]]:
+    for kind in (static, signal, drift, unasked, feedback, moving):
         # The drifting streams draw nothing at random.
-        for seed in range(1 if kind is drift else args.seeds):
-            for stream in kind(args.data, np.random.default_rng(seed)):
-                plain = replace(stream, options=()) if kind is drift else stream
-                runs = {"auto": stream.run(), "nearest_label": plain.run(*NEAREST_LABEL)}
-                if kind is drift:
-                    runs["without_drift"] = plain.run()
-                scores = {name: stream.score(answers) for name, answers in runs.items()}
-                yield {"name": f"{kind.__name__} {stream.name}", **scores}
+        for seed in range(1 if kind in (drift, unasked) else args.seeds):
+            yield from ((kind.__name__, stream) for stream in kind(args.data, np.random.default_rng(seed)))
+
+
+def accuracy(args: argparse.Namespace) -> Iterator[dict[str, object]]:
+    for kind, stream in every_stream(args):
+        plain = replace(stream, options=()) if kind == "drift" else stream
+        runs = {"auto": stream.run(), "nearest_label": plain.run(*NEAREST_LABEL)}
+        yield {"name": f"{kind} {stream.name}", **{name: stream.score(answers) for name, answers in runs.items()}}
+
+
+def parts(args: argparse.Namespace) -> Iterator[dict[str, object]]:
+    """The change in each kind's score without each part, or with each `--tuning`."""
+    changes = {tuning: tuning for tuning in args.tuning} or PARTS
+    scores = []
+    for kind, stream in every_stream(args):
+        whole = stream.score(stream.run())
+        for part, tuning in changes.items():
+            scores.append((part, kind, stream.name, stream.score(stream.run(tuning=tuning)) - whole))
+    table = pd.DataFrame(scores, columns=["part", "kind", "data", "change"])
+    by_data = table.groupby(["part", "kind", "data"], sort=False).change.mean()
+    for (part, kind), change in by_data.groupby(["part", "kind"], sort=False).mean().items():
+        yield {"name": part, kind: change}
 
 
 def asking(args: argparse.Namespace) -> Iterator[dict[str, object]]:
@@ -96,6 +122,16 @@ def speed(args: argparse.Namespace) -> Iterator[dict[str, object]]:
         yield {"name": stream.name, **pd.DataFrame(turns).min()}
 
 
+def classes(args: argparse.Namespace) -> Iterator[dict[str, object]]:
+    """Microseconds for each of 2,000 labels, and then for each of 2,000 rows, in clusters of 16 columns."""
+    random = np.random.default_rng(0)
+    for count in (10, 1000):
+        truth = np.arange(4000) % count
+        rows = 5 * random.random((count, 16))[truth] + random.random((4000, 16))
+        us = Stream("clusters", rows, truth, np.arange(4000) < 2000).run().us
+        yield {"name": count, "label_us": us[:2000].mean(), "row_us": us[2000:].mean()}
+
+
 def endurance(args: argparse.Namespace) -> Iterator[dict[str, object]]:
     """usps again and again with fresh noise, 2% labelled, reported by tenths."""
     for stream, random in streams(args.data, ("usps",), 1):
@@ -107,14 +143,15 @@ def endurance(args: argparse.Namespace) -> Iterator[dict[str, object]]:
 
 
 def main() -> None:
-    studies = {study.__name__: study for study in (accuracy, asking, confidence, damage, speed, endurance)}
+    every = accuracy, parts, asking, confidence, damage, speed, classes, endurance
+    studies = {study.__name__: study for study in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("studies", nargs="+", choices=studies)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--rows", type=int, default=10_000_000, help="for endurance")
+    parser.add_argument("--tuning", action="append", default=[], help="for parts: changes to try, as 'leak=0.01'")
     args = parser.parse_args()
-    subprocess.run(["cargo", "build", "--quiet", "--release", "--workspace"], cwd=ROOT, check=True)
     for name in args.studies:
         results = pd.DataFrame(studies[name](args)).groupby("name", sort=False).mean()
         results.loc["mean"] = results.mean()

@@ -1,5 +1,7 @@
-"""Public data sets as streams of five kinds. docs/methods.md states each protocol."""
+"""Public data sets as streams of six kinds. docs/methods.md states each protocol."""
 
+import functools
+import os
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,9 +14,17 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parents[2]
-PROBE = ROOT / "target/release/auto-probe"
 STATIC = ("usps", "letter", "pendigits", "optdigits")
 FEEDBACK = ("elec2", "noaa_weather", "occupancy", "eeg_eye_state", "outdoor")
+
+
+@functools.cache
+def probe(is_tunable: bool) -> Path:
+    """Builds the Rust half. The one whose constants can be changed is slower, and has a folder of its own."""
+    target = ROOT / "target" / ("tuning" if is_tunable else "")
+    command = ["cargo", "build", "--quiet", "--release", "--workspace", "--bin=auto-probe", f"--target-dir={target}"]
+    subprocess.run(command + ["--features=starmesh/tuning"] * is_tunable, cwd=ROOT, check=True)
+    return target / "release/auto-probe"
 
 
 @dataclass(frozen=True)
@@ -31,10 +41,12 @@ class Stream:
         shown[random.choice(np.flatnonzero(~shown), count, replace=False)] = True
         return replace(self, shown=shown)
 
-    def run(self, *options: str, rows: int | None = None) -> pd.DataFrame:
-        command = [str(PROBE), str(self.rows.shape[1]), str(rows or len(self.rows)), *self.options, *options]
+    def run(self, *options: str, rows: int | None = None, tuning: str = "") -> pd.DataFrame:
+        sizes = str(self.rows.shape[1]), str(rows or len(self.rows))
+        command = [str(probe(bool(tuning))), *sizes, *self.options, *options]
+        environment = os.environ | {"STARMESH_TUNING": tuning}
         records = np.c_[self.rows, self.truth, self.shown].astype("<f4").tobytes()
-        figures = np.frombuffer(subprocess.check_output(command, input=records), "<f4")
+        figures = np.frombuffer(subprocess.check_output(command, input=records, env=environment), "<f4")
         answers = pd.DataFrame(figures[:-1].reshape(-1, 4), columns=["prediction", "confidence", "ask", "us"])
         answers.attrs["state_bytes"] = int(figures[-1])
         return answers
@@ -103,6 +115,11 @@ def drift(data: Path, random: Generator) -> Iterator[Stream]:
         stream = table(path.parent, name, random)
         shown = np.arange(len(stream.rows)) < (150 if name == "keystroke" else 50)
         yield replace(stream, shown=shown, options=("drift=true",))
+
+
+def unasked(data: Path, random: Generator) -> Iterator[Stream]:
+    """The drifting streams, without the option `drift`."""
+    return (replace(stream, options=()) for stream in drift(data, random))
 
 
 def feedback(data: Path, random: Generator) -> Iterator[Stream]:

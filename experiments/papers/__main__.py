@@ -2,13 +2,15 @@ import argparse
 import time
 from pathlib import Path
 
-from . import cg, offline, rings, tlp
+from . import cg, offline, readings, rings, tlp
 
 EXPERIMENTS = {
     "rings": rings.draw,
     "tlp-tables": tlp.tables,
     "tlp-speed": tlp.speed,
     "tlp-figure": tlp.labels_and_tau,
+    "caltech": readings.caltech,
+    "read-outs": readings.read_outs,
     "spiral": cg.spiral,
     "eigenvectors": cg.eigenvectors,
     "online": cg.online,

@@ -77,12 +77,15 @@ def pixels(images: Array) -> Array:
     return images.reshape(len(images), -1) * np.float32(1 / 255)
 
 
+def compact(rows: Array) -> Array:
+    """The Gram matrix's factor has the same distances in 2,461 columns as the pixels have in 60,000."""
+    rows = rows - rows.mean(axis=0)
+    return np.linalg.cholesky((rows @ rows.T).astype(float) + 0.1 * np.eye(len(rows)))
+
+
 def objects(folder: Path, labels: int) -> Iterator[Problem]:
     images, names = caltech(folder)
-    rows = pixels(images)
-    rows -= rows.mean(axis=0)
-    # The Gram matrix's factor has the same distances in 2,461 columns as the pixels have in 60,000.
-    rows = np.linalg.cholesky((rows @ rows.T).astype(float) + 0.1 * np.eye(len(rows)))
+    rows = compact(pixels(images))
     for seed in range(5):
         order = np.random.default_rng(seed).permutation(len(names))
         truth = np.unique(names, return_inverse=True)[1][order]
@@ -111,8 +114,8 @@ def colour_and_edges(image: Array) -> Array:
 
 
 @functools.cache
-def pairs(folder: Path, name: str) -> list[Problem]:
-    """Ten problems of two classes and 1,000 shuffled rows, with ten labels a class."""
+def pairs(folder: Path, name: str, labels: int = 10) -> list[Problem]:
+    """Ten problems of two classes and 1,000 shuffled rows, with so many labels a class."""
     random = np.random.default_rng(0)
     if name == "caltech":
         images, truth = caltech(folder)
@@ -130,5 +133,5 @@ def pairs(folder: Path, name: str) -> list[Problem]:
     for pair in random.choice(every_pair, 10, replace=len(every_pair) < 10):
         order = random.permutation(np.flatnonzero(np.isin(truth, pair)))[:1000]
         second = (truth[order] == pair[1]).astype(int)
-        problems.append(Problem.labelling(rows[order], second, first_of_each(second, 10)))
+        problems.append(Problem.labelling(rows[order], second, first_of_each(second, labels)))
     return problems

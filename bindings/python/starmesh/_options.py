@@ -37,6 +37,7 @@ class Options(PointOptions, total=False):
     tau: int | None
     join: Literal["labels", "window"] | None
     half_life: float | None
+    read_out: Literal["harmonic", "mass"] | None
     freeze: bool | None
     recent: int | None
 

@@ -62,6 +62,7 @@ class StarmeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         sigma: float | None = None,
         join: str | None = None,
         half_life: float | None = None,
+        read_out: str | None = None,
         scale: bool | None = None,
         unit_length: bool | None = None,
         unlabelled: Any = None,
@@ -77,6 +78,7 @@ class StarmeshClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.sigma = sigma
         self.join = join
         self.half_life = half_life
+        self.read_out = read_out
         self.scale = scale
         self.unit_length = unit_length
         self.unlabelled = unlabelled
