@@ -74,13 +74,13 @@ constants! {
 
     // The harmonic solution.
     /// Each node leaks this share of its degree.
-    leak: f32 = 0.005,
+    leak: f32 = 0.003,
     /// A label's pull on its node, against 1 for all the node's edges.
     pull: f32 = 3.0,
     /// How far a sweep overshoots.
     over_relaxation: f32 = 1.8,
     /// The node updates in one relaxation.
-    updates: f32 = 7000.0,
+    updates: f32 = 8000.0,
     /// An ordered stream makes long chains, which settle slowly, and has this many times as many more.
     ordered_updates: f32 = 4.0,
     /// The graph is relaxed after this share of the points so far.

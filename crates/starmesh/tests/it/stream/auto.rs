@@ -67,7 +67,8 @@ fn two_rings_need_no_options() {
         let is_right = |sample: &starmesh::synthetic::Sample| {
             model.observe(&sample.values, sample.label()).unwrap().prediction() == Some(&sample.class)
         };
-        assert!(rings.take(10_000).filter(is_right).count() > 9900);
+        let right = rings.take(10_000).filter(is_right).count();
+        assert!(right > 9900, "{right}");
     }
 }
 
@@ -274,7 +275,8 @@ fn a_hundred_classes_each_spread_along_their_own_line() {
     // Lines are labelled at alternate ends, so each one's far end is nearer to another's label.
     let (classes, steps, mut model) = (100, 16, model(""));
     let place = |class: usize, step: usize| {
-        [if class.is_multiple_of(2) { step } else { steps - 1 - step } as f64, 9.0 * class as f64]
+        let along = if class.is_multiple_of(2) { step } else { steps - 1 - step };
+        [(25 * (class / 10) + along) as f64, (9 * (class % 10)) as f64]
     };
     let mut rows: Vec<_> = (0..steps * classes).map(|row| (row / classes, row % classes)).collect();
     rows[classes..].shuffle(&mut random(2));
