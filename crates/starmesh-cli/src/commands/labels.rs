@@ -170,9 +170,10 @@ fn notice(message: &str) {
 
 fn table(models: &Models) -> Vec<Vec<String>> {
     let has_keys = models.keys() != Keys::None;
+    let has_doubts = models.labels().any(|label| label.is_doubted);
     let has_times = models.labels().any(|label| label.first_time.is_some());
-    let line = |cells: [&str; 7]| {
-        let is_shown = [has_keys, true, true, true, has_times, has_times, true];
+    let line = |cells: [&str; 8]| {
+        let is_shown = [has_keys, true, true, true, has_times, has_times, true, has_doubts];
         cells
             .into_iter()
             .zip(is_shown)
@@ -183,15 +184,19 @@ fn table(models: &Models) -> Vec<Vec<String>> {
     let of_label = |label: Label| {
         let [id, first, last] = [label.id, label.first, label.last].map(|number| number.to_string());
         let [key, start, end] = [label.key, label.first_time, label.last_time].map(Option::unwrap_or_default);
-        line([key, &id, &first, &last, start, end, label.class])
+        line([key, &id, &first, &last, start, end, label.class, if label.is_doubted { "yes" } else { "" }])
     };
-    let header = line(["key", "id", "first", "last", "first_time", "last_time", "label"]);
+    let header = line(["key", "id", "first", "last", "first_time", "last_time", "label", "doubted"]);
     [header].into_iter().chain(models.labels().map(of_label)).collect()
 }
 
 fn to_json(label: Label) -> Value {
-    json!({
+    let mut json = json!({
         "key": label.key, "id": label.id, "first": label.first, "last": label.last, "label": label.class,
         "first_time": label.first_time, "last_time": label.last_time,
-    })
+    });
+    if label.is_doubted {
+        json["doubted"] = true.into();
+    }
+    json
 }

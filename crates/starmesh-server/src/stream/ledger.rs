@@ -55,6 +55,9 @@ impl Stream {
             for (field, time) in [("first_time", label.first_time), ("last_time", label.last_time)] {
                 time.inspect(|&time| json[field] = time.into());
             }
+            if label.is_doubted {
+                json["doubted"] = true.into();
+            }
             json
         };
         json!({ "labels": Value::from_iter(self.state.models.labels().map(describe)) })
