@@ -142,6 +142,17 @@ impl Config {
         }
     }
 
+    /// Refuses a method that this build cannot run.
+    fn check_built(self) -> Result<Self> {
+        if self.method() == Method::Cg && !cfg!(feature = "eigen") {
+            return Err(Error::OptionNeeds {
+                name: "method",
+                needs: "a build with the cargo feature `eigen` to be cg",
+            });
+        }
+        Ok(self)
+    }
+
     pub(crate) fn set_freeze(&mut self, freeze: bool) {
         self.0.freeze = Some(freeze);
     }
@@ -169,12 +180,6 @@ impl Config {
                 let expected = format_args!("a number of rows for the method {}", self.method());
                 return Err(Error::bad_option("window", "auto", expected));
             }
-        }
-        if self.method() == Method::Cg && !cfg!(feature = "eigen") {
-            return Err(Error::OptionNeeds {
-                name: "method",
-                needs: "a build with the cargo feature `eigen` to be cg",
-            });
         }
         let window = self.window().map(|rows| (rows, self.window_features()));
         match window {

@@ -194,6 +194,11 @@ macro_rules! options {
 
             /// Checks the options. One that is out of range, or that the method does not use, is an error.
             pub fn build(&self) -> Result<Config> {
+                self.resolve()?.check_built()
+            }
+
+            /// [`build`](Self::build) for a caller that will not run the method.
+            pub(crate) fn resolve(&self) -> Result<Config> {
                 let mut config = Config(self.clone());
                 let method = config.method();
                 $(

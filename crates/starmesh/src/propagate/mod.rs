@@ -123,10 +123,10 @@ impl Propagator {
         } else if let Some(name) = ["neighbours", "sigma"].into_iter().find(|name| is_given(name)) {
             return Err(Error::OptionNeeds { name, needs: "a window of a given length, or none" });
         }
-        if let (false, Some(window)) = (is_given("hop"), resolved.build()?.window()) {
+        if let (false, Some(window)) = (is_given("hop"), resolved.resolve()?.window()) {
             resolved = resolved.hop(window.div_ceil(HOPS_A_WINDOW));
         }
-        let config = resolved.build()?;
+        let config = resolved.resolve()?;
         Ok(Self {
             neighbours: if is_given("neighbours") { config.neighbours() } else { NEIGHBOURS },
             config: config.into(),

@@ -67,16 +67,11 @@ impl Norms {
         Some(Self { pace, spectrum, bands, levels })
     }
 
-    /// For each marked class, how far the gauge is from it, as a share of the limit.
-    fn measure(&self, gauge: &Gauge, excesses: &mut Vec<f32>) {
-        excesses.clear();
-        excesses.extend((0..self.bands.classes()).map(|class| self.bands.excess(&gauge.bands, class)));
-        if let Some(levels) = &self.levels {
-            excesses
-                .iter_mut()
-                .zip(levels.excesses(&gauge.levels))
-                .for_each(|(own, level)| *own = own.max(level));
-        }
+    /// For each marked class, how far the gauge's bands and levels are from it, as shares of their limits.
+    fn measure(&self, gauge: &Gauge) -> impl Iterator<Item = [f32; 2]> {
+        let levels = self.levels.iter().flat_map(|levels| levels.excesses(&gauge.levels));
+        let bands = (0..self.bands.classes()).map(|class| self.bands.excess(&gauge.bands, class));
+        bands.zip(levels.chain(std::iter::repeat(0.0))).map(Into::into)
     }
 
     /// Levels are the plainer reason, so they are given where they would be enough.

@@ -8,9 +8,11 @@ use crate::smoothing::confidence_at;
 /// The ticks beyond the limit that raise the alarm, and the share of the limit under which it is lowered.
 const PATIENCE: usize = 2;
 const RELEASE: f32 = 0.8;
-/// After a change between known states the means lie between the two, but close in on the new one. While a
-/// distance falls to this share of itself each tick, no alarm is raised.
+/// After a change to a known state the means lie far from it, but close in. While a distance that is not
+/// yet negligible falls to this share of itself each tick, no alarm is raised, and after some ticks it is lowered.
 const CLOSING_IN: f32 = 0.85;
+const NEGLIGIBLE: f32 = 0.03;
+const CLOSING_TICKS: usize = 6;
 /// In hindsight, so many ticks of an alarm share their reasons.
 const REASONED_TICKS: usize = 8;
 
@@ -19,8 +21,8 @@ pub(crate) struct Watch {
     gauge: Gauge,
     /// The rows of the unfinished tick.
     pending: Vec<f64>,
-    /// Each class's excess at this tick, and at the last.
-    excesses: [Vec<f32>; 2],
+    /// For each class, the excess of the bands and of the levels, and for how many ticks each has closed in.
+    standings: Vec<[(f32, usize); 2]>,
     beyond: usize,
     is_raised: bool,
 }
@@ -39,17 +41,27 @@ impl Watch {
     }
 
     fn step(&mut self, norms: &Norms) {
-        self.excesses.swap(0, 1);
-        norms.measure(&self.gauge, &mut self.excesses[0]);
-        let (least, [now, before]) = (self.nearest().1, &self.excesses);
-        let is_closing_in = now.iter().zip(before).any(|(now, before)| *now < CLOSING_IN * before);
+        self.standings.resize(norms.bands.classes(), Default::default());
+        for (standing, now) in self.standings.iter_mut().zip(norms.measure(&self.gauge)) {
+            for ((excess, closing), now) in standing.iter_mut().zip(now) {
+                *closing = if (NEGLIGIBLE..CLOSING_IN * *excess).contains(&now) { *closing + 1 } else { 0 };
+                *excess = now;
+            }
+        }
+        let least = self.nearest().1;
+        let is_closing_in = self.standings.iter().flatten().any(|&(_, closing)| closing > 0);
         self.beyond = if least > 1.0 && !is_closing_in { self.beyond + 1 } else { 0 };
-        self.is_raised = if self.is_raised { least > RELEASE } else { self.beyond >= PATIENCE };
+        let is_returning = |standing: &[(f32, usize); 2]| {
+            standing.iter().all(|&(excess, closing)| excess <= RELEASE || closing >= CLOSING_TICKS)
+        };
+        self.is_raised =
+            if self.is_raised { !self.standings.iter().any(is_returning) } else { self.beyond >= PATIENCE };
     }
 
     /// The marked class that fits best, and its excess.
     fn nearest(&self) -> (usize, f32) {
-        self.excesses[0].iter().copied().enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, 0.0))
+        let excesses = self.standings.iter().map(|[bands, levels]| bands.0.max(levels.0));
+        excesses.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, 0.0))
     }
 
     /// A label says that the present state is known.
