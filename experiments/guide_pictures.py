@@ -1,4 +1,4 @@
-"""Runs the commands of the three guides and of eval.md, prints their figures, and draws their pictures into docs/img.
+"""Runs the commands of the guides and of eval.md, prints their figures, and draws their pictures into docs/img.
 
 Usage: python experiments/guide_pictures.py STARMESH DATA_FOLDER [GUIDE ...]
 """
@@ -60,17 +60,33 @@ def beats(folder: Path) -> Figure:
 def wearers(folder: Path) -> Figure:
     log = pd.read_csv(folder / "hapt/exp09_user05.csv.gz")
     said = pd.read_csv(folder / "user05-answers.csv").prediction
-    seconds = log.index / 50
+    names = dict(enumerate(ACTIVITIES, 1))
+    colours = dict(zip(ACTIVITIES, COLOURS, strict=True))
+    figure = signal_above_classes(pd.Series(log.index / 50), log.acc_x, log.label.map(names), said.map(names), colours)
+    figure.axes[1].set_xlabel("seconds")
+    return figure
+
+
+def alarms(folder: Path) -> Figure:
+    log, said = pd.read_csv(folder / "later.csv"), pd.read_csv(folder / "answers.csv")
+    colours = {"idle": COLOURS[4], "pumping": COLOURS[0], "cavitating": COLOURS[1], "new": COLOURS[5]}
+    figure = signal_above_classes(said.row, log.vibration, log.truth, said.prediction, colours)
+    figure.axes[1].set_xlabel("row")
+    return figure
+
+
+def signal_above_classes(
+    time: pd.Series, values: pd.Series, truth: pd.Series, said: pd.Series, colours: dict[str, str]
+) -> Figure:
     figure, (signal, bands) = plt.subplots(2, figsize=(9, 2.9), sharex=True, height_ratios=[2, 1])
-    signal.plot(seconds, log.acc_x, color="#5d6875", linewidth=0.4)
-    signal.set_ylabel("acc_x")
-    for level, classes in [(1.1, log.label), (0.1, said)]:
-        for activity, colour in enumerate(COLOURS, 1):
-            bands.fill_between(seconds, level, level + 0.8, where=classes == activity, color=colour, linewidth=0)
+    signal.plot(time, values, color="#5d6875", linewidth=0.4)
+    signal.set_ylabel(str(values.name))
+    for level, classes in [(1.1, truth), (0.1, said)]:
+        for name, colour in colours.items():
+            bands.fill_between(time, level, level + 0.8, where=classes == name, color=colour, linewidth=0)
     bands.set_yticks([0.5, 1.5], ["answers", "truth"])
-    bands.set_xlabel("seconds")
-    patches = [Patch(color=colour, label=name) for colour, name in zip(COLOURS, ACTIVITIES, strict=True)]
-    figure.legend(handles=patches, loc="outside upper center", ncols=6, frameon=False)
+    patches = [Patch(color=colour, label=name) for name, colour in colours.items()]
+    figure.legend(handles=patches, loc="outside upper center", ncols=len(patches), frameon=False)
     return figure
 
 
@@ -96,7 +112,7 @@ def score_alarms(folder: Path) -> None:
     print(f"a delay of {np.mean(delays):.0f} rows, {balanced:.1%} balanced accuracy")
 
 
-PLOTS: dict[str, Callable[[Path], Figure]] = {"pump": pump, "beats": beats, "wearers": wearers}
+PLOTS: dict[str, Callable[[Path], Figure]] = {"pump": pump, "beats": beats, "wearers": wearers, "alarms": alarms}
 
 
 def main(binary: str, data: str, *names: str) -> None:

@@ -66,3 +66,17 @@ def test_wearers(walk, tmp_path):
     assert set(answers.key) == {"user05"} and "given" not in set(answers.basis)
     assert set(answers.prediction.dropna()) == {1, 2, 3, 4, 5, 6}
     assert balanced_accuracy(output, "auto") > balanced_accuracy(output, "nearest label")
+
+
+def test_alarms(walk, tmp_path):
+    walk("alarms.md")
+    answers = pd.read_csv(tmp_path / "answers.csv")
+    alarms = pd.read_csv(tmp_path / "alarms.csv").dropna(subset="end").query("`class` == 'new'")
+    assert len(alarms) == 3 and alarms.reasons.str.startswith("vibration varies more").all()
+    assert (answers.prediction == answers.truth.replace("cavitating", "new")).mean() > 0.9
+
+
+def test_the_readme_labels_its_example(label):
+    examples = DOCS.parent / "examples"
+    answers = label(examples / "recording.csv", "--labels", examples / "marks.csv")[1550:]
+    assert (answers.prediction == answers.truth).mean() > 0.97
