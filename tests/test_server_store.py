@@ -201,3 +201,23 @@ def test_the_first_releases_store_opens_whole(tmp_path):
         assert [answer["prediction"] for answer in answers] == stream["classes"]
     finally:
         server.kill()
+
+
+def test_a_store_with_times_and_corrections_opens_whole(tmp_path):
+    """The fixture was left by a kill, with each kind of record that store-1 lacks. Never regenerate it."""
+    fixture, server = Path(__file__).parent / "data" / "store-2", Server(tmp_path)
+    shutil.copytree(fixture, server.data)
+    expected = json.loads((fixture / "expected.json").read_text())
+    server.start()
+    try:
+        pump = path_of("pump")
+        assert server.call("GET", pump + "/labels") == expected["labels"]
+        assert server.call("DELETE", pump + "/classes/burst?sequence=3") == expected["removal"]
+        assert server.inspect("pump")["classes"] == ["idle", "running"]
+        server.call("POST", pump + "/labels", json={"row": 1, "label": "idle"})
+        assert server.call("GET", pump + "/labels")["labels"][-1]["first_time"] == "08:00:01"
+        server.send([{"time": 2 * row, "x": row} for row in range(4, 20)], "waiting")
+        waiting = server.inspect("waiting")
+        assert (waiting["config"]["hold"], waiting["rows"], waiting["classes"]) == (5, 20, ["idle"])
+    finally:
+        server.kill()

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use numpy::{Element, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use starmesh::{Answer, Basis, Event, same_class};
-use starmesh_driver::{Answered, Keys, Models};
+use starmesh_driver::{Answered, Chosen, Keys, Models};
 
 /// An event's class, first row, last row and confidence, and each reason's column, shift and deviations.
 pub(crate) type EventFields = (String, u64, Option<u64>, f64, Vec<(usize, &'static str, f64)>);
@@ -13,6 +13,13 @@ pub(crate) type EventFields = (String, u64, Option<u64>, f64, Vec<(usize, &'stat
 pub(crate) fn event_fields(event: Event<'_>) -> EventFields {
     let reasons = event.reasons().map(|reason| (reason.column, reason.shift.as_str(), reason.deviations));
     (event.class.into(), event.start, event.end, event.confidence, reasons.collect())
+}
+
+/// The window, the hop and the unused columns.
+pub(crate) type ChoiceFields = (Option<usize>, Option<usize>, Vec<String>);
+
+pub(crate) fn choice_fields(chosen: Chosen) -> ChoiceFields {
+    (chosen.window, chosen.hop, chosen.unused)
 }
 
 #[pyclass(frozen, module = "starmesh._core")]
@@ -118,6 +125,10 @@ impl Batch {
     /// Each start and end of an event, with the place of the row that made it known.
     fn events(&self) -> Vec<(usize, EventFields)> {
         self.answered.events().map(|(place, event)| (place, event_fields(event))).collect()
+    }
+
+    fn choice(&self, names: Vec<String>) -> Option<ChoiceFields> {
+        self.answered.chosen(&names).map(choice_fields)
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {

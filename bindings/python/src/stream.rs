@@ -9,7 +9,7 @@ use pyo3::types::{PyBytes, PyTuple};
 use starmesh::{Answer, Label, Model};
 use starmesh_driver::{Correction, Keys, Models, Rows};
 
-use crate::batch::{Batch, EventFields, event_fields};
+use crate::batch::{Batch, ChoiceFields, EventFields, choice_fields, event_fields};
 use crate::coded::Coded;
 use crate::error::{raise, raise_in, value_error};
 use crate::input;
@@ -207,6 +207,12 @@ impl Stream {
 
     fn event(&self, py: Python<'_>, key: &str) -> PyResult<Option<EventFields>> {
         Ok(self.state(py)?.models.get(key).map_err(raise)?.event().map(event_fields))
+    }
+
+    fn choice(&self, py: Python<'_>, key: &str) -> PyResult<Option<ChoiceFields>> {
+        let models = &self.state(py)?.models;
+        models.get(key).map_err(raise)?;
+        Ok(py.detach(|| models.chosen(key)).map(choice_fields))
     }
 
     fn shares_labels(&self, py: Python<'_>) -> PyResult<bool> {

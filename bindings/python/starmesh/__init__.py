@@ -10,7 +10,7 @@
 """
 
 from starmesh import graph
-from starmesh._answers import Answer, Answers, Event, Label, Reason
+from starmesh._answers import Answer, Answers, Choice, Event, Label, Reason
 from starmesh._core import VERSION as _VERSION
 from starmesh._core import SnapshotError
 from starmesh._model import Model
@@ -22,6 +22,7 @@ from starmesh._warn import StarmeshWarning
 __all__ = [
     "Answer",
     "Answers",
+    "Choice",
     "Event",
     "Label",
     "Model",
@@ -37,5 +38,5 @@ __all__ = [
 __version__ = _VERSION
 
 # A pickle names its class's module. With the public one there, the private ones are free to move.
-for _class in (Answer, Answers, Event, Label, Model, Reason, StarmeshWarning, Table):
+for _class in (Answer, Answers, Choice, Event, Label, Model, Reason, StarmeshWarning, Table):
     _class.__module__ = __name__

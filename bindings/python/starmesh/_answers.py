@@ -98,6 +98,18 @@ class Label:
     last_time: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """What `window="auto"` chose."""
+
+    window: int | None
+    """The rows in a window, or None if the rows show no order and were taken as a table."""
+    hop: int | None
+    """The rows from one window to the next."""
+    unused: list[str]
+    """The columns that were left out as noise, if the columns have names."""
+
+
 def look_up(classes: list[Any], codes: NDArray[np.int32]) -> NDArray[Any]:
     """`classes[codes]`, in the classes' own type if it is numeric and no code is -1, which gives None."""
     if set(map(type, classes)) in ({int}, {float}, {bool}) and codes.min(initial=0) >= 0:
@@ -169,6 +181,12 @@ class Answers:
         ]
 
     @cached_property
+    def choice(self) -> Choice | None:
+        """What `propagate` chose for `window="auto"`. A stream's is `Model.choice`."""
+        found = self._batch.choice(self._features)
+        return found and Choice(*found)
+
+    @cached_property
     def _codes(self) -> NDArray[np.int32]:
         return self._batch.prediction()
 
@@ -201,6 +219,10 @@ class Answers:
         state = vars(self) | {name: getattr(self, name) for name in fields}
         del state["_batch"]
         return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An older pickle has no choice, and no batch to ask for one.
+        vars(self).update({"choice": None} | state)
 
     def __repr__(self) -> str:
         return f"<Answers for {len(self)} rows: prediction={np.array2string(self.prediction, threshold=8)}>"

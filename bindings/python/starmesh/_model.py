@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from starmesh import _core, _frames, _options
-from starmesh._answers import Answer, Answers, Event, Label
+from starmesh._answers import Answer, Answers, Choice, Event, Label
 from starmesh._classes import Classes, check_class_count, key_text, label_text, text_of
 from starmesh._frames import Frame
 from starmesh._inputs import Roles, as_numbers, check_rate, check_threads, code_keys, code_labels
@@ -311,6 +311,11 @@ class Model:
         """The event that the latest row belongs to. `Answers.events` has each start and end in a batch."""
         found = self._stream.event(self._key(key))
         return found and Event._of(found, self._classes, self._records.features, key_text(key))
+
+    def choice(self, *, key: Any = None) -> Choice | None:
+        """What `window="auto"` has chosen from the marks so far. There is none before the first has ended."""
+        found = self._stream.choice(self._key(key))
+        return found and Choice(*found)
 
     def asked(self, *, key: Any = None) -> list[int]:
         """The rows that the model asked about and that still await a label, oldest first."""

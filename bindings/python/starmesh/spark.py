@@ -46,6 +46,7 @@ def label(
     ignore: str | Sequence[str] | None = None,
     start: Model | None = None,
     expire_after: timedelta | None = None,
+    rate: float | None = None,
     **options: Unpack[Options],
 ) -> DataFrame:
     """Answers for every row, as one `starmesh.Model` for each key would with the key's rows in order.
@@ -77,8 +78,9 @@ def label(
     if start is None:
         # Nothing can teach a past row here, so none is kept.
         defaults: Options = {"recent": 0}
-        start = Model(**(defaults | options))
+        start = Model(rate=rate, **(defaults | options))
     start = Model.from_bytes(start.to_bytes(), **options).fork()
+    start._stream.settle(rate)
     saved = start._roles
     marks = (*saved.unlabelled, *as_texts(unlabelled))
     roles = Roles(None, label_column or saved.label_column, marks, as_texts(features), as_texts(ignore))
@@ -116,7 +118,8 @@ def label(
         answered = groups.applyInPandas(lambda group: job.answer(Model.from_bytes(job.start), group, None)[0], schema)
 
     class_type = rows.schema[label_name].dataType if label_name else types.StringType()
-    if isinstance(class_type, types.NullType) or not _can_hold(class_type, start.classes):
+    unknown = [start._classes[text] for text in filter(None, [start._classes.unknown])]
+    if isinstance(class_type, types.NullType) or not _can_hold(class_type, start.classes + unknown):
         class_type = types.StringType()
     return answered.select(
         *(unpacked(field, f"p{place}") for place, field in enumerate(rows.schema)),

@@ -41,6 +41,10 @@ def test_a_finished_recording_has_whole_events():
     answers = propagate(recording(0, 9, 0, 9), window="auto", ranges=True, hold="1s", as_frame=False)
     assert [event.prediction for event in answers.events] == ["low", "high", "low", "high"]
     assert np.allclose([event.end for event in answers.events], [199, 399, 599, 799], atol=10)
+    model = Model(window="auto")
+    assert model.choice() is None
+    model.observe_many(recording(0, 9, 0, 9), ranges=True)
+    assert 1 <= model.choice().window < 200 and 1 <= answers.choice.window < 200
 
 
 @pytest.mark.parametrize("name", ["new", -1])

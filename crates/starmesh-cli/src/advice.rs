@@ -1,24 +1,28 @@
-//! What the rows themselves say about the choice of window.
+//! What the rows themselves say about the window, and what the model chose.
 
 use std::collections::HashMap;
 
 use starmesh::Method;
-use starmesh_driver::{Models, Rows, Settings};
+use starmesh_driver::{Chosen, Models, Rows, Settings};
 use starmesh_io::Batch;
 
-/// Rows that show whether a stream is a signal. A short table that is sorted by class could pass for one.
-const SAMPLE_ROWS: usize = 256;
+/// The numbers of rows at which a stream is examined, since a signal may start at rest. A shorter
+/// table that is sorted by class could pass for a signal.
+const SAMPLES: [usize; 3] = [256, 1024, 4096];
 /// Rows any wider are images or embeddings, and each is a whole observation.
 const MOST_COLUMNS: usize = 128;
-/// A column follows its last value closely if their correlation is at least this.
-const ORDERED: f64 = 0.8;
+/// A column is ordered if it has this correlation with itself at one of these lags. A fast vibration
+/// has none at the first.
+const ORDERED: f64 = 0.7;
+const LAGS: [usize; 4] = [1, 2, 3, 4];
 
-#[derive(Default)]
 pub(crate) struct Advice {
     /// The first key and its first rows, while a window may yet be suggested.
     sample: Option<(Option<String>, Vec<f64>)>,
     /// The window's length and each key's rows since its last break, until some window has filled.
     filling: Option<(usize, HashMap<String, usize>)>,
+    /// The choice that the user was last told of.
+    told: Option<Chosen>,
 }
 
 impl Advice {
@@ -33,6 +37,7 @@ impl Advice {
         Self {
             sample: (is_new && could_be_auto && lacks_window && !config.drift()).then(Default::default),
             filling: config.window().map(|window| (window, so_far.collect())),
+            told: None,
         }
     }
 
@@ -54,11 +59,24 @@ impl Advice {
         let (first_key, sample) = self.sample.as_mut().filter(|_| !rows.is_empty())?;
         let first_key = first_key.get_or_insert_with(|| key(0).into());
         let own = rows.values.chunks(rows.width).enumerate().filter(|&(place, _)| key(place) == first_key);
-        sample.extend(own.flat_map(|(_, row)| row).take(SAMPLE_ROWS * rows.width - sample.len()));
-        let (_, sample) = self.sample.take_if(|(_, sample)| sample.len() == SAMPLE_ROWS * rows.width)?;
-        is_signal(&sample, rows.width).then_some(
+        let (before, most) = (sample.len(), SAMPLES[SAMPLES.len() - 1] * rows.width);
+        sample.extend(own.flat_map(|(_, row)| row).take(most - before));
+        let mut reached = SAMPLES
+            .iter()
+            .map(|size| size * rows.width)
+            .filter(|size| (before + 1..=sample.len()).contains(size));
+        let is_signal = reached.any(|size| is_signal(&sample[..size], rows.width));
+        self.sample.take_if(|(_, sample)| is_signal || sample.len() == most);
+        is_signal.then_some(
             "these rows look like an ordered signal, and each is being judged alone; try --window auto, or say --window none",
         )
+    }
+
+    /// What `--window auto` has chosen: its first choice, and at the end its last, if that is another.
+    pub(crate) fn choice(&mut self, models: &Models, is_end: bool) -> Option<String> {
+        let (key, chosen) = (is_end || self.told.is_none()).then(|| models.first_chosen())??;
+        let words = chose(key, &chosen);
+        (self.told.replace(chosen) != self.told).then_some(words)
     }
 
     /// What to say once the input has ended.
@@ -71,16 +89,23 @@ impl Advice {
     }
 }
 
-/// Whether most of the columns that vary follow their last value closely.
+pub(crate) fn chose(key: Option<&str>, chosen: &Chosen) -> String {
+    format!(
+        "--window auto chose{} {chosen}",
+        key.map(|key| format!(", for the key {key:?},")).unwrap_or_default()
+    )
+}
+
+/// Whether most of the columns that vary are ordered.
 fn is_signal(sample: &[f64], width: usize) -> bool {
-    let correlation = |column: usize| {
-        let values: Vec<f64> = sample.iter().skip(column).step_by(width).copied().collect();
-        let mean = values.iter().sum::<f64>() / values.len() as f64;
-        let spread: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-        let steps: f64 = values.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum();
-        // Von Neumann's ratio.
-        (steps > 0.0).then(|| 1.0 - steps / (2.0 * spread))
+    let is_ordered = |column: usize| {
+        let values = || sample.iter().skip(column).step_by(width);
+        let mean = values().sum::<f64>() / values().count() as f64;
+        let covariance =
+            |lag| values().zip(values().skip(lag)).map(|(a, b)| (a - mean) * (b - mean)).sum::<f64>();
+        let varies = values().any(|&value| value != sample[column]);
+        varies.then(|| LAGS.iter().any(|&lag| covariance(lag).abs() >= ORDERED * covariance(0)))
     };
-    let correlations: Vec<_> = (0..width).filter_map(correlation).collect();
-    2 * correlations.iter().filter(|&&correlation| correlation >= ORDERED).count() > correlations.len()
+    let columns: Vec<_> = (0..width).filter_map(is_ordered).collect();
+    2 * columns.iter().filter(|&&is_ordered| is_ordered).count() > columns.len()
 }

@@ -12,7 +12,7 @@ pub struct Answered {
     /// Each with what to add to its row numbers, since every call to predict counts from the same row.
     parts: Vec<(Answers, u64)>,
     /// In place of those, the answers for a finished table.
-    whole: Option<Propagated>,
+    pub(crate) whole: Option<Propagated>,
     /// The place of each answer's row. Empty if they are in order.
     places: Vec<usize>,
     /// How many rows of each key have been predicted.

@@ -7,6 +7,7 @@
 //! what is [`Answered`]. [`Events`] places each event in the input, and a [`StateFile`] keeps the models.
 
 mod answered;
+mod chosen;
 mod columns;
 mod error;
 mod events;
@@ -18,6 +19,7 @@ mod state_file;
 mod table;
 
 pub use answered::Answered;
+pub use chosen::Chosen;
 pub use columns::{Columns, label_column};
 pub use error::{Error, Result};
 pub use events::{Events, Reporting};

@@ -54,10 +54,12 @@ impl Summary<'_> {
     fn json(&self) -> serde_json::Value {
         let template = self.models.template();
         let keys = self.models.iter().filter_map(|(key, model)| {
-            Some(json!({"key": key?, "rows": model.rows(), "labels": model.labelled_rows(), "classes": model.classes()}))
+            Some(json!({"key": key?, "rows": model.rows(), "labels": model.labelled_rows(), "classes": model.classes(),
+                "choice": self.models.chosen(key?)}))
         });
         json!({
             "options": template.config(),
+            "choice": self.models.chosen("").filter(|_| self.models.keys() == Keys::None),
             "rows": template.rows(),
             "labels": self.labels,
             "classes": self.classes,
@@ -79,6 +81,13 @@ impl Summary<'_> {
         let unnamed =
             || template.width().map_or("none yet".to_owned(), |width| format!("{width}, without names"));
         writeln!(out, "options  {}", flags.collect::<Vec<_>>().join(" "))?;
+        if template.config().window_is_auto() {
+            let chosen = self.models.first_chosen().map(|(key, chosen)| match key {
+                Some(key) => format!("for the key {key:?}, {chosen}"),
+                None => chosen.to_string(),
+            });
+            writeln!(out, "chose    {}", chosen.unwrap_or("nothing yet: it waits for a mark".into()))?;
+        }
         writeln!(out, "columns  {}", self.checkpoint.describe_columns().unwrap_or_else(unnamed))?;
         writeln!(out, "rows     {} ({} labelled)", HumanCount(template.rows()), HumanCount(self.labels))?;
         writeln!(out, "classes  {}", list(&self.classes))?;

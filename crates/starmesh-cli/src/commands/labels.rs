@@ -144,11 +144,10 @@ fn merge(models: &mut Models, classes: &[String], name: &str) -> Result {
 fn show(path: &Path, write: impl FnOnce(&Models, &mut dyn Write) -> io::Result<()>) -> Result {
     let (models, mut out) = (state::load(path)?.0, BufWriter::new(io::stdout().lock()));
     write(&models, &mut out).and_then(|()| out.flush())?;
-    let unlisted = models.unlisted_classes();
-    if !unlisted.is_empty() {
-        notice(&format!(
-            "no label is listed for {unlisted:?}: theirs were folded in, or came from --from or an earlier release"
-        ));
+    if models.has_unlisted_labels() {
+        notice(
+            "the state has learned from more labels: some were folded in, or came from --from or an earlier release",
+        );
     }
     Ok(())
 }

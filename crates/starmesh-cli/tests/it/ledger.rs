@@ -110,6 +110,15 @@ fn a_label_after_a_skipped_row_has_its_own_row_and_time() {
 }
 
 #[test]
+fn an_export_says_when_it_is_not_all_that_was_learned() {
+    let shell = taught(MARKS, "--window none");
+    shell.run("labels retract s 4", "").ok();
+    assert_eq!(shell.run("labels export s", "").ok().stderr, "");
+    shell.run("label --from s --state t", "x,label\n0,low\n").ok();
+    shell.run("labels export t", "").ends(0, &["more labels"]);
+}
+
+#[test]
 fn a_renamed_background_still_makes_no_events() {
     let shell = taught("start_row,end_row,label\n20,29,fault\n", "--window none --background ok");
     shell.run("labels rename s ok normal", "").ok();

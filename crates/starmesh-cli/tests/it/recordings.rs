@@ -50,6 +50,17 @@ fn the_window_is_found_only_for_a_recording_that_nobody_shaped() {
 }
 
 #[test]
+fn what_was_chosen_is_told_and_kept() {
+    let (shell, input) = (marked(), recording(&[0.0, 9.0, 0.0, 9.0]));
+    shell.run("propagate --labels marks.csv", &input).ends(0, &["--window auto chose a window of"]);
+    let told = shell.run("label --labels marks.csv --state s", &input).ok().stderr;
+    let chosen = told.lines().rev().find_map(|line| line.split_once("--window auto chose ")).unwrap().1;
+    assert!(shell.run("inspect s", "").ok().stdout.contains(&format!("chose    {chosen}\n")));
+    let state: Value = serde_json::from_str(&shell.run("inspect s --json", "").stdout).unwrap();
+    assert!(chosen.starts_with(&format!("a window of {} rows", state["choice"]["window"])), "{chosen}");
+}
+
+#[test]
 fn a_state_without_a_window_is_resumed_without_one_whatever_the_labels() {
     let shell = marked();
     shell.run("label --state s --window none --labels marks.csv", &recording(&[0.0, 9.0])).ok();
@@ -140,13 +151,14 @@ fn a_saved_state_is_frozen_and_thawed() {
 
 #[test]
 fn a_poor_choice_of_window_gets_a_notice() {
-    let table =
-        |step: usize| (0..300).fold("x\n".to_owned(), |all, row| format!("{all}{}\n", row * step % 300));
+    let table = |step: u32| {
+        (0..300).fold("x\n".to_owned(), |all, row: u64| format!("{all}{}\n", row.pow(step) % 1009))
+    };
     let suggests = |flags: &str, step| {
         run(&format!("label {flags}"), &table(step)).ok().stderr.contains("--window auto")
     };
     assert!(suggests("", 1));
-    assert!(!suggests("", 131) && !suggests("--window none", 1) && !suggests("--method tlp", 1));
+    assert!(!suggests("", 3) && !suggests("--window none", 1) && !suggests("--method tlp", 1));
 
     let fills = |flags: &str| {
         !run(&format!("label {flags}"), &recording(&[0.0])).ok().stderr.contains("never filled")

@@ -81,11 +81,14 @@ impl Models {
         either!(&self.0, each => Box::new(each.labels()))
     }
 
-    /// The classes that were learned from labels of which none is listed any more.
-    pub fn unlisted_classes(&self) -> Vec<&str> {
-        let mut classes = self.classes();
-        self.labels().for_each(|label| _ = classes.shift_remove(label.class));
-        classes.into_iter().collect()
+    /// Whether the models have learned from labels that are not listed.
+    pub fn has_unlisted_labels(&self) -> bool {
+        let (mut classes, mut rows) = (self.classes(), 0);
+        for label in self.labels() {
+            classes.swap_remove(label.class);
+            rows += label.last - label.first + 1;
+        }
+        !classes.is_empty() || rows < self.iter().map(|(_, model)| model.labelled_rows()).sum()
     }
 
     /// Writes the [labels](Self::labels) as a file that `--labels` reads. They go by row, unless

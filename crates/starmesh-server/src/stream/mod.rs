@@ -219,6 +219,7 @@ impl Stream {
         json!({
             "config": self.config(),
             "input": input,
+            "choice": self.state.models.chosen(""),
             "features": model.column_names(),
             "width": model.width(),
             "classes": model.classes(),

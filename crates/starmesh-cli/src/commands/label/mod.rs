@@ -192,6 +192,9 @@ impl Run<'_> {
                     if warned_at.elapsed() >= WARNING_INTERVAL {
                         let lacks_classes = self.lateness.has_long_had_one_class();
                         self.warn(|warning| lacks_classes || !matches!(warning, Warning::OneClass(_)));
+                        self.advice
+                            .choice(&self.learning.models, false)
+                            .inspect(|words| self.console.notice(words));
                         warned_at = Instant::now();
                     }
                 }
@@ -240,6 +243,7 @@ impl Run<'_> {
             self.source.report_counts();
             self.console.follow(&mut self.source);
             self.warn(|_| true);
+            self.advice.choice(&self.learning.models, true).inspect(|words| self.console.notice(words));
             self.advice.at_end().inspect(|advice| self.console.notice(advice));
             self.warn_of_unlabelled_keys();
         }

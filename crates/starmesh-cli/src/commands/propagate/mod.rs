@@ -17,7 +17,7 @@ use crate::console::Console;
 use crate::events::EventFile;
 use crate::failure::{Failure, Result};
 use crate::tool_events::ToolEvents;
-use crate::{opening, state};
+use crate::{advice, opening, state};
 
 const MAX_BYTES: usize = 4 << 30;
 const MODEL: &str = "Model";
@@ -150,6 +150,7 @@ impl Propagate {
             table.replay(&rows, &mut models)?;
             state::save(&file, &mut models, source.checkpoint())?;
         }
+        answered.chosen(&names).inspect(|chosen| console.notice(advice::chose(None, chosen)));
         warn(&answered, &table, &console);
         // Bouts mean nothing in a table whose rows are in no order.
         if !self.output.quiet
