@@ -39,13 +39,22 @@ pub(super) fn judge(name: &str, rows: &[&Record], column: usize, key: Option<usi
     // Where the newest row comes first, clocks run down.
     let descends =
         rises == 0 && is_long && (is_hinted && falls >= 3 || count(|step| step == -1.0) == steps.len());
-    let cycles =
-        is_long && count(|step| step == 1.0) + falls == steps.len() && falls <= steps.len() / SHORTEST_CYCLE;
+    let rise = steps.iter().copied().find(|&step| step > 0.0).unwrap_or(1.0);
+    let is_sawtooth = is_long
+        && steps.iter().filter(|&&step| step == rise).count() + falls == steps.len()
+        && 2 * falls < rises;
+    let cycles_slowly =
+        falls <= steps.len() / SHORTEST_CYCLE || count(|step| step <= -(SHORTEST_CYCLE as f64)) == falls;
+    let cycles = is_sawtooth && (is_hinted || name.trim() == "ms" || rise == 1.0 && cycles_slowly);
     // A recording's clock starts again with each trial.
     let restarts = is_long && is_named_clock && 20 * rises >= 19 * steps.len() && is_even(&steps);
     (climbs || descends || cycles || restarts).then(|| {
         let is_in_fractions = steps[0].fract() != 0.0 && is_even(&steps);
-        if is_unix || is_named_clock || is_in_fractions { Counter::Time } else { Counter::Rows }
+        if (is_unix || is_named_clock || is_in_fractions) && (!cycles || restarts || falls == 0) {
+            Counter::Time
+        } else {
+            Counter::Rows
+        }
     })
 }
 
@@ -57,7 +66,7 @@ fn steps(rows: &[&Record], column: usize, key: Option<usize>) -> Option<Vec<f64>
         let Some(before) = last.insert(key.map(|key| Cell::to_text(row.cell(key))), value) else { continue };
         steps.push(value - before);
         turns[usize::from(value > before)] += usize::from(value != before);
-        if turns[0].min(turns[1]) > rows.len() / 20 {
+        if turns[0].min(turns[1]) > rows.len() / 3 {
             return None;
         }
     }

@@ -75,6 +75,14 @@ impl Evidence<'_> {
         };
         if let Some(unit) = self.unit(index) {
             return (Role::Feature(1), unit);
+        } else if self.rows.len() >= 20
+            && self.is_complete
+            && number::is_number(text)
+            && self.texts(index).nth(1).is_none()
+            && !self.is_missing(text)
+        {
+            // Loggers put their serial number in the first row alone.
+            return plain(Role::Passed);
         } else if number::is_meant_as_number(text) || number::boolean(text).is_some() {
             return plain(Role::Feature(1));
         }

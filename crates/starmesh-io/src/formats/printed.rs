@@ -28,6 +28,13 @@ impl<'a> Print<'a> {
         let stamped = splits
             .map(|(stamp, rest)| (stamp.trim(), rest))
             .find(|(stamp, _)| stamp.contains(':') && time::is_date(stamp));
+        // A device's own count of milliseconds may come before the pairs.
+        let counted = || {
+            line.split_once([' ', ',', '\t']).filter(|(count, rest)| {
+                number::is_number(count) && rest.split(SEPARATORS).all(|part| pairs(part).is_some())
+            })
+        };
+        let stamped = stamped.or_else(|| counted().filter(|(_, rest)| rest.matches([':', '=']).count() > 1));
         let (stamp, rest) = stamped.map_or((None, line), |(stamp, rest)| (Some(stamp), rest.trim()));
         let rest = rest.trim_end_matches(SEPARATORS);
         let pairs = rest

@@ -11,8 +11,9 @@ use crate::values::time::{self, Time};
 use crate::{BadRows, Error, Result, limits};
 
 const VALUE_NAMES: [&str; 6] = ["value", "val", "state", "reading", "measure", "values"];
-const SERIES_WORDS: &str =
-    "series entity variable metric field parameter param signal channel tag tagname topic item quantity";
+const SERIES_WORDS: &str = "series entity variable metric field parameter param signal channel tag tagname topic item quantity measurement sensor name type";
+/// Columns of numbers that say something of a value, and measure nothing themselves.
+const COMPANIONS: [&str; 6] = ["table", "quality", "status", "flag", "flags", "ns"];
 /// What home automation writes for a reading that is lost.
 const LOST: [&str; 2] = ["unavailable", "unknown"];
 
@@ -91,9 +92,14 @@ impl Long {
                 .iter()
                 .any(|word| SERIES_WORDS.split(' ').any(|other| other == word))
         };
+        let is_id = |index: usize| header.names[index].to_lowercase().ends_with("id");
         let is_measured = |&index: &usize| {
             let name = &header.names[index];
-            index != time && is_numeric(index) && !names::is_bookkeeping(name) && name != "table"
+            index != time
+                && is_numeric(index)
+                && !names::is_bookkeeping(name)
+                && !is_id(index)
+                && !COMPANIONS.contains(&&*name.to_lowercase())
         };
         let value = value.filter(|&value| Some(value) != label).or_else(|| rest().rfind(is_measured))?;
         let is_ignored = |index: usize| options.ignore.iter().any(|name| given(name) == Some(index));
@@ -115,7 +121,9 @@ impl Long {
                 && 2 * distinct(&[Some(index)]) <= rows
         };
         let texts = || others().filter(|&index| !is_numeric(index));
-        let series = series.or_else(|| texts().find(is_named)).or_else(|| texts().find(tells_apart))?;
+        let series = series
+            .or_else(|| texts().find(is_named))
+            .or_else(|| others().filter(|&index| !is_numeric(index) || is_id(index)).find(tells_apart))?;
         Some(Self { series, time, value, key, label })
     }
 

@@ -173,7 +173,10 @@ impl Numbers {
     fn respell(&mut self, text: &str) -> Result<(f64, Option<Decimal>)> {
         let thousands = thousands_separator(text);
         self.scratch.clear();
-        let letters = text.chars().filter(|&letter| Some(letter) != thousands);
+        // Loggers pad between the sign and the digits.
+        let (sign, digits) = text.split_at(usize::from(text.starts_with(['+', '-'])));
+        let letters =
+            sign.chars().chain(digits.trim_start().chars()).filter(|&letter| Some(letter) != thousands);
         self.scratch.extend(letters.map(|letter| if letter == '−' { '-' } else { letter }));
         let comma = self.scratch.find(',').filter(|_| has_decimal_comma(&self.scratch));
         if let Some(place) = comma {

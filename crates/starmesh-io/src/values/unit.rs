@@ -43,6 +43,10 @@ pub(crate) fn of_time(word: &str) -> Option<f64> {
 
 /// Whether `text` is a unit beyond much doubt.
 pub(crate) fn is_known(text: &str) -> bool {
+    // `hh` is an hour of the day, and no hundred hours.
+    if text == "hh" {
+        return false;
+    }
     let is_symbol = |text: &str| SYMBOLS.split(' ').any(|symbol| symbol == text);
     text.contains(['%', '°', '‰', '²', '³', '℃', '^'])
         || text.starts_with(['(', '[']) && text.ends_with([')', ']'])

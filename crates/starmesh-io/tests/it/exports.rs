@@ -59,6 +59,7 @@ fn clocks_and_counters_are_no_features() {
             ("Scan,x,y\n", "$n,$x,$y", None),
             ("k,x,y,odometer\n", "$n,$x,$y,1$s.5", None),
             ("t,x,y\n", "$n,$x,$y", span),
+            ("Model,Z\nLabel,\nTIME,x,y\n", "$n,+ $x,$y", span),
             ("created,x,y,uptime_ms\n", "17100000$s,$x,$y,$n000", span),
             ("x,y,ts\n", "$x,$y,17100000$s000", span),
             ("Day,Clock,x,y\n", "31.01.24,11:59:$s PM,$x,$y", span),
@@ -77,6 +78,10 @@ fn clocks_and_counters_are_no_features() {
     );
     whole(table("n,x,y\n", "$n,$x,$y"), |_| {}).says("only count rows or time: n; --features");
     assert!(whole(table("n,x\n", "$n,$x"), |o| o.features = names("n,x")).rows[1].starts_with("1 7.5|"));
+    let wrapping: String = (0..40)
+        .map(|row| format!("{},{},{},{}\n", (240 + row) % 256, row % 10, row % 24, row * 7 % 11))
+        .collect();
+    whole(format!("k,Sub Frame,hour,x\n{wrapping}"), |_| {}).says("2 features: hour, x;");
     let long_pipe: String = (0..60).map(|row| format!("{row},{}\n", row % 3)).collect();
     piped(format!("n,x\n{long_pipe}")).says("\"n\" has only counted up");
 }
@@ -118,6 +123,7 @@ fn a_terminals_log_is_a_table() {
         ("Booting\nready\n", "x=$x y=$y", None),
         ("", "Temp: $x °C | Load: $y %", None),
         ("", ">x:$x\n>y:$y", None),
+        ("", "$n x:$x y:$y", Some(29.0)),
         ("", "[10:00:$s.120] $x $y", Some(29.0)),
         ("10:00:00.000 -> Found 2 sensors\n10:00:00.000 -> x,y\n", "10:00:$s.001 -> $x,$y", Some(29.0)),
         ("", "[2024-01-31 10:00:$s] x: $x, y: $y", Some(29.0)),
@@ -155,6 +161,7 @@ fn a_long_table_is_turned_wide() {
     check(
         &[
             ("time,metric,value,unit\n", "10:00:$s,x,$x,V\n10:00:$s,y,$y,A", span),
+            ("itemid,clock,value,quality\n", "7,17100000$s,$x,192\n8,17100000$s,$y,0", span),
             ("_time,_value,probe\n", "17100000$s,$x,x\n17100000$s,$y,y", span),
         ],
         file,

@@ -1,6 +1,7 @@
 //! Tests of the readers and writers, through the public interface.
 
 mod columns;
+mod damage;
 mod decoding;
 mod exports;
 mod formats;

@@ -140,3 +140,14 @@ proptest! {
         }
     }
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_time_in_a_binary_file_is_written_as_rust_would(millionths in 0_u64..5_000_000_000_000_000, cut in 0_u32..16) {
+        let time = (millionths / 10_u64.pow(cut)) as f64 / 1e6;
+        let array = crate::formats::npy("<f8", "False", "1, 2", &[time.to_le_bytes(), [0; 8]].concat());
+        crate::piped_with(array, |o| o.ignore = crate::names("1")).gives(&[&format!("0||{time}")]);
+    }
+}

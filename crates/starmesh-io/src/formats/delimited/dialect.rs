@@ -108,11 +108,13 @@ impl Search<'_> {
                     Some(self.first_row(&line, self.numeric_separator(&line).unwrap_or(self.widest(&line))))
                 }
                 Some(wanted) => (line.line >= wanted).then(|| self.header(&line, self.widest(&line))),
-                None => self.named_header(&line).or_else(|| {
-                    let found = self.table_from_data(&line)?;
-                    self.look_ahead();
-                    self.confirmed(&line, found)
-                }),
+                None => self.named_header(&line).filter(|(dialect, _)| !self.is_a_setting(dialect)).or_else(
+                    || {
+                        let found = self.table_from_data(&line)?;
+                        self.look_ahead();
+                        self.confirmed(&line, found)
+                    },
+                ),
             };
             if let Some(found) = found {
                 return Ok(found);

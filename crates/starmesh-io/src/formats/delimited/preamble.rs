@@ -1,7 +1,7 @@
 //! Telling the notes above a table, and the units under its header, from its rows.
 
 use super::candidate::{Candidate, are_alike, describes, has_numbers, merit_as_header};
-use super::dialect::{Dialect, Found, Search};
+use super::dialect::{Dialect, Found, Search, used_width};
 use super::pace::Pace;
 use crate::records::Bookmark;
 use crate::values::time::{self, Time};
@@ -22,6 +22,17 @@ impl Search<'_> {
             self.ahead = Some(std::iter::from_fn(next).take(limits::PREAMBLE_LINES + BODY_LINES).collect());
             self.lines.rewind(here);
         }
+    }
+
+    /// Whether a line such as `Label,` is one of the notes, since the rows are much wider.
+    pub(super) fn is_a_setting(&mut self, dialect: &Dialect) -> bool {
+        let width = dialect.header.as_deref().map_or(0, used_width);
+        if self.above.is_empty() || width > 2 {
+            return false;
+        }
+        self.look_ahead();
+        let body = self.ahead.iter().flatten().rev().take(BODY_LINES);
+        body.filter(|row| used_width(&row.cells(dialect.separator)) > width).count() > BODY_LINES / 2
     }
 
     /// In a file, numbers in the notes above the header need not be taken for data.
