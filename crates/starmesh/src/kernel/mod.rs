@@ -14,6 +14,7 @@ mod one_to_many;
 mod plain;
 mod point_set;
 mod product;
+mod sixteen;
 mod step;
 mod totals;
 mod triangle;
@@ -32,6 +33,7 @@ pub(crate) use one_to_many::{one_to_many, one_to_some, products};
 pub(crate) use plain::{dot, ln};
 pub(crate) use point_set::PointSet;
 pub(crate) use product::Panels;
+pub(crate) use sixteen::{LANES, Lanes, Sixteen, with_sixteen};
 pub(crate) use triangle::{Eviction, Triangle};
 
 /// The `f64`s in the widest vector. Rows of weights are padded to a multiple of this.

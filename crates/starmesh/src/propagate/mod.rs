@@ -104,6 +104,7 @@ impl Propagator {
         "hold",
         "unknown",
         "false_alarms",
+        "freeze",
     ];
 
     /// Checks the options. Any that is not one of [`OPTIONS`](Self::OPTIONS) is an error.
@@ -119,6 +120,9 @@ impl Propagator {
         // Unless the window is found, the method is never run: it is the one that has all these options.
         let mut resolved = options.clone();
         if !entries.contains(&("window", "auto".into())) {
+            if entries.contains(&("freeze", "true".into())) {
+                return Err(Error::OptionNeeds { name: "freeze", needs: "a stream, or the window auto" });
+            }
             resolved = resolved.method(Method::Cg);
         } else if let Some(name) = ["neighbours", "sigma"].into_iter().find(|name| is_given(name)) {
             return Err(Error::OptionNeeds { name, needs: "a window of a given length, or none" });

@@ -25,8 +25,9 @@ impl Labeller for Recording {
             return NearestNeighbours.label(group, job);
         }
         let lessons = lessons(group, job.classes);
+        let studied = if job.config.freeze() { &[] } else { group };
         let (marks, runs) =
-            (Vec::from_iter(&lessons), Vec::from_iter(group.iter().map(|series| series.rows)));
+            (Vec::from_iter(&lessons), Vec::from_iter(studied.iter().map(|series| series.rows)));
         let model = Hindsight::new(
             Material { marks: &marks, runs: &runs, classes: job.classes, config: job.config },
             job.threads,

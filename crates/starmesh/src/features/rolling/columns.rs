@@ -37,18 +37,31 @@ impl Columns {
         Self((0..width).map(column).collect())
     }
 
-    /// Leaves out the columns that are only noise in these runs, unless all are. Then keeps the most orderly.
-    pub(crate) fn telling(mut self, runs: &[Rows<'_>]) -> Self {
+    /// Leaves out the columns that are only noise in these runs, unless all are.
+    pub(crate) fn telling(self, runs: &[Rows<'_>]) -> Self {
         let stretches = stretches(runs);
-        let enough = if self.len() > MOST { f32::INFINITY } else { PLAIN_ORDER };
-        let order: Vec<f32> = self.0.iter().map(|column| column.order(&stretches, enough)).collect();
-        if order.iter().any(|&order| order >= PLAIN_ORDER) {
-            self.0.retain(|column| order[column.place] >= PLAIN_ORDER);
+        let orderly: Vec<_> = self.0.iter().filter(|column| column.has_order(&stretches)).copied().collect();
+        if orderly.is_empty() { self } else { Self(orderly) }
+    }
+
+    /// If there are too many, the classes take turns to pick the column that sets them most apart.
+    pub(crate) fn fewest(self, marked: &[(usize, Rows<'_>)]) -> Self {
+        if self.len() <= MOST {
+            return self;
         }
-        self.0.sort_by(|a, b| order[b.place].total_cmp(&order[a.place]));
-        self.0.truncate(MOST);
-        self.0.sort_by_key(|column| column.place);
-        self
+        let classes: Vec<Vec<_>> =
+            marked.chunk_by(|a, b| a.0 == b.0).map(|runs| runs.iter().map(|run| run.1).collect()).collect();
+        let classes: Vec<_> = evenly(classes.len(), MOST).map(|class| stretches(&classes[class])).collect();
+        let contrasts: Vec<Vec<f32>> = self.0.iter().map(|column| column.contrasts(&classes)).collect();
+        let mut left: Vec<usize> = (0..self.len()).collect();
+        let pick = |class: usize| {
+            let best = (0..left.len())
+                .max_by(|&a, &b| contrasts[left[a]][class].total_cmp(&contrasts[left[b]][class]));
+            Some(self.0[left.remove(best?)])
+        };
+        let mut picked: Vec<_> = (0..classes.len()).cycle().take(MOST).filter_map(pick).collect();
+        picked.sort_by_key(|column| column.place);
+        Self(picked)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -79,11 +92,11 @@ impl Column {
         values.sort_unstable_by(f64::total_cmp);
         let last = values.len() - 1;
         let range = |cut: usize| values[last - cut] - values[cut];
-        // Between its 5th and 95th centiles a normal variable spans 3.3 deviations.
-        let spread = [range(last / 20), range(0)].into_iter().find(|&range| range > 1e-150);
+        // Between its 1st and 99th centiles a normal variable spans 4.65 deviations.
+        let spread = [range(last / 100), range(0)].into_iter().find(|&range| range > 1e-150);
         // Any change in a column that has been constant is as large as can be.
         let centre = values[last / 2];
-        Self { place, centre, factor: 3.3 / spread.unwrap_or(1e-12 * centre.abs() + 1e-150) }
+        Self { place, centre, factor: 4.65 / spread.unwrap_or(1e-12 * centre.abs() + 1e-150) }
     }
 
     #[inline]
@@ -91,17 +104,37 @@ impl Column {
         ((value - self.centre) * self.factor).clamp(-FARTHEST, FARTHEST) as f32
     }
 
-    /// How far its values, or their sizes, are from independent. It stops looking once it has `enough`.
-    fn order(&self, stretches: &[Rows<'_>], enough: f32) -> f32 {
-        let mut values = Vec::new();
-        stretches.iter().for_each(|&rows| Columns(vec![*self]).standardise(rows, &mut values));
+    /// Its values in these runs, with the far ones drawn in.
+    fn tamed(&self, runs: &[Rows<'_>]) -> Vec<f32> {
+        let (alone, mut values) = (Columns(vec![*self]), Vec::new());
+        runs.iter().for_each(|&rows| alone.standardise(rows, &mut values));
         values.iter_mut().for_each(|value| *value = value.clamp(-2.0, 2.0));
-        let of_values = dependence(&values);
-        if of_values >= enough {
-            return of_values;
-        }
-        values.iter_mut().for_each(|value| *value = value.abs());
-        of_values.max(dependence(&values))
+        values
+    }
+
+    /// Whether its values, or their sizes, are plainly not independent.
+    fn has_order(&self, stretches: &[Rows<'_>]) -> bool {
+        let values = self.tamed(stretches);
+        dependence(&values) >= PLAIN_ORDER
+            || dependence(&Vec::from_iter(values.iter().map(|value| value.abs()))) >= PLAIN_ORDER
+    }
+
+    /// How far each class is from the nearest other, in this column's mean value, size and step.
+    fn contrasts(&self, classes: &[Vec<Rows<'_>>]) -> Vec<f32> {
+        let summary = |runs: &Vec<Rows<'_>>| {
+            let values = self.tamed(runs);
+            let steps = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum();
+            let sums: [f32; 3] = [values.iter().sum(), values.iter().map(|value| value.abs()).sum(), steps];
+            sums.map(|sum| sum / values.len() as f32)
+        };
+        let summaries: Vec<_> = classes.iter().map(summary).collect();
+        let apart = |a: usize, b: usize| (0..3).map(|at| (summaries[a][at] - summaries[b][at]).abs()).sum();
+        let all = || 0..classes.len();
+        all()
+            .map(|own| {
+                all().filter(|&other| other != own).map(|other| apart(own, other)).fold(f32::MAX, f32::min)
+            })
+            .collect()
     }
 }
 
@@ -140,7 +173,7 @@ fn dependence(values: &[f32]) -> f32 {
 /// jump between the classes much more often than the rows of a mark seem to.
 pub(crate) fn is_orderless(unlabelled: &[Rows<'_>], marks: &[(usize, Rows<'_>)], classes: usize) -> bool {
     let (columns, unlabelled) = (Columns::all(unlabelled), stretches(unlabelled));
-    let mut orderly = columns.0.iter().filter(|column| column.order(&unlabelled, PLAIN_ORDER) >= PLAIN_ORDER);
+    let mut orderly = columns.0.iter().filter(|column| column.has_order(&unlabelled));
     if orderly.nth(columns.len() / 8).is_some() {
         return false;
     }
@@ -174,8 +207,10 @@ pub(crate) fn is_orderless(unlabelled: &[Rows<'_>], marks: &[(usize, Rows<'_>)],
             jumps += found.windows(2).filter(|pair| pair[0] != pair[1]).count();
             steps += found.len().saturating_sub(1);
         }
-        jumps as f32 / steps.max(1) as f32
+        (jumps as f32 / steps.max(1) as f32, steps as f32)
     };
-    let in_marks = jumps(&mut marked.iter().map(|(_, values)| values.clone()));
-    jumps(&mut evenly(unlabelled.len(), 4).map(|at| read(unlabelled[at]))) > in_marks + 0.15
+    let (in_marks, _) = jumps(&mut marked.iter().map(|(_, values)| values.clone()));
+    let (outside, steps) = jumps(&mut evenly(unlabelled.len(), 8).map(|at| read(unlabelled[at])));
+    // The margin is about five standard errors.
+    outside > in_marks + 0.1 + 2.5 / steps.sqrt()
 }

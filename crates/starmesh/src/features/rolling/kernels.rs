@@ -6,17 +6,13 @@ use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 
 use super::Kind;
-use crate::kernel::vectorised;
+use crate::kernel::{LANES, Lanes, Sixteen, with_sixteen};
 
 const TAPS: usize = 9;
-/// Kernels that share a dilation, and the number of such groups.
-const LANES: usize = 8;
+/// The kernels of a group share a dilation, and fill a vector.
 const GROUPS: usize = 8;
-const THRESHOLDS: usize = 2;
 /// Lifts a threshold clear of the output that it was drawn from, which a stepped signal repeats exactly.
 const CLEARANCE: f32 = 1e-3;
-
-type Lanes = [f32; LANES];
 
 #[derive(Debug)]
 struct Group {
@@ -24,7 +20,7 @@ struct Group {
     /// Each kernel reads a signed sum of a few columns.
     mixes: Vec<Lanes>,
     taps: [Lanes; TAPS],
-    thresholds: [Lanes; THRESHOLDS],
+    thresholds: Lanes,
 }
 
 #[derive(Debug)]
@@ -71,14 +67,11 @@ impl Kernels {
                 }
                 group.taps.iter_mut().zip(draw_taps(random)).for_each(|(taps, tap)| taps[lane] = tap);
             }
+            // The output at a random marked row is a random quantile of the outputs.
             let outputs: Vec<Lanes> = samples.iter().map(|sample| group.at_end_of(sample)).collect();
             for lane in 0..LANES {
-                let mut sorted: Vec<f32> = outputs.iter().map(|output| output[lane]).collect();
-                sorted.sort_by(f32::total_cmp);
-                for (part, thresholds) in group.thresholds.iter_mut().enumerate() {
-                    let quantile = (part as f32 + random.random_range(0.0..0.999)) / THRESHOLDS as f32;
-                    thresholds[lane] = sorted[(quantile * sorted.len() as f32) as usize] + CLEARANCE;
-                }
+                let drawn = outputs[random.random_range(0..outputs.len())];
+                group.thresholds[lane] = drawn[lane] + CLEARANCE;
             }
             group
         };
@@ -92,71 +85,53 @@ impl Group {
         ((TAPS - 1) * self.dilation + 1).next_power_of_two()
     }
 
+    /// Takes the row at the clock `now` into a ring of mixed rows, and gives the kernels' outputs.
     #[inline(always)]
-    fn mix(&self, row: &[f32]) -> Lanes {
-        let mut mixed = [0.0; LANES];
-        for (weights, value) in self.mixes.iter().zip(row) {
-            (0..LANES).for_each(|lane| mixed[lane] += weights[lane] * value);
-        }
-        mixed
-    }
-
-    /// `mixed` gives the mixed row of so many rows ago.
-    #[inline(always)]
-    fn output(&self, mixed: impl Fn(usize) -> Lanes) -> Lanes {
-        let mut output = [0.0; LANES];
-        for (tap, weights) in self.taps.iter().enumerate() {
-            let past = mixed(tap * self.dilation);
-            (0..LANES).for_each(|lane| output[lane] += weights[lane] * past[lane]);
+    fn output(&self, simd: impl Sixteen, row: &[f32], now: usize, ring: &mut [Lanes]) -> Lanes {
+        let (mask, mut output) = (ring.len() - 1, simd.everywhere(0.0));
+        ring[now & mask] = simd.combine(row, &self.mixes);
+        for (tap, &weights) in self.taps.iter().enumerate() {
+            output = simd.times_plus(weights, ring[now.wrapping_sub(tap * self.dilation) & mask], output);
         }
         output
     }
 
+    /// The outputs at the last of some rows.
     fn at_end_of(&self, rows: &[f32]) -> Lanes {
-        let columns = self.mixes.len();
-        self.output(|ago| self.mix(&rows[rows.len().saturating_sub((ago + 1) * columns)..]))
+        with_sixteen!(|simd| {
+            let mut output = simd.everywhere(0.0);
+            for (tap, &weights) in self.taps.iter().enumerate() {
+                let row = &rows[rows.len().saturating_sub((tap * self.dilation + 1) * self.mixes.len())..];
+                output = simd.times_plus(weights, simd.combine(row, &self.mixes), output);
+            }
+            output
+        })
     }
 }
 
 impl Kind for Kernels {
     fn width(&self) -> usize {
-        GROUPS * THRESHOLDS * LANES
+        GROUPS * LANES
     }
 
     fn start(&self, row: &[f32]) -> Vec<f32> {
-        self.groups
-            .iter()
-            .flat_map(|group| std::iter::repeat_n(group.mix(row), group.ring()))
-            .flatten()
-            .collect()
+        let ring = |group: &Group| vec![pulp::Scalar::new().combine(row, &group.mixes); group.ring()];
+        self.groups.iter().flat_map(ring).flatten().collect()
     }
 
     fn add(&self, rows: &[f32], clock: usize, memory: &mut [f32], sums: &mut [f32]) {
-        let mut rings: &mut [Lanes] = memory.as_chunks_mut().0;
-        let sums: &mut [[Lanes; THRESHOLDS]] = bytemuck::cast_slice_mut(sums);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (group, sums) in self.groups.iter().zip(sums) {
-                    let (ring, mut counts, mask);
-                    (ring, rings) = std::mem::take(&mut rings).split_at_mut(group.ring());
-                    (counts, mask) = (*sums, ring.len() - 1);
-                    for (now, row) in (clock..).zip(rows.chunks_exact(self.columns)) {
-                        ring[now & mask] = group.mix(row);
-                        let output = group.output(
-                            #[inline(always)]
-                            |ago| ring[now.wrapping_sub(ago) & mask],
-                        );
-                        for (counts, thresholds) in counts.iter_mut().zip(&group.thresholds) {
-                            for lane in 0..LANES {
-                                counts[lane] += if output[lane] > thresholds[lane] { 1.0 } else { 0.0 };
-                            }
-                        }
-                    }
-                    *sums = counts;
+        with_sixteen!(|simd| {
+            let mut rings: &mut [Lanes] = memory.as_chunks_mut().0;
+            for (group, sums) in self.groups.iter().zip(sums.as_chunks_mut().0) {
+                let (ring, mut counts) = (rings.split_off_mut(..group.ring()).unwrap_or_default(), *sums);
+                for (now, row) in (clock..).zip(rows.chunks(self.columns)) {
+                    let output = group.output(simd, row, now, ring);
+                    let more = simd.plus(counts, simd.everywhere(1.0));
+                    counts = simd.if_less(group.thresholds, output, more, counts);
                 }
-            },
-        );
+                *sums = counts;
+            }
+        });
     }
 }
 
@@ -172,16 +147,10 @@ mod tests {
         for (tick, rows) in rows.chunks(3 * 7).enumerate() {
             kernels.add(rows, 7 * tick, &mut memory, &mut found);
         }
-        let count = |group: &Group, part: usize, lane: usize| {
-            let exceeds =
-                |&end: &usize| group.at_end_of(&rows[..3 * end])[lane] > group.thresholds[part][lane];
-            (1..=200).filter(exceeds).count() as f32
-        };
         for (at, found) in found.into_iter().enumerate() {
-            assert_eq!(
-                found,
-                count(&kernels.groups[at / LANES / THRESHOLDS], at / LANES % THRESHOLDS, at % LANES)
-            );
+            let (group, lane) = (&kernels.groups[at / LANES], at % LANES);
+            let exceeds = |&end: &usize| group.at_end_of(&rows[..3 * end])[lane] > group.thresholds[lane];
+            assert_eq!(found, (1..=200).filter(exceeds).count() as f32);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use super::Kind;
-use crate::kernel::{ln, vectorised};
+use crate::kernel::{LANES, Lanes, Sixteen, ln, vectorised, with_sixteen};
 
 /// The bands of all columns together, and the fewest and most of one.
 const BANDS: usize = 160;
@@ -12,9 +12,6 @@ const BANDS_A_COLUMN: [usize; 2] = [3, 40];
 const SILENCE: f32 = 1e-4;
 /// Keeps a silent filter away from subnormal numbers.
 const HUM: f32 = 1e-12;
-const LANES: usize = 16;
-
-type Lanes = [f32; LANES];
 
 /// Filters side by side.
 #[derive(Clone, Debug, Default)]
@@ -77,28 +74,25 @@ impl Kind for Resonators {
         let (steps, last) = rest.split_at_mut(columns + LANES);
         let stages: &mut [[Lanes; 4]] = bytemuck::cast_slice_mut(stages);
         powers.fill(0.0);
-        vectorised(
-            #[inline(always)]
-            || {
-                for row in rows.chunks_exact(columns) {
-                    // The steps repeat, so that each bank reads its own as one slice.
-                    let mut column = 0;
-                    for step in steps.iter_mut() {
-                        *step = row[column] - last[column];
-                        column = if column + 1 == columns { 0 } else { column + 1 };
-                    }
-                    last.copy_from_slice(row);
-                    let (mut first, turn) = (0, LANES % columns);
-                    let powers = powers.as_chunks_mut().0;
-                    for ((bank, stages), power) in self.banks.iter().zip(&mut *stages).zip(powers) {
-                        bank.ring(steps[first..].as_chunks().0[0], stages, power);
-                        first += turn;
-                        first -= if first >= columns { columns } else { 0 };
-                    }
+        with_sixteen!(|simd| {
+            for row in rows.chunks_exact(columns) {
+                // The steps repeat, so that each bank reads its own as one slice.
+                let mut column = 0;
+                for step in steps.iter_mut() {
+                    *step = row[column] - last[column];
+                    column = if column + 1 == columns { 0 } else { column + 1 };
                 }
-                sums.iter_mut().zip(&*powers).for_each(|(sum, power)| *sum += power);
-            },
-        );
+                last.copy_from_slice(row);
+                let (mut first, turn) = (0, LANES % columns);
+                let powers = powers.as_chunks_mut().0;
+                for ((bank, stages), power) in self.banks.iter().zip(&mut *stages).zip(powers) {
+                    bank.ring(simd, steps[first..].as_chunks().0[0], stages, power);
+                    first += turn;
+                    first -= if first >= columns { columns } else { 0 };
+                }
+            }
+            sums.iter_mut().zip(&*powers).for_each(|(sum, power)| *sum += power);
+        });
     }
 
     fn finish(&self, means: &mut [f32]) {
@@ -111,21 +105,21 @@ impl Kind for Resonators {
 
 impl Bank {
     #[inline(always)]
-    fn ring(&self, input: Lanes, stages: &mut [Lanes; 4], power: &mut Lanes) {
-        let ([mut a, mut b, mut c, mut d], mut total) = (*stages, *power);
-        for lane in 0..LANES {
-            let (real, imaginary, gain) = (self.real[lane], self.imaginary[lane], self.gain[lane]);
-            (a[lane], b[lane]) = (
-                real * a[lane] - imaginary * b[lane] + (gain * input[lane] + HUM),
-                real * b[lane] + imaginary * a[lane],
-            );
-            (c[lane], d[lane]) = (
-                real * c[lane] - imaginary * d[lane] + gain * a[lane],
-                real * d[lane] + imaginary * c[lane] + gain * b[lane],
-            );
-            total[lane] += c[lane] * c[lane] + d[lane] * d[lane];
-        }
-        (*stages, *power) = ([a, b, c, d], total);
+    fn ring(&self, simd: impl Sixteen, input: Lanes, stages: &mut [Lanes; 4], power: &mut Lanes) {
+        let [a, b, c, d] = *stages;
+        let input = [simd.times_plus(self.gain, input, simd.everywhere(HUM)), simd.everywhere(0.0)];
+        let [a, b] = self.turn(simd, [a, b], input);
+        let [c, d] = self.turn(simd, [c, d], [simd.times(self.gain, a), simd.times(self.gain, b)]);
+        (*stages, *power) = ([a, b, c, d], simd.times_plus(c, c, simd.times_plus(d, d, *power)));
+    }
+
+    /// The pole times a complex number, plus another.
+    #[inline(always)]
+    fn turn(&self, simd: impl Sixteen, [x, y]: [Lanes; 2], input: [Lanes; 2]) -> [Lanes; 2] {
+        [
+            simd.minus(simd.times_plus(self.real, x, input[0]), simd.times(self.imaginary, y)),
+            simd.times_plus(self.imaginary, x, simd.times_plus(self.real, y, input[1])),
+        ]
     }
 }
 

@@ -8,7 +8,7 @@ use super::matrix::add_scaled;
 use super::ticks::Ticks;
 use crate::features::rolling::evenly;
 use crate::graph::{Graph, Similarity};
-use crate::kernel::vectorised;
+use crate::kernel::with_sixteen;
 
 /// The ticks that make one node, and the fewest from one node to the next.
 pub(super) const NODE_TICKS: usize = 16;
@@ -76,10 +76,7 @@ impl Atlas {
 
     /// The evidence of the node that is nearest to a pooled place.
     pub(super) fn evidence(&self, place: &Place) -> &[f32] {
-        let node = vectorised(
-            #[inline(always)]
-            || self.nodes.nearest(place.as_flattened()),
-        );
+        let node = with_sixteen!(|simd| self.nodes.nearest(simd, place.as_flattened()));
         &self.evidence[node * self.classes..][..self.classes]
     }
 }

@@ -5,7 +5,7 @@ use super::matrix::{DIRECTIONS, Directions, add_scaled};
 use super::metric::{Moments, Projection};
 use super::ticks::Ticks;
 use crate::features::rolling::{KINDS, evenly};
-use crate::kernel::{ln, vectorised};
+use crate::kernel::{Sixteen, ln, with_sixteen};
 
 /// The most exemplars of one class, and of all together.
 const EXEMPLARS: [usize; 2] = [256, 2048];
@@ -58,50 +58,46 @@ impl Classifier {
     }
 
     pub(super) fn place(&self, point: &[f32]) -> Place {
-        vectorised(
-            #[inline(always)]
-            || {
-                let mut place = Place::default();
-                for (directions, projection) in place.iter_mut().zip(&self.projections) {
-                    *directions = projection.apply(point);
-                }
-                place
-            },
-        )
+        with_sixteen!(|simd| {
+            let mut place = Place::default();
+            for (directions, projection) in place.iter_mut().zip(&self.projections) {
+                *directions = projection.apply(simd, point);
+            }
+            place
+        })
     }
 
     /// Appends each class's log likelihood. Its tails are heavy, so that no one kind of feature has a veto.
-    pub(super) fn weigh(&self, place: &Place, evidence: &mut Vec<f32>) {
-        let start = evidence.len();
+    ///
+    /// Returns how far the nearest class is, in deviations a direction, by the kind that finds it farthest.
+    pub(super) fn weigh(&self, place: &Place, evidence: &mut Vec<f32>) -> f32 {
+        let (start, mut remoteness) = (evidence.len(), 0.0f32);
         // The distances need room, which they borrow from the end of `evidence`.
         evidence.resize(start + self.classes + self.portraits.len(), RULED_OUT);
         let (sums, distances) = evidence[start..].split_at_mut(self.classes);
         self.portraits.iter().for_each(|(class, _)| sums[*class] = 0.0);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (kind, place) in place.iter().enumerate() {
-                    for (distance, (_, portraits)) in distances.iter_mut().zip(&self.portraits) {
-                        *distance = portraits[kind].distance(place);
-                    }
-                    let least = distances.iter().copied().fold(f32::MAX, f32::min);
-                    for (distance, (class, _)) in distances.iter().zip(&self.portraits) {
-                        sums[*class] -= self.weights[kind] * ln(1.0 + (distance - least));
-                    }
+        with_sixteen!(|simd| {
+            for (kind, place) in place.iter().enumerate() {
+                for (distance, (_, portraits)) in distances.iter_mut().zip(&self.portraits) {
+                    *distance = portraits[kind].distance(simd, place);
                 }
-            },
-        );
+                let least = distances.iter().copied().fold(f32::MAX, f32::min);
+                remoteness = remoteness.max(least / (self.projections[kind].directions() as f32).sqrt());
+                for (distance, (class, _)) in distances.iter().zip(&self.portraits) {
+                    sums[*class] -= self.weights[kind] * ln(1.0 + (distance - least));
+                }
+            }
+        });
         evidence.truncate(start + self.classes);
+        remoteness
     }
 }
 
 impl Portrait {
     #[inline(always)]
-    fn distance(&self, place: &Directions) -> f32 {
-        let mut squares: Directions = std::array::from_fn(|at| (place[at] - self.mean[at]).powi(2));
-        for half in [8, 4, 2, 1] {
-            (0..half).for_each(|at| squares[at] += squares[at + half]);
-        }
-        (OF_EXEMPLAR * self.exemplars.least(place) + (1.0 - OF_EXEMPLAR) * squares[0]).sqrt()
+    fn distance(&self, simd: impl Sixteen, place: &Directions) -> f32 {
+        let from_mean = simd.minus(*place, self.mean);
+        let to_mean = simd.total(simd.times(from_mean, from_mean));
+        (OF_EXEMPLAR * self.exemplars.least(simd, place) + (1.0 - OF_EXEMPLAR) * to_mean).sqrt()
     }
 }

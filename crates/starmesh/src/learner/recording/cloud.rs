@@ -1,18 +1,19 @@
 //! Points stored so that the distances to many are taken at once.
 
-const LANES: usize = 16;
+use crate::kernel::{LANES, Lanes, Sixteen};
 
 /// Blocks of points, each a coordinate at a time. The last block is filled up with repeats.
 #[derive(Debug)]
 pub(super) struct Cloud {
     width: usize,
     len: usize,
-    blocks: Vec<[f32; LANES]>,
+    blocks: Vec<Lanes>,
 }
 
 impl Cloud {
-    /// Keeps the first `width` coordinates of each point.
+    /// Keeps the first `width` coordinates of each point, or one more to make them even.
     pub(super) fn new(points: &[&[f32]], width: usize) -> Self {
+        let width = width.next_multiple_of(2);
         let lanes = |(first, at): (usize, usize)| {
             std::array::from_fn(|lane| points[(first + lane) % points.len()][at])
         };
@@ -22,45 +23,36 @@ impl Cloud {
 
     /// The squared distance to the nearest point.
     #[inline(always)]
-    pub(super) fn least(&self, point: &[f32]) -> f32 {
-        let mut least = [f32::MAX; LANES];
-        for block in self.blocks.chunks_exact(self.width) {
-            let squares = squares(block, point);
-            (0..LANES).for_each(|lane| least[lane] = lesser(least[lane], squares[lane]));
+    pub(super) fn least(&self, simd: impl Sixteen, point: &[f32]) -> f32 {
+        let (mut least, mut rest) = (simd.everywhere(f32::MAX), &self.blocks[..]);
+        while let Some(block) = rest.split_off(..self.width) {
+            least = simd.lesser(least, squares(simd, block, point));
         }
-        for half in [8, 4, 2, 1] {
-            (0..half).for_each(|lane| least[lane] = lesser(least[lane], least[lane + half]));
-        }
-        least[0]
+        simd.least(least)
     }
 
     /// The place of the nearest point.
     #[inline(always)]
-    pub(super) fn nearest(&self, point: &[f32]) -> usize {
-        let (mut least, mut blocks) = ([f32::MAX; LANES], [0u32; LANES]);
-        for (number, block) in (0..).zip(self.blocks.chunks_exact(self.width)) {
-            let squares = squares(block, point);
-            for lane in 0..LANES {
-                blocks[lane] = if squares[lane] < least[lane] { number } else { blocks[lane] };
-                least[lane] = lesser(least[lane], squares[lane]);
-            }
+    pub(super) fn nearest(&self, simd: impl Sixteen, point: &[f32]) -> usize {
+        let (mut least, mut blocks) = (simd.everywhere(f32::MAX), simd.everywhere(0.0));
+        for (number, block) in self.blocks.chunks_exact(self.width).enumerate() {
+            let squares = squares(simd, block, point);
+            blocks = simd.if_less(squares, least, simd.everywhere(number as f32), blocks);
+            least = simd.lesser(least, squares);
         }
-        let lane = (0..LANES).min_by(|&a, &b| least[a].total_cmp(&least[b])).unwrap_or(0);
+        let lane = least.iter().position(|&square| square == simd.least(least)).unwrap_or(0);
         (blocks[lane] as usize * LANES + lane) % self.len
     }
 }
 
-/// Unlike `f32::min`, one instruction.
 #[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if b < a { b } else { a }
-}
-
-#[inline(always)]
-fn squares(block: &[[f32; LANES]], point: &[f32]) -> [f32; LANES] {
-    let mut squares = [0.0; LANES];
-    for (lanes, coordinate) in block.iter().zip(point) {
-        (0..LANES).for_each(|lane| squares[lane] += (lanes[lane] - coordinate).powi(2));
+fn squares(simd: impl Sixteen, block: &[Lanes], point: &[f32]) -> Lanes {
+    let mut sums = [simd.everywhere(0.0); 2];
+    for (lanes, coordinates) in block.as_chunks::<2>().0.iter().zip(point.as_chunks::<2>().0) {
+        for part in 0..2 {
+            let difference = simd.minus(lanes[part], simd.everywhere(coordinates[part]));
+            sums[part] = simd.times_plus(difference, difference, sums[part]);
+        }
     }
-    squares
+    simd.plus(sums[0], sums[1])
 }

@@ -38,7 +38,7 @@ impl Hindsight {
         marks: impl Iterator<Item = (Range<usize>, usize)>,
     ) -> Stretches {
         let (classes, hop) = (self.fit.classifier.classes, self.fit.pace().hop);
-        let evidence = self.evidence(rows);
+        let (evidence, remoteness) = self.evidence(rows);
         let mut pinned = evidence.clone();
         for (rows, class) in marks {
             let ticks = &mut pinned[rows.start / hop * classes..rows.end.div_ceil(hop) * classes];
@@ -59,8 +59,9 @@ impl Hindsight {
             for tick in around.clone() {
                 add_scaled(&mut support, 1.0 / around.len() as f32, &evidence[tick * classes..]);
             }
+            let remoteness = remoteness[around.clone()].iter().sum::<f32>() / around.len() as f32;
             end += ticks.len();
-            push_answer(&mut answers.verdicts, ticks[0], &support, classes);
+            push_answer(&mut answers.verdicts, ticks[0], &support, remoteness, classes);
             answers.ends.push(rows.len.min(end * hop));
         }
         match &self.fit.norms {
@@ -69,15 +70,15 @@ impl Hindsight {
         }
     }
 
-    /// For each `hop` rows, each class's evidence from the window that is centred on them.
-    fn evidence(&self, rows: Rows<'_>) -> Vec<f32> {
+    /// For each `hop` rows, each class's evidence from the window that is centred on them, and its remoteness.
+    fn evidence(&self, rows: Rows<'_>) -> (Vec<f32>, Vec<f32>) {
         let Fit { lens, classifier, .. } = &self.fit;
         let (classes, ticks) = (classifier.classes, rows.len.div_ceil(lens.pace.hop));
         let (mut evidence, mut recent) = (Vec::with_capacity((ticks + 2) * classes), VecDeque::new());
-        let mut of_atlas: Vec<&[f32]> = Vec::new();
+        let (mut of_atlas, mut remoteness) = (Vec::new(), Vec::with_capacity(ticks));
         lens.describe(rows, |_, point| {
             let place = classifier.place(point);
-            classifier.weigh(&place, &mut evidence);
+            remoteness.push(classifier.weigh(&place, &mut evidence));
             if recent.len() == NODE_TICKS {
                 recent.pop_front();
             }
@@ -95,6 +96,7 @@ impl Hindsight {
         let delay = (lens.pace.pooled / 2 + 1).min(ticks - 1);
         (0..delay).for_each(|_| evidence.extend_from_within(evidence.len() - classes..));
         evidence.drain(..delay * classes);
-        evidence
+        remoteness.extend(vec![remoteness[ticks - 1]; delay]);
+        (evidence, remoteness.split_off(delay))
     }
 }

@@ -1,12 +1,12 @@
 //! The little linear algebra that a metric needs, on tables stored a row at a time.
 
-use crate::kernel::{Panels, dot, vectorised};
+use crate::kernel::{LANES, Lanes, Panels, Sixteen, dot, with_sixteen};
 
 /// The most directions that are kept of one kind of feature.
-pub(super) const DIRECTIONS: usize = 16;
+pub(super) const DIRECTIONS: usize = LANES;
 
 /// One value for each direction. A slice of them is a tall matrix.
-pub(super) type Directions = [f32; DIRECTIONS];
+pub(super) type Directions = Lanes;
 
 /// The mean of the outer products of a table's rows.
 pub(super) fn scatter(table: &[f32], width: usize) -> Vec<f32> {
@@ -26,25 +26,6 @@ pub(super) fn add_scaled(sums: &mut [f32], weight: f32, values: &[f32]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
 }
 
-/// A vector times a tall matrix.
-#[inline(always)]
-pub(super) fn combine(weights: &[f32], tall: &[Directions]) -> Directions {
-    // Four sums, so that each need not wait for the last.
-    let mut sums = [[0.0; DIRECTIONS]; 4];
-    let len = weights.len().min(tall.len());
-    let ((weights, last_weights), (tall, last)) =
-        (weights[..len].as_chunks::<4>(), tall[..len].as_chunks::<4>());
-    for (weights, rows) in weights.iter().zip(tall) {
-        for part in 0..4 {
-            add_scaled(&mut sums[part], weights[part], &rows[part]);
-        }
-    }
-    for (&weight, row) in last_weights.iter().zip(last) {
-        add_scaled(&mut sums[0], weight, row);
-    }
-    std::array::from_fn(|lane| (sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane]))
-}
-
 /// The Cholesky factor `L` of a covariance.
 pub(super) struct Factor {
     width: usize,
@@ -56,40 +37,50 @@ impl Factor {
     /// `covariance` must have a positive diagonal.
     pub(super) fn new(mut values: Vec<f32>, width: usize) -> Self {
         let least: Vec<f32> = values.iter().step_by(width + 1).map(|variance| 1e-5 * variance).collect();
-        vectorised(
-            #[inline(always)]
-            || {
-                for pivot in 0..width {
-                    let (done, rest) = values.split_at_mut(pivot * width);
-                    let row = &mut rest[..width];
-                    for (above, earlier) in done.chunks_exact(width).enumerate() {
-                        row[above] = earlier[pivot];
-                        add_scaled(&mut row[pivot..], -earlier[pivot], &earlier[pivot..]);
+        let mut known = vec![0.0; width];
+        with_sixteen!(|simd| {
+            for pivot in 0..width {
+                let (done, rest) = values.split_at_mut(pivot * width);
+                let row = &mut rest[..width];
+                // Whole vectors are taken from the row's end, so the last may spill before the pivot.
+                let mut end = width;
+                while end > pivot && end >= LANES {
+                    let mut sum = simd.everywhere(0.0);
+                    for earlier in done.chunks_exact(width) {
+                        let lanes = earlier[end - LANES..end].as_chunks().0[0];
+                        sum = simd.times_plus(simd.everywhere(earlier[pivot]), lanes, sum);
                     }
-                    row[pivot] = row[pivot].max(least[pivot]);
-                    let per_root = row[pivot].sqrt().recip();
-                    row[pivot..].iter_mut().for_each(|value| *value *= per_root);
+                    known[end - LANES..end].copy_from_slice(&sum);
+                    end -= LANES;
                 }
-            },
-        );
+                for at in pivot..end {
+                    known[at] = done.chunks_exact(width).map(|earlier| earlier[pivot] * earlier[at]).sum();
+                }
+                add_scaled(&mut row[pivot..], -1.0, &known[pivot..]);
+                row[pivot] = row[pivot].max(least[pivot]);
+                let per_root = row[pivot].sqrt().recip();
+                row[pivot..].iter_mut().for_each(|value| *value *= per_root);
+                row.iter_mut().zip(done.chunks_exact(width)).for_each(|(own, earlier)| *own = earlier[pivot]);
+            }
+        });
         Self { width, values }
     }
 
     /// Multiplies by the inverse of `L`.
     #[inline(always)]
-    fn whiten(&self, tall: &mut [Directions]) {
+    fn whiten(&self, simd: impl Sixteen, tall: &mut [Directions]) {
         for (at, row) in self.values.chunks_exact(self.width).enumerate() {
-            let known = combine(&row[..at], tall);
-            tall[at] = std::array::from_fn(|lane| (tall[at][lane] - known[lane]) / row[at]);
+            let rest = simd.minus(tall[at], simd.combine(&row[..at], tall));
+            tall[at] = simd.times(rest, simd.everywhere(row[at].recip()));
         }
     }
 
     /// Multiplies by the inverse of `L`'s transpose.
     #[inline(always)]
-    fn unwhiten(&self, tall: &mut [Directions]) {
+    fn unwhiten(&self, simd: impl Sixteen, tall: &mut [Directions]) {
         for (at, row) in self.values.chunks_exact(self.width).enumerate().rev() {
-            let known = combine(&row[at + 1..], &tall[at + 1..]);
-            tall[at] = std::array::from_fn(|lane| (tall[at][lane] - known[lane]) / row[at]);
+            let rest = simd.minus(tall[at], simd.combine(&row[at + 1..], &tall[at + 1..]));
+            tall[at] = simd.times(rest, simd.everywhere(row[at].recip()));
         }
     }
 
@@ -105,27 +96,23 @@ impl Factor {
         };
         let mut tall: Vec<Directions> =
             (0..width).map(|row| std::array::from_fn(|lane| start(row, lane))).collect();
-        vectorised(
-            #[inline(always)]
-            || {
-                let mut next = tall.clone();
-                for _ in 0..if width > DIRECTIONS { ROUNDS } else { 0 } {
-                    self.unwhiten(&mut tall);
-                    for (next, row) in next.iter_mut().zip(spread.chunks_exact(width)) {
-                        *next = combine(row, &tall);
-                    }
-                    self.whiten(&mut next);
-                    orthonormalise(&next, &mut tall);
+        let mut next = tall.clone();
+        with_sixteen!(|simd| {
+            for _ in 0..if width > DIRECTIONS { ROUNDS } else { 0 } {
+                self.unwhiten(simd, &mut tall);
+                for (next, row) in next.iter_mut().zip(spread.chunks_exact(width)) {
+                    *next = simd.combine(row, &tall);
                 }
-                self.unwhiten(&mut tall);
-            },
-        );
+                self.whiten(simd, &mut next);
+                orthonormalise(&next, &mut tall);
+            }
+            self.unwhiten(simd, &mut tall);
+        });
         tall
     }
 }
 
 /// Gram-Schmidt. A direction that depends on the earlier ones becomes zero.
-#[inline(always)]
 fn orthonormalise(tall: &[Directions], out: &mut [Directions]) {
     let mut done: Vec<Vec<f32>> = Vec::new();
     for lane in 0..DIRECTIONS {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::matrix::{DIRECTIONS, Directions, Factor, add_scaled, combine, scatter};
+use super::matrix::{DIRECTIONS, Directions, Factor, add_scaled, scatter};
 use super::ticks::Ticks;
 use crate::features::rolling::evenly;
-use crate::kernel::dot;
+use crate::kernel::{Sixteen, dot};
 
 /// The most ticks behind each estimate.
 const SAMPLES: usize = 384;
@@ -14,7 +14,7 @@ const STEADY: f32 = 0.8;
 /// What counts as noise, beside the scatter in marks and the steps: some of the whole spread, so that
 /// no accident sets two marks far apart, and the way that a class's returns stray from its marks.
 const OF_SPREAD: f32 = 0.05;
-const OF_STRAYING: f32 = 0.3;
+const OF_STRAYING: f32 = 0.2;
 const SHRINKAGE: f32 = 0.2;
 /// In choosing directions, the weight of the spread between the classes against that of all ticks.
 const OF_CLASSES: f32 = 0.3;
@@ -102,7 +102,7 @@ impl Moments {
     }
 
     /// Counts as noise how stretches of unlabelled ticks differ from the classes that they were given.
-    pub(super) fn allow_for(&mut self, ticks: &Ticks, stretches: &[&[(usize, usize)]]) {
+    pub(super) fn allow_for(&mut self, ticks: &Ticks, stretches: &[&[(usize, usize)]], weight: f32) {
         let width = self.span.len();
         let mut table = vec![0.0; stretches.len() * width];
         for (stray, stretch) in table.chunks_exact_mut(width).zip(stretches) {
@@ -113,7 +113,7 @@ impl Moments {
             }
             stray.iter_mut().zip(&self.factors).for_each(|(value, factor)| *value *= factor);
         }
-        add_scaled(&mut self.noise, OF_STRAYING, &scatter(&table, width));
+        add_scaled(&mut self.noise, weight * OF_STRAYING, &scatter(&table, width));
     }
 
     pub(super) fn projection(&self) -> Projection {
@@ -126,7 +126,11 @@ impl Moments {
         for (row, factor) in weights.iter_mut().zip(&self.factors) {
             row.iter_mut().for_each(|weight| *weight *= factor);
         }
-        Projection { span: self.span.clone(), origin: combine(&self.centre, &weights), weights }
+        Projection {
+            span: self.span.clone(),
+            origin: pulp::Scalar::new().combine(&self.centre, &weights),
+            weights,
+        }
     }
 }
 
@@ -145,9 +149,7 @@ impl Projection {
     }
 
     #[inline(always)]
-    pub(super) fn apply(&self, point: &[f32]) -> Directions {
-        let mut place = combine(&point[self.span.clone()], &self.weights);
-        add_scaled(&mut place, -1.0, &self.origin);
-        place
+    pub(super) fn apply(&self, simd: impl Sixteen, point: &[f32]) -> Directions {
+        simd.minus(simd.combine(&point[self.span.clone()], &self.weights), self.origin)
     }
 }

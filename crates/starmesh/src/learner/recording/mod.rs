@@ -32,11 +32,11 @@ use ticks::Ticks;
 
 /// The ticks that a point pools. A live answer must be quick, and one in hindsight need not be.
 const LIVE_POOL: usize = 3;
-const HINDSIGHT_POOL: usize = 8;
+const HINDSIGHT_POOL: usize = 6;
 /// How much one tick's evidence counts in hindsight.
-const HINDSIGHT_GAIN: f32 = 0.8;
+const HINDSIGHT_GAIN: f32 = 1.0;
 /// The most unlabelled ticks that are studied, in parts of this many.
-const STUDIED_TICKS: usize = 4096;
+const STUDIED_TICKS: usize = 12_288;
 const PART_TICKS: usize = 256;
 /// The ticks over which a class's straying from its marks is averaged.
 const STRAY_TICKS: usize = 24;
@@ -71,7 +71,8 @@ impl Fit {
         let pace = ticks::pace(marks, marks[0].points().width, pooled);
         let pieces = ticks::chosen_pieces(marks, pace, classes);
         let marked: Vec<_> = pieces.iter().map(|(_, piece)| piece.rows).collect();
-        let lens = Lens::new(pace, Columns::all(&marked).telling(&marked), &marked);
+        let by_class: Vec<_> = pieces.iter().map(|&(class, piece)| (class, piece.inside())).collect();
+        let lens = Lens::new(pace, Columns::all(&marked).telling(&marked).fewest(&by_class), &marked);
         let runs = studied(runs, pace);
         let ticks = Ticks::new(&lens, &pieces, &runs);
         let lag = pooled.min(4);
@@ -83,7 +84,9 @@ impl Fit {
         if ticks.unlabelled().map(|run| run.len()).sum::<usize>() > ticks.marked().len() + 2 * STRAY_TICKS {
             let guesses: Vec<_> = ticks.unlabelled().map(|run| guess(&classifier, &ticks, run)).collect();
             let stretches: Vec<_> = guesses.iter().flat_map(|run| run.chunks(STRAY_TICKS / 2)).collect();
-            moments.iter_mut().for_each(|moments| moments.allow_for(&ticks, &stretches));
+            // Several marks of a class show that themselves, and more surely.
+            let weight = (classes as f32 / marks.len() as f32).min(1.0);
+            moments.iter_mut().for_each(|moments| moments.allow_for(&ticks, &stretches, weight));
             classifier = Classifier::new(&moments, &ticks, classes);
         }
         (Self { lens, classifier, norms: Norms::new(config, pace, &pieces, &runs) }, ticks)
@@ -114,7 +117,7 @@ fn studied<'a>(runs: &[Rows<'a>], pace: Pace) -> Vec<Rows<'a>> {
 /// Every other tick of a run, with its likeliest class.
 fn guess(classifier: &Classifier, ticks: &Ticks, run: std::ops::Range<usize>) -> Vec<(usize, usize)> {
     let (run, mut evidence) = (run.step_by(2), Vec::new());
-    run.clone().for_each(|tick| classifier.weigh(&classifier.place(ticks.point(tick)), &mut evidence));
+    run.clone().for_each(|tick| _ = classifier.weigh(&classifier.place(ticks.point(tick)), &mut evidence));
     let beliefs = Chain::in_hindsight(&evidence, classifier.classes, 2.0 * HINDSIGHT_GAIN);
     run.zip(beliefs.chunks_exact(classifier.classes).map(likeliest)).collect()
 }

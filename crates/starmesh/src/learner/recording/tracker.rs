@@ -12,9 +12,9 @@ use crate::smoothing::{Chain, likeliest};
 /// After this many ticks, a tracker has all but forgotten where it began.
 pub(crate) const WARM_TICKS: usize = 64;
 /// How much one tick's evidence counts.
-const GAIN: f32 = 4.0;
+const GAIN: f32 = 5.0;
 /// The answer changes only for a class that is this many times as likely.
-const RELUCTANCE: f32 = 20.0;
+const RELUCTANCE: f32 = 10.0;
 /// How quickly each class's support follows the evidence.
 const SUPPORT_RATE: f32 = 0.1;
 
@@ -27,6 +27,8 @@ pub(crate) struct Tracker {
     evidence: Vec<f32>,
     /// The recent mean of each class's evidence.
     support: Vec<f32>,
+    /// The recent mean of the distance to the nearest class.
+    remoteness: f32,
     class: Option<usize>,
     /// The answer for every row until the next tick, once it has been asked for.
     answer: Verdicts,
@@ -43,6 +45,7 @@ impl Tracker {
             watch: Watch::default(),
             evidence: Vec::new(),
             support: vec![0.0; classes],
+            remoteness: 0.0,
             class: None,
             answer: Verdicts::default(),
         }
@@ -72,7 +75,9 @@ impl Tracker {
                 .for_each(|norms| self.watch.push(norms, rows.slice(0..taken), taken == due));
             if let Some(point) = self.fit.lens.push(&mut self.cursor, rows.slice(0..taken)) {
                 self.evidence.clear();
-                self.fit.classifier.weigh(&self.fit.classifier.place(point), &mut self.evidence);
+                let remoteness =
+                    self.fit.classifier.weigh(&self.fit.classifier.place(point), &mut self.evidence);
+                self.remoteness += SUPPORT_RATE * (remoteness - self.remoteness);
                 self.step();
                 self.repeat_answer(1, &mut out);
             }
@@ -94,7 +99,7 @@ impl Tracker {
         let Some((out, classes)) = out.as_mut().filter(|_| rows > 0) else { return };
         if self.answer.len() == 0 || self.answer.get(0).1.len() != *classes {
             self.answer.clear();
-            push_answer(&mut self.answer, self.class.unwrap_or(0), &self.support, *classes);
+            push_answer(&mut self.answer, self.class.unwrap_or(0), &self.support, self.remoteness, *classes);
             self.fit.norms.iter().for_each(|norms| self.watch.judge(norms, &mut self.answer));
         }
         (0..rows).for_each(|_| out.push_from(&self.answer, 0));
@@ -103,12 +108,21 @@ impl Tracker {
 
 /// Answers `class`, with scores that follow the classes' support.
 ///
-/// The chain's own beliefs are far too sure, since its ticks overlap and err together.
-pub(super) fn push_answer(out: &mut Verdicts, class: usize, support: &[f32], classes: usize) {
+/// The chain's own beliefs are far too sure, since its ticks overlap and err together. And a lead
+/// means less at a `remoteness` where no class has been seen.
+pub(super) fn push_answer(
+    out: &mut Verdicts,
+    class: usize,
+    support: &[f32],
+    remoteness: f32,
+    classes: usize,
+) {
     /// A class's log odds against the answer: so many times its lead in support, less a head start.
-    const SLOPE: f32 = 3.0;
+    const SLOPE: f32 = 4.0;
     const HEAD_START: f32 = 0.7;
-    let odds = |own: &f32| (SLOPE * (own - support[class]) - HEAD_START).min(-0.01).exp().into();
+    const REMOTE: f32 = 1.5;
+    let slope = SLOPE / (1.0 + (remoteness / REMOTE).powi(2));
+    let odds = |own: &f32| (slope * (own - support[class]) - HEAD_START).min(-0.01).exp().into();
     out.push(
         Basis::Graph,
         (0..classes).map(|other| if other == class { 1.0 } else { support.get(other).map_or(0.0, odds) }),

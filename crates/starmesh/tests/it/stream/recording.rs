@@ -67,6 +67,17 @@ fn with_columns(stream: &Stream, mut change: impl FnMut(&[f64]) -> Vec<f64>) -> 
 }
 
 #[test]
+fn one_mark_a_state_labels_the_rest() {
+    let stream = machine(12, 1);
+    assert!(accuracy(&live(&stream)) > 0.93);
+    let answers = finished(&stream);
+    let changes: Vec<_> =
+        (1..stream.len()).filter(|&row| answers[row].prediction != answers[row - 1].prediction).collect();
+    assert_eq!(changes.len(), 11, "{changes:?}");
+    assert!(changes.iter().zip(1..).all(|(row, bout)| row.abs_diff(bout * BOUT) <= 20), "{changes:?}");
+}
+
+#[test]
 fn single_rows_serve_as_marks() {
     let mut stream = unlabelled(machine(12, 2));
     (0..3 * BOUT)
@@ -105,6 +116,21 @@ fn units_noise_constants_and_spikes_change_little() {
     feed(&mut model, &padded);
     let Some(Choice::Recording { window, columns, .. }) = model.choice() else { panic!() };
     assert_eq!((window, columns), (15, vec![1, 3]));
+}
+
+#[test]
+fn hundreds_of_columns_and_classes_are_answered() {
+    let mut random = random(5);
+    let wide = with_columns(&machine(5, 5), |row| {
+        (0..300).map(|at| row[at % 2] + random.random_range(-0.1..0.1)).collect()
+    });
+    assert!(accuracy(&live(&wide)) > 0.85);
+
+    let names: Vec<String> = (0..300).map(|class| class.to_string()).collect();
+    let values: Vec<f64> = (0..=300 * 32).map(|row| f64::from(row / 32 % 300)).collect();
+    let labels: Vec<_> = (0..values.len()).map(|row| names.get(row / 32).map(String::as_str)).collect();
+    let answers = model("window=auto").observe_ranges(&values, 1, &labels).unwrap();
+    assert_eq!(answers.iter().last().unwrap().scores().len(), 300);
 }
 
 #[test]
