@@ -21,9 +21,9 @@ const PREFIXES: [(&str, f64); 14] = [
     ("Gi", 1_073_741_824.0),
 ];
 
-/// The seconds in the unit that a name such as `time_ms` or `Start (s)` has.
+/// The seconds in the unit that a name such as `time_ms`, `startMs` or `Start (s)` has.
 pub(crate) fn of_time_named(name: &str) -> Option<f64> {
-    let name = name.to_lowercase();
+    let name = crate::columns::names::words(name).join(" ");
     let words = || name.rsplit(|letter: char| !letter.is_alphabetic());
     // `ss.msec` is a pattern of seconds with a fraction.
     words().any(|word| word == "ss").then_some(1.0).or_else(|| words().find_map(of_time))

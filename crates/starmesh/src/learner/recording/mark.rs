@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ledger::Lesson;
 use crate::rows::Rows;
+use crate::snapshot::{are_coordinates, is_count};
 
 /// The most values that a mark keeps of its own rows, and of those that lead up to it.
 const VALUES: usize = 60_000;
@@ -61,11 +62,20 @@ pub(crate) fn length(mark: &Lesson) -> usize {
 }
 
 /// Gathers a mark's rows as they come, in bounded memory.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Excerpt {
     first: u64,
     seen: u64,
     /// Every `stride`th piece is kept, and the stride doubles as they fill up.
+    stride: u64,
+    lead: Vec<f64>,
+    kept: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredExcerpt {
+    first: u64,
+    seen: u64,
     stride: u64,
     lead: Vec<f64>,
     kept: Vec<f64>,
@@ -106,17 +116,22 @@ impl Excerpt {
         Lesson { class, rows, values: self.lead.iter().chain(&self.kept).copied().collect() }
     }
 
-    /// Whether a stored one could have been gathered from rows of this width.
-    pub(crate) fn is_sound(&self, columns: usize) -> bool {
-        use crate::snapshot::{are_coordinates, is_count};
-        let (piece, Self { first, seen, stride, lead, kept }) = (piece_rows(columns), self);
-        is_count(first.saturating_add(*seen))
-            && (1..=(seen / piece as u64).max(1)).contains(stride)
+    pub(crate) fn save(&self) -> StoredExcerpt {
+        let Self { first, seen, stride, lead, kept } = self.clone();
+        StoredExcerpt { first, seen, stride, lead, kept }
+    }
+
+    /// `None` unless it could have been gathered from rows of this width.
+    pub(crate) fn restored(stored: StoredExcerpt, columns: usize) -> Option<Self> {
+        let (piece, StoredExcerpt { first, seen, stride, lead, kept }) = (piece_rows(columns), stored);
+        let is_sound = is_count(first.saturating_add(seen))
+            && (1..=(seen / piece as u64).max(1)).contains(&stride)
             && (1..=PIECES * piece).contains(&(kept.len() / columns))
             && lead.len() <= lead_rows(columns) * columns
-            && [lead, kept]
+            && [&lead, &kept]
                 .iter()
-                .all(|values| values.len().is_multiple_of(columns) && are_coordinates(values))
+                .all(|values| values.len().is_multiple_of(columns) && are_coordinates(values));
+        is_sound.then_some(Self { first, seen, stride, lead, kept })
     }
 }
 

@@ -15,7 +15,7 @@ const MOST_WAITING: usize = 1000;
 const STRANGE_WINDOWS: u64 = 3;
 const MOST_STRANGERS: usize = 48;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Asker {
     /// The questions earned and not yet asked.
     saved: f64,
@@ -26,6 +26,15 @@ pub(super) struct Asker {
     /// How many unknown rows have come in a row.
     strange_rows: u64,
     /// The reasons of the new states that have been asked about, as columns and shifts.
+    strangers: Vec<(usize, String)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredAsker {
+    saved: f64,
+    quiet_until: u64,
+    waiting: Vec<u64>,
+    strange_rows: u64,
     strangers: Vec<(usize, String)>,
 }
 
@@ -82,11 +91,18 @@ impl Asker {
         self.waiting.retain(|row| !rows.contains(row));
     }
 
-    pub(super) fn is_sound(&self, next_row: u64) -> bool {
-        (0.0..=MOST_SAVED).contains(&self.saved)
-            && self.strange_rows <= next_row
-            && self.strangers.len() <= MOST_STRANGERS
-            && self.waiting.len() <= MOST_WAITING
-            && self.waiting.iter().all(|&row| row < next_row)
+    pub(super) fn save(&self) -> StoredAsker {
+        let Self { saved, quiet_until, waiting, strange_rows, strangers } = self.clone();
+        StoredAsker { saved, quiet_until, waiting: waiting.into(), strange_rows, strangers }
+    }
+
+    pub(super) fn restored(stored: StoredAsker, next_row: u64) -> Option<Self> {
+        let StoredAsker { saved, quiet_until, waiting, strange_rows, strangers } = stored;
+        let is_sound = (0.0..=MOST_SAVED).contains(&saved)
+            && strange_rows <= next_row
+            && strangers.len() <= MOST_STRANGERS
+            && waiting.len() <= MOST_WAITING
+            && waiting.iter().all(|&row| row < next_row);
+        is_sound.then(|| Self { saved, quiet_until, waiting: waiting.into(), strange_rows, strangers })
     }
 }

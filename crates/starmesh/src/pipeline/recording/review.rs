@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
-
 use super::{Call, Recording, Table, studied_rows};
 use crate::features::rolling::is_orderless;
 use crate::learner::recording::{Fit, Material, Tracker, WARM_TICKS, mark};
@@ -12,7 +10,7 @@ use crate::learner::recording::{Fit, Material, Tracker, WARM_TICKS, mark};
 const FIRST_REVIEW: u64 = 32;
 
 /// Clocks.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Calendar {
     /// When the marks last changed.
     pub(super) changed: u64,

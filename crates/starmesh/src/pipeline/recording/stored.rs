@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::asking::StoredAsker;
 use super::marks::{MOST_MARKS, Mark, Marks};
 use super::tape::StoredTape;
 use super::{Asker, Calendar, Call, Excerpt, Pipeline, Recording, Table, Tag};
 use crate::SnapshotError;
-use crate::learner::recording::mark;
+use crate::learner::recording::mark::{self, StoredExcerpt};
 use crate::ledger::Lesson;
 use crate::pipeline::windowed::Windowed;
 use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
@@ -24,12 +25,13 @@ struct StoredRecording {
     marks: Vec<StoredMark>,
     fitted: usize,
     /// The open range's id, class and rows.
-    open: Option<(u64, usize, Excerpt)>,
+    open: Option<(u64, usize, StoredExcerpt)>,
     history: StoredTape,
     origin: u64,
     study: StoredTape,
-    calendar: Calendar,
-    asker: Asker,
+    /// The clocks of the last change of the marks, of the tracker's anchor, and of the next review.
+    calendar: [u64; 3],
+    asker: StoredAsker,
     /// Whether the sections of a table's pipeline follow.
     is_table: bool,
 }
@@ -50,12 +52,12 @@ impl Recording {
         sections.put(&StoredRecording {
             marks: self.marks.all.iter().map(stored).collect(),
             fitted: self.marks.fitted,
-            open: self.open.clone().map(|(tag, excerpt)| (tag.id, tag.class, excerpt)),
+            open: self.open.as_ref().map(|(tag, excerpt)| (tag.id, tag.class, excerpt.save())),
             history: self.history.save(),
             origin: self.origin,
             study: self.study.save(),
-            calendar: self.calendar,
-            asker: self.asker.clone(),
+            calendar: [self.calendar.changed, self.calendar.anchor, self.calendar.review],
+            asker: self.asker.save(),
             is_table: self.table.is_some(),
         });
         self.table.iter().for_each(|table| table.0.save(sections));
@@ -72,7 +74,7 @@ impl Recording {
     fn fill(&mut self, stored: StoredRecording, call: &Call<'_>) -> Option<()> {
         let StoredRecording { marks, fitted, open, history, origin, study, calendar, asker, .. } = stored;
         (self.history, self.study) = (self.history.restored(history)?, self.study.restored(study)?.into());
-        let (columns, now) = (self.columns, self.history.end);
+        let (columns, now, [changed, anchor, review]) = (self.columns, self.history.end, calendar);
         let is_mark = |StoredMark { class, rows, values, end }: &StoredMark| {
             *class < call.classes
                 && (1..=mark::most_rows(columns)).contains(&rows.len())
@@ -85,21 +87,23 @@ impl Recording {
         let is_sound = (fitted..=2 * MOST_MARKS).contains(&marks.len())
             && marks.iter().all(is_mark)
             && marks[fitted..].iter().all(|late| marks[..fitted].iter().any(|mark| mark.class == late.class))
-            && open.iter().all(|(_, class, excerpt)| *class < call.classes && excerpt.is_sound(columns))
+            && open.iter().all(|(_, class, _)| *class < call.classes)
             && origin <= self.history.first
             && now - origin <= call.row
             && self.study.end <= now
-            && calendar.changed.max(calendar.anchor) <= now
-            && (now + 1..=now + self.half_tape()).contains(&calendar.review)
-            && asker.is_sound(call.row);
+            && changed.max(anchor) <= now
+            && (now + 1..=now + self.half_tape()).contains(&review);
         is_sound.then_some(())?;
         let mark = |StoredMark { class, rows, values, end }| Mark {
             lesson: Lesson { class, rows: rows.into(), values: values.into() },
             end,
         };
         self.marks = Marks { all: marks.into_iter().map(mark).collect(), fitted };
-        self.open = open.map(|(id, class, excerpt)| (Tag { id, class }, excerpt));
-        (self.origin, self.calendar, self.asker) = (origin, calendar, asker);
+        if let Some((id, class, excerpt)) = open {
+            self.open = Some((Tag { id, class }, Excerpt::restored(excerpt, columns)?));
+        }
+        (self.origin, self.calendar) = (origin, Calendar { changed, anchor, review });
+        self.asker = Asker::restored(asker, call.row)?;
         Some(())
     }
 }

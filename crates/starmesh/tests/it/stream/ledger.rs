@@ -56,10 +56,12 @@ fn a_slip_that_is_taken_back_or_relabelled_leaves_no_trace() {
     let later = stretches(9, 2);
     for options in each_kind() {
         let (mut clean, mut slipped) = (marked(&options), marked(&options));
-        slipped.teach_range(410..=490, "a").unwrap();
+        slipped.teach_range(410..=449, "a").unwrap();
+        slipped.teach_range(451..=490, "a").unwrap();
         slipped.teach_range(510..=590, "typo").unwrap();
-        let (mut unmended, wrong) = (slipped.clone(), newest(&slipped) - 1);
-        slipped.retract(wrong).unwrap();
+        let (mut unmended, typo) = (slipped.clone(), newest(&slipped));
+        slipped.retract(typo - 2).unwrap();
+        slipped.retract(typo - 1).unwrap();
         for model in [&mut clean, &mut slipped] {
             model.teach_range(510..=590, "c").unwrap();
         }

@@ -164,7 +164,9 @@ fn a_recording_raises_alarms_for_new_states_and_none_between_known_ones() {
         _ => (0.12, 4.0, B),
     };
     let [live, whole] = alarms(&humming(6000, state, &[(100, "a"), (700, "b")]));
-    for (alarms, slack) in [(live, 220), (whole, 70)] {
+    // Until it is marked, the second state is new too.
+    assert!((600..700).contains(&live[0].0) && live[0].1 == 699, "{live:?}");
+    for (alarms, slack) in [(&live[1..], 220), (&whole[..], 70)] {
         let reasons: Vec<_> = alarms.iter().map(|alarm| (alarm.2, alarm.3)).collect();
         assert_eq!(reasons, [(0, Shift::VariesMore), (3, Shift::Lower)], "{alarms:?}");
         for (alarm, first) in alarms.iter().zip([2400, 4200]) {

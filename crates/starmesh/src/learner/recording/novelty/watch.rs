@@ -5,7 +5,7 @@ use crate::learner::{Reasons, Stretches, Verdicts};
 use crate::rows::Rows;
 use crate::smoothing::confidence_at;
 
-/// The ticks beyond the limit that raise the alarm, and the share of the limit under which it is lowered.
+/// The steps outward, beyond the limit, that raise the alarm, and the share of the limit under which it is lowered.
 const PATIENCE: usize = 2;
 const RELEASE: f32 = 0.8;
 /// After a change to a known state the means lie far from it, but close in. While a distance that is not
@@ -41,6 +41,7 @@ impl Watch {
     }
 
     fn step(&mut self, norms: &Norms) {
+        let before = self.least_excess();
         self.standings.resize(norms.bands.classes(), Default::default());
         for (standing, now) in self.standings.iter_mut().zip(norms.measure(&self.gauge)) {
             for ((excess, closing), now) in standing.iter_mut().zip(now) {
@@ -48,9 +49,10 @@ impl Watch {
                 *excess = now;
             }
         }
-        let least = self.nearest().1;
+        let least = self.least_excess();
         let is_closing_in = self.standings.iter().flatten().any(|&(_, closing)| closing > 0);
-        self.beyond = if least > 1.0 && !is_closing_in { self.beyond + 1 } else { 0 };
+        self.beyond =
+            if least > 1.0 && !is_closing_in { self.beyond + usize::from(least >= before) } else { 0 };
         let is_returning = |standing: &[(f32, usize); 2]| {
             standing.iter().all(|&(excess, closing)| excess <= RELEASE || closing >= CLOSING_TICKS)
         };
@@ -58,10 +60,18 @@ impl Watch {
             if self.is_raised { !self.standings.iter().any(is_returning) } else { self.beyond >= PATIENCE };
     }
 
-    /// The marked class that fits best, and its excess.
-    fn nearest(&self) -> (usize, f32) {
-        let excesses = self.standings.iter().map(|[bands, levels]| bands.0.max(levels.0));
-        excesses.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, 0.0))
+    fn least_excess(&self) -> f32 {
+        self.standings.iter().map(|[bands, levels]| bands.0.max(levels.0)).reduce(f32::min).unwrap_or(0.0)
+    }
+
+    /// The class from which the present state is most simply told: one that passes a test is preferred.
+    fn likest(&self) -> usize {
+        let failures = |class: usize| {
+            let [(bands, _), (levels, _)] = self.standings[class];
+            (bands.min(levels) > 1.0, bands.max(levels))
+        };
+        let order = |(a, x): (bool, f32), (b, y): (bool, f32)| a.cmp(&b).then(x.total_cmp(&y));
+        (0..self.standings.len()).min_by(|&a, &b| order(failures(a), failures(b))).unwrap_or(0)
     }
 
     /// A label says that the present state is known.
@@ -76,9 +86,9 @@ impl Watch {
     }
 
     fn finding(&self, norms: &Norms, is_unknown: bool) -> (f64, Option<Reasons>) {
-        let (class, excess) = self.nearest();
+        let excess = self.least_excess();
         let excess = if is_unknown { excess.max(1.0) } else { excess.min(1.0) };
-        (confidence_at(excess.into()), is_unknown.then(|| norms.reasons(&self.gauge, class)))
+        (confidence_at(excess.into()), is_unknown.then(|| norms.reasons(&self.gauge, self.likest())))
     }
 
     /// Judges the answers for a finished run. The means lag behind a change, so the run is watched from
