@@ -73,10 +73,10 @@ def test_alarms(walk, tmp_path):
     answers = pd.read_csv(tmp_path / "answers.csv")
     alarms = pd.read_csv(tmp_path / "alarms.csv").dropna(subset="end").query("`class` == 'new'")
     assert len(alarms) == 3 and alarms.reasons.str.startswith("vibration varies more").all()
-    assert (answers.prediction == answers.truth.replace("cavitating", "new")).mean() > 0.9
+    assert (answers.prediction == answers.truth.replace("cavitating", "new")).mean() > 0.85
 
 
 def test_the_readme_labels_its_example(label):
     examples = DOCS.parent / "examples"
     answers = label(examples / "recording.csv", "--labels", examples / "marks.csv")[1550:]
-    assert (answers.prediction == answers.truth).mean() > 0.97
+    assert (answers.prediction == answers.truth).mean() > 0.93

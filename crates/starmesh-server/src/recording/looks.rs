@@ -64,6 +64,10 @@ pub(super) fn find(answers: &Answers) -> Result<Value> {
         .flat_map(|segment| unmarked(segment.rows.clone(), marks).map(|rows| doubt(answers, segment, rows)));
     let mut ranked: Vec<_> = doubtful.chain(unknown.iter().cloned()).collect();
     ranked.sort_by(|a, b| b.worth().total_cmp(&a.worth()));
+    // With one class, every answer is in doubt, and a state that differs is the one to mark next.
+    if answers.document.classes.len() == 1 {
+        ranked.sort_by_key(|look| look.reasons.is_none());
+    }
 
     let mut looks = Vec::<Look>::new();
     for look in ranked.into_iter().map(|look| look.narrowed(usual)) {

@@ -22,6 +22,8 @@ pub(crate) struct Body {
     is_whole: bool,
     /// Devices add keys as they please, and cannot mend a message that is refused.
     pub is_from_device: bool,
+    /// A bare value, such as `"online"`, is no message with a new key.
+    has_bare_values: bool,
     /// What a message should call the reader's line numbers.
     unit: &'static str,
 }
@@ -60,7 +62,7 @@ pub(crate) struct Table {
 impl Body {
     /// A part of a stream, read as a pipe is, so that answers do not depend on where batches end.
     pub(crate) fn text(bytes: Bytes, format: Format) -> Self {
-        Self { bytes, format, is_whole: false, is_from_device: false, unit: "line" }
+        Self { bytes, format, is_whole: false, is_from_device: false, has_bare_values: false, unit: "line" }
     }
 
     /// A whole file, in which later rows settle what the first leaves in doubt.
@@ -110,7 +112,8 @@ impl Body {
             lines.extend(row.iter().map(|&byte| if byte == b'\n' || byte == b'\r' { b' ' } else { byte }));
             lines.extend(close.as_bytes());
         }
-        Ok((Self { unit: "item", ..Self::text(lines.into(), Format::JsonLines) }, ticket))
+        let has_bare_values = !rows.iter().all(|row| is_object(row.get().as_bytes()));
+        Ok((Self { unit: "item", has_bare_values, ..Self::text(lines.into(), Format::JsonLines) }, ticket))
     }
 
     pub(super) fn digest(&self) -> u32 {
@@ -131,7 +134,7 @@ impl Body {
         }
         let mut options = input.for_reader(self.format)?;
         options.windowed = is_windowed;
-        options.open_keys |= self.is_from_device;
+        options.open_keys |= self.is_from_device && !self.has_bare_values;
         let is_first = earlier.describe_columns().is_none();
 
         let body = match self.is_whole {

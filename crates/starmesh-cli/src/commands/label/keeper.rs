@@ -16,7 +16,7 @@ use crate::state;
 
 /// The name under which a snapshot keeps how much of the file of events its rows have made.
 const EVENT_BYTES: &str = "event bytes";
-/// A new snapshot is due when the batches since the last one have this many bytes, and more than it has.
+/// A new snapshot is due when the batches since the last one have this many bytes, and a quarter of its own.
 const TRAIL_BYTES: usize = 2 << 20;
 /// It is also due when they would take this long to learn again, and many times longer than it took.
 const TRAIL_TIME: Duration = Duration::from_millis(500);
@@ -83,7 +83,7 @@ impl Keeper {
         self.is_saved = false;
         self.trail_bytes += size_of_val(batch.values()) + batch.len() * ROW_BYTES + size_of::<Batch>();
         self.trail_time += time;
-        if self.trail_bytes > TRAIL_BYTES.max(self.snapshot.len())
+        if self.trail_bytes > TRAIL_BYTES.max(self.snapshot.len() / 4)
             || self.trail_time > TRAIL_TIME.max(TIMES_LONGER * self.snapshot_time)
         {
             self.settle(learning, &reach);

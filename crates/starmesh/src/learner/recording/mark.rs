@@ -14,6 +14,8 @@ const VALUES: usize = 60_000;
 const LEAD_VALUES: usize = 8192;
 /// The most pieces of a long mark.
 const PIECES: usize = 8;
+/// A model keeps a mark of every class, so past this many classes a mark teaches only by its first piece.
+pub(crate) const CLASSES_OF_WHOLE_MARKS: usize = 32;
 
 /// The rows of one piece of a long mark.
 pub(crate) fn piece_rows(columns: usize) -> usize {
@@ -25,9 +27,10 @@ pub(crate) fn lead_rows(columns: usize) -> usize {
     (LEAD_VALUES / columns).clamp(16, 384)
 }
 
-/// The most rows in a mark's lesson.
-pub(crate) fn most_rows(columns: usize) -> usize {
-    PIECES * piece_rows(columns) + lead_rows(columns)
+/// The most rows in the lesson of a mark of this class.
+pub(crate) fn most_rows(columns: usize, class: usize) -> usize {
+    let pieces = if class < CLASSES_OF_WHOLE_MARKS { PIECES } else { 1 };
+    pieces * piece_rows(columns) + lead_rows(columns)
 }
 
 /// Consecutive rows of a mark.
@@ -112,8 +115,13 @@ impl Excerpt {
         let piece = piece_rows(columns) as u64;
         let number = |kept: u64| self.first + kept / piece * piece * self.stride + kept % piece;
         let lead = std::iter::repeat_n(self.first, self.lead.len() / columns);
-        let rows = lead.chain((0..(self.kept.len() / columns) as u64).map(number)).collect();
-        Lesson { class, rows, values: self.lead.iter().chain(&self.kept).copied().collect() }
+        let most = most_rows(columns, class);
+        let rows = lead.chain((0..(self.kept.len() / columns) as u64).map(number)).take(most).collect();
+        Lesson {
+            class,
+            rows,
+            values: self.lead.iter().chain(&self.kept).take(most * columns).copied().collect(),
+        }
     }
 
     pub(crate) fn save(&self) -> StoredExcerpt {
@@ -149,7 +157,8 @@ mod tests {
                 .step_by(batch)
                 .for_each(|at| excerpt.extend(rows.slice(at..rows.len.min(at + batch))));
             let mark = excerpt.lesson(0, 4);
-            assert!(mark.rows.len() <= most_rows(4) && length(&mark) > 150_000);
+            assert!(mark.rows.len() <= most_rows(4, 0) && length(&mark) > 150_000);
+            assert_eq!(length(&excerpt.lesson(CLASSES_OF_WHOLE_MARKS, 4)), piece_rows(4));
             assert_eq!(pieces(&mark).map(|piece| piece.lead).collect::<Vec<_>>(), [384, 0, 0, 0, 0, 0, 0]);
             assert!(
                 mark.rows.iter().zip(mark.values.chunks(4)).skip(384).all(|(&row, x)| x[0] == row as f64)

@@ -67,8 +67,8 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     let row = 8.0 * (columns as f64 + 1.0);
     let tapes = 2.5 * row * (kept_rows(config, columns) + studied_rows(columns)) as f64;
     // Each class keeps one mark whatever the budget, and an eighth more may wait for the next fit.
-    let mark = row * mark::most_rows(columns) as f64;
-    let marks = 1.25 * marks::MOST_BYTES as f64 + mark * (classes as f64 + 34.0);
+    let mark = |class: usize| row * mark::most_rows(columns, class) as f64;
+    let marks = 1.25 * marks::MOST_BYTES as f64 + (0..classes).map(mark).sum::<f64>() + 34.0 * mark(0);
     let ledger = (LEDGER_RANGE_BYTES + LEDGER_ROW_BYTES) as f64;
     tapes
         + marks

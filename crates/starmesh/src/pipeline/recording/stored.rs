@@ -77,7 +77,7 @@ impl Recording {
         let (columns, now, [changed, anchor, review]) = (self.columns, self.history.end, calendar);
         let is_mark = |StoredMark { class, rows, values, end }: &StoredMark| {
             *class < call.classes
-                && (1..=mark::most_rows(columns)).contains(&rows.len())
+                && (1..=mark::most_rows(columns, 0)).contains(&rows.len())
                 && rows.is_sorted()
                 && rows.iter().all(|&row| is_count(row))
                 && values.len() == rows.len() * columns
