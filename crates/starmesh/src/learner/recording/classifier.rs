@@ -3,6 +3,7 @@
 use super::cloud::Cloud;
 use super::matrix::{DIRECTIONS, Directions, add_scaled};
 use super::metric::{Moments, Projection};
+use super::survey::Survey;
 use super::ticks::Ticks;
 use crate::features::rolling::{KINDS, evenly};
 use crate::kernel::{Sixteen, ln, with_sixteen};
@@ -10,7 +11,7 @@ use crate::kernel::{Sixteen, ln, with_sixteen};
 /// The most exemplars of one class, and of all together.
 const EXEMPLARS: [usize; 2] = [256, 2048];
 /// The weight of the nearest exemplar against the class's mean. A state may be a movement, far from its mean.
-const OF_EXEMPLAR: f32 = 0.7;
+const OF_EXEMPLAR: f32 = 0.5;
 /// The evidence for a class that has no marks here.
 pub(super) const RULED_OUT: f32 = -1e3;
 
@@ -22,6 +23,8 @@ pub(super) type Place = [Directions; KINDS];
 struct Portrait {
     mean: Directions,
     exemplars: Cloud,
+    /// Taken off every distance to it.
+    handicap: f32,
 }
 
 #[derive(Debug)]
@@ -37,7 +40,7 @@ pub(super) struct Classifier {
 impl Classifier {
     pub(super) fn new(moments: &[Moments; KINDS], ticks: &Ticks, classes: usize) -> Self {
         let projections = moments.each_ref().map(Moments::projection);
-        let weights = projections.each_ref().map(|projection| (projection.directions() as f32).powf(0.3));
+        let weights = projections.each_ref().map(|projection| (projection.directions() as f32).powf(0.2));
         let weights = weights.map(|weight| weight / weights.iter().sum::<f32>());
         let mut classifier = Self { projections, weights, portraits: Vec::new(), classes };
         for marked in ticks.marked().chunk_by(|a, b| a.1 == b.1) {
@@ -50,11 +53,34 @@ impl Classifier {
                 let (seen, mut mean) =
                     (Vec::from_iter(places.iter().map(|place| &place[kind][..])), [0.0; DIRECTIONS]);
                 seen.iter().for_each(|place| add_scaled(&mut mean, 1.0 / seen.len() as f32, place));
-                Portrait { mean, exemplars: Cloud::new(&seen, classifier.projections[kind].directions()) }
+                let exemplars = Cloud::new(&seen, classifier.projections[kind].directions());
+                Portrait { mean, exemplars, handicap: 0.0 }
             });
             classifier.portraits.push((marked[0].1, portraits));
         }
         classifier
+    }
+
+    /// Adjusts to unlabelled points, which are in order. `evening` is as for [`Survey::handicaps`].
+    pub(super) fn adapt<'a>(&mut self, points: impl Iterator<Item = &'a [f32]>, evening: f32) {
+        let places: Vec<Place> = points.map(|point| self.place(point)).collect();
+        for kind in 0..KINDS {
+            let mut distances = Vec::with_capacity(places.len() * self.portraits.len());
+            with_sixteen!(|simd| {
+                for place in &places {
+                    for (_, portraits) in &self.portraits {
+                        distances.push(portraits[kind].distance(simd, &place[kind]));
+                    }
+                }
+            });
+            let survey = Survey::new(distances, self.portraits.len());
+            for ((_, portraits), handicap) in self.portraits.iter_mut().zip(survey.handicaps(evening)) {
+                portraits[kind].handicap = handicap;
+            }
+            self.weights[kind] *= survey.merit();
+        }
+        let total: f32 = self.weights.iter().sum();
+        self.weights.iter_mut().for_each(|weight| *weight /= total);
     }
 
     pub(super) fn place(&self, point: &[f32]) -> Place {
@@ -99,5 +125,6 @@ impl Portrait {
         let from_mean = simd.minus(*place, self.mean);
         let to_mean = simd.total(simd.times(from_mean, from_mean));
         (OF_EXEMPLAR * self.exemplars.least(simd, place) + (1.0 - OF_EXEMPLAR) * to_mean).sqrt()
+            - self.handicap
     }
 }

@@ -8,7 +8,7 @@ use super::classifier::RULED_OUT;
 use super::matrix::add_scaled;
 use super::novelty::Watch;
 use super::tracker::push_answer;
-use super::{Choice, Fit, HINDSIGHT_GAIN, HINDSIGHT_POOL, Material};
+use super::{Choice, Fit, HINDSIGHT, HINDSIGHT_GAIN, Material};
 use crate::learner::Stretches;
 use crate::rows::Rows;
 use crate::smoothing::{Chain, likeliest};
@@ -23,7 +23,7 @@ pub(crate) struct Hindsight {
 
 impl Hindsight {
     pub(crate) fn new(material: Material<'_>, threads: usize) -> Self {
-        let (fit, ticks) = Fit::new(material, HINDSIGHT_POOL);
+        let (fit, ticks) = Fit::new(material, HINDSIGHT);
         Self { atlas: Atlas::new(&fit.classifier, &ticks, threads), fit }
     }
 

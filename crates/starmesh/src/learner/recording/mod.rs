@@ -12,6 +12,7 @@ pub(crate) mod mark;
 mod matrix;
 mod metric;
 mod novelty;
+mod survey;
 mod ticks;
 mod tracker;
 
@@ -30,9 +31,18 @@ use metric::Moments;
 use novelty::Norms;
 use ticks::Ticks;
 
-/// The ticks that a point pools. A live answer must be quick, and one in hindsight need not be.
-const LIVE_POOL: usize = 3;
-const HINDSIGHT_POOL: usize = 6;
+/// What differs between live answers and those in hindsight.
+#[derive(Clone, Copy)]
+struct Outlook {
+    /// The ticks that a point pools.
+    pooled: usize,
+    /// How far every class is expected to show up among the unlabelled rows, from 0 to 1.
+    evening: f32,
+}
+
+/// A live answer must be quick, and a class may be yet to return.
+const LIVE: Outlook = Outlook { pooled: 3, evening: 0.2 };
+const HINDSIGHT: Outlook = Outlook { pooled: 6, evening: 0.55 };
 /// How much one tick's evidence counts in hindsight.
 const HINDSIGHT_GAIN: f32 = 1.0;
 /// The most unlabelled ticks that are studied, in parts of this many.
@@ -64,10 +74,11 @@ pub(crate) struct Material<'a> {
 impl Fit {
     /// For answers that see only the rows so far.
     pub(crate) fn live(material: Material<'_>) -> Self {
-        Self::new(material, LIVE_POOL).0
+        Self::new(material, LIVE).0
     }
 
-    fn new(Material { marks, runs, classes, config }: Material<'_>, pooled: usize) -> (Self, Ticks) {
+    fn new(Material { marks, runs, classes, config }: Material<'_>, outlook: Outlook) -> (Self, Ticks) {
+        let Outlook { pooled, evening } = outlook;
         let pace = ticks::pace(marks, marks[0].points().width, pooled);
         let pieces = ticks::chosen_pieces(marks, pace, classes);
         let marked: Vec<_> = pieces.iter().map(|(_, piece)| piece.rows).collect();
@@ -88,6 +99,7 @@ impl Fit {
             let weight = (classes as f32 / marks.len() as f32).min(1.0);
             moments.iter_mut().for_each(|moments| moments.allow_for(&ticks, &stretches, weight));
             classifier = Classifier::new(&moments, &ticks, classes);
+            classifier.adapt(guesses.iter().flatten().map(|&(tick, _)| ticks.point(tick)), evening);
         }
         (Self { lens, classifier, norms: Norms::new(config, pace, &pieces, &runs) }, ticks)
     }

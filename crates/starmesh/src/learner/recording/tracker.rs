@@ -118,7 +118,7 @@ pub(super) fn push_answer(
     classes: usize,
 ) {
     /// A class's log odds against the answer: so many times its lead in support, less a head start.
-    const SLOPE: f32 = 5.4;
+    const SLOPE: f32 = 5.0;
     const HEAD_START: f32 = 0.7;
     const REMOTE: f32 = 1.5;
     let slope = SLOPE / (1.0 + (remoteness / REMOTE).powi(2));

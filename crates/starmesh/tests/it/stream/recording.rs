@@ -78,6 +78,19 @@ fn one_mark_a_state_labels_the_rest() {
 }
 
 #[test]
+fn a_state_that_never_returns_is_not_invented() {
+    let (whole, mut stream) = (machine(30, 3), machine(3, 3));
+    for row in (3 * BOUT..whole.len()).filter(|&row| truth(row) != "rough") {
+        stream.values.extend(&whole.values[2 * row..][..2]);
+        stream.labels.push(None);
+    }
+    for answers in [live(&stream), finished(&stream)] {
+        let invented = answers[4 * BOUT..].iter().filter(|said| said.is("rough")).count();
+        assert!(invented < answers.len() / 100, "{invented}");
+    }
+}
+
+#[test]
 fn single_rows_serve_as_marks() {
     let mut stream = unlabelled(machine(12, 2));
     (0..3 * BOUT)
