@@ -32,7 +32,8 @@ def read(*paths: str | os.PathLike[str], **options: object) -> Table:
     """Reads files of any format that the command line takes, as one table in memory.
 
     The options are its flags for reading, with underscores: `labels="marks.txt"`, `features=["x", "y"]`,
-    `missing_value=-1`. What the command would say on standard error comes as warnings.
+    `missing_value=-1`, and for images and video `embed="resnet18"` and `fps=2`. What the command would say on standard
+    error comes as warnings.
     """
     if not paths:
         raise TypeError("read() needs a path")

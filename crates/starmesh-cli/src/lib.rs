@@ -12,6 +12,7 @@ mod opening;
 mod signals;
 mod state;
 mod tool_events;
+mod vectors;
 
 use std::ffi::OsString;
 

@@ -21,9 +21,14 @@ pub(crate) fn source(input: &InputArgs, given: &Settings) -> Result<Source> {
     open(input, None, given.is_windowed(), given.needs_rate())
 }
 
+/// Whether `--window auto` is the default.
+pub(crate) fn is_recording(source: &Source, has_ranges: bool) -> bool {
+    has_ranges && !source.stream().rows_stand_alone() || source.stream().is_recording()
+}
+
 /// The `given` settings, with the defaults that suit the input.
 pub(crate) fn suited(given: &Settings, source: &mut Source) -> Settings {
-    let is_recording = source.labels_are_ranges() || source.stream().is_recording();
+    let is_recording = is_recording(source, source.labels_are_ranges());
     let settings = if is_recording { given.clone().for_recording() } else { given.clone() };
     source.stream_mut().set_windowed(settings.is_windowed());
     settings

@@ -31,6 +31,7 @@ mod message;
 mod options;
 mod output;
 mod parser;
+mod pictures;
 mod records;
 mod source;
 mod stream;
@@ -48,6 +49,8 @@ pub use options::{BadRows, DateOrder, Decimal, Format, ImageSize, Missing, Optio
 pub use output::events::{EventLine, EventLog, EventReason, Whereabouts};
 pub use output::extended::write_extended;
 pub use output::marks::{Mark, MarkFormat, write_marks};
+#[doc(hidden)]
+pub use output::vectors::VectorWriter;
 pub use output::writer::{AnswerWriter, OutputFormat, Verdict};
 pub use source::{Poll, Source};
 pub use stream::Stream;

@@ -23,7 +23,6 @@ pub(crate) const CATEGORIES: usize = 256;
 /// Bytes in a key or a class name.
 pub(crate) const NAME_BYTES: usize = 1024;
 /// Bytes that one decoded image may take.
-#[cfg(feature = "images")]
 pub(crate) const IMAGE_BYTES: u64 = 384 << 20;
 /// Bytes in a WFDB header or the header of a NumPy file.
 pub(crate) const HEADER_BYTES: usize = 1 << 20;

@@ -1,5 +1,6 @@
 //! What a user may say about the input. Whatever is left unsaid is found from the data.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -80,6 +81,20 @@ pub struct Options {
     pub annotator: Option<String>,
     /// The size that images are scaled to.
     pub image_size: Option<ImageSize>,
+    /// The pretrained network that turns each picture into a row: `resnet18`, `dinov2-small`, a folder, or a
+    /// repository on the Hugging Face hub, from which it is downloaded once. If unset, a row is raw pixels.
+    pub embed: Option<String>,
+    /// Whether the network's row is each feature's greatest value over the patches of the whole picture, and not its
+    /// summary of the centre.
+    pub patches: bool,
+    /// The most frames of a video to read in each of its seconds.
+    pub fps: Option<f64>,
+    /// Whether each picture also gives the column `thumbnail`: a small JPEG, as a `data:` address.
+    pub thumbnails: bool,
+    /// The threads that decode and embed pictures. If unset, one a core.
+    pub threads: Option<NonZeroUsize>,
+    /// Whether a download shows no progress bar.
+    pub quiet: bool,
     /// Whether a label on every row is what the caller wants, and so deserves no warning.
     pub fully_labelled: bool,
     /// Whether a pipe is awaited for a few rows at the start, so that [`Stream::rate`](crate::Stream::rate) is known.
@@ -123,6 +138,9 @@ impl Options {
                 "beats" => self.beats = parsed(value)?,
                 "annotator" => self.annotator = text(),
                 "image_size" => self.image_size = Some(parsed(value)?),
+                "embed" => self.embed = text(),
+                "patches" => self.patches = parsed(value)?,
+                "fps" => self.fps = Some(parsed(value)?),
                 "missing" => self.missing = parsed(value)?,
                 "missing_value" => self.missing_values.extend(text()),
                 "on_bad_row" => self.bad_rows = parsed(value)?,
@@ -185,6 +203,9 @@ choices! {
         Flac = "flac",
         /// The European Data Format, with EDF+ and BDF.
         Edf = "edf" | "bdf",
+        /// A video, which the program `ffmpeg` decodes.
+        Video = "video" | "mp4" | "m4v" | "mov" | "mkv" | "webm" | "avi" | "mpg" | "mpeg" | "mts" | "m2ts" | "wmv"
+            | "flv" | "ogv" | "y4m",
     }
 }
 

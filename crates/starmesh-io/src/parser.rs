@@ -58,6 +58,7 @@ impl File {
         let (name, is_whole) = (input.name.as_str().into(), input.is_whole());
         let mut reader = Sampled::new(formats::open(input, context)?);
         let mut header = reader.header().clone();
+        header.weights.iter().try_for_each(|weights| weights.check_against(context.weights.as_ref()))?;
         names::make_distinct(&mut header.names);
         header.rate = context.options.rate.or(header.rate);
         if let Some(start) = &context.options.start {
@@ -75,9 +76,12 @@ impl File {
         if let (None, Some(fault)) = (reader.rows().next(), reader.fault()) {
             return Err(fault);
         }
-        if is_whole {
+        if is_whole && header.is_slow() {
+            _ = (0..RATE_STEPS).all(|_| reader.hold_next());
+        } else if is_whole {
             reader.hold_all();
         }
+        let is_whole = is_whole && !header.is_slow();
         let origin = Origin { name, is_start: true, separator: header.separator };
         let decimal = context.options.decimal;
         Ok(Self { reader, header, origin, decimal, is_whole, record: Record::default() })
@@ -141,6 +145,7 @@ impl Parser {
     /// Reads as far as the first data row, which settles the layout.
     pub(crate) fn open(inputs: Vec<Input>, mut context: Context, earlier: &Checkpoint) -> Result<Self> {
         context.settle(&earlier.layout);
+        context.weights.clone_from(&earlier.seeing.weights);
         let mut parser =
             Self { context, inputs: inputs.into(), layout: earlier.layout.clone(), ..Self::default() };
         if let Some(file) = parser.next_file()? {
@@ -204,6 +209,7 @@ impl Parser {
         }
         self.file = Some(file.bind(&layout, options, clock)?);
         self.context.settle(&layout);
+        self.context.weights = self.header.weights.clone().or(self.context.weights.take());
         self.layout = layout;
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What to read, and how.
 
 use std::io::IsTerminal;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use starmesh_driver::Keys;
@@ -12,11 +13,12 @@ use crate::failure::{Failure, Result};
 
 const COLUMNS: &str = "Columns (by name, or by number from 1)";
 const MARKS: &str = "Ranges, keys and gaps";
+const PICTURES: &str = "Images and video";
 const READING: &str = "Reading";
 
 #[derive(clap::Args)]
 pub(crate) struct InputArgs {
-    /// Files that form one stream, in order, or a folder of images [default: standard input]
+    /// Files that form one stream, in order, such as tables, recordings, videos or a folder of images [default: standard input]
     #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
 
@@ -117,7 +119,7 @@ pub(crate) struct InputArgs {
     #[arg(long, help_heading = READING)]
     pub open_keys: bool,
 
-    /// csv, jsonl, parquet, npy, arff, wav, flac, edf, wfdb or images [default: by name and content]
+    /// csv, jsonl, parquet, npy, arff, wav, flac, edf, wfdb, images or video [default: by name and content]
     #[arg(long, value_name = "FORMAT", help_heading = READING)]
     pub input_format: Option<Format>,
 
@@ -149,9 +151,32 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "EXT", help_heading = READING)]
     pub annotator: Option<String>,
 
-    #[arg(long, value_name = "WxH", help_heading = READING)]
-    #[arg(help = format!("Scale images to this size [default: {}]", ImageSize::default()))]
+    /// Turn each picture into a pretrained network's embedding: resnet18 (fast), dinov2-small (accurate), a
+    /// repository on the Hugging Face hub, or a folder. It is downloaded once
+    #[arg(long, value_name = "MODEL", help_heading = PICTURES)]
+    pub embed: Option<String>,
+
+    /// With --embed: keep each feature's greatest value over the whole picture, for small things in a scene
+    #[arg(long, help_heading = PICTURES)]
+    pub patches: bool,
+
+    /// Read at most this many frames of each second of a video [default: all]
+    #[arg(long, value_name = "N", value_parser = finite, help_heading = PICTURES)]
+    pub fps: Option<f64>,
+
+    /// Read a camera, such as /dev/video0, or a stream of video, such as rtsp://host/live
+    #[arg(long, value_name = "SOURCE", conflicts_with = "files", help_heading = PICTURES)]
+    pub camera: Option<String>,
+
+    #[arg(long, value_name = "WxH", help_heading = PICTURES)]
+    #[arg(help = format!("Without --embed, scale pictures to this size [default: {}]", ImageSize::default()))]
     pub image_size: Option<ImageSize>,
+
+    // The command's own flags of these names, which bear on reading too.
+    #[arg(skip)]
+    pub threads: Option<NonZeroUsize>,
+    #[arg(skip)]
+    pub quiet: bool,
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
@@ -207,10 +232,15 @@ impl InputArgs {
         options.encoding = self.encoding.clone();
         options.annotator = self.annotator.clone();
         options.image_size = self.image_size;
+        (options.embed, options.patches, options.fps) = (self.embed.clone(), self.patches, self.fps);
+        (options.threads, options.quiet) = (self.threads, self.quiet);
         options
     }
 
     pub(crate) fn inputs(&self) -> Result<Vec<Input>> {
+        if let Some(camera) = &self.camera {
+            return Ok(vec![Input::camera(camera)]);
+        }
         match &self.files[..] {
             [] if std::io::stdin().is_terminal() => {
                 Err(Failure::Usage("name a file, or pipe rows in; - reads what you type".to_owned()))

@@ -6,7 +6,7 @@ use starmesh::{Method, OptionInfo, OptionKind, Options};
 use starmesh_driver::Settings;
 
 pub(crate) const WINDOW_DEFAULT: &str =
-    " [default: auto if the labels are ranges or the input is sound or EDF]";
+    " [default: auto for sound and EDF, and for ranges of rows that are not video or embeddings]";
 /// Only `serve` labels past rows, so the other commands keep none unless the user asks.
 const RECENT: &str = "recent";
 const RECENT_HELP: &str =

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "server")]
 mod annotate;
+mod embed;
 mod eval;
 mod generate;
 mod inspect;
@@ -24,6 +25,7 @@ pub(crate) enum Command {
     Propagate(Box<propagate::Propagate>),
     Annotate(Box<Annotate>),
     Eval(Box<eval::Eval>),
+    Embed(Box<embed::Embed>),
     Serve(Box<serve::Serve>),
     Labels(labels::Labels),
     Generate(generate::Generate),
@@ -37,6 +39,7 @@ impl Command {
             Self::Propagate(command) => command.run(),
             Self::Annotate(command) => command.run(),
             Self::Eval(command) => command.run(),
+            Self::Embed(command) => command.run(),
             Self::Serve(command) => command.run(),
             Self::Labels(command) => command.run(),
             Self::Generate(command) => command.run(),

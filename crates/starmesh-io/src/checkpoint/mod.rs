@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::columns::layout::{Column, Layout, Role};
 use crate::columns::names;
-use crate::message::message;
+use crate::message::{message, quoted, shown};
+use crate::pictures::{PIXELS, Weights};
 use crate::stream::gaps::LastValues;
 use crate::stream::timeline::Paces;
 use crate::values::time::{Clock, DAY_SECONDS, Time, rounded};
@@ -27,6 +28,14 @@ pub struct Checkpoint {
     pub(crate) paces: Paces,
     kept: Kept,
     pub(crate) later: Later,
+    pub(crate) seeing: Seeing,
+}
+
+/// How pictures became rows. It is stored as it is, so its fields never change.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Seeing {
+    pub weights: Option<Weights>,
+    fps: Option<f64>,
 }
 
 /// What later releases added. It is stored as it is, so its fields never change.
@@ -78,7 +87,14 @@ impl Checkpoint {
         let kept = Kept { key_from_name: None, ..self.kept };
         let Later { missing_values, deep, shifts, .. } = self.later;
         let later = Later { missing_values, deep, shifts, ..Later::default() };
-        Self { layout: self.layout, image_size: self.image_size, kept, later, ..Self::default() }
+        Self {
+            layout: self.layout,
+            image_size: self.image_size,
+            kept,
+            later,
+            seeing: self.seeing,
+            ..Self::default()
+        }
     }
 
     /// The name of the key column, if there is one.
@@ -125,7 +141,11 @@ impl Checkpoint {
 
     /// One line that says which column is which, unless no row has been read.
     pub fn describe_columns(&self) -> Option<String> {
-        (self.layout.width() > 0).then(|| self.layout.describe())
+        let weights = self.seeing.weights.as_ref().map(|Weights { model, fingerprint, patches }| {
+            let patches = if *patches { ", with patches" } else { "" };
+            format!("; embedded by {} (weights {}){patches}", quoted(model), shown(fingerprint))
+        });
+        (self.layout.width() > 0).then(|| self.layout.describe() + &weights.unwrap_or_default())
     }
 
     /// Reconciles the saved settings with a new run's `options`, in both directions.
@@ -135,6 +155,7 @@ impl Checkpoint {
             let saved = self.image_size.unwrap_or_default();
             return Err(Error::usage(message!("--image-size is {} in the saved state", saved)));
         }
+        self.adopt_seeing(options)?;
         self.image_size = self.image_size.or(options.image_size);
         options.image_size = self.image_size;
         let Kept { background, key_from_name, max_gap, beats } = std::mem::take(&mut self.kept);
@@ -163,6 +184,21 @@ impl Checkpoint {
         if options.label_column.is_none() {
             options.label_column = self.layout.named(Role::Label).map(str::to_owned);
         }
+        Ok(())
+    }
+
+    fn adopt_seeing(&mut self, options: &mut Options) -> Result<()> {
+        if options.embed.is_some() && self.layout.features().any(|(name, _)| name == PIXELS) {
+            return Err(Error::usage(
+                "the saved state learned from pixels; leave --embed out, or start a new state",
+            ));
+        } else if options.image_size.is_some() && (options.embed.is_some() || self.seeing.weights.is_some()) {
+            return Err(Error::usage("--image-size is for pixels; with --embed, the network sets the size"));
+        } else if options.fps.is_some_and(|fps| !(1e-6..=1e6).contains(&fps)) {
+            return Err(Error::usage("--fps: expected a number from 0.000001 to 1000000"));
+        }
+        options.fps = options.fps.or(self.seeing.fps);
+        self.seeing.fps = options.fps;
         Ok(())
     }
 

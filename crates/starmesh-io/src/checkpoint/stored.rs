@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Kept, Later};
+use super::{Checkpoint, Kept, Later, Seeing};
 use crate::columns::layout::{Column, Layout, Role};
 use crate::columns::reading::Reading;
 use crate::stream::gaps::LastValues;
@@ -40,7 +40,9 @@ impl Checkpoint {
         let special = self.layout.columns.iter().filter(|column| column.reading != Reading::Plain);
         let readings: Readings =
             special.map(|column| (column.name.clone(), column.reading.clone())).collect();
-        let stored = if readings.is_empty() && self.later == Later::default() {
+        let stored = if self.seeing != Seeing::default() {
+            Stored::V3(first, readings, Box::new(self.later.clone()), self.seeing.clone())
+        } else if readings.is_empty() && self.later == Later::default() {
             Stored::V1(first)
         } else {
             Stored::V2(first, readings, Box::new(self.later.clone()))
@@ -56,10 +58,12 @@ impl Checkpoint {
     }
 
     fn decode(bytes: &[u8]) -> Option<Self> {
-        let (first, (mut readings, later)): (_, (Readings, Later)) = match postcard::from_bytes(bytes).ok()? {
-            Stored::V1(first) => (first, Default::default()),
-            Stored::V2(first, readings, later) => (first, (readings, *later)),
-        };
+        let (first, (mut readings, later, seeing)): (_, (Readings, Later, Seeing)) =
+            match postcard::from_bytes(bytes).ok()? {
+                Stored::V1(first) => (first, Default::default()),
+                Stored::V2(first, readings, later) => (first, (readings, *later, Seeing::default())),
+                Stored::V3(first, readings, later, seeing) => (first, (readings, *later, seeing)),
+            };
         let First { rows, columns, time, separator, decimal, image_size, unlabelled, last, paces, kept } =
             first;
         let column = |(name, role): (String, StoredRole)| {
@@ -90,6 +94,7 @@ impl Checkpoint {
             paces,
             kept,
             later,
+            seeing,
         })
     }
 }
@@ -99,6 +104,7 @@ impl Checkpoint {
 enum Stored<'a> {
     V1(First<'a>),
     V2(First<'a>, Readings, Box<Later>),
+    V3(First<'a>, Readings, Box<Later>, Seeing),
 }
 
 type Readings = BTreeMap<String, Reading>;

@@ -11,6 +11,7 @@ mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod printed;
+mod video;
 mod wav;
 mod wfdb;
 
@@ -24,6 +25,7 @@ use printed::Printed;
 use crate::columns::layout::Layout;
 use crate::columns::names;
 use crate::input::{Progress, signature};
+use crate::pictures::Weights;
 use crate::records::{self, Line, Lines, Reader, Reversed, WithConstants};
 use crate::values::number;
 use crate::{Error, Format, Input, Options, Result};
@@ -43,6 +45,10 @@ pub(crate) struct Context {
     /// The label column that the options name is in a labels file.
     pub is_label_elsewhere: bool,
     pub progress: Progress,
+    /// The network that made the stream's rows so far.
+    pub weights: Option<Weights>,
+    #[cfg(feature = "embed")]
+    pub network: crate::pictures::Loaded,
 }
 
 impl Context {
@@ -112,16 +118,20 @@ fn open_as_it_is(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
         let path = path.ok_or_else(|| Error::usage("--beats needs a WFDB record"))?;
         return Ok(Box::new(wfdb::Beats::new(wfdb::Wfdb::open(path, context)?)?));
     }
+    let is_video = input.as_camera().is_some() || format_of(&input, &context.options) == Some(Format::Video);
+    if is_video && !context.options.confined && !input.as_path().is_some_and(Path::is_dir) {
+        return video::open(input, context);
+    }
     let Some(path) = input.as_path().map(Path::to_owned) else { return open_table(input, context) };
     match format_of(&input, &context.options) {
         Some(Format::Wfdb) => Ok(Box::new(wfdb::Wfdb::open(&path, context)?)),
         _ if context.options.confined => open_table(input, context),
-        _ if path.is_dir() => images::open_folder(&path, &context.options),
+        _ if path.is_dir() => images::open_folder(&path, context),
         _ if path.is_file() && matches!(context.options.format, None | Some(Format::Images)) => {
             let mut context = context.clone();
             context.header_names.extend(names::FILE_NAMES.map(str::to_owned));
             let probe = || open_table(Input::path(&path), &context.uncounted());
-            images::open_index(&path, &context.options, open_table(input, &context)?, probe)
+            images::open_index(&path, &context, open_table(input, &context)?, probe)
         }
         _ => open_table(input, context),
     }
@@ -130,6 +140,9 @@ fn open_as_it_is(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
 /// Opens an input that is whole in itself, and refers to no other file.
 pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
     let named = format_of(&input, &context.options);
+    if named == Some(Format::Video) {
+        return Err(Error::data("this is a video; open it with the command `starmesh annotate FILE`"));
+    }
 
     let (file, again) = (input.as_file().map(Path::to_owned), input.again());
     let mut bytes = input.open(&context.progress)?;
@@ -177,7 +190,7 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
 }
 
 #[cfg(not(all(feature = "flac", feature = "images", feature = "parquet")))]
-fn left_out(format: &str, feature: &str) -> Error {
+pub(crate) fn left_out(format: &str, feature: &str) -> Error {
     Error::usage(format!("this build cannot read {format}; build with the cargo feature `{feature}`"))
 }
 
@@ -186,7 +199,8 @@ pub(crate) fn size(input: &Input, options: &Options) -> Result<Option<u64>> {
     let format = format_of(input, options);
     let Some(path) = input.as_path().filter(|_| format != Some(Format::Wfdb)) else { return Ok(None) };
     let details = path.metadata().map_err(|error| Error::from(error).in_file(&input.name))?;
-    Ok((details.is_file() && format != Some(Format::Parquet)).then_some(details.len()))
+    Ok((details.is_file() && !matches!(format, Some(Format::Parquet | Format::Video)))
+        .then_some(details.len()))
 }
 
 /// The format that the options or the file's name give. Delimited text is what is left when all else fails.

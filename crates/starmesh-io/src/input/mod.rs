@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use flate2::bufread::MultiGzDecoder;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// One file, folder or pipe of a stream.
 pub struct Input {
@@ -25,6 +25,7 @@ enum Origin {
     Path(PathBuf),
     Memory(Memory),
     Stream(Box<dyn Read + Send>),
+    Camera(String),
 }
 
 #[derive(Clone)]
@@ -56,6 +57,16 @@ impl Input {
         Self { name: name.into(), origin: Origin::Memory(Memory(Arc::new(bytes))), constants: Vec::new() }
     }
 
+    /// A camera by its device, such as `/dev/video0`, or a stream of video by its address, such as `rtsp://host/live`.
+    pub fn camera(source: impl Into<String>) -> Self {
+        let source = source.into();
+        Self { name: without_secrets(&source), origin: Origin::Camera(source), constants: Vec::new() }
+    }
+
+    pub(crate) fn as_camera(&self) -> Option<&str> {
+        if let Origin::Camera(source) = &self.origin { Some(source) } else { None }
+    }
+
     /// The same bytes for a second reading, unless they can be read only once.
     pub(crate) fn again(&self) -> Option<Self> {
         let origin = match &self.origin {
@@ -73,7 +84,7 @@ impl Input {
     pub(crate) fn as_path(&self) -> Option<&Path> {
         match &self.origin {
             Origin::Path(path) => Some(path),
-            Origin::Memory(_) | Origin::Stream(_) => None,
+            Origin::Memory(_) | Origin::Stream(_) | Origin::Camera(_) => None,
         }
     }
 
@@ -88,6 +99,7 @@ impl Input {
             Origin::Path(path) => Box::new(File::open(path)?),
             Origin::Memory(bytes) => Box::new(io::Cursor::new(bytes)),
             Origin::Stream(stream) => stream,
+            Origin::Camera(_) => return Err(Error::usage("a camera cannot be read here")),
         };
         let mut bytes = BufReader::new(Counted { raw, progress: progress.clone() });
         // No text starts with gzip's first byte, so a slow pipe need not be awaited for the second.
@@ -96,6 +108,13 @@ impl Input {
             _ => Box::new(bytes),
         })
     }
+}
+
+/// An address without its password and its query, which messages must not repeat.
+fn without_secrets(address: &str) -> String {
+    let Some((scheme, rest)) = address.split_once("://") else { return address.to_owned() };
+    let rest = rest.rsplit('@').next().unwrap_or(rest);
+    format!("{scheme}://{}", rest.split('?').next().unwrap_or(rest))
 }
 
 pub(crate) type Bytes = Box<dyn BufRead + Send>;

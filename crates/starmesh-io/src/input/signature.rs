@@ -4,6 +4,8 @@ use crate::{Error, Format, Result};
 
 const SAVE_AS_TABLE: &str = "save its rows as CSV or Parquet";
 const CONVERT_SOUND: &str = "convert its sound, as with ffmpeg -i FILE sound.wav";
+const NAME_VIDEO: &str =
+    "end its name with .mp4 to read its frames, or convert its sound, as with ffmpeg -i FILE sound.wav";
 
 /// Binary formats that are not read: where their mark is, the mark, their name and the mend.
 const OTHERS: [(usize, &[u8], &str, &str); 19] = [
@@ -25,7 +27,7 @@ const OTHERS: [(usize, &[u8], &str, &str); 19] = [
     (0, b"\xff\xd8\xff", "a JPEG image", "name the folder that holds the images"),
     (0, b"OggS\0", "an Ogg file", CONVERT_SOUND),
     (0, b"ID3\x03", "an MP3 file", CONVERT_SOUND),
-    (4, b"ftyp", "an MP4 or QuickTime file", CONVERT_SOUND),
+    (4, b"ftyp", "an MP4 or QuickTime file", NAME_VIDEO),
 ];
 
 /// The format of a file that begins with `start`, unless it is text. One that was `named` is believed.

@@ -5,6 +5,7 @@ use std::io::Write;
 use super::writer::{Verdict, push_csv_cell};
 use crate::columns::names;
 use crate::formats::{self, Context};
+use crate::pictures::{EMBEDDING, Medium, PIXELS, THUMBNAIL};
 use crate::records::{Cell, Record, Step};
 use crate::{Checkpoint, Decimal, Input, Options, Result, Separator};
 
@@ -22,7 +23,12 @@ pub fn write_extended<'a>(
     out: &mut impl Write,
 ) -> Result<()> {
     let mut reader = formats::open(input, &Context { options: options.clone(), ..Context::default() })?;
-    let header = reader.header().clone();
+    let mut header = reader.header().clone();
+    // Nobody wants pictures in a spreadsheet. Their columns come last.
+    let is_saved = header.medium == Medium::Saved;
+    while header.names.pop_if(|name| is_saved && [THUMBNAIL, EMBEDDING, PIXELS].contains(&&**name)).is_some()
+    {
+    }
     let separator = match header.separator {
         Some(Separator::Semicolon) => b';',
         Some(Separator::Tab) => b'\t',
@@ -40,6 +46,9 @@ pub fn write_extended<'a>(
 
     let (mut record, mut row) = (Record::default(), 0);
     while let Step::Row | Step::Bad(_) = reader.read(&mut record, true)? {
+        if is_saved {
+            record.slots.truncate(header.names.len());
+        }
         (0..header.names.len()).for_each(|index| line.push_cell(record.cell(index)));
         let Verdict { prediction, confidence, basis, .. } = verdict(row);
         let confidence = ((confidence * 1e6).round() / 1e6).to_string();

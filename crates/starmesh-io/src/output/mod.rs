@@ -3,4 +3,5 @@
 pub(crate) mod events;
 pub(crate) mod extended;
 pub(crate) mod marks;
+pub(crate) mod vectors;
 pub(crate) mod writer;

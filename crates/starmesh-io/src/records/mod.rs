@@ -20,6 +20,7 @@ pub(crate) use sound::{Blocks, Sound};
 pub(crate) use split::{Split, Splitter};
 
 use crate::message::{Message, Position, counted, message};
+use crate::pictures::{Medium, Weights};
 use crate::values::number;
 use crate::values::time::Time;
 use crate::{Error, Result, Separator};
@@ -164,9 +165,17 @@ pub(crate) struct Header {
     pub has_ranges: bool,
     /// The format holds nothing but signals.
     pub is_recording: bool,
+    pub medium: Medium,
+    /// The network that made the rows, if any did.
+    pub weights: Option<Weights>,
 }
 
 impl Header {
+    /// Whether rows take so long to make that reading far ahead would keep the user waiting.
+    pub(crate) fn is_slow(&self) -> bool {
+        self.medium == Medium::Video || self.medium == Medium::Images && self.weights.is_some()
+    }
+
     pub(crate) fn numbered(count: usize, declared: Declared) -> Self {
         let columns = (1..=count).map(|number| (format!("column_{number}"), declared));
         Self { numbered: true, ..columns.collect() }

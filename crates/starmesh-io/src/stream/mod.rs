@@ -16,7 +16,7 @@ use crate::parser::Parser;
 use crate::stream::checks::Checks;
 use crate::stream::timeline::Timeline;
 use crate::values::number;
-use crate::{BadRows, Batch, Checkpoint, Error, Input, Missing, Options, Result, limits};
+use crate::{BadRows, Batch, Checkpoint, Error, Input, Missing, Options, Result, limits, pictures};
 
 /// Skipped rows are named one by one up to here, and after that only counted.
 const NAMED_BAD_ROWS: u64 = 5;
@@ -31,6 +31,7 @@ pub struct Stream {
     labels_are_ranges: bool,
     rate: Option<f64>,
     is_recording: bool,
+    rows_stand_alone: bool,
     codes: Codes,
     /// The features whose columns began empty.
     late: Vec<usize>,
@@ -78,7 +79,12 @@ impl Stream {
         context.is_label_elsewhere = table.as_ref().is_some_and(|table| table.has_label_column);
         let missing_values = context.options.missing_values.clone();
         let mut parser = Parser::open(inputs, context, &state)?;
+        if !parser.header.names.is_empty() {
+            pictures::check_options(options, &parser.header)?;
+        }
+        let suggestion = pictures::suggestion(options, &parser.header).filter(|_| state.layout.width() == 0);
         state.layout = parser.layout.clone();
+        state.seeing.weights = parser.header.weights.clone().or(state.seeing.weights);
         let (layout, timing) = (&state.layout, &parser.timing);
         let data = Data { layout, timing, options, is_resumed: state.rows > 0 };
         let labels =
@@ -93,6 +99,7 @@ impl Stream {
         timeline.expect(timing, &mut state.later.burst);
 
         let mut notices = std::mem::take(&mut parser.notices);
+        notices.extend(suggestion);
         notices.extend(labels.iter().flat_map(|labels| labels.notices.clone()));
         for mark in options.unlabelled.iter().filter(|mark| mark.contains(',')) {
             notices.push(message!("--unlabelled takes {} as one value; repeat it for several", quoted(mark)));
@@ -105,6 +112,7 @@ impl Stream {
         let stream = Self {
             rate: parser.timing.rate,
             is_recording: parser.header.is_recording,
+            rows_stand_alone: parser.header.is_slow() || parser.header.medium == pictures::Medium::Saved,
             codes: Codes::new(&missing_values, &parser.header, state.layout.width(), &state.later.deep),
             late: state.layout.placed().filter(|(_, column)| column.is_passed()).map(|(at, _)| at).collect(),
             missing: options.missing,
@@ -148,6 +156,11 @@ impl Stream {
     /// Whether the format holds nothing but signals, as WAV, FLAC and EDF do.
     pub fn is_recording(&self) -> bool {
         self.is_recording
+    }
+
+    /// Whether each row is a video's frame or an embedding: a whole observation, which needs no window.
+    pub fn rows_stand_alone(&self) -> bool {
+        self.rows_stand_alone
     }
 
     /// The rows of one key in a second, as the file states it or its first times show it.

@@ -15,6 +15,7 @@ use starmesh_io::{Batch, Source};
 use crate::args::{InputArgs, ModelArgs, NO_FREEZE, check_apart};
 use crate::console::Console;
 use crate::failure::{Failure, Result};
+use crate::opening;
 use findings::Findings;
 
 const SHOWN: &str = "Labels to show (they add up, and count for each key)";
@@ -119,14 +120,15 @@ fn share(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Eval {
-    pub(crate) fn run(self) -> Result {
+    pub(crate) fn run(mut self) -> Result {
+        self.input.quiet = self.quiet;
         check_apart("--report", self.report.as_deref(), self.input.paths())?;
         let mut options = self.input.options(false);
         (options.fully_labelled, options.needs_rate) = (true, true);
         let mut source = Source::open(self.input.inputs()?, &options, None)?;
         self.input.check_sharing(&source)?;
         let protocol = self.protocol(&source);
-        let are_a_recording = protocol.ranges || source.stream().is_recording();
+        let are_a_recording = opening::is_recording(&source, protocol.ranges);
         let rows = contenders::Rows { are_a_recording, rate: source.stream().rate() };
         let entrants = contenders::entrants(&self.model.given, &self.methods, rows)?;
         source.stream_mut().set_windowed(entrants.iter().any(|entrant| entrant.has_window));

@@ -87,7 +87,7 @@ pub(crate) struct Label {
     #[arg(long, value_name = "FILE", help_heading = STATE)]
     from: Option<PathBuf>,
 
-    /// Threads for the model; the answers are the same for any number [default: one a core]
+    /// Threads for the model and for pictures; the answers are the same for any number [default: one a core]
     #[arg(long, value_name = "N", help_heading = "Model")]
     threads: Option<NonZeroUsize>,
 }
@@ -100,7 +100,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl Label {
-    pub(crate) fn run(self) -> Result {
+    pub(crate) fn run(mut self) -> Result {
+        (self.input.threads, self.input.quiet) = (self.threads, self.output.quiet);
         let used = || self.input.paths().chain(self.state.as_deref()).chain(self.from.as_deref());
         self.output.check_apart_from(used())?;
         check_apart("--events", self.events.as_deref(), used().chain(self.output.output.as_deref()))?;

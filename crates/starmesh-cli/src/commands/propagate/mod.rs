@@ -65,7 +65,7 @@ pub(crate) struct Propagate {
     #[arg(long, value_name = "FILE", help_heading = "State")]
     state: Option<PathBuf>,
 
-    /// Threads for finding neighbours; the answers are the same for any number [default: one a core]
+    /// Threads for finding neighbours and for pictures; the answers are the same for any number [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
 }
@@ -101,7 +101,8 @@ fn for_whole_tables(flag: Arg) -> Arg {
 }
 
 impl Propagate {
-    pub(crate) fn run(self) -> Result {
+    pub(crate) fn run(mut self) -> Result {
+        (self.input.threads, self.input.quiet) = (self.threads, self.output.quiet);
         let used = || self.input.paths().chain(self.state.as_deref());
         self.output.check_apart_from(used())?;
         check_apart("--events", self.events.as_deref(), used().chain(self.output.output.as_deref()))?;

@@ -13,6 +13,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use super::Context;
 use crate::input::Bytes;
 use crate::message::Position;
+use crate::output::vectors::Provenance;
 use crate::records::{Declared, Header, Reader, Record, Step};
 use crate::{Error, Result, limits};
 
@@ -76,6 +77,11 @@ impl Parquet {
             columns.push((index, is_vector));
             index += if is_vector { SPARK_VECTOR.len() } else { 1 };
         }
+        let notes = file.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+        notes
+            .filter(|note| note.key == Provenance::KEY)
+            .filter_map(|note| note.value.as_deref())
+            .for_each(|text| Provenance::apply(text, &mut header));
         let groups = 0..file.num_row_groups();
         Ok(Self {
             header,

@@ -1,0 +1,140 @@
+//! The rows as Parquet: the passed columns and the label as text, and then a list of floats.
+
+use std::fs::File;
+use std::io;
+use std::sync::Arc;
+
+use parquet::basic::{ConvertedType, Repetition, Type as Physical};
+use parquet::data_type::{ByteArray, ByteArrayType, FloatType};
+use parquet::errors::Result;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::Type;
+use serde::{Deserialize, Serialize};
+
+use super::Sink;
+use crate::columns::names;
+use crate::pictures::{EMBEDDING, Medium, PIXELS, THUMBNAIL, Weights};
+use crate::records::{Declared, Header};
+use crate::{Batch, Stream};
+
+/// A group of rows is written once it has this many values.
+const GROUP_VALUES: usize = 1 << 20;
+
+/// What the file must say for its rows to be read as the pictures would have been.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Provenance {
+    weights: Option<Weights>,
+    rate: Option<f64>,
+    ranges: bool,
+}
+
+impl Provenance {
+    pub(crate) const KEY: &str = "starmesh.pictures";
+
+    pub(crate) fn apply(text: &str, header: &mut Header) {
+        let Ok(Self { weights, rate, ranges }) = serde_json::from_str(text) else { return };
+        for (name, declared) in header.names.iter().zip(&mut header.declared) {
+            *declared =
+                if [EMBEDDING, PIXELS].contains(&&**name) { Declared::Numeric } else { Declared::Aside };
+        }
+        (header.medium, header.weights, header.has_ranges) = (Medium::Saved, weights, ranges);
+        header.rate = rate.filter(|&rate| rate > 0.0);
+    }
+}
+
+pub(super) struct Parquet {
+    file: SerializedFileWriter<File>,
+    /// Each column of text: which passed cell it has, or none for the label, and its cells in this group.
+    texts: Vec<(Option<usize>, Vec<ByteArray>)>,
+    values: Vec<f32>,
+    width: usize,
+}
+
+impl Parquet {
+    pub(super) fn new(file: File, stream: &Stream) -> io::Result<Self> {
+        let mut columns: Vec<_> =
+            stream.passed_columns().enumerate().map(|(at, name)| (Some(at), name)).collect();
+        let label = stream.checkpoint().label_column().unwrap_or(names::DEFAULT_LABEL);
+        columns.retain(|(_, name)| *name != label);
+        columns.push((None, label));
+        columns.sort_by_key(|(_, name)| *name == THUMBNAIL);
+
+        let weights = stream.checkpoint().seeing.weights.clone();
+        let schema = schema(&columns, if weights.is_some() { EMBEDDING } else { PIXELS })?;
+        let provenance = Provenance { weights, rate: stream.rate(), ranges: stream.labels_are_ranges() };
+        let note = KeyValue::new(Provenance::KEY.to_owned(), serde_json::to_string(&provenance)?);
+        let properties = WriterProperties::builder()
+            .set_dictionary_enabled(false)
+            .set_key_value_metadata(Some(vec![note]));
+        Ok(Self {
+            file: SerializedFileWriter::new(file, schema, Arc::new(properties.build()))?,
+            texts: columns.into_iter().map(|(cell, _)| (cell, Vec::new())).collect(),
+            values: Vec::new(),
+            width: stream.width().max(1),
+        })
+    }
+
+    fn write_group(&mut self) -> Result<()> {
+        let (mut group, mut texts) = (self.file.next_row_group()?, self.texts.iter_mut());
+        while let Some(mut column) = group.next_column()? {
+            if let Some((_, cells)) = texts.next() {
+                let present: Vec<_> = cells.iter().map(|cell| i16::from(!cell.is_empty())).collect();
+                cells.retain(|cell| !cell.is_empty());
+                column.typed::<ByteArrayType>().write_batch(&std::mem::take(cells), Some(&present), None)?;
+            } else {
+                let goes_on: Vec<_> =
+                    (0..self.values.len()).map(|at| i16::from(at % self.width > 0)).collect();
+                column.typed::<FloatType>().write_batch(
+                    &self.values,
+                    Some(&vec![1; goes_on.len()]),
+                    Some(&goes_on),
+                )?;
+                self.values.clear();
+            }
+            column.close()?;
+        }
+        group.close().map(drop)
+    }
+}
+
+fn schema(texts: &[(Option<usize>, &str)], vector: &str) -> Result<Arc<Type>> {
+    let text = |name| {
+        Type::primitive_type_builder(name, Physical::BYTE_ARRAY).with_converted_type(ConvertedType::UTF8)
+    };
+    let group = |name, repetition, field: Type| {
+        Type::group_type_builder(name).with_repetition(repetition).with_fields(vec![Arc::new(field)])
+    };
+    let element =
+        Type::primitive_type_builder("element", Physical::FLOAT).with_repetition(Repetition::REQUIRED);
+    let items = group("list", Repetition::REPEATED, element.build()?).build()?;
+    let list = group(vector, Repetition::REQUIRED, items).with_converted_type(ConvertedType::LIST);
+    let fields = texts.iter().map(|&(_, name)| text(name).build()).chain([list.build()]);
+    let fields = fields.map(|field| field.map(Arc::new)).collect::<Result<_>>()?;
+    Type::group_type_builder("schema").with_fields(fields).build().map(Arc::new)
+}
+
+impl Sink for Parquet {
+    fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        for row in batch.usable_rows() {
+            for (cell, cells) in &mut self.texts {
+                cells
+                    .push(cell.map_or(row.label(), |cell| row.passed().nth(cell)).unwrap_or_default().into());
+            }
+            self.values.extend(row.features().into_iter().flatten().map(|&value| value as f32));
+            // Groups end at the same rows however they came, so that the same pictures give the same file.
+            if self.values.len() >= GROUP_VALUES {
+                self.write_group()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> io::Result<()> {
+        if !self.values.is_empty() {
+            self.write_group()?;
+        }
+        Ok(self.file.close().map(drop)?)
+    }
+}

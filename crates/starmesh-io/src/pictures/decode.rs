@@ -1,0 +1,44 @@
+//! A picture in memory: upright, and with nothing transparent.
+
+use std::path::Path;
+
+use image::{DynamicImage, ImageDecoder, ImageReader, ImageResult, Limits, RgbImage};
+
+use super::Picture;
+use crate::message::quoted;
+
+pub(super) fn decode(picture: Picture) -> Result<DynamicImage, String> {
+    match picture {
+        Picture::File { path, name } => {
+            read(&path).map_err(|cause| format!("cannot read the image {}: {cause}", quoted(&name)))
+        }
+        Picture::Frame { width, height, rgb } => RgbImage::from_raw(width, height, rgb)
+            .map(Into::into)
+            .ok_or_else(|| "the frame is cut short".into()),
+    }
+}
+
+fn read(path: &Path) -> ImageResult<DynamicImage> {
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(crate::limits::IMAGE_BYTES);
+    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
+    reader.limits(limits.clone());
+    let mut decoder = reader.into_decoder()?;
+    limits.reserve(decoder.total_bytes())?;
+    let orientation = decoder.orientation()?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+    let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
+    if image.color().has_alpha() {
+        // What is clear shows white, as on a page. That comes before scaling, which would mix hidden colours in.
+        limits.reserve(8 * u64::from(image.width()) * u64::from(image.height()))?;
+        let mut pixels = image.into_rgba16();
+        for image::Rgba([red, green, blue, alpha]) in pixels.pixels_mut() {
+            let over_white =
+                |value: u16| u16::MAX - (u32::from(!value) * u32::from(*alpha) / u32::from(u16::MAX)) as u16;
+            (*red, *green, *blue) = (over_white(*red), over_white(*green), over_white(*blue));
+        }
+        image = if is_deep { pixels.into() } else { DynamicImage::from(pixels).into_rgb8().into() };
+    }
+    Ok(image)
+}
