@@ -136,6 +136,11 @@ impl Table {
         &self.values
     }
 
+    /// One of the passed-through cells, for every row of the input.
+    pub fn column(&self, cell: usize) -> impl Iterator<Item = &str> {
+        self.stored().filter_map(move |row| self.cells_of(&row).nth(cell))
+    }
+
     /// Whether any row has a label.
     pub fn has_labels(&self) -> bool {
         !self.classes.is_empty()

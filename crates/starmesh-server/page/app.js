@@ -9,6 +9,7 @@ import { ask, guarded, show } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { loadLabels, offerDownloads, openFiles } from "./files.js";
 import { quoted } from "./format.js";
+import { showGallery, watchGallery } from "./gallery.js";
 import { watchChart, watchOverview } from "./gestures.js";
 import { watchKeys } from "./keys.js";
 import { showLabeller, watchLabeller } from "./labeller.js";
@@ -20,6 +21,7 @@ import { editReading } from "./reading.js";
 import { Recording } from "./recording.js";
 import { Session } from "./session.js";
 import { Stream } from "./stream.js";
+import { showStrip } from "./strip.js";
 
 const library = new Library();
 /** @type {Session | null} */
@@ -54,7 +56,8 @@ onChange(() => {
   const isReady = session?.source.state === "ready";
   $("welcome").hidden = session !== null || library.entries?.length !== 0;
   $("heading").hidden = $("notices").hidden = !session;
-  $("work").hidden = !isReady;
+  $("work").hidden = !isReady || session?.source.isGallery;
+  $("gallery").hidden = !isReady || !session?.source.isGallery;
   if (!session) return;
   if (isReady) showWork(session);
   showHeading(session, library.isSilent);
@@ -66,10 +69,13 @@ function showWork(session) {
   const { source, editor, viewport } = session;
   session.fit();
   greet(session);
+  showClassEditor(session);
+  if (source.isGallery) return showGallery(session);
+  $("strip").hidden = !source.hasThumbnails;
+  if (source instanceof Recording && source.hasThumbnails) showStrip(session, source);
   drawOverview(session);
   drawChart(session);
   showLabeller(session);
-  showClassEditor(session);
   showPanels(session);
   $("undo").disabled = !editor.done.length;
   $("redo").disabled = !editor.undone.length;
@@ -113,6 +119,10 @@ const BUTTONS = {
   channels: () => chooseChannels(current()),
   columns: () => editReading(/** @type {Recording} */ (current().source)),
   "edit-classes": editClasses,
+  "gallery-edit": editClasses,
+  "gallery-load": () => $("labels-file").click(),
+  "gallery-undo": TOOLS.undo,
+  "gallery-redo": TOOLS.redo,
   downloads: () => offerDownloads(current()),
   delete: deleteSource,
 };
@@ -144,6 +154,7 @@ document.ondrop = guarded((/** @type {DragEvent} */ event) => {
 watchChart(current);
 watchOverview(current);
 watchLabeller(current);
+watchGallery(current);
 watchKeys(() => session);
 $("filter").oninput = changed;
 window.onresize = changed;

@@ -92,6 +92,22 @@ export class Editor {
     return this.#commit(`Loaded ${counted(marks.length, "mark")}`, () => placing(this.source.marks, marks));
   }
 
+  /**
+   * Gives each of a gallery's rows a mark of its own, or takes their marks away.
+   * @param {number[]} rows @param {string | null} label
+   */
+  labelImages(rows, label) {
+    const images = counted(rows.length, "image");
+    return this.#commit(
+      label === null ? `Removed the label of ${images}` : `Labelled ${images} ${quoted(label)}`,
+      () => {
+        const own = rows.map((row) => ({ first: row, last: row, label: label ?? "" }));
+        const { removed, added } = placing(this.source.marks, own);
+        return { removed, added: label === null ? added.slice(own.length) : added };
+      },
+    );
+  }
+
   /** @param {string} from @param {string} to */
   rename(from, to) {
     const isMerge = this.source.classes.includes(to);

@@ -51,7 +51,7 @@ export function offerDownloads({ source }) {
         ["Segments", "The start, end and class of each stretch", "downloads/segments", `${name}-segments.csv`],
         ["Marks", "Your own marks, for --labels", "downloads/marks", `${name}-marks.csv`],
         ["State", state, "downloads/state", `${name}.state`],
-      ]
+      ].filter(([title]) => title !== "Segments" || !source.isGallery)
     : [
         ["Marks", "The stream's labels, for --labels", "labels?format=csv", `${name}-marks.csv`],
         ["State", state, "snapshot", `${name}.state`],
@@ -68,6 +68,8 @@ export function offerDownloads({ source }) {
   $("downloads-list").replaceChildren(...offers.map(offer));
   $("downloads-note").replaceChildren();
   $("go-live").hidden = $("command").hidden = !isRecording || !source.marks.length;
+  // The table of pictures was made for the page, so the user has no such file.
+  $("command").hidden ||= source.hasThumbnails;
   if (isRecording) $("command").textContent = `# The same answers\n${commandFor(source.document, `${name}-marks.csv`)}`;
   $("live-name").value = name;
   $("go-live").onsubmit = guarded(async (event) => {

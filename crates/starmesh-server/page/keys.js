@@ -3,6 +3,7 @@
 import { guarded, tell } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { clamp } from "./format.js";
+import { galleryKey } from "./gallery.js";
 
 /** @import { Session } from "./session.js" */
 /** @typedef {(session: Session, event: KeyboardEvent) => unknown} Command */
@@ -75,6 +76,9 @@ export function watchKeys(current) {
   document.onkeydown = (event) => {
     const session = current();
     if (session?.source.state !== "ready" || document.querySelector("dialog[open]") || !event.key) return;
+    if (session.source.isGallery && !((event.ctrlKey || event.metaKey) && /^[yz]$/i.test(event.key))) {
+      return galleryKey(session, event);
+    }
     const command = commandFor(session, event);
     if (command) {
       event.preventDefault();

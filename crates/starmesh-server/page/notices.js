@@ -19,7 +19,7 @@ export function showHeading({ source, palette }, isSilent) {
   setText($("status"), isSilent ? "" : source.status);
   $("actions").hidden = source.state === "missing";
   $("downloads").hidden = !isReady;
-  $("columns").hidden = !isReady || !(source instanceof Recording);
+  $("columns").hidden = !isReady || source.hasThumbnails || !(source instanceof Recording);
   const now = isReady && !(source instanceof Recording) ? source.events[0]?.label : undefined;
   render($("now"), [now, palette.colour(now ?? null)], () =>
     now ? [dot(palette.colour(now)), clipped(now, "strong")] : [],

@@ -6,6 +6,7 @@ import { Clock } from "./clock.js";
 import { count, counted } from "./format.js";
 import { edited } from "./marks.js";
 import { PATIENCE, Source } from "./source.js";
+import { Thumbnails } from "./thumbnails.js";
 
 /** @import { Edit, Mark } from "./marks.js" */
 
@@ -16,6 +17,9 @@ export class Recording extends Source {
   outline = null;
   /** @type {{name: string, rows: number, segments: number}[]} */
   totals = [];
+  /** @type {any} A gallery's `classes` and `confidences` by row, and the `names` that the former count. */
+  answers = null;
+  thumbnails = new Thumbnails(this);
   /** Whether nothing had been done to it when it was opened. */
   isNew = false;
   #rowsRead = 0;
@@ -32,7 +36,9 @@ export class Recording extends Source {
 
   get facts() {
     const { rate } = this.outline;
+    if (this.isGallery) return [counted(this.end, "image")];
     const pace = rate ? [`${Number(rate.toPrecision(4))} Hz`] : [];
+    if (this.hasThumbnails) return [counted(this.end, "frame"), ...pace];
     return [counted(this.end, "row"), counted(this.channels.length, "channel"), ...pace];
   }
 
@@ -108,9 +114,11 @@ export class Recording extends Source {
       this.#step("summary", (summary) => {
         reached.summary = summary.revision;
         Object.assign(this, { totals: summary.classes, warnings: summary.warnings, version: `${summary.revision}` });
+        this.answers = summary.gallery;
         this.isStale = summary.revision !== this.document.revision;
       });
-    } else if (reached.looks !== revision) {
+    } else if (this.isGallery) return;
+    else if (reached.looks !== revision) {
       this.#step("looks", ({ looks, unknown }) => {
         reached.looks = revision;
         if (revision === this.document.revision) Object.assign(this, { looks, unknown });
@@ -138,7 +146,7 @@ export class Recording extends Source {
     this.outline = outline;
     this.state = outline.problem ? "unreadable" : "ready";
     if (outline.problem) return;
-    this.end = outline.rows;
+    Object.assign(this, { end: outline.rows, hasThumbnails: outline.has_thumbnails, isGallery: outline.is_gallery });
     this.channels = Array.from({ length: outline.width }, (_, place) => outline.features[place] ?? `${place + 1}`);
     const byRate = outline.rate ? new Clock("elapsed") : null;
     this.clock = outline.first_time === null ? byRate : Clock.like(outline.first_time);

@@ -4,6 +4,7 @@ import { changed } from "./changes.js";
 import { tell } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { Editor } from "./editor.js";
+import { Gallery } from "./gallery.js";
 import { overlap } from "./marks.js";
 import { Palette } from "./palette.js";
 import { runsOf, Summary } from "./summary.js";
@@ -14,6 +15,8 @@ import { Viewport } from "./viewport.js";
 /** @import { Stream } from "./stream.js" */
 
 const FIRST_LANES = 8;
+/** An embedding's numbers mean little, but a couple show where the scene changes. */
+const LANES_OF_VIDEO = 2;
 
 export class Session {
   /** What is drawn for one session is never taken for another's. */
@@ -34,6 +37,7 @@ export class Session {
     this.source = source;
     this.viewport = new Viewport(source);
     this.editor = new Editor(source);
+    this.gallery = new Gallery(/** @type {Recording} */ (source));
     this.detail = new Summary(source, 50);
     this.overview = new Summary(source, 1000);
     const { chosen, first, span } = JSON.parse(sessionStorage.getItem(source.path) ?? "{}");
@@ -59,7 +63,8 @@ export class Session {
   get lanes() {
     const { channels } = this.source;
     const chosen = (this.chosen ?? []).map((name) => channels.indexOf(name)).filter((place) => place >= 0);
-    return chosen.length ? chosen.sort((a, b) => a - b) : [...channels.keys()].slice(0, FIRST_LANES);
+    const atFirst = this.source.hasThumbnails ? LANES_OF_VIDEO : FIRST_LANES;
+    return chosen.length ? chosen.sort((a, b) => a - b) : [...channels.keys()].slice(0, atFirst);
   }
 
   /** The finest view that has all the rows in the viewport, or else any. */

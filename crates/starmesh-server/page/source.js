@@ -32,6 +32,9 @@ export class Source {
   clock = null;
   /** Whether the times are the input's own, and so make an axis. */
   hasOwnTimes = true;
+  /** Whether each row is a picture, and whether those are in no order, and so shown as a grid. */
+  hasThumbnails = false;
+  isGallery = false;
   /** Views are fetched again when this changes. */
   version = "";
   /** Whether the answers are older than the marks. */

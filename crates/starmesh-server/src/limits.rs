@@ -51,6 +51,8 @@ pub(crate) const RECORDING_MEMORY: usize = 4095 * MIB;
 pub(crate) const RECORDING_FILES: usize = 32;
 pub(crate) const FILE_NAME_BYTES: usize = 240;
 pub(crate) const MARKS: usize = 10_000;
+/// Thumbnails in one reply.
+pub(crate) const THUMBNAILS: usize = 200;
 /// Recordings that may be arriving at once.
 pub(crate) const UPLOADS: usize = 4;
 /// Requests that may work on recordings at once. Others wait.

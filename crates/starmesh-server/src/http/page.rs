@@ -34,9 +34,9 @@ macro_rules! scripts {
 }
 
 const SCRIPTS: &[(&str, &str, &str)] = scripts! {
-    api app axis changes channels chart classes clock dialogs dom editor files format
+    api app axis changes channels chart classes clock dialogs dom editor files format gallery
     gestures keys labeller library marks names notices overview palette panels plot reading recording
-    session source stream summary viewport
+    session source stream strip summary thumbnails viewport
 };
 
 pub(super) fn files() -> Router<Arc<App>> {

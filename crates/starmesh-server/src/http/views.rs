@@ -24,6 +24,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/page/recordings/{name}/summary", derived(Recording::summary))
         .route("/page/recordings/{name}/looks", derived(Recording::looks))
         .route("/page/recordings/{name}/estimate", derived(Recording::estimate))
+        .route("/page/recordings/{name}/thumbnails", get(thumbnails))
         .route("/page/recordings/{name}/view", get(recording_view))
         .route("/page/recordings/{name}/labels", post(read_marks))
         .route("/page/recordings/{name}/stream", post(start_stream))
@@ -49,6 +50,20 @@ async fn recording_status(State(app): Shared, Path(name): Name) -> Result<Json> 
 
 async fn recording_view(State(app): Shared, Path(name): Name, Query(scope): Query<Scope>) -> Result<Json> {
     app.with_recording(&name, move |recording| Json::encode(&recording.view(&scope)?)).await
+}
+
+#[derive(Deserialize)]
+struct Wanted {
+    /// Numbers, with commas between.
+    rows: String,
+}
+
+async fn thumbnails(State(app): Shared, Path(name): Name, Query(wanted): Query<Wanted>) -> Result<Json> {
+    let rows = wanted.rows.split(',').map(str::parse).collect::<Result<Vec<u64>, _>>();
+    let rows = rows.map_err(|_| Refusal::invalid("rows: expected numbers, with commas between"))?;
+    app.with_recording(&name, move |recording| recording.thumbnails(&rows))
+        .await
+        .map(|value| Json::of(&value))
 }
 
 #[derive(Deserialize)]

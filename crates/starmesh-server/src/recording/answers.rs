@@ -10,7 +10,7 @@ use starmesh_driver::{Answered, Keys, Rows, Settings};
 
 use super::contents::Contents;
 use super::problem::control;
-use super::{Document, Mark};
+use super::{Document, Mark, pictures};
 use crate::refusal::Result;
 use crate::view::View;
 
@@ -31,15 +31,17 @@ pub(super) struct Segment {
     pub class: u16,
 }
 
-/// The options of `starmesh propagate`, when its labels are ranges.
-pub(super) fn options() -> Options {
-    Settings::default().for_recording().provisional().clone()
-}
-
 impl Contents {
+    /// The options of `starmesh propagate`, for these rows and marks.
+    pub(super) fn options(&self) -> Options {
+        let settings =
+            if self.rows_stand_alone { Settings::default() } else { Settings::default().for_recording() };
+        settings.provisional().clone()
+    }
+
     /// The rows as the reader would give them, with `marks` as its file of labels.
     pub(super) fn marked<'a>(&'a self, marks: impl IntoIterator<Item = &'a Mark>) -> Rows<'a> {
-        let mut rows = self.table.rows(true);
+        let mut rows = self.table.rows(!self.is_gallery);
         rows.labels = vec![None; rows.len()];
         marks.into_iter().for_each(|mark| rows.labels[self.places(mark.rows())].fill(Some(&mark.label)));
         rows
@@ -63,7 +65,7 @@ impl Answers {
     pub(super) fn new(contents: Arc<Contents>, document: Arc<Document>) -> Result<Self> {
         let answered = match document.marks.is_empty() {
             true => Answered::default(),
-            false => contents.propagate(&document.marks, &options())?,
+            false => contents.propagate(&document.marks, &contents.options())?,
         };
         let segment = |(_, event): (_, Event)| {
             let class = document.classes.iter().position(|class| class == event.class)?;
@@ -100,6 +102,11 @@ impl Answers {
             .map(|(name, (rows, segments))| json!({ "name": name, "rows": rows, "segments": segments }));
         let warnings =
             Value::from_iter(self.answered.warnings().iter().map(|warning| warning.worded(control)));
-        json!({ "revision": self.document.revision, "classes": Value::from_iter(classes), "warnings": warnings })
+        json!({
+            "revision": self.document.revision,
+            "classes": Value::from_iter(classes),
+            "warnings": warnings,
+            "gallery": self.contents.is_gallery.then(|| pictures::gallery(self)),
+        })
     }
 }

@@ -40,7 +40,10 @@ pub(super) struct Contents {
     labelled_rows: u64,
     /// The channels that may hold classes rather than measurements.
     suspects: Vec<String>,
-    passed: Vec<String>,
+    pub passed: Vec<String>,
+    /// The rows are pictures in no order, so marks are no ranges.
+    pub is_gallery: bool,
+    pub rows_stand_alone: bool,
     notices: Vec<String>,
 }
 
@@ -79,6 +82,12 @@ impl Contents {
         read.names = stream.feature_names().unwrap_or_default();
         read.passed = stream.passed_columns().map(String::from).collect();
         (read.rate, read.checkpoint) = (stream.rate(), stream.checkpoint().clone());
+        if read.has_thumbnails() && read.labelled_rows == 0 {
+            // Saved pictures always have a column of labels, and the page asks for labels itself.
+            read.notices.retain(|notice| !notice.contains("no row was labelled"));
+        }
+        read.is_gallery = read.has_thumbnails() && read.seconds(0).is_none();
+        read.rows_stand_alone = read.is_gallery || stream.rows_stand_alone();
         let column = |channel| read.table.values().iter().skip(channel).step_by(read.width).copied();
         let suspects =
             read.names.iter().enumerate().filter(|&(channel, _)| looks_like_classes(column(channel)));
@@ -146,6 +155,8 @@ impl Contents {
             "labelled_rows": self.labelled_rows,
             "first_time": self.first_time,
             "rate": self.rate,
+            "has_thumbnails": self.has_thumbnails(),
+            "is_gallery": self.is_gallery,
             "notices": self.notices,
         })
     }

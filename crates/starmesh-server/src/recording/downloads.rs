@@ -7,7 +7,7 @@ use starmesh::Model;
 use starmesh_driver::{Keys, Models, Reporting};
 use starmesh_io::{EventLine, Input, Mark, MarkFormat, OutputFormat, Verdict, write_extended, write_marks};
 
-use super::{Recording, answers};
+use super::Recording;
 use crate::refusal::{Refusal, Result};
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -27,6 +27,12 @@ impl Recording {
             Download::Segments => self.write_segments(out),
             Download::Marks => {
                 let document = self.document();
+                // Other marks can be had even if the file cannot be read.
+                let may_be_gallery = document.files.iter().any(|file| file.name.ends_with(".parquet"));
+                let contents = may_be_gallery.then(|| self.contents(&document).ok()).flatten();
+                if let Some(gallery) = contents.filter(|contents| contents.is_gallery) {
+                    return Ok(gallery.write_gallery_marks(&document.marks, out)?);
+                }
                 let marks = document.marks.iter().map(|mark| Mark::new(&mark.label, mark.first, mark.last));
                 Ok(write_marks(out, MarkFormat::Csv, None, &marks.collect::<Vec<_>>())?)
             }
@@ -66,7 +72,7 @@ impl Recording {
     fn replay(&self) -> Result<Models> {
         let document = self.document();
         let contents = self.contents(&document)?;
-        let mut models = Models::new(answers::options().build()?, Keys::None);
+        let mut models = Models::new(contents.options().build()?, Keys::None);
         models.name_columns(&contents.names)?;
         contents.table.replay(&contents.marked(&document.marks), &mut models)?;
         models.set_checkpoint(contents.checkpoint.to_bytes());

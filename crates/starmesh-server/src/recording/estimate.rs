@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
+use super::Mark;
 use super::contents::Contents;
-use super::{Mark, answers};
 use crate::refusal::{Refusal, Result};
 
 /// The recording is labelled this many times at most, each time without some of its marks.
@@ -29,7 +29,7 @@ pub(super) fn hold_out(contents: &Contents, marks: &[Mark], is_current: impl Fn(
             return Err(Refusal::conflict("the marks have changed"));
         }
         let those = |hidden| marks.iter().zip(&fold_of).filter(move |(_, own)| (**own == fold) == hidden);
-        let answered = contents.propagate(those(false).map(|(mark, _)| mark), &answers::options())?;
+        let answered = contents.propagate(those(false).map(|(mark, _)| mark), &contents.options())?;
         for (mark, _) in those(true) {
             let places = contents.places(mark.rows());
             let is_right =

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use starmesh::Event;
 
 use super::Mark;
-use super::answers::{self, Answers, Segment};
+use super::answers::{Answers, Segment};
 use crate::refusal::Result;
 
 const LISTED: usize = 5;
@@ -51,7 +51,7 @@ pub(super) fn find(answers: &Answers) -> Result<Value> {
     let marks = &answers.document.marks;
     let mut lengths: Vec<_> = marks.iter().map(|mark| mark.last + 1 - mark.first).collect();
     lengths.sort_unstable();
-    let Some(&usual) = lengths.get(lengths.len() / 2) else {
+    let Some(&usual) = lengths.get(lengths.len() / 2).filter(|_| !answers.contents.is_gallery) else {
         return Ok(json!({ "looks": [], "unknown": [] }));
     };
 
@@ -99,7 +99,7 @@ fn doubt<'a>(answers: &'a Answers, segment: &Segment, rows: Range<u64>) -> Look<
 
 /// Those of `propagate --unknown`. They come from a run of their own, so that the answers stay plain `propagate`'s.
 fn unknown_stretches(Answers { contents, document, .. }: &Answers) -> Result<Vec<Look<'static>>> {
-    let mut options = answers::options();
+    let mut options = contents.options();
     options.set("unknown", UNKNOWN)?;
     let answered = contents.propagate(&document.marks, &options)?;
     let name = |column: usize| {

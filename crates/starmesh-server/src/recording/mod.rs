@@ -7,6 +7,7 @@ mod document;
 mod downloads;
 mod estimate;
 mod looks;
+mod pictures;
 mod problem;
 mod shelf;
 mod suspects;
@@ -26,10 +27,10 @@ use serde_json::{Value, json};
 pub(crate) use shelf::Shelf;
 use starmesh_driver::StateFile;
 
-use crate::lock;
 use crate::refusal::{Refusal, Result};
 use crate::stream::InputOptions;
 use crate::view::{Scope, View};
+use crate::{limits, lock};
 
 const DOCUMENT: &str = "document.json";
 const FILES: &str = "files";
@@ -126,6 +127,10 @@ impl Recording {
         Ok(self.answers()?.summary())
     }
 
+    pub(crate) fn thumbnails(&self, rows: &[u64]) -> Result<Value> {
+        Ok(self.contents(&self.document())?.thumbnails(rows))
+    }
+
     /// The stretches that are most worth a look.
     pub(crate) fn looks(&self) -> Result<Value> {
         let answers = self.answers()?;
@@ -148,7 +153,10 @@ impl Recording {
         if let Some((name, bytes)) = labels {
             fs::write(options.labels.insert(folder.path().join(shelf::plain_name(name)?)), bytes)?;
         }
-        contents::read_marks(&self.path(&document), &options)
+        let marks = contents::read_marks(&self.path(&document), &options)?;
+        let is_gallery = self.contents(&document).is_ok_and(|contents| contents.is_gallery);
+        let fits = pictures::singly(&marks).nth(limits::MARKS).is_none();
+        Ok(if is_gallery && fits { pictures::singly(&marks).collect() } else { marks })
     }
 
     fn answers(&self) -> Result<Arc<Answers>> {

@@ -1,11 +1,14 @@
 //! `starmesh annotate`: opens recordings in the page.
 
+mod pictures;
+
 use std::io::{self, IsTerminal};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use starmesh_server::{Server, Settings};
 
+use self::pictures::PictureArgs;
 use super::serve::{ADDRESS, DATA, address, failure};
 use crate::failure::{Failure, Result};
 use crate::signals::Signals;
@@ -16,6 +19,8 @@ Examples:
       Mark each state once in the browser, and see the rest filled in. The same command later finds the marks again.
   starmesh annotate walk.csv --labels marks.csv
       Starts from marks that were made elsewhere.
+  starmesh annotate photos --embed dinov2-small
+      A folder of images as a grid. A video opens with a strip of its frames.
 
 How a file is read is set in the page. Environment: STARMESH_TOKEN.";
 
@@ -30,6 +35,9 @@ pub(crate) struct Annotate {
     /// Start the one FILE from the marks in this file, if it has none yet
     #[arg(long, value_name = "FILE", requires = "files")]
     labels: Option<PathBuf>,
+
+    #[command(flatten)]
+    pictures: PictureArgs,
 
     /// The store's folder, which keeps the recordings and their marks
     #[arg(long, value_name = "FOLDER", default_value = DATA)]
@@ -51,6 +59,11 @@ impl Annotate {
                 "--labels is for one FILE; load the others' marks in the page".into(),
             ));
         }
+        if (self.pictures.embed.is_some() || self.pictures.fps.is_some())
+            && !self.files.iter().any(|file| pictures::are_pictures(file))
+        {
+            return Err(Failure::Usage("--embed and --fps are for a folder of images or a video".into()));
+        }
         let records =
             self.files.iter().map(|file| files_of(file).map_err(|error| Failure::in_file(file, error)));
         let records = records.collect::<Result<Vec<_>>>()?;
@@ -59,7 +72,10 @@ impl Annotate {
         let server = Server::bind(settings).map_err(failure)?;
 
         let mut first = None;
-        for (file, files) in self.files.iter().zip(records) {
+        for (file, mut files) in self.files.iter().zip(records) {
+            if pictures::are_pictures(file) {
+                files = vec![pictures::table(file, &self.pictures, &self.data)?];
+            }
             let added = server.add_recording(&files, self.labels.as_deref());
             first.get_or_insert(added.map_err(|error| Failure::in_file(file, error))?);
         }
@@ -85,9 +101,7 @@ fn files_of(path: &Path) -> io::Result<Vec<PathBuf>> {
         files.retain(|file| file.file_stem() == header.file_stem() && file.is_file());
         files.sort();
         Ok(files)
-    } else if path.metadata()?.is_dir() {
-        Err(io::Error::other("this is a folder; name the recordings in it"))
     } else {
-        Ok(vec![path.to_owned()])
+        path.metadata().map(|_| vec![path.to_owned()])
     }
 }
