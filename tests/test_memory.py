@@ -1,5 +1,6 @@
 """Memory does not grow with a stream's length, and grows gently with its keys."""
 
+import json
 import resource
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from serving import starmesh
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -58,6 +60,7 @@ def test_ten_thousand_interleaved_keys_fit_in_200_mb(binary, tmp_path):
         binary, flags, [header("sensor", 50) + blocks[0], *blocks[1:2], *blocks[2:] * 10]
     )
     assert megabytes < 200 and answers[-1].startswith("119999,9999,")
+    assert json.loads(starmesh("inspect", tmp_path / "state", "--json").stdout)["rows"] == 120_000
 
 
 def run_within(binary, gigabytes, *args, text):

@@ -1,7 +1,7 @@
 """States that earlier releases saved open whole, and carry on.
 
 Each folder `data/state-N` is frozen. Its `expected.json` has, for each state, the flags that made it, what
-`inspect` said of it, and the predictions that followed on `later.csv`.
+`inspect` said of it, its labels if it has a ledger, and the predictions that followed on `later.csv`.
 """
 
 import json
@@ -31,6 +31,8 @@ def includes(found, expected):
 def test_a_stored_state_carries_on(label, tmp_path, fixture, expected):
     state = shutil.copy(fixture, tmp_path)
     assert includes(json.loads(starmesh("inspect", state, "--json").stdout), expected["inspect"])
+    if "export" in expected:
+        assert starmesh("labels", "export", state).stdout == expected["export"]
     answers = label(fixture.with_name("later.csv"), "--state", state)
     assert int(answers.row[0]) == expected["inspect"]["rows"]
     # Other processors round differently, which may turn a near tie.

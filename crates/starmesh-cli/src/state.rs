@@ -25,13 +25,9 @@ pub(crate) fn claim(path: &Path) -> Result<StateFile> {
 
 pub(crate) fn save(file: &StateFile, models: &mut Models, checkpoint: &Checkpoint) -> Result {
     models.set_checkpoint(checkpoint.to_bytes());
-    write(file, &models.to_bytes())
+    file.save(&models.to_bytes()).map_err(|error| unsaved(file.path(), &error))
 }
 
-pub(crate) fn write(file: &StateFile, snapshot: &[u8]) -> Result {
-    file.save(snapshot).map_err(|error| unsaved(file.path(), &error))
-}
-
-fn unsaved(path: &Path, error: &io::Error) -> Failure {
+pub(crate) fn unsaved(path: &Path, error: &io::Error) -> Failure {
     Failure::in_file(path, format_args!("cannot save the state: {error}"))
 }

@@ -5,7 +5,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use starmesh::{Error, Model, SnapshotError};
@@ -55,6 +55,11 @@ impl StateFile {
 
     /// Replaces the file with `snapshot`, and waits until the disk has it.
     pub fn save(&self, snapshot: &[u8]) -> io::Result<()> {
+        self.save_from(snapshot)
+    }
+
+    /// [`save`](Self::save), for a snapshot that is not in memory.
+    pub fn save_from(&self, mut snapshot: impl Read) -> io::Result<()> {
         let path = beside(&self.path, "draft");
         let mut draft = open_locked(&path, File::lock)?;
         let mut write = || {
@@ -62,7 +67,7 @@ impl StateFile {
                 draft.set_permissions(old.permissions())?;
             }
             draft.set_len(0)?;
-            draft.write_all(snapshot)?;
+            io::copy(&mut snapshot, &mut draft)?;
             draft.sync_all()?;
             fs::rename(&path, &self.path)
         };
@@ -94,7 +99,8 @@ impl StateFile {
         Ok(())
     }
 
-    fn folder(&self) -> &Path {
+    /// The folder that the file is in.
+    pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }
 }

@@ -11,6 +11,8 @@
 //!
 //! Numbers are little-endian. The header keeps this layout in every version.
 
+use std::io::{self, BufWriter, Seek, Write};
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -109,14 +111,43 @@ impl<Keyed: Serialize> Container<Keyed> {
     pub(crate) fn write_over(&self, mut bytes: Vec<u8>) -> Vec<u8> {
         bytes.resize(HEADER_LEN, 0);
         bytes = encode(self, bytes);
-        let (header, body) = bytes.split_at_mut(HEADER_LEN);
-        header[..8].copy_from_slice(MAGIC);
-        header[8..12].copy_from_slice(&VERSION.to_le_bytes());
-        header[12..20].copy_from_slice(&(body.len() as u64).to_le_bytes());
-        let (header_sum, body_sum) = (checksum(&header[8..20]), checksum(body));
-        header[20..].copy_from_slice(&header_sum);
-        bytes.extend(body_sum);
+        let (start, body) = bytes.split_at_mut(HEADER_LEN);
+        start.copy_from_slice(&header(body.len() as u64));
+        let sum = checksum(body);
+        bytes.extend(sum);
         bytes
+    }
+
+    /// Writes the same bytes into an empty file, without holding them.
+    pub(crate) fn write_to(&self, mut file: impl Write + Seek) -> io::Result<()> {
+        file.write_all(&[0; HEADER_LEN])?;
+        let body = BufWriter::with_capacity(1 << 16, Summed { file, sum: crc32fast::Hasher::new() });
+        let Summed { mut file, sum } = postcard::to_io(self, body).map_err(io::Error::other)?.into_inner()?;
+        let length = file.stream_position()? - HEADER_LEN as u64;
+        file.write_all(&sum.finalize().to_le_bytes())?;
+        file.rewind()?;
+        file.write_all(&header(length))
+    }
+}
+
+fn header(body_length: u64) -> Vec<u8> {
+    let fields = [&VERSION.to_le_bytes()[..], &body_length.to_le_bytes()].concat();
+    [&MAGIC[..], &fields, &checksum(&fields)].concat()
+}
+
+/// A writer that keeps the checksum of what passes.
+struct Summed<W> {
+    file: W,
+    sum: crc32fast::Hasher,
+}
+
+impl<W: Write> Write for Summed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).inspect(|&written| self.sum.update(&bytes[..written]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
     }
 }
 

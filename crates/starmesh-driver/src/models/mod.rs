@@ -119,6 +119,14 @@ impl Models {
         either!(&self.0, each => each.to_bytes())
     }
 
+    /// Writes the whole state into an empty file. That of many keys is never held in memory.
+    pub fn write_to(&self, mut file: &std::fs::File) -> std::io::Result<()> {
+        match &self.0 {
+            Inner::One(model) => std::io::Write::write_all(&mut file, &model.to_bytes()),
+            Inner::Keyed(fleet) => fleet.write_to(file),
+        }
+    }
+
     /// Where the input stopped. Models that no reader fed know only their columns' names.
     pub fn checkpoint(&self) -> Result<Checkpoint, starmesh_io::Error> {
         let model = self.template();

@@ -1,5 +1,7 @@
 //! A fleet to and from its snapshot.
 
+use std::io::{self, Seek, Write};
+
 use serde::{Serialize, Serializer};
 
 use super::Fleet;
@@ -24,12 +26,21 @@ impl Serialize for Keyed<'_> {
 impl Fleet {
     /// The whole state, of every key.
     pub fn to_bytes(&self) -> Vec<u8> {
+        let room = if self.models.len() >= MANY_KEYS { MAPPED_BYTES } else { 0 };
+        self.container().write_over(Vec::with_capacity(room))
+    }
+
+    /// Writes what [`to_bytes`](Self::to_bytes) gives into an empty file, holding one key's state at a time.
+    pub fn write_to(&self, file: impl Write + Seek) -> io::Result<()> {
+        self.container().write_to(file)
+    }
+
+    fn container(&self) -> Container<Keyed<'_>> {
         let mut model = self.template.save();
         if let Some(Sharing { latest, labels_of }) = self.sharing.clone() {
             model.put(&StoredSharing { latest, labels_of });
         }
-        let room = if self.models.len() >= MANY_KEYS { MAPPED_BYTES } else { 0 };
-        Container { model, keyed: Some(Keyed(self)) }.write_over(Vec::with_capacity(room))
+        Container { model, keyed: Some(Keyed(self)) }
     }
 
     /// Opens what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.

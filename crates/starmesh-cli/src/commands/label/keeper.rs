@@ -11,6 +11,7 @@ use starmesh_driver::{Models, StateFile};
 use starmesh_io::{Batch, Checkpoint};
 
 use super::learning::Learning;
+use super::snapshot::Snapshot;
 use crate::failure::{Failure, Result};
 use crate::state;
 
@@ -37,7 +38,7 @@ pub(super) struct Keeper {
     save_every: Duration,
     saved_at: Instant,
     is_saved: bool,
-    snapshot: Vec<u8>,
+    snapshot: Snapshot,
     snapshot_time: Duration,
     /// The batches since the snapshot, each with whether its labels are ranges.
     trail: Vec<(Batch, bool)>,
@@ -62,7 +63,7 @@ impl Keeper {
             save_every,
             saved_at: Instant::now(),
             is_saved: true,
-            snapshot: Vec::new(),
+            snapshot: Snapshot::Held(Vec::new()),
             snapshot_time: Duration::ZERO,
             trail: Vec::new(),
             trail_bytes: 0,
@@ -100,9 +101,7 @@ impl Keeper {
         if let Some(bytes) = reach.event_bytes {
             learning.models.attach(EVENT_BYTES, bytes.to_le_bytes().into());
         }
-        // Two snapshots of a large fleet should not be in memory at once.
-        self.snapshot = Vec::new();
-        self.snapshot = learning.snapshot(&reach.checkpoint);
+        self.snapshot.renew(learning.ready_to_save(&reach.checkpoint), &self.file);
         self.spare = self.trail.drain(..).map(|(batch, _)| batch).collect();
         (self.trail_bytes, self.trail_time, self.reach) = (0, Duration::ZERO, None);
         self.snapshot_time = start.elapsed();
@@ -116,7 +115,9 @@ impl Keeper {
     /// Saves the state of the last batch that was written, unless the file has it.
     pub(super) fn rescue(&mut self) -> Result {
         if let Some(reach) = self.reach.as_ref() {
-            let mut learning = Learning::new(Models::from_bytes(&self.snapshot)?, &reach.checkpoint, true)?;
+            let bytes = self.snapshot.bytes().map_err(|error| state::unsaved(self.file.path(), &error));
+            let models = Models::from_bytes(&bytes?)?;
+            let mut learning = Learning::new(models, &reach.checkpoint, true)?;
             for (batch, labels_are_ranges) in &self.trail {
                 // A refused row ended the run the first time too.
                 let (answered, _) = learning.learn(batch, *labels_are_ranges);
@@ -132,7 +133,7 @@ impl Keeper {
         self.saved_at = Instant::now();
         let synced = self.event_file.as_ref().map_or(Ok(()), File::sync_data);
         synced.map_err(|error| Failure::Data(format!("cannot write the events: {error}")))?;
-        state::write(&self.file, &self.snapshot)?;
+        self.snapshot.save(&self.file).map_err(|error| state::unsaved(self.file.path(), &error))?;
         (self.saved_at, self.is_saved) = (Instant::now(), true);
         Ok(())
     }

@@ -45,9 +45,9 @@ impl Learning {
         events.follow(batch.usable_rows().map(Whereabouts::from), answered, report)
     }
 
-    pub(super) fn snapshot(&mut self, checkpoint: &Checkpoint) -> Vec<u8> {
+    pub(super) fn ready_to_save(&mut self, checkpoint: &Checkpoint) -> &Models {
         self.events.iter().for_each(|events| events.attach_to(&mut self.models));
         self.models.set_checkpoint(checkpoint.to_bytes());
-        self.models.to_bytes()
+        &self.models
     }
 }

@@ -2,6 +2,7 @@
 
 mod keeper;
 mod learning;
+mod snapshot;
 mod watch;
 
 use std::collections::HashSet;

@@ -41,6 +41,9 @@ fn new_keys_start_from_the_given_model() {
 fn a_refused_batch_names_its_first_bad_row_and_changes_no_key() {
     let mut fleet = Fleet::new(&model(""));
     let before = fleet.to_bytes();
+    let mut file = std::io::Cursor::new(Vec::new());
+    fleet.write_to(&mut file).unwrap();
+    assert!(file.into_inner() == before);
     let labels = [Some("a"), None, Some(""), None];
     let error =
         fleet.observe_many(&["x", "y", "y", "x"], &[0.0, 0.0, 0.0, f64::NAN], 1, &labels).unwrap_err();

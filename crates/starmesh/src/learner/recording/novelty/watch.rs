@@ -121,8 +121,9 @@ impl Watch {
         judged
     }
 
-    /// Whether the alarm is up, once it has seen enough to say.
+    /// Whether the rows are strange, once it has seen enough to say. It need not wait to be sure, since
+    /// the two directions are misled on opposite sides of a change.
     fn opinion(&self) -> Option<bool> {
-        self.gauge.is_settled().then_some(self.is_raised)
+        self.gauge.is_settled().then(|| self.is_raised || self.least_excess() > 1.0)
     }
 }

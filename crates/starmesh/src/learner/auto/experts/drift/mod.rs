@@ -99,8 +99,10 @@ impl Drift {
     /// Starts or stops the mixtures, as the signs say.
     fn watch(&mut self, knowledge: &Knowledge) {
         let (youth, classes) = (self.signs.youth / tuning().youth, knowledge.labels.classes());
-        let is_mixed =
-            knowledge.graph.order.lately() < tuning().most_order && (2..=MOST_NOTICED).contains(&classes);
+        // Ranges mean that states come one at a time, and a state that lasts makes young nodes too.
+        let is_mixed = knowledge.graph.order.lately() < tuning().most_order
+            && (2..=MOST_NOTICED).contains(&classes)
+            && knowledge.labels.list.last().is_some_and(|label| label.time.is_some());
         if self.tracker.is_none() && is_mixed && youth > 1.0 {
             self.tracker = Some(Tracker::from_graph(knowledge));
         } else if !is_mixed || youth < 0.0 {
