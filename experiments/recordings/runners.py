@@ -66,9 +66,10 @@ def forest(case: Case) -> dict[str, Run]:
         return np.hstack([windows.mean(1), windows.std(1), windows.min(1), windows.max(1), steps, *bands])
 
     taught = [np.arange(min(first + width, end) - 1, end, hop // 2) for first, end, _ in case.marks]
-    classes = np.repeat([name for *_, name in case.marks], [len(ends) for ends in taught])
+    names, codes = np.unique([name for *_, name in case.marks], return_inverse=True)
+    classes = np.repeat(codes, [len(ends) for ends in taught])
     trees = RandomForestClassifier(200, class_weight="balanced", random_state=0)
-    found = trees.fit(describe(np.concatenate(taught)), classes).predict(describe(numbers[::hop]))
+    found = names[trees.fit(describe(np.concatenate(taught)), classes).predict(describe(numbers[::hop]))]
     voted = pd.get_dummies(found).rolling(9, center=True, min_periods=1).sum().idxmax(axis=1).to_numpy(str)
     answers = {"live": found[numbers // hop], "file": voted[np.minimum(numbers + width // 2, numbers[-1]) // hop]}
     spent = 1e6 * (time.process_time() - start) / len(numbers)

@@ -112,6 +112,8 @@ impl Knowledge {
         ratios.iter().for_each(|ratios| self.rescale(ratios));
         let now = self.graph.points;
         let is_due = GRINDINGS.contains(&now) || now.is_multiple_of(GRINDINGS[GRINDINGS.len() - 1]);
+        // Neighbouring windows share rows, so a lens would magnify what sets one person or day apart.
+        let is_due = is_due && self.metric.steps.is_none();
         if let Some(new) = is_due.then(|| self.metric.lens.reground(&self.graph, self.order())).flatten() {
             let old = std::mem::replace(&mut self.metric.lens, new);
             self.move_points(&old, None);
