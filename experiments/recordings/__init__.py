@@ -1,1 +1,1 @@
-"""Studies of the default method."""
+"""Studies of `--window auto`."""

@@ -1,14 +1,11 @@
 """Measures `--window auto` on marked recordings, live and in finished files.
 
-    python -m experiments.recordings STARMESH DATA [headline] [parts] [half] [damage] [tables] [scale]
+    python -m experiments.recordings STARMESH DATA [headline] [parts] [half] [damage] [tables]
 
 docs/recordings.md says what DATA holds. Scores are in percent, and each table has a column for each family.
 """
 
 import argparse
-import os
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,7 +14,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from .cases import Case, recordings, shuffled_tables
-from .runners import COMMANDS, Run, forest, starmesh
+from .runners import Run, forest, starmesh
 
 Record = dict[str, object]
 
@@ -42,7 +39,7 @@ def headline(binary: Path, data: Path) -> Iterator[Record]:
 def parts(binary: Path, data: Path) -> Iterator[Record]:
     """Without what the unlabelled rows teach, and with a window of a given length."""
     for case in recordings(data):
-        yield from scores(case, "frozen", starmesh(binary, case, "--freeze"))
+        yield from scores(case, "frozen", starmesh(binary, case, "--window", "auto", "--freeze"))
         yield from scores(case, "window 128", starmesh(binary, case, "--window", "128"))
 
 
@@ -72,28 +69,8 @@ def tables(binary: Path, data: Path) -> Iterator[Record]:
                 yield {"family": case.family, "mode": mode, "method": window, "accuracy": case.accuracy(run.answers)}
 
 
-def scale(binary: Path, _data: Path) -> Iterator[Record]:
-    """Six channels at 100 Hz, for a tenth of a day and for a day, in which three states take turns."""
-    random, bout = np.random.default_rng(0), 3000
-    ticks = np.arange(18 * bout)
-    tones = np.sin(np.outer(ticks * (1 + ticks // bout % 3), np.linspace(0.05, 0.3, 6)))
-    block = pd.DataFrame(tones + random.normal(size=tones.shape)).to_csv(index=False, header=False, float_format="%.3f")
-    with tempfile.TemporaryDirectory() as name:
-        rows, marks = Path(name, "rows.csv"), Path(name, "marks.csv")
-        marks.write_text("start_row,end_row,label\n" + "".join(f"{n * bout},{n * bout + 499},{n}\n" for n in range(3)))
-        for blocks in (16, 160):
-            rows.write_text("a,b,c,d,e,f\n" + block * blocks)
-            for mode, command in COMMANDS.items():
-                words = [str(binary), command, str(rows), "--labels", str(marks), "--threads", "1"]
-                _, status, usage = os.wait4(subprocess.Popen(words, stdout=subprocess.DEVNULL).pid, 0)
-                if status:
-                    raise RuntimeError(f"{command} failed")
-                figures = {"seconds": usage.ru_utime + usage.ru_stime, "megabytes": usage.ru_maxrss / 1000}
-                yield {"family": f"{blocks * len(ticks):,} rows", "mode": mode, "method": "auto", **figures}
-
-
 def main() -> None:
-    experiments = {run.__name__: run for run in (headline, parts, half, damage, tables, scale)}
+    experiments = {run.__name__: run for run in (headline, parts, half, damage, tables)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("starmesh", type=Path)
     parser.add_argument("data", type=Path)

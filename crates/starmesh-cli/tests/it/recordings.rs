@@ -34,6 +34,7 @@ fn text(shell: &Shell, name: &str) -> String {
 fn the_window_is_found_only_for_a_recording_that_nobody_shaped() {
     for (flags, window) in [
         ("--labels marks.csv", json!("auto")),
+        ("--labels marks.csv --freeze", json!("auto")),
         ("--ranges --hold 3", json!("auto")),
         ("--labels marks.csv --window 8", json!(8)),
         ("--labels marks.csv --window none", json!(null)),

@@ -110,7 +110,10 @@ impl Propagate {
             Some(_) => self.model.given.split_for_handover(),
             None => (self.model.given.clone(), Settings::default()),
         };
-        Propagator::new(given.provisional())?;
+        // Bad options are told before any input is awaited, when it may yet turn out to be a recording.
+        let if_recording = given.clone().for_recording();
+        Propagator::new(given.provisional())
+            .or_else(|error| Propagator::new(if_recording.provisional()).or(Err(error)))?;
         for_stream.provisional().build()?;
         let state = self.state.as_deref().map(claim_new).transpose()?;
 
