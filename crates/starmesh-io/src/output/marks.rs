@@ -103,6 +103,16 @@ pub fn write_marks(
     }
 }
 
+/// Writes CSV that gives a class to each row with some value in `column`, such as a file's name.
+pub fn write_labels_by(
+    out: &mut impl Write,
+    column: &str,
+    labels: impl IntoIterator<Item = [String; 2]>,
+) -> io::Result<()> {
+    write_line(out, b',', [column, "label"].into_iter())?;
+    labels.into_iter().try_for_each(|cells| write_line(out, b',', cells.iter().map(String::as_str)))
+}
+
 fn write_bids(out: &mut impl Write, key_column: Option<&str>, marks: &[Mark]) -> io::Result<()> {
     let mut timed = marks.iter().map(|mark| Ok((mark.seconds()?, mark))).collect::<io::Result<Vec<_>>>()?;
     timed.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));

@@ -118,3 +118,12 @@ fn marks_written_for_other_tools_are_read_back() {
     }
     assert!(write_marks(&mut Vec::new(), MarkFormat::Bids, None, &[Mark::row("a", 0)]).is_err());
 }
+
+#[test]
+fn labels_by_name_stay_text_and_are_read_back() {
+    let mut file = Vec::new();
+    starmesh_io::write_labels_by(&mut file, "file", [["=a,1.png".into(), "@cat".into()]]).unwrap();
+    let file = String::from_utf8(file).unwrap();
+    assert_eq!(file, "file,label\n\"'=a,1.png\",'@cat\n");
+    assert_eq!(classes(read("file,x\nb.png,1\n\"=a,1.png\",2\n", "names.csv", &file, |_| {})), ".@");
+}

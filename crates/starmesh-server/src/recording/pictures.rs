@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
+use starmesh_io::write_labels_by;
 
 use super::Mark;
 use super::answers::Answers;
@@ -42,13 +43,10 @@ impl Contents {
     /// By the files' names where it has them, so that they fit the folder after it has gained images.
     pub(super) fn write_gallery_marks(&self, marks: &[Mark], out: &mut impl Write) -> io::Result<()> {
         let names: Vec<_> = self.column(FILE).collect();
-        let quoted = |text: &str| format!("\"{}\"", text.replace('"', "\"\""));
-        writeln!(out, "{},label", if names.is_empty() { "row" } else { FILE })?;
-        for Mark { first: row, label, .. } in singly(marks) {
-            let place = names.get(row as usize).map_or_else(|| row.to_string(), |name| quoted(name));
-            writeln!(out, "{place},{}", quoted(&label))?;
-        }
-        Ok(())
+        let cells = |Mark { first: row, label, .. }| {
+            [names.get(row as usize).map_or_else(|| row.to_string(), |&name| name.to_owned()), label]
+        };
+        write_labels_by(out, if names.is_empty() { "row" } else { FILE }, singly(marks).map(cells))
     }
 }
 
