@@ -98,14 +98,24 @@ pub(crate) fn chose(key: Option<&str>, chosen: &Chosen) -> String {
 
 /// Whether most of the columns that vary are ordered.
 fn is_signal(sample: &[f64], width: usize) -> bool {
-    let is_ordered = |column: usize| {
-        let values = || sample.iter().skip(column).step_by(width);
-        let mean = values().sum::<f64>() / values().count() as f64;
-        let covariance =
-            |lag| values().zip(values().skip(lag)).map(|(a, b)| (a - mean) * (b - mean)).sum::<f64>();
-        let varies = values().any(|&value| value != sample[column]);
-        varies.then(|| LAGS.iter().any(|&lag| covariance(lag).abs() >= ORDERED * covariance(0)))
+    // Every pass goes row by row, as the sample lies in memory.
+    let (rows, first) = (sample.chunks_exact(width), &sample[..width]);
+    let mut means = vec![0.0; width];
+    for row in rows.clone() {
+        means.iter_mut().zip(row).zip(first).for_each(|((sum, value), first)| *sum += value - first);
+    }
+    means.iter_mut().zip(first).for_each(|(sum, first)| *sum = first + *sum / rows.len() as f64);
+    let covariances = |lag: usize| {
+        let mut sums = vec![0.0; width];
+        for (row, later) in rows.clone().zip(rows.clone().skip(lag)) {
+            for (((sum, a), b), mean) in sums.iter_mut().zip(row).zip(later).zip(&means) {
+                *sum += (a - mean) * (b - mean);
+            }
+        }
+        sums
     };
-    let columns: Vec<_> = (0..width).filter_map(is_ordered).collect();
-    2 * columns.iter().filter(|&&is_ordered| is_ordered).count() > columns.len()
+    let (variances, lagged) = (covariances(0), LAGS.map(covariances));
+    let varying = || (0..width).filter(|&column| variances[column] > 0.0);
+    let is_ordered = |&column: &usize| lagged.iter().any(|sums| sums[column].abs() >= ORDERED * variances[column]);
+    2 * varying().filter(is_ordered).count() > varying().count()
 }

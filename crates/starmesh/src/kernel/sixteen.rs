@@ -73,6 +73,24 @@ pub(crate) trait Sixteen: Simd {
         each!(|a, b, then, otherwise| self.select_f32s(self.less_than_f32s(a, b), then, otherwise))
     }
 
+    /// A bit for each lane, which is set where `a` is at most `b`.
+    #[inline(always)]
+    fn at_most(self, a: Lanes, b: Lanes) -> u16 {
+        let mut bits = 0;
+        for (at, (&a, &b)) in Self::as_simd_f32s(&a).0.iter().zip(Self::as_simd_f32s(&b).0).enumerate() {
+            match bytemuck::bytes_of(&self.less_than_or_equal_f32s(a, b)) {
+                // AVX-512's masks are bits already.
+                &[low, high] => bits = u16::from_le_bytes([low, high]),
+                lanes => {
+                    for (lane, bytes) in lanes.chunks_exact(lanes.len() / Self::F32_LANES).enumerate() {
+                        bits |= u16::from(bytes[0] & 1) << (at * Self::F32_LANES + lane);
+                    }
+                }
+            }
+        }
+        bits
+    }
+
     #[inline(always)]
     fn everywhere(self, value: f32) -> Lanes {
         let mut lanes = [0.0; LANES];
@@ -136,6 +154,8 @@ mod tests {
                 assert_eq!(simd.combine(&weights, &tall), expected);
                 assert_eq!((simd.least(tall[1]), simd.total(tall[1])), (-2.0, -2.0));
                 assert_eq!(simd.if_less(tall[1], tall[2], tall[1], tall[2]), simd.lesser(tall[1], tall[2]));
+                let set = (0..LANES).filter(|&lane| tall[1][lane] <= tall[2][lane]);
+                assert_eq!(simd.at_most(tall[1], tall[2]), set.map(|lane| 1 << lane).sum());
             })
         });
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::logs::best;
+use super::logs::{best, greatest};
 use super::query::Query;
 use super::tuning::tuning;
 
@@ -19,15 +19,15 @@ pub(super) struct Asker {
     pub(super) utilities: VecDeque<f32>,
 }
 
-/// What a point's label would teach: much if the answer is in doubt, if few walks from it find
-/// a label, and if other points are like it.
-pub(super) fn utility(scores: &[f32], query: &Query, typicality: f32) -> f32 {
-    let top = best(scores);
-    let others = scores.iter().enumerate().filter(|&(class, _)| class != top);
-    let margin = others.map(|(_, &score)| scores[top] - score).reduce(f32::min).unwrap_or(0.0);
-    (1.01 - margin * query.nearness_to_labels())
-        * (1.0 - query.reach()).max(1e-3).powf(tuning().unreached)
-        * typicality
+/// What a point's label would teach: much if the answer is in doubt, if few walks from it find a label,
+/// and if other points are like it. In an ordered stream only the margin counts, since the points
+/// that follow will be like it, however strange it is.
+pub(super) fn utility(scores: &[f32], query: &Query, typicality: f32, order: f32) -> f32 {
+    let (leader, top) = (best(scores), greatest(scores).max(0.0));
+    let others = scores.iter().enumerate().filter(|&(class, _)| class != leader);
+    let margin = others.map(|(_, &score)| top - score).reduce(f32::min).unwrap_or(0.0);
+    let promise = (1.01 - top).sqrt() * (1.0 - query.reach()).max(1e-3) * typicality;
+    (1.01 - margin * query.nearness_to_labels()) * promise.powf(1.0 - order)
 }
 
 impl Asker {

@@ -37,9 +37,12 @@ pub(super) fn map(values: &mut [f32], change: impl Fn(f32) -> f32) {
             let mut last = [1.0; 16];
             last[..rest.len()].copy_from_slice(rest);
             for chunk in whole.iter_mut().chain([&mut last]) {
-                for value in chunk {
+                // A copy cannot overlap what `change` reads, which would keep the loop scalar.
+                let mut lanes = *chunk;
+                for value in &mut lanes {
                     *value = change(*value);
                 }
+                *chunk = lanes;
             }
             rest.copy_from_slice(&last[..rest.len()]);
         },

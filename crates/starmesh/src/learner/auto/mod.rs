@@ -80,7 +80,7 @@ impl Auto {
         self.panel.consult(knowledge, query, false, opinions);
         let (scores, typicality) = (&opinions.scores, query.typicality(&knowledge.graph));
         let question = self.asker.as_ref().map(|asker| {
-            let utility = ask::utility(scores, query, typicality);
+            let utility = ask::utility(scores, query, typicality, knowledge.order());
             (utility, asker.wants(utility, knowledge.order()))
         });
         let ask = question.is_some_and(|(_, asked)| asked);

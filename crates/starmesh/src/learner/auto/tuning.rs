@@ -84,17 +84,19 @@ constants! {
     /// An ordered stream makes long chains, which settle slowly, and has this many times as many more.
     ordered_updates: f32 = 4.0,
     /// The graph is relaxed after this share of the points so far.
-    relax_share: f32 = 0.1,
+    relax_share: f32 = 0.2,
     /// That share is smaller, down to a third, before this many points, while the graph changes fast.
     settled_points: f32 = 600.0,
     /// It is relaxed at least once in this many points.
-    relax_points: f32 = 384.0,
+    relax_points: f32 = 768.0,
     /// A class's labels bring a relaxation forward until it has about this many.
     news: f32 = 4.0,
     /// The power of its mean that a class's potentials are divided by, in a shuffled stream.
-    balance: f32 = 1.0,
+    balance: f32 = 0.85,
     /// How far the classes' shares of the answers are then moved toward being equal, from 0 to 1.
-    evenness: f32 = 0.85,
+    evenness: f32 = 0.95,
+    /// They stay as they are if their unevenness, times the root of the cut's growth, reaches this.
+    uneven: f32 = 0.07,
     /// In counting those shares, a typical node's best class leads by this.
     even_lead: f32 = 4.0,
 
@@ -170,8 +172,6 @@ constants! {
     breadth: f32 = 8.0,
     /// The same in an ordered stream, where the hard points come in runs.
     breadth_ordered: f32 = 50.0,
-    /// The power of the chance that a walk finds no label, in a point's utility.
-    unreached: f32 = 2.0,
 
     // Drift.
     /// The mixtures start unasked once the nodes near new points are this much younger than most.

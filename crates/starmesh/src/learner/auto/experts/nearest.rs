@@ -1,4 +1,6 @@
-//! The distance to each class's nearest label, with and without regard to its age.
+//! The distance to each class's nearest labels, with and without regard to their age.
+//!
+//! A class's likelihood falls as the fourth power of its distance. Distances come squared.
 
 use super::super::query::least;
 use super::{Expert, Knowledge, Notes, Query, temper, tuning};
@@ -10,13 +12,6 @@ pub(super) struct Nearest;
 #[derive(Clone, Debug)]
 pub(super) struct Recent;
 
-/// A class's likelihood falls as the fourth power of its distance. They come squared.
-fn weigh_distances(distances: &mut [f32]) {
-    let nearest = least(distances).clamp(f32::MIN_POSITIVE, f32::MAX);
-    distances.iter_mut().for_each(|distance| *distance = nearest / distance.max(nearest));
-    temper(distances, 2.0, tuning().least_likelihood);
-}
-
 impl Expert for Nearest {
     fn name(&self) -> &'static str {
         "nearest"
@@ -26,9 +21,15 @@ impl Expert for Nearest {
         tuning().nearest_shuffled + knowledge.order() * (tuning().nearest_ordered - tuning().nearest_shuffled)
     }
 
-    fn weigh(&self, _knowledge: &Knowledge, query: &Query, _notes: &mut Notes, evidence: &mut [f32]) {
-        evidence.copy_from_slice(&query.to_classes);
-        weigh_distances(evidence);
+    /// Labels that are nearly as near have a vote too, so that a stray one is outvoted.
+    fn weigh(&self, knowledge: &Knowledge, query: &Query, _notes: &mut Notes, evidence: &mut [f32]) {
+        let nearest = least(&query.to_classes).clamp(f32::MIN_POSITIVE, f32::MAX);
+        evidence.fill(0.0);
+        for (label, distance) in knowledge.labels.iter().zip(&query.to_labels) {
+            let nearness = (nearest / (distance * label.remoteness()).max(nearest)).max(1e-9);
+            evidence[label.class()] += label.trust * nearness.powi(3);
+        }
+        temper(evidence, 2.0 / 3.0, tuning().least_likelihood);
     }
 }
 
@@ -45,6 +46,8 @@ impl Expert for Recent {
             let nearest = &mut evidence[label.class()];
             *nearest = nearest.min(distance * label.remoteness() * (age + 1.0).sqrt());
         }
-        weigh_distances(evidence);
+        let nearest = least(evidence).clamp(f32::MIN_POSITIVE, f32::MAX);
+        evidence.iter_mut().for_each(|distance| *distance = nearest / distance.max(nearest));
+        temper(evidence, 2.0, tuning().least_likelihood);
     }
 }

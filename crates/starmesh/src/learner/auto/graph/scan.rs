@@ -1,5 +1,7 @@
 //! Passes over one value a node, written so that the compiler turns them into vector code.
 
+use crate::kernel::{Sixteen, with_sixteen};
+
 pub(super) const LANES: usize = 16;
 
 /// Compiles its body for each instruction set, and runs the best.
@@ -31,7 +33,7 @@ pub(super) fn least_under(values: &[f32], limit: f32) -> Option<(usize, f32)> {
     let least = vectorised!(values.iter().fold(u32::MAX, |least, value| least.min(value.to_bits())));
     let least = Some(f32::from_bits(least)).filter(|&least| least < limit)?;
     let mut first = None;
-    for_each_where(values, |value| value <= least, |index| first = first.or(Some(index)));
+    for_each_at_most(values, least, |index| first = first.or(Some(index)));
     Some((first?, least))
 }
 
@@ -41,13 +43,13 @@ pub(super) fn count_at_most(values: &[f32], bound: f32) -> u32 {
 
 /// Appends the place of each value that is at most `bound`.
 pub(super) fn places_at_most(values: &[f32], bound: f32, out: &mut Vec<usize>) {
-    for_each_where(values, |value| value <= bound, |index| out.push(index));
+    for_each_at_most(values, bound, |index| out.push(index));
 }
 
 /// Appends the place of each list that holds either node.
 pub(super) fn lists_holding(lists: &[[u16; LANES]], [a, b]: [u16; 2], out: &mut Vec<usize>) {
     let holds =
-        |nodes: &[u16]| nodes.iter().fold(false, |is_held, &node| is_held | (node == a) | (node == b));
+        move |nodes: &[u16]| nodes.iter().fold(false, |is_held, &node| is_held | (node == a) | (node == b));
     vectorised!(for (group, lists) in lists.chunks(8).enumerate() {
         // Few groups have any, and a whole one is tested in a few instructions.
         if <&[u16; 8 * LANES]>::try_from(lists.as_flattened()).ok().is_none_or(|nodes| holds(nodes)) {
@@ -61,21 +63,22 @@ pub(super) fn lists_holding(lists: &[[u16; LANES]], [a, b]: [u16; 2], out: &mut 
     });
 }
 
-/// Visits the few indices at which `test` holds.
+/// Visits the few indices whose values are at most `bound`.
 #[inline(always)]
-fn for_each_where(values: &[f32], test: impl Fn(f32) -> bool, mut visit: impl FnMut(usize)) {
-    let (chunks, rest) = values.as_chunks::<64>();
-    vectorised!({
-        for (chunk, values) in chunks.iter().enumerate() {
+fn for_each_at_most(values: &[f32], bound: f32, mut visit: impl FnMut(usize)) {
+    let (vectors, rest) = values.as_chunks::<LANES>();
+    with_sixteen!(|simd| {
+        let bounds = simd.everywhere(bound);
+        for (group, vectors) in vectors.chunks(4).enumerate() {
             let mut hits = 0;
-            for (lane, &value) in values.iter().enumerate() {
-                hits |= u64::from(test(value)) << lane;
+            for (place, &vector) in vectors.iter().enumerate() {
+                hits |= u64::from(simd.at_most(vector, bounds)) << (LANES * place);
             }
             while hits != 0 {
-                visit(chunk * 64 + hits.trailing_zeros() as usize);
+                visit(4 * LANES * group + hits.trailing_zeros() as usize);
                 hits &= hits - 1;
             }
         }
-        (values.len() - rest.len()..values.len()).filter(|&index| test(values[index])).for_each(visit);
     });
+    (values.len() - rest.len()..values.len()).filter(|&index| values[index] <= bound).for_each(visit);
 }

@@ -47,6 +47,14 @@ impl Edges {
         self.group_by_node();
     }
 
+    /// The weight of the edges between nodes of different classes.
+    pub(super) fn cut(&self, classes: &[u8]) -> f32 {
+        let crossing = self.list.iter().filter(|&&(node, other, _)| {
+            classes.get(usize::from(other)).is_some_and(|&class| class != classes[usize::from(node)])
+        });
+        crossing.map(|&(.., weight)| weight).sum()
+    }
+
     /// An edge's bandwidth is the smaller of its ends' neighbourhoods, so an outlier bridges nothing.
     #[inline(always)]
     fn join_nodes(&mut self, graph: &Graph) {

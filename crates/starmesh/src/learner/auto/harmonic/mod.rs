@@ -94,6 +94,6 @@ impl Harmonic {
         let updates = effort * tuning().updates + order * tuning().ordered_updates * tuning().updates;
         let sweeps = (updates as usize / graph.len()).clamp(FEWEST_SWEEPS, 40 + 20 * effort as usize);
         sweeps::run(&mut self.potentials, edges, labels.classes(), sweeps);
-        self.balance(graph, order);
+        self.balance(graph, edges, order);
     }
 }
