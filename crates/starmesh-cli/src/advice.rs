@@ -116,6 +116,7 @@ fn is_signal(sample: &[f64], width: usize) -> bool {
     };
     let (variances, lagged) = (covariances(0), LAGS.map(covariances));
     let varying = || (0..width).filter(|&column| variances[column] > 0.0);
-    let is_ordered = |&column: &usize| lagged.iter().any(|sums| sums[column].abs() >= ORDERED * variances[column]);
+    let is_ordered =
+        |&column: &usize| lagged.iter().any(|sums| sums[column].abs() >= ORDERED * variances[column]);
     2 * varying().filter(is_ordered).count() > varying().count()
 }

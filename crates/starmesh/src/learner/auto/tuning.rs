@@ -88,7 +88,7 @@ constants! {
     /// That share is smaller, down to a third, before this many points, while the graph changes fast.
     settled_points: f32 = 600.0,
     /// It is relaxed at least once in this many points.
-    relax_points: f32 = 768.0,
+    relax_points: f32 = 384.0,
     /// A class's labels bring a relaxation forward until it has about this many.
     news: f32 = 4.0,
     /// The power of its mean that a class's potentials are divided by, in a shuffled stream.
@@ -155,7 +155,9 @@ constants! {
     step_shrinkage: f32 = 0.2,
     /// Its log likelihoods are then divided by this.
     step_temperature: f32 = 10.0,
-    /// And its weight before any test is this.
+    /// That wears off past this many labels, which show for themselves how a class varies.
+    ample_labels: f32 = 100.0,
+    /// Its weight before any test, for windows.
     linear_windows: f32 = 2.0,
 
     // The stacker.

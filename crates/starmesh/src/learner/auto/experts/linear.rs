@@ -93,7 +93,7 @@ impl Linear {
         if let Some(steps) = steps {
             within.mix(steps, tuning.step_share * knowledge.order());
             shrinkage = tuning.step_shrinkage;
-            trust /= tuning.step_temperature;
+            trust /= tuning.step_temperature.powf(1.0 / (1.0 + (freedom / tuning.ample_labels).powi(2)));
         }
         let diagonal: Vec<f32> = (0..metric.width()).map(|column| within.diagonal(column)).collect();
         let mut whitener = Whitener(within.clone());

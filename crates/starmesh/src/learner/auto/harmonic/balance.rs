@@ -52,7 +52,10 @@ impl Harmonic {
     fn belief_in(&self, evened: &[f32], graph: &Graph, edges: &Edges) -> f32 {
         let (leaders, total) = (self.leaders(&self.divisors), graph.masses.iter().sum::<f32>());
         let mut shares = vec![0.0; evened.len()];
-        leaders.iter().zip(&graph.masses).for_each(|(&class, mass)| shares[usize::from(class)] += mass / total);
+        leaders
+            .iter()
+            .zip(&graph.masses)
+            .for_each(|(&class, mass)| shares[usize::from(class)] += mass / total);
         // The Kullback-Leibler divergence from equal shares.
         let unevenness: f32 = shares.iter().map(|share| share * ln(share * shares.len() as f32)).sum();
         let growth = edges.cut(&self.leaders(evened)) / edges.cut(&leaders).max(GROUND) - 1.0;
@@ -63,8 +66,11 @@ impl Harmonic {
     fn leaders(&self, divisors: &[f32]) -> Vec<u8> {
         let factors: Vec<f32> = divisors.iter().map(|divisor| 1.0 / divisor).collect();
         // The bits of the values sort as they do, and the class takes the place of the last few.
-        let key = |(class, (value, factor)): (usize, (&f32, &f32))| (value * factor).to_bits() & !0xff | class as u32;
-        let leader = |node| self.potentials.0.point(node).iter().zip(&factors).enumerate().map(key).fold(0, u32::max);
+        let key = |(class, (value, factor)): (usize, (&f32, &f32))| {
+            (value * factor).to_bits() & !0xff | class as u32
+        };
+        let leader =
+            |node| self.potentials.0.point(node).iter().zip(&factors).enumerate().map(key).fold(0, u32::max);
         (0..self.potentials.0.len()).map(|node| leader(node) as u8).collect()
     }
 
