@@ -1,5 +1,6 @@
 """Watching and labelling a live stream in the page, in headless Chromium."""
 
+import random
 import re
 import signal
 
@@ -51,6 +52,23 @@ def test_marks_change_later_answers_and_agreement_counts_each_row_once(page, ser
     for _ in range(4):
         page.keyboard.press("Control+z")
     wait_for(lambda: labels_of(server) == before)
+
+
+def test_a_slip_is_flagged_however_far_from_the_view_and_can_be_taken_back(page, server):
+    noise = random.Random(0)
+    rows = [{"x": noise.gauss(8 * (row % 2), 1), "y": noise.gauss(0, 1), "label": None} for row in range(4200)]
+    for row in range(0, 4000, 15):
+        rows[row]["label"] = "ab"[(row + (row == 3900)) % 2]
+    server.create()
+    server.send(rows)
+    page.goto(server.url)
+    flagged = page.locator("#marks button", has_text="the other marks do not predict it")
+    expect(flagged).to_have_count(1)
+    expect(flagged).to_contain_text("row 3,900")
+    flagged.click()
+    page.keyboard.press("Delete")
+    expect(flagged).to_have_count(0)
+    assert (3900, 3900, "b") not in labels_of(server)
 
 
 def test_a_question_shows_its_row_in_context_and_a_double_click_answers_one(page, server):

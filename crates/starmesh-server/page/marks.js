@@ -1,7 +1,7 @@
 // Marks, and the edits that can be made to a list of them. Nothing here changes its arguments.
 
 /** @typedef {{first: number, last: number}} Rows Both ends are included. */
-/** @typedef {Rows & {label: string, id?: number}} Mark */
+/** @typedef {Rows & {label: string, id?: number, doubted?: boolean}} Mark */
 /**
  * @typedef {object} Edit
  * @property {Mark[]} removed

@@ -69,10 +69,11 @@ function showMarks(session) {
   const { marks } = source;
   const current = editor.selection?.mark && keyOf(editor.selection.mark);
   const isContradicted = (/** @type {Test} */ test) => source instanceof Recording && test.share < 0.5;
-  const doubted = (source.tests ?? []).filter(isContradicted).map(({ first }) => first);
+  const suspects = [...(source.tests ?? []).filter(isContradicted), ...marks.filter((mark) => mark.doubted)];
+  const doubted = suspects.map(({ first }) => first);
   const inView = marks.findIndex((mark) => mark.last >= viewport.first);
   const from = Math.max(0, Math.min(inView < 0 ? Infinity : inView - (inView % 50), marks.length - LISTED_MARKS));
-  const listed = marks.slice(from, from + LISTED_MARKS);
+  const listed = marks.filter((mark, place) => mark.doubted || (place >= from && place < from + LISTED_MARKS));
   /** @type {(mark: Mark) => HTMLElement} */
   const line = (mark) =>
     button(

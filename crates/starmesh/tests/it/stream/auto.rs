@@ -91,6 +91,15 @@ fn a_lone_label_survives_beside_many_of_another_class() {
 }
 
 #[test]
+fn a_large_class_is_not_shared_out_among_small_ones() {
+    let known = Known::around(2000, 8, |row| {
+        let class = if row < 8 { row % 4 } else { (row % 20).saturating_sub(16) };
+        (class, std::array::from_fn::<_, 12, _>(|column| 4.5 * f64::from(column == class)))
+    });
+    known.scores("", 0.95..=1.0);
+}
+
+#[test]
 fn a_column_in_large_units_does_not_drown_the_others() {
     let mut known = Known::around(1000, 4, |row| (row % 2, [0.0, 8.0 * (row % 2) as f64, 0.0]));
     known.stream.values.iter_mut().step_by(3).for_each(|noise| *noise *= 1000.0);
