@@ -1,6 +1,7 @@
 """`--embed` and `starmesh embed`: on a tiny network, on a hub of our own, and on the real weights."""
 
 import hashlib
+import io
 import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -115,7 +116,7 @@ def test_a_broken_image_is_one_bad_row(label, network, tmp_path):
         noise_picture(*size).save(tmp_path / f"in/unlabelled/odd{number}.png")
     output = ["-o", tmp_path / "rows.npy"]
     assert '"unlabelled/bad.png"' in refusal("embed", tmp_path / "in", "--embed", network, *output, status=1)
-    assert os.listdir(tmp_path) == ["in"]
+    assert sorted(os.listdir(tmp_path)) == ["in", "rows.partial.npy"]
     answers = label(tmp_path / "in", "--embed", network, "--on-bad-row", "skip")
     assert answers.row[answers.basis == "none"].tolist() == ["6"] and len(answers) == 13
 
@@ -187,3 +188,22 @@ def test_a_failed_download_says_what_to_do(hub, photos, tmp_path):
     for hub.tag, words in [("0" * 64, "damaged on the way"), ("../outside", "not that of a model hub")]:
         assert words in refusal(*command, env=hub.env)
     assert not [path for path in (tmp_path / "home").rglob("*") if path.is_file()]
+
+
+def test_a_jpeg_that_is_cut_short_is_a_bad_row_and_one_with_more_after_it_is_not(tmp_path):
+    (tmp_path / "photos").mkdir()
+    whole = io.BytesIO()
+    noise_picture(64, 64).save(whole, "JPEG", comment=b"\xff\xd9")
+    whole = whole.getvalue()
+    for name, data in {"cut": whole[: len(whole) // 2], "longer": whole + b"\xff\xda more", " whole": whole}.items():
+        (tmp_path / f"photos/{name}.jpg").write_bytes(data)
+    done = starmesh("label", tmp_path / "photos", "--on-bad-row", "skip")
+    assert '"cut.jpg": the file is cut short' in done.stderr and done.stderr.count("cannot read the image") == 1
+
+
+def test_folders_that_may_not_be_classes(label, tmp_path):
+    for folder in ["cat/2024", "dog/2024", "unlabelled/day1"]:
+        (tmp_path / "photos" / folder).mkdir(parents=True)
+        noise_picture(8, 8).save(tmp_path / "photos" / folder / "a.png")
+    assert '"cat/2024" and "dog/2024" are one class' in starmesh("label", tmp_path / "photos").stderr
+    assert label(tmp_path / "photos/unlabelled").basis.tolist() == ["none"]

@@ -4,8 +4,11 @@ import functools
 import io
 import os
 import shutil
+import signal
+import socket
 import subprocess
 import threading
+import time
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
@@ -103,3 +106,36 @@ def test_a_pipe_and_a_stream_are_read(video):
             server.shutdown()
     assert times(found.stdout) == [0, 2, 4, 6]
     assert (lost.returncode, "404" in lost.stderr, "made-up" in lost.stderr) == (1, True, False)
+
+
+def test_a_stalled_stream_leaves_no_ffmpeg_behind(video):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        command = [binary(), "label", "--camera", f"tcp://127.0.0.1:{server.getsockname()[1]}", "--image-size", "4"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as run, server.accept()[0] as ffmpeg:
+            ffmpeg.sendall(video.read_bytes()[: video.stat().st_size * 9 // 10])
+            assert run.stdout.readline()
+            time.sleep(0.5)
+            run.send_signal(signal.SIGINT)
+            run.communicate(timeout=20)
+            ffmpeg.settimeout(20)
+            assert ffmpeg.recv(1) == b""
+
+
+def test_marks_that_could_be_misread_are_named(video, tmp_path):
+    def label(marks, *videos):
+        (tmp_path / "marks.csv").write_text(f"start_time,end_time,label\n{marks},ball\n")
+        return starmesh("label", *videos, *SMALL, "--labels", tmp_path / "marks.csv")
+
+    done = label("0:00,0:01", video)
+    assert (done.returncode, done.stdout, "minutes and seconds, or hours" in done.stderr) == (1, "", True)
+    done = label("0:00:00,0:00:01", video)
+    assert (done.stdout.count("given"), "starts again" in done.stderr) == (11, False)
+    assert "time starts again at row 80" in label("0,1", video, video).stderr
+
+
+def test_embeddings_outlive_a_mark_that_fps_passes_over(video, tmp_path):
+    (tmp_path / "marks.csv").write_text("start_time,end_time,label\n0.2,0.8,ball\n")
+    flags = ["--embed", write_network(tmp_path / "net"), "--fps", 1, "--labels", "marks.csv", "-o", "yard.parquet"]
+    done = starmesh("embed", video, *flags, cwd=tmp_path)
+    assert (done.returncode, "--fps" in done.stderr, "yard.partial.parquet" in done.stderr) == (1, True, True)
+    assert len(pd.read_parquet(tmp_path / "yard.partial.parquet")) == 8 and not (tmp_path / "yard.parquet").exists()

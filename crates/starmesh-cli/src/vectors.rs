@@ -14,6 +14,7 @@ use crate::signals::Signals;
 const PATIENCE: Duration = Duration::from_millis(100);
 
 /// The file appears only once it is whole. An input that `is_endless` is whole when a signal comes.
+/// After a fault in the input, the rows so far are kept under another name, since they are slow to make.
 pub(crate) fn save(
     inputs: Vec<Input>,
     mut options: Options,
@@ -31,11 +32,20 @@ pub(crate) fn save(
     let (file, draft) = draft.map_err(unsaved)?.into_parts();
 
     let (mut writer, mut batch) = (VectorWriter::new(file, format, source.stream())?, Batch::default());
-    while signals.check().is_ok() && source.poll(&mut batch, PATIENCE)? != Poll::End {
+    let (mut rows, mut outcome) = (0, Ok(Poll::Waiting));
+    while signals.check().is_ok() && matches!(outcome, Ok(Poll::Rows | Poll::Waiting)) {
+        outcome = source.poll(&mut batch, PATIENCE);
         console.follow(&mut source);
         writer.write(&batch).map_err(unsaved)?;
+        rows += batch.len();
     }
-    console.follow(&mut source);
+    if let Err(error) = outcome {
+        let partial = path.with_extension(format!("partial.{format}"));
+        if rows > 0 && writer.finish().is_ok() && draft.persist(&partial).is_ok() {
+            console.notice(&format!("the rows so far are kept in {}", partial.display()));
+        }
+        return Err(error.into());
+    }
     if !is_endless {
         signals.check()?;
     }

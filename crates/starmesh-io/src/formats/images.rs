@@ -1,11 +1,12 @@
 //! Images, from a folder or from a table that lists them.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Context;
 use crate::columns::names;
 use crate::input::parts;
-use crate::message::{Message, Position, Words, counted};
+use crate::message::{Message, Position, Words, counted, message, quoted};
 use crate::pictures::{self, Album, Medium, Picture};
 use crate::records::{Cell, Declared, Header, Reader, Record, Step};
 use crate::{Error, Format, Result};
@@ -73,7 +74,8 @@ impl Album for Images {
     fn next(&mut self, record: &mut Record) -> Result<(Step, Option<Picture>)> {
         let step = self.table.read(record, true)?;
         let Step::Row = step else { return Ok((step, None)) };
-        let name = if let Cell::Text(name) = record.cell(self.column) { name.trim() } else { "" };
+        let name = if let Cell::Text(name) = record.cell(self.column) { name } else { "" };
+        let name = if name != name.trim() && self.folder.join(name).is_file() { name } else { name.trim() };
         Ok((step, Some(Picture::File { path: self.folder.join(name), name: name.to_owned() })))
     }
 
@@ -86,6 +88,7 @@ impl Album for Images {
 struct Listing {
     header: Header,
     files: std::vec::IntoIter<String>,
+    has_classes: bool,
     next: u64,
     notices: Vec<Message>,
 }
@@ -110,8 +113,39 @@ impl Listing {
         let notice = (others > 0).then(|| {
             format!("left out {}; images must be {known}", counted(others, "other file")).into_message()
         });
-        Ok(Self { header, files: files.into_iter(), next: 0, notices: notice.into_iter().collect() })
+        let has_classes =
+            !root.canonicalize()?.file_name().is_some_and(|name| means_unlabelled(&name.to_string_lossy()));
+        let notices = notice.into_iter().chain(namesakes(&files).filter(|_| has_classes)).collect();
+        Ok(Self { header, files: files.into_iter(), has_classes, next: 0, notices })
     }
+}
+
+fn means_unlabelled(folder: &str) -> bool {
+    ["unlabelled", "unlabeled"].iter().any(|name| names::same(name, folder))
+}
+
+/// The path of the folder that gives a file its class.
+fn class_folder(file: &str) -> Option<&str> {
+    Some(file.rsplit_once('/')?.0).filter(|folder| !folder.split('/').any(means_unlabelled))
+}
+
+fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `train/cat` and `test/cat` are rightly one class, but `cat/2024` and `dog/2024` are not.
+fn namesakes(files: &[String]) -> Option<Message> {
+    let mut folders = HashMap::new();
+    files.iter().filter_map(|file| class_folder(file)).find_map(|folder| {
+        let first = *folders.entry(last_part(folder)).or_insert(folder);
+        (first != folder).then(|| {
+            message!(
+                "an image's class is its innermost folder, so {} and {} are one class",
+                quoted(first),
+                quoted(folder)
+            )
+        })
+    })
 }
 
 impl Reader for Listing {
@@ -123,11 +157,8 @@ impl Reader for Listing {
         let Some(file) = self.files.next() else { return Ok(Step::End) };
         record.start(Position::Row(self.next));
         record.push_text(&file);
-        let folder = file.rsplit('/').nth(1).unwrap_or("");
-        let is_class = !file
-            .split('/')
-            .any(|part| ["unlabelled", "unlabeled"].iter().any(|name| names::same(name, part)));
-        record.push_text(if is_class { folder } else { "" });
+        let folder = class_folder(&file).filter(|_| self.has_classes);
+        record.push_text(folder.map_or("", last_part));
         self.next += 1;
         Ok(Step::Row)
     }

@@ -11,6 +11,7 @@ mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod printed;
+pub(crate) mod programs;
 mod video;
 mod wav;
 mod wfdb;
@@ -45,6 +46,7 @@ pub(crate) struct Context {
     /// The label column that the options name is in a labels file.
     pub is_label_elsewhere: bool,
     pub progress: Progress,
+    pub programs: programs::Programs,
     /// The network that made the stream's rows so far.
     pub weights: Option<Weights>,
     #[cfg(feature = "embed")]

@@ -48,9 +48,8 @@ pub(crate) fn format(start: &[u8], named: Option<Format>, has_encoding: bool) ->
         }
         None if has_encoding || has(0, b"\xff\xfe") || has(0, b"\xfe\xff") => return Ok(None),
         None if start.iter().filter(is_control).count() > 1 + start.len() / 50 => {
-            return Err(Error::data(format!(
-                "this is a binary file, of no format that can be read; {SAVE_AS_TABLE}"
-            )));
+            let fault = format!("this is a binary file, of no format that can be read; {SAVE_AS_TABLE}");
+            return Err(Error::data(fault).adding(", or for a video give --input-format video"));
         }
         None => return Ok(None),
     }))

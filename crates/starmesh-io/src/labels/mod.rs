@@ -18,7 +18,7 @@ pub(crate) use table::{Cells, LabelTable};
 
 use crate::columns::clock::Timing;
 use crate::columns::layout::Layout;
-use crate::message::{Message, counted};
+use crate::message::{Message, counted, message};
 use crate::values::number;
 use crate::values::time::{Clock, Time};
 use crate::{DateOrder, Error, Options, Result, Row};
@@ -44,12 +44,15 @@ pub(crate) struct Labels {
     by: By,
     clock: Clock,
     keyed: bool,
+    rows_are_thinned: bool,
     pub are_ranges: bool,
     groups: BTreeMap<String, Group>,
     date_order: Option<DateOrder>,
     /// The length of a bare list, which must be that of the data.
     list_length: Option<u64>,
     key_rows: HashMap<String, u64>,
+    /// The time of the last row, until time has once started again.
+    latest: Option<f64>,
     pub notices: Vec<Message>,
 }
 
@@ -101,11 +104,13 @@ impl Labels {
             by,
             clock,
             keyed: table.key.is_some(),
+            rows_are_thinned: data.options.fps.is_some(),
             are_ranges: table.ends.is_some(),
             groups,
             date_order: places.order,
             list_length: table.is_list().then_some(table.rows.len() as u64),
             key_rows: HashMap::new(),
+            latest: (by == By::Time && matches!(clock, Clock::Number | Clock::Elapsed)).then_some(0.0),
             notices: notices.into_iter().chain(notice).map(|notice| notice.in_file(&table.file)).collect(),
         })
     }
@@ -129,12 +134,30 @@ impl Labels {
     /// The class of `row`, or an empty string.
     pub(crate) fn class_of(&mut self, row: Row) -> Result<&str> {
         let place = self.place_of(row)?;
+        if let Some(place) = place.filter(|_| row.key().is_none()) {
+            self.watch_time(row, place);
+        }
         let group = self.groups.get_mut(row.key().filter(|_| self.keyed).unwrap_or(""));
         Ok(match (group.zip(place), self.by) {
             (Some((group, _)), By::Name(column)) => group.class_named(row.cell(column)),
             (Some((group, place)), _) => group.class_at(place),
             (None, _) => "",
         })
+    }
+
+    /// Each video or sound file counts from 0, and marks that were made on one would fall on the next too.
+    fn watch_time(&mut self, row: Row, place: f64) {
+        let Some(latest) = self.latest else { return };
+        let starts_again = latest > 0.0 && place < latest / 2.0 && self.reach_as_far_as(row);
+        self.latest = (!starts_again).then_some(place);
+        if starts_again {
+            let words = message!(
+                "time starts again at row {}, so its marks label the rows from there on too; if they are of one file, \
+                 give that alone with --state, and the others afterwards without --labels",
+                row.number()
+            );
+            self.notices.push(words.in_file(&self.file));
+        }
     }
 
     /// Notes that `row` goes to its model.
@@ -180,6 +203,7 @@ impl Labels {
             format!("this label matches no row ({} in all)", counted(unused.len() as u64, "such label"));
         let hint = match self.by {
             By::Row => "; rows count from 0, as in the output",
+            By::Time if self.rows_are_thinned => "; it may lie between the frames that --fps keeps",
             By::Time => "; --label-offset moves marks that were made on another clock",
             _ => "",
         };

@@ -5,7 +5,7 @@ use super::selection::By;
 use super::{Data, LabelTable};
 use crate::columns::clock::Timing;
 use crate::message::{Position, quoted};
-use crate::values::time::{self, DAY_SECONDS, Time};
+use crate::values::time::{self, Clock, DAY_SECONDS, Time};
 use crate::values::{number, unit};
 use crate::{DateOrder, Error, Result};
 
@@ -31,6 +31,11 @@ impl<'a> Places<'a> {
     fn time(&self, cells: &[String], column: usize) -> Result<Time> {
         match self.table.ends.as_ref().and_then(|ends| ends.date) {
             Some(date) => Time::parse(&format!("{} {}", cells[date], cells[column]), self.order),
+            None if self.by == By::Time
+                && self.data.timing.first.is_some_and(|first| first.clock == Clock::Number) =>
+            {
+                Time::parse_length(&cells[column], self.order)
+            }
             None => Time::parse(&cells[column], self.order),
         }
     }
@@ -71,7 +76,7 @@ impl<'a> Places<'a> {
             _ if ends.is_duration && number::is_missing(&cells[ends.end]) => start,
             None if ends.is_duration => start + (self.place(cells, ends.end)? - 1.0).max(0.0),
             Some(alignment) if ends.is_duration => {
-                let length = Time::parse(&cells[ends.end], None)?;
+                let length = Time::parse_length(&cells[ends.end], None)?;
                 let unit = ends.units[1].unwrap_or(alignment.own_unit);
                 alignment.in_unit(start * alignment.unit + length.seconds(unit))
             }

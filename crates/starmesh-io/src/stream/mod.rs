@@ -7,6 +7,7 @@ pub(crate) mod timeline;
 
 use self::codes::Codes;
 use crate::columns::layout::Role;
+use crate::formats::programs::Leash;
 use crate::formats::{self, Context};
 use crate::input::{Progress, parts};
 use crate::labels::background::Background;
@@ -44,6 +45,7 @@ pub struct Stream {
     total_bytes: Option<u64>,
     /// How the stream ends, once that is known.
     ending: Option<Result<()>>,
+    _leash: Leash,
 }
 
 #[derive(Debug, Default)]
@@ -70,7 +72,7 @@ impl Stream {
         let mut timeline = Timeline::new(&context.options);
         let inputs = parts::expand(inputs, options.format)?;
         let sizes = inputs.iter().map(|input| formats::size(input, options)).collect::<Result<Vec<_>>>()?;
-        let progress = context.progress.clone();
+        let (progress, leash) = (context.progress.clone(), Leash(context.programs.clone()));
 
         let key = context.options.key.as_deref().or(state.key_column());
         let table =
@@ -87,7 +89,7 @@ impl Stream {
         state.seeing.weights = parser.header.weights.clone().or(state.seeing.weights);
         let (layout, timing) = (&state.layout, &parser.timing);
         let data = Data { layout, timing, options, is_resumed: state.rows > 0 };
-        let labels =
+        let mut labels =
             table.filter(|_| layout.width() > 0).map(|table| Labels::new(&table, &data)).transpose()?;
         let background = Background::new(&data, labels.as_ref(), knows_background)?;
         let labels_are_ranges = options.ranges
@@ -100,7 +102,7 @@ impl Stream {
 
         let mut notices = std::mem::take(&mut parser.notices);
         notices.extend(suggestion);
-        notices.extend(labels.iter().flat_map(|labels| labels.notices.clone()));
+        notices.extend(labels.iter_mut().flat_map(|labels| labels.notices.drain(..)));
         for mark in options.unlabelled.iter().filter(|mark| mark.contains(',')) {
             notices.push(message!("--unlabelled takes {} as one value; repeat it for several", quoted(mark)));
         }
@@ -128,6 +130,7 @@ impl Stream {
             progress,
             total_bytes: sizes.into_iter().sum(),
             ending: None,
+            _leash: leash,
             state,
         };
         Ok((stream, parser))
@@ -206,6 +209,7 @@ impl Stream {
             ),
             Err(error) => Some(Err(error)),
         };
+        self.notices.extend(self.labels.iter_mut().flat_map(|labels| labels.notices.drain(..)));
         let is_whole = matches!(self.ending, Some(Ok(())));
         self.checks.report(&self.state.layout, is_whole, &mut self.notices);
         if is_whole && self.expects_labels && self.checks.has_seen_rows_but_no_label() {

@@ -67,6 +67,18 @@ impl Time {
         })
     }
 
+    /// For a time that is no time of day, where `1:30` could be 90 minutes or 90 seconds.
+    pub(crate) fn parse_length(text: &str, order: Option<DateOrder>) -> Result<Self> {
+        let is_whole = |part: &str| part.parse::<u32>().is_ok();
+        if text.split_once(':').is_some_and(|(first, second)| is_whole(first) && is_whole(second)) {
+            return Err(Error::data(format!(
+                "{} can be minutes and seconds, or hours and minutes; write all three, as 0:01:30, or seconds alone",
+                quoted(text)
+            )));
+        }
+        Self::parse(text, order)
+    }
+
     pub(crate) fn recognise(text: &str, order: Option<DateOrder>) -> Option<Self> {
         if let Some(value) = number::either(text) {
             return Some(Self { value, clock: Clock::Number });

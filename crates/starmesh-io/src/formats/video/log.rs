@@ -55,7 +55,7 @@ fn listen(mut log: impl BufRead, times: &Sender<f64>, rate: &OnceLock<f64>) -> O
     while log.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes).is_ok_and(|length| length > 0) {
         let line = String::from_utf8_lossy(&bytes);
         let after = |key: &str| line.split_once(key)?.1.split_whitespace().next();
-        if let Some((_, text)) = line.split_once("[error] ").or_else(|| line.split_once("[fatal] ")) {
+        if let Some(text) = complaint_in(&line) {
             complaint.get_or_insert_with(|| worded(text));
         } else if after("] n:").and_then(|count| count.parse().ok()) == Some(frames)
             && after("pts_time:").is_some()
@@ -74,6 +74,17 @@ fn listen(mut log: impl BufRead, times: &Sender<f64>, rate: &OnceLock<f64>) -> O
         bytes.clear();
     }
     complaint
+}
+
+/// A line's level follows the parts of ffmpeg that it is from, as in `[h264 @ 0x55d0] [error] no frame`.
+fn complaint_in(mut line: &str) -> Option<&str> {
+    loop {
+        match line.strip_prefix('[')?.split_once("] ")? {
+            ("error" | "fatal", text) => return Some(text),
+            (part, rest) if part.contains(" @ ") => line = rest,
+            _ => return None,
+        }
+    }
 }
 
 fn worded(complaint: &str) -> String {

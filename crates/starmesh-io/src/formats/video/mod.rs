@@ -4,11 +4,12 @@ mod command;
 mod log;
 
 use std::io::{self, BufRead, BufReader, Read};
-use std::process::{Child, ChildStdout};
+use std::process::ChildStdout;
 
 use log::Log;
 
 use super::Context;
+use super::programs::Program;
 use crate::message::{Message, Position, message};
 use crate::pictures::{self, Album, Medium, Picture};
 use crate::records::{Declared, Header, Reader, Record, Step};
@@ -25,7 +26,7 @@ pub(super) fn open(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
 }
 
 struct Video {
-    ffmpeg: Child,
+    ffmpeg: Program,
     frames: BufReader<ChildStdout>,
     log: Log,
     next: u64,
@@ -44,6 +45,7 @@ impl Video {
         else {
             return Err(Error::data("cannot talk to ffmpeg"));
         };
+        let ffmpeg = context.programs.adopt(ffmpeg);
         if let Some(mut bytes) = bytes {
             std::thread::Builder::new().spawn(move || io::copy(&mut bytes, &mut feed))?;
         }
@@ -87,7 +89,7 @@ impl Video {
         if !self.frames.fill_buf()?.is_empty() {
             return Err(Error::data("ffmpeg wrote something that is no frame"));
         }
-        let status = self.ffmpeg.wait()?;
+        let status = self.ffmpeg.child().wait()?;
         match (status.success(), self.log.complaint()) {
             (true, None) => {}
             (true, Some(complaint)) => {
@@ -115,13 +117,6 @@ impl Album for Video {
 
     fn take_notices(&mut self) -> Vec<Message> {
         std::mem::take(&mut self.notices)
-    }
-}
-
-impl Drop for Video {
-    fn drop(&mut self) {
-        _ = self.ffmpeg.kill();
-        _ = self.ffmpeg.wait();
     }
 }
 
