@@ -60,7 +60,7 @@ impl Advice {
         let first_key = first_key.get_or_insert_with(|| key(0).into());
         let own = rows.values.chunks(rows.width).enumerate().filter(|&(place, _)| key(place) == first_key);
         let (before, most) = (sample.len(), SAMPLES[SAMPLES.len() - 1] * rows.width);
-        sample.extend(own.flat_map(|(_, row)| row).take(most - before));
+        own.take((most - before) / rows.width).for_each(|(_, row)| sample.extend_from_slice(row));
         let mut reached = SAMPLES
             .iter()
             .map(|size| size * rows.width)

@@ -43,10 +43,10 @@ impl Element {
 
     fn value(self, bytes: &[u8]) -> f64 {
         let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        (self.convert)(if self.big_endian {
-            bytes.iter().fold(0, append)
-        } else {
-            bytes.iter().rfold(0, append)
+        (self.convert)(match *bytes {
+            _ if self.big_endian => bytes.iter().fold(0, append),
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            _ => bytes.try_into().map_or_else(|_| bytes.iter().rfold(0, append), u64::from_le_bytes),
         })
     }
 }

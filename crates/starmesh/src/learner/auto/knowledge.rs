@@ -18,7 +18,7 @@ use crate::limits::MAX_VALUE;
 /// The metric is reviewed at every power of two, and then at this interval.
 const REVIEW: u64 = 1024;
 /// The lens is ground after these many points, and then at the interval of the last.
-const GRINDINGS: [u64; 4] = [128, 512, 2048, 16384];
+const GRINDINGS: [u64; 4] = [128, 256, 1024, 16384];
 /// With more classes than this, one label is a smaller part of the whole solution.
 const FEW_CLASSES: f32 = 32.0;
 

@@ -10,7 +10,7 @@ use crate::limits::MAX_VALUE;
 
 /// It is ground from this many nodes, and this many neighbours of each.
 const NODES: usize = 512;
-const NEIGHBOURS: usize = 3;
+const NEIGHBOURS: usize = 2;
 /// It needs this many nodes for each column.
 const NODES_A_COLUMN: usize = 4;
 

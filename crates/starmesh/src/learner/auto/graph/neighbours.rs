@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::scan;
-use crate::kernel::vectorised;
+use crate::kernel::{Sixteen, with_sixteen};
 
 /// How many neighbours a node lists. The graph uses fewer; the rest fill the gaps that merges leave.
 pub(crate) const LISTED: usize = scan::LANES;
@@ -31,19 +31,17 @@ impl Nearest {
     pub(crate) fn among(candidates: &[(usize, f32)]) -> Self {
         let mut nearest = Self::NONE;
         let (first, rest) = candidates.split_at(candidates.len().min(RANKED));
-        vectorised(
-            #[inline(always)]
-            || {
-                match first.len() {
-                    ..=32 => nearest.fill::<32>(first),
-                    33..=64 => nearest.fill::<64>(first),
-                    _ => nearest.fill::<RANKED>(first),
-                }
-                for &(node, distance) in rest {
-                    insert(&mut nearest.nodes, &mut nearest.distances, node, distance);
-                }
-            },
-        );
+        with_sixteen!(|simd| {
+            match first.len() {
+                ..=32 => nearest.fill::<32>(first),
+                33..=48 => nearest.fill::<48>(first),
+                49..=64 => nearest.fill::<64>(first),
+                _ => nearest.fill::<RANKED>(first),
+            }
+            for &(node, distance) in rest {
+                insert(simd, &mut nearest.nodes, &mut nearest.distances, node, distance);
+            }
+        });
         nearest
     }
 
@@ -58,11 +56,18 @@ impl Nearest {
                 *rank += u32::from(distance.to_bits() < key);
             }
         }
-        let (mut places, mut ties) = ([(VACANT, f32::INFINITY); LISTED + 1], [0; LISTED + 1]);
-        for (&(node, distance), rank) in candidates.iter().zip(ranks) {
-            let rank = LISTED.min(rank as usize);
-            places[LISTED.min(rank + ties[rank])] = (node as u16, distance);
-            ties[rank] += usize::from(rank < LISTED);
+        let mut places = [(VACANT, f32::INFINITY); LISTED + 1];
+        let (len, ranks) = (candidates.len(), &mut ranks[..candidates.len()]);
+        // Equal distances share a rank, which shows in the sum.
+        if 2 * ranks.iter().sum::<u32>() as usize + len != len * len {
+            let mut ties = [0; RANKED];
+            for rank in ranks.iter_mut() {
+                ties[*rank as usize] += 1;
+                *rank += ties[*rank as usize] - 1;
+            }
+        }
+        for (&(node, distance), &rank) in candidates.iter().zip(&*ranks) {
+            places[LISTED.min(rank as usize)] = (node as u16, distance);
         }
         self.nodes = std::array::from_fn(|place| places[place].0);
         self.distances = std::array::from_fn(|place| places[place].1);
@@ -117,16 +122,11 @@ impl Neighbours {
 
     /// Offers a new node to some others, given its squared distance to each.
     pub(crate) fn introduce(&mut self, node: usize, others: &[(usize, f32)]) {
-        vectorised(
-            #[inline(always)]
-            || {
-                for &(other, distance) in others {
-                    if distance < self.distances[other][LISTED - 1] {
-                        insert(&mut self.nodes[other], &mut self.distances[other], node, distance);
-                    }
-                }
-            },
-        );
+        with_sixteen!(|simd| for &(other, distance) in others {
+            if distance < self.distances[other][LISTED - 1] {
+                insert(simd, &mut self.nodes[other], &mut self.distances[other], node, distance);
+            }
+        });
     }
 
     /// Takes two nodes, or one given twice, out of every list, and empties their own. Adds the nodes
@@ -152,25 +152,28 @@ impl Neighbours {
     }
 }
 
-/// Every place is rewritten, in vectors: a loop that stopped at the right one could not be predicted.
+/// Nothing branches on the place, which could not be predicted.
 #[inline(always)]
-fn insert(nodes: &mut [u16; LISTED], distances: &mut [f32; LISTED], node: usize, distance: f32) {
-    let (mut nodes_before, mut before) = ([VACANT; LISTED], [0.0; LISTED]);
-    nodes_before[1..].copy_from_slice(&nodes[..LISTED - 1]);
-    before[1..].copy_from_slice(&distances[..LISTED - 1]);
-    for place in 0..LISTED {
-        let (moves, changes) = (distance < before[place], distance < distances[place]);
-        nodes[place] = select_unpredictable(
-            changes,
-            select_unpredictable(moves, nodes_before[place], node as u16),
-            nodes[place],
-        );
-        distances[place] = select_unpredictable(
-            changes,
-            select_unpredictable(moves, before[place], distance),
-            distances[place],
-        );
+fn insert(
+    simd: impl Sixteen,
+    nodes: &mut [u16; LISTED],
+    distances: &mut [f32; LISTED],
+    node: usize,
+    distance: f32,
+) {
+    let place = simd.at_most(*distances, simd.everywhere(distance)).trailing_ones() as usize;
+    shift_in(nodes, place, node as u16);
+    shift_in(distances, place, distance);
+}
+
+#[inline(always)]
+fn shift_in<T: Copy>(list: &mut [T; LISTED], place: usize, value: T) {
+    let (old, mut before) = (*list, *list);
+    before[1..].copy_from_slice(&old[..LISTED - 1]);
+    for at in 0..LISTED {
+        list[at] = select_unpredictable((at as u8) < place as u8, old[at], before[at]);
     }
+    list.get_mut(place).into_iter().for_each(|slot| *slot = value);
 }
 
 #[cfg(test)]

@@ -50,17 +50,27 @@ pub(super) fn places_at_most(values: &[f32], bound: f32, out: &mut Vec<usize>) {
 pub(super) fn lists_holding(lists: &[[u16; LANES]], [a, b]: [u16; 2], out: &mut Vec<usize>) {
     let holds =
         move |nodes: &[u16]| nodes.iter().fold(false, |is_held, &node| is_held | (node == a) | (node == b));
-    vectorised!(for (group, lists) in lists.chunks(8).enumerate() {
+    let (groups, rest) = lists.as_chunks::<4>();
+    vectorised!(for (run, groups) in groups.chunks(64).enumerate() {
         // Few groups have any, and a whole one is tested in a few instructions.
-        if <&[u16; 8 * LANES]>::try_from(lists.as_flattened()).ok().is_none_or(|nodes| holds(nodes)) {
-            let mut hits = 0u32;
-            lists.iter().enumerate().for_each(|(index, list)| hits |= u32::from(holds(list)) << index);
-            while hits != 0 {
-                out.push(8 * group + hits.trailing_zeros() as usize);
-                hits &= hits - 1;
+        let mut hits = 0;
+        for (group, lists) in groups.iter().enumerate() {
+            hits |= u64::from(holds(lists.as_flattened())) << group;
+        }
+        while hits != 0 {
+            let (group, end) = (hits.trailing_zeros() as usize, out.len());
+            // All are written, and only those that hold one are kept, which needs no branch.
+            out.extend([0; 4]);
+            let mut kept = end;
+            for (index, list) in groups[group].iter().enumerate() {
+                out[kept] = 4 * (64 * run + group) + index;
+                kept += usize::from(holds(list));
             }
+            out.truncate(kept);
+            hits &= hits - 1;
         }
     });
+    out.extend((lists.len() - rest.len()..lists.len()).filter(|&index| holds(&lists[index])));
 }
 
 /// Visits the few indices whose values are at most `bound`.
