@@ -84,7 +84,7 @@ constants! {
     /// An ordered stream makes long chains, which settle slowly, and has this many times as many more.
     ordered_updates: f32 = 4.0,
     /// The graph is relaxed after this share of the points so far.
-    relax_share: f32 = 0.2,
+    relax_share: f32 = 0.13,
     /// That share is smaller, down to a third, before this many points, while the graph changes fast.
     settled_points: f32 = 600.0,
     /// It is relaxed at least once in this many points.
