@@ -22,13 +22,13 @@ use crate::row::{Row, Table, with_table};
 /// is a place in the classes, or -1 for an unknown row.
 type Fields<'py> = (u64, Option<isize>, f64, &'static str, bool, Bound<'py, PyTuple>, Bound<'py, PyBytes>);
 
-/// Class, id, first row, last row, key, and the times of those rows.
-type LabelFields = (String, u64, u64, u64, Option<String>, Option<String>, Option<String>);
+/// Class, id, first row, last row, key, the times of those rows, and whether it is doubted.
+type LabelFields = (String, u64, u64, u64, Option<String>, Option<String>, Option<String>, bool);
 
 fn label_fields(label: Label, key: Option<&str>) -> LabelFields {
     let [key, first_time, last_time] =
         [key, label.first_time, label.last_time].map(|text| text.map(Into::into));
-    (label.class.into(), label.id, label.first, label.last, key, first_time, last_time)
+    (label.class.into(), label.id, label.first, label.last, key, first_time, last_time, label.is_doubted)
 }
 
 #[pyclass(frozen, module = "starmesh._core")]

@@ -96,6 +96,8 @@ class Label:
     first_time: str | None
     """The time of its first row, if it came with a frame or a file that has times."""
     last_time: str | None
+    doubted: bool
+    """Whether the rows around it and the other labels say that it is a slip. It then counts for less."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,7 +36,7 @@ _Basis: TypeAlias = Literal["given", "graph", "nearest", "none"]
 _Fields: TypeAlias = tuple[int, int | None, float, _Basis, bool, tuple[str, ...], bytes]
 _Event: TypeAlias = tuple[str, int, int | None, float, list[tuple[int, str, float]]]
 _Choice: TypeAlias = tuple[int | None, int | None, list[str]]
-_Label: TypeAlias = tuple[str, int, int, int, str | None, str | None, str | None]
+_Label: TypeAlias = tuple[str, int, int, int, str | None, str | None, str | None, bool]
 _Roles: TypeAlias = tuple[str | None, str | None, Sequence[str]]
 _Solution: TypeAlias = tuple[_Floats, _Codes, bool]
 

@@ -22,7 +22,7 @@ def test_slips_are_mended(method):
     model.teach_range(30, 39, 7)
     for first, label in [(0, 0), (10, 1), (20, "hihg")]:
         model.teach_range(first, first + 9, label)
-    assert model.labels()[0] == Label(7, 1, 30, 39, None, None, None)
+    assert model.labels()[0] == Label(7, 1, 30, 39, None, None, None, False)
     earlier = model.predict_many(PROBES)
 
     model.retract(1)

@@ -42,7 +42,7 @@ pub(crate) fn save(
     if let Err(error) = outcome {
         let partial = path.with_extension(format!("partial.{format}"));
         if rows > 0 && writer.finish().is_ok() && draft.persist(&partial).is_ok() {
-            console.notice(&format!("the rows so far are kept in {}", partial.display()));
+            console.notice(format!("the rows so far are kept in {}", partial.display()));
         }
         return Err(error.into());
     }

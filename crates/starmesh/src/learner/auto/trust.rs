@@ -12,7 +12,7 @@ use super::tuning::tuning;
 
 const FOLDS: u64 = 4;
 const SHARPNESSES: [f32; 7] = [0.25, 0.5, 1.0, 1.5, 2.2, 3.3, 5.0];
-const SLIP_RATES: [f32; 6] = [0.001, 0.01, 0.03, 0.06, 0.1, 0.2];
+const SLIP_RATES: [f32; 6] = [0.004, 0.015, 0.03, 0.06, 0.1, 0.2];
 /// A class's label is judged only if the class has this many from other occasions.
 const WITNESSES: usize = 2;
 

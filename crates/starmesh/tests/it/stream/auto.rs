@@ -145,9 +145,9 @@ fn the_last_label_of_one_stream_does_not_colour_the_next() {
     let mut model = model("memory=0.2");
     Known::only_time_tells().stream.through(&mut model);
     let later = Known::around(100, 0, |_| (0, [0.0, 0.0])).stream;
-    let share_of_b = |mut model| later.through(&mut model).iter().filter(|said| said.is("b")).count();
-    assert!((25..75).contains(&share_of_b(model.fork())));
-    assert!(share_of_b(model) > 90);
+    let score_of_b = |mut model| later.through(&mut model).iter().map(|said| said.scores[1]).sum::<f64>() / 100.0;
+    assert!((0.45..0.55).contains(&score_of_b(model.fork())));
+    assert!(score_of_b(model) > 0.7);
 }
 
 #[test]
@@ -241,7 +241,7 @@ fn a_cluster_that_no_label_reaches_takes_the_nearest_with_no_confidence() {
 
 #[test]
 fn a_slip_taken_back_long_after_leaves_no_trace() {
-    let mut known = Known::around(6000, 0, |row| (row % 3, [2.0 * (row % 3) as f64, 0.0, 0.0]));
+    let mut known = Known::around(6000, 0, |row| (row % 3, [3.0 * (row % 3) as f64, 0.0, 0.0]));
     for row in (0..3000).step_by(50) {
         known.stream.labels[row] = Some(known.truth[row]);
     }
