@@ -26,8 +26,14 @@ pub(super) fn utility(scores: &[f32], query: &Query, typicality: f32, order: f32
     let (leader, top) = (best(scores), greatest(scores).max(0.0));
     let others = scores.iter().enumerate().filter(|&(class, _)| class != leader);
     let margin = others.map(|(_, &score)| top - score).reduce(f32::min).unwrap_or(0.0);
-    let promise = (1.01 - top).sqrt() * (1.0 - query.reach()).max(1e-3) * typicality;
-    (1.01 - margin * query.nearness_to_labels()) * promise.powf(1.0 - order)
+    let promise = (1.0 - query.reach()).max(1e-3) * typicality;
+    (1.01 - margin * query.nearness_to_labels()) * promise.powf(tuning().promise * (1.0 - order))
+}
+
+/// How much the answer to a question counts as a test. It was asked because the experts with weight
+/// were in doubt, which is unfair to them. In an ordered stream the bar is too wide for that to matter.
+pub(super) fn fairness(order: f32) -> f32 {
+    (tuning().asked_test + 4.0 * order).min(1.0)
 }
 
 impl Asker {

@@ -111,12 +111,14 @@ impl Auto {
 
     fn learn(&mut self, point: Points<'_>, class: usize, when: When) {
         with_scratch(&SCRATCH, |Scratch { query, opinions, edges }| {
-            let Self { knowledge, panel, .. } = self;
+            let Self { knowledge, panel, asker } = self;
             query.read(knowledge, point);
             let label = knowledge.label_for(class, when, query);
             query.time = label.time;
             panel.consult(knowledge, query, true, opinions);
-            panel.test(&knowledge.labels, &label, opinions);
+            let is_answer = asker.is_some() && matches!(when, When::Ago(_));
+            let fairness = if is_answer { ask::fairness(knowledge.order()) } else { 1.0 };
+            panel.test(&knowledge.labels, &label, fairness, opinions);
             knowledge.add_label(label, query, matches!(when, When::Now));
             panel.learn(knowledge, &label, query, opinions);
             self.keep_up(matches!(when, When::Now), edges);

@@ -72,9 +72,10 @@ impl Panel {
     }
 
     /// Keeps what was said of a point before its label was seen, if that could have been right or wrong.
-    pub(super) fn test(&mut self, labels: &Labels, label: &Label, opinions: &Opinions) {
+    pub(super) fn test(&mut self, labels: &Labels, label: &Label, weight: f32, opinions: &Opinions) {
         if labels.can_foretell(label) {
-            self.stacker.record(Test::new(label, &opinions.evidence, &opinions.scores));
+            let test = Test::new(label, &opinions.evidence, &opinions.scores);
+            self.stacker.record(Test { weight: weight * test.weight, ..test });
         }
     }
 

@@ -171,9 +171,13 @@ constants! {
     // Asking.
     /// With one question in hand, the bar is this many times as wide as the budget. Asking only about
     /// the very hardest points would buy the same label again and again.
-    breadth: f32 = 8.0,
+    breadth: f32 = 4.0,
     /// The same in an ordered stream, where the hard points come in runs.
     breadth_ordered: f32 = 50.0,
+    /// The power to which a point's being typical and unreached counts, against 1 for its margin.
+    promise: f32 = 2.5,
+    /// The answer to a question counts as this much of a test, in a shuffled stream.
+    asked_test: f32 = 0.1,
 
     // Drift.
     /// The mixtures start unasked once the nodes near new points are this much younger than most.
