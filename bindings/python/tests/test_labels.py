@@ -9,10 +9,20 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from starmesh import Label, Model
+from starmesh import Label, Model, StarmeshWarning
 
 X = np.array([[(0, 5, 9)[n // 10 % 3] + n * 7 % 10 / 50] for n in range(60)])
 PROBES = [[0.1], [5.1], [9.1]]
+
+
+def test_one_slip_among_hundreds_stays_doubted():
+    rows = np.arange(4200)
+    points = np.random.default_rng(0).normal(size=(4200, 2)) + np.outer(rows % 2, [8, 0])
+    labels = np.where((rows % 15 == 0) & (rows < 4000), (rows + (rows == 3900)) % 2, None)
+    model = Model()
+    with pytest.warns(StarmeshWarning, match="doubted"):
+        model.observe_many(points, labels)
+    assert [label.first for label in model.labels() if label.doubted] == [3900]
 
 
 @pytest.mark.parametrize("method", ["auto", "tlp", "lolp", "cg"])

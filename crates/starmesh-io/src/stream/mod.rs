@@ -213,7 +213,7 @@ impl Stream {
         let is_whole = matches!(self.ending, Some(Ok(())));
         self.checks.report(&self.state.layout, is_whole, &mut self.notices);
         if is_whole && self.expects_labels && self.checks.has_seen_rows_but_no_label() {
-            self.notices.push(message!("no row was labelled, so there was nothing to learn from"));
+            self.notices.push(message!("no row was labelled, so there was nothing to learn from; label some in the input, or in a file for --labels"));
         }
     }
 

@@ -82,10 +82,6 @@ impl Contents {
         read.names = stream.feature_names().unwrap_or_default();
         read.passed = stream.passed_columns().map(String::from).collect();
         (read.rate, read.checkpoint) = (stream.rate(), stream.checkpoint().clone());
-        if read.has_thumbnails() && read.labelled_rows == 0 {
-            // Saved pictures always have a column of labels, and the page asks for labels itself.
-            read.notices.retain(|notice| !notice.contains("no row was labelled"));
-        }
         read.is_gallery = read.has_thumbnails() && read.seconds(0).is_none();
         read.rows_stand_alone = read.is_gallery || stream.rows_stand_alone();
         let column = |channel| read.table.values().iter().skip(channel).step_by(read.width).copied();

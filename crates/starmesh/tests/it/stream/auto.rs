@@ -145,7 +145,8 @@ fn the_last_label_of_one_stream_does_not_colour_the_next() {
     let mut model = model("memory=0.2");
     Known::only_time_tells().stream.through(&mut model);
     let later = Known::around(100, 0, |_| (0, [0.0, 0.0])).stream;
-    let score_of_b = |mut model| later.through(&mut model).iter().map(|said| said.scores[1]).sum::<f64>() / 100.0;
+    let score_of_b =
+        |mut model| later.through(&mut model).iter().map(|said| said.scores[1]).sum::<f64>() / 100.0;
     assert!((0.45..0.55).contains(&score_of_b(model.fork())));
     assert!(score_of_b(model) > 0.7);
 }
