@@ -55,6 +55,8 @@ def test_on_a_phone_a_swipe_moves_and_only_a_hold_selects(new_page, marked):
             )
             if hold and not step:
                 expect(page.locator("#hint")).to_contain_text("Row")
+        # A finger that is lifted at speed flings, and the browser spends the next tap on stopping that.
+        time.sleep(0.3)
         device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
     touch([0.4, 0.6], [0.3, 0.7], [0.1, 0.9])
