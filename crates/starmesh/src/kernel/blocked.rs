@@ -89,8 +89,10 @@ impl<S: Simd> Elimination<'_, S> {
         for r in 0..R {
             sums[r].copy_from_slice(&given[(first + r) * len + v..][..V]);
         }
-        for gone in first + R..count {
-            let (edges, shares) = (&rows[gone * len + v..][..V], &self.shares[gone * R..][..R]);
+        let gone = (first + R).min(count)..count;
+        let shares = &self.shares.as_chunks::<R>().0[gone.clone()];
+        for (edges, shares) in rows[gone.start * len..].chunks_exact(len).zip(shares) {
+            let edges = &edges[v..v + V];
             for r in 0..R {
                 let share = simd.splat_f64s(shares[r]);
                 for c in 0..V {

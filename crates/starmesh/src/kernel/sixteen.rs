@@ -67,6 +67,11 @@ pub(crate) trait Sixteen: Simd {
         each!(|a, b| self.min_f32s(a, b))
     }
 
+    #[inline(always)]
+    fn greater(self, a: Lanes, b: Lanes) -> Lanes {
+        each!(|a, b| self.max_f32s(a, b))
+    }
+
     /// `then` where `a` is less than `b`, and `otherwise` elsewhere.
     #[inline(always)]
     fn if_less(self, a: Lanes, b: Lanes, then: Lanes, otherwise: Lanes) -> Lanes {
@@ -78,15 +83,7 @@ pub(crate) trait Sixteen: Simd {
     fn at_most(self, a: Lanes, b: Lanes) -> u16 {
         let mut bits = 0;
         for (at, (&a, &b)) in Self::as_simd_f32s(&a).0.iter().zip(Self::as_simd_f32s(&b).0).enumerate() {
-            match bytemuck::bytes_of(&self.less_than_or_equal_f32s(a, b)) {
-                // AVX-512's masks are bits already.
-                &[low, high] => bits = u16::from_le_bytes([low, high]),
-                lanes => {
-                    for (lane, bytes) in lanes.chunks_exact(lanes.len() / Self::F32_LANES).enumerate() {
-                        bits |= u16::from(bytes[0] & 1) << (at * Self::F32_LANES + lane);
-                    }
-                }
-            }
+            bits |= mask_bits::<Self>(self.less_than_or_equal_f32s(a, b)) << (at * Self::F32_LANES);
         }
         bits
     }
@@ -136,6 +133,27 @@ pub(crate) trait Sixteen: Simd {
 }
 
 impl<S: Simd> Sixteen for S {}
+
+/// A bit for each lane of a mask.
+#[inline(always)]
+fn mask_bits<S: Simd>(mask: S::m32s) -> u16 {
+    let bytes = bytemuck::bytes_of(&mask);
+    // The compiler does not find this one instruction by itself.
+    #[cfg(target_arch = "x86_64")]
+    if let (Ok(lanes), Some(avx)) =
+        (bytemuck::try_pod_read_unaligned(bytes), pulp::core_arch::x86::Avx::try_new())
+    {
+        return avx._mm256_movemask_ps(lanes) as u16;
+    }
+    match bytes {
+        // AVX-512's masks are bits already.
+        &[low, high] => u16::from_le_bytes([low, high]),
+        _ => {
+            let lanes = bytes.chunks_exact(bytes.len() / S::F32_LANES).enumerate();
+            lanes.fold(0, |bits, (lane, bytes)| bits | u16::from(bytes[0] & 1) << lane)
+        }
+    }
+}
 
 #[cfg(test)]
 mod tests {

@@ -119,9 +119,14 @@ impl<'a, S: Simd> Step<'a, S> {
             for v in 0..mixed {
                 older[v] = simd.mul_add_e_f64s(share, star[v], self.aged(row, v, to_new));
             }
-            for v in mixed..if NARROW { whole } else { node.div_ceil(S::F64_LANES) } {
-                older[v] =
-                    simd.mul_add_e_f64s(share, star[v], simd.mul_f64s(self.fade, self.shifted(row, v)));
+            let end = node.div_ceil(S::F64_LANES);
+            if !NARROW && mixed < end {
+                // A long row was stored long ago, so it can be loaded from one place earlier.
+                let earlier = &bytemuck::cast_slice(row)[mixed * S::F64_LANES - 1..];
+                let sources = star[mixed..].iter().zip(S::as_simd_f64s(earlier).0);
+                for (edges, (&star, &moved)) in older[mixed..end].iter_mut().zip(sources) {
+                    *edges = simd.mul_add_e_f64s(share, star, simd.mul_f64s(self.fade, moved));
+                }
             }
             older = row;
         }

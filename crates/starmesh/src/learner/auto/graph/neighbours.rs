@@ -134,17 +134,11 @@ impl Neighbours {
     pub(crate) fn detach(&mut self, pair: [usize; 2], former: &mut Vec<usize>) {
         let (start, gone) = (former.len(), pair.map(|node| node as u16));
         scan::lists_holding(&self.nodes, gone, former);
-        for &other in &former[start..] {
-            let (old, mut kept) = (self.of(other), 0);
-            let (nodes, distances) = (&mut self.nodes[other], &mut self.distances[other]);
-            for (node, distance) in old.nodes.into_iter().zip(old.distances) {
-                (nodes[kept % LISTED], distances[kept % LISTED]) = (node, distance);
-                kept += usize::from((node != gone[0]) & (node != gone[1]));
+        with_sixteen!(|simd| for node in gone {
+            for &other in &former[start..] {
+                remove(simd, &mut self.nodes[other], &mut self.distances[other], node);
             }
-            for place in [kept, LISTED - 1] {
-                (nodes[place % LISTED], distances[place % LISTED]) = (VACANT, f32::INFINITY);
-            }
-        }
+        });
         for node in pair {
             former.extend(self.of(node).iter().map(|(other, _)| other));
             self.set(node, Nearest::NONE);
@@ -161,19 +155,39 @@ fn insert(
     node: usize,
     distance: f32,
 ) {
-    let place = simd.at_most(*distances, simd.everywhere(distance)).trailing_ones() as usize;
-    shift_in(nodes, place, node as u16);
-    shift_in(distances, place, distance);
+    let (old, new) = (*distances, simd.everywhere(distance));
+    let place = simd.at_most(old, new).trailing_ones() as u16;
+    *distances = simd.greater(moved_back(old, 0.0), simd.lesser(old, new));
+    let (old, moved) = (*nodes, moved_back(*nodes, VACANT));
+    *nodes = std::array::from_fn(|at| {
+        let other = select_unpredictable((at as u16) < place, old[at], moved[at]);
+        select_unpredictable(at as u16 == place, node as u16, other)
+    });
+}
+
+/// Takes a node out of a list, if it is there.
+#[inline(always)]
+fn remove(simd: impl Sixteen, nodes: &mut [u16; LISTED], distances: &mut [f32; LISTED], node: u16) {
+    let places = nodes.iter().zip(0..).map(|(&own, at)| select_unpredictable(own == node, at, LISTED as u16));
+    let place = places.fold(u16::MAX, u16::min);
+    let (old, moved) = (*nodes, moved_up(*nodes, VACANT));
+    *nodes = std::array::from_fn(|at| select_unpredictable((at as u16) < place, old[at], moved[at]));
+    let (places, place) = (std::array::from_fn(|at| at as f32), simd.everywhere(place.into()));
+    *distances = simd.if_less(places, place, *distances, moved_up(*distances, f32::INFINITY));
 }
 
 #[inline(always)]
-fn shift_in<T: Copy>(list: &mut [T; LISTED], place: usize, value: T) {
-    let (old, mut before) = (*list, *list);
-    before[1..].copy_from_slice(&old[..LISTED - 1]);
-    for at in 0..LISTED {
-        list[at] = select_unpredictable((at as u8) < place as u8, old[at], before[at]);
-    }
-    list.get_mut(place).into_iter().for_each(|slot| *slot = value);
+fn moved_back<T: Copy>(list: [T; LISTED], first: T) -> [T; LISTED] {
+    let mut moved = [first; LISTED];
+    moved[1..].copy_from_slice(&list[..LISTED - 1]);
+    moved
+}
+
+#[inline(always)]
+fn moved_up<T: Copy>(list: [T; LISTED], last: T) -> [T; LISTED] {
+    let mut moved = [last; LISTED];
+    moved[..LISTED - 1].copy_from_slice(&list[1..]);
+    moved
 }
 
 #[cfg(test)]
