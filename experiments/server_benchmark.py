@@ -143,7 +143,7 @@ def sync_times(folder: Path) -> list[float]:
 
 
 def percentiles(times: list[float]) -> str:
-    cuts = statistics.quantiles(times, n=100)
+    cuts = statistics.quantiles(times, n=100, method="inclusive")
     return f"p50 {1000 * cuts[49]:.2f} ms, p99 {1000 * cuts[98]:.2f} ms"
 
 

@@ -7,7 +7,8 @@ them as local times, which are ambiguous when clocks go back.
 from pyspark.sql import Column, functions, types
 
 _EPOCH = "1970-01-01"
-_AS_TEXT = (types.LongType, types.FloatType, types.DoubleType, types.DayTimeIntervalType)
+_FLOATS = (types.FloatType, types.DoubleType)
+_AS_TEXT = (*_FLOATS, types.LongType, types.DayTimeIntervalType)
 
 
 def named(name: str) -> Column:
@@ -15,23 +16,27 @@ def named(name: str) -> Column:
     return functions.col("`" + name.replace("`", "``") + "`")
 
 
-def packed(field: types.StructField, alias: str) -> list[Column]:
-    """The columns that carry a column through pandas. Their names start with `alias`."""
-    column = named(field.name)
-    if isinstance(field.dataType, types.FloatType | types.DoubleType):
-        # These are most of a row, and a flag is much cheaper than text.
-        return [column.alias(alias), functions.isnan(column).alias(f"{alias}_nan")]
-    return [_pack(column, field.dataType).alias(alias)]
+def packed(schema: types.StructType) -> list[Column]:
+    """The columns that carry a row through pandas."""
+    carried = [named(f.name) if isinstance(f.dataType, _FLOATS) else _pack(named(f.name), f.dataType) for f in schema]
+    # Floats are most of a row, and text would be dear. So is every column, so one holds all their flags, if any is set.
+    flags = functions.array(
+        *(functions.isnan(named(f.name)) if isinstance(f.dataType, _FLOATS) else functions.lit(False) for f in schema)
+    )
+    nans = functions.when(functions.array_contains(flags, True), flags).alias("nans")
+    return [*(column.alias(f"p{place}") for place, column in enumerate(carried)), nans]
 
 
-def unpacked(field: types.StructField, alias: str) -> Column:
-    """The column that `packed` was given."""
-    column, kind = named(alias), field.dataType
-    if isinstance(kind, types.FloatType | types.DoubleType):
-        column = functions.when(named(f"{alias}_nan"), functions.lit(float("nan")).cast(kind)).otherwise(column)
-    else:
-        column = _unpack(column, kind)
-    return column.alias(field.name, metadata=field.metadata)
+def unpacked(schema: types.StructType) -> list[Column]:
+    """The columns that `packed` was given."""
+
+    def restored(place: int, kind: types.DataType) -> Column:
+        column = named(f"p{place}")
+        if isinstance(kind, _FLOATS):
+            return functions.when(named("nans")[place], functions.lit(float("nan")).cast(kind)).otherwise(column)
+        return _unpack(column, kind)
+
+    return [restored(place, f.dataType).alias(f.name, metadata=f.metadata) for place, f in enumerate(schema)]
 
 
 def _pack(column: Column, kind: types.DataType) -> Column:

@@ -93,7 +93,7 @@ def label(
     added = [field for field in _ANSWER if field.name != "ask" or "ask" in start.options]
     if clash := {field.name for field in added}.intersection(name.lower() for name in rows.columns):
         raise ValueError(f"the answers would hide the column {clash.pop()!r}; rename it")
-    carried = [column for place, field in enumerate(rows.schema) for column in packed(field, f"p{place}")]
+    carried = packed(rows.schema)
     grouping = {f"c{rows.columns.index(name)}": as_key(rows.schema[name]) for name in keys}
     turn = _turn(rows.schema[order])
     prepared = rows.select(
@@ -122,7 +122,7 @@ def label(
     if isinstance(class_type, types.NullType) or not _can_hold(class_type, start.classes + unknown):
         class_type = types.StringType()
     return answered.select(
-        *(unpacked(field, f"p{place}") for place, field in enumerate(rows.schema)),
+        *unpacked(rows.schema),
         named("prediction").cast(class_type),
         *(field.name for field in added[1:]),
     )
