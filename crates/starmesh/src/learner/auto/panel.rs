@@ -81,8 +81,13 @@ impl Panel {
 
     /// Learns from the unlabelled point that it was just consulted on.
     pub(super) fn observe(&mut self, knowledge: &Knowledge, query: &Query, opinions: &mut Opinions) {
+        let leader = self.leader();
         for expert in &mut self.experts {
             expert.observe(knowledge, query, &opinions.scores, &mut opinions.notes);
+        }
+        // The classes have moved since the tests, so an expert that did well in them is now out of date.
+        if self.leader() != leader {
+            self.stacker = Stacker::default();
         }
     }
 
