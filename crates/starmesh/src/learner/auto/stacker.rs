@@ -86,7 +86,8 @@ impl Stacker {
     /// Takes one projected Newton step. Every class counts alike, however many tests it has.
     pub(super) fn fit(&mut self, prior: Weights, classes: usize) {
         let weights = self.weights(prior);
-        let precision = 1.0 / tuning().prior_variance;
+        // With many classes a test says less: it may only show that one of them is poorly labelled.
+        let precision = (classes.max(2) as f32 / 2.0).sqrt() / tuning().prior_variance;
         let mut gradient: Weights = std::array::from_fn(|k| precision * (weights[k] - prior[k]));
         let mut hessian = [Weights::default(); MOST_EXPERTS];
         (0..MOST_EXPERTS).for_each(|k| hessian[k][k] = precision);

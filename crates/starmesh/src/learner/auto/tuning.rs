@@ -163,7 +163,7 @@ constants! {
     // The stacker.
     /// An expert with less weight is not worth the time that it takes.
     least_weight: f32 = 0.02,
-    /// How far tests may move a weight from its prior.
+    /// How far tests may move a weight from its prior, with two classes.
     prior_variance: f32 = 1.0,
     /// A test counts half after this many unlabelled points: before them the graph cannot show its merit.
     maturity: f32 = 100.0,
