@@ -18,7 +18,7 @@ Node = dict[str, Any]
 UNSTABLE_TRAITS = {"Freeze", "StructuralPartialEq", "UnsafeUnpin"}
 # Where other crates' items are defined is not always where they are exported.
 EXPORTED = {
-    r"^(core|alloc|std)::(iter|ops|ffi|io|net|panic|str)::.*::": r"std::\2::",
+    r"^(core|alloc|std)::(iter|ops|ffi|io|net|num|panic|str)::.*::": r"std::\2::",
     r"^(core|alloc)::": "std::",
     r"^std::(option|result|vec|string|convert|clone|default|marker|cmp)::(?!Infallible)": "",
     r"^std::iter::(?=(Into|ExactSize|DoubleEnded)?Iterator$)|^std::ops::(?:function::)?(?=Fn)": "",
@@ -89,10 +89,14 @@ class Crate:
                 return "&" + " ".join(filter(None, words))
             case "slice", inner:
                 return f"[{self.type(inner)}]"
+            case "array", {"type": inner, "len": length}:
+                return f"[{self.type(inner)}; {length}]"
             case "tuple", members:
                 return f"({', '.join(map(self.type, members))})"
             case "trait_bound", bound:
                 return self.path(bound["trait"])
+            case "use", captured:
+                return f"use<{', '.join(only(each)[1] for each in captured)}>"
             case "impl_trait", bounds:
                 return "impl " + " + ".join(map(self.type, bounds))
         raise NotImplementedError(node)

@@ -3,3 +3,4 @@
 #![allow(unused, deprecated, clippy::all, mismatched_lifetime_syntaxes)]
 
 include!("../../../tests/data/release-1/client.rs");
+include!("../../../tests/data/release-2/client.rs");

@@ -6,7 +6,7 @@ use super::error::{GraphError, require};
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Stopping {
-    /// The largest [`Iterated::error`] that counts as converged.
+    /// The largest [`Iterated::error`](super::Iterated::error) that counts as converged.
     pub tolerance: f64,
     /// The most iterations to run.
     pub max_iterations: usize,
