@@ -49,11 +49,11 @@ def tables(data, command):
         yield name, score_table(table, table.index < shown.sum(), command)
 
 
-def drift(data):
+def drift(data, *flags):
     """Classes that move after their first labels."""
     for path in sorted(data.glob("drift/*.csv.gz")):
         table = read(path, nrows=2 * ROWS)
-        yield path.name.split(".")[0], score_table(table, table.index < 50, "label", "--drift")
+        yield path.name.split(".")[0], score_table(table, table.index < 50, "label", *flags)
 
 
 def feedback(data):
@@ -91,7 +91,8 @@ def unknown_states(data, folder):
 GROUPS = {
     "tables, live": lambda data, _: tables(data, "label"),
     "tables, in files": lambda data, _: tables(data, "propagate"),
-    "drift": lambda data, _: drift(data),
+    "drift": lambda data, _: drift(data, "--drift"),
+    "drift, unasked": lambda data, _: drift(data),
     "feedback": lambda data, _: feedback(data),
     "recordings, live": lambda data, folder: recordings(data, folder, "label"),
     "recordings, in files": lambda data, folder: recordings(data, folder, "propagate"),
