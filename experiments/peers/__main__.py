@@ -23,8 +23,6 @@ from .streams import Classes, Stream, streams
 def measure(tool: int, setting: int, stream: Stream, truth: Classes) -> dict[str, float]:
     warnings.simplefilter("ignore")
     TOOLS[tool].prepare()
-    # Idle BLAS and OpenMP threads spin, which would count as processor time.
-    threadpool_limits(1)
     memory, start = psutil.Process().memory_info().rss, time.process_time()
     predictions = TOOLS[tool].settings[setting](stream)
     seconds = time.process_time() - start
@@ -37,6 +35,8 @@ def measure(tool: int, setting: int, stream: Stream, truth: Classes) -> dict[str
 
 def run(folder: Path, seed: int) -> pd.DataFrame:
     """Each tool's most accurate setting on each stream. Every run has a process of its own."""
+    # Idle BLAS threads spin, which would count as processor time. Setting this after a fork would start new ones.
+    threadpool_limits(1)
     results = []
     for stream, truth in streams(folder, seed):
         for number, tool in enumerate(TOOLS):
