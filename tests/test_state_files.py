@@ -68,6 +68,14 @@ def check_resumes_exactly(state, tmp_path):
     assert later[0].stdout == later[1].stdout != ""
 
 
+def test_a_link_to_a_state_that_is_yet_to_be_made_stays_a_link(tmp_path):
+    (tmp_path / "disk").mkdir()
+    link = tmp_path / "link"
+    link.symlink_to("disk/pump.state")
+    assert starmesh("label", *CHEAP, "--state", link, stdin=HEADER + lines(0, 20)).returncode == 0
+    assert link.is_symlink() and saved_rows(tmp_path / "disk/pump.state") == 20
+
+
 def test_a_second_run_is_refused_and_a_kill_leaves_nothing_behind(start, state):
     first, link = start("--state", state), state.parent.with_name("link")
     feed(first, HEADER + lines(20, 22))

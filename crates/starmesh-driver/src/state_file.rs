@@ -36,8 +36,10 @@ impl StateFile {
     }
 
     fn locked(path: &Path, lock: fn(&File) -> Result<(), TryLockError>) -> io::Result<Self> {
-        // Following a link keeps it from being replaced by a plain file.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        // Following a link keeps it from being replaced by a plain file, also before its target is made.
+        let unmade =
+            || std::path::absolute(path.read_link().map_or(path.into(), |to| path.with_file_name(to)));
+        let path = path.canonicalize().or_else(|_| unmade())?;
         let lock = open_locked(&beside(&path, "lock"), |file| match lock(file) {
             Err(TryLockError::WouldBlock) => Err(io::Error::new(
                 io::ErrorKind::WouldBlock,
