@@ -294,3 +294,20 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(serv
     done = subprocess.run(command, check=False, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr
     assert server.metric("starmesh_http_requests_total") > 200
+
+
+def test_drift_brings_one_notice_and_stays_in_the_status(server):
+    noise = random.Random(0)
+    rows = [
+        {
+            "x": noise.gauss(row / 150 + 5 * (row % 2), 1),
+            "y": noise.gauss(0, 1),
+            "label": "ab"[row % 2] if row < 40 else None,
+        }
+        for row in range(3000)
+    ]
+    server.create()
+    replies = [server.call("POST", ROWS, json={"rows": rows[at : at + 100]}) for at in range(0, 3000, 100)]
+    notices = [notice for reply in replies[1:] for notice in reply["notices"]]
+    assert len(notices) == 1 and "moving" in notices[0]
+    assert server.inspect()["warnings"] == notices

@@ -13,6 +13,7 @@ mod trace;
 mod watch;
 
 use std::io;
+use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -23,7 +24,7 @@ pub(crate) use receipts::Ticket;
 pub(crate) use reply::Reply;
 use serde::Serialize;
 use serde_json::{Value, json};
-use starmesh::Model;
+use starmesh::{Model, Warning};
 use starmesh_driver::{Answered, Settings, is_windowed};
 
 use crate::limits;
@@ -136,7 +137,7 @@ impl Stream {
         if let Some(json) = self.state.receipts.find(ticket, digest)? {
             return Ok(Reply { json: json.into(), events: Vec::new() });
         }
-        let table = read(&self.state, body)?;
+        let mut table = read(&self.state, body)?;
         self.settle(&table)?;
         let mut answered = Answered::default();
         if table.rows().next().is_some() {
@@ -144,8 +145,13 @@ impl Stream {
             if !self.state.model().column_names().is_empty() {
                 rows.names.clear();
             }
-            let times = table.times();
+            let (times, earlier) = (table.times(), self.state.model().warnings());
             answered = self.timed(|state| state.observe(&rows, &times))?;
+            let warnings = self.state.model().warnings().into_iter();
+            let is_new = |warning: &Warning| {
+                !earlier.iter().map(discriminant).any(|kind| kind == discriminant(warning))
+            };
+            table.notices.extend(warnings.filter(is_new).map(|warning| warning.to_string()));
             self.remember(&table, &answered);
             self.progress.rows += table.rows().count() as u64;
             self.progress.labels += rows.labels.len() as u64;
