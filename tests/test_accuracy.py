@@ -88,6 +88,13 @@ def unknown_states(data, folder):
         yield name, balanced_accuracy(truth == hidden, found == "novel")
 
 
+def test_a_table_in_the_order_of_its_writers_is_not_taken_to_drift(data):
+    table = read(data / "optdigits.csv.gz")
+    shown = table["label"].where(table.groupby("label").cumcount() < 2)
+    done = starmesh("label", stdin=table.assign(label=shown).to_csv(index=False), timeout=600)
+    assert done.returncode == 0 and "moving" not in done.stderr
+
+
 GROUPS = {
     "tables, live": lambda data, _: tables(data, "label"),
     "tables, in files": lambda data, _: tables(data, "propagate"),

@@ -81,10 +81,12 @@ impl Panel {
 
     /// Learns from the unlabelled point that it was just consulted on.
     pub(super) fn observe(&mut self, knowledge: &Knowledge, query: &Query, opinions: &mut Opinions) {
+        self.teach(|expert| expert.observe(knowledge, query, &opinions.scores, &mut opinions.notes));
+    }
+
+    fn teach(&mut self, mut lesson: impl FnMut(&mut dyn Expert)) {
         let leader = self.leader();
-        for expert in &mut self.experts {
-            expert.observe(knowledge, query, &opinions.scores, &mut opinions.notes);
-        }
+        self.experts.iter_mut().for_each(|expert| lesson(expert.as_mut()));
         // The classes have moved since the tests, so an expert that did well in them is now out of date.
         if self.leader() != leader {
             self.stacker = Stacker::default();
@@ -93,7 +95,7 @@ impl Panel {
 
     /// Learns from the label that was just added to `knowledge`.
     pub(super) fn learn(&mut self, knowledge: &Knowledge, label: &Label, query: &Query, out: &mut Opinions) {
-        self.experts.iter_mut().for_each(|expert| expert.learn(knowledge, label, query, &mut out.notes));
+        self.teach(|expert| expert.learn(knowledge, label, query, &mut out.notes));
         // Among many labels one more changes little, so the fit can wait for a few.
         if self.stacker.unfitted >= (knowledge.labels.given / 128).clamp(1, 16) {
             self.fit(knowledge, 1);

@@ -187,7 +187,8 @@ constants! {
     /// They do not start, or they stop, if this share of the points lie right beside the one before.
     most_order: f32 = 0.2,
     /// The classes have moved once a mixture leads the anchor by this log likelihood for each column.
-    moved: f32 = 0.05,
+    /// At half of it a change of writer passes for drift, and at twice it real drift is missed.
+    moved: f32 = 0.1,
     /// A mixture's fit follows about this many points.
     fit_memory: f32 = 200.0,
     /// Doubling the components must gain this much log likelihood a point.
