@@ -148,7 +148,8 @@ fn the_last_label_of_one_stream_does_not_colour_the_next() {
     let score_of_b =
         |mut model| later.through(&mut model).iter().map(|said| said.scores[1]).sum::<f64>() / 100.0;
     assert!((0.45..0.55).contains(&score_of_b(model.fork())));
-    assert!(score_of_b(model) > 0.7);
+    assert!(score_of_b(model.clone()) > 0.7);
+    assert!(later.through(&mut model).iter().filter(|said| said.is("b")).count() > 90);
 }
 
 #[test]
