@@ -70,10 +70,18 @@ impl Warning {
             Self::LookalikeClasses(a, b) => {
                 format!("the classes {a:?} and {b:?} differ only in case or spaces, and count as two")
             }
-            Self::Drifting => "the classes are moving, so their labels now follow them; a new label now and then keeps them right".into(),
-Self::DoubtedLabels => "some labels disagree with the rows and labels around them, and count for less; the list of labels marks them as doubted".into(),
-Self::FlatSolution => format!("one class is taking nearly every row by a slim lead; try {} mass", spell("read_out")),
-Self::OneClass(name) => {
+            Self::Drifting => String::from(
+                "the classes are moving, so their labels now follow them; a new label now and then keeps \
+                 them right",
+            ),
+            Self::DoubtedLabels => String::from(
+                "some labels disagree with the rows and labels around them, and count for less; the list \
+                 of labels marks them as doubted",
+            ),
+            Self::FlatSolution => {
+                format!("one class is taking nearly every row by a slim lead; try {} mass", spell("read_out"))
+            }
+            Self::OneClass(name) => {
                 format!("{name:?} is the only class so far, so every row gets it; label some rows of another")
             }
         }
