@@ -76,6 +76,17 @@ def test_a_link_to_a_state_that_is_yet_to_be_made_stays_a_link(tmp_path):
     assert link.is_symlink() and saved_rows(tmp_path / "disk/pump.state") == 20
 
 
+def test_an_output_is_refused_by_any_name_that_leads_to_an_unmade_state(tmp_path):
+    (tmp_path / "disk").mkdir()
+    for link, target in ("folder", "disk"), ("link", "disk/pump.state"), ("chain", "link"):
+        (tmp_path / link).symlink_to(target)
+    for name in "folder/pump.state", "link", "chain", "disk/../disk/pump.state":
+        paths = "--state", tmp_path / name, "--output", tmp_path / "disk/pump.state"
+        run = starmesh("label", *CHEAP, *paths, stdin=HEADER + lines(0, 20))
+        assert run.returncode == 2 and "would overwrite" in run.stderr, name
+    assert list((tmp_path / "disk").iterdir()) == []
+
+
 def test_a_second_run_is_refused_and_a_kill_leaves_nothing_behind(start, state):
     first, link = start("--state", state), state.parent.with_name("link")
     feed(first, HEADER + lines(20, 22))

@@ -27,5 +27,5 @@ pub use finished::{ClassTotal, propagate, totals};
 pub use models::{Correction, Keys, Models};
 pub use rows::Rows;
 pub use settings::{Settings, is_windowed};
-pub use state_file::StateFile;
+pub use state_file::{StateFile, destination};
 pub use table::Table;

@@ -36,10 +36,8 @@ impl StateFile {
     }
 
     fn locked(path: &Path, lock: fn(&File) -> Result<(), TryLockError>) -> io::Result<Self> {
-        // Following a link keeps it from being replaced by a plain file, also before its target is made.
-        let unmade =
-            || std::path::absolute(path.read_link().map_or(path.into(), |to| path.with_file_name(to)));
-        let path = path.canonicalize().or_else(|_| unmade())?;
+        // Following a link keeps it from being replaced by a plain file.
+        let path = destination(path)?;
         let lock = open_locked(&beside(&path, "lock"), |file| match lock(file) {
             Err(TryLockError::WouldBlock) => Err(io::Error::new(
                 io::ErrorKind::WouldBlock,
@@ -114,6 +112,20 @@ impl Drop for StateFile {
         if self.lock.try_lock().is_ok() && is_named(&self.lock, &path).unwrap_or(false) {
             _ = fs::remove_file(path);
         }
+    }
+}
+
+/// The file that writing to `path` reaches through any links, whether or not it has been made.
+pub fn destination(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    match (path.canonicalize(), path.parent().zip(path.file_name())) {
+        (Err(error), Some((folder, name))) if error.kind() == io::ErrorKind::NotFound => {
+            match path.read_link() {
+                Ok(target) => destination(&folder.join(target)),
+                Err(_) => Ok(folder.canonicalize()?.join(name)),
+            }
+        }
+        (outcome, _) => outcome,
     }
 }
 

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use starmesh_driver::destination;
 use starmesh_io::{AnswerWriter, OutputFormat, Source};
 
 use crate::console::Console;
@@ -65,9 +66,10 @@ pub(crate) fn check_apart<'a>(
     file: Option<&Path>,
     mut others: impl Iterator<Item = &'a Path>,
 ) -> Result {
-    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    match file {
-        Some(file) if others.any(|other| resolved(other) == resolved(file)) => {
+    match file.and_then(|file| Some((file, destination(file).ok()?))) {
+        Some((file, written))
+            if others.any(|other| destination(other).is_ok_and(|other| other == written)) =>
+        {
             Err(Failure::Usage(format!("{flag} would overwrite {}, which this run uses", file.display())))
         }
         _ => Ok(()),
