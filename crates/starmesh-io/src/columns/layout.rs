@@ -149,10 +149,17 @@ impl Layout {
     pub(crate) fn describe(&self) -> String {
         let features = listed(self.features().map(|(name, _)| name));
         let mut line = format!("{}: {features}", counted(self.width() as u64, "feature"));
+        let named = |fits: fn(&Column) -> bool| {
+            listed(self.columns.iter().filter(|column| fits(column)).map(|column| column.name.as_str()))
+        };
         for (title, names) in [
+            (
+                "null at first, and learned from when numbers come",
+                named(|column| column.reading == Reading::Late),
+            ),
             ("label", listed(self.named(Role::Label))),
             ("key", listed(self.named(Role::Key))),
-            ("passed through", listed(self.passed().filter(|&name| Some(name) != self.named(Role::Key)))),
+            ("passed through", named(|column| matches!(column.role, Role::Passed | Role::PresumedText))),
         ] {
             if !names.is_empty() {
                 line += &format!("; {title}: {names}");
