@@ -119,6 +119,13 @@ def test_only_the_first_reply_says_which_columns_are_features(server):
     assert ("x, sequence" in notices[0][0], notices[1]) == (True, [])
 
 
+def test_each_pair_of_lookalike_classes_gets_one_notice(server):
+    server.create()
+    requests = [["a", "A"], ["b"], ["B"], ["a", "b"]]
+    replies = [server.call("POST", ROWS, json=[{"x": 1, "label": name} for name in names]) for names in requests]
+    assert [sum("differ only" in notice for notice in reply["notices"]) for reply in replies] == [1, 0, 1, 0]
+
+
 def test_a_message_names_the_input_option_that_mends_it(server):
     table = {"data": "x\ty\n1,250\t1\n", "headers": {"content-type": "text/csv"}}
     server.create()

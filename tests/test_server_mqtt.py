@@ -194,7 +194,8 @@ def test_no_stream_is_made_until_there_is_a_usable_row(serve, broker):
     payloads = [b"online", b'"online"', b'{"state":"online"}', b"{}", b"[]", b"null", b'{"x":null}', b"\xff\x00"]
     for payload in payloads:
         broker.client.publish("zigbee/bridge", payload, qos=1)
-    broker.take("starmesh/errors/zigbee/bridge", len(payloads))
+    errors = broker.take("starmesh/errors/zigbee/bridge", len(payloads))
+    assert "in JSON" in str(errors[0]) and "Content-Type" not in str(errors)
     assert streams(server) == []
     broker.publish("zigbee/bridge", {"load": 0.5})
     assert broker.take("starmesh/answers/zigbee/bridge", 1)[0]["answers"][0]["row"] == 0

@@ -234,7 +234,5 @@ fn body(message: &Publish) -> Result<(Body, Ticket)> {
     if message.payload.len() > limits::BODY_BYTES {
         return Err(Refusal::too_large("bytes in a message", limits::BODY_BYTES));
     }
-    let (mut body, ticket) = Body::json(&message.payload)?;
-    body.is_from_device = true;
-    Ok((body, ticket))
+    Body::message(&message.payload)
 }

@@ -1,11 +1,13 @@
 //! From a request's body to rows, by the same reader as the command line's.
 
 use std::io::Cursor;
+use std::mem::discriminant;
 
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use starmesh::Warning;
 use starmesh_io::{Batch, Checkpoint, Decoder, Format, Input, Message, Position, Row};
 
 use super::input::field;
@@ -21,7 +23,7 @@ pub(crate) struct Body {
     /// The reader looks ahead only in a whole file.
     is_whole: bool,
     /// Devices add keys as they please, and cannot mend a message that is refused.
-    pub is_from_device: bool,
+    is_from_device: bool,
     /// A bare value, such as `"online"`, is no message with a new key.
     has_bare_values: bool,
     /// What a message should call the reader's line numbers.
@@ -72,8 +74,18 @@ impl Body {
 
     /// One row, an array of rows, or an [`Envelope`], whose ticket is returned.
     pub(crate) fn json(bytes: &[u8]) -> Result<(Self, Ticket)> {
+        Self::split_json_or_advise(bytes, false)
+    }
+
+    /// [`json`](Self::json), as a device published it.
+    pub(crate) fn message(bytes: &[u8]) -> Result<(Self, Ticket)> {
+        let (body, ticket) = Self::split_json_or_advise(bytes, true)?;
+        Ok((Self { is_from_device: true, ..body }, ticket))
+    }
+
+    fn split_json_or_advise(bytes: &[u8], is_from_device: bool) -> Result<(Self, Ticket)> {
         let bytes = without_mark(bytes);
-        Self::split_json(bytes).map_err(|refusal| match json_mend(bytes) {
+        Self::split_json(bytes).map_err(|refusal| match json_mend(bytes, is_from_device) {
             Some(mend) if refusal.status == StatusCode::BAD_REQUEST => {
                 Refusal::invalid(format_args!("{}; {mend}", refusal.message))
             }
@@ -193,16 +205,17 @@ pub(crate) fn without_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
-/// The likely mend for rows that are not valid JSON.
-fn json_mend(bytes: &[u8]) -> Option<&'static str> {
+/// The likely mend for rows that are not valid JSON. A device's message has no Content-Type.
+fn json_mend(bytes: &[u8], is_from_device: bool) -> Option<&'static str> {
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<&RawValue>();
     let has = |word: &[u8]| bytes.windows(word.len()).any(|window| window == word);
     match (bytes.trim_ascii_start().first()?, values.next()?.is_ok()) {
         (0xfe | 0xff, _) => Some("save it as UTF-8"),
+        (b'{' | b'[', false) => has(b"NaN").then_some("JSON has no NaN, so send null for a missing value"),
+        _ if is_from_device => Some("a message is one row or an array of rows, in JSON"),
         (b'{' | b'[', true) => {
             values.next().map(|_| "for JSON Lines, set Content-Type to application/x-ndjson")
         }
-        (b'{' | b'[', false) => has(b"NaN").then_some("JSON has no NaN, so send null for a missing value"),
         _ => Some("for a table, set Content-Type to text/csv"),
     }
 }
@@ -210,6 +223,19 @@ fn json_mend(bytes: &[u8]) -> Option<&'static str> {
 impl Table {
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         self.batches.iter().flat_map(Batch::rows)
+    }
+
+    /// Gives notice of the warnings that these rows brought about.
+    pub(super) fn add_warnings(&mut self, before: &[Warning], after: &[Warning]) {
+        let has = |class: &str| self.rows().any(|row| row.label() == Some(class));
+        let is_told = |warning: &Warning| match warning {
+            // The reader has spoken of a pair that came together.
+            Warning::LookalikeClasses(a, b) => before.contains(warning) || has(a) && has(b),
+            _ => before.iter().any(|earlier| discriminant(earlier) == discriminant(warning)),
+        };
+        let untold: Vec<_> =
+            after.iter().filter(|warning| !is_told(warning)).map(Warning::to_string).collect();
+        self.notices.extend(untold);
     }
 
     /// The time of each row that has features, or nothing if the stream has no times.

@@ -13,7 +13,6 @@ mod trace;
 mod watch;
 
 use std::io;
-use std::mem::discriminant;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -24,7 +23,7 @@ pub(crate) use receipts::Ticket;
 pub(crate) use reply::Reply;
 use serde::Serialize;
 use serde_json::{Value, json};
-use starmesh::{Model, Warning};
+use starmesh::Model;
 use starmesh_driver::{Answered, Settings, is_windowed};
 
 use crate::limits;
@@ -147,11 +146,7 @@ impl Stream {
             }
             let (times, earlier) = (table.times(), self.state.model().warnings());
             answered = self.timed(|state| state.observe(&rows, &times))?;
-            let warnings = self.state.model().warnings().into_iter();
-            let is_new = |warning: &Warning| {
-                !earlier.iter().map(discriminant).any(|kind| kind == discriminant(warning))
-            };
-            table.notices.extend(warnings.filter(is_new).map(|warning| warning.to_string()));
+            table.add_warnings(&earlier, &self.state.model().warnings());
             self.remember(&table, &answered);
             self.progress.rows += table.rows().count() as u64;
             self.progress.labels += rows.labels.len() as u64;
