@@ -66,12 +66,12 @@ pub(crate) fn check_apart<'a>(
     file: Option<&Path>,
     mut others: impl Iterator<Item = &'a Path>,
 ) -> Result {
-    match file.and_then(|file| Some((file, destination(file).ok()?))) {
-        Some((file, written))
-            if others.any(|other| destination(other).is_ok_and(|other| other == written)) =>
-        {
-            Err(Failure::Usage(format!("{flag} would overwrite {}, which this run uses", file.display())))
-        }
-        _ => Ok(()),
+    let Some(file) = file else { return Ok(()) };
+    // A path that leads nowhere fails when it is opened, with the cause.
+    let Ok(written) = destination(file) else { return Ok(()) };
+    if others.any(|other| destination(other).is_ok_and(|other| other == written)) {
+        let message = format!("{flag} would overwrite {}, which this run uses", file.display());
+        return Err(Failure::Usage(message));
     }
+    Ok(())
 }
