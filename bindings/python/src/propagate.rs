@@ -20,6 +20,7 @@ pub(crate) struct Settings {
     priors: Vec<(String, f64)>,
     rate: Option<f64>,
     ranges: bool,
+    background: Option<String>,
     threads: usize,
     share_labels: bool,
     column_names: Vec<String>,
@@ -34,11 +35,14 @@ pub(crate) fn propagate(
     keys: Option<Coded<'_>>,
     settings: Settings,
 ) -> PyResult<(Batch, Vec<String>)> {
-    let Settings { options, solver, priors, rate, ranges, threads, share_labels, column_names } = settings;
+    let Settings { options, solver, priors, rate, ranges, background, threads, share_labels, column_names } =
+        settings;
     let solver = solver.map(|name| name.parse()).transpose().map_err(raise)?.unwrap_or_default();
     let propagator =
         Propagator::new(&options::parse(&options)?.at_rate(rate).map_err(raise)?).map_err(raise)?;
-    let propagator = propagator.solver(solver).priors(priors).threads(threads);
+    let propagator =
+        propagator.solver(solver).priors(priors).threads(threads).column_names(column_names.clone());
+    let propagator = background.as_deref().into_iter().fold(propagator, Propagator::background);
     let division = Keys::new(keys.is_some(), share_labels).map_err(raise)?;
     let done = with_table!(&rows, table => {
         let rows = Rows { labels_are_ranges: ranges, ..input::rows(table, &labels, &keys)? };

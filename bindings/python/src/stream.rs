@@ -277,6 +277,14 @@ impl Stream {
         self.state(py)?.models.name_columns(&names).map_err(raise)
     }
 
+    fn background(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.read(py, |model| model.background().map(Into::into))
+    }
+
+    fn set_background(&self, py: Python<'_>, text: &str) -> PyResult<()> {
+        self.state(py)?.models.set_background(text).map_err(raise)
+    }
+
     fn set_threads(&self, py: Python<'_>, threads: usize) -> PyResult<()> {
         self.state(py)?.models.set_threads(threads);
         Ok(())

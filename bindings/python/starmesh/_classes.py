@@ -43,6 +43,13 @@ def label_text(label: Any, unlabelled: Iterable[str]) -> str | None:
     return text
 
 
+def class_text(label: Any, unlabelled: Iterable[str]) -> str:
+    """`label_text` for a label that must have a class."""
+    if (text := label_text(label, unlabelled)) is None:
+        raise ValueError(f"this needs a class, and {label!r} means unlabelled")
+    return text
+
+
 def key_text(key: Any) -> str | None:
     """A key as the command line would read it. A column of whole numbers that turned to floats keeps its keys."""
     if type(key) is str:

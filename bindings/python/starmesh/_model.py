@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from starmesh import _core, _frames, _options
 from starmesh._answers import Answer, Answers, Choice, Event, Label
-from starmesh._classes import Classes, check_class_count, key_text, label_text, text_of
+from starmesh._classes import Classes, check_class_count, class_text, key_text, label_text, text_of
 from starmesh._frames import Frame
 from starmesh._inputs import Roles, as_numbers, check_rate, check_threads, code_keys, code_labels
 from starmesh._options import Options
@@ -53,6 +53,8 @@ class Model:
         Further labels that mean "no class", such as -1.
     features, ignore : list of str
         The columns to use, or those to leave out. By default, the first rows' columns of numbers.
+    background : value
+        With `window="auto"`: the class of most unlabelled rows, so that only events need labels.
     rate : float
         Rows a second, for options that are given as times. By default, what the first frame's times show.
     threads : int, default 1
@@ -68,6 +70,7 @@ class Model:
         unlabelled: Any = None,
         features: str | Iterable[Hashable] | None = None,
         ignore: str | Iterable[Hashable] | None = None,
+        background: Any = None,
         rate: float | None = None,
         threads: int = 1,
         **options: Unpack[Options],
@@ -75,10 +78,13 @@ class Model:
         stream = _core.Stream(_options.to_texts(options), key is not None, share_labels)
         if check_rate(rate) is not None:
             stream.settle(rate)
-        classes = Classes()
+        roles, classes = Roles.of(key, label_column, unlabelled, features, ignore), Classes()
+        if background is not None:
+            stream.set_background(text := class_text(background, roles.unlabelled))
+            classes.add(text, background)
         if (unknown := options.get("unknown")) is not None:
             classes.add(str(unknown), unknown)
-        self._adopt(stream, Roles.of(key, label_column, unlabelled, features, ignore), classes, threads)
+        self._adopt(stream, roles, classes, threads)
 
     def _adopt(self, stream: _core.Stream, roles: Roles, classes: Classes, threads: int) -> Self:
         stream.set_threads(check_threads(threads))
@@ -295,9 +301,7 @@ class Model:
         Path(path).write_bytes(self._stream.export_labels(format, by_time))
 
     def _lesson(self, label: Any, *rows: int) -> str:
-        text = label_text(label, self._roles.unlabelled)
-        if text is None:
-            raise ValueError(f"this needs a class, and {label!r} means unlabelled")
+        text = class_text(label, self._roles.unlabelled)
         for row in rows:
             if not 0 <= row < 2**63:
                 raise ValueError(f"there is no row {row}: rows are numbered from 0")
@@ -344,6 +348,12 @@ class Model:
     def classes(self) -> list[Any]:
         """The classes so far, of all keys, in the order first seen."""
         return list(dict.fromkeys(self._classes[text] for text in self._stream.classes()))
+
+    @property
+    def background(self) -> Any:
+        """The class of most unlabelled rows, or None. It is a class without any label, and follows `rename`."""
+        text = self._stream.background()
+        return None if text is None else self._classes[text]
 
     @property
     def features(self) -> list[str]:

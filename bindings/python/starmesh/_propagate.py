@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from starmesh import _core, _options
 from starmesh._answers import Answers
-from starmesh._classes import Classes, plain, text_of
+from starmesh._classes import Classes, class_text, plain, text_of
 from starmesh._frames import Frame
 from starmesh._inputs import Roles, as_numbers, check_rate, check_threads, code_keys, code_labels
 from starmesh._warn import warn
@@ -29,6 +29,7 @@ class Settings(_options.PointOptions, total=False):
     features: str | Iterable[Hashable] | None
     ignore: str | Iterable[Hashable] | None
     ranges: bool
+    background: Any
     rate: float | None
     threads: int
 
@@ -55,6 +56,7 @@ def propagate(
     features: str | Iterable[Hashable] | None = None,
     ignore: str | Iterable[Hashable] | None = None,
     ranges: bool = False,
+    background: Any = None,
     rate: float | None = None,
     as_frame: bool = True,
     threads: int = 1,
@@ -79,6 +81,7 @@ def propagate(
     if keys is None and (key is not None or share_labels):
         raise ValueError("each row needs a key: pass keys, or name their column in key")
     coded, given = code_labels(labels, roles.unlabelled)
+    rest = None if background is None else class_text(background, roles.unlabelled)
     coded_keys = None if keys is None else code_keys(keys)
     if check_rate(rate) is None and frame is not None and (times := roles.times_of(frame, names)):
         rate = times.rate(coded_keys and coded_keys[0])
@@ -92,6 +95,7 @@ def propagate(
             "priors": [(text_of(name), share) for name, share in (priors or {}).items()],
             "rate": rate,
             "ranges": ranges,
+            "background": rest,
             "threads": check_threads(threads),
             "share_labels": share_labels,
             "column_names": list(names),
@@ -100,6 +104,8 @@ def propagate(
     for warning in warnings:
         warn(warning)
     classes = Classes({text: plain(value) for text, value in given.items()})
+    if rest is not None:
+        classes.add(rest, background)
     if (unknown := options.get("unknown")) is not None:
         classes.unknown = str(unknown)
         classes.add(classes.unknown, unknown)

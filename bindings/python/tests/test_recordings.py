@@ -82,3 +82,14 @@ def test_a_model_is_frozen_and_thawed():
     model.frozen = False
     model.observe_many(later)
     assert model.predict([4, 0]).scores != before
+
+
+def test_the_background_is_a_class_that_is_saved_and_renamed():
+    model = Model(window="auto", hold="1s", background=0)
+    model.observe_many(recording(9, 0).assign(label=pd.Series([1] * 200)), ranges=True)
+    assert (model.classes, model.warnings) == ([0, 1], [])
+    model.rename(0, 7)
+    assert Model.from_bytes(model.to_bytes()).background == 7
+    for refused in [lambda: Model(background=0), lambda: propagate([[0.0]], [1], background=0)]:
+        with pytest.raises(ValueError, match="background needs the window auto"):
+            refused()

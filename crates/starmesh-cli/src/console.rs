@@ -27,9 +27,26 @@ impl Console {
 
     /// Shows that work is going on whose length is not known.
     pub(crate) fn wait(&self, work: &'static str) {
-        self.bar.set_style(style("{spinner} {msg} for {elapsed}"));
-        self.bar.set_message(work);
-        self.bar.enable_steady_tick(std::time::Duration::from_millis(100));
+        self.begin(work, "{spinner} {msg} for {elapsed}");
+    }
+
+    /// Starts the bar again, for work that tells what this returns the share that is done.
+    pub(crate) fn measure(&self, work: &'static str) -> impl Fn(f32) + Send + Sync + use<> {
+        const STEPS: f32 = 1000.0;
+        self.bar.set_position(0);
+        self.bar.set_length(STEPS as u64);
+        self.begin(work, "{wide_bar} {percent:>3}%  {msg} for {elapsed}");
+        let bar = self.bar.clone();
+        move |share| bar.set_position((share * STEPS) as u64)
+    }
+
+    fn begin(&self, work: &'static str, template: &str) {
+        if !self.bar.is_hidden() {
+            self.bar.reset_elapsed();
+            self.bar.set_message(work);
+            self.bar.set_style(style(template));
+            self.bar.enable_steady_tick(std::time::Duration::from_millis(100));
+        }
     }
 
     /// Shows the source's new notices, and how far it has come.

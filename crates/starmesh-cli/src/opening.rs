@@ -41,7 +41,7 @@ pub(crate) fn stream(
     saved: Option<(Models, Checkpoint)>,
     console: &Console,
 ) -> Result<(Source, Models)> {
-    let (source, mut models) = match saved {
+    let (mut source, mut models) = match saved {
         Some((mut models, checkpoint)) => {
             if !given.needs_rate() {
                 models.resume(given, None)?;
@@ -69,8 +69,35 @@ pub(crate) fn stream(
     }
     let keys = input.keys(&source)?.unwrap_or(models.keys());
     let mut models = models.carry_on(keys)?;
-    models.name_columns(&source.feature_names().unwrap_or_default())?;
+    input.choose_missing(&mut source, models.template().config().window_is_auto())?;
+    introduce(&mut models, input, &source)?;
+    if let Some((saved, own)) = models.template().sound_rate().zip(source.stream().sound_rate())
+        && saved != own
+    {
+        console.notice(format_args!(
+            "the model learned from sound at {saved} Hz, and takes this, at {own} Hz, for the same; resample it"
+        ));
+    }
     Ok((source, models))
+}
+
+/// Tells `models` what their input is, and its background if they can learn that from unmarked rows.
+pub(crate) fn introduce(models: &mut Models, input: &InputArgs, source: &Source) -> Result {
+    models.describe_input(&source.feature_names().unwrap_or_default(), source.stream().sound_rate())?;
+    if !models.template().config().window_is_auto() {
+        return check_background(input, source, models.classes());
+    }
+    Ok(input.background().map_or(Ok(()), |class| models.set_background(class))?)
+}
+
+/// [`InputArgs::check_background`] before any row is read, if the marks are known by then.
+pub(crate) fn check_background<'a>(
+    input: &InputArgs,
+    source: &'a Source,
+    learned: impl IntoIterator<Item = &'a str>,
+) -> Result {
+    let marked = source.stream().marked_classes().filter(|_| source.width() > 0);
+    marked.map_or(Ok(()), |marked| input.check_background(marked.chain(learned)))
 }
 
 /// Says how many rows each time came to.

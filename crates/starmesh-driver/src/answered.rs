@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
+use std::ops::Range;
 
 use starmesh::{Answer, Answers, Event, Propagated, Warning};
 use starmesh_io::{AnswerWriter, Row, Verdict};
@@ -39,6 +40,11 @@ impl Answered {
     /// A finished table's answer for the row at `place`.
     pub fn get(&self, place: usize) -> Option<Answer<'_>> {
         self.whole.as_ref()?.answers.get(place)
+    }
+
+    /// A finished table's answers, each with the places that it holds for.
+    pub fn stretches(&self) -> impl Iterator<Item = (Range<usize>, Answer<'_>)> {
+        self.whole.iter().flat_map(Propagated::stretches)
     }
 
     /// The number of answers.
@@ -85,21 +91,15 @@ impl Answered {
         rows: impl Iterator<Item = Row<'a>>,
         writer: &mut AnswerWriter<impl Write>,
     ) -> io::Result<()> {
-        let mut joined = self.join(rows, |row| row.features().is_some());
-        joined.try_for_each(|(row, answer)| writer.write(row, verdict(&answer)))
-    }
-
-    /// Pairs the rows of the input with their answers. A row that is not usable has none.
-    pub(crate) fn join<R>(
-        &self,
-        rows: impl Iterator<Item = R>,
-        is_usable: impl Fn(&R) -> bool,
-    ) -> impl Iterator<Item = (R, Option<Answer<'_>>)> {
         let mut answers = self.iter();
-        rows.map_while(move |row| {
-            let answer = if is_usable(&row) { Some(answers.next()?) } else { None };
-            Some((row, answer))
-        })
+        for row in rows {
+            match row.features().map(|_| answers.next()) {
+                Some(Some(answer)) => writer.write(row, verdict(&answer))?,
+                Some(None) => break,
+                None => writer.write(row, Verdict::NONE)?,
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn push(&mut self, answers: Answers) {
@@ -115,10 +115,8 @@ impl Answered {
     }
 }
 
-pub(crate) fn verdict<'a>(answer: &'a Option<Answer>) -> Verdict<'a> {
-    answer.as_ref().map_or(Verdict::NONE, |answer| {
-        Verdict::new(answer.prediction(), answer.confidence(), answer.basis().as_str())
-            .with_scores(answer.classes(), answer.scores())
-            .with_ask(answer.ask())
-    })
+pub(crate) fn verdict<'a>(answer: &'a Answer) -> Verdict<'a> {
+    Verdict::new(answer.prediction(), answer.confidence(), answer.basis().as_str())
+        .with_scores(answer.classes(), answer.scores())
+        .with_ask(answer.ask())
 }

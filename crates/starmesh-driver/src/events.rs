@@ -26,9 +26,9 @@ impl Reporting {
         Self { background: background.map(str::to_owned), columns: has_unknown.then(|| columns.into()) }
     }
 
-    /// For the events of a model.
+    /// For the events of a model. Its own background goes before the one that its reader was given.
     pub fn of(model: &Model, background: Option<&str>) -> Self {
-        Self::new(model.config().options(), model.column_names(), background)
+        Self::new(model.config().options(), model.column_names(), model.background().or(background))
     }
 
     /// Whether the event is one to report.
@@ -86,15 +86,27 @@ impl Events {
         Ok(Self { log, reporting: Reporting::of(models.template(), background) })
     }
 
-    /// Reports the starts and ends that were made known by the answers for these usable `rows`.
+    /// The places of the only rows that [`follow`](Self::follow) needs: those on either side of an event's
+    /// start or end, and the last of each run of a key. `keys` has one a row, or none.
+    pub fn turns(keys: &[&str], answered: &Answered) -> Vec<usize> {
+        let at_events = answered.events().flat_map(|(place, _)| [place.saturating_sub(1), place]);
+        let at_keys = (1..keys.len().min(answered.len())).filter(|&next| keys[next] != keys[next - 1]);
+        let last_rows = at_keys.chain([answered.len()]).filter_map(|next| next.checked_sub(1));
+        let mut turns = Vec::from_iter(at_events.chain(last_rows));
+        turns.sort_unstable();
+        turns.dedup();
+        turns
+    }
+
+    /// Reports the starts and ends that the answers made known. `turns` has each of [those](Self::turns) with its place.
     pub fn follow<'a>(
         &mut self,
-        rows: impl Iterator<Item = Whereabouts<'a>>,
+        turns: impl Iterator<Item = (usize, Whereabouts<'a>)>,
         answered: &Answered,
         mut report: impl FnMut(EventLine) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut events = answered.events().peekable();
-        for (place, row) in rows.take(answered.len()).enumerate() {
+        for (place, row) in turns {
             while let Some((_, event)) = events.next_if(|(at, _)| *at == place) {
                 if event.end.is_none() {
                     self.log.start_at(row);

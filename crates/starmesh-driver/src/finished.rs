@@ -7,29 +7,44 @@ use starmesh::{Propagator, Value};
 
 use crate::{Answered, Keys, Rows};
 
+/// Tells a propagator the names of the columns, which may have none, and the rate of the rows if they are sound.
+pub fn describe_input(propagator: Propagator, names: &[String], sound_rate: Option<f64>) -> Propagator {
+    sound_rate.into_iter().fold(propagator.column_names(names.into()), Propagator::sound_rate)
+}
+
 /// Labels all of `rows` at once. Each key has a graph of its own, unless `keys` share their labels.
 pub fn propagate<T: Value>(propagator: Propagator, rows: &Rows<T>, keys: Keys) -> starmesh::Result<Answered> {
     let propagator = propagator.ranges(rows.labels_are_ranges);
     let done = if rows.keys.is_empty() && rows.breaks.is_empty() {
         propagator.propagate(rows.values, rows.width, &rows.labels)
     } else {
-        propagator.propagate_apart(rows.values, rows.width, &rows.labels, &graphs_and_series(rows, keys))
+        let mut strands = Strands::new(keys);
+        let places =
+            (0..rows.len()).map(|place| strands.of(place, rows.key(place), rows.follows_break(place)));
+        propagator.propagate_apart(rows.values, rows.width, &rows.labels, &Vec::from_iter(places))
     }?;
     Ok(done.into())
 }
 
-/// Each row's graph, and its unbroken series, which goes by the place of its first row.
-fn graphs_and_series<T>(rows: &Rows<T>, keys: Keys) -> Vec<(usize, usize)> {
-    let mut current = HashMap::new();
-    let of_row = |place| {
-        let new = (if keys == Keys::Apart { current.len() } else { 0 }, place);
-        let (graph, series) = current.entry(rows.key(place)).or_insert(new);
-        if rows.follows_break(place) {
+/// Gives rows, in order, their graph, and their unbroken series, which goes by the place of its first row.
+pub(crate) struct Strands<'a> {
+    keys: Keys,
+    current: HashMap<&'a str, (usize, usize)>,
+}
+
+impl<'a> Strands<'a> {
+    pub(crate) fn new(keys: Keys) -> Self {
+        Self { keys, current: HashMap::new() }
+    }
+
+    pub(crate) fn of(&mut self, place: usize, key: &'a str, follows_break: bool) -> (usize, usize) {
+        let new = (if self.keys == Keys::Apart { self.current.len() } else { 0 }, place);
+        let (graph, series) = self.current.entry(key).or_insert(new);
+        if follows_break {
             *series = place;
         }
         (*graph, *series)
-    };
-    (0..rows.len()).map(of_row).collect()
+    }
 }
 
 /// How much of a finished table one prediction has.
@@ -45,10 +60,8 @@ pub struct ClassTotal {
 pub fn totals(answered: &Answered) -> IndexMap<&str, ClassTotal> {
     let mut totals = IndexMap::<_, ClassTotal>::new();
     answered.events().for_each(|(_, event)| totals.entry(event.class).or_default().bouts += 1);
-    let mut predictions = answered.iter().filter_map(|answer| answer.prediction()).peekable();
-    while let Some(class) = predictions.next() {
-        let more = std::iter::from_fn(|| predictions.next_if_eq(&class)).count();
-        totals.entry(class).or_default().rows += 1 + more as u64;
+    for (places, answer) in answered.stretches() {
+        answer.prediction().inspect(|class| totals.entry(class).or_default().rows += places.len() as u64);
     }
     totals
 }

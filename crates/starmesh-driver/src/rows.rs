@@ -1,5 +1,6 @@
 //! Rows on their way to the models, whichever front end they came through.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use starmesh_io::Batch;
@@ -27,15 +28,15 @@ impl<'a> Rows<'a> {
     /// The rows that a reader gave.
     pub fn of_batch(batch: &'a Batch, labels_are_ranges: bool) -> Self {
         let mut rows = Self { labels_are_ranges, ..Self::new(batch.values(), batch.width()) };
-        for row in batch.rows() {
+        for (first, count) in batch.stretches() {
             let place = rows.labels.len();
-            if row.features().is_none() {
-                rows.skips.push(place);
+            if first.features().is_none() {
+                rows.skips.extend(repeat_n(place, count));
                 continue;
             }
-            rows.labels.push(row.label());
-            rows.keys.extend(row.key());
-            rows.breaks.extend(row.follows_break().then_some(place));
+            rows.labels.extend(repeat_n(first.label(), count));
+            first.key().inspect(|&key| rows.keys.extend(repeat_n(key, count)));
+            rows.breaks.extend(first.follows_break().then_some(place));
         }
         rows
     }
@@ -87,7 +88,7 @@ impl<'a, T> Rows<'a, T> {
 }
 
 /// The part of a sorted list of places that lies in `span`.
-fn within<'a>(places: &'a [usize], span: &Range<usize>) -> &'a [usize] {
+pub(crate) fn within<'a>(places: &'a [usize], span: &Range<usize>) -> &'a [usize] {
     let rest = &places[places.partition_point(|&place| place < span.start)..];
     &rest[..rest.partition_point(|&place| place < span.end)]
 }

@@ -93,6 +93,11 @@ impl Settings {
         self.get("window").is_some_and(|window| window != "none")
     }
 
+    /// Whether the window is found from the marks.
+    pub fn window_is_auto(&self) -> bool {
+        self.get("window").is_some_and(|window| window == "auto")
+    }
+
     /// Whether any option is a time.
     pub fn needs_rate(&self) -> bool {
         !self.lengths.is_empty()

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::message::{Message, Position, Words, quoted};
 use crate::records::Cell;
+use crate::texts::{Place, Texts};
 use crate::values::time::{Clock, Time};
 use crate::{DateOrder, Decimal, Error, Result, Separator};
 
@@ -16,9 +17,9 @@ pub struct Batch {
     pub(crate) first_row: u64,
     pub(crate) values: Vec<f64>,
     pub(crate) entries: Vec<Entry>,
-    pub(crate) text: String,
-    /// For each row, its passed-through cells and then its label, as ranges of `text`.
-    pub(crate) cells: Vec<Range<usize>>,
+    pub(crate) texts: Texts,
+    /// Each row's passed-through cells.
+    pub(crate) cells: Vec<Place>,
     pub(crate) notices: Vec<Message>,
 }
 
@@ -33,6 +34,7 @@ pub(crate) struct Shape {
     pub date_order: Option<DateOrder>,
     /// The seconds in one unit of a time that is a plain number.
     pub time_unit: f64,
+    pub rate: Option<f64>,
 }
 
 /// The file that a batch is from.
@@ -51,8 +53,9 @@ pub(crate) struct Entry {
     pub fault: Option<Error>,
     pub follows_break: bool,
     pub time: Option<Time>,
-    /// The time in `text`, if it was worked out and so is in no cell.
-    pub time_text: Range<usize>,
+    /// The time, if it was worked out and so is in no cell.
+    pub time_text: Place,
+    pub label: Place,
     /// The decimal mark, as far as this row and those before it have settled it.
     pub decimal: Option<Decimal>,
 }
@@ -73,7 +76,8 @@ impl Batch {
         self.shape.width
     }
 
-    /// The features of the rows that have them, row after row. All are finite.
+    /// The features of the rows that have them, row after row. All are finite, or NaN if
+    /// [masked](crate::Missing::Mask).
     pub fn values(&self) -> &[f64] {
         &self.values
     }
@@ -91,6 +95,23 @@ impl Batch {
     /// The rows whose features make up [`Self::values`].
     pub fn usable_rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         self.rows().filter(|row| row.features().is_some())
+    }
+
+    /// The first row of each stretch, and its length. The rows of one follow each other without a break, have
+    /// one label and one key, and are all usable or all skipped.
+    pub fn stretches(&self) -> impl Iterator<Item = (Row<'_>, usize)> {
+        let kind = |index| {
+            let row = self.row(index);
+            (self.entries[index].start.is_some(), row.label(), row.key())
+        };
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let first = Some(next).filter(|&first| first < self.len())?;
+            let own = kind(first);
+            let differs = |&index: &usize| self.entries[index].follows_break || kind(index) != own;
+            next = (first + 1..self.len()).find(differs).unwrap_or(self.len());
+            Some((self.row(first), next - first))
+        })
     }
 
     /// Some of the rows, and the features of the usable ones among them.
@@ -113,35 +134,32 @@ impl Batch {
     pub(crate) fn clear(&mut self) {
         self.values.clear();
         self.entries.clear();
-        self.text.clear();
+        self.texts.clear();
         self.cells.clear();
     }
 
+    #[inline]
     pub(crate) fn push_cell(&mut self, cell: Cell) {
-        let range = self.store(cell);
-        self.cells.push(range);
+        self.cells.push(self.texts.store(cell));
     }
 
-    fn store(&mut self, cell: Cell) -> Range<usize> {
-        let start = self.text.len();
-        cell.write_to(&mut self.text);
-        start..self.text.len()
-    }
-
+    #[inline]
     pub(crate) fn end_row(
         &mut self,
         position: Position,
         fault: Option<Error>,
         decimal: Option<Decimal>,
-        (time, time_text): (Option<Time>, Range<usize>),
+        label: Place,
+        (time, time_text): (Option<Time>, Place),
     ) {
         let start = fault.is_none().then(|| self.values.len() - self.shape.width);
-        self.entries.push(Entry { position, start, fault, follows_break: false, decimal, time, time_text });
+        let follows_break = false;
+        self.entries.push(Entry { position, start, fault, follows_break, decimal, time, time_text, label });
     }
 
+    #[inline]
     pub(crate) fn set_label(&mut self, index: usize, class: &str) {
-        let stride = self.shape.passed + 1;
-        self.cells[index * stride + self.shape.passed] = self.store(Cell::Text(class));
+        self.entries[index].label = self.texts.store(Cell::Text(class));
     }
 
     /// Closes the gaps in `values` that rows without features, or rows cut off the end, have left.
@@ -172,22 +190,29 @@ impl<'a> Row<'a> {
     }
 
     /// The features, or `None` if the row is skipped and should get an empty answer.
+    #[inline]
     pub fn features(self) -> Option<&'a [f64]> {
         let start = self.batch.entries[self.index].start?;
         Some(&self.batch.values[start..start + self.batch.shape.width])
     }
 
     /// The class, if the row is labelled.
+    #[inline]
     pub fn label(self) -> Option<&'a str> {
-        Some(self.label_as_written().trim()).filter(|class| !class.is_empty())
+        match self.label_as_written() {
+            "" => None,
+            written => Some(written.trim()).filter(|class| !class.is_empty()),
+        }
     }
 
     /// The row's key, if the stream has a key column.
+    #[inline]
     pub fn key(self) -> Option<&'a str> {
         self.batch.shape.key.map(|key| self.cell(key))
     }
 
     /// Whether a gap in time, a step back or a new recording lies between its key's last row and this one.
+    #[inline]
     pub fn follows_break(self) -> bool {
         self.batch.entries[self.index].follows_break
     }
@@ -208,8 +233,17 @@ impl<'a> Row<'a> {
     }
 
     /// The time on `clock`, which `whose` times are on. A time that cannot be read there is an error.
+    #[inline]
     pub(crate) fn time_on(self, clock: Clock, whose: &'static str) -> Result<Option<f64>> {
-        let time = match (self.stamp(), self.stamp().is_none().then(|| self.time()).flatten()) {
+        match self.stamp().and_then(|time| time.on(clock)) {
+            None => self.written_time_on(clock, whose),
+            time => Ok(time),
+        }
+    }
+
+    #[cold]
+    fn written_time_on(self, clock: Clock, whose: &'static str) -> Result<Option<f64>> {
+        let time = match (self.stamp(), self.time()) {
             (Some(time), _) => time,
             (None, Some(text)) => Time::parse(text, self.date_order())?,
             (None, None) => return Ok(None),
@@ -227,11 +261,15 @@ impl<'a> Row<'a> {
 
     /// The text of the time, if the stream has times.
     pub(crate) fn time_as_written(self) -> Option<&'a str> {
-        let worked_out = &self.batch.text[self.batch.entries[self.index].time_text.clone()];
-        match self.batch.shape.time {
-            Some(time) if worked_out.is_empty() => Some(self.cell(time)),
-            _ => self.batch.shape.has_times.then_some(worked_out),
+        match (self.batch.shape.time, self.batch.entries[self.index].time_text) {
+            (Some(time), Place::Empty) => Some(self.cell(time)),
+            (_, worked_out) => self.batch.shape.has_times.then(|| self.batch.texts.get(worked_out)),
         }
+    }
+
+    /// Whether the stream has times, though this row may lack its own.
+    pub(crate) fn is_timed(self) -> bool {
+        self.batch.shape.time.is_some() || self.batch.shape.has_times
     }
 
     /// The cells of [`Source::passed_columns`](crate::Source::passed_columns).
@@ -257,14 +295,22 @@ impl<'a> Row<'a> {
     }
 
     pub(crate) fn cell(self, index: usize) -> &'a str {
-        self.untrimmed(index).trim()
+        self.batch.texts.get(self.place(index)).trim()
     }
 
+    /// A passed-through cell that the file stores as a number.
+    #[inline]
+    pub(crate) fn number_in(self, index: usize) -> Option<f64> {
+        self.batch.texts.number(self.place(index))
+    }
+
+    #[inline]
     pub(crate) fn label_as_written(self) -> &'a str {
-        self.untrimmed(self.batch.shape.passed)
+        self.batch.texts.get(self.batch.entries[self.index].label)
     }
 
-    fn untrimmed(self, index: usize) -> &'a str {
-        &self.batch.text[self.batch.cells[self.index * (self.batch.shape.passed + 1) + index].clone()]
+    #[inline]
+    fn place(self, index: usize) -> Place {
+        self.batch.cells[self.index * self.batch.shape.passed + index]
     }
 }

@@ -19,6 +19,7 @@
 // A row's path: one of the `formats` reads it as one of the `records`, the `parser` puts its `values` in a `batch`
 // as the `columns` say, and the `stream` fills its gaps, applies the `labels` file and runs the checks.
 mod batch;
+mod by_key;
 mod checkpoint;
 mod columns;
 mod decoder;
@@ -31,10 +32,12 @@ mod message;
 mod options;
 mod output;
 mod parser;
+mod passed;
 mod pictures;
 mod records;
 mod source;
 mod stream;
+mod texts;
 mod values;
 
 pub use batch::{Batch, Row};
@@ -52,6 +55,7 @@ pub use output::marks::{Mark, MarkFormat, write_labels_by, write_marks};
 #[doc(hidden)]
 pub use output::vectors::VectorWriter;
 pub use output::writer::{AnswerWriter, OutputFormat, Verdict};
+pub use passed::PassedCells;
 pub use source::{Poll, Source};
 pub use stream::Stream;
 pub use values::number::is_unlabelled;

@@ -63,9 +63,9 @@ pub struct Options {
     pub labels: Option<PathBuf>,
     /// Whether consecutive rows with one label are a marked range, even without a file of ranges.
     pub ranges: bool,
-    /// The class of the unlabelled rows in the reviewed span.
+    /// The class of most unlabelled rows. Those in the reviewed span are given it.
     pub background: Option<String>,
-    /// That span, as `START..END` in rows or times. If unset, it ends with the last of the `labels`.
+    /// That span, as `START..END` in rows or times. If unset, no row is in it.
     pub reviewed: Option<String>,
     /// Whether the rows will go through a window, so that gaps and new recordings count as breaks.
     pub windowed: bool,
@@ -254,6 +254,8 @@ choices! {
         /// Use the column's last value for the same key.
         #[default]
         Last = "last",
+        /// Leave it as NaN, for a model that masks it.
+        Mask = "mask",
         /// Count the row as bad.
         Error = "error",
     }

@@ -127,7 +127,7 @@ impl File {
     /// Adds rows to `batch`, and says whether the file has more.
     fn fill(&mut self, binding: &mut Binding, batch: &mut Batch) -> Result<bool> {
         let most = (BATCH_VALUES / batch.shape.width.max(1)).clamp(16, 4096);
-        while batch.len() < most && batch.text.len() < 8 * BATCH_VALUES {
+        while batch.len() < most && batch.texts.bytes() < 8 * BATCH_VALUES {
             // On a pipe, rows in hand are never kept waiting for more.
             match self.reader.read(&mut self.record, batch.is_empty() || self.is_whole)? {
                 Step::Row if self.origin.is_start && batch.is_empty() => self.push_first(binding, batch),
@@ -161,6 +161,7 @@ impl Parser {
             has_times: parser.timing.has_times,
             date_order: parser.timing.order,
             time_unit: parser.timing.unit,
+            rate: parser.timing.rate,
         };
         Ok(parser)
     }
@@ -186,9 +187,7 @@ impl Parser {
         }
         let mut clock = file.clock(&layout, options, earlier.date_order())?;
         if options.rate.is_some() {
-            clock.go_on_from(
-                earlier.paces.iter().filter_map(|(key, pace)| Some((key.as_str(), pace.latest?))),
-            );
+            clock.go_on_from(earlier.paces.iter().filter_map(|(key, pace)| Some((key, pace.latest?))));
         }
         self.timing = file.timing(&layout, options, &clock);
         self.header = file.header.clone();

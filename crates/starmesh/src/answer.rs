@@ -1,6 +1,7 @@
 //! What a model says about a row.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Config;
@@ -168,6 +169,13 @@ impl Answers {
                 Some((index, run.events.as_ref()?.name(&segment, &run.classes, run.unknown())))
             })
         })
+    }
+
+    /// Each of a whole table's verdicts, with the rows that it serves.
+    pub(crate) fn stretches(&self) -> impl Iterator<Item = (Range<usize>, Answer<'_>)> {
+        let ends = self.runs.iter().flat_map(|run| &run.ends);
+        let stretches = ends.scan(0, |start, &end| Some(std::mem::replace(start, end)..end));
+        stretches.filter_map(|rows| Some((rows.clone(), self.get(rows.start)?)))
     }
 
     /// The names of the first run's classes, and of its unknown rows.

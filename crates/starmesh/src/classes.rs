@@ -17,6 +17,8 @@ pub(crate) struct Classes {
     /// Each as first spelled. Batches of answers share the list.
     names: Arc<Vec<String>>,
     numbers: Arc<HashMap<String, usize>>,
+    /// The class of most unmarked rows. It needs no label.
+    background: Option<usize>,
 }
 
 impl Classes {
@@ -26,6 +28,35 @@ impl Classes {
 
     pub(crate) fn len(&self) -> usize {
         self.names.len()
+    }
+
+    pub(crate) fn background(&self) -> Option<usize> {
+        self.background
+    }
+
+    /// Refuses a name that could not become the background's.
+    pub(crate) fn check_background(&self, name: &str, config: &Config) -> Result<()> {
+        if !config.window_is_auto() {
+            return Err(Error::OptionNeeds { name: "background", needs: "the window auto" });
+        } else if let Some(saved) = self.background.map(|class| &self.names[class])
+            && !same_class(saved, name)
+        {
+            return Err(Error::Contradiction {
+                name: "background",
+                given: name.into(),
+                saved: saved.clone(),
+            });
+        }
+        let usable = self.check(&[Some(name)]).and(config.check_labels(&[Some(name)]));
+        usable.map_err(|error| {
+            let expected = format_args!("the name of a class ({})", error.cause());
+            Error::bad_option("background", format_args!("{name:.40?}"), expected)
+        })
+    }
+
+    /// Adds the class if it is new.
+    pub(crate) fn set_background(&mut self, name: &str) {
+        self.background = Some(self.number(name));
     }
 
     /// Refuses the first label that could not be added.
@@ -66,7 +97,9 @@ impl Classes {
 
     fn respelled<'a>(&self, name_of: impl Fn(usize) -> Option<&'a str>) -> (Self, Vec<Option<usize>>) {
         let mut classes = Self::default();
-        let places = (0..self.len()).map(|number| name_of(number).map(|name| classes.number(name))).collect();
+        let places: Vec<_> =
+            (0..self.len()).map(|number| name_of(number).map(|name| classes.number(name))).collect();
+        classes.background = self.background.and_then(|class| places[class]);
         (classes, places)
     }
 
@@ -87,7 +120,9 @@ impl Classes {
 
     pub(crate) fn warnings(&self, config: &Config) -> Vec<Warning> {
         match &self.names[..] {
-            [only] if config.unknown().is_none() => vec![Warning::OneClass(only.clone())],
+            [only] if config.unknown().is_none() && self.background.is_none() => {
+                vec![Warning::OneClass(only.clone())]
+            }
             _ => self.lookalikes().map(|(a, b)| Warning::LookalikeClasses(a.into(), b.into())).collect(),
         }
     }

@@ -127,6 +127,9 @@ impl Error {
     /// The message without the [row](Self::row) and column, for a caller that knows a better place.
     pub fn cause(&self) -> String {
         match self {
+            Self::BadValue { value, .. } if value.is_nan() => {
+                "NaN is not a number, and only the window auto allows missing values".into()
+            }
             Self::BadValue { value, .. } => format!("{value:e} is not a number from -1e16 to 1e16"),
             Self::BadClass { .. } => Self::BadClassName.to_string(),
             Self::ReservedClass { name, .. } => {

@@ -79,6 +79,26 @@ impl<'a> Rows<'a> {
         self.slice(index..index + 1)
     }
 
+    #[inline]
+    pub(crate) fn value(self, row: usize, column: usize) -> f64 {
+        match self.values {
+            Values::Double(values) => values[row * self.width + column],
+            Values::Single(values) => values[row * self.width + column].into(),
+        }
+    }
+
+    pub(crate) fn has_missing(self) -> bool {
+        match self.values {
+            Values::Double(values) => values.iter().any(|value| value.is_nan()),
+            Values::Single(values) => values.iter().any(|value| value.is_nan()),
+        }
+    }
+
+    /// These rows, or the `copy` that was made to take their place.
+    pub(crate) fn or_copy(self, copy: Option<&'a [f64]>) -> Self {
+        copy.map_or(self, |values| Self::whole(values, self.width))
+    }
+
     pub(crate) fn append_to(self, out: &mut impl Extend<f64>) {
         match self.values {
             Values::Double(values) => out.extend(values.iter().copied()),
@@ -108,11 +128,15 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Refuses the first value that is not finite, or too large.
-    pub(crate) fn check(self, threads: usize) -> Result<()> {
+    /// Refuses the first value that is infinite or too large, or NaN unless values `may_be_missing`.
+    pub(crate) fn check(self, may_be_missing: bool, threads: usize) -> Result<()> {
         let fault = match self.values {
-            Values::Double(values) => first_fault(values, threads, |value| value.abs() <= MAX_VALUE),
-            Values::Single(values) => first_fault(values, threads, |value| value.abs() <= MAX_VALUE as f32),
+            Values::Double(values) => first_fault(values, threads, |value| {
+                (value.abs() <= MAX_VALUE) | (may_be_missing & value.is_nan())
+            }),
+            Values::Single(values) => first_fault(values, threads, |value| {
+                (value.abs() <= MAX_VALUE as f32) | (may_be_missing & value.is_nan())
+            }),
         };
         match fault {
             Some((at, value)) => {

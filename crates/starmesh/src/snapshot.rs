@@ -182,6 +182,11 @@ pub(crate) fn are_coordinates<T: Copy + Into<f64>>(values: &[T]) -> bool {
     values.iter().all(|&value| value.into().abs() <= 4.0 * MAX_VALUE)
 }
 
+/// The same for raw rows, in which NaN is a missing value.
+pub(crate) fn are_readings(values: &[f64]) -> bool {
+    values.iter().all(|value| value.is_nan() || value.abs() <= 4.0 * MAX_VALUE)
+}
+
 /// Whether a stored count leaves room to go on counting.
 pub(crate) fn is_count(count: u64) -> bool {
     count < 1 << 62

@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use starmesh::same_class;
 use starmesh_driver::Keys;
 use starmesh_io::{
     BadRows, DateOrder, Decimal, Format, ImageSize, Input, Missing, Options, Separator, Source,
@@ -74,11 +75,11 @@ pub(crate) struct InputArgs {
     #[arg(long, help_heading = MARKS)]
     pub ranges: bool,
 
-    /// The class of the unmarked rows in the --reviewed span; its stretches are not events
+    /// The class of most unmarked rows, so that only events need marks; its stretches are not events
     #[arg(long, value_name = "CLASS", allow_negative_numbers = true, help_heading = MARKS)]
     pub background: Option<String>,
 
-    /// The rows that were looked at, by number or time; either end may be left out [default: up to the last of --labels]
+    /// The rows that were looked at, by number or time, where what is unmarked is surely --background; either end may be left out
     #[arg(long, value_name = "START..END", requires = "background", help_heading = MARKS)]
     pub reviewed: Option<String>,
 
@@ -103,9 +104,10 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "ACTION", default_value_t, help_heading = READING)]
     pub on_bad_row: BadRows,
 
-    /// last: a missing value takes its column's last one; error: its row is bad
-    #[arg(long, value_name = "ACTION", default_value_t, help_heading = READING)]
-    pub missing: Missing,
+    /// mask: a missing value is left out; last: it takes its column's last one; error: its row is bad
+    /// [default: mask with --window auto, or else last]
+    #[arg(long, value_name = "ACTION", help_heading = READING)]
+    pub missing: Option<Missing>,
 
     /// A value that means "no reading"; may be repeated [default: the usual codes, such as -9999]
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true, help_heading = READING)]
@@ -222,7 +224,7 @@ impl InputArgs {
         options.newest_first = self.newest_first;
         (options.open_keys, options.late_numbers) = (self.open_keys, self.open_keys);
         options.bad_rows = self.on_bad_row;
-        options.missing = self.missing;
+        options.missing = self.missing.unwrap_or_default();
         options.format = self.input_format;
         options.separator = self.separator;
         options.decimal = self.decimal;
@@ -247,6 +249,34 @@ impl InputArgs {
             }
             [] => Ok(vec![Input::path("-")]),
             files => Ok(files.iter().map(Input::path).collect()),
+        }
+    }
+
+    /// Has `source` mask missing values, unless the user said otherwise, if all that take its rows can.
+    pub(crate) fn choose_missing(&self, source: &mut Source, can_mask: bool) -> Result {
+        match (self.missing, can_mask) {
+            (None, true) => source.stream_mut().set_missing(Missing::Mask),
+            (Some(Missing::Mask), false) if source.width() > 0 => {
+                return Err(Failure::Usage("--missing mask needs --window auto".to_owned()));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(crate) fn background(&self) -> Option<&str> {
+        self.background.as_deref().map(str::trim)
+    }
+
+    /// For a model that cannot learn the background from unmarked rows: refuses one that is not among the
+    /// `marked` classes either.
+    pub(crate) fn check_background<'a>(&self, mut marked: impl Iterator<Item = &'a str>) -> Result {
+        match self.background().filter(|_| self.reviewed.is_none()) {
+            Some(class) if !marked.any(|other| same_class(class, other)) => Err(Failure::Usage(format!(
+                "--background: no row is marked {class:?}, and only --window auto learns it from unmarked rows; \
+                 give the rows that were looked at in --reviewed START..END, or mark some of it"
+            ))),
+            _ => Ok(()),
         }
     }
 

@@ -24,6 +24,10 @@ pub(crate) struct OutputArgs {
     #[arg(long, value_name = "FORMAT", help_heading = OUTPUT)]
     pub format: Option<OutputFormat>,
 
+    /// Write no record for each row; events, the summary and the state are as ever
+    #[arg(long, conflicts_with_all = ["output", "format"], help_heading = OUTPUT)]
+    pub no_rows: bool,
+
     /// Show no notices and no progress bar
     #[arg(long, short, help_heading = OUTPUT)]
     pub quiet: bool,
@@ -36,7 +40,7 @@ impl OutputArgs {
 
     /// There is no bar if the answers go to the terminal, where it would be drawn over them.
     pub(crate) fn console(&self) -> Console {
-        Console::new(self.quiet, self.file().is_some() || !io::stdout().is_terminal())
+        Console::new(self.quiet, self.no_rows || self.file().is_some() || !io::stdout().is_terminal())
     }
 
     /// Refuses to overwrite any of `others`.
@@ -44,19 +48,18 @@ impl OutputArgs {
         check_apart("--output", self.file(), others)
     }
 
-    /// Opens the output for the rows of `source`, with the column `ask` if the model `asks`.
-    pub(crate) fn writer(&self, source: &Source, asks: bool) -> Result<Writer> {
+    /// Opens the output for the rows of `source`, with the column `ask` if the model `asks`, unless none is wanted.
+    pub(crate) fn writer(&self, source: &Source, asks: bool) -> Result<Option<Writer>> {
+        if self.no_rows {
+            return Ok(None);
+        }
         let out: Box<dyn Write> = match self.file() {
             Some(path) => Box::new(File::create(path).map_err(|error| Failure::in_file(path, error))?),
             None => Box::new(io::stdout().lock()),
         };
         let by_name = || self.file()?.extension()?.to_str()?.parse().ok();
-        Ok(AnswerWriter::new(
-            out,
-            self.format.or_else(by_name).unwrap_or_default(),
-            source.passed_columns(),
-            asks,
-        ))
+        let format = self.format.or_else(by_name).unwrap_or_default();
+        Ok(Some(AnswerWriter::new(out, format, source.passed_columns(), asks)))
     }
 }
 

@@ -120,7 +120,8 @@ fn an_export_says_when_it_is_not_all_that_was_learned() {
 
 #[test]
 fn a_renamed_background_still_makes_no_events() {
-    let shell = taught("start_row,end_row,label\n20,29,fault\n", "--window none --background ok");
+    let shell =
+        taught("start_row,end_row,label\n20,29,fault\n", "--window none --background ok --reviewed ..29");
     shell.run("labels rename s ok normal", "").ok();
     let later = shell.run("label --state s --events e.csv", "x\n0\n9\n0\n").ok();
     assert_eq!(later.column("prediction"), ["normal", "fault", "normal"]);

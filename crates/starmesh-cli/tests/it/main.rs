@@ -1,13 +1,16 @@
 //! Tests that run the `starmesh` binary as a user would.
 
+mod background;
 mod eval;
 mod keys;
 mod label;
 mod ledger;
 mod live;
 mod marks;
+mod missing;
 mod propagate;
 mod recordings;
+mod sound;
 mod state;
 
 use std::fs::{self, File};

@@ -1,4 +1,4 @@
-//! Ranges, the background, events, gaps and shared labels.
+//! Ranges, reviewed rows, events, gaps and shared labels.
 
 use super::*;
 
@@ -21,16 +21,17 @@ fn marked() -> Shell {
 const LEARN: &str = "label --method lolp --sigma 0.1 --labels marks.csv --background ok";
 
 #[test]
-fn the_background_reaches_to_the_last_mark_or_as_far_as_it_is_told() {
+fn the_reviewed_rows_are_given_the_background() {
     let (shell, rows) = (marked(), log(0, "...###..##"));
-    for (span, expected) in [("", 6), ("--reviewed ..10:00:07", 8), ("--reviewed ..", 10)] {
+    for (span, expected) in
+        [("--reviewed ..10:00:05", 6), ("--reviewed ..10:00:07", 8), ("--reviewed ..", 10)]
+    {
         let outcome = shell.run(&format!("{LEARN} {span}"), &rows).ends(0, &["became \"ok\""]);
         assert_eq!(outcome.column("basis").iter().filter(|&&basis| basis == "given").count(), expected);
         assert_eq!(initials(&outcome, "prediction"), if expected < 10 { "ooofffooff" } else { "ooofffoooo" });
     }
     shell.run("label --labels marks.csv", &rows).ends(0, &["only class", "--background"]);
     shell.run(&format!("{LEARN} --reviewed 10:00:07"), &rows).ends(2, &["START..END"]);
-    run("label --background ok", "x,label\n1,\n9,fault\n").ends(2, &["--reviewed"]);
     let by_row = run("label --background ok --reviewed 1..1", "x,label\n1,\n1,\n9,fault\n").ok();
     assert_eq!(by_row.column("prediction"), ["", "ok", "fault"]);
 }
@@ -38,7 +39,7 @@ fn the_background_reaches_to_the_last_mark_or_as_far_as_it_is_told() {
 #[test]
 fn events_are_announced_and_a_resumed_run_writes_the_same_ones() {
     let (shell, pattern) = (marked(), "...###....#...#####....###");
-    shell.run(&format!("{LEARN} --hold 2 --events whole.csv"), &log(0, pattern)).ok();
+    shell.run(&format!("{LEARN} --reviewed ..10:00:05 --hold 2 --events whole.csv"), &log(0, pattern)).ok();
     let whole = String::from_utf8(shell.read("whole.csv")).unwrap();
     let spans: Vec<_> =
         whole.lines().map(|line| line.split(',').take(4).collect::<Vec<_>>().join(" ")).collect();
@@ -47,7 +48,9 @@ fn events_are_announced_and_a_resumed_run_writes_the_same_ones() {
     assert_eq!((&spans[..4], spans.len()), (&expected.map(String::from)[..], 7));
     assert_eq!(spans[6], " 10:00:24 10:00:25 fault");
 
-    shell.run(&format!("{LEARN} --hold 2 --state s --events parts.csv"), &log(0, &pattern[..6])).ok();
+    shell
+        .run(&format!("{LEARN} --reviewed .. --hold 2 --state s --events parts.csv"), &log(0, &pattern[..6]))
+        .ok();
     for (start, end) in [(6, 17), (17, 20), (20, 26)] {
         shell.run("label --state s --events parts.csv", &log(start, &pattern[start..end])).ok();
     }
@@ -125,7 +128,8 @@ fn a_file_whose_labels_come_late_is_pointed_to_propagate() {
 
 #[test]
 fn label_carries_on_from_the_state_that_propagate_saves() {
-    let (shell, flags) = (marked(), "--labels marks.csv --background ok --window 2 --hold 2 --state");
+    let (shell, flags) =
+        (marked(), "--labels marks.csv --background ok --reviewed ..10:00:05 --window 2 --hold 2 --state");
     shell.run(&format!("propagate {flags} whole"), &log(0, "...###..##.")).ok();
     shell.run(&format!("label {flags} stream"), &log(0, "...###..##.")).ok();
     assert!(shell.read("whole") == shell.read("stream"));

@@ -84,6 +84,7 @@ impl Models {
     /// Whether the models have learned from labels that are not listed.
     pub fn has_unlisted_labels(&self) -> bool {
         let (mut classes, mut rows) = (self.classes(), 0);
+        self.template().background().inspect(|&class| _ = classes.swap_remove(class));
         for label in self.labels() {
             classes.swap_remove(label.class);
             rows += label.last - label.first + 1;

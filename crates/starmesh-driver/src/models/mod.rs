@@ -152,6 +152,20 @@ impl Models {
         either!(&mut self.0, each => each.set_column_names(names.into()))
     }
 
+    /// Tells the models what their input is, as far as they do not know: the names of its columns, which may
+    /// have none, and its rate if it is sound.
+    pub fn describe_input(&mut self, names: &[String], sound_rate: Option<f64>) -> starmesh::Result<()> {
+        if let (Some(rate), None) = (sound_rate, self.template().sound_rate()) {
+            either!(&mut self.0, each => each.set_sound_rate(rate))?;
+        }
+        self.name_columns(names)
+    }
+
+    /// See [`Model::set_background`].
+    pub fn set_background(&mut self, class: &str) -> starmesh::Result<()> {
+        either!(&mut self.0, each => each.set_background(class))
+    }
+
     /// See [`Model::set_threads`].
     pub fn set_threads(&mut self, threads: usize) {
         either!(&mut self.0, each => each.set_threads(threads));

@@ -29,7 +29,8 @@ impl Models {
             let settings = self.settings();
             let mut settled = Self::new(settings.at_rate(rate)?.build()?, self.keys());
             settled.attach(LENGTHS, settings.length_lines().into());
-            settled.name_columns(self.template().column_names())?;
+            settled.describe_input(self.template().column_names(), self.template().sound_rate())?;
+            self.template().background().map_or(Ok(()), |class| settled.set_background(class))?;
             self.template().attachment(CHECKPOINT).inspect(|bytes| settled.set_checkpoint(bytes.to_vec()));
             *self = settled;
         }

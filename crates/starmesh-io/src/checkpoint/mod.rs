@@ -107,7 +107,7 @@ impl Checkpoint {
         self.layout.time.as_deref()
     }
 
-    /// The class that was given to unmarked rows, in this run or an earlier one.
+    /// The class of the unmarked rows, as named in this run or an earlier one.
     pub fn background(&self) -> Option<&str> {
         self.kept.background.as_deref()
     }
@@ -208,7 +208,7 @@ impl Checkpoint {
         }
         let later = &mut self.later;
         if options.start.is_some() && options.start != later.start {
-            self.paces.clear();
+            self.paces = Paces::default();
         }
         options.rate = options.rate.or(later.rate);
         options.start = options.start.take().or(later.start.take());

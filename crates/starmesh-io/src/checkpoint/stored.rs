@@ -9,14 +9,14 @@ use super::{Checkpoint, Kept, Later, Seeing};
 use crate::columns::layout::{Column, Layout, Role};
 use crate::columns::reading::Reading;
 use crate::stream::gaps::LastValues;
-use crate::stream::timeline::Paces;
+use crate::stream::timeline::Pace;
 use crate::{Error, Result, limits};
 
 impl Checkpoint {
     /// Bytes that every later release can read.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut last: Vec<_> =
-            self.last.0.iter().map(|(key, row)| (Cow::from(key), Cow::from(row))).collect();
+            self.last.0.iter().map(|(key, row)| (Cow::from(key), Cow::from(&row[..]))).collect();
         last.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         // With many keys, a buffer that grew by doubling would leave megabytes of holes in the heap.
         let size: usize = last.iter().map(|(key, row)| key.len() + size_of_val(&**row) + 16).sum();
@@ -34,7 +34,7 @@ impl Checkpoint {
             image_size: self.image_size.map(|size| size.to_string()),
             unlabelled: self.unlabelled.clone(),
             last,
-            paces: self.paces.clone(),
+            paces: self.paces.iter().map(|(key, pace)| (key.to_owned(), *pace)).collect(),
             kept: self.kept.clone(),
         };
         let special = self.layout.columns.iter().filter(|column| column.reading != Reading::Plain);
@@ -90,8 +90,8 @@ impl Checkpoint {
             decimal: decimal.map(|word| word.parse()).transpose().ok()?,
             image_size: image_size.map(|size| size.parse()).transpose().ok()?,
             unlabelled,
-            last: LastValues(last.into_iter().map(|(key, row)| (key.into(), row.into())).collect()),
-            paces,
+            last: LastValues(last.into_iter().map(|(key, row)| (key, row.into())).collect()),
+            paces: paces.into_iter().collect(),
             kept,
             later,
             seeing,
@@ -119,7 +119,7 @@ struct First<'a> {
     image_size: Option<String>,
     unlabelled: Vec<String>,
     last: Vec<(Cow<'a, str>, Cow<'a, [f64]>)>,
-    paces: Paces,
+    paces: BTreeMap<String, Pace>,
     kept: Kept,
 }
 

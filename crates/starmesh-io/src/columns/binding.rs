@@ -6,6 +6,7 @@ use crate::columns::layout::{Layout, Role};
 use crate::columns::names::Names;
 use crate::message::{counted, listed, message, quoted};
 use crate::records::{self, Cell, Header, Record};
+use crate::texts::Place;
 use crate::values::number::{self, Numbers};
 use crate::values::unit;
 use crate::{Batch, Decimal, Error, Result, Separator, limits};
@@ -34,6 +35,7 @@ pub(crate) struct Binding {
     least_cells: usize,
     separator: Option<Separator>,
     pub clock: RowClock,
+    time_text: String,
     /// The file's columns that the stream does not have.
     pub left_out: Vec<String>,
 }
@@ -92,6 +94,7 @@ impl Binding {
             least_cells,
             separator,
             clock,
+            time_text: String::new(),
             left_out,
         };
         binding.learn_decimal_mark(rows[0]);
@@ -119,27 +122,27 @@ impl Binding {
         for passed in &self.passed {
             batch.push_cell(passed.cell.map_or(Cell::Text(""), |cell| record.cell(cell)));
         }
-        match self.label.map_or(Cell::Text(""), |cell| record.cell(cell)) {
+        let label = match self.label.map_or(Cell::Text(""), |cell| record.cell(cell)) {
             Cell::Text(class)
-                if class.contains(',')
-                    && self.numbers.mark == Some(Decimal::Comma)
+                if self.numbers.mark == Some(Decimal::Comma)
+                    && class.contains(',')
                     && number::is_number(class.trim()) =>
             {
-                batch.push_cell(Cell::Text(&class.replace(',', ".")));
+                batch.texts.store(Cell::Text(&class.replace(',', ".")))
             }
-            class => batch.push_cell(class),
-        }
-        let start = batch.text.len();
-        let time = self.clock.tell(record, &mut batch.text);
-        batch.end_row(record.position, fault, self.numbers.mark, (time, start..batch.text.len()));
+            class => batch.texts.store(class),
+        };
+        let (time, written) = self.clock.tell(record, &mut self.time_text);
+        let time = (time, batch.texts.store(written));
+        batch.end_row(record.position, fault, self.numbers.mark, label, time);
     }
 
     /// Adds a row whose cells cannot be told apart.
     pub(crate) fn push_malformed(&mut self, record: &Record, fault: Error, batch: &mut Batch) {
-        (0..=self.passed.len()).for_each(|_| batch.push_cell(Cell::Text("")));
+        self.passed.iter().for_each(|_| batch.push_cell(Cell::Text("")));
         // A clock that counts rows counts this one too.
-        self.clock.tell(&Record::default(), &mut String::new());
-        batch.end_row(record.position, Some(fault), self.numbers.mark, (None, 0..0));
+        self.clock.tell(&Record::default(), &mut self.time_text);
+        batch.end_row(record.position, Some(fault), self.numbers.mark, Place::Empty, (None, Place::Empty));
     }
 
     fn push_features(&mut self, record: &Record, values: &mut Vec<f64>) -> Result<()> {

@@ -1,11 +1,11 @@
 //! Each row's time: from a column, from several, or from a start and a rate.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
 use super::layout::{Layout, Role};
 use super::names::{self, Names};
+use crate::by_key::ByKey;
 use crate::records::{Cell, Header, Record};
 use crate::values::rate;
 use crate::values::time::{self, Clock, Time};
@@ -44,7 +44,7 @@ enum Source {
         start: Time,
         rate: f64,
         key: Option<usize>,
-        counts: HashMap<String, u64>,
+        counts: ByKey<u64>,
     },
 }
 
@@ -127,7 +127,7 @@ impl RowClock {
                 let start = header.start.unwrap_or(Time { value: 0.0, clock: Clock::Number });
                 let start = Time { value: start.seconds(time::unit_of("", start.value)), ..start };
                 let key = layout.named(Role::Key).and_then(|name| names.find(name));
-                Source::Counted { start, rate, key, counts: HashMap::new() }
+                Source::Counted { start, rate, key, counts: ByKey::default() }
             }
             (None, None) if options.start.is_some() => {
                 return Err(crate::Error::usage("--start needs --rate"));
@@ -140,9 +140,7 @@ impl RowClock {
     /// Makes a clock that counts rows go on from each key's `latest` time.
     pub(crate) fn go_on_from<'a>(&mut self, latest: impl Iterator<Item = (&'a str, f64)>) {
         if let Source::Counted { start, rate, counts, .. } = &mut self.source {
-            counts.extend(
-                latest.map(|(key, time)| (key.to_owned(), ((time - start.value) * *rate + 1.5) as u64)),
-            );
+            *counts = latest.map(|(key, time)| (key, ((time - start.value) * *rate + 1.5) as u64)).collect();
         }
     }
 
@@ -155,10 +153,21 @@ impl RowClock {
         }
     }
 
-    /// The time of the next row. Its text is added to `out`, unless it is a cell of the row.
+    /// The time of the next row, and how it is written, unless that is a cell of the row. `text` is scratch.
     #[inline]
-    pub(crate) fn tell(&mut self, record: &Record, out: &mut String) -> Option<Time> {
-        let start = out.len();
+    pub(crate) fn tell<'a>(&mut self, record: &Record, text: &'a mut String) -> (Option<Time>, Cell<'a>) {
+        text.clear();
+        let time = self.work_out(record, text);
+        match (&self.source, time) {
+            (Source::Counted { .. }, Some(Time { value, clock: Clock::Number })) => {
+                (time, Cell::Number(value))
+            }
+            _ => (time, Cell::Text(text)),
+        }
+    }
+
+    #[inline]
+    fn work_out(&mut self, record: &Record, out: &mut String) -> Option<Time> {
         match &mut self.source {
             Source::Nothing => return None,
             Source::Column(column) => {
@@ -183,15 +192,17 @@ impl RowClock {
                 _ = write!(out, "{year:02}-{month:02}-{day:02} {hour:02}:{minute:02}:{padding}{second}");
             }
             Source::Counted { start, rate, key, counts } => {
-                let count =
-                    counts.entry(key.map(|key| record.cell(key).to_text()).unwrap_or_default()).or_default();
+                let key = key.map(|key| record.cell(key).to_text()).unwrap_or_default();
+                let count = counts.or_insert_with(&key, || 0);
                 let time = Time { value: time::rounded(start.value + *count as f64 / *rate), ..*start };
                 *count += 1;
-                time.write_to(out);
+                if time.clock != Clock::Number {
+                    time.write_to(out);
+                }
                 return Some(time);
             }
         }
-        Time::recognise(&out[start..], self.order)
+        Time::recognise(out, self.order)
     }
 
     /// The times of the first key among `rows`.
@@ -200,7 +211,7 @@ impl RowClock {
         let is_first_key = |row: &&Record| {
             key.map(|key| row.cell(key).to_text()).is_none_or(|key| *first.get_or_insert(key.clone()) == key)
         };
-        rows.filter(is_first_key).filter_map(|row| clock.tell(row, &mut text)).collect()
+        rows.filter(is_first_key).filter_map(|row| clock.tell(row, &mut text).0).collect()
     }
 
     pub(crate) fn has_times(&self) -> bool {

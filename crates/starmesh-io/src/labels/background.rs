@@ -16,47 +16,37 @@ pub(crate) struct Background {
     last: u64,
 }
 
+/// Both ends are included. Without a clock they are row numbers.
 #[derive(Debug)]
-enum Span {
-    /// Each key's rows up to its last mark.
-    UpToLastMark,
-    /// Both ends are included. Without a clock they are row numbers.
-    Between { start: f64, end: f64, clock: Option<Clock> },
+struct Span {
+    start: f64,
+    end: f64,
+    clock: Option<Clock>,
 }
 
 impl Background {
-    /// Nothing if no row is to be given the class. `is_known` says that an earlier run named it.
-    pub(crate) fn new(data: &Data, labels: Option<&Labels>, is_known: bool) -> Result<Option<Self>> {
+    /// Nothing if no row is to be given the class.
+    pub(crate) fn new(data: &Data, labels: Option<&Labels>) -> Result<Option<Self>> {
         let Data { options, layout, timing, .. } = data;
         let Some(class) = options.background.as_deref().map(str::trim) else { return Ok(None) };
         if number::is_unlabelled(class) {
             return Err(Error::usage(message!("--background: {} means \"no class\"", quoted(class))));
         }
-        let span = match (&options.reviewed, labels) {
-            _ if layout.width() == 0 => return Ok(None),
-            (Some(text), _) => Span::parse(text, timing, labels.is_some_and(Labels::go_by_time))
-                .map_err(|error| Error::usage(message!("--reviewed: ").and(error)))?,
-            (None, Some(labels)) if labels.have_an_order() => Span::UpToLastMark,
-            (None, None) if is_known || options.fully_labelled => return Ok(None),
-            (None, _) => {
-                return Err(Error::usage(
-                    "--background needs to know which rows were looked at: give --reviewed START..END, \
-                     or --reviewed .. for all of them",
-                ));
-            }
+        let Some(reviewed) = options.reviewed.as_ref().filter(|_| layout.width() > 0) else {
+            return Ok(None);
         };
+        let span = Span::parse(reviewed, timing, labels.is_some_and(Labels::go_by_time))
+            .map_err(|error| Error::usage(message!("--reviewed: ").and(error)))?;
         Ok(Some(Self { class: class.to_owned(), span, rows: 0, last: 0 }))
     }
 
     /// Whether an unmarked row takes the class.
-    pub(crate) fn claims(&mut self, row: Row, labels: Option<&Labels>) -> Result<bool> {
-        let is_reviewed = match self.span {
-            Span::UpToLastMark => labels.is_some_and(|labels| labels.reach_as_far_as(row)),
-            Span::Between { start, end, clock: None } => (start..=end).contains(&(row.number() as f64)),
-            Span::Between { start, end, clock: Some(clock) } => {
-                row.time_on(clock, "--reviewed")?.is_some_and(|time| (start..=end).contains(&time))
-            }
+    pub(crate) fn claims(&mut self, row: Row) -> Result<bool> {
+        let place = match self.span.clock {
+            Some(clock) => row.time_on(clock, "--reviewed")?,
+            None => Some(row.number() as f64),
         };
+        let is_reviewed = place.is_some_and(|place| (self.span.start..=self.span.end).contains(&place));
         if is_reviewed {
             (self.rows, self.last) = (self.rows + 1, row.number());
         }
@@ -64,15 +54,10 @@ impl Background {
     }
 
     pub(crate) fn notice(&self) -> Message {
-        let (rows, class) = (counted(self.rows, "unmarked row"), quoted(&self.class));
-        match self.span {
-            _ if self.rows == 0 => {
-                message!("no unmarked row was in the reviewed span, so none became {}", class)
-            }
-            Span::UpToLastMark => {
-                message!("{} up to the last mark became {}; --reviewed sets another span", rows, class)
-            }
-            Span::Between { .. } => message!("{} up to row {} became {}", rows, self.last, class),
+        let class = quoted(&self.class);
+        match self.rows {
+            0 => message!("no unmarked row was in the reviewed span, so none became {}", class),
+            rows => message!("{} up to row {} became {}", counted(rows, "unmarked row"), self.last, class),
         }
     }
 }
@@ -95,6 +80,6 @@ impl Span {
             return Err(Error::data("the end must be written like the start, and come after it"));
         }
         let value = |time: Option<Time>, otherwise| time.map_or(otherwise, |time| time.value);
-        Ok(Self::Between { start: value(start, f64::NEG_INFINITY), end: value(end, f64::INFINITY), clock })
+        Ok(Self { start: value(start, f64::NEG_INFINITY), end: value(end, f64::INFINITY), clock })
     }
 }

@@ -41,6 +41,8 @@ impl Label {
 pub(super) struct Group {
     /// By start, and outer ones first.
     pub ranges: Vec<Label>,
+    /// How many of them had begun at the last row, which seldom differs at the next.
+    begun: usize,
     /// Instants, in order, which go to the nearest row.
     pub points: Vec<Label>,
     named: HashMap<String, Label>,
@@ -123,7 +125,12 @@ impl Group {
     }
 
     fn range_at(&mut self, place: f64) -> Option<usize> {
-        let latest = self.ranges.partition_point(|label| label.start <= place).checked_sub(1)?;
+        let has_begun = |label: &Label| label.start <= place;
+        let (before, after) = self.ranges.split_at(self.begun);
+        if !before.last().is_none_or(has_begun) || after.first().is_some_and(has_begun) {
+            self.begun = self.ranges.partition_point(has_begun);
+        }
+        let latest = self.begun.checked_sub(1)?;
         if let Some(touching) = self.ranges[..latest].last_mut().filter(|label| label.end >= place) {
             touching.used_at.get_or_insert(place);
         }
@@ -164,8 +171,15 @@ impl Group {
 
     /// The class and place of each label that no row has had.
     pub(super) fn unused(&self) -> impl Iterator<Item = (&str, Position)> {
-        let all = self.ranges.iter().chain(&self.points).chain(self.named.values());
-        all.filter(|label| label.used_at.is_none()).map(|label| (label.class.as_str(), label.position))
+        self.all().filter(|label| label.used_at.is_none()).map(|label| (label.class.as_str(), label.position))
+    }
+
+    pub(super) fn classes(&self) -> impl Iterator<Item = &str> {
+        self.all().map(|label| label.class.as_str())
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Label> {
+        self.ranges.iter().chain(&self.points).chain(self.named.values())
     }
 }
 

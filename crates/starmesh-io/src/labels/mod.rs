@@ -16,6 +16,7 @@ use places::Places;
 use selection::By;
 pub(crate) use table::{Cells, LabelTable};
 
+use crate::by_key::ByKey;
 use crate::columns::clock::Timing;
 use crate::columns::layout::Layout;
 use crate::message::{Message, counted, message};
@@ -46,7 +47,7 @@ pub(crate) struct Labels {
     keyed: bool,
     rows_are_thinned: bool,
     pub are_ranges: bool,
-    groups: BTreeMap<String, Group>,
+    groups: ByKey<Group>,
     date_order: Option<DateOrder>,
     /// The length of a bare list, which must be that of the data.
     list_length: Option<u64>,
@@ -106,7 +107,7 @@ impl Labels {
             keyed: table.key.is_some(),
             rows_are_thinned: data.options.fps.is_some(),
             are_ranges: table.ends.is_some(),
-            groups,
+            groups: groups.into_iter().collect(),
             date_order: places.order,
             list_length: table.is_list().then_some(table.rows.len() as u64),
             key_rows: HashMap::new(),
@@ -115,6 +116,7 @@ impl Labels {
         })
     }
 
+    #[inline]
     fn place_of(&self, row: Row) -> Result<Option<f64>> {
         Ok(match self.by {
             _ if self.groups.is_empty() => None,
@@ -132,6 +134,7 @@ impl Labels {
     }
 
     /// The class of `row`, or an empty string.
+    #[inline]
     pub(crate) fn class_of(&mut self, row: Row) -> Result<&str> {
         let place = self.place_of(row)?;
         if let Some(place) = place.filter(|_| row.key().is_none()) {
@@ -161,6 +164,7 @@ impl Labels {
     }
 
     /// Notes that `row` goes to its model.
+    #[inline]
     pub(crate) fn count(&mut self, row: Row) {
         if self.by == By::KeyRow {
             *self.key_rows.entry(row.key().unwrap_or("").to_owned()).or_default() += 1;
@@ -171,12 +175,12 @@ impl Labels {
         matches!(self.by, By::Time | By::Ordered(_))
     }
 
-    pub(crate) fn have_an_order(&self) -> bool {
-        !matches!(self.by, By::Name(_))
+    pub(crate) fn classes(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().flat_map(|(_, group)| group.classes())
     }
 
     /// Whether `row` comes no later than the last label of its key.
-    pub(crate) fn reach_as_far_as(&self, row: Row) -> bool {
+    fn reach_as_far_as(&self, row: Row) -> bool {
         let reach =
             self.groups.get(row.key().filter(|_| self.keyed).unwrap_or("")).and_then(|group| group.reach);
         reach.zip(self.place_of(row).ok().flatten()).is_some_and(|(reach, place)| place <= reach)
@@ -193,7 +197,7 @@ impl Labels {
             ))
             .in_file(&self.file));
         }
-        let unused = self.groups.values().flat_map(Group::unused);
+        let unused = self.groups.iter().flat_map(|(_, group)| group.unused());
         let unused: Vec<_> = unused
             .filter(|(class, _)| unlabelled.iter().all(|mark| mark != class))
             .map(|(_, at)| at)

@@ -45,6 +45,7 @@ impl Cell<'_> {
     }
 
     /// The number that it is or spells.
+    #[inline]
     pub(crate) fn number(self) -> Option<f64> {
         match self {
             Self::Text(text) => number::either(text.trim()),
@@ -84,6 +85,7 @@ pub(crate) struct Record {
 }
 
 impl Record {
+    #[inline]
     pub(crate) fn start(&mut self, position: Position) {
         self.text.clear();
         self.numbers.clear();
@@ -124,6 +126,7 @@ impl Record {
         self.slots.push(slot);
     }
 
+    #[inline]
     pub(crate) fn push_number(&mut self, number: f64) {
         self.slots.push(Slot::Number(number));
     }
@@ -165,6 +168,8 @@ pub(crate) struct Header {
     pub has_ranges: bool,
     /// The format holds nothing but signals.
     pub is_recording: bool,
+    /// Samples a second, if the rows are sound.
+    pub sound: Option<f64>,
     pub medium: Medium,
     /// The network that made the rows, if any did.
     pub weights: Option<Weights>,

@@ -29,10 +29,12 @@ impl<B: Blocks + 'static> Sound<B> {
         if channels == 0 || rate == 0 {
             return Err(Error::data("the header gives no channels or no rate"));
         }
-        let mut header = Header { rate: Some(rate.into()), is_recording: true, ..Header::default() };
+        let rate = f64::from(rate);
+        let mut header =
+            Header { rate: Some(rate), sound: Some(rate), is_recording: true, ..Header::default() };
         header.push("time", Declared::Aside);
         (1..=channels).for_each(|channel| header.push(format!("channel_{channel}"), Declared::Numeric));
-        Ok(Box::new(Self { blocks, header, rate: rate.into(), samples: Vec::new(), used: 0, next: 0 }))
+        Ok(Box::new(Self { blocks, header, rate, samples: Vec::new(), used: 0, next: 0 }))
     }
 }
 

@@ -19,6 +19,7 @@ pub(crate) struct Checks {
     rows: u64,
     labelled: u64,
     spellings: HashSet<String>,
+    last_label: String,
     /// The first spelling of each class, under its name without case, spaces or a final stop.
     by_outline: HashMap<String, String>,
     /// The features that have equalled every label so far.
@@ -49,17 +50,25 @@ impl Checks {
     }
 
     /// `label` is as written, and empty if there is none.
+    #[inline]
     pub(crate) fn see(&mut self, features: &[f64], label: &str, notices: &mut Vec<Message>) {
         self.rows += 1;
         self.climbers.retain_mut(|(index, last)| std::mem::replace(last, features[*index]) < *last);
-        if label.is_empty() {
-            return;
+        if !label.is_empty() {
+            self.see_label(features, label, notices);
         }
+    }
+
+    fn see_label(&mut self, features: &[f64], label: &str, notices: &mut Vec<Message>) {
         self.labelled += 1;
         if !self.copies.is_empty() {
             let class = number::plain(label.trim());
             self.copies.retain(|&index| Some(features[index]) == class);
         }
+        if self.last_label == label {
+            return;
+        }
+        label.clone_into(&mut self.last_label);
         if self.spellings.len() < MOST_SPELLINGS && !self.spellings.contains(label) {
             self.spellings.insert(label.to_owned());
             if number::is_missing(label.trim()) || ["-", "\\N"].contains(&label.trim()) {

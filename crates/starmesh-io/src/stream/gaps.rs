@@ -1,10 +1,10 @@
 //! Missing values, and the last values that stand in for them.
 
-use std::collections::HashMap;
+use crate::by_key::ByKey;
 
 /// The last value of each feature, for each key. NaN where there has been none.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct LastValues(pub HashMap<String, Vec<f64>>);
+pub(crate) struct LastValues(pub ByKey<Vec<f64>>);
 
 impl LastValues {
     pub(crate) fn of(&self, key: &str, feature: usize) -> f64 {
@@ -17,16 +17,14 @@ impl LastValues {
         (0..row.len()).find(|&index| row[index].is_nan() && last.is_none_or(|last| last[index].is_nan()))
     }
 
-    /// Fills the gaps in `row` as far as it can, and remembers the row.
-    pub(crate) fn fill(&mut self, key: &str, row: &mut [f64]) {
-        let Some(last) = self.0.get_mut(key) else {
-            self.0.insert(key.to_owned(), row.to_vec());
-            return;
-        };
-        for (value, last) in row.iter_mut().zip(last) {
-            *value = if value.is_nan() { *last } else { *value };
-            *last = *value;
-        }
+    /// Remembers the values that `row` has, and gives the last of each feature.
+    #[inline]
+    pub(crate) fn update(&mut self, key: &str, row: &[f64]) -> &[f64] {
+        let last = self.0.or_insert_with(key, || row.to_vec());
+        last.iter_mut()
+            .zip(row)
+            .for_each(|(last, &value)| *last = if value.is_nan() { *last } else { value });
+        last
     }
 }
 

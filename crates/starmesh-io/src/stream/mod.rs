@@ -32,6 +32,7 @@ pub struct Stream {
     labels_are_ranges: bool,
     rate: Option<f64>,
     is_recording: bool,
+    sound_rate: Option<f64>,
     rows_stand_alone: bool,
     codes: Codes,
     /// The features whose columns began empty.
@@ -51,6 +52,7 @@ pub struct Stream {
 #[derive(Debug, Default)]
 struct Counts {
     filled: u64,
+    masked: u64,
     incomplete: u64,
     lost_labels: u64,
     bad: u64,
@@ -66,7 +68,6 @@ impl Stream {
         let expects_labels = earlier.is_none();
         let mut state = earlier.unwrap_or_default();
         let mut context = Context { options: options.clone(), ..Context::default() };
-        let knows_background = state.background().is_some();
         state.adopt(&mut context.options)?;
         let are_codes = context.options.beats && options.labels.is_none();
         let mut timeline = Timeline::new(&context.options);
@@ -91,9 +92,11 @@ impl Stream {
         let data = Data { layout, timing, options, is_resumed: state.rows > 0 };
         let mut labels =
             table.filter(|_| layout.width() > 0).map(|table| Labels::new(&table, &data)).transpose()?;
-        let background = Background::new(&data, labels.as_ref(), knows_background)?;
+        let background = Background::new(&data, labels.as_ref())?;
         let labels_are_ranges = options.ranges
             || background.is_some()
+            // Events among a background are stretches, unless the labels are a truth for every row.
+            || options.background.is_some() && (labels.is_some() || !options.fully_labelled)
             || labels.as_ref().map_or(parser.header.has_ranges, |labels| labels.are_ranges);
         state.later.deep.append(&mut parser.deep);
         state.later.date_order = timing.order.map(|order| order.to_string()).or(state.later.date_order);
@@ -114,6 +117,7 @@ impl Stream {
         let stream = Self {
             rate: parser.timing.rate,
             is_recording: parser.header.is_recording,
+            sound_rate: parser.header.sound,
             rows_stand_alone: parser.header.is_slow() || parser.header.medium == pictures::Medium::Saved,
             codes: Codes::new(&missing_values, &parser.header, state.layout.width(), &state.later.deep),
             late: state.layout.placed().filter(|(_, column)| column.is_passed()).map(|(at, _)| at).collect(),
@@ -161,6 +165,17 @@ impl Stream {
         self.is_recording
     }
 
+    /// The samples in a second, as the file states it, if the rows are sound from WAV or FLAC.
+    pub fn sound_rate(&self) -> Option<f64> {
+        self.sound_rate
+    }
+
+    /// The classes that rows can have, some perhaps twice, unless they are in a column that is yet to be read.
+    pub fn marked_classes(&self) -> Option<impl Iterator<Item = &str>> {
+        let are_known = self.labels.is_some() || self.state.label_column().is_none();
+        are_known.then(|| self.labels.iter().flat_map(Labels::classes))
+    }
+
     /// Whether each row is a video's frame or an embedding: a whole observation, which needs no window.
     pub fn rows_stand_alone(&self) -> bool {
         self.rows_stand_alone
@@ -176,6 +191,11 @@ impl Stream {
     /// Changes [`Options::windowed`], for a caller that chooses its window by what the stream turns out to be.
     pub fn set_windowed(&mut self, windowed: bool) {
         self.timeline.set_windowed(windowed);
+    }
+
+    /// Changes [`Options::missing`] for the rows to come, as [`Self::set_windowed`] does its option.
+    pub fn set_missing(&mut self, missing: Missing) {
+        self.missing = missing;
     }
 
     /// What a later run needs to go on after the last batch.
@@ -227,9 +247,10 @@ impl Stream {
     pub fn report_counts(&mut self) {
         self.timeline.report_counts(&mut self.notices);
         self.notices.extend(self.background.take().map(|background| background.notice()));
-        let Counts { filled, incomplete, lost_labels, bad } = std::mem::take(&mut self.counts);
+        let Counts { filled, masked, incomplete, lost_labels, bad } = std::mem::take(&mut self.counts);
         for (count, noun, fate) in [
             (filled, "missing value", "took the column's last one; --missing error refuses such rows"),
+            (masked, "missing value", "masked; --missing error refuses such rows"),
             (incomplete, "row", "got no answer, for a missing value with no earlier one to take"),
             (lost_labels, "label", "on such rows taught nothing; fill the value in, or --ignore its column"),
             (bad, "bad row", "skipped"),
@@ -315,10 +336,10 @@ impl Stream {
         let means = |mark: &String| {
             mark == class || number::plain(mark).is_some_and(|mark| number::plain(class) == Some(mark))
         };
-        if number::is_unlabelled(class) || self.state.unlabelled.iter().any(means) {
+        if class.is_empty() || number::is_unlabelled(class) || self.state.unlabelled.iter().any(means) {
             batch.set_label(index, "");
             if let Some(background) = &mut self.background
-                && background.claims(batch.row(index), self.labels.as_ref())?
+                && background.claims(batch.row(index))?
             {
                 batch.set_label(index, &background.class);
             }
@@ -326,7 +347,7 @@ impl Stream {
         Ok(())
     }
 
-    /// Says whether the row now has all its features.
+    /// Says whether the row can be answered.
     fn fill_gaps(&mut self, row: crate::Row, features: &mut [f64]) -> Result<bool> {
         let key = row.key().unwrap_or("");
         let Checkpoint { layout, last, later, .. } = &mut self.state;
@@ -334,48 +355,54 @@ impl Stream {
         {
             self.notices.push(row.notice(notice.in_column(layout.feature_column(feature))));
         }
-        // Until its first number a late feature is 0, and from then on it counts from that number, so it never jumps.
+        let masks = self.missing == Missing::Mask;
+        // Unless it is masked, a late feature is 0 until its first number and then counts from that, so it never jumps.
         for &feature in &self.late {
             let value = &mut features[feature];
             if !value.is_nan() {
-                *value = (*value - *later.shifts.entry(feature).or_insert(*value))
-                    .clamp(-limits::MAGNITUDE, limits::MAGNITUDE);
-            } else if !later.shifts.contains_key(&feature) || last.of(key, feature).is_nan() {
+                let shift = later.shifts.entry(feature).or_insert(if masks { 0.0 } else { *value });
+                *value = (*value - *shift).clamp(-limits::MAGNITUDE, limits::MAGNITUDE);
+            } else if !masks && (!later.shifts.contains_key(&feature) || last.of(key, feature).is_nan()) {
                 *value = 0.0;
             }
         }
         let missing = gaps::count_missing(features);
-        let mut unknown = None;
-        if missing > 0 {
-            let fault = |index, message: Message| {
-                Error::data(message).in_column(self.state.layout.feature_column(index))
-            };
-            if self.missing == Missing::Error {
+        let is_usable = missing == 0 || self.note_missing(row, features, missing as u64)?;
+        let last = self.state.last.update(key, features);
+        if missing > 0 && !masks {
+            features.copy_from_slice(last);
+        }
+        Ok(is_usable)
+    }
+
+    /// Counts a row's `missing` values by their fate, and says whether it can be answered.
+    fn note_missing(&mut self, row: crate::Row, features: &[f64], missing: u64) -> Result<bool> {
+        let fault =
+            |index, message: Message| Error::data(message).in_column(self.state.layout.feature_column(index));
+        match (self.missing, self.state.last.first_unknown(row.key().unwrap_or(""), features)) {
+            (Missing::Error, _) => {
                 let index = features.iter().take_while(|value| !value.is_nan()).count();
-                return Err(fault(
-                    index,
-                    message!("the value is missing; --missing last would take the column's last one"),
-                ));
+                let message =
+                    message!("the value is missing; --missing last would take the column's last one");
+                return Err(fault(index, message));
             }
-            unknown = self.state.last.first_unknown(key, features);
-            match unknown {
-                Some(index) => {
-                    let is_first_label = row.label().is_some() && self.counts.lost_labels == 0;
-                    if self.counts.incomplete == 0 || is_first_label {
-                        let fate = if is_first_label { " and its label is lost" } else { "" };
-                        let message = message!(
-                            "the value is missing with no earlier one to take, so the row gets no answer{}",
-                            fate
-                        );
-                        self.notices.push(row.locate(fault(index, message)).into_message());
-                    }
-                    self.counts.incomplete += 1;
-                    self.counts.lost_labels += u64::from(row.label().is_some());
+            (Missing::Mask, _) => self.counts.masked += missing,
+            (Missing::Last, None) => self.counts.filled += missing,
+            (Missing::Last, Some(index)) => {
+                let is_first_label = row.label().is_some() && self.counts.lost_labels == 0;
+                if self.counts.incomplete == 0 || is_first_label {
+                    let fate = if is_first_label { " and its label is lost" } else { "" };
+                    let message = message!(
+                        "the value is missing with no earlier one to take, so the row gets no answer{}",
+                        fate
+                    );
+                    self.notices.push(row.locate(fault(index, message)).into_message());
                 }
-                None => self.counts.filled += missing as u64,
+                self.counts.incomplete += 1;
+                self.counts.lost_labels += u64::from(row.label().is_some());
+                return Ok(false);
             }
         }
-        self.state.last.fill(key, features);
-        Ok(unknown.is_none())
+        Ok(true)
     }
 }

@@ -1,9 +1,8 @@
 //! Where a row does not follow the last one of its key: gaps in time, and new recordings.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
+use crate::by_key::ByKey;
 use crate::columns::clock::Timing;
 use crate::message::{Message, counted, message, quoted};
 use crate::values::time::{Clock, DAY_SECONDS as DAY, Time};
@@ -17,7 +16,7 @@ const MEMORY: u32 = 64;
 const PACKET_PAUSE: f64 = 1.0;
 
 /// How far each key's time has come, which a later run goes on from.
-pub(crate) type Paces = BTreeMap<String, Pace>;
+pub(crate) type Paces = ByKey<Pace>;
 
 /// It is stored as it is, so its fields never change.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -95,6 +94,7 @@ impl Timeline {
     }
 
     /// Whether there is a break before `row`.
+    #[inline]
     pub(crate) fn advance(
         &mut self,
         paces: &mut Paces,
@@ -103,14 +103,10 @@ impl Timeline {
         notices: &mut Vec<Message>,
     ) -> bool {
         let is_wanted = self.breaks != Breaks::Ignore;
-        if !is_wanted && row.time_as_written().is_none() {
+        if !is_wanted && !row.is_timed() {
             return false;
         }
-        let key = row.key().unwrap_or("");
-        let pace = match paces.get_mut(key) {
-            Some(pace) => pace,
-            None => paces.entry(key.to_owned()).or_default(),
-        };
+        let pace = paces.or_insert_with(row.key().unwrap_or(""), Pace::default);
         let time = self.time_of(row, notices);
         let earlier_file = pace.file.take_if(|(file, _)| *file != self.file);
         pace.file.get_or_insert((self.file, time.map(|time| time.value)));
@@ -166,6 +162,7 @@ impl Timeline {
     }
 
     /// The row's time. If it cannot be read, gaps would go unseen, so the user is told once.
+    #[inline]
     fn time_of(&mut self, row: Row, notices: &mut Vec<Message>) -> Option<Time> {
         if row.stamp().is_none() && self.breaks != Breaks::Ignore && !self.has_told_of_unread_time {
             let fault = Time::parse(row.time()?, row.date_order()).err()?;

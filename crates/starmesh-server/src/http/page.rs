@@ -88,7 +88,12 @@ pub(super) async fn table(Query(Reading { input, extension }): Query<Reading>, b
             Ok(format @ (Format::JsonLines | Format::Arff)) => format,
             _ => Format::Csv,
         };
-        let table = Body::file(bytes, format).read(&input, Checkpoint::default(), false, most)?;
+        let table = Body::file(bytes, format).read(
+            &input,
+            Checkpoint::default(),
+            &starmesh::Config::default(),
+            most,
+        )?;
         let Rows { values, labels, skipped, .. } = table.to_record();
         Ok(Json(serde_json::to_vec(&ReadTable {
             width: table.width,

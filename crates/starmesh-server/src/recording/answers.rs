@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use starmesh::{Event, Options, Propagator};
-use starmesh_driver::{Answered, Keys, Rows, Settings};
+use starmesh_driver::{Answered, Keys, Marks, Settings, describe_input};
 
 use super::contents::Contents;
 use super::problem::control;
@@ -39,12 +39,10 @@ impl Contents {
         settings.provisional().clone()
     }
 
-    /// The rows as the reader would give them, with `marks` as its file of labels.
-    pub(super) fn marked<'a>(&'a self, marks: impl IntoIterator<Item = &'a Mark>) -> Rows<'a> {
-        let mut rows = self.table.rows(!self.is_gallery);
-        rows.labels = vec![None; rows.len()];
-        marks.into_iter().for_each(|mark| rows.labels[self.places(mark.rows())].fill(Some(&mark.label)));
-        rows
+    /// The labels that the reader would give the rows, with `marks` as its file of them.
+    pub(super) fn marked<'a>(&self, marks: impl IntoIterator<Item = &'a Mark>) -> Marks<'a> {
+        let runs = marks.into_iter().map(|mark| (self.places(mark.rows()), mark.label.as_str()));
+        Marks { runs: runs.collect(), are_ranges: !self.is_gallery }
     }
 
     pub(super) fn propagate<'a>(
@@ -53,11 +51,9 @@ impl Contents {
         options: &Options,
     ) -> Result<Answered> {
         let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        Ok(starmesh_driver::propagate(
-            Propagator::new(options)?.threads(threads),
-            &self.marked(marks),
-            Keys::None,
-        )?)
+        let propagator =
+            describe_input(Propagator::new(options)?.threads(threads), &self.names, self.sound_rate);
+        Ok(self.table.propagate(propagator, &self.marked(marks), Keys::None)?)
     }
 }
 

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde_json::{Value, json};
 use starmesh::Event;
 use starmesh_driver::Table;
-use starmesh_io::{Batch, Checkpoint, Decoder, Input, Options, Row};
+use starmesh_io::{Batch, Checkpoint, Decoder, Input, Missing, Options, Row};
 
 use super::Mark;
+use super::pictures::THUMBNAIL;
 use super::problem::{Problem, worded};
 use super::suspects::looks_like_classes;
 use crate::limits;
@@ -27,6 +28,7 @@ pub(super) struct Contents {
     pub width: usize,
     /// Empty if some column is a vector.
     pub names: Vec<String>,
+    pub sound_rate: Option<f64>,
     pub checkpoint: Checkpoint,
     /// The number of each skipped row, and the place of the next that has features.
     skipped: Vec<u64>,
@@ -59,6 +61,12 @@ impl Contents {
                 limits::WIDTH
             )));
         }
+        let stream = decoder.stream_mut();
+        // Pictures may be read as a table, which cannot mask a missing value.
+        let has_pictures = stream.rows_stand_alone() || stream.passed_columns().any(|name| name == THUMBNAIL);
+        if options.missing == Missing::Mask && has_pictures {
+            stream.set_missing(Missing::Last);
+        }
         while decoder.read(&mut batch).map_err(explain)? {
             read.table.push(&batch).map_err(explain)?;
             batch.rows().for_each(|row| read.note(row));
@@ -70,7 +78,7 @@ impl Contents {
                 )));
             }
         }
-        if read.table.values().is_empty() {
+        if read.table.is_empty() {
             return Err(Problem::plain("it has no rows"));
         }
         let stream = decoder.stream_mut();
@@ -80,11 +88,13 @@ impl Contents {
             notices.filter(|notice| !notice.is_routine() && !notice.options().any(|name| name == "labels"));
         read.notices = notices.map(|notice| worded(&notice, path)).collect();
         read.names = stream.feature_names().unwrap_or_default();
+        read.sound_rate = stream.sound_rate();
         read.passed = stream.passed_columns().map(String::from).collect();
         (read.rate, read.checkpoint) = (stream.rate(), stream.checkpoint().clone());
         read.is_gallery = read.has_thumbnails() && read.seconds(0).is_none();
         read.rows_stand_alone = read.is_gallery || stream.rows_stand_alone();
-        let column = |channel| read.table.values().iter().skip(channel).step_by(read.width).copied();
+        let table = &read.table;
+        let column = |channel| (0..table.len()).map(move |place| table.value(place, channel));
         let suspects =
             read.names.iter().enumerate().filter(|&(channel, _)| looks_like_classes(column(channel)));
         read.suspects = suspects.map(|(_, name)| name.clone()).collect();
@@ -171,8 +181,7 @@ impl Contents {
             }
         } else {
             for (row, place) in rows.filter_map(|row| Some((row, self.places(row..row + 1).next()?))) {
-                let values = &self.table.values()[place * self.width..];
-                view.widen(view.bucket(row), |channel| [values[channel]; 2]);
+                view.widen(view.bucket(row), |channel| [self.table.value(place, channel); 2]);
             }
         }
         Ok(view)

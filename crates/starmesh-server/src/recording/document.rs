@@ -122,7 +122,7 @@ impl Document {
 
     /// The options with which `starmesh propagate` reads a recording.
     pub(super) fn reading(&self) -> Result<Options> {
-        let mut options = self.input.for_reader(Format::Csv)?;
+        let mut options = self.input.for_reader(Format::Csv, true)?;
         (options.format, options.windowed, options.confined) = (None, true, true);
         options.bad_rows = if self.skip_bad_rows { BadRows::Skip } else { BadRows::Stop };
         Ok(options)

@@ -73,7 +73,7 @@ impl Recording {
         let document = self.document();
         let contents = self.contents(&document)?;
         let mut models = Models::new(contents.options().build()?, Keys::None);
-        models.name_columns(&contents.names)?;
+        models.describe_input(&contents.names, contents.sound_rate)?;
         contents.table.replay(&contents.marked(&document.marks), &mut models)?;
         models.set_checkpoint(contents.checkpoint.to_bytes());
         Ok(models)

@@ -1,5 +1,6 @@
 //! Recordings whose rows have thumbnails: a gallery of images, or with times, a video.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
@@ -10,43 +11,42 @@ use super::answers::Answers;
 use super::contents::Contents;
 use crate::limits;
 
-const THUMBNAIL: &str = "thumbnail";
+pub(super) const THUMBNAIL: &str = "thumbnail";
 const FILE: &str = "file";
 /// The page is given no address that it would have to fetch.
 const JPEG: &str = "data:image/jpeg;base64,";
 
 impl Contents {
-    fn column(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.passed
-            .iter()
-            .position(|passed| passed == name)
-            .into_iter()
-            .flat_map(|cell| self.table.column(cell))
+    fn cell(&self, row: u64, name: &str) -> Option<Cow<'_, str>> {
+        self.table.cell(row.try_into().ok()?, self.passed.iter().position(|passed| passed == name)?)
+    }
+
+    fn thumbnail(&self, row: u64) -> Option<Cow<'_, str>> {
+        self.cell(row, THUMBNAIL).filter(|image| image.starts_with(JPEG))
     }
 
     pub(super) fn has_thumbnails(&self) -> bool {
-        self.column(THUMBNAIL).next().is_some_and(|first| first.starts_with(JPEG))
+        self.thumbnail(0).is_some()
     }
 
     /// The thumbnail and the file's name for each of `rows` that has them, by its number.
     pub(super) fn thumbnails(&self, rows: &[u64]) -> Value {
-        let (images, names): (Vec<_>, Vec<_>) =
-            (self.column(THUMBNAIL).collect(), self.column(FILE).collect());
         let entry = |&row: &u64| {
-            let at = usize::try_from(row).ok()?;
-            let image = images.get(at).filter(|image| image.starts_with(JPEG))?;
-            Some((row.to_string(), json!({ "image": image, "name": names.get(at) })))
+            Some((row.to_string(), json!({ "image": self.thumbnail(row)?, "name": self.cell(row, FILE) })))
         };
         Map::from_iter(rows.iter().take(limits::THUMBNAILS).filter_map(entry)).into()
     }
 
     /// By the files' names where it has them, so that they fit the folder after it has gained images.
     pub(super) fn write_gallery_marks(&self, marks: &[Mark], out: &mut impl Write) -> io::Result<()> {
-        let names: Vec<_> = self.column(FILE).collect();
         let cells = |Mark { first: row, label, .. }| {
-            [names.get(row as usize).map_or_else(|| row.to_string(), |&name| name.to_owned()), label]
+            [self.cell(row, FILE).map_or_else(|| row.to_string(), Into::into), label]
         };
-        write_labels_by(out, if names.is_empty() { "row" } else { FILE }, singly(marks).map(cells))
+        write_labels_by(
+            out,
+            if self.cell(0, FILE).is_some() { FILE } else { "row" },
+            singly(marks).map(cells),
+        )
     }
 }
 

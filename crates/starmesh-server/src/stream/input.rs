@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use starmesh_io::{Decoder, Format, Input, Options};
+use starmesh_io::{Decoder, Format, Input, Missing, Options};
 
 use crate::refusal::{Refusal, Result};
 
@@ -36,8 +36,8 @@ pub(crate) struct InputOptions {
 }
 
 impl InputOptions {
-    /// The reader's options for a body in `format`.
-    pub(crate) fn for_reader(&self, format: Format) -> Result<Options> {
+    /// The reader's options for a body in `format`, and a model that `can_mask` missing values or cannot.
+    pub(crate) fn for_reader(&self, format: Format, can_mask: bool) -> Result<Options> {
         for (option, number) in [("max_gap", self.max_gap), ("rate", self.rate)] {
             if number.is_some_and(|number| number <= 0.0) {
                 return Err(Refusal::invalid(format_args!("{}: expected a number above 0", field(option))));
@@ -59,7 +59,8 @@ impl InputOptions {
         options.missing_values = self.missing_value.clone();
         options.start = self.start.clone();
         (options.series, options.newest_first) = (self.series.clone(), self.newest_first);
-        options.missing = choice("missing", &self.missing)?.unwrap_or_default();
+        options.missing =
+            choice("missing", &self.missing)?.unwrap_or(if can_mask { Missing::Mask } else { Missing::Last });
         if format != Format::JsonLines {
             options.encoding = self.encoding.clone();
             options.separator = choice("separator", &self.separator)?;
@@ -74,7 +75,7 @@ impl InputOptions {
     pub(crate) fn check(&self) -> Result {
         // Only the reader knows the names of encodings.
         let mut options = Options::default();
-        options.encoding = self.for_reader(Format::Csv)?.encoding;
+        options.encoding = self.for_reader(Format::Csv, false)?.encoding;
         (options.rate, options.start) = (self.rate, self.start.clone());
         match Decoder::open(vec![Input::bytes("input", [])], &options, None) {
             Ok(_) => Ok(()),

@@ -7,7 +7,8 @@ use axum::body::Bytes;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use starmesh::Warning;
+use starmesh::{Config, Warning};
+use starmesh_driver::is_windowed;
 use starmesh_io::{Batch, Checkpoint, Decoder, Format, Input, Message, Position, Row};
 
 use super::input::field;
@@ -132,20 +133,21 @@ impl Body {
         crc32fast::hash(&self.bytes)
     }
 
-    /// Reads all the rows, going on from `earlier`. `most` is the limit on rows and on values.
+    /// Reads all the rows, going on from `earlier`, for a model with this `config`.
+    /// `most` is the limit on rows and on values.
     pub(crate) fn read(
         &self,
         input: &InputOptions,
         earlier: Checkpoint,
-        is_windowed: bool,
+        config: &Config,
         (most_rows, most_values): (usize, usize),
     ) -> Result<Table> {
         // The reader would unpack it, past the limit on a body's size.
         if self.bytes.starts_with(&[0x1f]) {
             return Err(Refusal::invalid("the body is compressed; send it as plain text"));
         }
-        let mut options = input.for_reader(self.format)?;
-        options.windowed = is_windowed;
+        let mut options = input.for_reader(self.format, config.window_is_auto())?;
+        options.windowed = is_windowed(config);
         options.open_keys |= self.is_from_device && !self.has_bare_values;
         let is_first = earlier.describe_columns().is_none();
 

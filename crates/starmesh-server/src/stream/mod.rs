@@ -24,7 +24,7 @@ pub(crate) use reply::Reply;
 use serde::Serialize;
 use serde_json::{Value, json};
 use starmesh::Model;
-use starmesh_driver::{Answered, Settings, is_windowed};
+use starmesh_driver::{Answered, Settings};
 
 use crate::limits;
 use crate::refusal::{Refusal, Result};
@@ -289,8 +289,7 @@ impl Stream {
 
 fn read(state: &State, body: &Body) -> Result<Table> {
     let most = (limits::BATCH_ROWS, limits::BATCH_VALUES);
-    let is_windowed = is_windowed(state.model().config());
-    let table = body.read(&state.input, state.checkpoint()?, is_windowed, most)?;
+    let table = body.read(&state.input, state.checkpoint()?, state.model().config(), most)?;
     state.check_width(table.width)?;
     reply::check_size(state.model(), &table)?;
     Ok(table)

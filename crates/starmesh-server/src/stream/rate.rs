@@ -27,7 +27,7 @@ impl Stream {
         if column.is_some() && steps < STEPS && times.len() < MOST_EARLY {
             return self.check_early();
         }
-        let order = self.state.input.for_reader(Format::Csv)?.date_order;
+        let order = self.state.input.for_reader(Format::Csv, false)?.date_order;
         let mut models = self.state.models.clone();
         models.settle(
             column.and_then(|column| rate_of(column, &times[..times.len().min(MOST_EARLY)], order)),

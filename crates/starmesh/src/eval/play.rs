@@ -77,9 +77,17 @@ fn whole(
         let group = if draw.protocol.share_labels { 0 } else { recording.entries[rows[0]].key };
         rows.iter().for_each(|&row| places[row] = (group, piece));
     }
-    let propagator = propagator.clone().ranges(draw.protocol.ranges);
-    let done =
-        outcome.timed(|| propagator.propagate_apart(&recording.values, recording.width, &labels, &places))?;
+    let is_auto = propagator.window_is_auto();
+    let mut propagator =
+        propagator.clone().ranges(draw.protocol.ranges).column_names(recording.medium.names.to_vec());
+    if let Some(rate) = recording.medium.sound {
+        propagator = propagator.sound_rate(rate);
+    }
+    if let Some(class) = draw.protocol.background.as_ref().filter(|_| is_auto) {
+        propagator = propagator.background(class);
+    }
+    let values = recording.values(is_auto);
+    let done = outcome.timed(|| propagator.propagate_apart(&values, recording.width, &labels, &places))?;
     done.answers.iter().enumerate().for_each(|(row, answer)| outcome.note(draw, left_out, row, &answer));
     outcome.labels += labels.iter().flatten().count();
     outcome.rows += recording.len();
@@ -129,6 +137,18 @@ fn script(draw: &Draw<'_>, window: Option<usize>, left_out: Option<usize>) -> Ve
     steps
 }
 
+/// A model that has been told all that `label` would tell it.
+fn new_model(config: Config, draw: &Draw<'_>) -> Result<Model> {
+    let (mut model, medium) = (Model::new(config), &draw.recording.medium);
+    if !medium.names.is_empty() {
+        model.set_column_names(medium.names.to_vec())?;
+    }
+    medium.sound.map_or(Ok(()), |rate| model.set_sound_rate(rate))?;
+    let background = draw.protocol.background.as_ref().filter(|_| model.config().window_is_auto());
+    background.map_or(Ok(()), |class| model.set_background(class))?;
+    Ok(model)
+}
+
 fn stream(
     config: &Config,
     window: Option<usize>,
@@ -145,7 +165,7 @@ fn stream(
         longest = longest.min(protocol.delay.saturating_add(1));
         options = options.recent(protocol.delay.min(recording.len()) + 2);
     }
-    let start = Model::new(options.build()?);
+    let (start, all) = (new_model(options.build()?, draw)?, recording.values(config.window_is_auto()));
     let mut fleet = if protocol.share_labels { Fleet::sharing_labels(&start) } else { Fleet::new(&start) };
     let observe = if protocol.ranges { Fleet::observe_ranges } else { Fleet::observe_many };
 
@@ -172,7 +192,9 @@ fn stream(
             .map(|step| draw.label(step.row).filter(|_| step.showing == Showing::WithRow))
             .collect();
         values.clear();
-        batch.iter().for_each(|step| values.extend_from_slice(recording.row(step.row)));
+        batch
+            .iter()
+            .for_each(|step| values.extend_from_slice(&all[step.row * recording.width..][..recording.width]));
         let answers = outcome.timed(|| observe(&mut fleet, &keys, &values, recording.width, &labels))?;
         outcome.labels += labels.iter().flatten().count();
         for (step, answer) in batch.iter().zip(answers.iter()) {

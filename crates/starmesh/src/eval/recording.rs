@@ -1,9 +1,13 @@
 //! A labelled stream, held in memory so that it can be played many times.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 
 use crate::classes::Classes;
 use crate::limits::MAX_KEYS;
+use crate::medium::Medium;
+use crate::missing::LastValues;
 use crate::rows::Rows;
 use crate::{Error, Result};
 
@@ -14,7 +18,8 @@ const MAX_VALUES: usize = 1 << 29;
 #[derive(Clone, Debug, Default)]
 pub struct Recording {
     pub(super) width: usize,
-    pub(super) values: Vec<f64>,
+    values: Vec<f64>,
+    pub(super) medium: Medium,
     pub(super) entries: Vec<Entry>,
     pub(super) classes: Classes,
     pub(super) keys: IndexSet<String>,
@@ -34,6 +39,8 @@ pub(super) struct Entry {
 
 impl Recording {
     /// Adds a row. A single stream may use any one key. A row without a class is played but not scored.
+    ///
+    /// NaN is a missing value. A contender without `window=auto` is given its key's last one instead.
     pub fn push(&mut self, key: &str, values: &[f64], class: Option<&str>) -> Result<()> {
         if !self.is_empty() && values.len() != self.width {
             return Err(Error::Length { what: "values in a row", expected: self.width, found: values.len() });
@@ -42,7 +49,7 @@ impl Recording {
         } else if self.keys.len() == MAX_KEYS && !self.keys.contains(key) {
             return Err(Error::TooLarge { what: "keys", limit: MAX_KEYS });
         }
-        Rows::new(values, values.len())?.check(1)?;
+        Rows::new(values, values.len())?.check(true, 1)?;
         self.classes.check(&[class])?;
 
         let key = self.keys.get_index_of(key).unwrap_or_else(|| self.keys.insert_full(key.into()).0);
@@ -66,6 +73,16 @@ impl Recording {
         if let Some(key) = self.keys.get_index_of(key) {
             self.is_interrupted[key] = true;
         }
+    }
+
+    /// See [`Model::set_column_names`](crate::Model::set_column_names).
+    pub fn set_column_names(&mut self, names: Vec<String>) {
+        self.medium.names = names.into();
+    }
+
+    /// See [`Model::set_sound_rate`](crate::Model::set_sound_rate).
+    pub fn set_sound_rate(&mut self, rate: f64) {
+        self.medium.sound = Some(rate);
     }
 
     /// The number of rows.
@@ -93,8 +110,18 @@ impl Recording {
         self.entries.iter().map(|entry| entry.class)
     }
 
-    pub(super) fn row(&self, row: usize) -> &[f64] {
-        &self.values[row * self.width..][..self.width]
+    /// The rows, one after the other. Unless values `may_be_missing`, each gap is filled within its key.
+    pub(super) fn values(&self, may_be_missing: bool) -> Cow<'_, [f64]> {
+        let all = Rows::whole(&self.values, self.width.max(1));
+        if may_be_missing || !all.has_missing() {
+            return Cow::Borrowed(&self.values);
+        }
+        let (mut values, usual) = (self.values.clone(), LastValues::zeros(self.width).looking_ahead(all));
+        for rows in &self.series {
+            let mut last = rows.iter().rfold(usual.clone(), |first, &row| first.looking_ahead(all.row(row)));
+            rows.iter().for_each(|&row| last.fill_row(&mut values[row * self.width..][..self.width]));
+        }
+        Cow::Owned(values)
     }
 
     /// The up to `len` rows of one key that end at `row`, without a break among them.

@@ -123,7 +123,27 @@ impl Fleet {
 
     /// See [`Model::set_column_names`].
     pub fn set_column_names(&mut self, names: Vec<String>) -> Result<()> {
-        self.template.set_column_names(names)
+        self.template.set_column_names(names)?;
+        self.models.values_mut().for_each(|model| model.take_medium(&self.template));
+        Ok(())
+    }
+
+    /// See [`Model::set_sound_rate`].
+    pub fn set_sound_rate(&mut self, rate: f64) -> Result<()> {
+        self.template.set_sound_rate(rate)?;
+        self.models.values_mut().for_each(|model| model.take_medium(&self.template));
+        Ok(())
+    }
+
+    /// [`Model::set_background`] for every key, and for those yet to come.
+    pub fn set_background(&mut self, class: &str) -> Result<()> {
+        for model in self.models.values().chain([&self.template]) {
+            model.class_list().check_background(class, model.config())?;
+        }
+        if self.shares_labels() {
+            self.models.values_mut().for_each(|model| model.take_classes(self.template.class_list()));
+        }
+        self.models.values_mut().chain([&mut self.template]).try_for_each(|model| model.set_background(class))
     }
 
     /// See [`Model::attach`].
@@ -212,7 +232,8 @@ impl Fleet {
                 error
             })
         });
-        Error::earliest(label_faults.chain([room, rows.check(self.threads)]))
+        let values = rows.check(self.template.config().window_is_auto(), self.threads);
+        Error::earliest(label_faults.chain([room, values]))
     }
 
     /// The place of a key's model, which is made if the key is new.

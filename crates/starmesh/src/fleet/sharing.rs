@@ -133,7 +133,7 @@ impl Fleet {
                 template.follow(change, &classes);
             }
         }
-        bereft.retain(|&class| !models.values().chain([&*template]).any(|model| model.has_labels_of(class)));
+        bereft.retain(|&class| !models.values().chain([&*template]).any(|model| model.needs_class(class)));
         if !bereft.is_empty() {
             let (classes, places) = classes.without(&bereft);
             self.regroup(&classes, &places);

@@ -19,7 +19,7 @@ struct Keyed<'a>(&'a Fleet);
 
 impl Serialize for Keyed<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(|(key, model)| (key, model.save())))
+        serializer.collect_seq(self.0.iter().map(|(key, model)| (key, model.save_as_key())))
     }
 }
 
@@ -50,9 +50,10 @@ impl Fleet {
             .take_converted::<StoredSharing1, _>()?
             .map(|StoredSharing { latest, labels_of }| Sharing { latest, labels_of });
         let keyed = keyed.ok_or(SnapshotError::NotKeyed)?.into_iter();
-        let models =
-            keyed.map(|(key, sections)| Ok((key, Model::restore(sections)?))).collect::<Result<_>>()?;
-        let fleet = Self { template: Model::restore(model)?, models, sharing, threads: 1 };
+        let template = Model::restore(model, None)?;
+        let models = keyed.map(|(key, sections)| Ok((key, Model::restore(sections, Some(&template))?)));
+        let models = models.collect::<Result<_>>()?;
+        let fleet = Self { template, models, sharing, threads: 1 };
         let fits = |model: &Model| {
             model.width() == fleet.template.width()
                 && model.config() == fleet.template.config()

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Audience, Entry, LONGEST_TIME, Ledger, Lesson};
 use crate::SnapshotError;
 use crate::limits::LEDGER_LABELS;
-use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
+use crate::snapshot::{Sections, Stored, are_coordinates, are_readings, is_count};
 
 #[derive(Serialize, Deserialize)]
 struct StoredLedger {
@@ -51,6 +51,7 @@ impl Ledger {
         classes: usize,
         next_row: u64,
         point_width: usize,
+        may_be_missing: bool,
     ) -> Result<Self, SnapshotError> {
         let Some(StoredLedger { labels, latest_id, folded_through, folded_classes: folded }) =
             sections.take_optional()?
@@ -64,7 +65,7 @@ impl Ledger {
                 label.id <= latest_id
                     && label.class < classes
                     && label.last < next_row
-                    && label.fits(point_width)
+                    && label.fits(point_width, may_be_missing)
             })
             && folded.is_sorted_by(|a, b| a < b)
             && folded.iter().all(|&class| class < classes);
@@ -98,14 +99,14 @@ impl StoredLabel {
         }
     }
 
-    fn fits(&self, point_width: usize) -> bool {
+    fn fits(&self, point_width: usize, may_be_missing: bool) -> bool {
         let [_, stride, phase] = self.audience;
         self.first <= self.last
             && phase < stride
             && self.times.iter().flatten().all(|time| time.len() <= LONGEST_TIME)
             && self.point_rows.iter().all(|&row| is_count(row))
             && self.point_rows.len().checked_mul(point_width) == Some(self.points.len())
-            && are_coordinates(&self.points)
+            && if may_be_missing { are_readings(&self.points) } else { are_coordinates(&self.points) }
     }
 
     fn into_entry(self) -> Entry {

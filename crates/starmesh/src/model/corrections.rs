@@ -41,7 +41,7 @@ impl Model {
         self.ledger.stamp(time_of);
     }
 
-    /// Takes a label back. Earlier answers stand. A class goes with its last label.
+    /// Takes a label back. Earlier answers stand. A class goes with its last label, unless it is the background.
     ///
     /// ```
     /// use starmesh::{Config, Model};
@@ -158,7 +158,7 @@ impl Model {
 
     /// Where labels are shared, only the fleet can tell whether a class has any left.
     fn remove_if_unlabelled(&mut self, mut classes: Vec<usize>) {
-        classes.retain(|&class| self.changes.is_none() && !self.ledger.has_class(class));
+        classes.retain(|&class| self.changes.is_none() && !self.needs_class(class));
         if !classes.is_empty() {
             let (classes, places) = self.classes.without(&classes);
             self.regroup(classes, &places);

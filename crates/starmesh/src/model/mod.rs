@@ -16,13 +16,14 @@ use crate::classes::Classes;
 use crate::features::Scale;
 use crate::learner::Verdicts;
 use crate::ledger::{Ledger, Lesson};
+use crate::medium::{Medium, check_sound_rate};
 use crate::pipeline::{self, Call, Pipeline};
 use crate::smoothing::Smoothing;
 use crate::{Config, Event, Label, Result, Warning};
 
 /// Labels one stream.
 ///
-/// The first row fixes the width of all rows. A call that returns an error has changed nothing.
+/// The first row fixes the width of all rows. With the option `window=auto`, NaN is a missing value. A call that returns an error has changed nothing.
 ///
 /// ```
 /// use starmesh::{Basis, Config, Model};
@@ -39,7 +40,7 @@ use crate::{Config, Event, Label, Result, Warning};
 pub struct Model {
     config: Arc<Config>,
     classes: Classes,
-    column_names: Arc<[String]>,
+    medium: Medium,
     ledger: Ledger,
     pipeline: Option<Box<dyn Pipeline>>,
     smoothing: Smoothing,
@@ -63,7 +64,7 @@ impl Model {
         Self {
             config,
             classes: Classes::default(),
-            column_names: Arc::default(),
+            medium: Medium::default(),
             ledger: Ledger::default(),
             pipeline: None,
             smoothing: Smoothing::default(),
@@ -99,7 +100,7 @@ impl Model {
     #[must_use]
     pub fn fork(&self) -> Self {
         let mut fork = Self::sharing_config(self.config.clone());
-        (fork.classes, fork.column_names) = (self.classes.clone(), self.column_names.clone());
+        (fork.classes, fork.medium) = (self.classes.clone(), self.medium.clone());
         (fork.pipeline, fork.threads, fork.rows) = (self.pipeline.clone(), self.threads, self.rows);
         fork.with_pipeline(|pipeline, call| pipeline.restart(call));
         (fork.ledger, fork.rows) = (Ledger::with_folded(self.classes.len()), 0);
@@ -133,14 +134,43 @@ impl Model {
 
     /// The names of a row's values; empty unless they were set.
     pub fn column_names(&self) -> &[String] {
-        &self.column_names
+        &self.medium.names
     }
 
     /// Names a row's values, which also fixes the width. The names are saved with the model.
     pub fn set_column_names(&mut self, names: Vec<String>) -> Result<()> {
         self.check_width(names.len())?;
         self.fix_width(names.len());
-        self.column_names = names.into();
+        self.medium.names = names.into();
+        Ok(())
+    }
+
+    /// The samples in a second, if the rows were [said to be sound](Self::set_sound_rate).
+    pub fn sound_rate(&self) -> Option<f64> {
+        self.medium.sound
+    }
+
+    /// Says that the rows are sound, with a column for each channel and `rate` samples a second. The
+    /// option `window=auto` reads them accordingly. The rate is saved with the model.
+    pub fn set_sound_rate(&mut self, rate: f64) -> Result<()> {
+        check_sound_rate(rate)?;
+        self.medium.sound = Some(rate);
+        Ok(())
+    }
+
+    /// The class of most unlabelled rows, if it was [named](Self::set_background).
+    pub fn background(&self) -> Option<&str> {
+        self.classes.background().map(|class| self.classes()[class].as_str())
+    }
+
+    /// Says that the rows which nobody marks are mostly of this class, though they may hold bouts of any.
+    /// It needs the option `window=auto`, and a model has only one.
+    ///
+    /// It is a class from now on, with or without labels, so one marked class is enough. It follows a
+    /// [rename](Self::rename), goes only if it is [removed](Self::remove), and is saved with the model.
+    pub fn set_background(&mut self, class: &str) -> Result<()> {
+        self.classes.check_background(class, &self.config)?;
+        self.classes.set_background(class);
         Ok(())
     }
 
@@ -208,7 +238,9 @@ impl Model {
     /// Calls the pipeline, if there is one yet, and enters the labels that it learns in the ledger.
     #[inline]
     fn with_pipeline(&mut self, action: impl FnOnce(&mut dyn Pipeline, &mut Call<'_>)) {
-        let Self { config, classes, ledger, pipeline: Some(pipeline), changes, .. } = self else { return };
+        let Self { config, medium, classes, ledger, pipeline: Some(pipeline), changes, .. } = self else {
+            return;
+        };
         let learned = &mut |id, lesson: Lesson, scale: Option<&Scale>| {
             if let Some(changes) = changes {
                 let factors = scale.map_or(Vec::new(), |scale| scale.factors().to_vec());
@@ -216,7 +248,8 @@ impl Model {
             }
             ledger.fill(id, lesson);
         };
-        let (threads, row, classes) = (self.threads, self.rows, classes.len());
-        action(&mut **pipeline, &mut Call { config, threads, row, classes, learned });
+        let (threads, row) = (self.threads, self.rows);
+        let (classes, background) = (classes.len(), classes.background());
+        action(&mut **pipeline, &mut Call { config, medium, threads, row, classes, background, learned });
     }
 }

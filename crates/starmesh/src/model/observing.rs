@@ -148,7 +148,8 @@ impl Model {
     fn predict_rows(&self, rows: Rows<'_>) -> Result<Verdicts> {
         self.check(rows, &[])?;
         let (config, classes, learned) = (&*self.config, self.classes.len(), &mut |_, _, _: Option<&_>| ());
-        let call = &mut Call { config, threads: self.threads, row: self.rows, classes, learned };
+        let (&Self { ref medium, threads, rows: row, .. }, background) = (self, self.classes.background());
+        let call = &mut Call { config, medium, threads, row, classes, background, learned };
         let mut out = Verdicts::with_capacity(rows.len, classes);
         match &self.pipeline {
             Some(pipeline) => pipeline.predict(rows, call, &mut out),
@@ -171,7 +172,7 @@ impl Model {
     /// Refuses the batch's first bad row.
     fn check(&self, rows: Rows<'_>, labels: &[Option<&str>]) -> Result<()> {
         self.check_shape(rows, labels)?;
-        Error::earliest([rows.check(self.threads), self.check_labels(labels)])
+        Error::earliest([rows.check(self.config.window_is_auto(), self.threads), self.check_labels(labels)])
     }
 
     pub(crate) fn check_shape(&self, rows: Rows<'_>, labels: &[Option<&str>]) -> Result<()> {

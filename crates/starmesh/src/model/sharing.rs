@@ -1,7 +1,5 @@
 //! What a fleet needs of its models.
 
-use std::sync::Arc;
-
 use super::Model;
 use crate::classes::Classes;
 use crate::ledger::{Audience, Entry, Ledger, Lesson};
@@ -28,19 +26,23 @@ impl Model {
         self.rows += rows.len as u64;
     }
 
-    /// A fork for one of a fleet's keys. It leaves the column names to the fleet, and if labels are
-    /// `shared`, the account of those that it starts with.
+    /// A fork for one of a fleet's keys. If labels are `shared`, it leaves the account of those that it
+    /// starts with to the fleet.
     pub(crate) fn fork_for_key(&self, shared: bool) -> Self {
-        let fork = Self { column_names: Arc::default(), ..self.fork() };
-        if shared { Self { ledger: Ledger::default(), ..fork } } else { fork }
+        if shared { Self { ledger: Ledger::default(), ..self.fork() } } else { self.fork() }
+    }
+
+    pub(crate) fn take_medium(&mut self, template: &Self) {
+        self.medium.clone_from(&template.medium);
     }
 
     pub(crate) fn class_list(&self) -> &Classes {
         &self.classes
     }
 
-    pub(crate) fn has_labels_of(&self, class: usize) -> bool {
-        self.ledger.has_class(class)
+    /// Whether the class has labels here, or is the background, which needs none.
+    pub(crate) fn needs_class(&self, class: usize) -> bool {
+        self.classes.background() == Some(class) || self.ledger.has_class(class)
     }
 
     /// Takes over the classes and the column scales of `other`, which must be no older than its own.

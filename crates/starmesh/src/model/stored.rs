@@ -8,6 +8,7 @@ use serde_bytes::ByteBuf;
 use super::Model;
 use crate::features::Features;
 use crate::ledger::Ledger;
+use crate::medium::{Medium, StoredSound};
 use crate::smoothing::Smoothing;
 use crate::snapshot::{Container, Sections, Stored, is_count};
 use crate::{Config, Options, Result, SnapshotError};
@@ -29,6 +30,17 @@ impl Stored for StoredModel {
     const VERSION: u32 = 1;
 }
 
+/// Only a model that has a background has this section.
+#[derive(Serialize, Deserialize)]
+struct StoredBackground {
+    class: usize,
+}
+
+impl Stored for StoredBackground {
+    const TAG: &'static str = "background";
+    const VERSION: u32 = 1;
+}
+
 impl Model {
     /// The whole state. A model read back from it goes on exactly as this one would.
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -38,12 +50,21 @@ impl Model {
     /// Opens what [`to_bytes`](Self::to_bytes) wrote, in this release or an earlier one.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         match Container::from_bytes(bytes)? {
-            Container { model, keyed: None } => Ok(Self::restore(model)?),
+            Container { model, keyed: None } => Ok(Self::restore(model, None)?),
             Container { .. } => Err(SnapshotError::Keyed.into()),
         }
     }
 
     pub(crate) fn save(&self) -> Sections {
+        self.save_with(&self.medium)
+    }
+
+    /// A fleet saves the medium once, for all its keys.
+    pub(crate) fn save_as_key(&self) -> Sections {
+        self.save_with(&Medium::default())
+    }
+
+    fn save_with(&self, medium: &Medium) -> Sections {
         let mut sections = Sections::default();
         sections.put(&StoredModel {
             options: self
@@ -54,7 +75,7 @@ impl Model {
                 .map(|(name, text)| (name.into(), text))
                 .collect(),
             columns: self.width(),
-            column_names: self.column_names.to_vec(),
+            column_names: medium.names.to_vec(),
             classes: self.classes().to_vec(),
             rows: self.rows,
             labelled_rows: self.labelled_rows,
@@ -64,6 +85,8 @@ impl Model {
                 .map(|(name, bytes)| (name.clone(), bytes.clone().into()))
                 .collect(),
         });
+        medium.sound.inspect(|&rate| sections.put(&StoredSound { rate }));
+        self.classes.background().inspect(|&class| sections.put(&StoredBackground { class }));
         self.ledger.save(&mut sections);
         self.smoothing.save(&self.config, &mut sections);
         if let Some(pipeline) = &self.pipeline {
@@ -78,13 +101,17 @@ impl Model {
         Ok((config(&stored.options)?, stored.columns))
     }
 
-    pub(crate) fn restore(mut sections: Sections) -> Result<Self, SnapshotError> {
+    /// One of a fleet's keys has the medium of the fleet's `template`.
+    pub(crate) fn restore(mut sections: Sections, template: Option<&Self>) -> Result<Self, SnapshotError> {
         let stored: StoredModel = sections.take()?;
         let mut model = Self::new(config(&stored.options)?);
+        let sound = sections.take_optional()?.map(|StoredSound { rate }| rate);
+        model.medium = Medium { names: stored.column_names.into(), sound };
+        template.inspect(|template| model.take_medium(template));
         let labels: Vec<_> = stored.classes.iter().map(|name| Some(name.as_str())).collect();
         let is_sound = model.classes.check(&labels).is_ok()
             && stored.classes.iter().enumerate().all(|(number, name)| model.classes.number(name) == number)
-            && [0, stored.columns.unwrap_or(0)].contains(&stored.column_names.len())
+            && model.medium.check(stored.columns.unwrap_or(0)).is_ok()
             && stored.columns.is_none_or(|n| n > 0 && Features::check_size(&model.config, n).is_ok())
             && is_count(stored.rows)
             && is_count(stored.labelled_rows);
@@ -92,7 +119,10 @@ impl Model {
             return Err(StoredModel::invalid());
         }
         (model.rows, model.labelled_rows) = (stored.rows, stored.labelled_rows);
-        model.column_names = stored.column_names.into();
+        if let Some(StoredBackground { class }) = sections.take_optional()? {
+            let name = stored.classes.get(class).ok_or_else(StoredBackground::invalid)?;
+            model.set_background(name).map_err(|_| StoredBackground::invalid())?;
+        }
         model.attachments =
             stored.attachments.into_iter().map(|(name, bytes)| (name, bytes.into_vec())).collect();
         model.smoothing = Smoothing::restore(
@@ -107,7 +137,8 @@ impl Model {
         model.with_pipeline(|pipeline, call| restored = pipeline.restore(&mut sections, call));
         restored?;
         let point_width = model.pipeline.as_ref().map_or(1, |pipeline| pipeline.point_width());
-        model.ledger = Ledger::restore(&mut sections, labels.len(), model.rows, point_width)?;
+        let may_be_missing = model.config.window_is_auto();
+        model.ledger = Ledger::restore(&mut sections, labels.len(), model.rows, point_width, may_be_missing)?;
         sections.finish()?;
         Ok(model)
     }

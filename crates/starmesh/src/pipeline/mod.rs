@@ -11,6 +11,7 @@ pub(crate) use windowed::spread_through;
 use crate::features::Scale;
 use crate::learner::Verdicts;
 use crate::ledger::Lesson;
+use crate::medium::Medium;
 use crate::regrouping::Places;
 use crate::rows::Rows;
 use crate::snapshot::Sections;
@@ -19,11 +20,16 @@ use crate::{Choice, Config, Result, SnapshotError, Warning};
 /// What a pipeline needs from its model.
 pub(crate) struct Call<'a> {
     pub(crate) config: &'a Config,
+    #[expect(dead_code)]
+    pub(crate) medium: &'a Medium,
     pub(crate) threads: usize,
     /// The number of the call's first row, or of the next row if it brings none.
     pub(crate) row: u64,
     /// How many classes are known.
     pub(crate) classes: usize,
+    /// The class of most unmarked rows, which may have no mark.
+    #[expect(dead_code)]
+    pub(crate) background: Option<usize>,
     /// Takes the id and the points of each of this stream's labels, as soon as it has been learned.
     pub(crate) learned: &'a mut dyn FnMut(u64, Lesson, Option<&Scale>),
 }

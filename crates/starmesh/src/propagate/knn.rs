@@ -6,6 +6,7 @@ use super::{Job, Labeller};
 use crate::features::median;
 use crate::graph::{Graph, Similarity};
 use crate::learner::{Stretches, Verdicts};
+use crate::missing::LastValues;
 use crate::smoothing::Judge;
 use crate::{Result, Warning};
 
@@ -14,6 +15,12 @@ pub(super) struct NearestNeighbours;
 impl Labeller for NearestNeighbours {
     fn label(&self, group: &[Series<'_>], job: &mut Job<'_>) -> Result<Vec<Stretches>> {
         let config = job.config;
+        let filled = filled(group);
+        let whole = group.iter().zip(&filled).map(|(Series { rows, marks }, filled)| Series {
+            rows: rows.or_copy(filled.as_deref()),
+            marks: marks.clone(),
+        });
+        let group = &Vec::from_iter(whole);
         let nodes = Nodes::new(config, group, job.are_ranges)?;
         let similarity = config.sigma().map_or(Similarity::Local, Similarity::Gaussian);
         let graph = Graph::knn(&nodes.points, nodes.width, job.neighbours, similarity, job.threads)?;
@@ -36,6 +43,14 @@ impl Labeller for NearestNeighbours {
         };
         Ok(group.iter().zip(&nodes.served).map(answers).collect())
     }
+}
+
+/// A copy of each series that has missing values, with the last ones in their place.
+fn filled(group: &[Series<'_>]) -> Vec<Option<Vec<f64>>> {
+    let zeros = LastValues::zeros(group.first().map_or(0, |series| series.rows.width));
+    // A series that lacks a whole column borrows a value from the others.
+    let usual = group.iter().rfold(zeros, |usual, series| usual.looking_ahead(series.rows));
+    group.iter().map(|series| usual.clone().looking_ahead(series.rows).fill(series.rows)).collect()
 }
 
 /// `isolated` has the squared distance to the nearest label of each node that the graph left out.

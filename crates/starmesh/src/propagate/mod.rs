@@ -2,25 +2,31 @@
 
 mod knn;
 mod nodes;
+mod progress;
 mod recording;
 mod series;
 mod solver;
 mod table;
 
 use std::mem::discriminant;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use solver::Solver;
+pub use table::Stretch;
 
 use crate::answer::Run;
 use crate::classes::Classes;
 use crate::features::Features;
 use crate::learner::Stretches;
+use crate::medium::Medium;
 use crate::rows::Rows;
 use crate::smoothing::{self, Segment};
-use crate::{Answers, Choice, Config, Error, Event, Method, Options, Result, Value, Warning, same_class};
+use crate::{
+    Answer, Answers, Choice, Config, Error, Event, Method, Options, Result, Value, Warning, same_class,
+};
+use progress::Progress;
 use series::Series;
-use table::Strand;
 
 const NEIGHBOURS: usize = 10;
 /// Points a window, unless a hop is given. Any closer, and a window's neighbours are only its own shifts.
@@ -35,6 +41,8 @@ trait Labeller {
 /// What a [`Labeller`] is asked for, and what it has to say beside its answers.
 struct Job<'a> {
     config: &'a Config,
+    #[expect(dead_code)]
+    medium: &'a Medium,
     neighbours: usize,
     solver: Solver,
     priors: Option<&'a [f64]>,
@@ -42,7 +50,12 @@ struct Job<'a> {
     are_ranges: bool,
     /// The classes of the whole table, of which a group may have only some.
     classes: usize,
+    /// The class of most unmarked rows, which may have no mark.
+    #[expect(dead_code)]
+    background: Option<usize>,
     threads: usize,
+    /// Takes the share of this group that is done, from 0 to 1.
+    progress: &'a (dyn Fn(f32) + Sync),
     warnings: Vec<Warning>,
     choice: Option<Choice>,
 }
@@ -66,7 +79,10 @@ pub struct Propagator {
     solver: Solver,
     priors: Vec<(String, f64)>,
     ranges: bool,
+    medium: Medium,
+    background: Option<String>,
     threads: usize,
+    progress: Progress,
 }
 
 /// What [`Propagator`] found.
@@ -83,6 +99,11 @@ pub struct Propagated {
 }
 
 impl Propagated {
+    /// The [`answers`](Self::answers) in short: each with the consecutive rows that it holds for.
+    pub fn stretches(&self) -> impl Iterator<Item = (Range<usize>, Answer<'_>)> {
+        self.answers.stretches()
+    }
+
     /// Each stretch of a series that has one prediction, by its first row. Rows are the table's.
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'_>> {
         let (classes, unknown) = self.answers.names();
@@ -137,7 +158,10 @@ impl Propagator {
             solver: Solver::Spread,
             priors: Vec::new(),
             ranges: false,
+            medium: Medium::default(),
+            background: None,
             threads: 1,
+            progress: Progress::default(),
         })
     }
 
@@ -160,6 +184,32 @@ impl Propagator {
         Self { ranges, ..self }
     }
 
+    /// Names a row's values: see [`Model::set_column_names`](crate::Model::set_column_names).
+    #[must_use]
+    pub fn column_names(mut self, names: Vec<String>) -> Self {
+        self.medium.names = names.into();
+        self
+    }
+
+    /// Says that the rows are sound: see [`Model::set_sound_rate`](crate::Model::set_sound_rate).
+    #[must_use]
+    pub fn sound_rate(mut self, rate: f64) -> Self {
+        self.medium.sound = Some(rate);
+        self
+    }
+
+    /// Names the class of most unmarked rows: see [`Model::set_background`](crate::Model::set_background).
+    #[must_use]
+    pub fn background(self, class: &str) -> Self {
+        Self { background: Some(class.into()), ..self }
+    }
+
+    /// Has `report` told, now and then and from any thread, what share of the work is done, from 0 to 1.
+    #[must_use]
+    pub fn progress(self, report: impl Fn(f32) + Send + Sync + 'static) -> Self {
+        Self { progress: Progress(Some(Arc::new(report))), ..self }
+    }
+
     /// Lets the search for neighbours use this many threads; the default is one. It changes no answer.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
@@ -167,6 +217,7 @@ impl Propagator {
     }
 
     /// Answers for every row. `values` has the rows one after the other, and `labels` one entry a row.
+    /// With the option `window=auto`, NaN is a missing value.
     pub fn propagate<T: Value>(
         &self,
         values: &[T],
@@ -174,7 +225,7 @@ impl Propagator {
         labels: &[Option<&str>],
     ) -> Result<Propagated> {
         let rows = Rows::new(values, width)?;
-        self.run(rows, labels, &[vec![Strand::whole(rows.len)]])
+        self.run(rows, &table::stretches(labels, |_| (0, 0)))
     }
 
     /// [`propagate`](Self::propagate) for interleaved streams. Each row has a `(group, series)`.
@@ -192,37 +243,60 @@ impl Propagator {
         if places.len() != rows.len {
             return Err(Error::Length { what: "places, one a row", expected: rows.len, found: places.len() });
         }
-        self.run(rows, labels, &table::groups(places))
+        self.run(rows, &table::stretches(labels, |row| places.get(row).copied().unwrap_or_default()))
     }
 
-    fn run(&self, rows: Rows<'_>, labels: &[Option<&str>], groups: &[Vec<Strand>]) -> Result<Propagated> {
-        if labels.len() != rows.len {
-            return Err(Error::Length { what: "labels, one a row", expected: rows.len, found: labels.len() });
+    /// [`propagate_apart`](Self::propagate_apart) for a long table, whose rows are described a stretch at a
+    /// time, in order.
+    pub fn propagate_stretches<T: Value>(
+        &self,
+        values: &[T],
+        width: usize,
+        stretches: &[Stretch<'_>],
+    ) -> Result<Propagated> {
+        self.run(Rows::new(values, width)?, stretches)
+    }
+
+    fn run(&self, rows: Rows<'_>, stretches: &[Stretch<'_>]) -> Result<Propagated> {
+        let found = stretches.iter().map(|stretch| stretch.rows).fold(0, usize::saturating_add);
+        if found != rows.len {
+            return Err(Error::Length { what: "labels, one a row", expected: rows.len, found });
         }
         Features::check_size(&self.config, rows.width)?;
-        let mut classes = Classes::default();
-        Error::earliest([rows.check(self.threads), classes.check(labels), self.config.check_labels(labels)])?;
-        labels.chunk_by(|a, b| a == b).filter_map(|run| run[0]).for_each(|name| _ = classes.number(name));
+        self.medium.check(rows.width)?;
+        let classes = self.classes_of(rows, stretches)?;
         let priors = self.priors_in_order(classes.names())?;
-        let mut job = Job {
-            config: &self.config,
-            neighbours: self.neighbours,
-            solver: self.solver,
-            priors: priors.as_deref(),
-            are_ranges: self.ranges,
-            classes: classes.len(),
-            threads: self.threads,
-            warnings: Vec::new(),
-            choice: None,
-        };
+        let groups = table::groups(stretches, &classes);
 
         let (mut answered, mut events) = (Vec::new(), Vec::new());
-        for strands in groups.iter().filter(|_| rows.len > 0) {
+        let (mut warnings, mut choice, mut done) = (classes.warnings(&self.config), None, 0);
+        for strands in &groups {
+            let size = strands.iter().map(|strand| strand.rows).sum();
+            let mut job = Job {
+                config: &self.config,
+                medium: &self.medium,
+                neighbours: self.neighbours,
+                solver: self.solver,
+                priors: priors.as_deref(),
+                are_ranges: self.ranges,
+                classes: classes.len(),
+                background: classes.background(),
+                threads: self.threads,
+                progress: &self.progress.of_group(done, size, rows.len),
+                warnings: Vec::new(),
+                choice,
+            };
             let gathered: Vec<_> = strands.iter().map(|strand| strand.gather(rows)).collect();
             let series = strands.iter().zip(&gathered);
-            let group: Vec<_> =
-                series.map(|(strand, own)| strand.series(rows, own.as_deref(), labels, &classes)).collect();
+            let group: Vec<_> = series.map(|(strand, own)| strand.series(rows, own.as_deref())).collect();
             let found = self.labeller().label(&group, &mut job)?;
+            (job.progress)(1.0);
+            (choice, done) = (job.choice, done + size);
+            for warning in job.warnings {
+                if !warnings.iter().any(|said| discriminant(said) == discriminant(&warning)) {
+                    warnings.push(warning);
+                }
+            }
             for ((strand, series), found) in strands.iter().zip(&group).zip(found) {
                 let (mut answers, mut in_table) =
                     (series.with_marks(&found, classes.len()), strand.numbering());
@@ -237,16 +311,35 @@ impl Propagator {
         }
         events.sort_by_key(|event| event.start);
 
-        let mut warnings = classes.warnings(&self.config);
-        for warning in job.warnings {
-            if !warnings.iter().any(|said| discriminant(said) == discriminant(&warning)) {
-                warnings.push(warning);
-            }
-        }
         let Stretches { verdicts, ends } = table::interleave(answered);
         let (classes, config) = (classes.names().clone(), Some(self.config.clone()));
         let answers = Answers::single(Run { classes, config, verdicts, ends, ..Run::default() });
-        Ok(Propagated { answers, warnings, choice: job.choice, events })
+        Ok(Propagated { answers, warnings, choice, events })
+    }
+
+    /// The background, and then the classes of the labels. It refuses the table's first bad row.
+    fn classes_of(&self, rows: Rows<'_>, stretches: &[Stretch<'_>]) -> Result<Classes> {
+        let mut classes = Classes::default();
+        if let Some(name) = &self.background {
+            classes.check_background(name, &self.config)?;
+            classes.set_background(name);
+        }
+        let labels =
+            Vec::from_iter(stretches.iter().map(|stretch| stretch.label.filter(|_| stretch.rows > 0)));
+        let named = Error::earliest([classes.check(&labels), self.config.check_labels(&labels)]);
+        let named = named.map_err(|mut error| {
+            if let Some(row) = error.row_mut() {
+                *row = stretches[..*row].iter().map(|stretch| stretch.rows).sum();
+            }
+            error
+        });
+        Error::earliest([rows.check(self.config.window_is_auto(), self.threads), named])?;
+        labels.into_iter().flatten().for_each(|name| _ = classes.number(name));
+        Ok(classes)
+    }
+
+    pub(crate) fn window_is_auto(&self) -> bool {
+        self.config.window_is_auto()
     }
 
     fn labeller(&self) -> &dyn Labeller {

@@ -1,5 +1,6 @@
 //! A table's rows, sorted into groups and series, and its answers put back in the table's order.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::series::{Mark, Series};
@@ -7,67 +8,89 @@ use crate::classes::Classes;
 use crate::learner::Stretches;
 use crate::rows::Rows;
 
-/// The rows of one series, as runs of consecutive rows of the table.
-#[derive(Clone, Debug)]
-pub(super) struct Strand(Vec<Range<usize>>);
+/// Consecutive rows of a table that have one label, or none, and belong to one series.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stretch<'a> {
+    /// How many there are.
+    pub rows: usize,
+    /// Their class, if they are marked.
+    pub label: Option<&'a str>,
+    /// Their `(group, series)`: see [`Propagator::propagate_apart`](crate::Propagator::propagate_apart).
+    pub place: (usize, usize),
+}
+
+/// Joins the rows that are alike.
+pub(super) fn stretches<'a>(
+    labels: &[Option<&'a str>],
+    place_of: impl Fn(usize) -> (usize, usize),
+) -> Vec<Stretch<'a>> {
+    let mut stretches = Vec::<Stretch<'_>>::new();
+    for (row, &label) in labels.iter().enumerate() {
+        match (stretches.last_mut(), place_of(row)) {
+            (Some(last), place) if (last.label, last.place) == (label, place) => last.rows += 1,
+            (_, place) => stretches.push(Stretch { rows: 1, label, place }),
+        }
+    }
+    stretches
+}
+
+/// The rows of one series, as runs of consecutive rows of the table, and its marks.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Strand {
+    runs: Vec<Range<usize>>,
+    marks: Vec<Mark>,
+    pub(super) rows: usize,
+}
 
 /// Sorts rows by their `(group, series)`, and gives the strands of each group.
-pub(super) fn groups(places: &[(usize, usize)]) -> Vec<Vec<Strand>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for run in places.chunk_by(|a, b| a == b) {
-        let start = runs.last().map_or(0, |before| before.end);
-        runs.push(start..start + run.len());
+pub(super) fn groups(stretches: &[Stretch<'_>], classes: &Classes) -> Vec<Vec<Strand>> {
+    let (mut groups, mut start) = (BTreeMap::<_, BTreeMap<_, Strand>>::new(), 0);
+    for &Stretch { rows, label, place: (group, series) } in
+        stretches.iter().filter(|stretch| stretch.rows > 0)
+    {
+        let strand = groups.entry(group).or_default().entry(series).or_default();
+        strand.push(start..start + rows, label.and_then(|name| classes.find(name)));
+        start += rows;
     }
-    runs.sort_by_key(|run| places[run.start]);
-    let strands = |group: &[Range<usize>]| {
-        group.chunk_by(|a, b| places[a.start] == places[b.start]).map(|runs| Strand(runs.to_vec())).collect()
-    };
-    runs.chunk_by(|a, b| places[a.start].0 == places[b.start].0).map(strands).collect()
+    groups.into_values().map(|group| group.into_values().collect()).collect()
 }
 
 impl Strand {
-    pub(super) fn whole(rows: usize) -> Self {
-        Self(std::iter::once(0..rows).collect())
+    fn push(&mut self, run: Range<usize>, class: Option<usize>) {
+        let rows = self.rows..self.rows + run.len();
+        self.rows = rows.end;
+        match self.runs.last_mut().filter(|last| last.end == run.start) {
+            Some(last) => last.end = run.end,
+            None => self.runs.push(run),
+        }
+        let Some(class) = class else { return };
+        match self.marks.last_mut().filter(|mark| (mark.rows.end, mark.class) == (rows.start, class)) {
+            Some(mark) => mark.rows.end = rows.end,
+            None => self.marks.push(Mark { rows, class }),
+        }
     }
 
     /// A copy of its values, unless they lie together in the table.
     pub(super) fn gather(&self, table: Rows<'_>) -> Option<Vec<f64>> {
-        (self.0.len() > 1).then(|| {
+        (self.runs.len() > 1).then(|| {
             let mut values = Vec::new();
-            self.0.iter().for_each(|run| table.slice(run.clone()).append_to(&mut values));
+            self.runs.iter().for_each(|run| table.slice(run.clone()).append_to(&mut values));
             values
         })
     }
 
-    pub(super) fn series<'a>(
-        &self,
-        table: Rows<'a>,
-        gathered: Option<&'a [f64]>,
-        labels: &[Option<&str>],
-        classes: &Classes,
-    ) -> Series<'a> {
-        let (mut marks, mut start) = (Vec::<Mark>::new(), 0);
-        for run in self.0.iter().flat_map(|run| labels[run.clone()].chunk_by(|a, b| a == b)) {
-            let rows = start..start + run.len();
-            start = rows.end;
-            let Some(class) = run[0].and_then(|name| classes.find(name)) else { continue };
-            match marks.last_mut().filter(|mark| (mark.rows.end, mark.class) == (rows.start, class)) {
-                Some(mark) => mark.rows.end = rows.end,
-                None => marks.push(Mark { rows, class }),
-            }
-        }
-        let rows = gathered.map_or(table.slice(self.0[0].clone()), |values| Rows::whole(values, table.width));
-        Series { rows, marks }
+    pub(super) fn series<'a>(&self, table: Rows<'a>, gathered: Option<&'a [f64]>) -> Series<'a> {
+        Series { rows: table.slice(self.runs[0].clone()).or_copy(gathered), marks: self.marks.clone() }
     }
 
     /// Turns its own row numbers, asked for in rising order, into the table's.
     pub(super) fn numbering(&self) -> impl FnMut(usize) -> usize {
         let (mut run, mut passed) = (0, 0);
         move |row| {
-            while row >= passed + self.0[run].len() {
-                (passed, run) = (passed + self.0[run].len(), run + 1);
+            while row >= passed + self.runs[run].len() {
+                (passed, run) = (passed + self.runs[run].len(), run + 1);
             }
-            self.0[run].start + row - passed
+            self.runs[run].start + row - passed
         }
     }
 }
@@ -80,7 +103,7 @@ pub(super) fn interleave(mut answered: Vec<(&Strand, Stretches)>) -> Stretches {
     // Each run of the table, its strand, and its first row there.
     let mut runs = Vec::new();
     for (index, (strand, _)) in answered.iter().enumerate() {
-        strand.0.iter().fold(0, |first, run| {
+        strand.runs.iter().fold(0, |first, run| {
             runs.push((run, index, first));
             first + run.len()
         });

@@ -1,6 +1,8 @@
 //! Labelling a finished table.
 
-use starmesh::{Basis, Options, Propagated, Propagator, Solver, Warning};
+use std::sync::mpsc;
+
+use starmesh::{Basis, Error, Options, Propagated, Propagator, Solver, Stretch, Warning};
 
 fn propagator(options: Options) -> Propagator {
     Propagator::new(&options).unwrap()
@@ -129,4 +131,33 @@ fn what_does_not_apply_is_refused() {
     let repeated = ["a", "b", "a"].map(|class| (class.into(), 1.0));
     assert!(refusal(mass.priors(repeated.into()), 1.0).contains("two for \"a\""));
     assert!(refusal(propagator(Options::new()), f64::NAN).contains("row 1"));
+}
+
+#[test]
+fn a_table_can_be_described_and_answered_by_stretches() {
+    let (plain, values) = (propagator(Options::new()), [0.0, 0.1, 0.2, 5.0, 5.1, 5.2]);
+    let stretches = |last| {
+        [(2, Some("a")), (0, Some("none")), (3, None), (1, Some(last))].map(|(rows, label)| Stretch {
+            rows,
+            label,
+            ..Stretch::default()
+        })
+    };
+    let done = plain.propagate_stretches(&values, 1, &stretches("b")).unwrap();
+    assert!(done.answers.iter().eq(run(&plain, "0:a 0.1:a 0.2:? 5:? 5.1:? 5.2:b").answers.iter()));
+    let spread = done.stretches().map(|(rows, answer)| answer.prediction().unwrap().repeat(rows.len()));
+    assert_eq!(String::from_iter(spread), "aaabbb");
+    assert_eq!(plain.propagate_stretches(&values, 1, &stretches("")).err(), Some(Error::BadClass { row: 5 }));
+    assert!(matches!(plain.propagate_stretches(&values[1..], 1, &stretches("b")), Err(Error::Length { .. })));
+}
+
+#[test]
+fn each_group_has_its_share_of_the_progress() {
+    let (tell, told) = mpsc::channel();
+    let propagator = propagator(Options::new()).progress(move |share| tell.send(share).unwrap());
+    let places = [(0, 0), (1, 0), (1, 0), (1, 0)];
+    propagator
+        .propagate_apart(&[0.0, 1.0, 2.0, 3.0], 1, &[Some("a"), Some("b"), None, None], &places)
+        .unwrap();
+    assert_eq!(Vec::from_iter(told.try_iter()), [0.25, 1.0]);
 }

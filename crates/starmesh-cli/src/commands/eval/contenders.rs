@@ -15,6 +15,7 @@ pub(super) struct Entrant {
     pub(super) name: String,
     pub(super) contender: Contender,
     pub(super) has_window: bool,
+    pub(super) can_mask: bool,
 }
 
 /// What the input says that bears on the options.
@@ -51,6 +52,7 @@ pub(super) fn entrants(common: &Settings, methods: &[String], rows: Rows) -> Res
         name: name.into(),
         contender,
         has_window: false,
+        can_mask: false,
     }));
     Ok(entrants)
 }
@@ -92,8 +94,8 @@ fn entrant(common: &Settings, text: &str, rows: Rows) -> Result<(Entrant, Option
     };
     let is_named = is_whole || own.iter().any(|(name, _)| name == "method");
     let words = (!is_named).then_some(method.as_str()).into_iter().chain(text.split_whitespace());
-    let has_window = settings.is_windowed();
-    Ok((Entrant { name: words.collect::<Vec<_>>().join(" "), contender, has_window }, options))
+    let (has_window, can_mask) = (settings.is_windowed(), settings.window_is_auto());
+    Ok((Entrant { name: words.collect::<Vec<_>>().join(" "), contender, has_window, can_mask }, options))
 }
 
 fn in_entry(text: &str, error: impl std::fmt::Display) -> Failure {

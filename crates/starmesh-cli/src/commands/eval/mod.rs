@@ -132,6 +132,7 @@ impl Eval {
         let rows = contenders::Rows { are_a_recording, rate: source.stream().rate() };
         let entrants = contenders::entrants(&self.model.given, &self.methods, rows)?;
         source.stream_mut().set_windowed(entrants.iter().any(|entrant| entrant.has_window));
+        self.input.choose_missing(&mut source, entrants.iter().any(|entrant| entrant.can_mask))?;
         let console = Console::new(self.quiet, true);
         let recording = record(&mut source, &console)?;
 
@@ -172,6 +173,8 @@ impl Eval {
 
 fn record(source: &mut Source, console: &Console) -> Result<Recording> {
     let (mut recording, mut batch) = (Recording::default(), Batch::default());
+    recording.set_column_names(source.feature_names().unwrap_or_default());
+    source.stream().sound_rate().inspect(|&rate| recording.set_sound_rate(rate));
     console.follow(source);
     while source.read(&mut batch)? {
         console.follow(source);

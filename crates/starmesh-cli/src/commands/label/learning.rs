@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::io;
 
 use starmesh_driver::{Answered, Events, Models, Rows};
-use starmesh_io::{Batch, Checkpoint, Whereabouts};
+use starmesh_io::{Batch, Checkpoint, Row};
 
 use crate::events::Report;
 use crate::failure::Result;
@@ -42,7 +42,10 @@ impl Learning {
         report: Report,
     ) -> io::Result<()> {
         let Some(events) = &mut self.events else { return Ok(()) };
-        events.follow(batch.usable_rows().map(Whereabouts::from), answered, report)
+        let keys = Vec::from_iter(batch.usable_rows().map_while(Row::key));
+        let mut turns = Events::turns(&keys, answered).into_iter().peekable();
+        let rows = batch.usable_rows().enumerate().filter(|(place, _)| turns.next_if_eq(place).is_some());
+        events.follow(rows.map(|(place, row)| (place, row.into())), answered, report)
     }
 
     pub(super) fn ready_to_save(&mut self, checkpoint: &Checkpoint) -> &Models {

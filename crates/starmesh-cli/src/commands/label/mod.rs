@@ -140,7 +140,7 @@ impl Label {
         };
         run.settle(|keeper| if is_misplaced { keeper.save() } else { Ok(()) })?;
         watched(keeper, &signals, || {
-            let outcome = run.stream(&signals);
+            let outcome = run.stream(&signals).and_then(|()| run.check_background(&self.input));
             if outcome.is_ok() && run.source.progress().1.is_some() {
                 run.lateness.advice().inspect(|advice| run.console.notice(advice));
             }
@@ -169,7 +169,7 @@ struct Run<'a> {
     learning: Learning,
     /// Whether the models have learned rows whose answers or events are not all written.
     is_ahead: bool,
-    writer: Writer,
+    writer: Option<Writer>,
     event_file: EventFile,
     keeper: &'a Shared,
     console: Console,
@@ -207,6 +207,15 @@ impl Run<'_> {
         }
     }
 
+    /// Whether a column of labels marks the background is known only at its end.
+    fn check_background(&self, input: &InputArgs) -> Result {
+        let models = &self.learning.models;
+        match models.template().rows() == 0 || models.template().config().window_is_auto() {
+            true => Ok(()),
+            false => input.check_background(models.classes().into_iter()),
+        }
+    }
+
     fn answer(&mut self, batch: &mut Batch) -> Result {
         let start = Instant::now();
         self.is_ahead = true;
@@ -215,8 +224,10 @@ impl Run<'_> {
         self.advice.follow(batch).inspect(|advice| self.console.notice(advice));
         self.lateness.count(&answered);
         self.event_file.write(|report| self.learning.follow_events(batch, &answered, report))?;
-        answered.write(batch.rows(), &mut self.writer)?;
-        self.writer.flush()?;
+        if let Some(writer) = &mut self.writer {
+            answered.write(batch.rows(), writer)?;
+            writer.flush()?;
+        }
         self.is_ahead = false;
         // The source lets only usable rows through, so a refusal means that a limit of the model was reached.
         let outcome =
@@ -233,7 +244,7 @@ impl Run<'_> {
 
     /// Whatever ended the stream, what was learned from the rows whose answers were written is saved.
     fn finish(mut self, outcome: Result) -> Result {
-        let mut flushed = self.writer.flush().map_err(Failure::from);
+        let mut flushed = self.writer.as_mut().map_or(Ok(()), Writer::flush).map_err(Failure::from);
         // With a state, the next run carries the events on.
         let has_state = self.keeper.lock().is_some();
         if let (Some(events), false, Ok(())) = (&self.learning.events, has_state, &outcome) {
@@ -300,7 +311,7 @@ impl Run<'_> {
             .learning
             .models
             .iter()
-            .filter(|(_, model)| model.classes().is_empty())
+            .filter(|(_, model)| model.classes().len() == usize::from(model.background().is_some()))
             .filter_map(|(key, _)| key);
         if let Some(first) = keys.next() {
             let others = match keys.count() {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Arg;
 use starmesh::{Basis, Options, Propagator, Solver, Warning};
-use starmesh_driver::{Answered, Keys, Models, Reporting, Settings, StateFile, Table, propagate};
+use starmesh_driver::{Answered, Keys, Models, Reporting, Settings, StateFile, Table, describe_input};
 use starmesh_io::{Batch, Source};
 
 use crate::args::{
@@ -125,33 +125,48 @@ impl Propagate {
         let rate = source.stream().rate();
         let options = settings.at_rate(rate.or((source.width() == 0).then_some(1.0)))?;
         opening::tell_lengths(&settings, &options, &source, &console);
-        let propagator = self.propagator(&options)?;
-
-        let table = read_all(&mut source, settings.get("unknown"), &console)?;
         let names = source.feature_names().unwrap_or_default();
+        let mut propagator = describe_input(self.propagator(&options)?, &names, source.stream().sound_rate());
+        if let Some(class) = self.input.background().filter(|_| settings.window_is_auto()) {
+            propagator = propagator.background(class);
+        }
+        let is_all_auto = settings.window_is_auto() && (state.is_none() || for_stream.window_is_auto());
+
+        self.input.choose_missing(&mut source, is_all_auto)?;
+        if !is_all_auto {
+            opening::check_background(&self.input, &source, [])?;
+        }
+        let table = read_all(&mut source, settings.get("unknown"), &console)?;
+        if !is_all_auto && !table.is_empty() {
+            self.input.check_background(table.classes().iter().map(String::as_str))?;
+        }
         let reporting = Reporting::new(&options, &names, source.checkpoint().background());
-        let mut writer = self.output.writer(&source, false)?;
+        let writer = self.output.writer(&source, false)?;
         let tool = ToolEvents::open(self.events.as_deref(), self.events_format, &source)?;
         let mut events =
             EventFile::open(self.events.as_deref(), false, None, reporting.gives_reasons(), tool)?;
 
-        let rows = table.rows(source.labels_are_ranges());
+        let marks = table.marks(source.labels_are_ranges());
         let keys = self.input.keys(&source)?.unwrap_or(Keys::None);
-        let answered = propagate(propagator, &rows, keys)?;
+        let answered = table.propagate(propagator.progress(console.measure("labelling")), &marks, keys)?;
 
         if self.events.is_some() {
             events.write(|report| table.report_events(&answered, &reporting, report))?;
             events.finish()?;
         }
-        table.write(&answered, &mut writer)?;
-        writer.flush()?;
+        if let Some(mut writer) = writer {
+            console.wait("writing");
+            table.write(&answered, &mut writer)?;
+            writer.flush()?;
+        }
         if let Some(file) = state {
+            console.wait("making the state");
             let mut models = Models::of(&for_stream, keys)?;
-            if !rows.is_empty() {
+            if !table.is_empty() {
                 models.settle(rate)?;
             }
-            models.name_columns(&names)?;
-            table.replay(&rows, &mut models)?;
+            opening::introduce(&mut models, &self.input, &source)?;
+            table.replay(&marks, &mut models)?;
             state::save(&file, &mut models, source.checkpoint())?;
         }
         answered.chosen(&names).inspect(|chosen| console.notice(advice::chose(None, chosen)));
@@ -185,8 +200,9 @@ fn warn(answered: &Answered, table: &Table, console: &Console) {
     let warnings =
         answered.warnings().iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
     warnings.for_each(|warning| console.notice(warning.worded(flag)));
-    let unanswered = answered.iter().filter(|answer| answer.basis() == Basis::None).count();
-    if unanswered > 0 && table.has_labels() {
+    let unanswered = answered.stretches().filter(|(_, answer)| answer.basis() == Basis::None);
+    let unanswered: usize = unanswered.map(|(places, _)| places.len()).sum();
+    if unanswered > 0 && !table.classes().is_empty() {
         console.notice(format_args!(
             "no answer for {unanswered} of the rows: their key has no label, or too few rows to fill the window"
         ));

@@ -139,6 +139,7 @@ impl Leaf {
         Self { meaning: Meaning::of(&column), column, reader: None, values: VecDeque::new() }
     }
 
+    #[inline]
     pub(super) fn is_list(&self) -> bool {
         self.column.max_rep_level() > 0
     }
@@ -148,11 +149,17 @@ impl Leaf {
         if self.values.is_empty() {
             self.read_ahead()?;
         }
+        row.clear();
+        if !self.is_list()
+            && let Some((_, value)) = self.values.pop_front()
+        {
+            row.push(value);
+            return Ok(());
+        }
         let length = 1 + self.values.iter().skip(1).take_while(|(starts_row, _)| !starts_row).count();
         if length > self.values.len() {
             return Err(ParquetError::General("a column has fewer rows than the file".to_owned()));
         }
-        row.clear();
         row.extend(self.values.drain(..length).map(|(_, value)| value));
         Ok(())
     }
@@ -198,7 +205,7 @@ impl Leaf {
         convert: impl Fn(T::T) -> Value,
     ) -> Result<()> {
         let (mut definitions, mut repetitions, mut stored) = (Vec::new(), Vec::new(), Vec::new());
-        let rows = if self.is_list() { 1 } else { 64 };
+        let rows = if self.is_list() { 1 } else { 256 };
         let (_, _, levels) =
             reader.read_records(rows, Some(&mut definitions), Some(&mut repetitions), &mut stored)?;
         let (mut stored, deepest) = (stored.into_iter(), self.column.max_def_level());

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ledger::Lesson;
 use crate::rows::Rows;
-use crate::snapshot::{are_coordinates, is_count};
+use crate::snapshot::{are_readings, is_count};
 
 /// The most values that a mark keeps of its own rows, and of those that lead up to it.
 const VALUES: usize = 60_000;
@@ -138,7 +138,7 @@ impl Excerpt {
             && lead.len() <= lead_rows(columns) * columns
             && [&lead, &kept]
                 .iter()
-                .all(|values| values.len().is_multiple_of(columns) && are_coordinates(values));
+                .all(|values| values.len().is_multiple_of(columns) && are_readings(values));
         is_sound.then_some(Self { first, seen, stride, lead, kept })
     }
 }

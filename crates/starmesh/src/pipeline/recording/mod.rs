@@ -195,7 +195,7 @@ impl Pipeline for Recording {
             closed.close_range(false, call);
             closed.predict(rows, call, out);
         } else if let Some(table) = &self.table {
-            table.0.predict(rows, call, out);
+            table.predict(rows, call, out);
         } else if let Some(tracker) = self.tracker() {
             tracker.clone().pass(rows, Some((out, call.classes)));
             self.asker.clone().consider(call.config, call.row, rows.len, self.window(), out);

@@ -5,12 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::asking::StoredAsker;
 use super::marks::{MOST_MARKS, Mark, Marks};
 use super::tape::StoredTape;
-use super::{Asker, Calendar, Call, Excerpt, Pipeline, Recording, Table, Tag};
+use super::{Asker, Calendar, Call, Excerpt, Recording, Table, Tag};
 use crate::SnapshotError;
 use crate::learner::recording::mark::{self, StoredExcerpt};
 use crate::ledger::Lesson;
-use crate::pipeline::windowed::Windowed;
-use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
+use crate::snapshot::{Sections, Stored, are_readings, is_count};
 
 #[derive(Serialize, Deserialize)]
 struct StoredMark {
@@ -60,13 +59,13 @@ impl Recording {
             asker: self.asker.save(),
             is_table: self.table.is_some(),
         });
-        self.table.iter().for_each(|table| table.0.save(sections));
+        self.table.iter().for_each(|table| table.save(sections));
     }
 
     pub(super) fn load(&mut self, sections: &mut Sections, call: &Call<'_>) -> Result<(), SnapshotError> {
         let stored: StoredRecording = sections.take()?;
         if stored.is_table {
-            self.table.insert(Table(Windowed::new(call.config, self.columns))).0.restore(sections, call)?;
+            self.table = Some(Table::restore(self.columns, sections, call)?);
         }
         self.fill(stored, call).ok_or_else(StoredRecording::invalid)
     }
@@ -81,7 +80,7 @@ impl Recording {
                 && rows.is_sorted()
                 && rows.iter().all(|&row| is_count(row))
                 && values.len() == rows.len() * columns
-                && are_coordinates(values)
+                && are_readings(values)
                 && end.is_none_or(|end| end <= now)
         };
         let is_sound = (fitted..=2 * MOST_MARKS).contains(&marks.len())

@@ -1,24 +1,48 @@
 //! The fallback for rows that have no order: the pipeline of `window=none`.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Call, Pipeline, Recording};
+use crate::SnapshotError;
 use crate::features::Scale;
 use crate::learner::Verdicts;
 use crate::learner::recording::mark;
 use crate::ledger::Lesson;
+use crate::missing::LastValues;
 use crate::pipeline::windowed::{Windowed, spread_through};
 use crate::rows::Rows;
+use crate::snapshot::{Sections, Stored, are_coordinates};
 
 /// The most past rows that a new table learns from.
 const CATCH_UP: u64 = 4096;
 
 #[derive(Clone, Debug)]
-pub(super) struct Table(pub(super) Windowed);
+pub(super) struct Table(pub(super) Windowed, StandIns);
+
+/// What takes the place of missing values, which a table's learner cannot mask.
+#[derive(Clone, Debug)]
+struct StandIns {
+    for_rows: LastValues,
+    /// These never change, so that a mark is unlearned as the points that it was learned as.
+    for_marks: LastValues,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredStandIns([Vec<f64>; 2]);
+
+impl Stored for StoredStandIns {
+    const TAG: &'static str = "stand-ins";
+    const VERSION: u32 = 1;
+}
 
 impl Table {
     /// One that has seen the recording's last rows, and has met its marks where they came.
     pub(super) fn catch_up(recording: &Recording, call: &mut Call<'_>) -> Self {
-        let (mut table, tape) = (Self(Windowed::new(call.config, recording.columns)), &recording.history);
+        let tape = &recording.history;
         let mut clock = tape.first.max(tape.end.saturating_sub(CATCH_UP));
+        let first = LastValues::zeros(recording.columns).looking_ahead(tape.rows(clock..tape.end));
+        let stand_ins = StandIns { for_rows: first.clone(), for_marks: first };
+        let mut table = Self(Windowed::new(call.config, recording.columns), stand_ins);
         let mut pass_to = |table: &mut Self, end: u64, call: &mut Call<'_>| {
             let start = clock;
             clock = clock.max(end);
@@ -34,25 +58,53 @@ impl Table {
 
     /// `row` is the number of the first of the rows.
     pub(super) fn observe(&mut self, rows: Rows<'_>, row: u64, call: &Call<'_>, out: Option<&mut Verdicts>) {
-        let (&Call { config, threads, classes, .. }, learned) = (call, &mut |_, _, _: Option<&Scale>| ());
+        let learned = &mut |_, _, _: Option<&Scale>| ();
         if rows.len > 0 {
-            let call = &mut Call { config, threads, row, classes, learned };
-            self.0.observe(rows, call, out.unwrap_or(&mut Verdicts::default()));
+            let (filled, call) = (self.1.for_rows.fill(rows), &mut Call { row, learned, ..*call });
+            self.0.observe(rows.or_copy(filled.as_deref()), call, out.unwrap_or(&mut Verdicts::default()));
         }
     }
 
+    pub(super) fn predict(&self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
+        let filled = self.1.for_rows.clone().fill(rows);
+        self.0.predict(rows.or_copy(filled.as_deref()), call, out);
+    }
+
     pub(super) fn learn(&mut self, mark: &Lesson, call: &mut Call<'_>) {
-        self.0.learn(&points_of(mark), call);
+        self.0.learn(&self.points_of(mark), call);
     }
 
     pub(super) fn unlearn(&mut self, mark: &Lesson, call: &mut Call<'_>) {
-        self.0.unlearn(&points_of(mark), call);
+        self.0.unlearn(&self.points_of(mark), call);
     }
-}
 
-/// The rows that a table would have taken from a mark.
-fn points_of(mark: &Lesson) -> Lesson {
-    let lead = mark::pieces(mark).next().map_or(0, |piece| piece.lead);
-    let places = spread_through(mark.rows.len() - lead).map(|at| lead + at);
-    Lesson::of_points(mark.class, places.map(|at| (mark.rows[at], mark.points().row(at).to_vec())))
+    /// The rows that a table would have taken from a mark.
+    fn points_of(&self, mark: &Lesson) -> Lesson {
+        let filled = self.1.for_marks.clone().looking_ahead(mark.points()).fill(mark.points());
+        let rows = mark.points().or_copy(filled.as_deref());
+        let lead = mark::pieces(mark).next().map_or(0, |piece| piece.lead);
+        let places = spread_through(mark.rows.len() - lead).map(|at| lead + at);
+        Lesson::of_points(mark.class, places.map(|at| (mark.rows[at], rows.row(at).to_vec())))
+    }
+
+    pub(super) fn save(&self, sections: &mut Sections) {
+        self.0.save(sections);
+        sections.put(&StoredStandIns([self.1.for_rows.0.clone(), self.1.for_marks.0.clone()]));
+    }
+
+    pub(super) fn restore(
+        columns: usize,
+        sections: &mut Sections,
+        call: &Call<'_>,
+    ) -> Result<Self, SnapshotError> {
+        let mut windowed = Windowed::new(call.config, columns);
+        windowed.restore(sections, call)?;
+        let zeros = || StoredStandIns([vec![0.0; columns], vec![0.0; columns]]);
+        let StoredStandIns(stored) = sections.take_optional()?.unwrap_or_else(zeros);
+        if !stored.iter().all(|values| values.len() == columns && are_coordinates(values)) {
+            return Err(StoredStandIns::invalid());
+        }
+        let [for_rows, for_marks] = stored.map(LastValues);
+        Ok(Self(windowed, StandIns { for_rows, for_marks }))
+    }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::rows::Rows;
-use crate::snapshot::{are_coordinates, is_count};
+use crate::snapshot::{are_readings, is_count};
 
 /// Rows are numbered by a clock that, unlike a stream's row numbers, never starts again.
 #[derive(Clone, Debug)]
@@ -112,7 +112,7 @@ impl Tape {
         let end = first.checked_add((values.len() / self.columns) as u64).filter(|&end| is_count(end))?;
         let is_sound = values.len().is_multiple_of(self.columns)
             && end - first <= self.capacity as u64
-            && are_coordinates(&values)
+            && are_readings(&values)
             && starts.is_sorted_by(|a, b| a < b)
             && *starts.first()? <= first
             && *starts.last()? <= end;

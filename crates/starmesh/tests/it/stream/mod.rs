@@ -1,6 +1,7 @@
 //! Models and the streaming graph.
 
 mod auto;
+mod background;
 mod conformance;
 mod definition;
 mod exact;
@@ -8,7 +9,9 @@ mod fleet;
 mod hard_inputs;
 mod ledger;
 mod marks;
+mod medium;
 mod memory;
+mod missing;
 mod options;
 mod recording;
 mod rivals;

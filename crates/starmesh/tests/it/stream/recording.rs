@@ -230,3 +230,18 @@ fn a_steady_state_of_white_noise_is_still_a_recording() {
     let answers = live(&Stream::of((0..6 * BOUT).map(row)));
     assert!(answers[2 * BOUT..].iter().filter(|said| said.is("fast")).count() > 39 * BOUT / 10);
 }
+
+#[test]
+fn missing_values_are_masked() {
+    let mut row = 0;
+    let gappy = with_columns(&machine(12, 3), |values| {
+        row += 1;
+        // The tone drops out now and then, and a third column starts only after the marks.
+        let tone = if row % 200 < 15 { f64::NAN } else { values[0] };
+        vec![tone, values[1], if row < 4 * BOUT { f64::NAN } else { 500.0 }]
+    });
+    for (answers, least) in [(live(&gappy), 0.8), (finished(&gappy), 0.9)] {
+        assert!(answers.iter().flat_map(|said| &said.scores).all(|score| score.is_finite()));
+        assert!(accuracy(&answers) > least, "{}", accuracy(&answers));
+    }
+}

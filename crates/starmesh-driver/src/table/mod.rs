@@ -1,0 +1,160 @@
+//! A finished table, held in as little memory as will do.
+
+mod coded;
+mod labelling;
+mod values;
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use starmesh::limits::{MAX_CLASSES, MAX_KEYS};
+use starmesh::same_class;
+use starmesh_io::{AnswerWriter, Batch, EventLine, PassedCells, Row, Verdict, Whereabouts};
+
+pub use labelling::Marks;
+
+use crate::answered::verdict;
+use crate::{Answered, Reporting};
+use coded::Coded;
+use values::Values;
+
+/// All that a reader gave. Beside its features, a row takes only what is passed through.
+#[derive(Debug, Default)]
+pub struct Table {
+    values: Values,
+    width: usize,
+    labels: Coded,
+    keys: Coded,
+    breaks: Vec<usize>,
+    skips: Vec<usize>,
+    cells: PassedCells,
+    /// Which of a row's cells is its time.
+    time: Option<usize>,
+    /// One spelling of each class.
+    classes: Vec<String>,
+    /// The name of unknown rows, which no class may have.
+    unknown: Option<String>,
+}
+
+impl Table {
+    /// For rows that will be labelled with this option `unknown`.
+    pub fn new(unknown: Option<String>) -> Self {
+        Self { unknown, ..Self::default() }
+    }
+
+    /// Adds the next rows. One class or key too many is refused at once, with its file and line.
+    pub fn push(&mut self, batch: &Batch) -> Result<(), starmesh_io::Error> {
+        let mut place = self.len();
+        (self.width, self.time) = (batch.width(), batch.time_cell());
+        self.values.extend(batch.values());
+        self.cells.push(batch);
+        for (first, rows) in batch.stretches() {
+            if first.features().is_none() {
+                self.skips.extend(std::iter::repeat_n(place, rows));
+            } else {
+                self.describe(place, first).map_err(|refusal| first.error(refusal.cause()))?;
+                place += rows;
+            }
+        }
+        Ok(())
+    }
+
+    fn describe(&mut self, place: usize, row: Row) -> starmesh::Result<()> {
+        self.breaks.extend(row.follows_break().then_some(place));
+        if let (true, Some(label)) = (self.labels.push(place, row.label()), row.label())
+            && !self.classes.iter().any(|class| same_class(class, label))
+        {
+            if let Some(name) = self.unknown.clone().filter(|name| same_class(name, label)) {
+                return Err(starmesh::Error::ReservedClass { row: place, name });
+            }
+            self.classes.push(label.into());
+        }
+        self.keys.push(place, row.key());
+        match (self.classes.len(), self.keys.distinct()) {
+            (classes, _) if classes > MAX_CLASSES => Err(starmesh::Error::TooManyClasses { row: place }),
+            (_, keys) if keys > MAX_KEYS => Err(starmesh::Error::TooManyKeys { row: place }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The number of rows that have features.
+    pub fn len(&self) -> usize {
+        self.values.len().checked_div(self.width).unwrap_or(0)
+    }
+
+    /// Whether no row has features.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// One feature of the row at `place`.
+    #[inline]
+    pub fn value(&self, place: usize, feature: usize) -> f64 {
+        self.values.get(place * self.width + feature)
+    }
+
+    /// One of the passed-through cells of a row, which goes by its number in the input.
+    pub fn cell(&self, row: usize, cell: usize) -> Option<Cow<'_, str>> {
+        self.cells.get(row, cell)
+    }
+
+    /// The classes of the labels, in the order first seen.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// The bytes that the features and the passed-through cells take.
+    pub fn bytes(&self) -> usize {
+        self.values.bytes() + self.cells.bytes()
+    }
+
+    /// Reports each event, whole and in order of its start.
+    pub fn report_events(
+        &self,
+        answered: &Answered,
+        reporting: &Reporting,
+        mut report: impl FnMut(EventLine) -> io::Result<()>,
+    ) -> io::Result<()> {
+        for (_, event) in answered.events() {
+            let ends = [event.start, event.end.unwrap_or(event.start)].map(|place| place as usize);
+            let times = ends.map(|place| self.time_at(place));
+            let [first, last] = [0, 1].map(|end| self.whereabouts(ends[end], times[end].as_deref()));
+            let line =
+                reporting.line(&event, || EventLine::between(first, last, event.class, event.confidence));
+            line.map(&mut report).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// Writes a record for each row.
+    pub fn write(&self, answered: &Answered, writer: &mut AnswerWriter<impl Write>) -> io::Result<()> {
+        let (mut skips, mut row, mut cells) = (self.skips.iter().peekable(), 0, Vec::new());
+        let mut write_next = |verdict: Verdict| {
+            self.cells.read(row, &mut cells);
+            row += 1;
+            writer.write_cells(row as u64 - 1, cells.iter().map(String::as_str), verdict)
+        };
+        for (places, answer) in answered.stretches() {
+            for place in places {
+                while skips.next_if_eq(&&place).is_some() {
+                    write_next(Verdict::NONE)?;
+                }
+                write_next(verdict(&answer))?;
+            }
+        }
+        skips.try_for_each(|_| write_next(Verdict::NONE))
+    }
+
+    /// The number in the input of the row at `place`.
+    fn row_at(&self, place: usize) -> usize {
+        place + self.skips.partition_point(|&next| next <= place)
+    }
+
+    fn time_at(&self, place: usize) -> Option<Cow<'_, str>> {
+        self.cell(self.row_at(place), self.time?)
+    }
+
+    fn whereabouts<'a>(&'a self, place: usize, time: Option<&'a str>) -> Whereabouts<'a> {
+        Whereabouts::new(self.keys.at(place), self.row_at(place) as u64, time)
+    }
+}
