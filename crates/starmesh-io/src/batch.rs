@@ -100,17 +100,19 @@ impl Batch {
     /// The first row of each stretch, and its length. The rows of one follow each other without a break, have
     /// one label and one key, and are all usable or all skipped.
     pub fn stretches(&self) -> impl Iterator<Item = (Row<'_>, usize)> {
-        let kind = |index| {
-            let row = self.row(index);
-            (self.entries[index].start.is_some(), row.label(), row.key())
-        };
         let mut next = 0;
         std::iter::from_fn(move || {
-            let first = Some(next).filter(|&first| first < self.len())?;
-            let own = kind(first);
-            let differs = |&index: &usize| self.entries[index].follows_break || kind(index) != own;
-            next = (first + 1..self.len()).find(differs).unwrap_or(self.len());
-            Some((self.row(first), next - first))
+            let first = self.row(Some(next).filter(|&first| first < self.len())?);
+            let (is_usable, label, key) = (first.features().is_some(), first.label(), first.key());
+            let differs = |&index: &usize| {
+                let (row, entry) = (self.row(index), &self.entries[index]);
+                entry.follows_break
+                    || entry.start.is_some() != is_usable
+                    || row.label() != label
+                    || row.key() != key
+            };
+            next = (first.index + 1..self.len()).find(differs).unwrap_or(self.len());
+            Some((first, next - first.index))
         })
     }
 
@@ -138,12 +140,12 @@ impl Batch {
         self.cells.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_cell(&mut self, cell: Cell) {
         self.cells.push(self.texts.store(cell));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end_row(
         &mut self,
         position: Position,
@@ -157,7 +159,7 @@ impl Batch {
         self.entries.push(Entry { position, start, fault, follows_break, decimal, time, time_text, label });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_label(&mut self, index: usize, class: &str) {
         self.entries[index].label = self.texts.store(Cell::Text(class));
     }
@@ -197,7 +199,7 @@ impl<'a> Row<'a> {
     }
 
     /// The class, if the row is labelled.
-    #[inline]
+    #[inline(always)]
     pub fn label(self) -> Option<&'a str> {
         match self.label_as_written() {
             "" => None,
@@ -304,7 +306,7 @@ impl<'a> Row<'a> {
         self.batch.texts.number(self.place(index))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn label_as_written(self) -> &'a str {
         self.batch.texts.get(self.batch.entries[self.index].label)
     }

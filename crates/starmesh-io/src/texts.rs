@@ -35,8 +35,8 @@ impl Texts {
         self.text.len() + size_of_val(&*self.numbers)
     }
 
-    /// No number may be stored once one has been read.
-    #[inline]
+    /// No number may be stored once one has been read. Out of line, the wait for its result costs more than its work.
+    #[inline(always)]
     pub(crate) fn store(&mut self, cell: Cell) -> Place {
         match cell {
             Cell::Number(number) if !number.is_nan() => {
@@ -54,7 +54,7 @@ impl Texts {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, place: Place) -> &str {
         match place {
             Place::Empty => "",
@@ -68,6 +68,7 @@ impl Texts {
         if let Place::Number(index) = place { Some(self.numbers[index]) } else { None }
     }
 
+    #[inline(never)]
     fn spelled(&self, index: usize) -> &str {
         let spell = || {
             let mut page = Strings::default();

@@ -160,14 +160,18 @@ impl Answers {
             run.events.as_ref().map_or(Vec::new(), |before| before.list(run.first_row, &run.verdicts))
         };
         let mut unreported: Vec<_> = self.runs.iter().map(|run| list(run).into_iter().peekable()).collect();
-        (0..self.len()).flat_map(move |index| {
-            let (run, place) = self.places.get(index).copied().unwrap_or((0, index));
-            // An answer can end one event and start another.
-            let due = [(); 2].map(|()| unreported[run].next_if(|(at, _)| *at == place));
-            let run = &self.runs[run];
-            due.into_iter().flatten().filter_map(move |(_, segment)| {
-                Some((index, run.events.as_ref()?.name(&segment, &run.classes, run.unknown())))
-            })
+        let mut due = Vec::new();
+        for (index, &(run, place)) in self.places.iter().enumerate() {
+            while let Some((_, segment)) = unreported[run].next_if(|(at, _)| *at == place) {
+                due.push((index, &self.runs[run], segment));
+            }
+        }
+        // A single run needs no walk through its rows.
+        if let ([run], [rest]) = (&self.runs[..], &mut unreported[..]) {
+            due.extend(rest.map(|(place, segment)| (place, run, segment)));
+        }
+        due.into_iter().filter_map(|(index, run, segment)| {
+            Some((index, run.events.as_ref()?.name(&segment, &run.classes, run.unknown())))
         })
     }
 

@@ -79,7 +79,8 @@ fn no_window_spans_a_gap_a_step_back_or_two_recordings() {
         shell.write(name, log(first_second, "...###.."));
     }
     let unanswered = |files: &str, words| {
-        let outcome = shell.run(&format!("{LEARN} --window 3 {files}"), "").ends(0, words);
+        let outcome =
+            shell.run(&format!("{LEARN} --reviewed ..10:00:05 --window 3 {files}"), "").ends(0, words);
         outcome.column("basis").iter().filter(|&&basis| basis == "none").count()
     };
     assert_eq!(unanswered("0.csv 1.csv", &[]), 0);
@@ -91,7 +92,7 @@ fn no_window_spans_a_gap_a_step_back_or_two_recordings() {
     let twice = shell.run("label --window 3 untimed.csv untimed.csv", "").ok();
     assert_eq!(initials(&twice, "prediction"), "--aa--aa");
 
-    shell.run(&format!("{LEARN} --window 3 --state s 0.csv"), "").ok();
+    shell.run(&format!("{LEARN} --reviewed ..10:00:05 --window 3 --state s 0.csv"), "").ok();
     let resumed = shell.run("label --state s late.csv", "").ends(0, &["gap in time"]);
     assert_eq!(resumed.column("basis")[..2], ["none"; 2]);
 }

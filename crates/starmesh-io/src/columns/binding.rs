@@ -149,35 +149,47 @@ impl Binding {
         if let Some(cells) = record.short.filter(|&cells| cells < self.least_cells) {
             return Err(records::wrong_width(cells, self.names.len(), self.separator));
         }
-        for &Feature { cell, width, ref reading } in &self.features {
-            let start = values.len();
-            let here = |error: Error| error.in_column(&self.names[cell]);
-            match (record.cell(cell), width) {
-                (Cell::Text(text), _) if self.missing_words.iter().any(|word| word == text.trim()) => {
-                    values.resize(start + width, f64::NAN)
+        for index in 0..self.features.len() {
+            let Feature { cell, width, ref reading } = self.features[index];
+            match (record.cell(cell), width, reading) {
+                (Cell::Number(number), 1, Reading::Plain) if number.abs() <= limits::MAGNITUDE => {
+                    values.push(number)
                 }
-                (Cell::Text(text), 1) if matches!(reading, Reading::Plain) => {
-                    values.push(self.numbers.parse(text).map_err(here)?)
-                }
-                (cell, _) if !matches!(reading, Reading::Plain) => {
-                    reading.push(&cell.to_text(), &mut self.numbers, values).map_err(here)?
-                }
-                (Cell::Number(number), 1) => values.push(number),
-                (Cell::Vector(vector), _) if vector.len() == width => values.extend_from_slice(vector),
-                (Cell::Text(""), _) => values.resize(start + width, f64::NAN),
-                (other, _) => {
-                    let found = if let Cell::Vector(vector) = other { vector.len() } else { 1 };
-                    let found = counted(found as u64, "value");
-                    return Err(here(Error::data(format!("it has {found} where earlier rows have {width}"))));
-                }
+                _ => self.push_feature(index, record, values)?,
             }
-            if let Some(value) = values[start..].iter().find(|value| value.abs() > limits::MAGNITUDE) {
-                return Err(here(Error::data(message!(
-                    "{} is beyond the limit of ±{}; mend the cell, scale the column, or --ignore it",
-                    format!("{value:e}"),
-                    format!("{:e}", limits::MAGNITUDE)
-                ))));
+        }
+        Ok(())
+    }
+
+    fn push_feature(&mut self, index: usize, record: &Record, values: &mut Vec<f64>) -> Result<()> {
+        let (Feature { cell, width, reading }, start) = (&self.features[index], values.len());
+        let (cell, width) = (*cell, *width);
+        let here = |error: Error| error.in_column(&self.names[cell]);
+        match (record.cell(cell), width) {
+            (Cell::Text(text), _) if self.missing_words.iter().any(|word| word == text.trim()) => {
+                values.resize(start + width, f64::NAN)
             }
+            (Cell::Text(text), 1) if matches!(reading, Reading::Plain) => {
+                values.push(self.numbers.parse(text).map_err(here)?)
+            }
+            (cell, _) if !matches!(reading, Reading::Plain) => {
+                reading.push(&cell.to_text(), &mut self.numbers, values).map_err(here)?
+            }
+            (Cell::Number(number), 1) => values.push(number),
+            (Cell::Vector(vector), _) if vector.len() == width => values.extend_from_slice(vector),
+            (Cell::Text(""), _) => values.resize(start + width, f64::NAN),
+            (other, _) => {
+                let found = if let Cell::Vector(vector) = other { vector.len() } else { 1 };
+                let found = counted(found as u64, "value");
+                return Err(here(Error::data(format!("it has {found} where earlier rows have {width}"))));
+            }
+        }
+        if let Some(value) = values[start..].iter().find(|value| value.abs() > limits::MAGNITUDE) {
+            return Err(here(Error::data(message!(
+                "{} is beyond the limit of ±{}; mend the cell, scale the column, or --ignore it",
+                format!("{value:e}"),
+                format!("{:e}", limits::MAGNITUDE)
+            ))));
         }
         Ok(())
     }
@@ -185,8 +197,7 @@ impl Binding {
     fn check_passed(&self, record: &Record) -> Result<()> {
         for passed in &self.passed {
             let Some(cell) = passed.cell else { continue };
-            let value = record.cell(cell);
-            let text = if let Cell::Text(text) = value { Some(text.trim()) } else { None };
+            let text = if let Cell::Text(text) = record.cell(cell) { Some(text.trim()) } else { None };
             let fault = match (passed.role, text) {
                 (Role::PresumedText, _)
                     if text.is_none_or(|text| number::is_number(text) && !number::is_missing(text)) =>

@@ -154,8 +154,11 @@ impl RowClock {
     }
 
     /// The time of the next row, and how it is written, unless that is a cell of the row. `text` is scratch.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tell<'a>(&mut self, record: &Record, text: &'a mut String) -> (Option<Time>, Cell<'a>) {
+        if let Source::Column(column) = self.source {
+            return (self.read(record.cell(column)), Cell::Text(""));
+        }
         text.clear();
         let time = self.work_out(record, text);
         match (&self.source, time) {
@@ -166,16 +169,17 @@ impl RowClock {
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn read(&self, cell: Cell) -> Option<Time> {
+        match cell {
+            Cell::Text(text) => Time::recognise(text.trim(), self.order),
+            other => other.number().map(|value| Time { value, clock: Clock::Number }),
+        }
+    }
+
     fn work_out(&mut self, record: &Record, out: &mut String) -> Option<Time> {
         match &mut self.source {
-            Source::Nothing => return None,
-            Source::Column(column) => {
-                return match record.cell(*column) {
-                    Cell::Text(text) => Time::recognise(text.trim(), self.order),
-                    other => other.number().map(|value| Time { value, clock: Clock::Number }),
-                };
-            }
+            Source::Nothing | Source::Column(_) => return None,
             Source::DateAndTime(date, time) => {
                 let [date, time] = [*date, *time].map(|column| record.cell(column).to_text());
                 if !date.is_empty() && !time.is_empty() {

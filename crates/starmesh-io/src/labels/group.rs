@@ -115,6 +115,7 @@ impl Group {
     }
 
     /// Both ends belong to a range. Where several have the row, the one that starts last wins, and a point beats all.
+    #[inline]
     pub(super) fn class_at(&mut self, place: f64) -> &str {
         let range = self.range_at(place);
         let point = if self.points.is_empty() { None } else { self.point_at(place) };
@@ -124,6 +125,7 @@ impl Group {
             .map_or("", |label| &label.class)
     }
 
+    #[inline]
     fn range_at(&mut self, place: f64) -> Option<usize> {
         let has_begun = |label: &Label| label.start <= place;
         let (before, after) = self.ranges.split_at(self.begun);
@@ -144,6 +146,7 @@ impl Group {
         found
     }
 
+    #[inline(never)]
     fn point_at(&mut self, place: f64) -> Option<usize> {
         let (from, to) = self.steps.around(place);
         let near = self.points.partition_point(|point| point.start < from)

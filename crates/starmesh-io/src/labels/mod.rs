@@ -116,7 +116,7 @@ impl Labels {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn place_of(&self, row: Row) -> Result<Option<f64>> {
         Ok(match self.by {
             _ if self.groups.is_empty() => None,
@@ -149,18 +149,24 @@ impl Labels {
     }
 
     /// Each video or sound file counts from 0, and marks that were made on one would fall on the next too.
+    #[inline(always)]
     fn watch_time(&mut self, row: Row, place: f64) {
         let Some(latest) = self.latest else { return };
         let starts_again = latest > 0.0 && place < latest / 2.0 && self.reach_as_far_as(row);
         self.latest = (!starts_again).then_some(place);
         if starts_again {
-            let words = message!(
-                "time starts again at row {}, so its marks label the rows from there on too; if they are of one file, \
-                 give that alone with --state, and the others afterwards without --labels",
-                row.number()
-            );
-            self.notices.push(words.in_file(&self.file));
+            self.tell_of_restart(row);
         }
+    }
+
+    #[cold]
+    fn tell_of_restart(&mut self, row: Row) {
+        let words = message!(
+            "time starts again at row {}, so its marks label the rows from there on too; if they are of one file, \
+             give that alone with --state, and the others afterwards without --labels",
+            row.number()
+        );
+        self.notices.push(words.in_file(&self.file));
     }
 
     /// Notes that `row` goes to its model.

@@ -19,7 +19,9 @@ pub(crate) struct Sound<B> {
     blocks: B,
     header: Header,
     rate: f64,
+    /// The frames of the latest block, the time of each, and how many have been read.
     samples: Vec<f64>,
+    times: Vec<f64>,
     used: usize,
     next: u64,
 }
@@ -34,30 +36,47 @@ impl<B: Blocks + 'static> Sound<B> {
             Header { rate: Some(rate), sound: Some(rate), is_recording: true, ..Header::default() };
         header.push("time", Declared::Aside);
         (1..=channels).for_each(|channel| header.push(format!("channel_{channel}"), Declared::Numeric));
-        Ok(Box::new(Self { blocks, header, rate, samples: Vec::new(), used: 0, next: 0 }))
+        Ok(Box::new(Self { blocks, header, rate, samples: Vec::new(), times: Vec::new(), used: 0, next: 0 }))
+    }
+
+    fn channels(&self) -> usize {
+        self.header.names.len() - 1
+    }
+
+    /// Times are worked out here, in a loop whose divisions can overlap.
+    #[inline(never)]
+    fn next_block(&mut self) -> Result<()> {
+        self.samples.clear();
+        self.times.clear();
+        self.used = 0;
+        self.blocks.next(&mut self.samples)?;
+        let (rows, rate) = (self.next..self.next + (self.samples.len() / self.channels()) as u64, self.rate);
+        self.times.extend(rows.map(|row| time::rounded(row as f64 / rate)));
+        Ok(())
     }
 }
 
-impl<B: Blocks> Reader for Sound<B> {
+impl<B: Blocks + 'static> Reader for Sound<B> {
     fn header(&self) -> &Header {
         &self.header
     }
 
     fn read(&mut self, record: &mut Record, wait: bool) -> Result<Step> {
         record.start(Position::Row(self.next));
-        if self.used == self.samples.len() {
+        if self.used == self.times.len() {
             if !wait {
                 return Ok(Step::Pending);
             }
-            self.samples.clear();
-            self.used = 0;
-            self.blocks.next(&mut self.samples).map_err(|error| error.at(record.position))?;
+            self.next_block().map_err(|error| error.at(record.position))?;
         }
-        let channels = self.header.names.len() - 1;
-        let Some(frame) = self.samples.get(self.used..self.used + channels) else { return Ok(Step::End) };
-        record.push_number(time::rounded(self.next as f64 / self.rate));
-        frame.iter().for_each(|&sample| record.push_number(sample));
-        (self.used, self.next) = (self.used + channels, self.next + 1);
+        let (Some(&time), channels) = (self.times.get(self.used), self.channels()) else {
+            return Ok(Step::End);
+        };
+        record.push_number(time);
+        self.samples[self.used * channels..][..channels]
+            .iter()
+            .for_each(|&sample| record.push_number(sample));
+        (self.used, self.next) = (self.used + 1, self.next + 1);
         Ok(Step::Row)
     }
 

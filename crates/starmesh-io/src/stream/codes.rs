@@ -17,6 +17,10 @@ fn is_usual(value: f64) -> bool {
     value.abs() as u32 % 1000 == 999 && USUAL.contains(&value.abs())
 }
 
+fn has_large(values: &[f64]) -> bool {
+    values.iter().fold(false, |is_large, value| is_large | (value.abs() > -DEEP))
+}
+
 /// The features that `rows` show to go far below 0.
 pub(crate) fn deep_features(layout: &Layout, header: &Header, rows: &[&Record]) -> BTreeSet<usize> {
     let names = Names::new(&header.names);
@@ -51,6 +55,11 @@ impl Codes {
         }
     }
 
+    /// Whether [`Self::screen`] could have anything to do in these values.
+    pub(super) fn may_be_among(&self, values: &[f64]) -> bool {
+        self.given.iter().any(|code| values.contains(code)) || self.knows_usual && has_large(values)
+    }
+
     /// Makes the codes in a row NaN. The first of each kind is returned with its feature, for the user to hear of.
     #[inline]
     pub(super) fn screen(
@@ -62,7 +71,7 @@ impl Codes {
         for code in &self.given {
             row.iter_mut().filter(|value| *value == code).for_each(|value| *value = f64::NAN);
         }
-        if !self.knows_usual || !row.iter().fold(false, |is_large, value| is_large | (value.abs() > -DEEP)) {
+        if !self.knows_usual || !has_large(row) {
             return Vec::new();
         }
         let mut notices = Vec::new();

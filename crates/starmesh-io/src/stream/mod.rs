@@ -270,9 +270,14 @@ impl Stream {
                 .map_err(|error| error.in_file(&batch.origin.name))
                 .inspect_err(|_| batch.clear())?;
         }
+        // Most batches of a single stream have nothing to fill, and only their last row need be remembered.
+        let is_whole = batch.shape.key.is_none()
+            && self.late.is_empty()
+            && gaps::count_missing(&batch.values) == 0
+            && !self.codes.may_be_among(&batch.values);
         let mut outcome = Ok(());
         for index in 0..batch.len() {
-            let Err(fault) = self.admit_row(batch, index) else { continue };
+            let Err(fault) = self.admit_row(batch, index, is_whole) else { continue };
             let fault = batch.row(index).locate(fault);
             if self.bad_rows == BadRows::Stop || fault.is_lasting() {
                 batch.entries.truncate(index);
@@ -287,6 +292,9 @@ impl Stream {
             }
         }
         batch.compact();
+        if is_whole && !batch.values.is_empty() {
+            self.state.last.update("", &batch.values[batch.values.len() - batch.shape.width..]);
+        }
         if let Some(last) = batch.entries.last() {
             self.state.rows += batch.len() as u64;
             (self.state.separator, self.state.decimal) = (batch.origin.separator, last.decimal);
@@ -294,20 +302,23 @@ impl Stream {
         outcome
     }
 
-    fn admit_row(&mut self, batch: &mut Batch, index: usize) -> Result<()> {
+    #[inline(always)]
+    fn admit_row(&mut self, batch: &mut Batch, index: usize, is_whole: bool) -> Result<()> {
         let labelled = self.resolve_label(batch, index);
         if let Some(fault) = batch.entries[index].fault.take() {
             return Err(fault);
         }
         labelled?;
-        // Lifting the values out lets them be changed while the row's text is borrowed.
-        let mut values = std::mem::take(&mut batch.values);
-        let start = batch.entries[index].start.unwrap_or_default();
-        let complete = self.fill_gaps(batch.row(index), &mut values[start..start + batch.shape.width]);
-        batch.values = values;
-        if !complete? {
-            batch.entries[index].start = None;
-            return Ok(());
+        if !is_whole {
+            // Lifting the values out lets them be changed while the row's text is borrowed.
+            let mut values = std::mem::take(&mut batch.values);
+            let start = batch.entries[index].start.unwrap_or_default();
+            let is_usable = self.fill_gaps(batch.row(index), &mut values[start..start + batch.shape.width]);
+            batch.values = values;
+            if !is_usable? {
+                batch.entries[index].start = None;
+                return Ok(());
+            }
         }
         batch.entries[index].follows_break = self.timeline.advance(
             &mut self.state.paces,
@@ -348,6 +359,7 @@ impl Stream {
     }
 
     /// Says whether the row can be answered.
+    #[inline(never)]
     fn fill_gaps(&mut self, row: crate::Row, features: &mut [f64]) -> Result<bool> {
         let key = row.key().unwrap_or("");
         let Checkpoint { layout, last, later, .. } = &mut self.state;
@@ -376,6 +388,7 @@ impl Stream {
     }
 
     /// Counts a row's `missing` values by their fate, and says whether it can be answered.
+    #[cold]
     fn note_missing(&mut self, row: crate::Row, features: &[f64], missing: u64) -> Result<bool> {
         let fault =
             |index, message: Message| Error::data(message).in_column(self.state.layout.feature_column(index));

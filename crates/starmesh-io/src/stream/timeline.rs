@@ -150,8 +150,13 @@ impl Timeline {
         };
         // Rows that share a coarse timestamp say nothing of the pace.
         if step > 0.0 {
-            pace.steps = pace.steps.saturating_add(1).min(MEMORY);
-            pace.usual_step += (step.min(longest) - pace.usual_step) / f64::from(pace.steps);
+            let change = step.min(longest) - pace.usual_step;
+            if pace.steps < MEMORY {
+                pace.steps += 1;
+                pace.usual_step += change / f64::from(pace.steps);
+            } else {
+                pace.usual_step += change / f64::from(MEMORY);
+            }
         }
         if step > longest && self.gaps.add() {
             let message =

@@ -127,7 +127,13 @@ impl Time {
 /// To the microsecond, so that a time that was worked out equals one that was read.
 #[inline]
 pub(crate) fn rounded(seconds: f64) -> f64 {
-    (seconds * 1e6).round() / 1e6
+    let micros = seconds * 1e6;
+    // This equals `round`, which on plain x86-64 is a call to a library.
+    let whole = match micros > 0.0 && micros < 1e15 {
+        true => (micros + 0.5_f64.next_down()) as i64 as f64,
+        false => micros.round(),
+    };
+    whole / 1e6
 }
 
 fn dated(text: &str, order: Option<DateOrder>) -> Option<(Clock, i64)> {
