@@ -19,15 +19,7 @@ impl Decoder {
     ///
     /// An error comes only after all the rows before it, and ends the stream.
     pub fn read(&mut self, batch: &mut Batch) -> Result<bool> {
-        batch.clear();
-        while self.stream.is_open() {
-            let outcome = self.parser.fill(batch);
-            self.stream.take(batch, outcome);
-            if !batch.is_empty() {
-                return Ok(true);
-            }
-        }
-        self.stream.close().map(|()| false)
+        self.stream.read(&mut self.parser, batch)
     }
 
     /// The columns, the rate and the checkpoint.
@@ -38,9 +30,5 @@ impl Decoder {
     /// The same, to take its notices.
     pub fn stream_mut(&mut self) -> &mut Stream {
         &mut self.stream
-    }
-
-    pub(crate) fn into_halves(self) -> (Parser, Stream) {
-        (self.parser, self.stream)
     }
 }

@@ -1,7 +1,7 @@
 //! Streaming readers and writers for starmesh.
 //!
 //! A [`Decoder`] turns files, bytes or a pipe, in any [`Format`], into [`Batch`]es of numeric rows, in fixed
-//! memory. A [`Source`] does the same on a thread of its own. An [`AnswerWriter`] writes one record for each row.
+//! memory. A [`Source`] can do so on a thread of its own. An [`AnswerWriter`] writes one record for each row.
 //!
 //! ```
 //! use starmesh_io::{Batch, Input, Options, Source};

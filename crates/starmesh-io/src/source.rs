@@ -1,11 +1,11 @@
-//! A decoder whose parser runs ahead on a thread of its own.
+//! A decoder whose parser can run ahead on a thread of its own.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use crate::message::Message;
 use crate::parser::Parser;
-use crate::{Batch, Checkpoint, Decoder, Error, Input, Options, Result, Stream};
+use crate::{Batch, Checkpoint, Error, Input, Options, Result, Stream};
 
 /// The outcome of [`Source::poll`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,23 +18,29 @@ pub enum Poll {
     End,
 }
 
-/// A [`Decoder`] that parses a batch or two ahead, so that the caller need never block on a silent pipe.
+/// A [`Decoder`](crate::Decoder) that can be polled, so that the caller need never block on a silent pipe.
+///
+/// From the first poll on, it parses a batch or two ahead, on a thread of its own. Until then it has none, since
+/// for a caller that only gathers narrow rows, handing them from core to core costs more than parsing them.
 pub struct Source {
-    parsed: Receiver<(Batch, Result<bool>)>,
-    spare: Sender<Batch>,
+    /// Until it has moved to its thread.
+    parser: Option<Parser>,
+    ahead: Option<Channels>,
     stream: Stream,
 }
 
 impl Source {
-    /// See [`Decoder::open`].
+    /// See [`Decoder::open`](crate::Decoder::open).
     pub fn open(inputs: Vec<Input>, options: &Options, earlier: Option<Checkpoint>) -> Result<Self> {
-        let (parser, stream) = Decoder::open(inputs, options, earlier)?.into_halves();
-        let (parsed, spare) = read_ahead(parser)?;
-        Ok(Self { parsed, spare, stream })
+        let (stream, parser) = Stream::open(inputs, options, earlier)?;
+        Ok(Self { parser: Some(parser), ahead: None, stream })
     }
 
-    /// See [`Decoder::read`].
+    /// See [`Decoder::read`](crate::Decoder::read).
     pub fn read(&mut self, batch: &mut Batch) -> Result<bool> {
+        if let Some(parser) = &mut self.parser {
+            return self.stream.read(parser, batch);
+        }
         loop {
             match self.poll(batch, Duration::from_secs(3600))? {
                 Poll::Waiting => {}
@@ -46,15 +52,18 @@ impl Source {
     /// Like [`Self::read`], but waits no longer than `patience`.
     pub fn poll(&mut self, batch: &mut Batch, patience: Duration) -> Result<Poll> {
         batch.clear();
-        while self.stream.is_open() {
-            let (next, outcome) = match self.parsed.recv_timeout(patience) {
+        if let Some(parser) = self.parser.take_if(|_| self.stream.is_open()) {
+            self.ahead = Some(read_ahead(parser)?);
+        }
+        while let Some((parsed, spare)) = self.ahead.as_ref().filter(|_| self.stream.is_open()) {
+            let (next, outcome) = match parsed.recv_timeout(patience) {
                 Ok(message) => message,
                 Err(RecvTimeoutError::Timeout) => return Ok(Poll::Waiting),
                 Err(RecvTimeoutError::Disconnected) => {
                     (Batch::default(), Err(Error::data("the reader failed")))
                 }
             };
-            _ = self.spare.send(std::mem::replace(batch, next));
+            _ = spare.send(std::mem::replace(batch, next));
             self.stream.take(batch, outcome);
             if !batch.is_empty() {
                 return Ok(Poll::Rows);

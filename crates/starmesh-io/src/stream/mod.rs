@@ -217,6 +217,19 @@ impl Stream {
         self.ending.is_none()
     }
 
+    /// Has the parser fill `batch` on this thread, and says whether the stream had more rows.
+    pub(crate) fn read(&mut self, parser: &mut Parser, batch: &mut Batch) -> Result<bool> {
+        batch.clear();
+        while self.is_open() {
+            let outcome = parser.fill(batch);
+            self.take(batch, outcome);
+            if !batch.is_empty() {
+                return Ok(true);
+            }
+        }
+        self.close().map(|()| false)
+    }
+
     /// Takes in a batch from the parser, which says in `outcome` whether more may follow.
     pub(crate) fn take(&mut self, batch: &mut Batch, outcome: Result<bool>) {
         self.notices.append(&mut batch.notices);
