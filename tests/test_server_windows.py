@@ -68,3 +68,12 @@ def test_a_stream_is_frozen_and_thawed(server):
     server.create(freeze=False)
     server.send(later)
     assert scores() != before
+
+
+def test_a_found_window_has_missing_values_masked_even_across_a_kill(server):
+    rows = [row | {"heat": None} if number % 7 == 3 else row for number, row in enumerate(recording(0, 9, 0))]
+    server.create(input={"ranges": True}, window="auto")
+    assert "masked" in server.call("POST", f"{S}/rows", json=rows[:250])["notices"][-1]
+    server.kill()
+    server.start()
+    assert server.send(rows[250:]) == label(rows, "--ranges")[250:]
