@@ -86,7 +86,7 @@ impl Batch {
 impl Batch {
     /// What the codes of [`basis`](Self::basis) stand for.
     #[classattr]
-    const BASES: [&'static str; 4] = ["given", "graph", "nearest", "none"];
+    const BASES: [&'static str; 5] = ["given", "graph", "nearest", "none", "blend"];
 
     fn __len__(&self) -> usize {
         self.answered.len()
@@ -114,6 +114,7 @@ impl Batch {
             Basis::Given => 0,
             Basis::Graph => 1,
             Basis::Nearest => 2,
+            Basis::Blend => 4,
             _ => 3,
         })
     }

@@ -14,7 +14,7 @@ from starmesh._classes import Classes
 from starmesh._frames import Frame
 from starmesh._inputs import Coded
 
-Basis = Literal["given", "graph", "nearest", "none"]
+Basis = Literal["given", "graph", "nearest", "blend", "none"]
 
 
 @dataclass(slots=True)
@@ -158,7 +158,7 @@ class Answers:
 
     @cached_property
     def basis(self) -> NDArray[np.object_]:
-        """For each row "given", "graph", "nearest" or "none"."""
+        """For each row "given", "graph", "nearest", "blend" or "none"."""
         return np.array(_core.Batch.BASES, object).take(self._batch.basis())
 
     @cached_property

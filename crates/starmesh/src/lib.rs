@@ -18,21 +18,29 @@
 //! # Ok::<(), starmesh::Error>(())
 //! ```
 
+mod ablation;
 mod answer;
 mod classes;
 mod config;
+mod decode;
+mod engine;
 mod error;
 pub mod eval;
+mod evidence;
 mod features;
 mod fleet;
+mod frames;
 pub mod graph;
 mod kernel;
+mod labels;
 mod learner;
 mod ledger;
 pub mod limits;
+mod matrix;
 mod medium;
 mod missing;
 mod model;
+mod novelty;
 mod pipeline;
 mod propagate;
 mod regrouping;
@@ -45,9 +53,9 @@ mod warning;
 pub use answer::{Answer, Answers};
 pub use classes::same_class;
 pub use config::{Config, Join, Method, OptionInfo, OptionKind, Options, ReadOut, WindowFeatures};
+pub use engine::Choice;
 pub use error::{Error, Result, SnapshotError};
 pub use fleet::Fleet;
-pub use learner::recording::Choice;
 pub use learner::{Basis, Reason, Shift};
 pub use ledger::Label;
 pub use model::Model;

@@ -8,7 +8,7 @@ use crate::snapshot::Stored;
 use crate::{Error, Result};
 
 /// What the input says of its rows, beside their values.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Medium {
     /// One for each column, or none.
     pub(crate) names: Arc<[String]>,

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::kernel::{spread, vectorised};
 use crate::limits::MAX_VALUE;
+use crate::matrix::evenly;
 use crate::{Error, Result};
 
 /// The type of a row's values: `f64` or `f32`.
@@ -145,6 +146,18 @@ impl<'a> Rows<'a> {
             None => Ok(()),
         }
     }
+}
+
+/// Up to `most` rows spread evenly through the runs, each as its run and its place there.
+pub(crate) fn rows_at<'a>(runs: &[Rows<'a>], most: usize) -> impl Iterator<Item = (Rows<'a>, usize)> {
+    let (mut run, mut before) = (0, 0);
+    evenly(runs.iter().map(|run| run.len).sum(), most).map(move |row| {
+        while row >= before + runs[run].len {
+            before += runs[run].len;
+            run += 1;
+        }
+        (runs[run], row - before)
+    })
 }
 
 fn first_fault<T: Copy + Sync + Into<f64>>(

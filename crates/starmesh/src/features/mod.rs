@@ -4,7 +4,6 @@
 //! the factors change, the learner's stored points are changed with them, and early labels stay valid.
 
 mod bands;
-pub(crate) mod rolling;
 mod scale;
 mod shingle;
 mod spread;

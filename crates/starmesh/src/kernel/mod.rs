@@ -30,7 +30,7 @@ pub(crate) use columns::Columns;
 pub(crate) use distance::{pairwise, pairwise_fetching};
 pub(crate) use exp::similarities;
 pub(crate) use one_to_many::{one_to_many, one_to_some, products};
-pub(crate) use plain::{dot, ln};
+pub(crate) use plain::{dot, exp, ln};
 pub(crate) use point_set::PointSet;
 pub(crate) use product::Panels;
 pub(crate) use sixteen::{LANES, Lanes, Sixteen, with_sixteen};

@@ -11,6 +11,18 @@ pub(crate) fn ln(value: f32) -> f32 {
     exponent as f32 * std::f32::consts::LN_2 + ratio * (2.0 + square * (2.0 / 3.0 + square * 0.4))
 }
 
+/// The exponential, to within a share of 1e-5. It is held between e^-60 and e^60.
+#[inline(always)]
+pub(crate) fn exp(value: f32) -> f32 {
+    // Adding this leaves the nearest whole number in the lowest bits.
+    const ROUNDING: f32 = (3 << 22) as f32;
+    let twos = value.clamp(-60.0, 60.0) * std::f32::consts::LOG2_E;
+    let whole = twos + ROUNDING;
+    let rest = (twos - (whole - ROUNDING)) * std::f32::consts::LN_2;
+    let series = 1.0 + rest * (1.0 + rest * (0.5 + rest * (1.0 / 6.0 + rest * (1.0 / 24.0 + rest / 120.0))));
+    f32::from_bits(series.to_bits().wrapping_add(whole.to_bits() << 23))
+}
+
 /// The dot product, over the shorter of the two.
 #[inline(always)]
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -30,6 +42,13 @@ mod tests {
         for step in -3000..3000 {
             let value = (step as f32 / 100.0).exp();
             assert!((super::ln(value) - value.ln()).abs() < 1e-5, "{value}");
+        }
+    }
+
+    #[test]
+    fn the_exponential_is_close_at_every_size() {
+        for value in (-3000..3000).map(|step| step as f32 / 50.0) {
+            assert!((super::exp(value) / value.exp() - 1.0).abs() < 1e-5, "{value}");
         }
     }
 }

@@ -29,6 +29,19 @@ impl<T: Float> Panels<T> {
         Self::from_fn(table.len() / columns, columns, |row, column| table[row * columns + column])
     }
 
+    /// For the transpose of a table that has a row at least.
+    pub(crate) fn of_columns(table: &[T], width: usize) -> Self {
+        let columns = table.len() / width;
+        let mut values = aligned_zeros(width.next_multiple_of(Self::WIDTH) * columns);
+        for (first, panel) in (0..).step_by(Self::WIDTH).zip(values.chunks_exact_mut(Self::WIDTH * columns)) {
+            let len = Self::WIDTH.min(width - first);
+            for (slots, row) in panel.chunks_exact_mut(Self::WIDTH).zip(table.chunks_exact(width)) {
+                slots[..len].copy_from_slice(&row[first..first + len]);
+            }
+        }
+        Self { values, rows: width, columns }
+    }
+
     pub(crate) fn from_fn(rows: usize, columns: usize, value: impl Fn(usize, usize) -> T) -> Self {
         let mut values = aligned_zeros(rows.next_multiple_of(Self::WIDTH) * columns);
         for (first, panel) in (0..).step_by(Self::WIDTH).zip(values.chunks_exact_mut(Self::WIDTH * columns)) {

@@ -7,7 +7,6 @@ mod origin;
 mod papers;
 mod points;
 mod reasons;
-pub(crate) mod recording;
 mod stretches;
 mod verdicts;
 

@@ -19,16 +19,19 @@ pub enum Basis {
     Nearest,
     /// Nothing can be said yet.
     None,
+    /// The engine of `window=auto` blended its sources of evidence, and decoded them through time.
+    Blend,
 }
 
 impl Basis {
-    /// `given`, `graph`, `nearest` or `none`.
+    /// `given`, `graph`, `nearest`, `blend` or `none`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Given => "given",
             Self::Graph => "graph",
             Self::Nearest => "nearest",
             Self::None => "none",
+            Self::Blend => "blend",
         }
     }
 }

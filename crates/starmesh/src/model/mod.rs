@@ -142,6 +142,7 @@ impl Model {
         self.check_width(names.len())?;
         self.fix_width(names.len());
         self.medium.names = names.into();
+        self.input_changed();
         Ok(())
     }
 
@@ -155,6 +156,7 @@ impl Model {
     pub fn set_sound_rate(&mut self, rate: f64) -> Result<()> {
         check_sound_rate(rate)?;
         self.medium.sound = Some(rate);
+        self.input_changed();
         Ok(())
     }
 
@@ -171,6 +173,7 @@ impl Model {
     pub fn set_background(&mut self, class: &str) -> Result<()> {
         self.classes.check_background(class, &self.config)?;
         self.classes.set_background(class);
+        self.input_changed();
         Ok(())
     }
 
@@ -223,7 +226,7 @@ impl Model {
     /// The first finished range that has too few rows to teach much.
     fn short_mark(&self) -> Option<Warning> {
         let pipeline = self.pipeline.as_ref()?;
-        let (wanted, open) = (pipeline.shortest_useful_mark(), pipeline.open_range().map(|tag| tag.id));
+        let (wanted, open) = (pipeline.point_span(), pipeline.open_range().map(|tag| tag.id));
         let mut finished = self.labels().filter(|label| label.is_range && Some(label.id) != open);
         let Label { first, last, class, .. } =
             finished.find(|label| label.last - label.first + 1 < wanted as u64)?;
@@ -250,6 +253,13 @@ impl Model {
         };
         let (threads, row) = (self.threads, self.rows);
         let (classes, background) = (classes.len(), classes.background());
-        action(&mut **pipeline, &mut Call { config, medium, threads, row, classes, background, learned });
+        let call = &mut Call { config, medium, threads, row, classes, background, learned };
+        pipeline.describe_input(call);
+        action(&mut **pipeline, call);
+    }
+
+    /// Lets the pipeline see a change of the medium or the background.
+    fn input_changed(&mut self) {
+        self.with_pipeline(|_, _| ());
     }
 }

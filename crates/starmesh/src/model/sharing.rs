@@ -34,6 +34,7 @@ impl Model {
 
     pub(crate) fn take_medium(&mut self, template: &Self) {
         self.medium.clone_from(&template.medium);
+        self.input_changed();
     }
 
     pub(crate) fn class_list(&self) -> &Classes {

@@ -20,7 +20,6 @@ use crate::{Choice, Config, Result, SnapshotError, Warning};
 /// What a pipeline needs from its model.
 pub(crate) struct Call<'a> {
     pub(crate) config: &'a Config,
-    #[expect(dead_code)]
     pub(crate) medium: &'a Medium,
     pub(crate) threads: usize,
     /// The number of the call's first row, or of the next row if it brings none.
@@ -28,7 +27,6 @@ pub(crate) struct Call<'a> {
     /// How many classes are known.
     pub(crate) classes: usize,
     /// The class of most unmarked rows, which may have no mark.
-    #[expect(dead_code)]
     pub(crate) background: Option<usize>,
     /// Takes the id and the points of each of this stream's labels, as soon as it has been learned.
     pub(crate) learned: &'a mut dyn FnMut(u64, Lesson, Option<&Scale>),
@@ -61,10 +59,8 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// How many rows each of those points covers.
     fn point_span(&self) -> usize;
 
-    /// The fewest rows from which a range teaches well.
-    fn shortest_useful_mark(&self) -> usize {
-        self.point_span()
-    }
+    /// Takes note of the call's medium and background, which may have changed.
+    fn describe_input(&mut self, _call: &Call<'_>) {}
 
     /// How it reads its rows, if it chose that itself.
     fn choice(&self) -> Option<Choice> {

@@ -41,7 +41,6 @@ trait Labeller {
 /// What a [`Labeller`] is asked for, and what it has to say beside its answers.
 struct Job<'a> {
     config: &'a Config,
-    #[expect(dead_code)]
     medium: &'a Medium,
     neighbours: usize,
     solver: Solver,
@@ -51,7 +50,6 @@ struct Job<'a> {
     /// The classes of the whole table, of which a group may have only some.
     classes: usize,
     /// The class of most unmarked rows, which may have no mark.
-    #[expect(dead_code)]
     background: Option<usize>,
     threads: usize,
     /// Takes the share of this group that is done, from 0 to 1.

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::series::{Mark, Series};
+use super::series::Series;
 use crate::features::Features;
 use crate::graph::squared_distance;
+use crate::labels::Mark;
 use crate::learner::Verdicts;
 use crate::pipeline::spread_through;
 use crate::rows::{Rows, Values};

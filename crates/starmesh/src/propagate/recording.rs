@@ -1,43 +1,53 @@
 //! Labels a group of series as one recording, with `window=auto`.
 
 use super::knn::NearestNeighbours;
-use super::series::{Mark, Series};
+use super::series::Series;
 use super::{Job, Labeller};
 use crate::Result;
-use crate::features::rolling::is_orderless;
+use crate::engine::{self, Choice, Material};
+use crate::frames::is_orderless;
+use crate::labels::{Census, Passage};
 use crate::learner::Stretches;
-use crate::learner::recording::mark::Excerpt;
-use crate::learner::recording::{Choice, Hindsight, Material};
-use crate::ledger::Lesson;
 use crate::rows::Rows;
-
-/// The most marks of one class that teach. Every mark still fixes its own rows.
-const MARKS_A_CLASS: usize = 128;
 
 pub(super) struct Recording;
 
 impl Labeller for Recording {
-    fn label(&self, group: &[Series<'_>], job: &mut Job<'_>) -> Result<Vec<Stretches>> {
+    fn label<'a>(&self, group: &[Series<'a>], job: &mut Job<'_>) -> Result<Vec<Stretches>> {
         if group.iter().all(|series| series.marks.is_empty()) {
             return Ok(group.iter().map(|series| Stretches::unanswered(series.rows.len)).collect());
-        } else if is_table(group, job.classes) {
+        } else if job.background.is_none() && job.medium.sound.is_none() && is_table(group, job.classes) {
             job.choice.get_or_insert(Choice::Table);
             return NearestNeighbours.label(group, job);
         }
-        let lessons = lessons(group, job.classes);
-        let studied = if job.config.freeze() { &[] } else { group };
-        let (marks, runs) =
-            (Vec::from_iter(&lessons), Vec::from_iter(studied.iter().map(|series| series.rows)));
-        let model = Hindsight::new(
-            Material { marks: &marks, runs: &runs, classes: job.classes, config: job.config },
+        let whole = |(series, Series { rows, marks }): (usize, &Series<'a>)| Passage {
+            series,
+            first: 0,
+            rows: *rows,
+            marks: marks.clone(),
+        };
+        let (all, mut census) =
+            (Vec::from_iter(group.iter().enumerate().map(whole)), Census::new(job.classes, job.background));
+        group.iter().for_each(|series| census.add(&series.marks));
+        let marked: Vec<_> = all.iter().filter(|_| job.config.freeze()).flat_map(marked_parts).collect();
+        let passages = if job.config.freeze() { &marked } else { &all };
+        let Job { config, medium, progress, .. } = *job;
+        let (answers, choice) = engine::label(
+            Material { passages, census: &census, medium, config, progress },
+            &all,
             job.threads,
         );
-        job.choice.get_or_insert_with(|| model.choice());
-        let label = |series: &Series<'_>| {
-            model.label(series.rows, series.marks.iter().map(|mark| (mark.rows.clone(), mark.class)))
-        };
-        Ok(group.iter().map(label).collect())
+        job.choice.get_or_insert(choice);
+        Ok(answers)
     }
+}
+
+/// Each run of marks that touch, with a little on either side.
+fn marked_parts<'a>(series: &Passage<'a>) -> impl Iterator<Item = Passage<'a>> {
+    series.marks.chunk_by(|a, b| a.rows.end == b.rows.start).map(|run| {
+        let (first, last) = (&run[0].rows, &run[run.len() - 1].rows);
+        series.part(first.start.saturating_sub(first.len() / 2 + 32)..last.end + last.len() / 2)
+    })
 }
 
 fn is_table(group: &[Series<'_>], classes: usize) -> bool {
@@ -53,20 +63,4 @@ fn is_table(group: &[Series<'_>], classes: usize) -> bool {
     }
     unlabelled.retain(|run| run.len > 0);
     !unlabelled.is_empty() && is_orderless(&unlabelled, &marked, classes)
-}
-
-fn lessons(group: &[Series<'_>], classes: usize) -> Vec<Lesson> {
-    let marks = || group.iter().flat_map(|series| series.marks.iter().map(|mark| (series.rows, mark)));
-    let (mut counts, mut seen) = (vec![0usize; classes], vec![0usize; classes]);
-    marks().for_each(|(_, mark)| counts[mark.class] += 1);
-    let is_taken = |(_, mark): &(Rows<'_>, &Mark)| {
-        seen[mark.class] += 1;
-        (seen[mark.class] - 1).is_multiple_of(counts[mark.class].div_ceil(MARKS_A_CLASS))
-    };
-    let lesson = |(rows, mark): (Rows<'_>, &Mark)| {
-        let mut excerpt = Excerpt::new(mark.rows.start as u64, rows.slice(0..mark.rows.start));
-        excerpt.extend(rows.slice(mark.rows.clone()));
-        excerpt.lesson(mark.class, rows.width)
-    };
-    marks().filter(is_taken).map(lesson).collect()
 }

@@ -1,16 +1,8 @@
 //! An unbroken run of one stream's rows, with its marks.
 
-use std::ops::Range;
-
+use crate::labels::Mark;
 use crate::learner::Stretches;
 use crate::rows::Rows;
-
-/// Consecutive rows with one label.
-#[derive(Clone, Debug)]
-pub(super) struct Mark {
-    pub(super) rows: Range<usize>,
-    pub(super) class: usize,
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct Series<'a> {

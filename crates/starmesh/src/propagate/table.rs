@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::series::{Mark, Series};
+use super::series::Series;
 use crate::classes::Classes;
+use crate::labels::Mark;
 use crate::learner::Stretches;
 use crate::rows::Rows;
 

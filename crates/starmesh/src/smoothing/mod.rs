@@ -1,12 +1,10 @@
 //! The last stage: unknown rows, abstention, a held class, and events.
 
-mod chain;
 mod events;
 mod hindsight;
 mod hold;
 mod unknown;
 
-pub(crate) use chain::{Chain, likeliest};
 pub use events::Event;
 pub(crate) use events::{Events, Segment};
 pub(crate) use hindsight::settle;

@@ -1,42 +1,58 @@
 //! The marks that a recording's model keeps.
 
+use std::ops::Range;
+
+use super::excerpt;
+use crate::labels::Mark;
 use crate::ledger::Lesson;
 use crate::regrouping::Places;
 
-/// Past either budget, the class with the most marks loses its oldest.
-pub(super) const MOST_MARKS: usize = 2048;
+/// Past the budget of bytes, the longest marks are shortened, down to this many rows. Only when that is
+/// not enough, or past the budget of marks, does the class with the most lose its oldest.
+const FEWEST_ROWS: usize = 16;
+pub(super) const MOST_MARKS: usize = 16_384;
 pub(super) const MOST_BYTES: usize = 16_000_000;
 /// With more marks than this, the model is fitted again only once they have grown by an eighth.
 const PROMPT_MARKS: usize = 32;
 
 #[derive(Clone, Debug)]
-pub(super) struct Mark {
+pub(super) struct Kept {
     pub(super) lesson: Lesson,
     /// The clock after its last row, if it is of this stream.
     pub(super) end: Option<u64>,
 }
 
+impl Kept {
+    /// The clocks of its rows, if it is of this stream.
+    pub(super) fn clocks(&self) -> Option<Range<u64>> {
+        self.end.map(|end| end.saturating_sub(excerpt::length(&self.lesson) as u64)..end)
+    }
+
+    /// With its rows' numbers, moved up by `offset`.
+    pub(super) fn numbered(&self, offset: usize) -> Mark {
+        let first = self.lesson.rows[0] as usize + offset;
+        Mark { rows: first..first + excerpt::length(&self.lesson), class: self.lesson.class }
+    }
+}
+
 /// Oldest first.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Marks {
-    pub(super) all: Vec<Mark>,
+    pub(super) all: Vec<Kept>,
     /// How many of them the fit is made from.
     pub(super) fitted: usize,
 }
 
 impl Marks {
     /// Adds a mark, and says whether the model should be fitted again now.
-    pub(super) fn add(&mut self, mark: Mark) -> bool {
+    pub(super) fn add(&mut self, mark: Kept) -> bool {
         let is_new_class = self.all[..self.fitted].iter().all(|old| old.lesson.class != mark.lesson.class);
         self.all.push(mark);
         is_new_class || self.all.len() <= PROMPT_MARKS || 8 * (self.all.len() - self.fitted) > self.fitted
     }
 
     pub(super) fn remove(&mut self, lesson: &Lesson) {
-        let is_it = |Mark { lesson: own, .. }: &Mark| {
-            own.class == lesson.class && own.rows == lesson.rows && own.values == lesson.values
-        };
-        if let Some(at) = self.all.iter().rposition(is_it) {
+        if let Some(at) = self.all.iter().rposition(|mark| excerpt::are_one(&mark.lesson, lesson)) {
             self.all.remove(at);
         }
     }
@@ -49,16 +65,25 @@ impl Marks {
     /// Keeps to the budgets, and lets the next fit use every mark that is left.
     pub(super) fn settle(&mut self, classes: usize) {
         let (mut counts, mut bytes) = (vec![0; classes], 0);
-        for Mark { lesson, .. } in &self.all {
+        for Kept { lesson, .. } in &self.all {
             counts[lesson.class] += 1;
             bytes += lesson.bytes();
+        }
+        let mut rows = self.lessons().map(|lesson| lesson.rows.len()).max().unwrap_or(0);
+        while bytes > MOST_BYTES && rows > FEWEST_ROWS {
+            rows = (rows * 3 / 4).max(FEWEST_ROWS);
+            for Kept { lesson, .. } in self.all.iter_mut().filter(|mark| mark.lesson.rows.len() > rows) {
+                let short = excerpt::shortened(lesson, rows);
+                bytes -= lesson.bytes() - short.bytes();
+                *lesson = short;
+            }
         }
         while self.all.len() > MOST_MARKS || bytes > MOST_BYTES {
             let most = counts.iter().copied().max().filter(|&most| most > 1);
             let Some(at) = self.all.iter().position(|mark| Some(counts[mark.lesson.class]) == most) else {
                 break;
             };
-            let Mark { lesson, .. } = self.all.remove(at);
+            let Kept { lesson, .. } = self.all.remove(at);
             counts[lesson.class] -= 1;
             bytes -= lesson.bytes();
         }
@@ -67,5 +92,25 @@ impl Marks {
 
     pub(super) fn lessons(&self) -> impl Iterator<Item = &Lesson> {
         self.all.iter().map(|mark| &mark.lesson)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn past_the_budget_every_mark_is_kept_at_its_length_and_can_be_taken_back() {
+        let lesson = |mark: u64| {
+            let rows = (5000 * mark..5000 * mark + 4000).map(|row| (row, [row as f64, f64::NAN]));
+            Lesson::of_points(mark as usize % 2, rows)
+        };
+        let mut marks = Marks::default();
+        (0..400).for_each(|mark| _ = marks.add(Kept { lesson: lesson(mark), end: None }));
+        marks.settle(2);
+        assert!(marks.lessons().map(Lesson::bytes).sum::<usize>() <= MOST_BYTES);
+        assert_eq!(Vec::from_iter(marks.lessons().map(excerpt::length)), [4000; 400]);
+        marks.remove(&lesson(0));
+        assert_eq!((marks.all.len(), marks.all[0].lesson.rows[0]), (399, 5000));
     }
 }

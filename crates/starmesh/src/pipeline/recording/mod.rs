@@ -4,7 +4,9 @@
 //! and the tracker are caches, made from those when first needed, so a restored model equals an unbroken one.
 
 mod asking;
+mod excerpt;
 mod marks;
+mod passages;
 mod review;
 mod stored;
 mod table;
@@ -14,17 +16,18 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use super::{Call, Pipeline, Tag};
+use crate::engine::{Choice, Engine, Tracker};
 use crate::learner::Verdicts;
-use crate::learner::recording::mark::{self, Excerpt};
-use crate::learner::recording::{Choice, Fit, SHORTEST_RANGE, Tracker};
 use crate::ledger::Lesson;
 use crate::limits::{LEDGER_RANGE_BYTES, LEDGER_ROW_BYTES};
+use crate::medium::Medium;
 use crate::regrouping::Places;
 use crate::rows::Rows;
 use crate::snapshot::Sections;
 use crate::{Config, Error, Result, SnapshotError, Warning};
 use asking::Asker;
-use marks::{Mark, Marks};
+use excerpt::Excerpt;
+use marks::{Kept, Marks};
 use review::Calendar;
 use table::Table;
 use tape::Tape;
@@ -32,11 +35,17 @@ use tape::Tape;
 /// The values on a tape, unless that makes fewer rows than this.
 const TAPE_VALUES: usize = 1 << 17;
 const FEWEST_TAPE_ROWS: usize = 1024;
+/// An open range with fewer rows is not yet shared with other streams.
+const SHORTEST_SHARED: u64 = 16;
+/// The rows kept before a mark that starts where the last ended, and so can be joined to it.
+const SEAM: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Recording {
     /// For the fit, which is made when it is first needed.
     config: Arc<Config>,
+    medium: Medium,
+    background: Option<usize>,
     columns: usize,
     marks: Marks,
     open: Option<(Tag, Excerpt)>,
@@ -49,7 +58,7 @@ pub(super) struct Recording {
     asker: Asker,
     /// It answers instead, while the rows show no order.
     table: Option<Table>,
-    fit: Arc<OnceLock<Option<Arc<Fit>>>>,
+    fit: Arc<OnceLock<Option<Arc<Engine>>>>,
     tracker: OnceLock<Option<Tracker>>,
 }
 
@@ -62,12 +71,12 @@ fn kept_rows(config: &Config, columns: usize) -> usize {
 }
 
 pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f64 {
-    /// The lens, the metric and the exemplars.
-    const FIT_BYTES: f64 = 2e6;
+    /// The trees and the other sources, and the history of the contexts.
+    const FIT_BYTES: f64 = 8e6;
     let row = 8.0 * (columns as f64 + 1.0);
     let tapes = 2.5 * row * (kept_rows(config, columns) + studied_rows(columns)) as f64;
     // Each class keeps one mark whatever the budget, and an eighth more may wait for the next fit.
-    let mark = |class: usize| row * mark::most_rows(columns, class) as f64;
+    let mark = |class: usize| row * excerpt::most_rows(columns, class) as f64;
     let marks = 1.25 * marks::MOST_BYTES as f64 + (0..classes).map(mark).sum::<f64>() + 34.0 * mark(0);
     let ledger = (LEDGER_RANGE_BYTES + LEDGER_ROW_BYTES) as f64;
     tapes
@@ -82,6 +91,8 @@ impl Recording {
     pub(super) fn new(config: &Config, columns: usize) -> Self {
         Self {
             config: config.clone().into(),
+            medium: Medium::default(),
+            background: None,
             columns,
             marks: Marks::default(),
             open: None,
@@ -124,17 +135,25 @@ impl Recording {
 
     /// The window of the fit, if that has been made.
     fn window(&self) -> usize {
-        self.fit.get().and_then(Option::as_ref).map_or(1, |fit| fit.pace().window())
+        self.fit.get().and_then(Option::as_ref).map_or(1, |fit| fit.window())
     }
 
     /// An excerpt that starts at a kept clock. A table's rows owe nothing to those before them.
     fn excerpt_from(&self, clock: u64) -> Excerpt {
         let before = self.history.before(clock);
-        Excerpt::new(clock - self.origin, if self.table.is_some() { before.slice(0..0) } else { before })
+        let follows_mark = self.marks.all.last().is_some_and(|mark| mark.end == Some(clock));
+        let lead = if self.table.is_some() {
+            0
+        } else if follows_mark {
+            SEAM
+        } else {
+            before.len
+        };
+        Excerpt::new(clock - self.origin, before.slice(before.len.saturating_sub(lead)..before.len))
     }
 
     /// Learns a mark. If it is not `urgent`, the fit may wait for more of them.
-    fn add(&mut self, mark: Mark, is_urgent: bool, call: &mut Call<'_>) {
+    fn add(&mut self, mark: Kept, is_urgent: bool, call: &mut Call<'_>) {
         if let Some(table) = &mut self.table {
             table.learn(&mark.lesson, call);
         }
@@ -160,14 +179,15 @@ impl Pipeline for Recording {
         1
     }
 
-    fn shortest_useful_mark(&self) -> usize {
-        // Single labels are as their user meant them. A short range beside long ones is more likely a slip.
-        let has_ranges = self.marks.lessons().any(|mark| mark::length(mark) >= 4 * SHORTEST_RANGE);
-        if has_ranges && self.table.is_none() { SHORTEST_RANGE } else { 1 }
-    }
-
     fn choice(&self) -> Option<Choice> {
         if self.table.is_some() { Some(Choice::Table) } else { self.fit().map(|fit| fit.choice()) }
+    }
+
+    fn describe_input(&mut self, call: &Call<'_>) {
+        if (&self.medium, self.background) != (call.medium, call.background) {
+            (self.medium, self.background) = (call.medium.clone(), call.background);
+            (self.fit, self.tracker) = Default::default();
+        }
     }
 
     fn observe(&mut self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
@@ -209,10 +229,10 @@ impl Pipeline for Recording {
     }
 
     fn close_range(&mut self, if_ready: bool, call: &mut Call<'_>) {
-        let is_due = |(_, excerpt): &mut (Tag, Excerpt)| !if_ready || excerpt.seen() >= SHORTEST_RANGE as u64;
+        let is_due = |(_, excerpt): &mut (Tag, Excerpt)| !if_ready || excerpt.seen() >= SHORTEST_SHARED;
         if let Some((tag, excerpt)) = self.open.take_if(is_due) {
             let lesson = excerpt.lesson(tag.class, self.columns);
-            self.add(Mark { lesson: lesson.clone(), end: Some(self.history.end) }, false, call);
+            self.add(Kept { lesson: lesson.clone(), end: Some(self.history.end) }, false, call);
             (call.learned)(tag.id, lesson, None);
         }
     }
@@ -231,13 +251,13 @@ impl Pipeline for Recording {
         let mut excerpt = self.excerpt_from(clocks.start);
         excerpt.extend(self.history.rows(clocks.clone()));
         let lesson = excerpt.lesson(tag.class, self.columns);
-        self.add(Mark { lesson: lesson.clone(), end: Some(clocks.end) }, true, call);
+        self.add(Kept { lesson: lesson.clone(), end: Some(clocks.end) }, true, call);
         self.asker.settle(&rows);
         (call.learned)(tag.id, lesson, None);
     }
 
     fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
-        self.add(Mark { lesson: lesson.clone(), end: None }, false, call);
+        self.add(Kept { lesson: lesson.clone(), end: None }, false, call);
     }
 
     fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {

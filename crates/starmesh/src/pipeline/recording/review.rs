@@ -2,9 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::excerpt;
+use super::passages::{Excerpts, census};
 use super::{Call, Recording, Table, studied_rows};
-use crate::features::rolling::is_orderless;
-use crate::learner::recording::{Fit, Material, Tracker, WARM_TICKS, mark};
+use crate::engine::{Engine, Material, Tracker};
+use crate::frames::is_orderless;
 
 /// The rows from a change of the marks to the first review. Each later one waits as long again.
 const FIRST_REVIEW: u64 = 32;
@@ -56,7 +58,7 @@ impl Recording {
             self.choose_reading(call);
             // A fit costs in proportion to its study, so this keeps its cost a row constant.
             let is_full = self.study.len() == studied_rows(self.columns);
-            if now - self.study.end >= self.study.len() as u64 * if is_full { 4 } else { 1 } / 2 {
+            if now - self.study.end >= self.study.len() as u64 * if is_full { 2 } else { 1 } {
                 self.refit(call);
             }
         }
@@ -67,28 +69,33 @@ impl Recording {
 
     /// Takes the rows as a table or as a recording, by those since the last range.
     fn choose_reading(&mut self, call: &mut Call<'_>) {
-        let ranges = self.marks.all.iter().filter(|mark| mark::length(&mark.lesson) > 1);
+        let ranges = self.marks.all.iter().filter(|mark| excerpt::length(&mark.lesson) > 1);
         let from = ranges.filter_map(|mark| mark.end).max().unwrap_or(0);
         let runs = self.history.runs(from).filter(|run| !run.is_empty());
         let unlabelled: Vec<_> = runs.map(|run| self.history.rows(run)).collect();
         if unlabelled.iter().map(|run| run.len as u64).sum::<u64>() < FIRST_REVIEW {
             return;
         }
-        let pieces = |lesson| mark::pieces(lesson).map(|piece| (lesson.class, piece.inside()));
+        let pieces = |lesson| excerpt::pieces(lesson).map(|piece| (lesson.class, piece.inside()));
         let marked: Vec<_> = self.marks.lessons().flat_map(pieces).collect();
-        if is_orderless(&unlabelled, &marked, call.classes) != self.table.is_some() {
+        let may_be_table = self.background.is_none() && self.medium.sound.is_none();
+        if (may_be_table && is_orderless(&unlabelled, &marked, call.classes)) != self.table.is_some() {
             self.table = self.table.is_none().then(|| Table::catch_up(self, call));
             self.refit(call);
         }
     }
 
     /// There is none without a mark.
-    pub(super) fn fit(&self) -> Option<&Arc<Fit>> {
+    pub(super) fn fit(&self) -> Option<&Arc<Engine>> {
         let make = || {
-            let marks: Vec<_> = self.marks.lessons().take(self.marks.fitted).collect();
-            let classes = marks.iter().map(|mark| mark.class + 1).max()?;
-            let runs: Vec<_> = self.study.runs(0).map(|run| self.study.rows(run)).collect();
-            Some(Fit::live(Material { marks: &marks, runs: &runs, classes, config: &self.config }).into())
+            let (marks, Self { config, medium, study, .. }) = (&self.marks.all[..self.marks.fitted], self);
+            let (census, excerpts) =
+                (census(marks, self.background)?, Excerpts::new(marks, study, self.columns));
+            let passages = &excerpts.passages(marks, study);
+            Some(
+                Engine::live(Material { passages, census: &census, medium, config, progress: &|_| () })
+                    .into(),
+            )
         };
         self.fit.get_or_init(make).as_ref()
     }
@@ -99,8 +106,8 @@ impl Recording {
             let (fit, tape) = (self.fit()?, &self.history);
             let (mut tracker, hop) = (Tracker::new(fit.clone()), fit.pace().hop as u64);
             let start = tape.start_of(tape.end);
-            let warm = self.calendar.anchor.saturating_sub((WARM_TICKS as u64 * hop).min(self.half_tape()));
-            // Ticks keep their phase within a run.
+            let warm = self.calendar.anchor.saturating_sub((fit.warm_up() as u64).min(self.half_tape()));
+            // Frames keep their phase within a run.
             let mut clock =
                 (start + warm.max(tape.first).saturating_sub(start).next_multiple_of(hop)).min(tape.end);
             let ends = self.marks.all.iter().filter_map(|mark| Some((mark.end?, mark.lesson.class)));

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::asking::StoredAsker;
-use super::marks::{MOST_MARKS, Mark, Marks};
+use super::excerpt::{self, StoredExcerpt};
+use super::marks::{Kept, MOST_MARKS, Marks};
 use super::tape::StoredTape;
 use super::{Asker, Calendar, Call, Excerpt, Recording, Table, Tag};
 use crate::SnapshotError;
-use crate::learner::recording::mark::{self, StoredExcerpt};
 use crate::ledger::Lesson;
 use crate::snapshot::{Sections, Stored, are_readings, is_count};
 
@@ -42,7 +42,7 @@ impl Stored for StoredRecording {
 
 impl Recording {
     pub(super) fn store(&self, sections: &mut Sections) {
-        let stored = |Mark { lesson, end }: &Mark| StoredMark {
+        let stored = |Kept { lesson, end }: &Kept| StoredMark {
             class: lesson.class,
             rows: lesson.rows.to_vec(),
             values: lesson.values.to_vec(),
@@ -76,7 +76,7 @@ impl Recording {
         let (columns, now, [changed, anchor, review]) = (self.columns, self.history.end, calendar);
         let is_mark = |StoredMark { class, rows, values, end }: &StoredMark| {
             *class < call.classes
-                && (1..=mark::most_rows(columns, 0)).contains(&rows.len())
+                && (1..=excerpt::most_rows(columns, 0)).contains(&rows.len())
                 && rows.is_sorted()
                 && rows.iter().all(|&row| is_count(row))
                 && values.len() == rows.len() * columns
@@ -93,7 +93,7 @@ impl Recording {
             && changed.max(anchor) <= now
             && (now + 1..=now + self.half_tape()).contains(&review);
         is_sound.then_some(())?;
-        let mark = |StoredMark { class, rows, values, end }| Mark {
+        let mark = |StoredMark { class, rows, values, end }| Kept {
             lesson: Lesson { class, rows: rows.into(), values: values.into() },
             end,
         };

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::excerpt;
 use super::{Call, Pipeline, Recording};
 use crate::SnapshotError;
 use crate::features::Scale;
 use crate::learner::Verdicts;
-use crate::learner::recording::mark;
 use crate::ledger::Lesson;
 use crate::missing::LastValues;
 use crate::pipeline::windowed::{Windowed, spread_through};
@@ -82,7 +82,7 @@ impl Table {
     fn points_of(&self, mark: &Lesson) -> Lesson {
         let filled = self.1.for_marks.clone().looking_ahead(mark.points()).fill(mark.points());
         let rows = mark.points().or_copy(filled.as_deref());
-        let lead = mark::pieces(mark).next().map_or(0, |piece| piece.lead);
+        let lead = excerpt::pieces(mark).next().map_or(0, |piece| piece.lead);
         let places = spread_through(mark.rows.len() - lead).map(|at| lead + at);
         Lesson::of_points(mark.class, places.map(|at| (mark.rows[at], rows.row(at).to_vec())))
     }

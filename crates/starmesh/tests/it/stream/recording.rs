@@ -128,7 +128,7 @@ fn units_noise_constants_and_spikes_change_little() {
     let mut model = model("window=auto");
     feed(&mut model, &padded);
     let Some(Choice::Recording { window, columns, .. }) = model.choice() else { panic!() };
-    assert_eq!((window, columns), (15, vec![1, 3]));
+    assert_eq!((window, columns), (12, vec![1, 3]));
 }
 
 #[test]

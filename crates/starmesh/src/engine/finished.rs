@@ -1,0 +1,124 @@
+//! Labels finished recordings, in which every answer sees the rows after it too.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::confidence::{push_answer, support};
+use super::study::Study;
+use super::teaching::chances;
+use super::{Choice, Engine, Material, pace};
+use crate::decode::Belief;
+use crate::frames::Outlook;
+use crate::kernel::spread;
+use crate::labels::Passage;
+use crate::learner::Stretches;
+use crate::matrix::{Matrix, add_scaled, largest};
+use crate::novelty::Watch;
+
+/// What was not studied is labelled so many frames at a time, with at least this many more on either side.
+const BLOCK: usize = 8192;
+const OVERLAP: usize = 256;
+/// Baum and Welch's rounds with the final evidence.
+const ROUNDS: usize = 2;
+
+/// For each of some frames, the blend's chances and the chain's beliefs.
+struct Found {
+    chances: Matrix,
+    beliefs: Vec<Belief>,
+}
+
+/// Answers for each of `all`, which are whole series, and says how it read them.
+pub(crate) fn label(material: Material<'_>, all: &[Passage<'_>], threads: usize) -> (Vec<Stretches>, Choice) {
+    let pace = pace(&material, Outlook::Finished);
+    let frames_of = |passage: &Passage<'_>| passage.rows.len.div_ceil(pace.hop);
+    let frames: usize = all.iter().map(frames_of).sum();
+    let learning = (8.0 * BLOCK as f32 / frames as f32).min(1.0);
+    let progress = &|share| (material.progress)(learning * share);
+    let (mut engine, study) = Engine::new(Material { progress, ..material }, pace);
+    let chances = study.weigh(&engine.blend);
+    let found =
+        Found { beliefs: engine.decoder.learn(&study.hear(&engine.decoder, &chances), ROUNDS), chances };
+    drop(study);
+
+    let mut answers = vec![Stretches::default(); all.len()];
+    if found.chances.len() == frames && !material.config.freeze() {
+        all.iter().zip(&mut answers).fold(0, |first, (series, answers)| {
+            engine.answer(&found, first..first + frames_of(series), series.span(), answers);
+            first + frames_of(series)
+        });
+    } else {
+        drop(found);
+        let (rows, done) = (BLOCK * pace.hop, AtomicUsize::new(0));
+        let blocks = |(number, series): (usize, &Passage<'_>)| {
+            (0..series.rows.len).step_by(rows).map(move |first| (number, first))
+        };
+        let mut blocks: Vec<_> =
+            all.iter().enumerate().flat_map(blocks).map(|block| (block, Stretches::default())).collect();
+        let count = blocks.len() as f32;
+        spread(threads, blocks.iter_mut(), |((series, first), answers)| {
+            *answers = engine.label_block(&all[*series], *first..all[*series].rows.len.min(*first + rows));
+            (material.progress)(
+                learning + (1.0 - learning) * (done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / count,
+            );
+        });
+        for ((series, _), block) in blocks {
+            block
+                .ends
+                .iter()
+                .enumerate()
+                .for_each(|(at, &end)| answers[series].push_from(&block.verdicts, at, end));
+        }
+    }
+    if let Some(norms) = &engine.norms {
+        all.iter()
+            .zip(&mut answers)
+            .for_each(|(series, own)| *own = Watch::in_hindsight(norms, series.rows, own));
+    }
+    (answers, engine.choice())
+}
+
+impl Engine {
+    fn label_block(&self, series: &Passage<'_>, rows: Range<usize>) -> Stretches {
+        let pace = self.pace();
+        let margin = (pace.margin() + OVERLAP.max(4 * pace.bout() as usize).min(BLOCK)) * pace.hop;
+        let passage = series.part(rows.start.saturating_sub(margin)..rows.end + margin);
+        let mut study = Study::new(&self.framer, std::slice::from_ref(&passage));
+        self.views.metric.iter().for_each(|metric| study.add_places(metric));
+        self.views
+            .context
+            .iter()
+            .for_each(|(context, scalings)| study.add_contexts(study.contexts_by(context), scalings));
+        let chances = study.weigh(&self.blend);
+        let found = Found { beliefs: self.decoder.smooth(&study.hear(&self.decoder, &chances)), chances };
+        let (first, mut answers) = ((rows.start - passage.first) / pace.hop, Stretches::default());
+        self.answer(&found, first..first + rows.len().div_ceil(pace.hop), rows, &mut answers);
+        answers
+    }
+
+    /// Appends the answers of some frames, which are those of these rows. A few frames of a bout share their scores.
+    fn answer(&self, found: &Found, frames: Range<usize>, rows: Range<usize>, answers: &mut Stretches) {
+        let (classes, pace) = (self.decoder.classes(), self.pace());
+        let beliefs = &found.beliefs[frames.start * classes..frames.end * classes];
+        let likeliest: Vec<_> = chances(beliefs).chunks_exact(classes).map(largest).collect();
+        let width = found.chances.width;
+        let supports = Matrix::of(
+            support(&found.chances.values[frames.start * width..frames.end * width]).collect(),
+            classes,
+        );
+        let mut mean = vec![0.0; classes];
+        let (shared, mut end) = ((pace.bout() / 6.0).ceil().min(16.0) as usize, frames.start);
+        for bout in likeliest.chunk_by(|a, b| a == b) {
+            let whole = end..end + bout.len();
+            for part in bout.chunks(shared) {
+                let near = end.saturating_sub(2 * shared).max(whole.start)..whole.end.min(end + 3 * shared);
+                mean.fill(0.0);
+                near.clone().for_each(|frame| {
+                    add_scaled(&mut mean, 1.0 / near.len() as f32, supports.row(frame - frames.start))
+                });
+                push_answer(&mut answers.verdicts, &self.decoder, part[0], &mean, classes);
+                end += part.len();
+                answers.ends.push(rows.end.min(rows.start + (end - frames.start) * pace.hop));
+            }
+        }
+    }
+}

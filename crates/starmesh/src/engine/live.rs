@@ -1,0 +1,137 @@
+//! Follows a live recording with one engine.
+
+use std::sync::Arc;
+
+use super::Engine;
+use super::confidence::{push_answer, support};
+use crate::decode::{Filter, Likelihoods};
+use crate::evidence::Point;
+use crate::frames::{Cursor, History};
+use crate::learner::Verdicts;
+use crate::matrix::largest;
+use crate::novelty::Watch;
+use crate::rows::Rows;
+
+/// The answer changes only for a class that is this many times as likely.
+const RELUCTANCE: f32 = 3.0;
+/// Each class's support follows the evidence over this share of a typical bout.
+const SUPPORT_SPAN: f32 = 0.15;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tracker {
+    engine: Arc<Engine>,
+    cursor: Cursor,
+    history: Option<History>,
+    filter: Filter,
+    watch: Watch,
+    scratch: Scratch,
+    support: Vec<f32>,
+    class: Option<usize>,
+    /// The answer for every row until the next frame, once it has been asked for.
+    answer: Verdicts,
+}
+
+/// A frame on its way through the stages.
+#[derive(Clone, Debug, Default)]
+struct Scratch {
+    context: Vec<f32>,
+    place: Vec<f32>,
+    votes: Vec<f32>,
+    chances: Vec<f32>,
+    likelihoods: Vec<Likelihoods>,
+    beliefs: Vec<f32>,
+}
+
+impl Engine {
+    /// After this many rows, a tracker has all but forgotten where it began.
+    pub(crate) fn warm_up(&self) -> usize {
+        (self.pace().margin() + 2 * self.pace().bout() as usize) * self.pace().hop
+    }
+}
+
+impl Tracker {
+    /// For the start of a run of rows.
+    pub(crate) fn new(engine: Arc<Engine>) -> Self {
+        let classes = engine.decoder.classes();
+        Self {
+            cursor: Cursor::default(),
+            history: engine.views.context.as_ref().map(|(context, _)| context.start()),
+            filter: engine.decoder.start(),
+            watch: Watch::default(),
+            scratch: Scratch { chances: vec![0.0; engine.blend.width()], ..Scratch::default() },
+            support: vec![0.0; classes],
+            class: None,
+            answer: Verdicts::default(),
+            engine,
+        }
+    }
+
+    pub(crate) fn interrupt(&mut self) {
+        *self = Self::new(self.engine.clone());
+    }
+
+    /// Takes the last row's class as known.
+    pub(crate) fn pin(&mut self, class: usize) {
+        self.engine.decoder.pin_last(&mut self.filter, class);
+        self.watch.lower();
+        self.class = Some(class);
+        self.answer.clear();
+    }
+
+    /// Moves past the rows, and answers for them if there is an `out`, with scores for so many classes.
+    pub(crate) fn pass(&mut self, mut rows: Rows<'_>, mut out: Option<(&mut Verdicts, usize)>) {
+        while rows.len > 0 {
+            let to_frame = self.engine.framer.rows_due(&self.cursor);
+            let due =
+                if self.engine.norms.is_some() { to_frame.min(self.watch.rows_due()) } else { to_frame };
+            let taken = due.min(rows.len);
+            self.repeat_answer(taken.min(due - 1), &mut out);
+            self.engine.norms.iter().for_each(|norms| self.watch.push(norms, rows.slice(0..taken)));
+            self.step(rows.slice(0..taken));
+            if taken == due {
+                self.answer.clear();
+                self.repeat_answer(1, &mut out);
+            }
+            rows = rows.slice(taken..rows.len);
+        }
+    }
+
+    /// Takes rows up to the end of a frame at most.
+    fn step(&mut self, rows: Rows<'_>) {
+        let Engine { framer, views, blend, decoder, .. } = &*self.engine;
+        let Some(frame) = framer.push(&mut self.cursor, rows) else { return };
+        let Scratch { context, place, votes, chances, likelihoods, beliefs } = &mut self.scratch;
+        context.clear();
+        place.clear();
+        likelihoods.clear();
+        views.metric.iter().for_each(|metric| metric.append_place(frame, place));
+        if let (Some((describer, scalings)), Some(history)) = (&views.context, &mut self.history) {
+            describer.push(history, frame, context);
+            scalings.apply(0, context);
+        }
+        blend.weigh(Point { number: 0, context, place }, votes, chances);
+        decoder.hear(chances, likelihoods);
+        decoder.filter(&mut self.filter, likelihoods, beliefs);
+
+        let best = largest(beliefs);
+        self.class = self.class.filter(|&held| RELUCTANCE * beliefs[held] >= beliefs[best]).or(Some(best));
+        let rate = (SUPPORT_SPAN * framer.pace.bout()).clamp(1.0, 16.0).recip();
+        self.support.iter_mut().zip(support(chances)).for_each(|(mean, now)| *mean += rate * (now - *mean));
+    }
+
+    fn repeat_answer(&mut self, rows: usize, out: &mut Option<(&mut Verdicts, usize)>) {
+        let Some((out, classes)) = out.as_mut().filter(|_| rows > 0) else { return };
+        if self.answer.len() == 0 || self.answer.get(0).1.len() != *classes {
+            self.answer.clear();
+            push_answer(
+                &mut self.answer,
+                &self.engine.decoder,
+                self.class.unwrap_or(0),
+                &self.support,
+                *classes,
+            );
+            self.engine.norms.iter().for_each(|norms| self.watch.judge(norms, &mut self.answer));
+        }
+        (0..rows).for_each(|_| out.push_from(&self.answer, 0));
+    }
+}

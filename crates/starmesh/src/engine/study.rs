@@ -1,0 +1,126 @@
+//! The frames of some passages, with their marks.
+
+use std::ops::Range;
+
+use super::scaling::Scalings;
+use crate::decode::{Bout, Decoder, Likelihoods};
+use crate::evidence::{Blend, Metric, Point};
+use crate::frames::{Context, Framer};
+use crate::labels::Passage;
+use crate::matrix::Matrix;
+
+/// One passage's frames.
+#[derive(Debug)]
+pub(super) struct Run {
+    pub(super) series: usize,
+    /// The number of the first within its series.
+    pub(super) first: usize,
+    /// Their places in the study.
+    pub(super) frames: Range<usize>,
+    pub(super) bouts: Vec<Bout>,
+}
+
+#[derive(Debug)]
+pub(super) struct Study {
+    pub(super) runs: Vec<Run>,
+    pub(super) frames: Matrix,
+    /// What the sources read, once it has been added.
+    pub(super) contexts: Option<Matrix>,
+    pub(super) places: Option<Matrix>,
+}
+
+impl Study {
+    /// Each passage must have a row.
+    pub(super) fn new(framer: &Framer, passages: &[Passage<'_>]) -> Self {
+        let (hop, mut runs) = (framer.pace.hop, Vec::new());
+        let len = passages.iter().map(|passage| passage.rows.len.div_ceil(hop)).sum();
+        let mut frames = Matrix::with_capacity(len, framer.width());
+        for passage in passages {
+            let (start, bouts) = (frames.len(), Bout::all(passage, framer.pace));
+            framer.describe(passage.rows, &mut frames);
+            runs.push(Run {
+                series: passage.series,
+                first: passage.first / hop,
+                frames: start..frames.len(),
+                bouts,
+            });
+        }
+        Self { runs, frames, contexts: None, places: None }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.frames.len()
+    }
+
+    /// Each bout, with the place of its run's first frame.
+    pub(super) fn bouts(&self) -> impl Iterator<Item = (usize, &Bout)> {
+        self.runs.iter().flat_map(|run| run.bouts.iter().map(|bout| (run.frames.start, bout)))
+    }
+
+    /// Whether each frame is marked.
+    pub(super) fn marked(&self) -> Vec<bool> {
+        let mut marked = vec![false; self.len()];
+        self.bouts().for_each(|(first, bout)| marked[first..][bout.inside()].fill(true));
+        marked
+    }
+
+    /// A frame's number within its series.
+    pub(super) fn number_of(&self, frame: usize) -> usize {
+        let run = &self.runs[self.runs.partition_point(|run| run.frames.end <= frame)];
+        run.first + frame - run.frames.start
+    }
+
+    pub(super) fn add_places(&mut self, metric: &Metric) {
+        let mut places = Matrix::with_capacity(self.len(), metric.width());
+        self.frames.rows().for_each(|frame| metric.append_place(frame, &mut places.values));
+        self.places = Some(places);
+    }
+
+    /// The frames' contexts, unscaled.
+    pub(super) fn contexts_by(&self, context: &Context) -> Matrix {
+        let mut contexts = Matrix::with_capacity(self.len(), context.width());
+        for run in &self.runs {
+            context.describe(run.frames.clone().map(|frame| self.frames.row(frame)), &mut contexts);
+        }
+        contexts
+    }
+
+    pub(super) fn add_contexts(&mut self, mut contexts: Matrix, scalings: &Scalings) {
+        for Run { series, frames, .. } in &self.runs {
+            scalings.apply(
+                *series,
+                &mut contexts.values[frames.start * contexts.width..frames.end * contexts.width],
+            );
+        }
+        self.contexts = Some(contexts);
+    }
+
+    pub(super) fn point(&self, frame: usize, number: usize) -> Point<'_> {
+        let [context, place] =
+            [&self.contexts, &self.places].map(|all| all.as_ref().map_or(&[][..], |all| all.row(frame)));
+        Point { number, context, place }
+    }
+
+    /// Each frame's chance of each phase of each class.
+    pub(super) fn weigh(&self, blend: &Blend) -> Matrix {
+        let (mut chances, scratch) = (Matrix::zeros(self.len(), blend.width()), &mut Vec::new());
+        for run in &self.runs {
+            for (number, frame) in (run.first..).zip(run.frames.clone()) {
+                blend.weigh(self.point(frame, number), scratch, chances.row_mut(frame));
+            }
+        }
+        chances
+    }
+
+    /// What those chances and the marks say to a chain, a run at a time.
+    pub(super) fn hear(&self, decoder: &Decoder, chances: &Matrix) -> Vec<Vec<Likelihoods>> {
+        let hear = |Run { frames, bouts, .. }: &Run| {
+            let mut heard = Vec::with_capacity(frames.len() * decoder.classes());
+            decoder
+                .hear(&chances.values[frames.start * chances.width..frames.end * chances.width], &mut heard);
+            decoder.pin(&mut heard, bouts);
+            heard
+        };
+        self.runs.iter().map(hear).collect()
+    }
+}

@@ -1,0 +1,114 @@
+//! Marks, the rows that they lie in, and what they say before any row is read.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::rows::Rows;
+
+/// Consecutive rows with one label.
+#[derive(Clone, Debug)]
+pub(crate) struct Mark {
+    pub(crate) rows: Range<usize>,
+    pub(crate) class: usize,
+}
+
+/// Consecutive rows of one series.
+#[derive(Clone, Debug)]
+pub(crate) struct Passage<'a> {
+    pub(crate) series: usize,
+    /// The number of its first row within the series.
+    pub(crate) first: usize,
+    pub(crate) rows: Rows<'a>,
+    /// Those that touch it, in order. They are numbered within the series, and may run past its ends.
+    pub(crate) marks: Vec<Mark>,
+}
+
+impl<'a> Passage<'a> {
+    pub(crate) fn span(&self) -> Range<usize> {
+        self.first..self.first + self.rows.len
+    }
+
+    /// Its part of a span of the series, which must overlap it.
+    pub(crate) fn part(&self, span: Range<usize>) -> Self {
+        let span = self.clip(&span);
+        let marks = &self.marks[self.marks.partition_point(|mark| mark.rows.end <= span.start)..];
+        Self {
+            series: self.series,
+            first: span.start,
+            rows: self.rows_of(&span),
+            marks: marks.iter().take_while(|mark| mark.rows.start < span.end).cloned().collect(),
+        }
+    }
+
+    pub(crate) fn rows_of(&self, span: &Range<usize>) -> Rows<'a> {
+        let span = self.clip(span);
+        self.rows.slice(span.start - self.first..span.end - self.first)
+    }
+
+    fn clip(&self, span: &Range<usize>) -> Range<usize> {
+        let Range { start, end } = self.span();
+        span.start.clamp(start, end)..span.end.clamp(start, end)
+    }
+}
+
+/// Every mark's length, and which marks touch.
+#[derive(Clone, Debug)]
+pub(crate) struct Census {
+    /// For each class, in rows.
+    pub(crate) lengths: Vec<Vec<usize>>,
+    /// How often a mark of the second class starts where one of the first ends.
+    successions: BTreeMap<(usize, usize), f32>,
+    /// The rows between the starts of neighbouring marks that differ.
+    pub(crate) gaps: Vec<usize>,
+    /// The class of most unmarked rows.
+    pub(crate) background: Option<usize>,
+}
+
+impl Census {
+    pub(crate) fn new(classes: usize, background: Option<usize>) -> Self {
+        Self {
+            lengths: vec![Vec::new(); classes],
+            successions: BTreeMap::new(),
+            gaps: Vec::new(),
+            background,
+        }
+    }
+
+    /// Counts a series' marks.
+    pub(crate) fn add(&mut self, marks: &[Mark]) {
+        marks.iter().for_each(|mark| self.lengths[mark.class].push(mark.rows.len()));
+        for pair in marks.windows(2).filter(|pair| pair[0].class != pair[1].class) {
+            self.gaps.push(pair[0].rows.start.abs_diff(pair[1].rows.start));
+            if pair[0].rows.end == pair[1].rows.start {
+                *self.successions.entry((pair[0].class, pair[1].class)).or_default() += 1.0;
+            }
+        }
+    }
+
+    pub(crate) fn classes(&self) -> usize {
+        self.lengths.len()
+    }
+
+    /// Whether anything can teach this class.
+    pub(crate) fn knows(&self, class: usize) -> bool {
+        !self.lengths[class].is_empty() || self.background == Some(class)
+    }
+
+    pub(crate) fn marks(&self) -> usize {
+        self.lengths.iter().map(Vec::len).sum()
+    }
+
+    /// The mean number of marks of the classes that have any.
+    pub(crate) fn marks_a_class(&self) -> f32 {
+        self.marks() as f32 / self.lengths.iter().filter(|lengths| !lengths.is_empty()).count() as f32
+    }
+
+    pub(crate) fn successions(&self, from: usize, to: usize) -> f32 {
+        self.successions.get(&(from, to)).copied().unwrap_or(0.0)
+    }
+
+    /// The share of the marks that start where another ends.
+    pub(crate) fn touching(&self) -> f32 {
+        self.successions.values().sum::<f32>() / self.marks() as f32
+    }
+}
