@@ -99,6 +99,13 @@ impl Features {
         feature(config, columns).width()
     }
 
+    /// Which values are log powers, in the points of this `width` that these options make.
+    pub(crate) fn log_powers(config: &Config, width: usize) -> Vec<usize> {
+        let has_bands = config.window_features() == WindowFeatures::Bands && !config.unit_length();
+        let bands = config.window().filter(|_| has_bands).map(|rows| bands::Bands::new(1, rows));
+        bands.iter().flat_map(|bands| (0..width).filter(|&value| bands.measure(value).is_none())).collect()
+    }
+
     pub(crate) fn new(config: &Config, columns: usize) -> Self {
         let feature = feature(config, columns);
         let takes_differences =

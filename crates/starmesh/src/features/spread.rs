@@ -33,6 +33,10 @@ impl Spread {
         Self { rows: 0, means: vec![0.0; columns], variances: vec![0.0; columns], first_rows: Vec::new() }
     }
 
+    pub(crate) fn mean(&self, column: usize) -> f64 {
+        self.means[column]
+    }
+
     /// Zero for a column that has not varied yet.
     pub(crate) fn of(&self, column: usize) -> f64 {
         Some(self.variances[column].sqrt()).filter(|&spread| spread >= LEAST_SPREAD).unwrap_or(0.0)

@@ -110,13 +110,14 @@ impl Knowledge {
     pub(super) fn review(&mut self, edges: &mut Edges) -> Option<Vec<f64>> {
         let ratios = self.metric.review();
         ratios.iter().for_each(|ratios| self.rescale(ratios));
+        self.move_knees();
         let now = self.graph.points;
         let is_due = GRINDINGS.contains(&now) || now.is_multiple_of(GRINDINGS[GRINDINGS.len() - 1]);
         // Neighbouring windows share rows, so a lens would magnify what sets one person or day apart.
         let is_due = is_due && self.metric.steps.is_none();
         if let Some(new) = is_due.then(|| self.metric.lens.reground(&self.graph, self.order())).flatten() {
             let old = std::mem::replace(&mut self.metric.lens, new);
-            self.move_points(&old, None);
+            self.move_points(&old, |_| {});
             self.graph.relist_all();
         }
         if self.has_labels_to_judge() {
@@ -149,16 +150,31 @@ impl Knowledge {
 
     /// Multiplies each column of the stored points by its ratio.
     pub(super) fn rescale(&mut self, ratios: &[f64]) {
-        self.move_points(&self.metric.lens.clone(), Some(ratios));
+        self.move_points(&self.metric.lens.clone(), |point| rescale(point, ratios));
     }
 
-    /// Moves the stored points, which were seen through `old`, to where they are seen now.
-    fn move_points(&mut self, old: &Lens, ratios: Option<&[f64]>) {
+    /// Places the knees by the spreads as they are now, and bends the stored points to match.
+    fn move_knees(&mut self) {
+        let Some(new) = self.metric.knees.renewed(&self.metric.spread) else { return };
+        let old = std::mem::replace(&mut self.metric.knees, new.clone());
+        let factors = self.metric.factors.clone();
+        let rebend = |point: &mut [f32]| {
+            old.undo(point, &factors);
+            new.apply(point, &factors);
+        };
+        if let Some(steps) = self.metric.steps.as_mut().filter(|steps| !steps.from.is_empty()) {
+            rebend(&mut steps.from);
+        }
+        self.move_points(&self.metric.lens.clone(), rebend);
+    }
+
+    /// Moves the stored points, which were seen through `old`, to where they are seen after `change`.
+    fn move_points(&mut self, old: &Lens, change: impl Fn(&mut [f32])) {
         let (mut point, mut site) = (Vec::new(), Vec::new());
         let mut move_all = |set: &mut PointSet| {
             for index in 0..set.len() {
                 old.undo(set.padded(index), &mut point);
-                ratios.iter().for_each(|ratios| rescale(&mut point, ratios));
+                change(&mut point);
                 self.metric.lens.apply(&point, &mut site);
                 let own = set.point_mut(index).iter_mut();
                 own.zip(&site).for_each(|(own, site)| *own = site.clamp(-MAX_VALUE as f32, MAX_VALUE as f32));

@@ -1,10 +1,11 @@
 //! The space that the learner works in: not too wide, and not ruled by a column in large units.
 
+use super::knees::Knees;
 use super::lens::Lens;
 use super::scatter::{Scatter, rescale, toward};
 use super::tuning::tuning;
 use crate::Config;
-use crate::features::{Spread, median};
+use crate::features::{Features, Spread, median};
 use crate::kernel::{PointSet, vectorised};
 use crate::learner::Points;
 use crate::limits::MAX_VALUE;
@@ -23,6 +24,7 @@ pub(super) struct Metric {
     /// Of the columns before their factors.
     pub(super) spread: Spread,
     pub(super) factors: Vec<f64>,
+    pub(super) knees: Knees,
     pub(super) lens: Lens,
     /// Only for points that are windows.
     pub(super) steps: Option<Steps>,
@@ -67,7 +69,7 @@ impl Steps {
     }
 }
 
-/// One point, before and after the factors, and through the lens.
+/// One point, before and after the factors and knees, and through the lens.
 #[derive(Default)]
 pub(super) struct Reading {
     plain: Vec<f64>,
@@ -99,7 +101,17 @@ impl Metric {
             from: Vec::new(),
             lag: (tuning().step_windows * rows as f32 / config.hop() as f32).max(1.0),
         });
-        Self { columns, spread: Spread::new(width), factors: vec![1.0; width], lens: Lens::default(), steps }
+        // A folded column is no log power.
+        let knees =
+            Knees::new(if columns == width { Features::log_powers(config, width) } else { Vec::new() });
+        Self {
+            columns,
+            spread: Spread::new(width),
+            factors: vec![1.0; width],
+            knees,
+            lens: Lens::default(),
+            steps,
+        }
     }
 
     /// Learns from the stream's next point, which has this number.
@@ -148,6 +160,7 @@ impl Metric {
         for ((scaled, value), factor) in scaled.point_mut(0).iter_mut().zip(&*plain).zip(&self.factors) {
             *scaled = (value * factor) as f32;
         }
+        self.knees.apply(scaled.point_mut(0), &self.factors);
         self.lens.apply(scaled.padded(0), site);
     }
 

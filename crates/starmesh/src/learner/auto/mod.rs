@@ -11,6 +11,7 @@ mod correction;
 mod experts;
 mod graph;
 mod harmonic;
+mod knees;
 mod knowledge;
 mod labels;
 mod lens;

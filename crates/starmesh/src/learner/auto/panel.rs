@@ -112,7 +112,9 @@ impl Panel {
 
     pub(super) fn fit(&mut self, knowledge: &Knowledge, steps: usize) {
         let prior = self.prior(knowledge);
-        (0..steps).for_each(|_| self.stacker.fit(prior, knowledge.labels.classes()));
+        let has_steps = knowledge.metric.steps.is_some();
+        let variance = if has_steps { tuning().prior_variance_windows } else { tuning().prior_variance };
+        (0..steps).for_each(|_| self.stacker.fit(prior, variance, knowledge.labels.classes()));
     }
 
     pub(super) fn remake(&mut self, knowledge: &Knowledge) {

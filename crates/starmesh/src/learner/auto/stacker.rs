@@ -84,10 +84,10 @@ impl Stacker {
     }
 
     /// Takes one projected Newton step. Every class counts alike, however many tests it has.
-    pub(super) fn fit(&mut self, prior: Weights, classes: usize) {
+    pub(super) fn fit(&mut self, prior: Weights, variance: f32, classes: usize) {
         let weights = self.weights(prior);
         // With many classes a test says less: it may only show that one of them is poorly labelled.
-        let precision = (classes.max(2) as f32 / 2.0).sqrt() / tuning().prior_variance;
+        let precision = (classes.max(2) as f32 / 2.0).sqrt() / variance;
         let mut gradient: Weights = std::array::from_fn(|k| precision * (weights[k] - prior[k]));
         let mut hessian = [Weights::default(); MOST_EXPERTS];
         (0..MOST_EXPERTS).for_each(|k| hessian[k][k] = precision);

@@ -39,6 +39,12 @@ constants! {
     longest_step: f32 = 1.5,
     /// A step is measured from the mean of about this many windows before it.
     step_windows: f32 = 1.0,
+    /// A log power's knee lies this far under its mean plus one deviation.
+    knee_depth: f64 = 4.5,
+    /// The knees are renewed when one is this far from its place.
+    stale_knee: f64 = 0.25,
+    /// A change below the knee counts this much.
+    quiet_slope: f32 = 0.2,
     /// The lens is for points of at most this many columns.
     widest_lens: usize = 64,
     /// The share of the neighbours' scatter that is replaced by an even one. At 1 the lens does nothing.
@@ -147,6 +153,8 @@ constants! {
     linear_memory: f32 = 200.0,
     /// The columns' overall variances count as this many labels toward its covariance.
     prior_labels: f32 = 4.0,
+    /// The same for windows, whose steps already fill in for the labels.
+    prior_labels_windows: f32 = 1.0,
     /// Without their covariances, wide points are taken to hold this many independent columns.
     independent: f32 = 16.0,
     /// The share of its covariance that comes from steps, in an ordered stream of windows.
@@ -165,6 +173,8 @@ constants! {
     least_weight: f32 = 0.02,
     /// How far tests may move a weight from its prior, with two classes.
     prior_variance: f32 = 1.0,
+    /// The same for windows. Their tests say less, since most share a bout with an earlier label.
+    prior_variance_windows: f32 = 0.2,
     /// A test counts half after this many unlabelled points: before them the graph cannot show its merit.
     maturity: f32 = 100.0,
 

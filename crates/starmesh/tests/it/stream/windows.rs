@@ -93,3 +93,32 @@ fn band_powers_tell_a_sensors_states_apart_and_survive_a_flat_line() {
     let right = outcomes.iter().filter(|&&right| right).count();
     assert!(right * 100 > outcomes.len() * 95, "{right} of {}", outcomes.len());
 }
+
+/// Bouts of 400 rows of noise, each given as its class, level and loudness. Those of `taught` have a
+/// few labels; gives the share of the settled rows of `later` that are answered rightly.
+fn share_right(taught: [(&'static str, f64, f64); 3], later: [(&'static str, f64, f64); 3]) -> f64 {
+    let (mut random, bouts) = (random(1), [taught, taught, taught, later, later].concat());
+    let stream = Stream::of((0..400 * bouts.len()).map(|row| {
+        let (class, level, loudness) = bouts[row / 400];
+        let is_labelled = row < 3600 && row % 200 == 150;
+        (level + loudness * random.random_range(-1.0..1.0), is_labelled.then_some(class))
+    }));
+    let answers = stream.answers("window=64 hop=4");
+    let settled: Vec<_> = (3600..stream.len()).filter(|row| row % 400 >= 68).collect();
+    settled.iter().filter(|&&row| answers[row].is(bouts[row / 400].0)).count() as f64 / settled.len() as f64
+}
+
+#[test]
+fn faint_noise_does_not_outvote_a_posture() {
+    let walk = ("walk", 0.0, 1.0);
+    let taught = [("sit", 0.2, 0.003), ("stand", -0.2, 0.009), walk];
+    let share = share_right(taught, [("sit", 0.2, 0.009), ("stand", -0.2, 0.003), walk]);
+    assert!(share > 0.95, "{share}");
+}
+
+#[test]
+fn a_faint_hum_differs_from_silence_beside_a_loud_state() {
+    let bouts = [("off", 0.0, 0.001), ("idle", 0.0, 0.004), ("running", 0.0, 1.0)];
+    let share = share_right(bouts, bouts);
+    assert!(share > 0.95, "{share}");
+}

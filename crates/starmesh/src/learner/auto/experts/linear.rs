@@ -88,7 +88,8 @@ impl Linear {
         let widest_full = if steps.is_some_and(Scatter::is_full) { metric.width() } else { WIDEST_FULL };
         let (means, totals, mut within, freedom) = self.moments(knowledge, widest_full);
         let mut trust = if within.is_full() { 1.0 } else { tuning.independent / metric.width() as f32 };
-        within.shrink(&metric.variances(), tuning.prior_labels / (tuning.prior_labels + freedom));
+        let prior = if steps.is_some() { tuning.prior_labels_windows } else { tuning.prior_labels };
+        within.shrink(&metric.variances(), prior / (prior + freedom));
         let mut shrinkage = 0.0;
         if let Some(steps) = steps {
             within.mix(steps, tuning.step_share * knowledge.order());

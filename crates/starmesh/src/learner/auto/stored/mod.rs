@@ -124,10 +124,12 @@ pub(super) fn save(Auto { knowledge, panel, asker }: &Auto, sections: &mut Secti
         experts,
         asker: asker.as_ref().map(|asker| (asker.saved, asker.utilities.iter().copied().collect())),
     });
+    metric.knees.save(sections);
 }
 
 /// Fills a learner that has seen nothing. The model knows `classes`.
 pub(super) fn restore(auto: &mut Auto, sections: &mut Sections, classes: usize) -> Result<(), SnapshotError> {
+    auto.knowledge.metric.knees.restore(sections)?;
     let stored = sections.take_converted::<FirstAuto, StoredAuto>()?;
     stored.and_then(|stored| stored.fill(auto, classes)).ok_or_else(StoredAuto::invalid)
 }
