@@ -113,7 +113,7 @@ impl Panel {
     pub(super) fn fit(&mut self, knowledge: &Knowledge, steps: usize) {
         let prior = self.prior(knowledge);
         let has_steps = knowledge.metric.steps.is_some();
-        let variance = if has_steps { tuning().prior_variance_windows } else { tuning().prior_variance };
+        let variance = tuning().prior_variance * if has_steps { tuning().windows_variance } else { 1.0 };
         (0..steps).for_each(|_| self.stacker.fit(prior, variance, knowledge.labels.classes()));
     }
 

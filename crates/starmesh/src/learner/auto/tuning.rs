@@ -44,7 +44,7 @@ constants! {
     /// The knees are renewed when one is this far from its place.
     stale_knee: f64 = 0.25,
     /// A change below the knee counts this much.
-    quiet_slope: f32 = 0.2,
+    quiet_slope: f32 = 0.35,
     /// The lens is for points of at most this many columns.
     widest_lens: usize = 64,
     /// The share of the neighbours' scatter that is replaced by an even one. At 1 the lens does nothing.
@@ -173,8 +173,8 @@ constants! {
     least_weight: f32 = 0.02,
     /// How far tests may move a weight from its prior, with two classes.
     prior_variance: f32 = 1.0,
-    /// The same for windows. Their tests say less, since most share a bout with an earlier label.
-    prior_variance_windows: f32 = 0.2,
+    /// The share of that for windows. Their tests say less, since most share a bout with an earlier label.
+    windows_variance: f32 = 0.2,
     /// A test counts half after this many unlabelled points: before them the graph cannot show its merit.
     maturity: f32 = 100.0,
 
