@@ -14,6 +14,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from .cases import Case, recordings, shuffled_tables
+from .measures import sureness
 from .runners import Run, forest, starmesh
 
 Record = dict[str, object]
@@ -30,9 +31,7 @@ def headline(binary: Path, data: Path) -> Iterator[Record]:
     for case in recordings(data):
         runs, rows = starmesh(binary, case), case.scored()
         for record, run in zip(scores(case, "auto", runs), runs.values(), strict=True):
-            sure = rows[run.confidence[rows] >= 0.9]
-            right = 100 * np.mean(run.answers[sure] == case.truth[sure]) if len(sure) else np.nan
-            yield {**record, "sure": 100 * len(sure) / len(rows), "sure_right": right}
+            yield {**record, **sureness(run.confidence[rows], run.answers[rows] == case.truth[rows])}
         yield from scores(case, "forest", forest(case))
 
 

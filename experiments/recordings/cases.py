@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from .measures import changes
+
 #: A first row, the row after the last, and a class.
 Bout = tuple[int, int, str]
 
 
 def bouts(classes: np.ndarray) -> list[Bout]:
-    changes = [0, *(np.nonzero(classes[1:] != classes[:-1])[0] + 1), len(classes)]
-    return [(int(start), int(end), str(classes[start])) for start, end in itertools.pairwise(changes)]
+    return [(start, end, str(classes[start])) for start, end in itertools.pairwise(changes(classes))]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The command, and the random forest that a user might write instead."""
 
-import resource
 import subprocess
 import tempfile
 import time
@@ -12,6 +11,7 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 from .cases import Case
+from .measures import children_seconds
 
 COMMANDS = {"live": "label", "file": "propagate"}
 
@@ -22,11 +22,6 @@ class Run:
     confidence: np.ndarray
     #: Processor time a row.
     microseconds: float
-
-
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def starmesh(binary: Path, case: Case, *flags: str) -> dict[str, Run]:

@@ -1,0 +1,1 @@
+"""Studies on recordings that keep their own order and their makers' labels."""
