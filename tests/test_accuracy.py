@@ -8,12 +8,18 @@ These are parts of the data sets, sized for CI, so the figures are not those of 
 import io
 import json
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from serving import starmesh
+from serving import binary, starmesh
+
+sys.path.append(str(Path(__file__).parents[1]))
+from experiments.natural.command import Starmesh
+from experiments.natural.corpus import families, read_family
+from experiments.natural.jobs import JOBS
 
 RECORD = Path(__file__).parent / "data" / "accuracy.json"
 # Points that a group's mean, and any one of its members, may fall by. Processors round differently.
@@ -88,6 +94,13 @@ def unknown_states(data, folder):
         yield name, balanced_accuracy(truth == hidden, found == "novel")
 
 
+def natural(data, job):
+    """The F1 of rows in the first recording of each family, if the job suits it."""
+    for family in families(data):
+        for figures in JOBS[job](Starmesh(binary()), [next(read_family(family))], 0):
+            yield family.name, figures["rows"]
+
+
 def test_a_table_in_the_order_of_its_writers_is_not_taken_to_drift(data):
     table = read(data / "optdigits.csv.gz")
     shown = table["label"].where(table.groupby("label").cumcount() < 2)
@@ -104,6 +117,9 @@ GROUPS = {
     "recordings, live": lambda data, folder: recordings(data, folder, "label"),
     "recordings, in files": lambda data, folder: recordings(data, folder, "propagate"),
     "unknown states": unknown_states,
+    "natural, a few marks": lambda data, _: natural(data, "few"),
+    "natural, only events marked": lambda data, _: natural(data, "events"),
+    "natural, live": lambda data, _: natural(data, "live"),
 }
 
 
