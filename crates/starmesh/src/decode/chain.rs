@@ -276,3 +276,58 @@ pub(super) fn order(classes: usize, weight: impl Fn(usize, usize) -> f32) -> Mat
     }
     follows
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The chance of going from one state to the next, written out from the definition.
+    fn transition(chain: &Chain, [from, to]: [usize; 2], [frame, next]: [&[Likelihoods]; 2]) -> f32 {
+        let class = |state| chain.classes.iter().position(|class| class.states.contains(&state)).unwrap();
+        let (a, b) = (&chain.classes[class(from)], &chain.classes[class(to)]);
+        let leave = a.leave[usize::from(from == a.states.end - 1)];
+        if from == to {
+            1.0 - leave
+        } else if from + 2 < a.states.end {
+            leave * f32::from(to == from + 1)
+        } else {
+            let entry =
+                f32::from(to == b.states.start) * (1.0 - b.free) + f32::from(to == b.states.end - 1) * b.free;
+            let follows = chain.follows.as_ref().unwrap().row(class(from))[class(to)];
+            leave * frame[class(from)][OFFSET] * follows * next[class(to)][ONSET] * entry
+        }
+    }
+
+    #[test]
+    fn beliefs_equal_the_sum_over_every_path() {
+        const FRAMES: usize = 5;
+        let stays = [3, 1, 2].map(|stages| Stay { stages, means: [4.0, 6.0], free: 0.2 });
+        let chain = Chain::new(&stays, Some(order(3, |from, to| (1 + from + 2 * to) as f32)));
+        let value = |at: usize| 0.1 + (at * at % 11) as f32 / 5.0;
+        let frames: Vec<Likelihoods> =
+            (0..3 * FRAMES).map(|at| std::array::from_fn(|look| value(6 * at + look))).collect();
+        let (states, mut expected) = (chain.looks.len(), Matrix::zeros(FRAMES, 12));
+        // A first step from the starting states is taken as given.
+        let mut filter = chain.start();
+        chain.step(&mut filter, &frames[..3]);
+        for path in 0..states.pow(FRAMES as u32) {
+            let (state, frame) =
+                (|at: usize| path / states.pow(at as u32) % states, |at: usize| &frames[3 * at..][..3]);
+            let step = |at: usize| {
+                transition(&chain, [state(at - 1), state(at)], [frame(at - 1), frame(at)])
+                    * frame(at).as_flattened()[chain.looks[state(at)]]
+            };
+            let weight = filter.states[state(0)] * (1..FRAMES).map(step).product::<f32>();
+            for (at, look) in (0..FRAMES).map(|at| (at, chain.looks[state(at)])) {
+                expected.row_mut(at)[look / 6 * 4 + look % 6] += weight;
+            }
+        }
+        expected.rows_mut().for_each(normalise);
+        let (mut found, mut counts) = (Vec::new(), chain.expecting_nothing());
+        chain.smooth(&frames, &mut found, &mut counts);
+        for (found, expected) in found.as_flattened().iter().zip(&expected.values) {
+            assert!((found - expected).abs() < 1e-4, "{found} {expected}");
+        }
+        assert!((counts.frames.as_flattened().iter().sum::<f32>() - FRAMES as f32).abs() < 1e-3);
+    }
+}

@@ -25,12 +25,16 @@ pub enum Choice {
 impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Recording { window, hop, reach, columns } => write!(
-                f,
-                "a window of {window} rows at a hop of {hop}, with patterns of up to {reach} rows in {} column{}",
-                columns.len(),
-                if columns.len() == 1 { "" } else { "s" },
-            ),
+            Self::Recording { window, hop, reach, columns } => {
+                let counted =
+                    |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+                let [window, reach] = [*window, *reach].map(|rows| counted(rows, "row"));
+                let columns = counted(columns.len(), "column");
+                write!(
+                    f,
+                    "a window of {window} at a hop of {hop}, with patterns of up to {reach} in {columns}"
+                )
+            }
             Self::Table => f.write_str("no window, since the rows show no order"),
         }
     }

@@ -10,7 +10,7 @@ use crate::learner::{Basis, Verdicts};
 
 /// A class's log odds against the answer are so many times its lead in support, less a head start.
 /// That is if the marks are whole bouts, and if they are parts, whose sources give flatter chances.
-const SLOPES: [f32; 2] = [1.1, 2.4];
+const SLOPES: [f32; 2] = [1.0, 2.2];
 const HEAD_START: f32 = 0.3;
 
 /// What some frames' chances add to each class's support.

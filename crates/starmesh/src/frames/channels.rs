@@ -35,8 +35,8 @@ impl Channels {
         let mut marked: Vec<_> = marks.filter(|(_, rows)| rows.len > 0).collect();
         marked.sort_by_key(|&(class, _)| class);
         let Some(pose) = Pose::find(&medium.names, &runs).filter(|_| uses("pose")) else {
-            let (all, in_marks) = (Columns::all(&runs), Vec::from_iter(marked.iter().map(|&(_, rows)| rows)));
-            let columns = if medium.sound.is_some() { all } else { all.telling(&[&in_marks, &runs]) };
+            let all = Columns::all(&runs);
+            let columns = if medium.sound.is_some() { all } else { all.telling(&runs, &marked) };
             return Self { pose: None, columns: columns.fewest(&marked) };
         };
         // Each stretch is measured whole, and stands for its last row.

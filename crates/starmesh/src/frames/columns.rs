@@ -1,20 +1,21 @@
 //! Which columns are worth describing, and on what scale.
 
-use crate::matrix::evenly;
+use crate::matrix::{Matrix, evenly};
 use crate::rows::{Rows, Values, rows_at};
 
 /// The most columns that are described.
 pub(crate) const MOST: usize = 64;
 /// The values that set the columns' scales, and the fewest and most rows that may hold them.
 const SCALE_VALUES: usize = 1 << 15;
-const SCALE_ROWS: [usize; 2] = [256, 2048];
-/// A standardised value is cut off here, so that a spike spoils only its own window.
+const SCALE_ROWS: [usize; 2] = [256, 1024];
+/// A standardised value grows only as its logarithm past this, so that a spike spoils only its own window.
 const FARTHEST: f64 = 1000.0;
 /// Order is looked for in this many stretches of this many rows.
 const STRETCHES: usize = 32;
 pub(super) const STRETCH: usize = 128;
 /// In deviations from what independent rows would give.
 const PLAIN_ORDER: f32 = 3.5;
+const PLAIN_DIFFERENCE: f32 = 4.5;
 
 #[derive(Clone, Copy, Debug)]
 struct Column {
@@ -40,12 +41,21 @@ impl Columns {
         Self((0..width).map(column).collect())
     }
 
-    /// Leaves out the columns that are only noise in each of these sets of runs, unless all are.
-    pub(crate) fn telling(self, sets: &[&[Rows<'_>]]) -> Self {
-        let sets: Vec<_> = sets.iter().map(|runs| stretches(runs)).collect();
-        let is_orderly = |column: &&Column| sets.iter().any(|stretches| column.has_order(stretches));
-        let orderly: Vec<_> = self.0.iter().filter(is_orderly).copied().collect();
-        if orderly.is_empty() { self } else { Self(orderly) }
+    /// Leaves out the columns that are only noise, in the runs and in each class's marks, unless all are.
+    pub(crate) fn telling(self, runs: &[Rows<'_>], marked: &[(usize, Rows<'_>)]) -> Self {
+        fn of<'a>(marks: &[(usize, Rows<'a>)]) -> Vec<Rows<'a>> {
+            stretches(&Vec::from_iter(marks.iter().map(|&(_, rows)| rows)))
+        }
+        let classes: Vec<_> = marked.chunk_by(|a, b| a.0 == b.0).collect();
+        let classes: Vec<_> = evenly(classes.len(), MOST).map(|class| of(classes[class])).collect();
+        let (anywhere, in_marks) = (stretches(runs), of(marked));
+        let tells = |column: &&Column| {
+            column.has_order(&in_marks)
+                || column.has_order(&anywhere)
+                || column.sets_apart(&classes, &anywhere)
+        };
+        let telling: Vec<_> = self.0.iter().filter(tells).copied().collect();
+        if telling.is_empty() { self } else { Self(telling) }
     }
 
     /// For each column, whether it is more than noise in these stretches.
@@ -115,7 +125,9 @@ impl Column {
 
     #[inline]
     fn read(&self, value: f64) -> f32 {
-        ((value - self.centre) * self.factor).clamp(-FARTHEST, FARTHEST) as f32
+        let standard = (value - self.centre) * self.factor;
+        let drawn_in = || (FARTHEST * (1.0 + (standard.abs() / FARTHEST).ln())).copysign(standard);
+        (if standard.abs() > FARTHEST { drawn_in() } else { standard }) as f32
     }
 
     /// Its values in these runs, with the far ones drawn in.
@@ -132,6 +144,21 @@ impl Column {
         let values = self.tamed(stretches);
         dependence(&values) >= PLAIN_ORDER
             || dependence(&Vec::from_iter(values.iter().map(|value| value.abs()))) >= PLAIN_ORDER
+    }
+
+    /// Whether its values, or their sizes, plainly differ in some class from those anywhere. A rare event shows only so.
+    fn sets_apart(&self, classes: &[Vec<Rows<'_>>], anywhere: &[Rows<'_>]) -> bool {
+        let moments = |runs: &[Rows<'_>]| {
+            let pairs =
+                Matrix::of(self.tamed(runs).into_iter().flat_map(|value| [value, value.abs()]).collect(), 2);
+            (pairs.len() as f32, pairs.moments())
+        };
+        let (count, (usual, deviations)) = moments(anywhere);
+        classes.iter().map(|runs| moments(runs)).any(|(own, (means, _))| {
+            let error = (1.0 / own + 1.0 / count).sqrt();
+            (0..2)
+                .any(|at| (means[at] - usual[at]).abs() > PLAIN_DIFFERENCE * error * (deviations[at] + 1e-3))
+        })
     }
 
     /// How far each class is from the nearest other, in this column's mean value, size and step.

@@ -20,7 +20,7 @@ use std::ops::Range;
 pub(crate) use columns::{Columns, MOST as MOST_COLUMNS};
 pub(crate) use context::{Context, History};
 pub(crate) use order::is_orderless;
-pub(crate) use pace::{Outlook, Pace, median};
+pub(crate) use pace::{Outlook, Pace, median, unmarked_length};
 pub(crate) use resonators::Resonators;
 
 use crate::kernel::vectorised;

@@ -20,6 +20,8 @@ const LONG: usize = 80;
 const LONG_QUANTILE: f32 = 0.85;
 /// A class whose marks are no longer than this is known only by instants, which say nothing of its length.
 const INSTANT: usize = 2;
+const CLICK: usize = 8;
+const FAR_LONGER: usize = 100;
 /// The range of lengths that a state is taken to have, if no mark tells.
 const UNMARKED_LENGTH: [usize; 2] = [64, 512];
 /// With three marks a class, a context of this share of a typical bout is half trusted.
@@ -59,12 +61,8 @@ impl Pace {
         rows: usize,
         longest: usize,
     ) -> Self {
-        let medians = census.lengths.iter().filter_map(|lengths| median(lengths.clone()));
-        let lengths: Vec<_> =
-            medians.filter(|&rows| rows > INSTANT).map(|rows| rows.min(longest.saturating_mul(4))).collect();
-        // Between two instants that differ, a state has ended.
-        let guess =
-            median(census.gaps.clone()).unwrap_or(usize::MAX).clamp(UNMARKED_LENGTH[0], UNMARKED_LENGTH[1]);
+        let (lengths, guess) = (bout_lengths(census), unmarked_length(census));
+        let lengths: Vec<_> = lengths.into_iter().map(|rows| rows.min(longest.saturating_mul(4))).collect();
         let (shortest, typical) = (lengths.iter().copied().min(), median(lengths).unwrap_or(guess));
         let (has_only_instants, shortest) = (shortest.is_none(), shortest.unwrap_or(guess));
         let in_rows = |seconds: f64| sound.map(|rate| ((rate * seconds) as usize).max(1));
@@ -139,6 +137,28 @@ impl Pace {
     pub(crate) fn frame_at(self, row: usize) -> usize {
         (row + self.hop / 2) / self.hop
     }
+}
+
+/// The median mark of each class that is known by more than instants.
+fn bout_lengths(census: &Census) -> Vec<usize> {
+    let classes = census.lengths.iter().filter_map(|lengths| Some((median(lengths.clone())?, lengths.len())));
+    let longest = classes.clone().map(|(rows, _)| rows).max().unwrap_or(0);
+    // A mark or two of a few rows are clicks, if the others are too or are far longer.
+    let are_clicks = |rows: usize, marks: usize| {
+        rows < CLICK
+            && marks <= 2
+            && census.touching() == 0.0
+            && (longest < CLICK || longest > FAR_LONGER * rows)
+    };
+    classes
+        .filter(|&(rows, marks)| rows > INSTANT && !are_clicks(rows, marks))
+        .map(|(rows, _)| rows)
+        .collect()
+}
+
+/// How long a state is taken to last, if no mark tells. Between two instants that differ, one has ended.
+pub(crate) fn unmarked_length(census: &Census) -> usize {
+    median(census.gaps.clone()).unwrap_or(usize::MAX).clamp(UNMARKED_LENGTH[0], UNMARKED_LENGTH[1])
 }
 
 pub(crate) fn median(mut values: Vec<usize>) -> Option<usize> {

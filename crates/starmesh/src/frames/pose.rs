@@ -18,6 +18,8 @@ const NOT_PLACES: [&str; 18] = [
     "acc", "gyr", "mag", "grav", "rot", "quat", "vel", "speed", "force", "torque", "orient", "euler",
     "angle", "angular", "vib", "imu", "lin", "compass",
 ];
+/// A body's distances vary by less than this, as the deviation of their logarithms.
+const MOST_PLIANT: f32 = 0.4;
 /// A speed is measured across this many rows.
 const STEP: usize = 2;
 
@@ -69,13 +71,23 @@ impl Pose {
         }
         let usual =
             |values: &[f32]| quantile(values.iter().copied().filter(|&value| value > 0.0).collect(), 0.5);
-        pose.jitter = [0.05 * usual(&distances) + 1e-20, 0.1 * usual(&speeds) + 1e-20];
+        let spacing = usual(&distances);
+        pose.jitter = [0.05 * spacing + 1e-20, 0.1 * usual(&speeds) + 1e-20];
         let logs = distances.into_iter().map(|distance| (distance + pose.jitter[0]).ln());
-        pose.learn_postures(Matrix::of(logs.collect(), pose.pairs()));
+        let pliancy = pose.learn_postures(Matrix::of(logs.collect(), pose.pairs()));
+        // Sensors are named after limbs too. Only points that roam together surely have no use for their own values.
+        let places: Vec<_> = sample.iter().flat_map(|&(run, row)| pose.places(run, row).next()).collect();
+        let roaming = usual(&Vec::from_iter(
+            places.iter().zip(&places[places.len() / 2..]).map(|(a, b)| distance(a, b)),
+        ));
+        let is_body = roaming > spacing && pliancy < MOST_PLIANT;
+        let doubtful = pose.points.iter().filter(|point| !is_body && point.likelihood.is_none());
+        pose.others.extend(Vec::from_iter(doubtful.flat_map(|point| &point.axes[..2])));
         Some(pose)
     }
 
-    fn learn_postures(&mut self, mut logs: Matrix) {
+    /// Gives the usual deviation of a log distance.
+    fn learn_postures(&mut self, mut logs: Matrix) -> f32 {
         let seen = |pair| {
             Matrix::of(logs.column(pair).into_iter().filter(|log| !log.is_nan()).collect(), 1).moments()
         };
@@ -86,9 +98,11 @@ impl Pose {
                 *log = if log.is_nan() { 0.0 } else { (*log - mean) * factor };
             }
         }
+        let pliancy = 1.0 / quantile(factors.clone(), 0.5);
         let directions = logs.principal_directions().into_iter().zip(factors);
         self.postures = directions.map(|(shares, factor)| shares.map(|share| share * factor)).collect();
         self.means = means;
+        pliancy
     }
 
     fn pairs(&self) -> usize {
@@ -112,6 +126,7 @@ impl Pose {
         let mut columns: Vec<_> =
             self.points.iter().flat_map(own).flatten().chain(self.others.clone()).collect();
         columns.sort_unstable();
+        columns.dedup();
         columns
     }
 
@@ -170,12 +185,16 @@ fn travel(now: &[Place], then: &[Place]) -> f32 {
 
 /// The points that these columns name, and the other columns.
 fn points(names: &[String]) -> (Vec<Point>, Vec<usize>) {
-    let names: Vec<_> = names.iter().map(|name| name.trim().to_lowercase()).collect();
+    let names: Vec<_> = names.iter().map(|name| in_words(name.trim())).collect();
     let split = names.iter().map(|name| name.rsplit_once(['_', '.', ' ', '-', ':', '/']).unwrap_or_default());
     let columns: indexmap::IndexMap<(&str, &str), usize> = split.zip(0..).collect();
     let is_place = |stem: &str| {
         let mut words = stem.split(|letter: char| !letter.is_alphabetic());
-        !words.any(|word| NOT_PLACES.iter().any(|other| word.starts_with(other) || word.ends_with(other)))
+        !words.any(|word| {
+            NOT_PLACES.iter().any(|other| word.starts_with(other))
+                || word.contains("acc")
+                || word.contains("gyr")
+        })
     };
     let stems = columns
         .keys()
@@ -192,6 +211,16 @@ fn points(names: &[String]) -> (Vec<Point>, Vec<usize>) {
             .for_each(|&column| is_other[column] = false);
     }
     (points, (0..names.len()).filter(|&column| is_other[column]).collect())
+}
+
+/// In lower case, with `wristAccelX` as `wrist_accel_x`.
+fn in_words(name: &str) -> String {
+    let mut words = String::new();
+    for (letter, before) in name.chars().zip(" ".chars().chain(name.chars())) {
+        words.extend((letter.is_uppercase() && before.is_lowercase()).then_some('_'));
+        words.extend(letter.to_lowercase());
+    }
+    words
 }
 
 fn keep_evenly(points: Vec<Point>) -> Vec<Point> {

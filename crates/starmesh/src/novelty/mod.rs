@@ -40,7 +40,7 @@ impl Norms {
     pub(crate) fn new(config: &Config, census: &Census, passages: &[Passage<'_>]) -> Option<Self> {
         config.unknown()?;
         let ticks = Ticks::new(census, passages);
-        let (pieces, runs) = (ticks.pieces(passages, census.classes()), ticks.studied(passages));
+        let (pieces, runs) = (ticks.pieces(passages, census), ticks.studied(passages));
         let margin = ALLOWANCE * normal_quantile(config.false_alarms());
         let spectrum = Spectrum::new(ticks.reach, &Vec::from_iter(pieces.iter().map(|piece| piece.rows)));
         let amplitudes = |piece: &Piece<'_>| {

@@ -25,7 +25,7 @@ impl Spectrum {
     pub(super) fn new(reach: usize, marked: &[Rows<'_>]) -> Self {
         let all = Columns::all(marked);
         let usual = LastValues(all.centres().collect());
-        let columns = if all.len() > MOST_COLUMNS { all.telling(&[marked]) } else { all };
+        let columns = if all.len() > MOST_COLUMNS { all.telling(marked, &[]) } else { all };
         let read = |rows: Rows<'_>, out: &mut Vec<f32>| {
             columns.standardise(rows.or_copy(usual.clone().fill(rows).as_deref()), out);
         };

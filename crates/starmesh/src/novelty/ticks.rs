@@ -1,7 +1,9 @@
 //! The time scales at which a recording is watched, and the marked rows that show what is normal.
 
-use crate::frames::median;
-use crate::labels::{Census, Passage};
+use std::ops::Range;
+
+use crate::frames::{median, unmarked_length};
+use crate::labels::{Census, Mark, Passage};
 use crate::matrix::evenly;
 use crate::rows::Rows;
 
@@ -10,8 +12,6 @@ const SHORTEST_RANGE: usize = 16;
 /// A usual mark is this many ticks long, and this many times a filter's reach.
 const TICKS_A_MARK: usize = 64;
 const REACHES_A_MARK: usize = 20;
-/// The range of lengths that a state is taken to have, if no mark tells.
-const UNMARKED_LENGTH: [usize; 2] = [64, 512];
 const LONGEST_MARK: usize = 8192;
 /// The ticks before a short mark that it describes, and those that the filters need beside their reach.
 const TICKS_A_ROW: usize = 6;
@@ -48,10 +48,7 @@ impl<'a> Piece<'a> {
 impl Ticks {
     pub(super) fn new(census: &Census, passages: &[Passage<'_>]) -> Self {
         let lengths = census.lengths.iter().flatten().copied().filter(|&length| length >= SHORTEST_RANGE);
-        // Between two labels that differ, a state has ended.
-        let guess = || {
-            median(census.gaps.clone()).unwrap_or(usize::MAX).clamp(UNMARKED_LENGTH[0], UNMARKED_LENGTH[1])
-        };
+        let guess = || unmarked_length(census);
         let longest = passages.iter().map(|passage| 4 * passage.rows.len).max().unwrap_or(0);
         let length =
             median(lengths.collect()).map_or_else(guess, |length| length.min(longest)).min(LONGEST_MARK);
@@ -62,16 +59,17 @@ impl Ticks {
     }
 
     /// The pieces of the marks that are used, by class. Where a class has too many, they are spread evenly.
-    pub(super) fn pieces<'a>(self, passages: &[Passage<'a>], classes: usize) -> Vec<Piece<'a>> {
+    pub(super) fn pieces<'a>(self, passages: &[Passage<'a>], census: &Census) -> Vec<Piece<'a>> {
+        let (classes, unmarked) =
+            (census.classes(), census.background.filter(|&class| census.lengths[class].is_empty()));
         let mut by_class = vec![Vec::new(); classes];
         for passage in passages {
-            for mark in &passage.marks {
-                let (rows, inside) = (passage.rows_of(&(0..mark.rows.end)), passage.rows_of(&mark.rows));
-                by_class[mark.class].extend(self.cut(Piece {
-                    class: mark.class,
-                    rows,
-                    lead: rows.len - inside.len,
-                }));
+            let borders = unmarked
+                .into_iter()
+                .flat_map(|class| self.borders(passage).map(move |rows| Mark { rows, class }));
+            for Mark { rows, class } in passage.marks.iter().cloned().chain(borders) {
+                let (rows, inside) = (passage.rows_of(&(0..rows.end)), passage.rows_of(&rows));
+                by_class[class].extend(self.cut(Piece { class, rows, lead: rows.len - inside.len }));
             }
         }
         let budget = MARKED_TICKS * self.hop / classes;
@@ -80,6 +78,20 @@ impl Ticks {
             evenly(pieces.len(), (pieces.len() * budget / rows.max(1)).max(1)).map(move |at| pieces[at])
         };
         by_class.into_iter().flat_map(choose).collect()
+    }
+
+    /// The unmarked rows on either side of each mark, which stand for a background that has no marks.
+    fn borders(self, passage: &Passage<'_>) -> impl Iterator<Item = Range<usize>> {
+        let (whole, marks) = (passage.span(), &passage.marks);
+        let (length, ringing) = (2 * TICKS_A_MARK * self.hop, self.reach + 2 * WARM_TICKS * self.hop);
+        let sides = (0..marks.len()).flat_map(move |at| {
+            let free_from = at.checked_sub(1).map_or(whole.start, |before| marks[before].rows.end + ringing);
+            let free_to = marks.get(at + 1).map_or(whole.end, |next| next.rows.start);
+            let [before, after] =
+                [marks[at].rows.start.saturating_sub(self.hop), marks[at].rows.end + ringing];
+            [before.saturating_sub(length).max(free_from)..before, after..free_to.min(after + length)]
+        });
+        sides.filter(|side| side.len() >= SHORTEST_RANGE)
     }
 
     /// Cuts a piece into parts of at most two usual marks, each with the lead that it needs and no more.

@@ -56,9 +56,15 @@ impl Recording {
         self.calendar.review = now + (now - self.calendar.changed).clamp(FIRST_REVIEW, self.half_tape());
         if is_unlabelled && !call.config.freeze() && !self.marks.all.is_empty() {
             self.choose_reading(call);
-            // A fit costs in proportion to its study, so this keeps its cost a row constant.
+            // A fit costs in proportion to its study and its marks, so this keeps its cost a row constant.
             let is_full = self.study.len() == studied_rows(self.columns);
-            if now - self.study.end >= self.study.len() as u64 * if is_full { 2 } else { 1 } {
+            let marked = self
+                .marks
+                .lessons()
+                .map(|mark| mark.rows.len())
+                .sum::<usize>()
+                .min(studied_rows(self.columns));
+            if now - self.study.end >= self.study.len().max(marked / 2) as u64 * if is_full { 2 } else { 1 } {
                 self.refit(call);
             }
         }

@@ -2,6 +2,7 @@
 
 mod auto;
 mod background;
+mod bouts;
 mod conformance;
 mod definition;
 mod exact;

@@ -101,6 +101,13 @@ fn single_rows_serve_as_marks() {
 }
 
 #[test]
+fn a_click_that_slipped_over_three_rows_sets_no_time_scale() {
+    let mut stream = unlabelled(machine(12, 2));
+    [300, 700, 1100, 1101, 1102].into_iter().for_each(|row| stream.labels[row] = Some(truth(row)));
+    assert!(accuracy(&finished(&stream)) > 0.85);
+}
+
+#[test]
 fn a_model_with_a_label_always_answers() {
     let answers = Stream::parse("3:? 0:a 0.1:? 9:b 9.1:? 9:?").answers("window=auto");
     assert_eq!(
