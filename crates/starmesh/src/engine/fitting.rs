@@ -136,11 +136,9 @@ impl Pupil<'_> {
         let Some(contexts) = &self.study.contexts else { return Sources::new() };
         let marks = self.census.marks_a_class();
         let (trees, fewest) = match pass {
-            Pass::First => (8, 2),
-            Pass::Second => (24, 1),
+            Pass::First => (16, 2),
+            Pass::Second => (if marks > 8.0 { 48 } else { 32 }, 1),
         };
-        // Many marks have more to teach.
-        let trees = if marks > 8.0 { 2 * trees } else { trees };
         // A live answer is for a frame that no forest has seen.
         let turns = if sure.is_empty() || self.pace.outlook == Outlook::Live { 1 } else { 2 };
         let block = ((8.0 * self.pace.bout()) as usize).min(self.study.len() / 8).max(16);
@@ -155,10 +153,11 @@ impl Pupil<'_> {
             sources.push((TREES, Arc::new(Forests { forests: (0..turns).map(grow).collect(), block })));
         }
         if uses("discriminants") {
-            let (samples, ridge) =
-                (self.teacher.balanced([known, sure].concat()), (3.0 / marks).min(1.0).powf(0.4));
-            let pair = Discriminant::pair(contexts, &samples, ridge).into_iter().flatten();
-            sources.extend(pair.map(|discriminant| (DISCRIMINANTS, Arc::new(discriminant) as _)));
+            // With many marks they need less shrinking, but the trees have overtaken them.
+            let (samples, fewness) = (self.teacher.balanced([known, sure].concat()), (3.0 / marks).min(1.0));
+            let pair = Discriminant::pair(contexts, &samples, fewness.powf(0.4)).into_iter().flatten();
+            let says = DISCRIMINANTS.map(|say| say * fewness.powf(0.25));
+            sources.extend(pair.map(|discriminant| (says, Arc::new(discriminant) as _)));
         }
         sources
     }

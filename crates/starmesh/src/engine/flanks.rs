@@ -11,7 +11,7 @@ const REACH: f32 = 0.2;
 /// The most flanks that are looked at.
 const LOOKED_AT: usize = 2000;
 /// The log of a class's lead, as the neighbour of the others, at which it may be a background, and surely is.
-const LEADS: [f32; 2] = [0.25, 0.65];
+const LEADS: [f32; 2] = [0.3, 0.7];
 /// What is taken off that lead if a single class attests it.
 const THIN_WITNESS: f32 = 0.6;
 

@@ -16,7 +16,7 @@ const LEAST_ROOM: usize = 64;
 const EDGE: usize = 2;
 /// Against a class's marks, the weight of their flanks and of its sure frames.
 const OF_FLANKS: f32 = 0.5;
-const OF_SURE: f32 = 0.35;
+const OF_SURE: f32 = 0.45;
 /// At first, so many unmarked frames stand for the background, with this weight against the flanks.
 const UNMARKED: usize = 300;
 const OF_UNMARKED: f32 = 0.4;
