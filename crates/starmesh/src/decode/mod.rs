@@ -26,7 +26,7 @@ const PHASE_FLOOR: f32 = 0.15;
 const EDGE_ODDS: [f32; 2] = [0.05, 0.15];
 /// How many times one frame's evidence counts. A live answer cannot wait for it to pile up.
 const GAIN: f32 = 1.3;
-const HASTE: f32 = 1.8;
+const HASTE: f32 = 1.9;
 const MARKED_OTHERWISE: f32 = 1e-9;
 
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ impl Decoder {
 
     /// Readies it for [`filter`](Self::filter). Whole bouts have edges to show a change, and need less haste.
     pub(crate) fn for_filtering(self) -> Self {
-        Self { gain: GAIN * (HASTE - 0.3 * self.wholeness), ..self }
+        Self { gain: GAIN * (HASTE - 0.4 * self.wholeness), ..self }
     }
 
     pub(crate) fn classes(&self) -> usize {

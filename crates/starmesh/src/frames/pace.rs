@@ -101,7 +101,7 @@ impl Pace {
 
     /// The frames over which a texture is measured. A live answer must be quick.
     pub(crate) fn pooled(self) -> usize {
-        let (parts, fewest) = if self.outlook == Outlook::Live { (21.0, 2) } else { (10.0, 3) };
+        let (parts, fewest) = if self.outlook == Outlook::Live { (24.0, 2) } else { (10.0, 3) };
         ((self.bout() / parts).round() as usize).clamp(fewest, 32)
     }
 
