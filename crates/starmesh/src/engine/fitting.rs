@@ -6,7 +6,7 @@ use super::Material;
 use super::flanks::{Background, Look, flanks};
 use super::scaling::{Scalings, relevance};
 use super::study::Study;
-use super::teaching::Teacher;
+use super::teaching::{Teacher, View};
 use super::wholeness::wholeness;
 use crate::ablation::uses;
 use crate::decode::Decoder;
@@ -47,7 +47,7 @@ pub(super) fn fit(framer: &Framer, study: &mut Study, material: &Material<'_>) -
     let mut textures = Sources::new();
     if pace.has_texture() {
         let (metric, sources) =
-            learn_textures(framer, study, &teacher.first_lesson(false, background), census);
+            learn_textures(framer, study, &teacher.first_lesson(View::Texture, background), census);
         (views.metric, textures) = (Some(metric), sources);
     }
     let blend = |wholeness: f32, more: &[(Says, Arc<dyn Source>)]| {
@@ -74,7 +74,7 @@ pub(super) fn fit(framer: &Framer, study: &mut Study, material: &Material<'_>) -
     progress(0.35);
 
     let first_sources =
-        |background| pupil.learn(teacher.first_lesson(true, background), Vec::new(), Pass::First);
+        |background| pupil.learn(teacher.first_lesson(View::Context, background), Vec::new(), Pass::First);
     let mut first = first_sources(background);
     if background.is_none() && uses("background") {
         background = Look::new(study, &flanks, &blend(&first)).background(census);
@@ -83,7 +83,10 @@ pub(super) fn fit(framer: &Framer, study: &mut Study, material: &Material<'_>) -
     // A first pass learns the stays and the order, and shows what borders the marks and which frames are sure.
     let beliefs = decoder.learn(&study.hear(&decoder, &study.weigh(&blend(&first))), ROUNDS);
     progress(0.65);
-    let sure = if uses("sure") { teacher.sure(&beliefs) } else { Vec::new() };
+    // Sure frames repeat the first pass's errors. Live they add nothing, and with a mark or two they hide events in a background.
+    let is_safe =
+        pace.outlook == Outlook::Finished && (background.is_none() || census.marks_a_class() >= 3.0);
+    let sure = if is_safe && uses("sure") { teacher.sure(&beliefs) } else { Vec::new() };
     let second = pupil.learn(teacher.second_lesson(&beliefs, wholeness, background), sure, Pass::Second);
     progress(0.85);
     (views, blend(&second), decoder)
@@ -139,12 +142,11 @@ impl Pupil<'_> {
             Pass::First => (16, 2),
             Pass::Second => (if marks > 8.0 { 48 } else { 32 }, 1),
         };
-        // A live answer is for a frame that no forest has seen.
-        let turns = if sure.is_empty() || self.pace.outlook == Outlook::Live { 1 } else { 2 };
+        let turns = if sure.is_empty() { 1 } else { 2 };
         let block = ((8.0 * self.pace.bout()) as usize).min(self.study.len() / 8).max(16);
         let grow = |turn: usize| {
             let is_elsewhere = |sample: &&Sample| self.study.number_of(sample.frame) / block % turns != turn;
-            let others = sure.iter().filter(|sample| turns == 1 || is_elsewhere(sample));
+            let others = sure.iter().filter(is_elsewhere);
             let samples = self.teacher.balanced(known.iter().chain(others).copied().collect());
             Forest::grow(contexts, &self.relevance, &samples, trees, fewest, turn as u64)
         };

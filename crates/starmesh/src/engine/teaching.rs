@@ -24,6 +24,13 @@ const OF_UNMARKED: f32 = 0.4;
 const UNMARKED_TOTAL: f32 = 0.8;
 const SURE_ENOUGH: f32 = 0.9;
 
+/// What the sources that are taught will read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum View {
+    Context,
+    Texture,
+}
+
 pub(super) struct Teacher<'a> {
     census: &'a Census,
     is_marked: Vec<bool>,
@@ -65,8 +72,8 @@ impl<'a> Teacher<'a> {
     }
 
     /// The marked frames, by class, and a guess at the background's: what borders the marks, and a little of all else.
-    pub(super) fn first_lesson(&self, with_edges: bool, background: Option<Background>) -> Vec<Sample> {
-        let mut samples = [&self.marked[..], if with_edges { &self.edges } else { &[] }].concat();
+    pub(super) fn first_lesson(&self, view: View, background: Option<Background>) -> Vec<Sample> {
+        let mut samples = [&self.marked[..], if view == View::Context { &self.edges } else { &[] }].concat();
         if let Some(Background { class, certainty }) = background {
             let flanks = self.flanks.iter().filter(|flank| flank.beside != class);
             let sample = |flank: &Flank| Sample {
@@ -76,7 +83,10 @@ impl<'a> Teacher<'a> {
                 weight: 1.0 - 0.3 * flank.suspicion,
             };
             let mut guesses: Vec<_> = flanks.map(sample).collect();
-            guesses.extend(self.unmarked(class, OF_UNMARKED * guesses.len().max(1) as f32));
+            // A single event among the background's exemplars would hide all that are like it.
+            if view == View::Context || guesses.is_empty() {
+                guesses.extend(self.unmarked(class, OF_UNMARKED * guesses.len().max(1) as f32));
+            }
             // Many marks of it leave less to guess.
             balance(&mut guesses, |_| certainty * (3.0 / self.census.lengths[class].len() as f32).min(1.0));
             samples.extend(guesses);
