@@ -74,7 +74,10 @@ impl<'a> Teacher<'a> {
     /// The marked frames, by class, and a guess at the background's: what borders the marks, and a little of all else.
     pub(super) fn first_lesson(&self, view: View, background: Option<Background>) -> Vec<Sample> {
         let mut samples = [&self.marked[..], if view == View::Context { &self.edges } else { &[] }].concat();
-        if let Some(Background { class, certainty }) = background {
+        // Where its own marks touch the others', it was reviewed, and there is nothing to guess.
+        let is_reviewed =
+            |class: usize| !self.census.lengths[class].is_empty() && self.census.touching() > 0.4;
+        if let Some(Background { class, certainty }) = background.filter(|own| !is_reviewed(own.class)) {
             let flanks = self.flanks.iter().filter(|flank| flank.beside != class);
             let sample = |flank: &Flank| Sample {
                 frame: flank.frame,

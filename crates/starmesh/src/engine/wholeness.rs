@@ -21,8 +21,10 @@ pub(super) fn wholeness(census: &Census, pace: Pace, going_on: Option<f32>) -> f
         + (census.marks_a_class() / 2.0).ln()
         + 3.0 * census.touching()
         + if census.background.is_some() { 2.0 } else { 0.0 }
-        + going_on
-            .map_or(1.0, |share| 8.0 * (EVEN_FLANKS[usize::from(pace.outlook == Outlook::Live)] - share));
+        + going_on.map_or(1.0, |share| {
+            8.0 * (1.0 - census.touching())
+                * (EVEN_FLANKS[usize::from(pace.outlook == Outlook::Live)] - share)
+        });
     // It reaches both ends, so that a clear case pays for one kind of evidence only.
     (1.2 / (1.0 + (-2.0 * odds).exp()) - 0.1).clamp(0.0, 1.0)
 }
