@@ -84,7 +84,18 @@ def test_alarms(walk, tmp_path):
     assert (answers.prediction == answers.truth.replace("cavitating", "new")).mean() > 0.85
 
 
-def test_the_readme_labels_its_example(label):
+def test_the_example_pump_is_labelled_live(label):
     examples = DOCS.parent / "examples"
     answers = label(examples / "recording.csv", "--labels", examples / "marks.csv")[1550:]
     assert (answers.prediction == answers.truth).mean() > 0.93
+
+
+def test_the_readme_finds_every_syllable_of_its_song(binary, tmp_path):
+    root = DOCS.parent
+    command = re.search(r"-- (propagate .*?)\n```", (root / "README.md").read_text(), re.DOTALL)[1]
+    (tmp_path / "examples").symlink_to(root / "examples")
+    subprocess.run([binary, *command.replace("\\", "").split()], cwd=tmp_path, check=True, capture_output=True)
+    found = pd.read_csv(tmp_path / "syllables.csv")
+    truth = pd.read_csv(root / "examples/song-truth.txt", sep="\t", names=["start", "end", "class"])
+    assert list(found["class"]) == list(truth["class"])
+    assert (found[["start", "end"]] - truth[["start", "end"]]).abs().max(axis=None) < 0.025
