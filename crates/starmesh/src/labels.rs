@@ -12,6 +12,16 @@ pub(crate) struct Mark {
     pub(crate) class: usize,
 }
 
+impl Mark {
+    /// Appends it, or lengthens the last mark if it carries that on.
+    pub(crate) fn join_to(self, marks: &mut Vec<Self>) {
+        match marks.last_mut().filter(|last| (last.rows.end, last.class) == (self.rows.start, self.class)) {
+            Some(last) => last.rows.end = self.rows.end,
+            None => marks.push(self),
+        }
+    }
+}
+
 /// Consecutive rows of one series.
 #[derive(Clone, Debug)]
 pub(crate) struct Passage<'a> {
@@ -91,7 +101,7 @@ impl Census {
 
     /// Whether anything can teach this class.
     pub(crate) fn knows(&self, class: usize) -> bool {
-        !self.lengths[class].is_empty() || self.background == Some(class)
+        self.lengths.get(class).is_some_and(|lengths| !lengths.is_empty()) || self.background == Some(class)
     }
 
     pub(crate) fn marks(&self) -> usize {

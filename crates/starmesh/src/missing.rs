@@ -1,6 +1,34 @@
-//! Stand-ins for missing values, for the learners that cannot mask them.
+//! Dropouts, which are rows without any value, and stand-ins for the learners that cannot mask a missing one.
+
+use std::ops::Range;
 
 use crate::rows::Rows;
+
+/// Consecutive rows that are all dropouts, or all readings.
+pub(crate) struct Spell {
+    pub(crate) rows: Range<usize>,
+    pub(crate) is_dropout: bool,
+}
+
+pub(crate) fn spells(rows: Rows<'_>) -> impl Iterator<Item = Spell> {
+    let (is_dropout, mut end) = (move |row| (0..rows.width).all(|column| rows.value(row, column).is_nan()), 0);
+    let is_whole = !rows.has_missing();
+    std::iter::from_fn(move || {
+        let (start, first) = (end, (end < rows.len).then(|| is_dropout(end))?);
+        let change = if is_whole { None } else { (start..rows.len).find(|&row| is_dropout(row) != first) };
+        end = change.unwrap_or(rows.len);
+        Some(Spell { rows: start..end, is_dropout: first })
+    })
+}
+
+/// A copy of the rows without the dropouts among their `spells`, if there are any.
+pub(crate) fn readings(rows: Rows<'_>, spells: &[Spell]) -> Option<Vec<f64>> {
+    spells.iter().any(|spell| spell.is_dropout).then(|| {
+        let (read, mut values) = (spells.iter().filter(|spell| !spell.is_dropout), Vec::new());
+        read.for_each(|spell| rows.slice(spell.rows.clone()).append_to(&mut values));
+        values
+    })
+}
 
 /// The last value of each column, which takes the place of a NaN.
 #[derive(Clone, Debug)]

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::kernel::{spread, vectorised};
 use crate::limits::MAX_VALUE;
 use crate::matrix::evenly;
+use crate::missing::{Spell, spells};
 use crate::{Error, Result};
 
 /// The type of a row's values: `f64` or `f32`.
@@ -90,8 +91,9 @@ impl<'a> Rows<'a> {
 
     pub(crate) fn has_missing(self) -> bool {
         match self.values {
-            Values::Double(values) => values.iter().any(|value| value.is_nan()),
-            Values::Single(values) => values.iter().any(|value| value.is_nan()),
+            // No early exit, so that the loop is vectorised.
+            Values::Double(values) => values.iter().fold(false, |any, value| any | value.is_nan()),
+            Values::Single(values) => values.iter().fold(false, |any, value| any | value.is_nan()),
         }
     }
 
@@ -129,21 +131,28 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Refuses the first value that is infinite or too large, or NaN unless values `may_be_missing`.
+    /// Refuses the first value that is infinite or too large, or NaN beside a number unless values `may_be_missing`.
     pub(crate) fn check(self, may_be_missing: bool, threads: usize) -> Result<()> {
-        let fault = match self.values {
+        let in_readings = |Spell { rows, is_dropout }| {
+            let (at, value) = self.slice(rows.clone()).first_fault(may_be_missing | is_dropout, 1)?;
+            Some((rows.start * self.width + at, value))
+        };
+        match self.first_fault(may_be_missing, threads).and_then(|_| spells(self).find_map(in_readings)) {
+            Some((at, value)) => {
+                Err(Error::BadValue { row: at / self.width, column: at % self.width, value })
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn first_fault(self, may_be_missing: bool, threads: usize) -> Option<(usize, f64)> {
+        match self.values {
             Values::Double(values) => first_fault(values, threads, |value| {
                 (value.abs() <= MAX_VALUE) | (may_be_missing & value.is_nan())
             }),
             Values::Single(values) => first_fault(values, threads, |value| {
                 (value.abs() <= MAX_VALUE as f32) | (may_be_missing & value.is_nan())
             }),
-        };
-        match fault {
-            Some((at, value)) => {
-                Err(Error::BadValue { row: at / self.width, column: at % self.width, value })
-            }
-            None => Ok(()),
         }
     }
 }

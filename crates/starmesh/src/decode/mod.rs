@@ -1,5 +1,6 @@
 //! Chances become bouts: filtered live, and smoothed in a finished recording.
 
+mod blips;
 mod bouts;
 mod chain;
 mod stays;
@@ -12,6 +13,7 @@ use crate::evidence::PHASES;
 use crate::frames::Pace;
 use crate::kernel::{exp, ln, vectorised};
 use crate::labels::Census;
+use crate::matrix::{Matrix, largest, quantile};
 use chain::{Chain, Expected, FREE, OFFSET, ONSET, Stay, order};
 
 /// With more classes than this, no order is learned: it would cost their square.
@@ -35,6 +37,8 @@ pub(crate) struct Decoder {
     census: Census,
     /// By the marks alone.
     stays: Vec<Stay>,
+    /// A short mark of each class, in frames.
+    shortest: Vec<f32>,
     /// How far the marks are whole bouts, and not parts of them, from 0 to 1.
     wholeness: f32,
     gain: f32,
@@ -54,7 +58,9 @@ impl Decoder {
         };
         let chain =
             Chain::new(&stays, (classes <= MOST_ORDERED && uses("order")).then(|| order(classes, weight)));
-        Self { chain, census: census.clone(), stays, wholeness, gain: GAIN }
+        let short = |lengths: &Vec<usize>| quantile(lengths.iter().map(|&rows| rows as f32).collect(), 0.2);
+        let shortest = census.lengths.iter().map(|own| (short(own) / pace.hop as f32).max(1.0)).collect();
+        Self { chain, census: census.clone(), stays, shortest, wholeness, gain: GAIN }
     }
 
     /// Readies it for [`filter`](Self::filter). Whole bouts have edges to show a change, and need less haste.
@@ -120,6 +126,16 @@ impl Decoder {
         self.expect(passages).0
     }
 
+    /// The class of each of a passage's frames, by its beliefs.
+    pub(crate) fn classes_of(&self, beliefs: &[Belief]) -> Vec<usize> {
+        let chances = Matrix::of(chances(beliefs), self.classes());
+        let mut classes: Vec<_> = chances.rows().map(largest).collect();
+        if uses("blips") {
+            blips::remove(&mut classes, &chances, &self.shortest);
+        }
+        classes
+    }
+
     /// Baum and Welch's rounds, which learn the stays and the order. Gives the beliefs of the last.
     pub(crate) fn learn(&mut self, passages: &[Vec<Likelihoods>], rounds: usize) -> Vec<Belief> {
         (1..rounds).for_each(|_| self.revise(&self.expect(passages).1));
@@ -168,4 +184,9 @@ impl Decoder {
     pub(crate) fn pin_last(&self, filter: &mut Filter, class: usize) {
         self.chain.pin(filter, class);
     }
+}
+
+/// Each class's chance.
+pub(crate) fn chances(beliefs: &[Belief]) -> Vec<f32> {
+    beliefs.iter().map(|belief| belief.iter().sum()).collect()
 }

@@ -3,16 +3,15 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::confidence::{push_answer, support};
+use super::confidence::{UNMARKED_SERIES, push_answer, support};
 use super::study::Study;
-use super::teaching::chances;
 use super::{Choice, Engine, Material, pace};
 use crate::decode::Belief;
 use crate::frames::Outlook;
 use crate::kernel::spread;
 use crate::labels::Passage;
 use crate::learner::Stretches;
-use crate::matrix::{Matrix, add_scaled, largest};
+use crate::matrix::{Matrix, add_scaled};
 use crate::novelty::Watch;
 
 /// What was not studied is labelled so many frames at a time, with at least this many more on either side.
@@ -21,10 +20,11 @@ const OVERLAP: usize = 256;
 /// Baum and Welch's rounds with the final evidence.
 const ROUNDS: usize = 2;
 
-/// For each of some frames, the blend's chances and the chain's beliefs.
+/// For each of some frames, the blend's chances, the chain's beliefs, and whether it is blind.
 struct Found {
     chances: Matrix,
     beliefs: Vec<Belief>,
+    is_blind: Vec<bool>,
 }
 
 /// Answers for each of `all`, which are whole series, and says how it read them.
@@ -36,14 +36,14 @@ pub(crate) fn label(material: Material<'_>, all: &[Passage<'_>], threads: usize)
     let progress = &|share| (material.progress)(learning * share);
     let (mut engine, study) = Engine::new(Material { progress, ..material }, pace);
     let chances = study.weigh(&engine.blend);
-    let found =
-        Found { beliefs: engine.decoder.learn(&study.hear(&engine.decoder, &chances), ROUNDS), chances };
+    let beliefs = engine.decoder.learn(&study.hear(&engine.decoder, &chances), ROUNDS);
+    let found = Found { chances, beliefs, is_blind: study.blindness() };
     drop(study);
 
     let mut answers = vec![Stretches::default(); all.len()];
     if found.chances.len() == frames && !material.config.freeze() {
         all.iter().zip(&mut answers).fold(0, |first, (series, answers)| {
-            engine.answer(&found, first..first + frames_of(series), series.span(), answers);
+            engine.answer(&found, first, series, series.span(), answers);
             first + frames_of(series)
         });
     } else {
@@ -89,17 +89,21 @@ impl Engine {
             .iter()
             .for_each(|(context, scalings)| study.add_contexts(study.contexts_by(context), scalings));
         let chances = study.weigh(&self.blend);
-        let found = Found { beliefs: self.decoder.smooth(&study.hear(&self.decoder, &chances)), chances };
+        let beliefs = self.decoder.smooth(&study.hear(&self.decoder, &chances));
+        let found = Found { chances, beliefs, is_blind: study.blindness() };
         let (first, mut answers) = ((rows.start - passage.first) / pace.hop, Stretches::default());
-        self.answer(&found, first..first + rows.len().div_ceil(pace.hop), rows, &mut answers);
+        self.answer(&found, first, series, rows, &mut answers);
         answers
     }
 
-    /// Appends the answers of some frames, which are those of these rows. A few frames of a bout share their scores.
-    fn answer(&self, found: &Found, frames: Range<usize>, rows: Range<usize>, answers: &mut Stretches) {
+    /// Appends the answers of some rows of a series, whose frames start at `first`. A few frames of a bout share their scores.
+    fn answer(&self, found: &Found, first: usize, series: &Passage<'_>, rows: Range<usize>, answers: &mut Stretches) {
         let (classes, pace) = (self.decoder.classes(), self.pace());
+        let frames = first..first + rows.len().div_ceil(pace.hop);
+        let slope = self.slope() * if series.marks.is_empty() { UNMARKED_SERIES } else { 1.0 };
         let beliefs = &found.beliefs[frames.start * classes..frames.end * classes];
-        let likeliest: Vec<_> = chances(beliefs).chunks_exact(classes).map(largest).collect();
+        let seen = self.decoder.classes_of(beliefs).into_iter().zip(&found.is_blind[frames.clone()]);
+        let likeliest: Vec<_> = seen.map(|(class, &is_blind)| (!is_blind || self.names_blindness).then_some(class)).collect();
         let width = found.chances.width;
         let supports = Matrix::of(
             support(&found.chances.values[frames.start * width..frames.end * width]).collect(),
@@ -115,7 +119,10 @@ impl Engine {
                 near.clone().for_each(|frame| {
                     add_scaled(&mut mean, 1.0 / near.len() as f32, supports.row(frame - frames.start))
                 });
-                push_answer(&mut answers.verdicts, &self.decoder, part[0], &mean, classes);
+                match part[0] {
+                    Some(class) => push_answer(&mut answers.verdicts, &self.decoder, class, (&mean, slope), classes),
+                    None => answers.verdicts.push_none(),
+                }
                 end += part.len();
                 answers.ends.push(rows.end.min(rows.start + (end - frames.start) * pace.hop));
             }

@@ -64,7 +64,7 @@ pub(super) fn fit(framer: &Framer, study: &mut Study, material: &Material<'_>) -
 
     let context = Context::new(framer, &study.frames);
     let contexts = study.contexts_by(&context);
-    let relevance = relevance(&context, &contexts, &study.marked(), census, pace);
+    let relevance = relevance(&context, &contexts, &study.is_marked, census, pace);
     let scalings = Scalings::new(&contexts, &study.runs, &relevance, pace);
     study.add_contexts(contexts, &scalings);
     views.context = Some((context, scalings));

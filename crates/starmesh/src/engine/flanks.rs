@@ -36,14 +36,14 @@ pub(super) struct Background {
 }
 
 pub(super) fn flanks(study: &Study, pace: Pace) -> Vec<Flank> {
-    let (is_marked, mut flanks) = (study.marked(), Vec::new());
+    let mut flanks = Vec::new();
     for (first, bout) in study.bouts() {
         let reach = ((REACH * pace.bout().min(bout.len as f32)) as usize).max(1);
         let [before, after] = bout.flanks(reach);
         let before = before.rev().zip([Phase::Offset].into_iter().chain(std::iter::repeat(Phase::Late)));
         let after = after.zip([Phase::Onset].into_iter().chain(std::iter::repeat(Phase::Early)));
         let (beside, weight, suspicion) = (bout.class, 0.5 / reach as f32, bout.suspicion);
-        let free = before.chain(after).filter(|(frame, _)| !is_marked[first + frame]);
+        let free = before.chain(after).filter(|(frame, _)| !study.is_marked[first + frame]);
         flanks.extend(free.map(|(frame, phase)| Flank {
             frame: first + frame,
             beside,

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::confidence::{push_answer, support};
+use super::newcomers::Centroids;
 use crate::decode::{Filter, Likelihoods};
 use crate::evidence::Point;
-use crate::frames::{Cursor, History};
-use crate::learner::Verdicts;
+use crate::frames::{Cursor, Framer, History};
+use crate::learner::{Basis, Verdicts};
 use crate::matrix::largest;
 use crate::novelty::Watch;
 use crate::rows::Rows;
@@ -24,6 +25,7 @@ pub(crate) struct Tracker {
     history: Option<History>,
     filter: Filter,
     watch: Watch,
+    centroids: Option<Centroids>,
     scratch: Scratch,
     support: Vec<f32>,
     class: Option<usize>,
@@ -58,6 +60,7 @@ impl Tracker {
             history: engine.views.context.as_ref().map(|(context, _)| context.start()),
             filter: engine.decoder.start(),
             watch: Watch::default(),
+            centroids: engine.centroids.clone(),
             scratch: Scratch { chances: vec![0.0; engine.blend.width()], ..Scratch::default() },
             support: vec![0.0; classes],
             class: None,
@@ -67,15 +70,26 @@ impl Tracker {
     }
 
     pub(crate) fn interrupt(&mut self) {
-        *self = Self::new(self.engine.clone());
+        *self = Self { centroids: self.centroids.take(), ..Self::new(self.engine.clone()) };
+    }
+
+    /// Takes note of a mark that the engine was made without, if its class is new to that.
+    /// The first `lead` of its rows only lead up to it.
+    pub(crate) fn meet(&mut self, rows: Rows<'_>, lead: usize, class: usize) {
+        if let Some(centroids) = self.centroids.as_mut().filter(|_| !self.engine.decoder.knows(class)) {
+            centroids.add(&self.engine.framer, rows, lead, class);
+            self.answer.clear();
+        }
     }
 
     /// Takes the last row's class as known.
     pub(crate) fn pin(&mut self, class: usize) {
-        self.engine.decoder.pin_last(&mut self.filter, class);
-        self.watch.lower();
-        self.class = Some(class);
-        self.answer.clear();
+        if self.engine.decoder.knows(class) {
+            self.engine.decoder.pin_last(&mut self.filter, class);
+            self.watch.lower();
+            self.class = Some(class);
+            self.answer.clear();
+        }
     }
 
     /// Moves past the rows, and answers for them if there is an `out`, with scores for so many classes.
@@ -122,16 +136,21 @@ impl Tracker {
     fn repeat_answer(&mut self, rows: usize, out: &mut Option<(&mut Verdicts, usize)>) {
         let Some((out, classes)) = out.as_mut().filter(|_| rows > 0) else { return };
         if self.answer.len() == 0 || self.answer.get(0).1.len() != *classes {
-            self.answer.clear();
-            push_answer(
-                &mut self.answer,
-                &self.engine.decoder,
-                self.class.unwrap_or(0),
-                &self.support,
-                *classes,
-            );
-            self.engine.norms.iter().for_each(|norms| self.watch.judge(norms, &mut self.answer));
+            self.make_answer(*classes);
         }
         (0..rows).for_each(|_| out.push_from(&self.answer, 0));
+    }
+
+    fn make_answer(&mut self, classes: usize) {
+        let Self { engine, cursor, centroids, watch, support, class, answer, .. } = self;
+        answer.clear();
+        if Framer::is_blind(cursor.frame()) && !engine.names_blindness {
+            answer.push_none();
+        } else if let Some(odds) = centroids.as_ref().and_then(|own| own.newcomer(cursor.frame(), classes)) {
+            answer.push(Basis::Nearest, odds);
+        } else {
+            push_answer(answer, &engine.decoder, class.unwrap_or(0), (support, engine.slope()), classes);
+            engine.norms.iter().for_each(|norms| watch.judge(norms, answer));
+        }
     }
 }

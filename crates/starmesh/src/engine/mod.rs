@@ -10,6 +10,7 @@ mod finished;
 mod fitting;
 mod flanks;
 mod live;
+mod newcomers;
 mod scaling;
 mod study;
 mod teaching;
@@ -28,7 +29,11 @@ use crate::medium::Medium;
 use crate::novelty::Norms;
 use excerpts::excerpts;
 use fitting::Views;
+use newcomers::Centroids;
 use study::Study;
+
+/// A live engine of so many classes can stand in for new ones: see [`Tracker::meet`].
+pub(crate) const MANY_CLASSES: usize = 12;
 
 /// What an engine is made from.
 #[derive(Clone, Copy)]
@@ -49,25 +54,33 @@ pub(crate) struct Engine {
     views: Views,
     blend: Blend,
     decoder: Decoder,
+    /// Whether a class is marked on blind frames, as "out of view" would be. Otherwise those get none.
+    names_blindness: bool,
     /// With the option `unknown`.
     norms: Option<Norms>,
+    /// Live, with many classes.
+    centroids: Option<Centroids>,
 }
 
 impl Engine {
     /// For answers that see only the rows so far.
     pub(crate) fn live(material: Material<'_>) -> Self {
-        let (engine, _) = Self::new(material, pace(&material, Outlook::Live));
-        Self { decoder: engine.decoder.for_filtering(), ..engine }
+        let (engine, study) = Self::new(material, pace(&material, Outlook::Live));
+        let classes = material.census.classes();
+        let centroids = (classes >= MANY_CLASSES).then(|| Centroids::new(&engine.framer, &study, classes));
+        Self { decoder: engine.decoder.for_filtering(), centroids, ..engine }
     }
 
     /// It also gives the frames that it studied.
     fn new(material: Material<'_>, pace: Pace) -> (Self, Study) {
         let passages = excerpts(material.passages, pace, material.census.classes());
-        let framer = Framer::new(pace, material.medium, &passages);
+        let mut framer = Framer::new(pace, material.medium, &passages);
         let mut study = Study::new(&framer, &passages);
+        framer.settle(&study.frames);
         let (views, blend, decoder) = fitting::fit(&framer, &mut study, &material);
+        let names_blindness = study.has_blind_class(material.census.classes());
         let norms = Norms::new(material.config, material.census, material.passages);
-        (Self { framer, views, blend, decoder, norms }, study)
+        (Self { framer, views, blend, decoder, names_blindness, norms, centroids: None }, study)
     }
 
     pub(crate) fn pace(&self) -> Pace {

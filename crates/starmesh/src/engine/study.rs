@@ -1,6 +1,7 @@
 //! The frames of some passages, with their marks.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::scaling::Scalings;
 use crate::decode::{Bout, Decoder, Likelihoods};
@@ -24,6 +25,7 @@ pub(super) struct Run {
 pub(super) struct Study {
     pub(super) runs: Vec<Run>,
     pub(super) frames: Matrix,
+    pub(super) is_marked: Arc<[bool]>,
     /// What the sources read, once it has been added.
     pub(super) contexts: Option<Matrix>,
     pub(super) places: Option<Matrix>,
@@ -45,7 +47,11 @@ impl Study {
                 bouts,
             });
         }
-        Self { runs, frames, contexts: None, places: None }
+        let mut is_marked = vec![false; frames.len()];
+        for Run { frames, bouts, .. } in &runs {
+            bouts.iter().for_each(|bout| is_marked[frames.start..][bout.inside()].fill(true));
+        }
+        Self { runs, frames, is_marked: is_marked.into(), contexts: None, places: None }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -57,11 +63,19 @@ impl Study {
         self.runs.iter().flat_map(|run| run.bouts.iter().map(|bout| (run.frames.start, bout)))
     }
 
-    /// Whether each frame is marked.
-    pub(super) fn marked(&self) -> Vec<bool> {
-        let mut marked = vec![false; self.len()];
-        self.bouts().for_each(|(first, bout)| marked[first..][bout.inside()].fill(true));
-        marked
+    /// Whether each frame is blind: see [`Framer::is_blind`].
+    pub(super) fn blindness(&self) -> Vec<bool> {
+        self.frames.rows().map(Framer::is_blind).collect()
+    }
+
+    /// Whether a fifth of some class's marked frames are blind.
+    pub(super) fn has_blind_class(&self, classes: usize) -> bool {
+        let mut leads = vec![0; classes];
+        for (first, bout) in self.bouts() {
+            let frames = bout.inside().map(|frame| self.frames.row(first + frame));
+            leads[bout.class] += frames.map(|frame| if Framer::is_blind(frame) { 4 } else { -1 }).sum::<i64>();
+        }
+        leads.iter().any(|&lead| lead > 0)
     }
 
     /// A frame's number within its series.

@@ -1,9 +1,11 @@
 //! Which frames teach, and what: those in the marks, those beside them, and those that the chain is sure of.
 
+use std::sync::Arc;
+
 use super::flanks::{Background, Flank};
 use super::study::Study;
 use crate::ablation::uses;
-use crate::decode::Belief;
+use crate::decode::{Belief, chances};
 use crate::evidence::{Phase, Sample, balance, thin};
 use crate::labels::Census;
 use crate::matrix::{evenly, largest, normalise};
@@ -33,7 +35,7 @@ pub(super) enum View {
 
 pub(super) struct Teacher<'a> {
     census: &'a Census,
-    is_marked: Vec<bool>,
+    is_marked: Arc<[bool]>,
     marked: Vec<Sample>,
     edges: Vec<Sample>,
     flanks: &'a [Flank],
@@ -43,7 +45,7 @@ pub(super) struct Teacher<'a> {
 
 impl<'a> Teacher<'a> {
     pub(super) fn new(study: &Study, census: &'a Census, flanks: &'a [Flank]) -> Self {
-        let (is_marked, mut marked, mut edges) = (study.marked(), Vec::new(), Vec::new());
+        let (is_marked, mut marked, mut edges) = (study.is_marked.clone(), Vec::new(), Vec::new());
         for (first, bout) in study.bouts() {
             let sample =
                 |frame, phase, weight| Sample { frame: first + frame, class: bout.class, phase, weight };
@@ -155,9 +157,4 @@ impl<'a> Teacher<'a> {
         balance(&mut samples, |class| self.totals[class]);
         samples
     }
-}
-
-/// Each class's chance.
-pub(super) fn chances(beliefs: &[Belief]) -> Vec<f32> {
-    beliefs.iter().map(|belief| belief.iter().sum()).collect()
 }

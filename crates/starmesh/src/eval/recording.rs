@@ -41,6 +41,7 @@ impl Recording {
     /// Adds a row. A single stream may use any one key. A row without a class is played but not scored.
     ///
     /// NaN is a missing value. A contender without `window=auto` is given its key's last one instead.
+    /// A row that is all NaN has no class.
     pub fn push(&mut self, key: &str, values: &[f64], class: Option<&str>) -> Result<()> {
         if !self.is_empty() && values.len() != self.width {
             return Err(Error::Length { what: "values in a row", expected: self.width, found: values.len() });
@@ -50,6 +51,7 @@ impl Recording {
             return Err(Error::TooLarge { what: "keys", limit: MAX_KEYS });
         }
         Rows::new(values, values.len())?.check(true, 1)?;
+        let class = class.filter(|_| !values.iter().all(|value| value.is_nan()));
         self.classes.check(&[class])?;
 
         let key = self.keys.get_index_of(key).unwrap_or_else(|| self.keys.insert_full(key.into()).0);

@@ -13,6 +13,8 @@ const EXEMPLARS: [usize; 2] = [64, 1024];
 const OF_EXEMPLAR: f32 = 0.5;
 /// A class's chance falls as its excess distance, plus 1, to this power.
 const SHARPNESS: f32 = 1.5;
+/// A texture that is farther than this from every class has drifted, and its leads count for less.
+const FAMILIAR: f32 = 5.0;
 
 /// A class, as one texture sees it.
 #[derive(Debug)]
@@ -103,8 +105,9 @@ impl Exemplars {
                     *distance = likeness.distance(simd, place);
                 }
                 let least = distances.iter().copied().fold(f32::MAX, f32::min);
+                let familiarity = FAMILIAR / least.max(FAMILIAR);
                 for (log, distance) in logs.iter_mut().zip(&distances) {
-                    *log -= SHARPNESS * say * ln(1.0 + (distance - least));
+                    *log -= SHARPNESS * say * ln(1.0 + familiarity * (distance - least));
                 }
             }
         });

@@ -36,7 +36,7 @@ impl Channels {
         marked.sort_by_key(|&(class, _)| class);
         let Some(pose) = Pose::find(&medium.names, &runs).filter(|_| uses("pose")) else {
             let all = Columns::all(&runs);
-            let columns = if medium.sound.is_some() { all } else { all.telling(&runs, &marked) };
+            let columns = if medium.sound.is_some() { all } else { all.telling(&runs, &marked).with_lengths(&medium.names, &runs) };
             return Self { pose: None, columns: columns.fewest(&marked) };
         };
         // Each stretch is measured whole, and stands for its last row.
@@ -57,6 +57,11 @@ impl Channels {
 
     pub(super) fn len(&self) -> usize {
         self.columns.len()
+    }
+
+    /// Whether it may find a value missing that the rows have.
+    pub(super) fn masks(&self) -> bool {
+        self.pose.is_some()
     }
 
     /// The columns that it reads.

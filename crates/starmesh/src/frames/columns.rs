@@ -20,6 +20,8 @@ const PLAIN_DIFFERENCE: f32 = 4.5;
 #[derive(Clone, Copy, Debug)]
 struct Column {
     place: usize,
+    /// Whether it is the length of the vector whose three axes start there.
+    is_length: bool,
     centre: f64,
     factor: f64,
 }
@@ -31,14 +33,16 @@ pub(crate) struct Columns(Vec<Column>);
 impl Columns {
     /// Every column, measured on these runs of rows, which must not be empty.
     pub(crate) fn all(runs: &[Rows<'_>]) -> Self {
-        let (width, mut sample) = (runs[0].width, Vec::new());
-        let most = (SCALE_VALUES / width).clamp(SCALE_ROWS[0], SCALE_ROWS[1]);
-        rows_at(runs, most).for_each(|(run, row)| run.row(row).append_to(&mut sample));
-        let column = |place: usize| {
-            let values = sample.iter().skip(place).step_by(width).copied();
-            Column::new(place, values.filter(|value| !value.is_nan()).collect())
-        };
-        Self((0..width).map(column).collect())
+        Self(Column::measured(0..runs[0].width, false, runs))
+    }
+
+    /// Adds the length of each vector, such as `ax`, `ay` and `az`, which is the same however its sensor is turned.
+    pub(super) fn with_lengths(mut self, names: &[String], runs: &[Rows<'_>]) -> Self {
+        let starts: Vec<_> = self.places().filter(|&place| are_axes(names.get(place..).unwrap_or_default())).collect();
+        if !starts.is_empty() {
+            self.0.extend(Column::measured(starts.into_iter(), true, runs));
+        }
+        self
     }
 
     /// Leaves out the columns that are only noise, in the runs and in each class's marks, unless all are.
@@ -88,7 +92,7 @@ impl Columns {
     }
 
     pub(crate) fn places(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().map(|column| column.place)
+        self.0.iter().filter(|column| !column.is_length).map(|column| column.place)
     }
 
     pub(crate) fn centres(&self) -> impl Iterator<Item = f64> {
@@ -99,7 +103,7 @@ impl Columns {
     pub(crate) fn standardise(&self, rows: Rows<'_>, out: &mut Vec<f32>) {
         fn append<T: Copy + Into<f64>>(columns: &[Column], values: &[T], width: usize, out: &mut Vec<f32>) {
             for row in values.chunks_exact(width) {
-                out.extend(columns.iter().map(|column| column.read(row[column.place].into())));
+                out.extend(columns.iter().map(|column| column.read(column.value(row))));
             }
         }
         match rows.values {
@@ -109,18 +113,45 @@ impl Columns {
     }
 }
 
+/// Whether the first three names differ only in an x, a y and a z.
+fn are_axes(names: &[String]) -> bool {
+    let Some([x, y, z]) = names.first_chunk().map(|names: &[_; 3]| names.each_ref().map(|name| name.to_lowercase())) else {
+        return false;
+    };
+    let renamed = |at: usize, axis: &str| [&x[..at], axis, &x[at + 1..]].concat();
+    x.match_indices('x').any(|(at, _)| renamed(at, "y") == y && renamed(at, "z") == z)
+}
+
 impl Column {
+    fn measured(places: impl Iterator<Item = usize>, is_length: bool, runs: &[Rows<'_>]) -> Vec<Self> {
+        let (width, mut sample) = (runs[0].width, Vec::new());
+        let most = (SCALE_VALUES / width).clamp(SCALE_ROWS[0], SCALE_ROWS[1]);
+        rows_at(runs, most).for_each(|(run, row)| run.row(row).append_to(&mut sample));
+        let measure = |place| {
+            let column = Self { place, is_length, centre: 0.0, factor: 0.0 };
+            let values = sample.chunks_exact(width).map(|row| column.value(row));
+            column.scaled_by(values.filter(|value| !value.is_nan()).collect())
+        };
+        places.map(measure).collect()
+    }
+
     /// The scale comes from quantiles, so that a spike does not set it.
-    fn new(place: usize, mut values: Vec<f64>) -> Self {
+    fn scaled_by(self, mut values: Vec<f64>) -> Self {
         values.sort_unstable_by(f64::total_cmp);
-        let Some(last) = values.len().checked_sub(1) else { return Self { place, centre: 0.0, factor: 0.0 } };
+        let Some(last) = values.len().checked_sub(1) else { return self };
         // The centiles from either end, and how many deviations of a normal variable lie between them.
         let spreads = [(10, 2.56), (1, 4.65), (0, 4.65)].map(|(centile, deviations)| {
             (values[last - last * centile / 100] - values[last * centile / 100]) / deviations
         });
         // Any change in a column that has been constant is as large as can be.
         let (centre, spread) = (values[last / 2], spreads.into_iter().find(|&spread| spread > 1e-150));
-        Self { place, centre, factor: 1.0 / spread.unwrap_or(1e-12 * centre.abs() + 1e-150) }
+        Self { centre, factor: 1.0 / spread.unwrap_or(1e-12 * centre.abs() + 1e-150), ..self }
+    }
+
+    #[inline]
+    fn value<T: Copy + Into<f64>>(&self, row: &[T]) -> f64 {
+        let length = || row[self.place..][..3].iter().map(|&axis| axis.into().powi(2)).sum::<f64>().sqrt();
+        if self.is_length { length() } else { row[self.place].into() }
     }
 
     #[inline]

@@ -5,13 +5,24 @@ use crate::kernel::ln;
 
 /// A vibration's mean is very steady, so a sensor's offset would tell its marks apart by accident.
 const RESOLUTION: f32 = 0.01;
-/// The deviations past which a level grows as its logarithm: alone, and as a texture.
-const KNEES: [f32; 2] = [1.3, 3.0];
-
 #[derive(Debug)]
 pub(super) struct Level {
-    pub(super) columns: usize,
-    pub(super) role: Role,
+    columns: usize,
+    role: Role,
+    /// The deviations past which it grows as its logarithm.
+    knee: f32,
+}
+
+impl Level {
+    /// A lone column also has its level as it is. Loads add up, so a step is the same on top of any other.
+    pub(super) fn courses(columns: usize) -> impl Iterator<Item = Self> {
+        let knees = if columns == 1 { &[1.3, 30.0][..] } else { &[1.3] };
+        knees.iter().map(move |&knee| Self { columns, role: Role::Level, knee })
+    }
+
+    pub(super) fn texture(columns: usize) -> Self {
+        Self { columns, role: Role::Texture, knee: 3.0 }
+    }
 }
 
 impl Kind for Level {
@@ -31,8 +42,7 @@ impl Kind for Level {
 
     /// Far values are drawn in, so that they leave room for the detail of near ones.
     fn finish(&self, means: &mut [f32]) {
-        let (knee, unit) = if self.role == Role::Level { (KNEES[0], 1.0) } else { (KNEES[1], KNEES[1]) };
-        means.iter_mut().for_each(|mean| *mean = unit * asinh(*mean / knee));
+        means.iter_mut().for_each(|mean| *mean = self.knee * asinh(*mean / self.knee));
     }
 }
 

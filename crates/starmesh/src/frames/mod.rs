@@ -25,7 +25,7 @@ pub(crate) use resonators::Resonators;
 
 use crate::kernel::vectorised;
 use crate::labels::Passage;
-use crate::matrix::{Matrix, add_scaled, quantile};
+use crate::matrix::{Matrix, add_scaled, evenly, quantile};
 use crate::medium::Medium;
 use crate::rows::{Rows, rows_at};
 use channels::{Channels, Reading};
@@ -116,6 +116,13 @@ pub(crate) struct Cursor {
     frame: Vec<f32>,
 }
 
+impl Cursor {
+    /// The latest frame, once there has been a row.
+    pub(crate) fn frame(&self) -> &[f32] {
+        &self.frame
+    }
+}
+
 impl Framer {
     /// The kind of input decides the kinds of feature. The passages must have a row.
     pub(crate) fn new(pace: Pace, medium: &Medium, passages: &[Passage<'_>]) -> Self {
@@ -130,7 +137,7 @@ impl Framer {
             kinds.push(Box::new(Spectrogram::new(columns, rate, pace, &samples)));
         } else {
             let slowest = (pace.typical / 4).min(256);
-            kinds.push(Box::new(Level { columns, role: Role::Level }));
+            kinds.extend(Level::courses(columns).map(|level| Box::new(level) as _));
             kinds.push(Box::new(Octaves::new(columns, slowest, &samples(&runs, 64, 2 * slowest + 8))));
         }
         if pace.has_texture() && medium.sound.is_none() {
@@ -139,7 +146,7 @@ impl Framer {
                 .flat_map(|passage| passage.marks.iter().map(|mark| passage.rows_of(&mark.rows)));
             let marked: Vec<_> = marked.collect();
             let samples = samples(if pace.has_only_instants { &runs } else { &marked }, 32, 2 * reach);
-            kinds.push(Box::new(Level { columns, role: Role::Texture }));
+            kinds.push(Box::new(Level::texture(columns)));
             kinds.push(Box::new(Resonators::new(columns, reach, &samples)));
             kinds.push(Box::new(Kernels::of_shapes(columns, reach, &samples)));
             kinds.push(Box::new(Kernels::of_postures(columns, reach, &samples)));
@@ -151,13 +158,27 @@ impl Framer {
             framer.kinds.push((kind, start..framer.width()));
         }
         framer.append(Part::new(Role::Level, 1));
-        let last_frame = |(run, row): (Rows<'_>, usize)| {
-            let mut cursor = Cursor::default();
-            framer.walk(run.slice(row.saturating_sub(2 * (reach + pace.hop))..row + 1), &mut cursor, |_| ());
-            cursor.frame
-        };
-        framer.usual = Matrix::of(rows_at(&runs, 16).flat_map(last_frame).collect(), framer.width()).mean();
+        if runs.iter().any(|run| run.has_missing()) || framer.channels.masks() {
+            let last_frame = |(run, row): (Rows<'_>, usize)| {
+                let mut cursor = Cursor::default();
+                framer.walk(run.slice(row.saturating_sub(2 * (reach + pace.hop))..row + 1), &mut cursor, |_| ());
+                cursor.frame
+            };
+            framer.settle(&Matrix::of(rows_at(&runs, 16).flat_map(last_frame).collect(), framer.width()));
+        }
         framer
+    }
+
+    /// Learns what a usual frame is, unless it needed that to make these.
+    pub(crate) fn settle(&mut self, frames: &Matrix) {
+        if self.usual.is_empty() {
+            self.usual = Matrix::of_rows(evenly(frames.len(), 64).map(|at| frames.row(at)), frames.width).mean();
+        }
+    }
+
+    /// Whether a frame had no value of any channel, as when a tracker has lost the whole body.
+    pub(crate) fn is_blind(frame: &[f32]) -> bool {
+        frame.last().is_some_and(|&missing| missing > 0.999)
     }
 
     fn append(&mut self, part: Part) {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Verdicts;
+use crate::missing::Spell;
 
 /// Answers for consecutive rows. Each verdict serves a stretch of them, so a long signal needs few.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,38 @@ impl Stretches {
             self.verdicts.push_from(from, index);
             self.ends.push(end);
         }
+    }
+
+    /// Appends the answers of some rows of another list.
+    pub(crate) fn extend_from(&mut self, from: &Self, rows: Range<usize>) {
+        let (first, mut stretch) = (self.rows(), from.ends.partition_point(|&end| end <= rows.start));
+        while self.rows() < first + rows.len() {
+            self.push_from(&from.verdicts, stretch, first + from.ends[stretch].min(rows.end) - rows.start);
+            stretch += 1;
+        }
+    }
+
+    /// From the answers of the readings among these `spells`, those of all.
+    pub(crate) fn with_dropouts(&self, spells: &[Spell]) -> Self {
+        let (mut all, mut read) = (Self::default(), 0);
+        for Spell { rows, is_dropout } in spells {
+            if *is_dropout {
+                all.verdicts.push_none();
+                all.ends.push(rows.end);
+            } else {
+                all.extend_from(self, read..read + rows.len());
+                read += rows.len();
+            }
+        }
+        all
+    }
+
+    pub(crate) fn one_a_row(&self) -> Verdicts {
+        let mut verdicts = Verdicts::default();
+        for stretch in 0..self.ends.len() {
+            self.rows_of(stretch).for_each(|_| verdicts.push_from(&self.verdicts, stretch));
+        }
+        verdicts
     }
 
     pub(crate) fn rows(&self) -> usize {

@@ -214,19 +214,6 @@ impl Entry {
         self.last - self.first + 1
     }
 
-    /// The points that can stand for some of its rows, if any can. A point covers `span` rows.
-    pub(crate) fn lesson_for(&self, rows: &RangeInclusive<u64>, span: usize) -> Option<Lesson> {
-        let lesson = match (
-            (self.first..=self.last) == *rows,
-            self.first <= *rows.start() && *rows.end() <= self.last,
-        ) {
-            (true, _) => self.lesson.clone(),
-            (false, true) => self.lesson.inside(rows, span),
-            (false, false) => return None,
-        };
-        Some(lesson).filter(|lesson| !lesson.is_empty())
-    }
-
     /// Keeps the times of the ends that it shares with a label that it replaces.
     pub(crate) fn take_times_from(&mut self, old: &Self) {
         for (end, is_shared) in [self.first == old.first, self.last == old.last].into_iter().enumerate() {

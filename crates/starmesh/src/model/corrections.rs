@@ -94,9 +94,10 @@ impl Model {
         self.check_labels(&[Some(label)])?;
         let pipeline = self.pipeline.as_ref().ok_or(Error::ForgottenRow { row: first, oldest: None })?;
         let (span, open) = (pipeline.point_span(), pipeline.open_range());
-        let spare = self.ledger.overlapping(&rows).find_map(|entry| entry.lesson_for(&rows, span));
-        if spare.is_none() {
-            pipeline.check_kept(&rows, is_range)?;
+        let spare = self.ledger.overlapping(&rows).find_map(|entry| self.lesson_for(entry, &rows, span));
+        let is_lost = |readings| pipeline.check_kept(&readings, is_range).is_err();
+        if spare.is_none() && self.numbering.readings(&rows).is_some_and(is_lost) {
+            return Err(Error::ForgottenRow { row: first, oldest: self.oldest_kept() });
         }
 
         let class = self.classes.number(label);
@@ -109,7 +110,7 @@ impl Model {
             let head = (old.first < first).then(|| old.first..=first - 1);
             let tail = (last < old.last).then(|| last + 1..=old.last);
             for rest in head.into_iter().chain(tail) {
-                let id = self.record(rest.clone(), true, old.lesson.class, old.lesson_for(&rest, span));
+                let id = self.record(rest.clone(), true, old.lesson.class, self.lesson_for(old, &rest, span));
                 self.ledger.get_mut(id).into_iter().for_each(|entry| entry.take_times_from(old));
             }
         }
@@ -131,15 +132,28 @@ impl Model {
     ) -> u64 {
         self.labelled_rows += rows.end() - rows.start() + 1;
         let id = self.ledger.open(rows.clone(), class, is_range);
+        let Some(readings) = self.numbering.readings(&rows) else { return id };
         self.with_pipeline(|pipeline, call| {
-            if pipeline.check_kept(&rows, is_range).is_ok() {
-                pipeline.teach(rows, is_range, Tag { id, class }, call);
+            if pipeline.check_kept(&readings, is_range).is_ok() {
+                pipeline.teach(readings, is_range, Tag { id, class }, call);
             } else if let Some(lesson) = spare.map(|spare| Lesson { class, ..spare }) {
                 pipeline.learn(&lesson, call);
                 (call.learned)(id, lesson, pipeline.scale());
             }
         });
         id
+    }
+
+    /// The points of a label that can stand for some of its rows, if any can. A point covers `span` rows.
+    fn lesson_for(&self, entry: &Entry, rows: &RangeInclusive<u64>, span: usize) -> Option<Lesson> {
+        let lesson = if (entry.first..=entry.last) == *rows {
+            entry.lesson.clone()
+        } else if entry.first <= *rows.start() && *rows.end() <= entry.last {
+            entry.lesson.inside(&self.numbering.readings(rows)?, span)
+        } else {
+            return None;
+        };
+        Some(lesson).filter(|lesson| !lesson.is_empty())
     }
 
     fn withdraw(&mut self, id: u64) -> Result<Entry> {

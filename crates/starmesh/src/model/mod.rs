@@ -2,6 +2,7 @@
 
 mod corrections;
 mod memory;
+mod numbering;
 mod observing;
 mod sharing;
 mod stored;
@@ -20,10 +21,13 @@ use crate::medium::{Medium, check_sound_rate};
 use crate::pipeline::{self, Call, Pipeline};
 use crate::smoothing::Smoothing;
 use crate::{Config, Event, Label, Result, Warning};
+use numbering::Numbering;
 
 /// Labels one stream.
 ///
-/// The first row fixes the width of all rows. With the option `window=auto`, NaN is a missing value. A call that returns an error has changed nothing.
+/// The first row fixes the width of all rows. A row that is all NaN is a dropout: it gets no class, and it and
+/// its label teach nothing. With the option `window=auto`, any NaN is a missing value. A call that returns an
+/// error has changed nothing.
 ///
 /// ```
 /// use starmesh::{Basis, Config, Model};
@@ -47,6 +51,7 @@ pub struct Model {
     /// Collects what happens to the labels, while a fleet wants it for its other keys.
     changes: Option<Vec<Change>>,
     rows: u64,
+    numbering: Numbering,
     labelled_rows: u64,
     attachments: BTreeMap<String, Vec<u8>>,
     threads: usize,
@@ -70,6 +75,7 @@ impl Model {
             smoothing: Smoothing::default(),
             changes: None,
             rows: 0,
+            numbering: Numbering::default(),
             labelled_rows: 0,
             attachments: BTreeMap::new(),
             threads: 1,
@@ -92,7 +98,22 @@ impl Model {
 
     /// Counts a row that could not be read, so that row numbers stay in step with the input.
     pub fn skip(&mut self) {
-        self.rows += 1;
+        self.pass_over(1);
+    }
+
+    /// Counts rows that the pipeline is not to see.
+    fn pass_over(&mut self, rows: usize) {
+        let oldest = || {
+            let pipeline = self.pipeline.iter();
+            pipeline.flat_map(|own| own.asked().into_iter().chain(own.oldest_kept())).min().unwrap_or(u64::MAX)
+        };
+        self.numbering.skip(self.rows, rows as u64, oldest);
+        self.rows += rows as u64;
+    }
+
+    /// The number that the pipeline gives the next row.
+    fn readings(&self) -> u64 {
+        self.numbering.readings_before(self.rows)
     }
 
     /// A copy for another stream: it has what this model learned, but no recent rows, and starts at row 0.
@@ -101,7 +122,7 @@ impl Model {
     pub fn fork(&self) -> Self {
         let mut fork = Self::sharing_config(self.config.clone());
         (fork.classes, fork.medium) = (self.classes.clone(), self.medium.clone());
-        (fork.pipeline, fork.threads, fork.rows) = (self.pipeline.clone(), self.threads, self.rows);
+        (fork.pipeline, fork.threads, fork.rows) = (self.pipeline.clone(), self.threads, self.readings());
         fork.with_pipeline(|pipeline, call| pipeline.restart(call));
         (fork.ledger, fork.rows) = (Ledger::with_folded(self.classes.len()), 0);
         fork
@@ -179,12 +200,12 @@ impl Model {
 
     /// The rows that the model asked about and that still await a label, oldest first.
     pub fn asked(&self) -> impl DoubleEndedIterator<Item = u64> {
-        self.pipeline.iter().flat_map(|pipeline| pipeline.asked())
+        self.pipeline.iter().flat_map(|pipeline| pipeline.asked()).map(|asked| self.numbering.row_of(asked))
     }
 
     /// The oldest row that [`teach`](Self::teach) still reaches, apart from the [asked](Self::asked) ones.
     pub fn oldest_kept(&self) -> Option<u64> {
-        self.pipeline.as_ref()?.oldest_kept()
+        self.pipeline.as_ref()?.oldest_kept().map(|oldest| self.numbering.row_of(oldest))
     }
 
     /// What a user should be told about the stream so far.
@@ -241,6 +262,7 @@ impl Model {
     /// Calls the pipeline, if there is one yet, and enters the labels that it learns in the ledger.
     #[inline]
     fn with_pipeline(&mut self, action: impl FnOnce(&mut dyn Pipeline, &mut Call<'_>)) {
+        let (threads, row) = (self.threads, self.readings());
         let Self { config, medium, classes, ledger, pipeline: Some(pipeline), changes, .. } = self else {
             return;
         };
@@ -251,7 +273,6 @@ impl Model {
             }
             ledger.fill(id, lesson);
         };
-        let (threads, row) = (self.threads, self.rows);
         let (classes, background) = (classes.len(), classes.background());
         let call = &mut Call { config, medium, threads, row, classes, background, learned };
         pipeline.describe_input(call);

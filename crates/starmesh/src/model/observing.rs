@@ -3,7 +3,8 @@
 use super::Model;
 use crate::answer::Run;
 use crate::features::Features;
-use crate::learner::Verdicts;
+use crate::learner::{Stretches, Verdicts};
+use crate::missing::{Spell, readings, spells};
 use crate::pipeline::{self, Call, Tag};
 use crate::rows::Rows;
 use crate::{Answer, Answers, Error, Result, Value};
@@ -102,13 +103,27 @@ impl Model {
         Run { first_row, classes, config, verdicts, ends: Vec::new(), events: None }
     }
 
-    /// Passes labelled rows on one by one, and ranges and the runs between labels whole. `out` starts empty.
+    /// `out` starts empty.
     fn feed(&mut self, rows: Rows<'_>, labels: &[Option<&str>], labelling: Labelling, out: &mut Verdicts) {
-        let (first_row, mut start) = (self.rows, 0);
+        let first_row = self.rows;
         // In a recording, consecutive rows with one label are one stretch of a state.
         let labelling = if self.config.window_is_auto() { Labelling::Ranges } else { labelling };
-        while start < rows.len {
+        for Spell { rows: span, is_dropout } in spells(rows) {
             self.fix_width(rows.width);
+            if is_dropout {
+                self.pass_over(span.len());
+                span.for_each(|_| out.push_none());
+            } else {
+                self.feed_readings(rows.slice(span.clone()), labels.get(span).unwrap_or_default(), labelling, out);
+            }
+        }
+        self.smoothing.pass(&self.config, first_row, out);
+    }
+
+    /// Passes labelled rows on one by one, and ranges and the runs between labels whole.
+    fn feed_readings(&mut self, rows: Rows<'_>, labels: &[Option<&str>], labelling: Labelling, out: &mut Verdicts) {
+        let mut start = 0;
+        while start < rows.len {
             let ahead = labels.get(start..).unwrap_or_default();
             let label = ahead.first().copied().flatten();
             let taken = match (label, labelling) {
@@ -123,7 +138,6 @@ impl Model {
             start += taken;
             self.rows += taken as u64;
         }
-        self.smoothing.pass(&self.config, first_row, out);
     }
 
     fn feed_labelled(&mut self, rows: Rows<'_>, name: &str, labelling: Labelling, out: &mut Verdicts) {
@@ -148,12 +162,18 @@ impl Model {
     fn predict_rows(&self, rows: Rows<'_>) -> Result<Verdicts> {
         self.check(rows, &[])?;
         let (config, classes, learned) = (&*self.config, self.classes.len(), &mut |_, _, _: Option<&_>| ());
-        let (&Self { ref medium, threads, rows: row, .. }, background) = (self, self.classes.background());
-        let call = &mut Call { config, medium, threads, row, classes, background, learned };
+        let (&Self { ref medium, threads, .. }, background) = (self, self.classes.background());
+        let call = &mut Call { config, medium, threads, row: self.readings(), classes, background, learned };
+        let spells = Vec::from_iter(spells(rows));
+        let copy = readings(rows, &spells);
+        let read = rows.or_copy(copy.as_deref());
         let mut out = Verdicts::with_capacity(rows.len, classes);
         match &self.pipeline {
-            Some(pipeline) => pipeline.predict(rows, call, &mut out),
-            None => pipeline::new(config, rows.width).predict(rows, call, &mut out),
+            Some(pipeline) => pipeline.predict(read, call, &mut out),
+            None => pipeline::new(config, rows.width).predict(read, call, &mut out),
+        }
+        if copy.is_some() {
+            out = Stretches { ends: (1..=read.len).collect(), verdicts: out }.with_dropouts(&spells).one_a_row();
         }
         self.smoothing.preview(config, &mut out);
         Ok(out)

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::Model;
+use super::{Model, Numbering};
 use crate::features::Features;
 use crate::ledger::Ledger;
 use crate::medium::{Medium, StoredSound};
@@ -87,6 +87,7 @@ impl Model {
         });
         medium.sound.inspect(|&rate| sections.put(&StoredSound { rate }));
         self.classes.background().inspect(|&class| sections.put(&StoredBackground { class }));
+        self.numbering.save(&mut sections);
         self.ledger.save(&mut sections);
         self.smoothing.save(&self.config, &mut sections);
         if let Some(pipeline) = &self.pipeline {
@@ -119,6 +120,7 @@ impl Model {
             return Err(StoredModel::invalid());
         }
         (model.rows, model.labelled_rows) = (stored.rows, stored.labelled_rows);
+        model.numbering = Numbering::restore(&mut sections, model.rows)?;
         if let Some(StoredBackground { class }) = sections.take_optional()? {
             let name = stored.classes.get(class).ok_or_else(StoredBackground::invalid)?;
             model.set_background(name).map_err(|_| StoredBackground::invalid())?;

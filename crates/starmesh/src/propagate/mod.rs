@@ -1,5 +1,6 @@
 //! Labels a finished table: every row's answer draws on all the others, later ones included.
 
+mod dropouts;
 mod knn;
 mod nodes;
 mod progress;
@@ -215,7 +216,7 @@ impl Propagator {
     }
 
     /// Answers for every row. `values` has the rows one after the other, and `labels` one entry a row.
-    /// With the option `window=auto`, NaN is a missing value.
+    /// NaN means what it does to a [`Model`](crate::Model).
     pub fn propagate<T: Value>(
         &self,
         values: &[T],
@@ -287,7 +288,7 @@ impl Propagator {
             let gathered: Vec<_> = strands.iter().map(|strand| strand.gather(rows)).collect();
             let series = strands.iter().zip(&gathered);
             let group: Vec<_> = series.map(|(strand, own)| strand.series(rows, own.as_deref())).collect();
-            let found = self.labeller().label(&group, &mut job)?;
+            let found = dropouts::label(self.labeller(), &group, &mut job)?;
             (job.progress)(1.0);
             (choice, done) = (job.choice, done + size);
             for warning in job.warnings {
@@ -295,9 +296,8 @@ impl Propagator {
                     warnings.push(warning);
                 }
             }
-            for ((strand, series), found) in strands.iter().zip(&group).zip(found) {
-                let (mut answers, mut in_table) =
-                    (series.with_marks(&found, classes.len()), strand.numbering());
+            for (strand, mut answers) in strands.iter().zip(found) {
+                let mut in_table = strand.numbering();
                 for mut event in smoothing::settle(&self.config, &mut answers) {
                     [event.start, event.last] =
                         [event.start, event.last].map(|row| in_table(row as usize) as u64);

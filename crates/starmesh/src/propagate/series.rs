@@ -14,19 +14,13 @@ pub(super) struct Series<'a> {
 impl Series<'_> {
     /// The `found` answers, but with each marked row given its label.
     pub(super) fn with_marks(&self, found: &Stretches, classes: usize) -> Stretches {
-        let (mut all, mut next) = (Stretches::default(), 0);
-        let mut copy_up_to = |all: &mut Stretches, end: usize| {
-            while all.rows() < end {
-                next += found.ends[next..].partition_point(|&end| end <= all.rows());
-                all.push_from(&found.verdicts, next, found.ends[next].min(end));
-            }
-        };
+        let mut all = Stretches::default();
         for mark in &self.marks {
-            copy_up_to(&mut all, mark.rows.start);
+            all.extend_from(found, all.rows()..mark.rows.start);
             all.verdicts.push_given(mark.class, classes);
             all.ends.push(mark.rows.end);
         }
-        copy_up_to(&mut all, found.rows());
+        all.extend_from(found, all.rows()..found.rows());
         all
     }
 }

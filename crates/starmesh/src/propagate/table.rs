@@ -64,11 +64,7 @@ impl Strand {
             Some(last) => last.end = run.end,
             None => self.runs.push(run),
         }
-        let Some(class) = class else { return };
-        match self.marks.last_mut().filter(|mark| (mark.rows.end, mark.class) == (rows.start, class)) {
-            Some(mark) => mark.rows.end = rows.end,
-            None => self.marks.push(Mark { rows, class }),
-        }
+        class.inspect(|&class| Mark { rows, class }.join_to(&mut self.marks));
     }
 
     /// A copy of its values, unless they lie together in the table.
@@ -112,12 +108,7 @@ pub(super) fn interleave(mut answered: Vec<(&Strand, Stretches)>) -> Stretches {
     runs.sort_unstable_by_key(|(run, ..)| run.start);
     let mut all = Stretches::default();
     for (run, index, first) in runs {
-        let own = &answered[index].1;
-        let mut stretch = own.ends.partition_point(|&end| end <= first);
-        while all.rows() < run.end {
-            all.push_from(&own.verdicts, stretch, run.end.min(run.start + own.ends[stretch] - first));
-            stretch += 1;
-        }
+        all.extend_from(&answered[index].1, first..first + run.len());
     }
     all
 }

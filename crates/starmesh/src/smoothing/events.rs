@@ -34,6 +34,9 @@ impl Event<'_> {
     }
 }
 
+/// An event lasts through a dropout of up to this many rows, so that lost packets do not shatter it.
+const BRIDGED: u64 = 10;
+
 /// An event whose class is a number.
 #[derive(Clone, Debug)]
 pub(crate) struct Segment {
@@ -50,6 +53,12 @@ pub(crate) struct Segment {
 impl Segment {
     pub(super) fn starting(class: u16, row: u64) -> Self {
         Self { class, start: row, last: row, rows: 0, confidence: 0.0, reasons: None, is_over: false }
+    }
+
+    /// Whether it lasts through the next answer, which ends at this row. A dropout has no scores.
+    #[inline]
+    pub(super) fn goes_on(&self, class: Option<u16>, scores: &[f64], row: u64) -> bool {
+        class == Some(self.class) || class.is_none() && scores.is_empty() && row - self.last <= BRIDGED
     }
 
     /// Adds rows that have one answer, up to row `last`.
@@ -146,7 +155,8 @@ impl Events {
     /// Moves past these answers. Only those since the last change of class matter.
     pub(super) fn pass(&mut self, first_row: u64, answers: &Verdicts) {
         let class = |place| answers.get(place).0.class;
-        let change = (1..answers.len()).rev().find(|&place| class(place) != class(place - 1));
+        let is_change = |&place: &usize| class(place).zip(class(place - 1)).is_some_and(|(a, b)| a != b);
+        let change = (1..answers.len()).rev().find(is_change);
         if change.is_some() {
             self.current = None;
         }
@@ -162,7 +172,9 @@ impl Events {
     ) {
         for (place, verdict) in answers.verdicts().enumerate().skip(from) {
             let row = first_row + place as u64;
-            let has_ended = |segment: &mut Segment| segment.is_over || verdict.class != Some(segment.class);
+            let has_ended = |segment: &mut Segment| {
+                segment.is_over || !segment.goes_on(verdict.class, answers.get(place).1, row)
+            };
             if let Some(segment) = self.current.take_if(has_ended) {
                 report(place, &Segment { is_over: true, ..segment });
             }

@@ -9,17 +9,16 @@ use crate::{Basis, Config};
 pub(crate) fn settle(config: &Config, answers: &mut Stretches) -> Vec<Segment> {
     config.min_confidence().inspect(|&least| answers.verdicts.abstain(least));
     config.hold().inspect(|&rows| hold(answers, rows));
-    let mut events: Vec<Segment> = Vec::new();
-    for (index, verdict) in answers.verdicts.verdicts().enumerate() {
-        let (Some(class), rows) = (verdict.class, answers.rows_of(index)) else { continue };
-        let (first, count) = (rows.start as u64, rows.len() as u64);
-        if !events.last().is_some_and(|event| event.class == class && event.last + 1 == first) {
-            events.push(Segment::starting(class, first));
-        }
-        if let Some(event) = events.last_mut() {
-            event.extend(first + count - 1, count, verdict.confidence, answers.verdicts.reasons(index));
-        }
+    let (mut events, mut current) = (Vec::new(), None::<Segment>);
+    for index in 0..answers.ends.len() {
+        let ((verdict, scores), rows) = (answers.verdicts.get(index), answers.rows_of(index));
+        let last = rows.end as u64 - 1;
+        events.extend(current.take_if(|event| !event.goes_on(verdict.class, scores, last)));
+        let Some(class) = verdict.class else { continue };
+        let event = current.get_or_insert_with(|| Segment::starting(class, rows.start as u64));
+        event.extend(last, rows.len() as u64, verdict.confidence, answers.verdicts.reasons(index));
     }
+    events.extend(current);
     events
 }
 

@@ -1,8 +1,10 @@
 //! The marks that a recording's model keeps.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::excerpt;
+use crate::engine::MANY_CLASSES;
 use crate::labels::Mark;
 use crate::ledger::Lesson;
 use crate::regrouping::Places;
@@ -44,11 +46,26 @@ pub(super) struct Marks {
 }
 
 impl Marks {
-    /// Adds a mark, and says whether the model should be fitted again now.
-    pub(super) fn add(&mut self, mark: Kept) -> bool {
-        let is_new_class = self.all[..self.fitted].iter().all(|old| old.lesson.class != mark.lesson.class);
+    /// Adds a mark, and says whether the model should be fitted again now. Among many classes a new one
+    /// waits until the marks have grown by half, if a stand-in `may_serve` it.
+    pub(super) fn add(&mut self, mark: Kept, may_serve: bool) -> bool {
+        let is_new_class = self.lessons().take(self.fitted).all(|old| old.class != mark.lesson.class);
         self.all.push(mark);
-        is_new_class || self.all.len() <= PROMPT_MARKS || 8 * (self.all.len() - self.fitted) > self.fitted
+        let late = self.all.len() - self.fitted;
+        match is_new_class {
+            true => !may_serve || self.fitted_classes().len() < MANY_CLASSES || 2 * late > self.fitted,
+            false => self.all.len() <= PROMPT_MARKS || 8 * late > self.fitted,
+        }
+    }
+
+    fn fitted_classes(&self) -> BTreeSet<usize> {
+        self.lessons().take(self.fitted).map(|lesson| lesson.class).collect()
+    }
+
+    /// Whether a class has been marked that the fit lacks.
+    pub(super) fn has_newcomer(&self) -> bool {
+        let classes = self.fitted_classes();
+        self.lessons().skip(self.fitted).any(|lesson| !classes.contains(&lesson.class))
     }
 
     pub(super) fn remove(&mut self, lesson: &Lesson) {
@@ -106,7 +123,7 @@ mod tests {
             Lesson::of_points(mark as usize % 2, rows)
         };
         let mut marks = Marks::default();
-        (0..400).for_each(|mark| _ = marks.add(Kept { lesson: lesson(mark), end: None }));
+        (0..400).for_each(|mark| _ = marks.add(Kept { lesson: lesson(mark), end: None }, true));
         marks.settle(2);
         assert!(marks.lessons().map(Lesson::bytes).sum::<usize>() <= MOST_BYTES);
         assert_eq!(Vec::from_iter(marks.lessons().map(excerpt::length)), [4000; 400]);

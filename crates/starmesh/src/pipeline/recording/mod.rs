@@ -157,11 +157,15 @@ impl Recording {
         if let Some(table) = &mut self.table {
             table.learn(&mark.lesson, call);
         }
-        let (class, ends_now) = (mark.lesson.class, mark.end == Some(self.history.end));
-        if self.marks.add(mark) || is_urgent {
+        let (lesson, ends_now) = (mark.lesson.clone(), mark.end == Some(self.history.end));
+        // No stand-in can tell a new class from an unknown state.
+        if self.marks.add(mark, call.config.unknown().is_none()) || is_urgent {
             self.marks_changed(call);
-        } else if let Some(Some(tracker)) = self.tracker.get_mut().filter(|_| ends_now) {
-            tracker.pin(class);
+        } else if let Some(Some(tracker)) = self.tracker.get_mut() {
+            review::introduce(&lesson, tracker);
+            if ends_now {
+                tracker.pin(lesson.class);
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use super::passages::{Excerpts, census};
 use super::{Call, Recording, Table, studied_rows};
 use crate::engine::{Engine, Material, Tracker};
 use crate::frames::is_orderless;
+use crate::ledger::Lesson;
 
 /// The rows from a change of the marks to the first review. Each later one waits as long again.
 const FIRST_REVIEW: u64 = 32;
@@ -57,14 +58,15 @@ impl Recording {
         if is_unlabelled && !call.config.freeze() && !self.marks.all.is_empty() {
             self.choose_reading(call);
             // A fit costs in proportion to its study and its marks, so this keeps its cost a row constant.
-            let is_full = self.study.len() == studied_rows(self.columns);
             let marked = self
                 .marks
                 .lessons()
                 .map(|mark| mark.rows.len())
                 .sum::<usize>()
                 .min(studied_rows(self.columns));
-            if now - self.study.end >= self.study.len().max(marked / 2) as u64 * if is_full { 2 } else { 1 } {
+            let is_full = self.study.len() == studied_rows(self.columns);
+            let patience = if is_full && !self.marks.has_newcomer() { 2 } else { 1 };
+            if now - self.study.end >= patience * self.study.len().max(marked / 2) as u64 {
                 self.refit(call);
             }
         }
@@ -111,6 +113,7 @@ impl Recording {
         let replay = || {
             let (fit, tape) = (self.fit()?, &self.history);
             let (mut tracker, hop) = (Tracker::new(fit.clone()), fit.pace().hop as u64);
+            self.marks.lessons().skip(self.marks.fitted).for_each(|late| introduce(late, &mut tracker));
             let start = tape.start_of(tape.end);
             let warm = self.calendar.anchor.saturating_sub((fit.warm_up() as u64).min(self.half_tape()));
             // Frames keep their phase within a run.
@@ -129,4 +132,9 @@ impl Recording {
         };
         self.tracker.get_or_init(replay).as_ref()
     }
+}
+
+/// Shows a tracker the start of a mark that came after its fit.
+pub(super) fn introduce(mark: &Lesson, tracker: &mut Tracker) {
+    excerpt::pieces(mark).take(1).for_each(|piece| tracker.meet(piece.rows, piece.lead, mark.class));
 }

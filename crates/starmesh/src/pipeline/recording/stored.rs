@@ -85,7 +85,6 @@ impl Recording {
         };
         let is_sound = (fitted..=2 * MOST_MARKS).contains(&marks.len())
             && marks.iter().all(is_mark)
-            && marks[fitted..].iter().all(|late| marks[..fitted].iter().any(|mark| mark.class == late.class))
             && open.iter().all(|(_, class, _)| *class < call.classes)
             && origin <= self.history.first
             && now - origin <= call.row

@@ -1,0 +1,82 @@
+//! Keeps a group's dropouts from its labeller, and gives them no class.
+
+use super::series::Series;
+use super::{Job, Labeller};
+use crate::Result;
+use crate::labels::Mark;
+use crate::learner::Stretches;
+use crate::missing::{Spell, readings, spells};
+use crate::rows::Rows;
+
+/// A class is made of dropouts if they are this many times as common in its marks as in the others.
+const LEAD: usize = 10;
+/// It then accounts for those of up to so many times its longest mark.
+const REACH: usize = 3;
+
+/// Answers for each series of a group, with the marked rows given their labels.
+pub(super) fn label(labeller: &dyn Labeller, group: &[Series<'_>], job: &mut Job<'_>) -> Result<Vec<Stretches>> {
+    let named = if job.config.window_is_auto() { longest_named(group, job.classes) } else { 0 };
+    let unnamed = |spell: Spell| Spell { is_dropout: spell.is_dropout && spell.rows.len() > named, ..spell };
+    let spells: Vec<Vec<_>> = group.iter().map(|series| spells(series.rows).map(unnamed).collect()).collect();
+    let copies: Vec<_> = group.iter().zip(&spells).map(|(series, own)| readings(series.rows, own)).collect();
+    let read = group.iter().zip(&spells).zip(&copies).map(|((series, spells), copy)| Series {
+        rows: series.rows.or_copy(copy.as_deref()),
+        marks: marks_of_readings(&series.marks, spells),
+    });
+    let read: Vec<_> = read.filter(|series| series.rows.len > 0).collect();
+    let found = if read.is_empty() { Vec::new() } else { labeller.label(&read, job)? };
+    let mut found = read.iter().zip(&found).map(|(series, found)| series.with_marks(found, job.classes));
+    let whole = |spells: &Vec<Spell>| match spells[..] {
+        [Spell { is_dropout: true, ref rows }] => Stretches::unanswered(rows.len()),
+        [_] => found.next().unwrap_or_default(),
+        _ => found.next().unwrap_or_default().with_dropouts(spells),
+    };
+    Ok(spells.iter().map(whole).collect())
+}
+
+/// The marks, numbered as if there were no dropouts.
+fn marks_of_readings(marks: &[Mark], spells: &[Spell]) -> Vec<Mark> {
+    let (mut moved, mut read) = (Vec::new(), 0);
+    for Spell { rows, .. } in spells.iter().filter(|spell| !spell.is_dropout) {
+        let later = &marks[marks.partition_point(|mark| mark.rows.end <= rows.start)..];
+        for mark in later.iter().take_while(|mark| mark.rows.start < rows.end) {
+            let place = |row: usize| read + row.clamp(rows.start, rows.end) - rows.start;
+            Mark { rows: place(mark.rows.start)..place(mark.rows.end), ..*mark }.join_to(&mut moved);
+        }
+        read += rows.len();
+    }
+    moved
+}
+
+/// What one class's marks hold.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    marks: usize,
+    longest: usize,
+    rows: usize,
+    dropouts: usize,
+    /// The marks that have both dropouts and readings.
+    witnesses: usize,
+}
+
+/// The longest dropout that is a sign of some class, as losing the pupil is of a blink. For that, the signal
+/// must be lost within two of the class's marks at least, within most of them, and hardly within any other.
+fn longest_named(group: &[Series<'_>], classes: usize) -> usize {
+    let dropouts_in = |rows: Rows<'_>| -> usize {
+        spells(rows).filter(|spell| spell.is_dropout).map(|spell| spell.rows.len()).sum()
+    };
+    let mut tallies = vec![Tally::default(); classes];
+    for (rows, mark) in group.iter().flat_map(|series| series.marks.iter().map(|mark| (series.rows, mark))) {
+        let (own, len, dropouts) = (&mut tallies[mark.class], mark.rows.len(), dropouts_in(rows.slice(mark.rows.clone())));
+        (own.marks, own.longest) = (own.marks + 1, own.longest.max(len));
+        (own.rows, own.dropouts) = (own.rows + len, own.dropouts + dropouts);
+        own.witnesses += usize::from((1..len).contains(&dropouts));
+    }
+    let (rows, dropouts) = tallies.iter().fold((0, 0), |all, own| (all.0 + own.rows, all.1 + own.dropouts));
+    let is_named = |own: &&Tally| {
+        own.witnesses >= 2
+            && 2 * own.witnesses > own.marks
+            && own.dropouts * (rows - own.rows) > LEAD * (dropouts - own.dropouts) * own.rows
+    };
+    tallies.iter().find(is_named).map_or(0, |own| REACH * own.longest)
+}
