@@ -130,7 +130,8 @@ def test_marks_that_could_be_misread_are_named(video, tmp_path):
     assert (done.returncode, done.stdout, "minutes and seconds, or hours" in done.stderr) == (1, "", True)
     done = label("0:00:00,0:00:01", video)
     assert (done.stdout.count("given"), "starts again" in done.stderr) == (11, False)
-    assert "time starts again at row 80" in label("0,1", video, video).stderr
+    done = label("0,1", video, video)
+    assert (done.returncode, done.stdout.count("given"), "column `file`" in done.stderr) == (1, 11, True)
 
 
 def test_embeddings_outlive_a_mark_that_fps_passes_over(video, tmp_path):

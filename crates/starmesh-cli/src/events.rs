@@ -4,7 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use starmesh_io::{EventLine, OutputFormat};
+use starmesh_io::{EventLine, OutputFormat, Source};
 
 use crate::failure::{Failure, Result};
 use crate::tool_events::ToolEvents;
@@ -53,8 +53,8 @@ impl EventFile {
     }
 
     /// Writes the events that have been gathered for a tool.
-    pub(crate) fn finish(&mut self) -> Result {
-        self.1.take().map_or(Ok(()), ToolEvents::finish)
+    pub(crate) fn finish(&mut self, source: &Source) -> Result {
+        self.1.take().map_or(Ok(()), |tool| tool.finish(source))
     }
 
     pub(crate) fn position(&self) -> Option<u64> {

@@ -37,6 +37,7 @@ impl ToolEvents {
                 "--events-format {format} holds one recording; bids holds keys"
             )));
         }
+        check_one_clock(format, source)?;
         let file = File::create(path).map_err(|error| Failure::in_file(path, error))?;
         Ok(Some(Self { path: path.to_owned(), file, format, stream, marks: Vec::new() }))
     }
@@ -45,9 +46,21 @@ impl ToolEvents {
         self.marks.extend(event.to_mark().map(|mark| mark.timed_in(&self.stream)));
     }
 
-    pub(crate) fn finish(self) -> Result {
+    pub(crate) fn finish(self, source: &Source) -> Result {
+        check_one_clock(self.format, source)?;
         let mut out = BufWriter::new(self.file);
         let written = write_marks(&mut out, self.format, self.stream.key_column(), &self.marks);
         written.and_then(|()| out.flush()).map_err(|error| Failure::in_file(&self.path, error))
     }
+}
+
+/// The events of recordings that each count from 0 would lie on top of one another.
+fn check_one_clock(format: MarkFormat, source: &Source) -> Result {
+    if source.stream().time_starts_again() {
+        return Err(Failure::Data(format!(
+            "--events-format {format} holds one recording, and time starts again in the input; give one file at a \
+             time, or leave the flag out for events by row"
+        )));
+    }
+    Ok(())
 }

@@ -43,6 +43,8 @@ pub(crate) struct Origin {
     pub name: Arc<str>,
     pub is_start: bool,
     pub separator: Option<Separator>,
+    /// The date at which its times, if they are plain numbers, are 0.
+    pub date: Option<Time>,
 }
 
 #[derive(Debug)]
@@ -82,9 +84,9 @@ impl Batch {
         &self.values
     }
 
-    /// Which of a row's [passed](Row::passed) cells is its time, if any is.
-    pub fn time_cell(&self) -> Option<usize> {
-        self.shape.time
+    /// Whether the rows have times, from a column or from a rate.
+    pub fn has_times(&self) -> bool {
+        self.shape.time.is_some() || self.shape.has_times
     }
 
     /// All rows, in order.
@@ -271,7 +273,7 @@ impl<'a> Row<'a> {
 
     /// Whether the stream has times, though this row may lack its own.
     pub(crate) fn is_timed(self) -> bool {
-        self.batch.shape.time.is_some() || self.batch.shape.has_times
+        self.batch.has_times()
     }
 
     /// The cells of [`Source::passed_columns`](crate::Source::passed_columns).
@@ -304,6 +306,12 @@ impl<'a> Row<'a> {
     #[inline]
     pub(crate) fn number_in(self, index: usize) -> Option<f64> {
         self.batch.texts.number(self.place(index))
+    }
+
+    /// The time, if it was worked out from a rate as a plain number.
+    #[inline]
+    pub(crate) fn worked_out_number(self) -> Option<f64> {
+        self.batch.texts.number(self.batch.entries[self.index].time_text)
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ use crate::message::{Message, Words, listed, message};
 use crate::records::{Header, Reader, Record, Sampled, Step};
 use crate::stream::codes;
 use crate::values::number;
-use crate::values::time::{self, Time};
+use crate::values::time::{self, Clock, Time};
 use crate::{BadRows, Batch, Checkpoint, DateOrder, Decimal, Error, Input, Options, Result};
 
 /// A pipe is awaited for this many changes of time, if its rate is needed.
@@ -82,7 +82,8 @@ impl File {
             reader.hold_all();
         }
         let is_whole = is_whole && !header.is_slow();
-        let origin = Origin { name, is_start: true, separator: header.separator };
+        let date = header.start.filter(|start| start.clock != Clock::Number);
+        let origin = Origin { name, is_start: true, separator: header.separator, date };
         let decimal = context.options.decimal;
         Ok(Self { reader, header, origin, decimal, is_whole, record: Record::default() })
     }

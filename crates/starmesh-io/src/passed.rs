@@ -2,19 +2,28 @@
 
 use std::borrow::Cow;
 
-use crate::Batch;
-use crate::texts::Strings;
+use crate::texts::{Place, Strings};
 use crate::values::{number, time};
+use crate::{Batch, Row};
 
-/// The [passed](crate::Row::passed) cells of many batches. Evenly spaced times take no room.
+/// The [passed](crate::Row::passed) cells and the times of many batches. Evenly spaced times take no room.
 #[derive(Debug, Default)]
 pub struct PassedCells {
     /// The row after each batch's last.
     ends: Vec<usize>,
     /// For each batch, a piece of each column.
     pieces: Vec<Piece>,
+    /// For each batch, its times, if there are any.
+    times: Vec<Times>,
     columns: usize,
     bytes: usize,
+}
+
+#[derive(Debug)]
+enum Times {
+    InColumn(usize),
+    /// From a rate, or from several columns.
+    WorkedOut(Piece),
 }
 
 #[derive(Debug)]
@@ -44,11 +53,11 @@ impl Ticks {
 }
 
 impl Piece {
-    fn of(batch: &Batch, column: usize) -> Self {
+    fn of<'a>(batch: &'a Batch, number: impl Fn(Row) -> Option<f64>, text: impl Fn(Row<'a>) -> &'a str) -> Self {
         let mut numbers = Vec::with_capacity(batch.len());
-        numbers.extend(batch.rows().map_while(|row| row.number_in(column)));
+        numbers.extend(batch.rows().map_while(number));
         if numbers.len() < batch.len() {
-            return Self::Text(batch.rows().map(|row| row.cell(column)).collect());
+            return Self::Text(batch.rows().map(text).collect());
         }
         let ticks = batch.shape.rate.and_then(|rate| Ticks::fitting(&numbers, rate));
         ticks.map_or(Self::Numbers(numbers), Self::Ticks)
@@ -63,6 +72,15 @@ impl Piece {
             }
     }
 
+    fn get(&self, index: usize) -> Cow<'_, str> {
+        if let Self::Text(strings) = self {
+            return strings.get(index).into();
+        }
+        let mut text = String::new();
+        self.write_to(index, &mut text);
+        text.into()
+    }
+
     fn write_to(&self, index: usize, out: &mut String) {
         match self {
             Self::Ticks(ticks) => number::write(ticks.at(index), out),
@@ -75,28 +93,41 @@ impl Piece {
 impl PassedCells {
     /// Adds those of the stream's next rows, skipped ones included.
     pub fn push(&mut self, batch: &Batch) {
-        if batch.is_empty() || batch.shape.passed == 0 {
+        if batch.is_empty() || batch.shape.passed == 0 && !batch.has_times() {
             return;
         }
         self.columns = batch.shape.passed;
         self.ends.push(self.ends.last().unwrap_or(&0) + batch.len());
-        for piece in (0..self.columns).map(|column| Piece::of(batch, column)) {
+        for column in 0..self.columns {
+            let piece = Piece::of(batch, |row| row.number_in(column), |row| row.cell(column));
             self.bytes += piece.bytes();
             self.pieces.push(piece);
+        }
+        match batch.shape.time {
+            Some(column) if batch.entries.iter().all(|entry| matches!(entry.time_text, Place::Empty)) => {
+                self.times.push(Times::InColumn(column));
+            }
+            _ if batch.has_times() => {
+                let piece = Piece::of(batch, |row| row.worked_out_number(), |row| row.time().unwrap_or_default());
+                self.bytes += piece.bytes();
+                self.times.push(Times::WorkedOut(piece));
+            }
+            _ => {}
         }
     }
 
     /// One cell, if there is such a row and column.
     pub fn get(&self, row: usize, column: usize) -> Option<Cow<'_, str>> {
         let (pieces, index) = self.find(row)?;
-        Some(match pieces.get(column)? {
-            Piece::Text(strings) => strings.get(index).into(),
-            piece => {
-                let mut text = String::new();
-                piece.write_to(index, &mut text);
-                text.into()
-            }
-        })
+        Some(pieces.get(column)?.get(index))
+    }
+
+    /// A row's [time](Row::time), if the stream has times.
+    pub fn time(&self, row: usize) -> Option<Cow<'_, str>> {
+        match self.times.get(self.ends.partition_point(|&end| end <= row))? {
+            Times::InColumn(column) => self.get(row, *column),
+            Times::WorkedOut(piece) => Some(piece.get(self.find(row)?.1)),
+        }
     }
 
     /// Puts a row's cells in `cells`, whose memory is reused.

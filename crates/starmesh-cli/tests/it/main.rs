@@ -10,6 +10,7 @@ mod marks;
 mod missing;
 mod propagate;
 mod recordings;
+mod round_trip;
 mod sound;
 mod state;
 

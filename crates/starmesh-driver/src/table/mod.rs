@@ -28,8 +28,6 @@ pub struct Table {
     breaks: Vec<usize>,
     skips: Vec<usize>,
     cells: PassedCells,
-    /// Which of a row's cells is its time.
-    time: Option<usize>,
     /// One spelling of each class.
     classes: Vec<String>,
     /// The name of unknown rows, which no class may have.
@@ -45,7 +43,7 @@ impl Table {
     /// Adds the next rows. One class or key too many is refused at once, with its file and line.
     pub fn push(&mut self, batch: &Batch) -> Result<(), starmesh_io::Error> {
         let mut place = self.len();
-        (self.width, self.time) = (batch.width(), batch.time_cell());
+        self.width = batch.width();
         self.values.extend(batch.values());
         self.cells.push(batch);
         for (first, rows) in batch.stretches() {
@@ -151,7 +149,7 @@ impl Table {
     }
 
     fn time_at(&self, place: usize) -> Option<Cow<'_, str>> {
-        self.cell(self.row_at(place), self.time?)
+        self.cells.time(self.row_at(place))
     }
 
     fn whereabouts<'a>(&'a self, place: usize, time: Option<&'a str>) -> Whereabouts<'a> {

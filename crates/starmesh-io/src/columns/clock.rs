@@ -228,9 +228,16 @@ impl RowClock {
         let column = if let Source::Column(column) = self.source { Some(column) } else { None };
         let [name, stated] = [&header.names, &header.units]
             .map(|line| column.and_then(|column| line.get(column)).map_or("", String::as_str));
-        let unit = time::unit_of(&format!("{name} {stated}"), first.map_or(0.0, |time| time.value));
-        let seconds: Vec<_> = times.iter().map(|time| time.seconds(unit)).collect();
         let steps = || times.windows(2).map(|pair| pair[1].value - pair[0].value);
+        // Beside a stated rate, a column that goes up in ones counts frames, and not seconds.
+        let least_step = steps().filter(|&step| step >= 0.0).min_by(f64::total_cmp);
+        let counts_frames = column.is_some()
+            && times.iter().all(|time| time.clock == Clock::Number && time.value.fract() == 0.0)
+            && least_step.map_or_else(|| name.to_lowercase().contains("frame"), |step| step == 1.0);
+        let unit = time::stated_unit(&format!("{name} {stated}"), first.map_or(0.0, |time| time.value))
+            .or(header.rate.filter(|_| counts_frames).map(f64::recip))
+            .unwrap_or(1.0);
+        let seconds: Vec<_> = times.iter().map(|time| time.seconds(unit)).collect();
         let [falls, rises] =
             [steps().filter(|&step| step < 0.0).count(), steps().filter(|&step| step > 0.0).count()];
         Timing {
@@ -241,7 +248,7 @@ impl RowClock {
             unit,
             order: self.order,
             rate: header.rate.or_else(|| rate::of(&seconds)),
-            least_step: steps().filter(|&step| step >= 0.0).min_by(f64::total_cmp),
+            least_step,
             burst_step: rate::burst_step(&seconds),
             is_newest_first: falls >= 3 && falls > 10 * rises,
         }

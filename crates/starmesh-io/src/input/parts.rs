@@ -41,7 +41,7 @@ fn parts_of(root: &Path) -> Result<Vec<Input>> {
 }
 
 /// Undoes `%2F` and its like.
-fn unescaped(text: &str) -> String {
+pub(crate) fn unescaped(text: &str) -> String {
     let mut runs = text.split('%');
     let mut bytes = Vec::from(runs.next().unwrap_or_default());
     for run in runs {

@@ -7,6 +7,9 @@ use crate::message::{Message, message};
 use crate::values::time::{self, Clock, DAY_SECONDS, Time, rounded};
 use crate::{Error, Result};
 
+/// Tools write times to the microsecond, so a mark may miss its row by that and by what sums round away.
+pub(super) const ROUNDING: f64 = 1.5e-6;
+
 /// How the times of one labels file become places among the rows.
 pub(super) struct Alignment {
     /// The clock on which rows are compared with the places.
@@ -44,10 +47,11 @@ impl Alignment {
         let shift = options.label_offset.unwrap_or(0.0);
         let mut alignment =
             Self { clock: first.clock, unit, own: last.clock, own_unit, zone: None, shift, notice: None };
-        let lies_before = last.seconds(own_unit) + shift < first.seconds(unit);
+        let lies_before = last.seconds(own_unit) + shift + ROUNDING < first.seconds(unit);
         let from_first_row = match (own, origin.map_or(theirs, |origin| origin.clock)) {
             (Number | Elapsed | Day, _) if matches!(theirs, Number | Elapsed) => {
-                lies_before && named_unit.is_some()
+                // A rate may go on counting from the file before.
+                lies_before && (named_unit.is_some() || data.is_named) || data.is_named && data.time_column().is_none()
             }
             (Number | Elapsed, Local | Zoned) | (Number, Day) => true,
             // Annotation tools write the position in a recording like a time of day.
@@ -89,14 +93,14 @@ impl Alignment {
                 });
             }
         };
-        if from_first_row && data.is_resumed {
+        if from_first_row && data.is_resumed && !data.is_named {
             return Err(Error::data(
                 "its times count from the first row, and this stream is resumed; write them as the data does",
             ));
         } else if from_first_row {
             alignment.shift += first.seconds(unit);
-            alignment.notice =
-                Some(message!("its times are taken to count from the first row; --label-offset moves them"));
+            let notice = message!("its times are taken to count from the first row; --label-offset moves them");
+            alignment.notice = Some(notice).filter(|_| !data.is_named);
         }
         Ok(alignment)
     }
@@ -124,7 +128,8 @@ impl Alignment {
 
     pub(super) fn in_unit(&self, seconds: f64) -> f64 {
         // Dividing by 0.001 would miss whole milliseconds.
-        let per_second = if self.unit < 1.0 { (1.0 / self.unit).round() } else { 1.0 / self.unit };
+        let per_second = 1.0 / self.unit;
+        let per_second = if per_second >= 999.0 { per_second.round() } else { per_second };
         if per_second >= 1e3 {
             (seconds * 1e6).round() * per_second / 1e6
         } else {

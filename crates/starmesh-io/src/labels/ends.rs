@@ -8,6 +8,8 @@ use crate::values::{number, unit};
 const STARTS: [&str; 6] = ["start", "begin", "onset", "from", "tmin", "xmin"];
 const ENDS: [&str; 7] = ["end", "stop", "offset", "finish", "to", "tmax", "xmax"];
 const DURATIONS: [&str; 2] = ["duration", "dur"];
+/// A duration with one of these words in its name is that of the whole recording, and not of a mark.
+const WHOLES: &str = "observation media coding total recording session file video audio";
 /// Words in a name that say only that it is a time, or how that is written.
 const TIME_WORDS: [&str; 13] =
     ["time", "date", "datetime", "timestamp", "ts", "t", "at", "utc", "local", "in", "hh", "mm", "ss"];
@@ -65,8 +67,11 @@ impl Ends {
                     .find(|(_, name)| names::is_time(name))
                     .map(|&(index, name)| (index, name.to_lowercase()))
             };
-            let ((start, of), (end, _)) =
-                (starts.first().cloned().or_else(time)?, having(&DURATIONS).next()?);
+            let is_of_mark = |(_, of): &(usize, String)| {
+                !names::words(of).iter().any(|word| WHOLES.split(' ').any(|whole| whole == word))
+            };
+            let (end, _) = having(&DURATIONS).filter(is_of_mark).min_by_key(|(_, of)| !of.is_empty())?;
+            let (start, of) = starts.first().cloned().or_else(time)?;
             Some((start, end, true, of))
         })?;
         let is_in_seconds = of.is_empty()

@@ -1,222 +1,245 @@
 //! Labels kept in a file of their own.
+//!
+//! The file is read as a `table`, with help for some tools. The `selection` says by what its marks pick rows, and
+//! `owners` of which files. The marks of each file are `placed` on its clock, in a `group` for each key.
 
 mod align;
 pub(crate) mod background;
+mod boris;
 mod ends;
+mod extent;
+mod files;
 mod group;
+mod label;
+mod owners;
+mod placed;
 mod places;
+mod points;
+mod ranges;
+mod raven;
 mod selection;
 mod studio;
+mod switches;
 mod table;
+mod tracks;
 
-use std::collections::{BTreeMap, HashMap};
-
-use group::{Group, Label};
-use places::Places;
-use selection::By;
+use label::Claim;
+use owners::Owners;
+use placed::Placed;
+use selection::{By, Selection};
 pub(crate) use table::{Cells, LabelTable};
 
-use crate::by_key::ByKey;
 use crate::columns::clock::Timing;
-use crate::columns::layout::Layout;
-use crate::message::{Message, counted, message};
-use crate::values::number;
-use crate::values::time::{Clock, Time};
-use crate::{DateOrder, Error, Options, Result, Row};
+use crate::columns::layout::{Layout, Role};
+use crate::message::{Message, Position, counted, message};
+use crate::{Batch, Error, Options, Result, Row};
 
 /// What is known of the rows that labels are for.
+#[derive(Clone, Copy)]
 pub(crate) struct Data<'a> {
     pub layout: &'a Layout,
     pub timing: &'a Timing,
     pub options: &'a Options,
     pub is_resumed: bool,
+    /// The labels name this file among those of the stream, and so count from its start.
+    pub is_named: bool,
 }
 
 impl Data<'_> {
     fn time_column(&self) -> Option<usize> {
         self.layout.passed_index(self.layout.time.as_ref()?)
     }
+
+    fn key_column(&self) -> Option<usize> {
+        self.layout.passed_index(self.layout.named(Role::Key)?)
+    }
+}
+
+/// What the labels say of a row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Marked<'a> {
+    No,
+    As(&'a str),
+    /// It is under marks of two classes.
+    InDoubt,
 }
 
 /// A labels file, ready to be asked about each row.
-#[derive(Debug)]
 pub(crate) struct Labels {
-    file: String,
-    by: By,
-    clock: Clock,
-    keyed: bool,
+    table: LabelTable,
+    selection: Selection,
+    /// The labels of the file in hand, if it has any.
+    placed: Option<Placed>,
+    /// The labels of the files to come, if each has its own.
+    waiting: Option<Waiting>,
+    files: u64,
+    classes: Vec<String>,
     rows_are_thinned: bool,
     pub are_ranges: bool,
-    groups: ByKey<Group>,
-    date_order: Option<DateOrder>,
-    /// The length of a bare list, which must be that of the data.
-    list_length: Option<u64>,
-    key_rows: HashMap<String, u64>,
-    /// The time of the last row, until time has once started again.
-    latest: Option<f64>,
+    /// The class and position of each label that has had no row.
+    unused: Vec<(String, Position)>,
+    clipped: Vec<Position>,
+    rows_in_doubt: u64,
+    /// The marks over the first of those rows.
+    first_rivals: [Position; 2],
     pub notices: Vec<Message>,
 }
 
+/// Labels that can be placed only once their file shows when it starts.
+struct Waiting {
+    owners: Owners,
+    layout: Layout,
+    timing: Timing,
+    options: Options,
+}
+
 impl Labels {
-    pub(crate) fn new(table: &LabelTable, data: &Data) -> Result<Self> {
-        Self::index(table, data).map_err(|error| error.in_file(&table.file))
+    pub(crate) fn new(table: LabelTable, data: &Data) -> Result<Self> {
+        let file = table.file.clone();
+        Self::index(table, data).map_err(|error| error.in_file(file))
     }
 
-    fn index(table: &LabelTable, data: &Data) -> Result<Self> {
+    fn index(mut table: LabelTable, data: &Data) -> Result<Self> {
         let mut notices = Vec::new();
-        let (column, by) = selection::find(table, data, &mut notices)?;
-        notices.extend(table.check_unused(column)?);
-        if by == By::KeyRow && data.is_resumed {
+        let selection = selection::find(&table, data, &mut notices)?;
+        let rows = table.rows_with_a_class(&mut notices);
+        let (file_column, owners) = owners::find(&mut table, &rows, selection, &mut notices)?.unzip();
+        let key_column = selection.key.map(|[own, _]| own);
+        notices.extend(table.check_unused([Some(selection.column), key_column, file_column])?);
+        if selection.by == By::KeyRow && data.is_resumed && owners.is_none() {
             return Err(Error::usage(
                 "key_row counts from the start of a stream, and this one is resumed; mark rows or times",
             ));
-        } else if by != By::Time && data.options.label_offset.is_some() {
+        } else if selection.by != By::Time && data.options.label_offset.is_some() {
             return Err(Error::usage("--label-offset moves times, and these labels have none"));
         }
-        // BIDS writes n/a where an event has no type.
-        let has_class =
-            |class: &str| !number::is_unlabelled(class) && (class != "n/a" || table.ends.is_none());
-        let rows: Vec<_> =
-            table.rows.iter().enumerate().filter(|(_, (_, cells))| has_class(&cells[table.class])).collect();
-        let mut places = Places::new(table, column, by, data);
-        if matches!(by, By::Time | By::Ordered(_)) {
-            places.align(rows.iter().map(|(_, row)| *row))?;
-        }
-        let mut groups = BTreeMap::<_, Group>::new();
-        for (number, (position, cells)) in rows {
-            let group = groups.entry(table.key.map_or("", |key| &cells[key]).to_owned()).or_default();
-            let label = |ends| Label::new(&cells[table.class], *position, ends);
-            match by {
-                By::Name(_) => group.name(&cells[column], label([0.0; 2]))?,
-                _ if table.is_list() => group.ranges.push(label([number as f64; 2])),
-                _ => match places.of(cells).map_err(|error| error.at(*position))? {
-                    [start, end] if start == end && by == By::Time => group.points.push(label([start, end])),
-                    ends => group.ranges.push(label(ends)),
-                },
-            }
-        }
-        groups
-            .values_mut()
-            .try_for_each(|group| group.sort(data.timing.least_step.filter(|_| by == By::Time)))?;
-        let (clock, notice) =
-            places.alignment.map_or((Clock::Number, None), |alignment| (alignment.clock, alignment.notice));
+        // A mark that cannot be read is told before any work, whichever file it is of.
+        let rows = owners.as_ref().map_or(rows, |owners| owners.values().flatten().copied().collect());
+        let mut placed = Placed::new(&table, &rows, selection, &Data { is_named: owners.is_some(), ..*data })?;
+        notices.extend(placed.notice.take());
+        let Data { layout, timing, options, .. } = *data;
         Ok(Self {
-            file: table.file.clone(),
-            by,
-            clock,
-            keyed: table.key.is_some(),
-            rows_are_thinned: data.options.fps.is_some(),
+            selection,
+            placed: owners.is_none().then_some(placed),
+            waiting: owners.map(|owners| Waiting {
+                owners,
+                layout: layout.clone(),
+                timing: timing.clone(),
+                options: options.clone(),
+            }),
+            files: 0,
+            classes: table.classes(&rows),
+            rows_are_thinned: options.fps.is_some(),
             are_ranges: table.ends.is_some(),
-            groups: groups.into_iter().collect(),
-            date_order: places.order,
-            list_length: table.is_list().then_some(table.rows.len() as u64),
-            key_rows: HashMap::new(),
-            latest: (by == By::Time && matches!(clock, Clock::Number | Clock::Elapsed)).then_some(0.0),
-            notices: notices.into_iter().chain(notice).map(|notice| notice.in_file(&table.file)).collect(),
+            unused: Vec::new(),
+            clipped: Vec::new(),
+            rows_in_doubt: 0,
+            first_rivals: Default::default(),
+            notices: notices.into_iter().map(|notice| notice.in_file(&table.file)).collect(),
+            table,
         })
     }
 
-    #[inline(always)]
-    fn place_of(&self, row: Row) -> Result<Option<f64>> {
-        Ok(match self.by {
-            _ if self.groups.is_empty() => None,
-            By::Time => row.time_on(self.clock, "--labels")?,
-            By::Ordered(column) if row.cell(column).is_empty() => None,
-            By::Ordered(column) => {
-                let place = Time::parse(row.cell(column), self.date_order)?.on(self.clock);
-                Some(place.ok_or_else(|| {
-                    Error::data("--labels writes this column's values another way").lasting()
-                })?)
-            }
-            By::KeyRow => Some(self.key_rows.get(row.key().unwrap_or("")).map_or(0.0, |&count| count as f64)),
-            By::Row | By::Name(_) => Some(row.number() as f64),
-        })
+    /// Turns to the file that `batch` is the first of.
+    pub(crate) fn start_file(&mut self, batch: &Batch) -> Result<()> {
+        self.files += 1;
+        if self.waiting.is_some() {
+            self.put_away();
+        }
+        let Some(Waiting { owners, layout, timing, options }) = &mut self.waiting else { return Ok(()) };
+        let Some(rows) = owners.remove(&*batch.origin.name) else { return Ok(()) };
+        timing.first = batch.rows().find_map(Row::stamp).or(timing.first);
+        timing.origin = batch.origin.date;
+        let data = Data { layout, timing, options, is_resumed: false, is_named: true };
+        let placed = Placed::new(&self.table, &rows, self.selection, &data);
+        self.placed.insert(placed.map_err(|error| error.in_file(&self.table.file))?).first_row = batch.first_row;
+        Ok(())
     }
 
-    /// The class of `row`, or an empty string.
+    /// Notes what has become of the labels in hand.
+    fn put_away(&mut self) {
+        if let Some(placed) = self.placed.take() {
+            self.unused.extend(placed.unused().map(|label| (label.class.clone(), label.position)));
+            self.clipped.extend(placed.clipped().map(|label| label.position));
+        }
+    }
+
     #[inline]
-    pub(crate) fn class_of(&mut self, row: Row) -> Result<&str> {
-        let place = self.place_of(row)?;
-        if let Some(place) = place.filter(|_| row.key().is_none()) {
-            self.watch_time(row, place);
-        }
-        let group = self.groups.get_mut(row.key().filter(|_| self.keyed).unwrap_or(""));
-        Ok(match (group.zip(place), self.by) {
-            (Some((group, _)), By::Name(column)) => group.class_named(row.cell(column)),
-            (Some((group, place)), _) => group.class_at(place),
-            (None, _) => "",
+    pub(crate) fn of(&mut self, row: Row) -> Result<Marked<'_>> {
+        let Some(placed) = &mut self.placed else { return Ok(Marked::No) };
+        Ok(match placed.claim_on(row, self.files)? {
+            None => Marked::No,
+            Some(Claim { label, rival: None }) => Marked::As(&label.class),
+            Some(Claim { label, rival: Some(rival) }) => {
+                if self.rows_in_doubt == 0 {
+                    self.first_rivals = [label.position, rival.position];
+                    self.first_rivals.sort();
+                }
+                self.rows_in_doubt += 1;
+                Marked::InDoubt
+            }
         })
-    }
-
-    /// Each video or sound file counts from 0, and marks that were made on one would fall on the next too.
-    #[inline(always)]
-    fn watch_time(&mut self, row: Row, place: f64) {
-        let Some(latest) = self.latest else { return };
-        let starts_again = latest > 0.0 && place < latest / 2.0 && self.reach_as_far_as(row);
-        self.latest = (!starts_again).then_some(place);
-        if starts_again {
-            self.tell_of_restart(row);
-        }
-    }
-
-    #[cold]
-    fn tell_of_restart(&mut self, row: Row) {
-        let words = message!(
-            "time starts again at row {}, so its marks label the rows from there on too; if they are of one file, \
-             give that alone with --state, and the others afterwards without --labels",
-            row.number()
-        );
-        self.notices.push(words.in_file(&self.file));
     }
 
     /// Notes that `row` goes to its model.
     #[inline]
     pub(crate) fn count(&mut self, row: Row) {
-        if self.by == By::KeyRow {
-            *self.key_rows.entry(row.key().unwrap_or("").to_owned()).or_default() += 1;
-        }
+        self.placed.iter_mut().for_each(|placed| placed.count(row));
     }
 
     pub(crate) fn go_by_time(&self) -> bool {
-        matches!(self.by, By::Time | By::Ordered(_))
+        matches!(self.selection.by, By::Time | By::Ordered(_))
     }
 
     pub(crate) fn classes(&self) -> impl Iterator<Item = &str> {
-        self.groups.iter().flat_map(|(_, group)| group.classes())
+        self.classes.iter().map(String::as_str)
     }
 
-    /// Whether `row` comes no later than the last label of its key.
-    fn reach_as_far_as(&self, row: Row) -> bool {
-        let reach =
-            self.groups.get(row.key().filter(|_| self.keyed).unwrap_or("")).and_then(|group| group.reach);
-        reach.zip(self.place_of(row).ok().flatten()).is_some_and(|(reach, place)| place <= reach)
+    /// The notice that counts the rows in doubt since the last call.
+    pub(crate) fn take_doubts(&mut self) -> Option<Message> {
+        let (rows, [first, second]) = (std::mem::take(&mut self.rows_in_doubt), self.first_rivals);
+        let words = message!(
+            "{} under marks of two classes taught neither; the first that overlap are in {} and {}",
+            counted(rows, "row"),
+            first,
+            second
+        );
+        (rows > 0).then(|| words.in_file(&self.table.file))
     }
 
     /// Fails if some label has matched none of the stream's `rows`, unless its class is one of `unlabelled`.
-    pub(crate) fn finish(&self, rows: u64, unlabelled: &[String]) -> Result<()> {
-        if let Some(length) = self.list_length.filter(|&length| length != rows) {
+    pub(crate) fn finish(&mut self, rows: u64, unlabelled: &[String]) -> Result<()> {
+        self.put_away();
+        let LabelTable { file, rows: marks, class, .. } = &self.table;
+        if self.table.is_list() && marks.len() as u64 != rows {
             return Err(Error::data(format!(
                 "it lists {} for {}, so the answers are not to be trusted; write ? for a row without a class, \
                  or add a column `row`",
-                counted(length, "label"),
+                counted(marks.len() as u64, "label"),
                 counted(rows, "row")
             ))
-            .in_file(&self.file));
+            .in_file(file));
         }
-        let unused = self.groups.iter().flat_map(|(_, group)| group.unused());
-        let unused: Vec<_> = unused
-            .filter(|(class, _)| unlabelled.iter().all(|mark| mark != class))
-            .map(|(_, at)| at)
-            .collect();
+        if let Some(&first) = self.clipped.iter().min() {
+            let count = counted(self.clipped.len() as u64, "such mark");
+            let words = message!("this mark runs past an end of the data, and was clipped ({} in all)", count);
+            self.notices.push(words.in_file(file).at(first));
+        }
+        // A file without rows never starts.
+        let of_empty_files = self.waiting.iter().flat_map(|waiting| waiting.owners.values().flatten());
+        let of_empty_files = of_empty_files.map(|&row| (&marks[row].1[*class], marks[row].0));
+        let unused = self.unused.iter().map(|(class, position)| (class, *position)).chain(of_empty_files);
+        let unused: Vec<_> = unused.filter(|(class, _)| !unlabelled.contains(class)).map(|(_, at)| at).collect();
         let Some(&first) = unused.iter().min() else { return Ok(()) };
         let fault =
             format!("this label matches no row ({} in all)", counted(unused.len() as u64, "such label"));
-        let hint = match self.by {
+        let hint = match self.selection.by {
+            By::Row if self.waiting.is_some() => "; rows count from 0 in each file",
             By::Row => "; rows count from 0, as in the output",
             By::Time if self.rows_are_thinned => "; it may lie between the frames that --fps keeps",
             By::Time => "; --label-offset moves marks that were made on another clock",
             _ => "",
         };
-        Err(Error::data(fault).adding(hint).in_file(&self.file).at(first))
+        Err(Error::data(fault).adding(hint).in_file(file).at(first))
     }
 }

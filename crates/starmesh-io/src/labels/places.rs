@@ -63,7 +63,7 @@ impl<'a> Places<'a> {
 
     fn place(&self, cells: &[String], column: usize) -> Result<f64> {
         let Some(alignment) = &self.alignment else {
-            let row = number::plain(&cells[column]).filter(|row| *row >= 0.0 && row.fract() == 0.0);
+            let row = number::plain(&cells[column]).filter(|row| row.fract() == 0.0);
             return row.ok_or_else(|| Error::data(format!("{} is not a row number", quoted(&cells[column]))));
         };
         alignment.place(self.time(cells, column)?)
@@ -85,6 +85,9 @@ impl<'a> Places<'a> {
             }
             _ => self.place(cells, ends.end)?,
         };
+        let is_of_day = self.alignment.as_ref().is_some_and(|alignment| alignment.clock == Clock::Day);
+        let passes_midnight = is_of_day && start - end > DAY_SECONDS / 2.0;
+        let end = if passes_midnight { end + DAY_SECONDS } else { end };
         if end < start { Err(Error::data("the range ends before it starts")) } else { Ok([start, end]) }
     }
 }

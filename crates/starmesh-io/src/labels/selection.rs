@@ -1,7 +1,7 @@
 //! Which columns of a labels file pick the rows, and by what.
 
 use super::ends::Ends;
-use super::{Data, LabelTable, studio};
+use super::{Data, LabelTable, owners, studio};
 use crate::columns::names::{self, FILE_NAMES};
 use crate::message::{Message, listed, message, quoted};
 use crate::values::number;
@@ -21,8 +21,29 @@ pub(super) enum By {
     Name(usize),
 }
 
-/// The column that holds a label's place or start, and what that is. A doubt that was settled goes to `notices`.
-pub(super) fn find(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) -> Result<(usize, By)> {
+/// How the labels of a table pick their rows.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Selection {
+    /// The column that holds a label's place or start, and what that is.
+    pub column: usize,
+    pub by: By,
+    /// A column of the table, and the passed-through one in which a label's rows have the same value.
+    pub key: Option<[usize; 2]>,
+}
+
+/// A doubt that was settled goes to `notices`.
+pub(super) fn find(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) -> Result<Selection> {
+    let (column, by) = find_place(table, data, notices)?;
+    // Recordings that were joined into one table may each have their name in it.
+    let file = || {
+        let mut files = table.selectors().filter(|&(index, name)| index != column && owners::names_files(name));
+        files.find_map(|(index, name)| Some([index, data.layout.passed_index(name)?]))
+    };
+    let key = table.key.zip(data.key_column()).map(Into::into);
+    Ok(Selection { column, by, key: key.or_else(file) })
+}
+
+fn find_place(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) -> Result<(usize, By)> {
     let layout = data.layout;
     if table.is_list() {
         return Ok((0, By::Row));
@@ -73,9 +94,7 @@ fn of_ranges(table: &LabelTable, ends: &Ends, data: &Data, notices: &mut Vec<Mes
         ("key_row", _) => return Ok(By::KeyRow),
         (_, Some(column)) if Some(column) != data.time_column() => return Ok(By::Ordered(column)),
         (_, Some(_)) => {}
-        _ if !data.timing.has_times
-            && table.names.first().is_some_and(|name| name == studio::TIMES_OR_ROWS[0]) =>
-        {
+        _ if studio::is_time_series(table) && are_studio_rows(table, ends, data) => {
             return Ok(By::Row);
         }
         _ if ends.are_times() => {}
@@ -87,12 +106,24 @@ fn of_ranges(table: &LabelTable, ends: &Ends, data: &Data, notices: &mut Vec<Mes
     if data.timing.has_times { Ok(By::Time) } else { Err(Error::data(fault)) }
 }
 
+fn whole_numbers(table: &LabelTable, ends: &Ends) -> Option<Vec<f64>> {
+    let cells = table.column(ends.start).chain(table.column(ends.end));
+    cells.map(|cell| number::plain(cell).filter(|number| number.fract() == 0.0)).collect()
+}
+
+/// Label Studio knows nothing of a rate. It counts rows, unless it writes the values of a time column.
+fn are_studio_rows(table: &LabelTable, ends: &Ends, data: &Data) -> bool {
+    let first = data.timing.first.filter(|_| data.time_column().is_some());
+    let is_no_time = |&end: &f64| {
+        end < 1e9 && first.is_none_or(|first| first.clock != Clock::Number || end < first.value)
+    };
+    whole_numbers(table, ends).is_some_and(|wholes| wholes.iter().all(is_no_time))
+}
+
 /// Whether a bare `start,end` counts rows rather than time.
 fn are_rows(table: &LabelTable, ends: &Ends, data: &Data, notices: &mut Vec<Message>) -> Result<bool> {
     let cells = || table.column(ends.start).chain(table.column(ends.end));
-    let wholes: Option<Vec<_>> =
-        cells().map(|cell| number::plain(cell).filter(|number| number.fract() == 0.0)).collect();
-    let Some(wholes) = wholes else { return Ok(false) };
+    let Some(wholes) = whole_numbers(table, ends) else { return Ok(false) };
     let timing = data.timing;
     // Nobody labels the billionth row by hand, but Unix times start there.
     if timing.has_times

@@ -2,21 +2,81 @@
 
 use std::path::Path;
 
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
+use super::LabelTable;
+use super::files::{self, DataFile, FileName};
 use super::table::{Cells, Rows};
-use crate::input::Progress;
-use crate::message::Position;
+use crate::input::{Progress, parts};
+use crate::message::{Position, listed};
 use crate::records::{Line, Lines};
 use crate::{Error, Input, Result};
 
 /// A time series without a time column is marked by row.
-pub(super) const TIMES_OR_ROWS: [&str; 2] = ["start_ts", "end_ts"];
+const TIMES_OR_ROWS: [&str; 2] = ["start_ts", "end_ts"];
 
-/// The ranges as a table, if `path` is such an export. Of several tasks, the one that names a file of `data` counts.
-pub(super) fn read(path: &Path, data: &[Input]) -> Result<Option<Cells>> {
-    if !path.is_file() || !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+pub(super) fn is_time_series(table: &LabelTable) -> bool {
+    table.names.first().is_some_and(|name| name == TIMES_OR_ROWS[0])
+}
+
+/// One person's work on one task.
+struct Annotation<'a> {
+    author: &'a Value,
+    is_ground_truth: bool,
+    ranges: Vec<&'a Value>,
+}
+
+/// The ranges as a table, if `path` is such an export. Only the tasks that name a file of `data` count.
+pub(super) fn read(path: &Path, data: &[DataFile]) -> Result<Option<Cells>> {
+    let tasks = tasks(path)?;
+    let mut marked = IndexMap::<_, Vec<_>>::new();
+    for task in &tasks {
+        marked.entry(file_of(task, data)).or_default().extend(annotations(task));
+    }
+    if marked.values().all(Vec::is_empty) {
         return Ok(None);
+    }
+    let names: Vec<_> = marked.keys().map(|name| FileName::new(name)).collect();
+    let mut chosen = IndexMap::<_, Vec<_>>::new();
+    for (file, annotations) in files::assign(&names, data)?.into_iter().zip(marked.values()) {
+        if let Some(file) = file.filter(|_| !annotations.is_empty()) {
+            chosen.entry(&*data[file].name).or_default().extend(annotations);
+        }
+    }
+    match &names[..] {
+        _ if !chosen.is_empty() => {}
+        [name] if name.written.is_empty() && tasks.len() > 1 => {
+            return Err(Error::data(format!("none of its {} tasks names a file; export one task", tasks.len())));
+        }
+        [name] if name.written.is_empty() || name.could_be_source_of(data) => {
+            chosen.insert(&name.written, marked[0].iter().collect());
+        }
+        _ => {
+            let with_marks = marked.iter().filter(|(_, annotations)| !annotations.is_empty());
+            return Err(files::no_marks(data, with_marks.map(|(name, _)| name)));
+        }
+    }
+    let (mut rows, mut is_sound) = (Rows::new(), true);
+    for (file, annotations) in chosen {
+        for range in agreed(file, annotations)? {
+            // A time series is marked in its own time column, and sound in seconds.
+            is_sound &= range.get("labels").is_some();
+            for cells in cells(range) {
+                let cells = cells.into_iter().chain([file.to_owned()]);
+                rows.push((Position::Row(rows.len() as u64), cells.collect()));
+            }
+        }
+    }
+    let [start, end] = if is_sound { ["start_seconds", "end_seconds"] } else { TIMES_OR_ROWS };
+    let file = if rows.iter().all(|(_, cells)| cells[3].is_empty()) { "" } else { "media file" };
+    Ok(Some(([start, end, "label", file].map(str::to_owned).into(), rows)))
+}
+
+/// Nothing, unless the file is JSON.
+fn tasks(path: &Path) -> Result<Vec<Value>> {
+    if !path.is_file() || !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+        return Ok(Vec::new());
     }
     let (mut lines, mut text) =
         (Lines::new(Input::path(path).open(&Progress::default())?, None)?, String::new());
@@ -24,47 +84,80 @@ pub(super) fn read(path: &Path, data: &[Input]) -> Result<Option<Cells>> {
     while lines.advance(true)? == Line::Ready {
         text.extend([lines.text()?, "\n"]);
     }
-    let tasks = match serde_json::from_str(&text) {
+    Ok(match serde_json::from_str(&text) {
         Ok(Value::Array(tasks)) => tasks,
         Ok(task) => vec![task],
-        Err(_) => return Ok(None),
+        Err(_) => Vec::new(),
+    })
+}
+
+/// The path of the file that a task shows, by preference one of `data`, or an empty string.
+fn file_of(task: &Value, data: &[DataFile]) -> String {
+    let fields = task.get("data").unwrap_or(task).as_object().into_iter().flat_map(|fields| fields.values());
+    let names = fields.chain(task.get("file_upload")).filter_map(Value::as_str).flat_map(paths_in);
+    let names: Vec<_> = names.map(|path| FileName::new(&path)).filter(|name| name.extension().is_some()).collect();
+    let name = names.iter().find(|name| name.fits_any(data)).or(names.first());
+    name.map(|name| name.written.clone()).unwrap_or_default()
+}
+
+/// The path in an address, and if it is an upload's, the name without the eight hexadecimal digits that were put before it.
+fn paths_in(address: &str) -> impl Iterator<Item = String> {
+    // Local storage has the path in the query, and cloud storage a signature.
+    let path = address.split_once("?d=").map_or(address, |(_, path)| path);
+    let path = parts::unescaped(path.split('?').next().unwrap_or_default());
+    let is_prefix = |prefix: &str| {
+        // A date has eight digits too.
+        prefix.len() == 8
+            && prefix.chars().all(|digit| digit.is_ascii_hexdigit())
+            && (path.contains("upload/") || prefix.contains(char::is_alphabetic))
     };
-    let mut marked: Vec<_> =
-        tasks.iter().map(|task| (task, ranges(task))).filter(|(_, ranges)| !ranges.is_empty()).collect();
-    if marked.len() > 1 {
-        let count = marked.len();
-        let names: Vec<_> = data.iter().filter_map(|input| input.as_path()?.file_name()?.to_str()).collect();
-        // An uploaded file gets a prefix and a dash.
-        let is_data = |url: &str| {
-            names.iter().any(|name| {
-                url.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with(['/', '-']))
-            })
-        };
-        let fields = |task: &Value| task.get("data").unwrap_or(task).as_object().cloned().unwrap_or_default();
-        marked.retain(|(task, _)| fields(task).values().filter_map(Value::as_str).any(is_data));
-        if marked.len() != 1 {
-            return Err(Error::data(format!(
-                "it has {count} tasks, and {} of them name the data's file; export one task",
-                marked.len()
-            )));
+    let uploaded = path.rsplit('/').next().and_then(|name| name.split_once('-'));
+    let uploaded = uploaded.filter(|(prefix, _)| is_prefix(prefix)).map(|(_, name)| name.to_owned());
+    [path].into_iter().chain(uploaded)
+}
+
+/// Those that have ranges. In the minimal export, each is a task of its own.
+fn annotations(task: &Value) -> impl Iterator<Item = Annotation<'_>> {
+    let listed = ["annotations", "completions"].iter().find_map(|key| task.get(key)?.as_array());
+    let annotations = listed.map_or(std::slice::from_ref(task), Vec::as_slice).iter().map(|annotation| {
+        let author = annotation.get("completed_by").unwrap_or(&annotation["annotator"]);
+        Annotation {
+            author: author.get("email").or(author.get("id")).unwrap_or(author),
+            is_ground_truth: annotation["ground_truth"] == true,
+            ranges: ranges(annotation),
         }
+    });
+    annotations.filter(|annotation| !annotation.ranges.is_empty())
+}
+
+/// The ranges of one file. Several people's are never pooled, since where one marked nothing is a judgement too.
+fn agreed<'a>(file: &str, mut annotations: Vec<&'a Annotation<'a>>) -> Result<&'a [&'a Value]> {
+    if annotations.iter().any(|annotation| annotation.is_ground_truth) {
+        annotations.retain(|annotation| annotation.is_ground_truth);
     }
-    let Some((_, ranges)) = marked.pop() else { return Ok(None) };
-    // A time series is marked in its own time column, and sound in seconds.
-    let is_sound = ranges.iter().all(|range| range.get("labels").is_some());
-    let names = if is_sound {
-        ["start_seconds", "end_seconds", "label"]
-    } else {
-        [TIMES_OR_ROWS[0], TIMES_OR_ROWS[1], "label"]
-    };
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let mut rows = Rows::new();
-    for (number, range) in (0..).zip(ranges) {
-        for class in classes(range).into_iter().flatten() {
-            rows.push((Position::Row(number), [&range["start"], &range["end"], class].map(text).into()));
-        }
+    let marks = |annotation: &Annotation| IndexSet::<_>::from_iter(annotation.ranges.iter().flat_map(|range| cells(range)));
+    if annotations.windows(2).any(|pair| marks(pair[0]) != marks(pair[1])) {
+        let authors = annotations.iter().map(|annotation| annotation.author).filter(|author| !author.is_null());
+        let authors = listed(authors.map(text));
+        return Err(Error::data(format!(
+            "{} has {} annotations that differ, by the annotators {}; export one, or make one the ground truth",
+            if file.is_empty() { "the task" } else { file },
+            annotations.len(),
+            if authors.is_empty() { "unknown" } else { &authors }
+        )));
     }
-    Ok(Some((names.map(str::to_owned).into(), rows)))
+    Ok(annotations.first().map_or(&[], |annotation| &annotation.ranges))
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// The start, the end and the class, for each class of a range.
+fn cells(range: &Value) -> impl Iterator<Item = [String; 3]> {
+    let mut classes: Vec<_> = classes(range).into_iter().flatten().map(text).collect();
+    classes.resize(classes.len().max(1), String::new());
+    classes.into_iter().map(|class| [text(&range["start"]), text(&range["end"]), class])
 }
 
 fn classes(range: &Value) -> Option<&Vec<Value>> {

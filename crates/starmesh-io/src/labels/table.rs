@@ -1,22 +1,27 @@
 //! A labels file as read, before the data's columns are known.
 
-use std::collections::HashMap;
 use std::path::Path;
 
+use indexmap::IndexSet;
+
 use super::ends::Ends;
-use super::studio;
+use super::files::DataFile;
+use super::{boris, owners, raven, studio, switches, tracks};
 use crate::columns::names::{self, FILE_NAMES, Names};
 use crate::formats::{self, Context};
-use crate::message::{Message, Position, listed, message};
+use crate::message::{Message, Position, counted, listed, message, quoted};
+use crate::output::events;
 use crate::output::marks::unguarded;
 use crate::records::{Record, Step};
-use crate::values::{number, time};
-use crate::{Error, Input, Options, Result};
+use crate::values::{class, number, time};
+use crate::{Error, Input, Options, Result, Separator};
 
 const CLASS_NAMES: [&str; 2] = [names::DEFAULT_LABEL, "class"];
 /// What else the class's column is called, the surest first. They count only among several columns.
 const OTHER_CLASS_NAMES: &str = "labels trial_type behavior behaviour annotation activity stage event event_type event_label \
                                  category state tag tags description text name value";
+/// The class of the marks in a file where none has a name.
+const UNNAMED: &str = "marked";
 
 pub(crate) type Rows = Vec<(Position, Vec<String>)>;
 
@@ -35,17 +40,20 @@ pub(crate) struct LabelTable {
     pub(super) ends: Option<Ends>,
     /// Whether the label column that the options name is here.
     pub has_label_column: bool,
+    /// The files that its marks could name.
+    pub(super) data: Vec<DataFile>,
 }
 
 impl LabelTable {
-    /// `data` tells which task of a project is meant.
+    /// `data` are the stream's files.
     pub(crate) fn read(path: &Path, options: &Options, key: Option<&str>, data: &[Input]) -> Result<Self> {
-        let read = || match studio::read(path, data)? {
+        let data: Vec<_> = data.iter().map(|input| DataFile::new(input, options.key_from_name.as_deref())).collect();
+        let read = || match studio::read(path, &data)? {
             Some(table) => Ok(table),
             None => formats::edf_annotations(path).unwrap_or_else(|| read_cells(path, options)),
         };
         let table = read().and_then(|(names, rows)| Self::new(path, names, rows, options, key));
-        table.map_err(|error| error.in_file(path.display()))
+        table.map(|table| Self { data, ..table }).map_err(|error| error.in_file(path.display()))
     }
 
     fn new(
@@ -61,26 +69,40 @@ impl LabelTable {
         let named = given.or_else(|| CLASS_NAMES.iter().find_map(|name| index.find(name)));
         let mut table = Self {
             file: path.display().to_string(),
-            key: key.and_then(|key| index.find(key)),
+            // Events call their key so, whatever the data does.
+            key: key.and_then(|key| index.find(key).or_else(|| index.find(names::KEY_FROM_NAME))),
             names,
             rows,
             class: named.unwrap_or(width - 1),
             is_class_named: named.is_some(),
             ends: None,
             has_label_column: given.is_some(),
+            data: Vec::new(),
         };
         if named.is_none() && table.decode_one_hot()? {
             return Ok(table);
         }
-        table.ends = Ends::find(&table);
+        boris::name_unit(&mut table);
+        let ends = Ends::find(&table);
+        let switches = switches::find(&table).filter(|_| ends.as_ref().is_none_or(|ends| ends.is_duration));
+        let paired = switches.as_ref().map(|ends| (ends.start, ends.end));
+        table.ends = switches.or(ends);
         if named.is_none() {
             table.choose_class();
         }
         if table.ends.as_ref().is_some_and(|ends| ends.uses(table.class)) {
             return Err(Error::data("no column beside the ranges holds a class; add one named `label`"));
-        } else if table.ends.is_none() {
-            table.pair_starts_and_stops()?;
         }
+        for (_, cells) in &mut table.rows {
+            if let Some(class) = class::visible(&cells[table.class]) {
+                cells[table.class] = class;
+            }
+        }
+        if let Some((place, status)) = paired {
+            switches::pair(&mut table, place, status)?;
+        }
+        boris::remove_offset(&mut table, path, options)?;
+        raven::count_from_files(&mut table)?;
         Ok(table)
     }
 
@@ -90,6 +112,59 @@ impl LabelTable {
 
     pub(super) fn column(&self, index: usize) -> impl Iterator<Item = &str> + Clone {
         self.rows.iter().map(move |(_, cells)| cells[index].as_str())
+    }
+
+    /// The column whose name has these [words](names::words), with spaces between them.
+    pub(super) fn titled(&self, title: &str) -> Option<usize> {
+        self.names.iter().position(|name| names::words(name).join(" ") == title)
+    }
+
+    /// Whether a column's name says that it numbers the rows of a recording.
+    pub(super) fn is_counter(&self, column: usize) -> bool {
+        let words = self.names.get(column).map(|name| names::words(name)).unwrap_or_default();
+        words.iter().any(|word| word == "frame")
+    }
+
+    /// Adds to each mark's times, which are plain numbers, the `seconds` that its cells call for.
+    pub(super) fn move_times(&mut self, seconds: impl Fn(&[String]) -> Result<f64>) -> Result<()> {
+        let columns = match &self.ends {
+            Some(ends) => [Some(ends.start), Some(ends.end).filter(|_| !ends.is_duration)],
+            None => [self.names.iter().position(|name| names::is_time(name)), None],
+        };
+        for (position, cells) in &mut self.rows {
+            let seconds = seconds(cells).map_err(|error| error.at(*position))?;
+            for column in columns.into_iter().flatten().filter(|_| seconds != 0.0) {
+                let time = time::Time::parse_length(&cells[column], None).map_err(|error| error.at(*position))?;
+                cells[column] = time::rounded(time.value + seconds).to_string();
+            }
+        }
+        Ok(())
+    }
+
+    /// The numbers of the rows that give a class. A stretch that was marked but not named is never passed over in silence.
+    pub(super) fn rows_with_a_class(&mut self, notices: &mut Vec<Message>) -> Vec<usize> {
+        let (class, are_ranges) = (self.class, self.ends.is_some());
+        let unnamed = self.rows.iter().filter(|(_, cells)| are_ranges && cells[class].is_empty());
+        let unnamed: Vec<_> = unnamed.map(|(position, _)| *position).collect();
+        if unnamed.len() == self.rows.len() {
+            self.rows.iter_mut().for_each(|(_, cells)| cells[class] = UNNAMED.to_owned());
+            notices.push(message!("every mark has an empty class, so they are all of the class {}", quoted(UNNAMED)));
+        } else if let Some(&first) = unnamed.first() {
+            let words = message!(
+                "this mark has an empty class, and teaches nothing ({} in all); name its class, or write ? for none",
+                counted(unnamed.len() as u64, "such mark")
+            );
+            notices.push(words.at(first));
+        }
+        // BIDS writes n/a where an event has no type.
+        let has_class = |class: &str| !(number::is_unlabelled(class) || class == "n/a" && are_ranges);
+        self.column(class).enumerate().filter(|(_, class)| has_class(class)).map(|(row, _)| row).collect()
+    }
+
+    /// The distinct classes of these rows.
+    pub(super) fn classes(&self, rows: &[usize]) -> Vec<String> {
+        let classes: IndexSet<_> = rows.iter().map(|&row| &self.rows[row].1[self.class]).collect();
+        classes.into_iter().cloned().collect()
     }
 
     /// Turns a column for each class, with a 1 in at most one of them, into a list of classes.
@@ -130,6 +205,11 @@ impl LabelTable {
             }
         };
         let is_filled = |index: usize| self.column(index).any(|cell| !number::is_missing(cell));
+        // Raven's `View` is text too.
+        let is_aside = |index: usize| {
+            let name = &self.names[index];
+            name.to_lowercase().contains("comment") || names::same(name, "view") || owners::names_files(name)
+        };
         let rest: Vec<_> = (0..self.width())
             .filter(|&index| !is_place(index) && Some(index) != self.key && is_filled(index))
             .collect();
@@ -157,46 +237,17 @@ impl LabelTable {
             (_, [only]) => OTHER_CLASS_NAMES
                 .split_whitespace()
                 .find_map(by_name)
-                .or(Some(*only).filter(|&index| !self.names[index].to_lowercase().contains("comment"))),
+                .or(Some(*only).filter(|&index| !is_aside(index))),
             _ => OTHER_CLASS_NAMES.split_whitespace().find_map(by_name),
         };
-        if let Some(class) = found {
+        // Marks may all have been left without a name.
+        let empty = || {
+            let mut named = OTHER_CLASS_NAMES.split_whitespace().filter_map(|name| self.titled(name));
+            named.find(|&index| self.column(index).all(str::is_empty)).filter(|_| texts.iter().all(|&text| is_aside(text)))
+        };
+        if let Some(class) = found.or_else(|| empty().filter(|_| self.ends.is_some())) {
             (self.class, self.is_class_named) = (class, true);
         }
-    }
-
-    /// Turns a row for each start and each stop into a row for each range.
-    fn pair_starts_and_stops(&mut self) -> Result<()> {
-        let is = |cell: &str, words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-        let (starts, stops) = (["start", "begin", "onset"], ["stop", "end", "offset"]);
-        let is_status = |&(index, _): &(usize, &str)| {
-            self.column(index).all(|cell| is(cell, &starts) || is(cell, &stops) || is(cell, &["point"]))
-                && self.column(index).any(|cell| is(cell, &stops))
-        };
-        let status = self.selectors().find(is_status).map(|(index, _)| index);
-        let place = self.selectors().find(|(_, name)| names::is_time(name) || names::same(name, "row"));
-        let Some((status, (place, name))) = status.zip(place) else { return Ok(()) };
-        self.ends = Some(Ends::paired(place, status, name));
-        let (mut open, mut ranges) = (HashMap::new(), Rows::new());
-        for (position, mut cells) in std::mem::take(&mut self.rows) {
-            let whose = (self.key.map(|key| cells[key].clone()), cells[self.class].clone());
-            if is(&cells[status], &stops) {
-                let start: usize = open
-                    .remove(&whose)
-                    .ok_or_else(|| Error::data("this stops a class that has not started").at(position))?;
-                ranges[start].1[status] = cells.swap_remove(place);
-                continue;
-            } else if is(&cells[status], &starts) && open.insert(whose, ranges.len()).is_some() {
-                return Err(Error::data("this starts a class that has not stopped").at(position));
-            }
-            cells[status] = cells[place].clone();
-            ranges.push((position, cells));
-        }
-        if let Some(&start) = open.values().min() {
-            return Err(Error::data("this starts a class that never stops").at(ranges[start].0));
-        }
-        self.rows = ranges;
-        Ok(())
     }
 
     /// The data column that this file picks rows by, which therefore is not a feature.
@@ -221,9 +272,9 @@ impl LabelTable {
     }
 
     /// Names the columns that play no part. One of them could be the class, unless that is named.
-    pub(super) fn check_unused(&self, place: usize) -> Result<Option<Message>> {
+    pub(super) fn check_unused(&self, used: [Option<usize>; 3]) -> Result<Option<Message>> {
         let is_used = |index| {
-            index == place
+            used.contains(&Some(index))
                 || Some(index) == self.key
                 || self.ends.as_ref().is_some_and(|ends| ends.uses(index))
         };
@@ -273,6 +324,24 @@ fn read_cells(path: &Path, data: &Options) -> Result<Cells> {
             Step::End | Step::Pending => break,
         }
     }
-    let names = header.names.iter().filter(|_| !header.numbered).map(|name| unguarded(name).to_owned());
-    Ok((names.collect(), rows))
+    if header.numbered {
+        let is_track = header.separator == Some(Separator::Tab);
+        let names = if is_track { tracks::header(&mut rows)? } else { None };
+        return Ok((names.unwrap_or_default(), rows));
+    }
+    let names: Vec<_> = header.names.iter().map(|name| unguarded(name).to_owned()).collect();
+    Ok(if events::is_header(&names) { events_by_row(&names, rows) } else { (names, rows) })
+}
+
+/// A file of `--events`, by its rows, which are beyond doubt. Of an event that has only begun, one row is known.
+fn events_by_row(names: &[String], mut rows: Rows) -> Cells {
+    let kept = ["key", "start_row", "end_row", "class"];
+    let columns = kept.map(|kept| names.iter().position(|name| name == kept));
+    for (_, cells) in &mut rows {
+        let [key, start, end, class] = columns.map(|column| column.map(|column| cells[column].clone()).unwrap_or_default());
+        *cells = vec![key, start.clone(), if end.is_empty() { start } else { end }, class];
+    }
+    let is_keyed = rows.iter().any(|(_, cells)| !cells[0].is_empty());
+    let names = kept.map(|name| if name == "key" && !is_keyed { "" } else { name }.to_owned());
+    (names.into(), rows)
 }

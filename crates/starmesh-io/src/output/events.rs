@@ -11,6 +11,11 @@ use crate::{Error, Mark, OutputFormat, Result, Row};
 
 const HEADER: &str = "key,start,end,class,confidence,start_row,end_row";
 
+/// Whether these are the columns of a file of events, in any order.
+pub(crate) fn is_header(names: &[String]) -> bool {
+    HEADER.split(',').all(|field| names.iter().any(|name| name == field))
+}
+
 /// Follows each key's current event, so that its start and end can be given as the input gave them.
 ///
 /// `start` and `end` are times if the input has them, and row numbers if not.
@@ -72,6 +77,9 @@ pub struct EventLine<'a> {
     confidence: f64,
     start_row: u64,
     end_row: Option<u64>,
+    /// Whether `start` and `end` are times, and not row numbers.
+    #[serde(skip)]
+    is_timed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     reasons: Option<Vec<EventReason>>,
 }
@@ -134,6 +142,7 @@ impl Span {
             confidence,
             start_row: first.row,
             end_row,
+            is_timed: first.time.is_some() && last.time.is_some(),
             reasons: None,
         }
     }
@@ -205,7 +214,7 @@ impl<'a> EventLine<'a> {
     pub fn to_mark(&self) -> Option<Mark> {
         let mark =
             Mark::new(self.class, self.start_row, self.end_row?).with_key(self.key.unwrap_or_default());
-        Some(mark.with_times(&self.start, self.end.as_deref()?))
+        Some(if self.is_timed { mark.with_times(&self.start, self.end.as_deref()?) } else { mark })
     }
 
     /// Adds the field `reasons`, which then every line of the file must have.

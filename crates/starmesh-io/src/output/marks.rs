@@ -34,6 +34,8 @@ pub struct Mark {
     key: String,
     times: Option<[String; 2]>,
     seconds: Option<[f64; 2]>,
+    /// Whether the times come from a rate or a calendar, so that no column of the data has them.
+    are_times_worked_out: bool,
 }
 
 impl Mark {
@@ -46,6 +48,7 @@ impl Mark {
             key: String::new(),
             times: None,
             seconds: None,
+            are_times_worked_out: false,
         }
     }
 
@@ -68,7 +71,9 @@ impl Mark {
     pub fn timed_in(self, stream: &Checkpoint) -> Self {
         let seconds =
             |end: usize| stream.seconds_at(self.times.as_ref().map(|times| &*times[end]), self.rows[end]);
-        Self { seconds: seconds(0).zip(seconds(1)).map(Into::into), ..self }
+        // The newest row may have come first.
+        let seconds = seconds(0).zip(seconds(1)).map(|(first, last)| [first.min(last), first.max(last)]);
+        Self { seconds, are_times_worked_out: stream.has_times() && stream.time_column().is_none(), ..self }
     }
 
     fn seconds(&self) -> io::Result<[f64; 2]> {
@@ -91,6 +96,10 @@ pub fn write_marks(
         return Err(io::Error::other(
             "this format holds one recording, and the marks are of several keys; csv and bids hold keys",
         ));
+    } else if format != MarkFormat::Csv && !are_on_one_clock(marks) {
+        return Err(io::Error::other(
+            "this format holds one recording, and time starts again between the marks; csv holds them by row",
+        ));
     }
     match format {
         MarkFormat::Csv => write_csv(out, key_column, marks),
@@ -101,6 +110,16 @@ pub fn write_marks(
         MarkFormat::Bids => write_bids(out, key_column, marks),
         MarkFormat::LabelStudio => write_label_studio(out, marks),
     }
+}
+
+/// Whether time runs one way through each key's marks.
+fn are_on_one_clock(marks: &[Mark]) -> bool {
+    let mut starts: Vec<_> =
+        marks.iter().filter_map(|mark| Some(((&mark.key, mark.rows[0]), mark.seconds?[0]))).collect();
+    starts.sort_by_key(|&(place, _)| place);
+    starts.chunk_by(|a, b| a.0.0 == b.0.0).all(|starts| {
+        starts.is_sorted_by(|a, b| a.1 <= b.1) || starts.is_sorted_by(|a, b| a.1 >= b.1)
+    })
 }
 
 /// Writes CSV that gives a class to each row with some value in `column`, such as a file's name.
@@ -130,7 +149,7 @@ fn write_bids(out: &mut impl Write, key_column: Option<&str>, marks: &[Mark]) ->
 /// The names are those of Label Studio's own template for time series, which goes by row if there is no time column.
 fn write_label_studio(out: &mut impl Write, marks: &[Mark]) -> io::Result<()> {
     let result = |mark: &Mark| {
-        let place = |end: usize| match &mark.times {
+        let place = |end: usize| match mark.times.as_ref().filter(|_| !mark.are_times_worked_out) {
             Some(times) => serde_json::from_str::<serde_json::Number>(&times[end])
                 .map_or_else(|_| json!(times[end]), Into::into),
             None => json!(mark.rows[end]),

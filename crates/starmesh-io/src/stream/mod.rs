@@ -11,12 +11,12 @@ use crate::formats::programs::Leash;
 use crate::formats::{self, Context};
 use crate::input::{Progress, parts};
 use crate::labels::background::Background;
-use crate::labels::{Data, LabelTable, Labels};
+use crate::labels::{Data, LabelTable, Labels, Marked};
 use crate::message::{Message, Words, counted, message, quoted};
 use crate::parser::Parser;
 use crate::stream::checks::Checks;
 use crate::stream::timeline::Timeline;
-use crate::values::number;
+use crate::values::{class, number};
 use crate::{BadRows, Batch, Checkpoint, Error, Input, Missing, Options, Result, limits, pictures};
 
 /// Skipped rows are named one by one up to here, and after that only counted.
@@ -76,8 +76,9 @@ impl Stream {
         let (progress, leash) = (context.progress.clone(), Leash(context.programs.clone()));
 
         let key = context.options.key.as_deref().or(state.key_column());
+        let of_stream = Options { key_from_name: context.options.key_from_name.clone(), ..options.clone() };
         let table =
-            options.labels.as_ref().map(|path| LabelTable::read(path, options, key, &inputs)).transpose()?;
+            options.labels.as_ref().map(|path| LabelTable::read(path, &of_stream, key, &inputs)).transpose()?;
         context.header_names.extend(table.as_ref().and_then(LabelTable::referred));
         context.is_label_elsewhere = table.as_ref().is_some_and(|table| table.has_label_column);
         let missing_values = context.options.missing_values.clone();
@@ -89,9 +90,9 @@ impl Stream {
         state.layout = parser.layout.clone();
         state.seeing.weights = parser.header.weights.clone().or(state.seeing.weights);
         let (layout, timing) = (&state.layout, &parser.timing);
-        let data = Data { layout, timing, options, is_resumed: state.rows > 0 };
+        let data = Data { layout, timing, options, is_resumed: state.rows > 0, is_named: false };
         let mut labels =
-            table.filter(|_| layout.width() > 0).map(|table| Labels::new(&table, &data)).transpose()?;
+            table.filter(|_| layout.width() > 0).map(|table| Labels::new(table, &data)).transpose()?;
         let background = Background::new(&data, labels.as_ref())?;
         let labels_are_ranges = options.ranges
             || background.is_some()
@@ -188,6 +189,11 @@ impl Stream {
         self.rate
     }
 
+    /// Whether time has started again so far, as it does in each of several sound files.
+    pub fn time_starts_again(&self) -> bool {
+        self.timeline.has_restarted
+    }
+
     /// Changes [`Options::windowed`], for a caller that chooses its window by what the stream turns out to be.
     pub fn set_windowed(&mut self, windowed: bool) {
         self.timeline.set_windowed(windowed);
@@ -237,7 +243,7 @@ impl Stream {
             Ok(true) => None,
             Ok(false) => Some(
                 self.labels
-                    .as_ref()
+                    .as_mut()
                     .map_or(Ok(()), |labels| labels.finish(self.state.rows, &self.state.unlabelled)),
             ),
             Err(error) => Some(Err(error)),
@@ -259,6 +265,7 @@ impl Stream {
     /// Adds notices that count the missing values and skipped rows. The end of the stream does so itself.
     pub fn report_counts(&mut self) {
         self.timeline.report_counts(&mut self.notices);
+        self.notices.extend(self.labels.as_mut().and_then(Labels::take_doubts));
         self.notices.extend(self.background.take().map(|background| background.notice()));
         let Counts { filled, masked, incomplete, lost_labels, bad } = std::mem::take(&mut self.counts);
         for (count, noun, fate) in [
@@ -281,6 +288,7 @@ impl Stream {
             self.timeline
                 .start_file()
                 .map_err(|error| error.in_file(&batch.origin.name))
+                .and_then(|()| self.labels.iter_mut().try_for_each(|labels| labels.start_file(batch)))
                 .inspect_err(|_| batch.clear())?;
         }
         // Most batches of a single stream have nothing to fill, and only their last row need be remembered.
@@ -349,8 +357,13 @@ impl Stream {
     /// Leaves the row's class in its label cell, or nothing.
     fn resolve_label(&mut self, batch: &mut Batch, index: usize) -> Result<()> {
         if let Some(labels) = &mut self.labels {
-            let class = labels.class_of(batch.row(index))?;
-            batch.set_label(index, class);
+            let marked = labels.of(batch.row(index))?;
+            batch.set_label(index, if let Marked::As(class) = marked { class } else { "" });
+            if marked == Marked::InDoubt {
+                return Ok(());
+            }
+        } else if let Some(class) = class::visible(batch.row(index).label_as_written()) {
+            batch.set_label(index, &class);
         }
         let class = batch.row(index).label().unwrap_or("");
         if class.len() > limits::NAME_BYTES {

@@ -48,6 +48,7 @@ pub(crate) struct Timeline {
     gaps: Sightings,
     reversals: Sightings,
     has_told_of_unread_time: bool,
+    pub has_restarted: bool,
 }
 
 #[derive(Debug, Default)]
@@ -129,6 +130,7 @@ impl Timeline {
             let restarts = self.are_beats
                 || time.value == 0.0
                 || earlier_file.is_some_and(|(_, first)| first == Some(time.value));
+            self.has_restarted |= restarts;
             if !(restarts && matches!(time.clock, Clock::Number | Clock::Elapsed)) && self.reversals.add() {
                 let cause = match earlier_file {
                     Some(_) => "are the files in order? A shell puts 10.csv before 2.csv",

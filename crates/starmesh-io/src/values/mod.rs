@@ -1,5 +1,6 @@
 //! Cells as people write them.
 
+pub(crate) mod class;
 pub(crate) mod number;
 pub(crate) mod rate;
 mod spelling;

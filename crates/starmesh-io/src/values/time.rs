@@ -181,7 +181,12 @@ pub(crate) fn only_order(texts: impl Iterator<Item = impl AsRef<str>>) -> Option
 
 /// The seconds in one unit of a column of numeric times, by the column's `name` or the size of a Unix `time`.
 pub(crate) fn unit_of(name: &str, time: f64) -> f64 {
-    unit::of_time_named(name).or(unix_unit(time)).unwrap_or(1.0)
+    stated_unit(name, time).unwrap_or(1.0)
+}
+
+/// The same, if either shows it.
+pub(crate) fn stated_unit(name: &str, time: f64) -> Option<f64> {
+    unit::of_time_named(name).or(unix_unit(time))
 }
 
 /// The unit in which `number` would be a Unix time from 2001 to 2096.

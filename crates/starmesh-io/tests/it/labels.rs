@@ -74,12 +74,6 @@ fn doubt_is_an_error() {
     for (data, labels, words) in [
         (DATED, "row,label\n1,a\n4,b\n", "labels.csv, line 3: this label matches no row"),
         (DATED, "id,label\nz,a\n", "matches no row"),
-        (
-            DATED,
-            "start,end,label\n0,2,a\n1,3,b\n",
-            "line 3: these rows have the class \"a\" already, from line 2",
-        ),
-        (DATED, "id,label\np,a\np,b\n", "already"),
         (DATED, "start,end,label\n2,1,a\n", "ends before it starts"),
         (DATED, "start,end,label\n01/02/2024,02/02/2024,a\n", "day or the month first"),
         (DATED, "start,end,label\n2024-01-31T10:00Z,2024-01-31T11:00Z,a\n", "without a time zone"),

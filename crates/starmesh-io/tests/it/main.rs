@@ -7,6 +7,7 @@ mod exports;
 mod formats;
 mod labels;
 mod marks;
+mod marks_of_files;
 mod properties;
 mod streams;
 mod tables;

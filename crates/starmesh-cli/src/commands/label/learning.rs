@@ -28,7 +28,7 @@ impl Learning {
     ) -> (Answered, starmesh::Result<()>) {
         let rows = Rows::of_batch(batch, labels_are_ranges);
         let (answered, outcome) = self.models.observe_until_refused(&rows);
-        if batch.time_cell().is_some() {
+        if batch.has_times() {
             let usable = LazyCell::new(|| batch.usable_rows().collect::<Vec<_>>());
             self.models.stamp_observed(&rows, 0, &answered, |place| usable[place].time().map(Into::into));
         }

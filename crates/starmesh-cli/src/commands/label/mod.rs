@@ -251,7 +251,7 @@ impl Run<'_> {
             flushed =
                 flushed.and(self.event_file.write(|report| events.close(&self.learning.models, report)));
         }
-        flushed = flushed.and(self.event_file.finish());
+        flushed = flushed.and(self.event_file.finish(&self.source));
         if !matches!(outcome, Err(Failure::OutputClosed)) {
             self.source.report_counts();
             self.console.follow(&mut self.source);

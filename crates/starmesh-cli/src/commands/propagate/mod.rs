@@ -152,7 +152,7 @@ impl Propagate {
 
         if self.events.is_some() {
             events.write(|report| table.report_events(&answered, &reporting, report))?;
-            events.finish()?;
+            events.finish(&source)?;
         }
         if let Some(mut writer) = writer {
             console.wait("writing");

@@ -1,0 +1,150 @@
+//! Which file of the data a name in a labels file means.
+
+use std::path::Path;
+
+use crate::message::{listed, quoted};
+use crate::records::{self, Header};
+use crate::{Error, Input, Result};
+
+/// A file of the data, as marks could name it.
+#[derive(Debug)]
+pub(super) struct DataFile {
+    /// What messages and batches call it.
+    pub name: String,
+    /// A pipe has none.
+    path: Option<FileName>,
+    /// The key that is taken from its name.
+    key: Option<String>,
+}
+
+/// A path from any system, in parts.
+#[derive(Debug)]
+pub(super) struct FileName {
+    pub written: String,
+    /// The innermost first.
+    folders: Vec<String>,
+    /// The last part, and that without its extension.
+    whole: String,
+    stem: String,
+}
+
+/// How well a name fits a file. The better is the greater.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Fit {
+    is_as_given: bool,
+    /// The name only leaves out folders or the extension, and has no others in their place.
+    pub is_exact: bool,
+    folders: usize,
+    is_spelled_alike: bool,
+}
+
+impl DataFile {
+    pub(super) fn new(input: &Input, key_from_name: Option<&str>) -> Self {
+        let path = input.as_path();
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let key = key_from_name.and_then(|pattern| records::key_from_name(path, pattern, &Header::default()).ok());
+        Self {
+            name: input.name.clone(),
+            path: path.map(|path| FileName::new(&absolute(path).to_string_lossy())),
+            key: key.map(|(_, key)| key),
+        }
+    }
+}
+
+impl FileName {
+    pub(super) fn new(written: &str) -> Self {
+        let mut parts = written.rsplit(['/', '\\']).filter(|part| !["", "."].contains(part));
+        let whole = parts.next().unwrap_or_default().trim_end_matches(".gz");
+        let is_extension = |end: &str| {
+            end.len() <= 8 && end.starts_with(char::is_alphabetic) && end.chars().all(char::is_alphanumeric)
+        };
+        let stem = whole.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(whole, |(stem, _)| stem);
+        Self {
+            written: written.to_owned(),
+            folders: parts.take_while(|&part| part != "..").map(str::to_owned).collect(),
+            whole: whole.to_owned(),
+            stem: stem.to_owned(),
+        }
+    }
+
+    pub(super) fn extension(&self) -> Option<&str> {
+        self.whole[self.stem.len()..].strip_prefix('.')
+    }
+
+    /// Marks made on `a.mp4` are those of `a.csv`, wherever either lies.
+    pub(super) fn fit(&self, file: &DataFile) -> Option<Fit> {
+        let path = file.path.as_ref()?;
+        // Uploading turns spaces into underscores.
+        let unspaced = |byte: u8| if byte == b' ' { b'_' } else { byte };
+        let is_spelled_alike = self.whole == path.whole || self.whole == path.stem;
+        let fits = is_spelled_alike
+            || self.stem.bytes().map(unspaced).eq(path.stem.bytes().map(unspaced))
+            || file.key.as_ref() == Some(&self.stem);
+        fits.then(|| {
+            let folders = self.folders.iter().zip(&path.folders).take_while(|(a, b)| a == b).count();
+            let is_exact = is_spelled_alike && folders == self.folders.len();
+            Fit { is_as_given: self.written == file.name, is_exact, folders, is_spelled_alike }
+        })
+    }
+
+    pub(super) fn fits_any(&self, files: &[DataFile]) -> bool {
+        files.iter().any(|file| self.fit(file).is_some())
+    }
+
+    /// Whether `files` are one, which could have been made from this under another name, as poses are from a video.
+    pub(super) fn could_be_source_of(&self, files: &[DataFile]) -> bool {
+        let [file] = files else { return false };
+        file.path.as_ref().is_none_or(|path| {
+            self.extension().is_some_and(|own| !path.extension().is_some_and(|other| own.eq_ignore_ascii_case(other)))
+        })
+    }
+}
+
+/// The number of the file that each of the distinct `names` means, if it is among `files`.
+pub(super) fn assign(names: &[FileName], files: &[DataFile]) -> Result<Vec<Option<usize>>> {
+    let mut claims = vec![Vec::new(); files.len()];
+    for (number, name) in names.iter().enumerate() {
+        let fits = files.iter().enumerate().filter_map(|(index, file)| Some((name.fit(file)?, index)));
+        match best(fits.collect())[..] {
+            [] => {}
+            [(fit, file)] => claims[file].push((fit, number)),
+            ref several => {
+                return Err(Error::data(format!(
+                    "the name {} fits several files: {}; write it with its folder and extension",
+                    quoted(&name.written),
+                    listed(several.iter().map(|&(_, file)| &files[file].name))
+                )));
+            }
+        }
+    }
+    let mut owners = vec![None; names.len()];
+    for (file, mut claims) in claims.into_iter().enumerate() {
+        // `a` and `a.csv` are one file, but `day1/a.csv` and `day2/a.csv` are two.
+        if claims.iter().any(|(fit, _)| fit.is_exact) {
+            claims.retain(|(fit, _)| fit.is_exact);
+        } else {
+            claims = best(claims);
+            if claims.len() > 1 {
+                return Err(Error::data(format!(
+                    "{} could be any of {}; keep the marks of one, or write its folder and extension as they are here",
+                    files[file].name,
+                    listed(claims.iter().map(|&(_, name)| &names[name].written))
+                )));
+            }
+        }
+        claims.into_iter().for_each(|(_, name)| owners[name] = Some(file));
+    }
+    Ok(owners)
+}
+
+fn best(mut fits: Vec<(Fit, usize)>) -> Vec<(Fit, usize)> {
+    let best = fits.iter().map(|&(fit, _)| fit).max();
+    fits.retain(|&(fit, _)| Some(fit) == best);
+    fits
+}
+
+/// The error for marks of which none is for any of `files`.
+pub(super) fn no_marks<'a>(files: &[DataFile], marked: impl IntoIterator<Item = &'a String>) -> Error {
+    let files = listed(files.iter().map(|file| &file.name));
+    Error::data(format!("it has no marks for {files}, only for {}", listed(marked)))
+}

@@ -1,0 +1,26 @@
+//! The names of classes.
+
+/// A label without what cannot be seen in it, which would make a class of its own: the NUL that pads a string, a byte
+/// order mark, or the zero-width and no-break spaces that come with pasted text. Nothing, if it has none.
+#[inline]
+pub(crate) fn visible(label: &str) -> Option<String> {
+    if label.bytes().all(|byte| matches!(byte, b' '..=b'~')) { None } else { cleaned(label) }
+}
+
+#[inline(never)]
+fn cleaned(label: &str) -> Option<String> {
+    let is_unseen = |letter: char| {
+        letter.is_control() && !letter.is_whitespace()
+            || matches!(letter, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}'
+                | '\u{2060}'..='\u{2069}' | '\u{feff}')
+    };
+    let is_odd_space = |letter: char| letter.is_whitespace() && !letter.is_ascii();
+    // Joiners belong to the spelling of Persian and of emoji, but join nothing at an end.
+    let is_joiner = |letter: char| matches!(letter, '\u{200c}' | '\u{200d}');
+    let inner = label.trim_matches(|letter| is_unseen(letter) || is_joiner(letter) || letter.is_whitespace());
+    if inner == label.trim() && !inner.contains(|letter| is_unseen(letter) || is_odd_space(letter)) {
+        return None;
+    }
+    let seen = inner.chars().filter(|&letter| !is_unseen(letter));
+    Some(seen.map(|letter| if is_odd_space(letter) { ' ' } else { letter }).collect())
+}
