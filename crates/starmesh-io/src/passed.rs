@@ -53,7 +53,11 @@ impl Ticks {
 }
 
 impl Piece {
-    fn of<'a>(batch: &'a Batch, number: impl Fn(Row) -> Option<f64>, text: impl Fn(Row<'a>) -> &'a str) -> Self {
+    fn of<'a>(
+        batch: &'a Batch,
+        number: impl Fn(Row) -> Option<f64>,
+        text: impl Fn(Row<'a>) -> &'a str,
+    ) -> Self {
         let mut numbers = Vec::with_capacity(batch.len());
         numbers.extend(batch.rows().map_while(number));
         if numbers.len() < batch.len() {
@@ -108,7 +112,8 @@ impl PassedCells {
                 self.times.push(Times::InColumn(column));
             }
             _ if batch.has_times() => {
-                let piece = Piece::of(batch, |row| row.worked_out_number(), |row| row.time().unwrap_or_default());
+                let piece =
+                    Piece::of(batch, |row| row.worked_out_number(), |row| row.time().unwrap_or_default());
                 self.bytes += piece.bytes();
                 self.times.push(Times::WorkedOut(piece));
             }

@@ -42,7 +42,10 @@ fn bouts(seed: u64, classes: &[&'static str]) -> Vec<&'static str> {
 fn shell_with((names, time, _): Clock, classes: &[&str]) -> Shell {
     let line = |(row, class)| format!("{},{},{class}\n", time(row), row * 7 % 5);
     let shell = Shell::new();
-    shell.write("in.csv", format!("{names},x,label\n") + &classes.iter().enumerate().map(line).collect::<String>());
+    shell.write(
+        "in.csv",
+        format!("{names},x,label\n") + &classes.iter().enumerate().map(line).collect::<String>(),
+    );
     shell
 }
 
@@ -90,7 +93,10 @@ fn marks_are_read_back_onto_their_rows() {
         for (state, command) in ["label", "label --ranges", "propagate --ranges"].into_iter().enumerate() {
             shell.run(&format!("{command} in.csv --window 1 {flags} --state {state}"), "").ok();
             for (format, file) in formats(clock).chain([("csv --by-time", "m.csv")]) {
-                shell.write(file, shell.run(&format!("labels export {state} --format {format}"), "").ok().stdout);
+                shell.write(
+                    file,
+                    shell.run(&format!("labels export {state} --format {format}"), "").ok().stdout,
+                );
                 check_read_back(&shell, flags, file, &classes);
             }
         }
@@ -104,7 +110,12 @@ fn the_events_of_keys_are_read_back() {
     for command in ["label", "propagate"] {
         for (format, file) in [("csv", "m.csv"), ("bids", "m.tsv")] {
             let flags = "--key who --rate 20";
-            shell.run(&format!("{command} in.csv --window 1 {flags} --events {file} --events-format {format}"), "").ok();
+            shell
+                .run(
+                    &format!("{command} in.csv --window 1 {flags} --events {file} --events-format {format}"),
+                    "",
+                )
+                .ok();
             check_read_back(&shell, flags, file, &classes);
         }
     }
@@ -117,7 +128,12 @@ fn frames_become_seconds_at_the_rate() {
     shell.write("in.csv", "frame,x,label\n".to_owned() + &(0..600).map(line).collect::<String>());
     for command in ["label", "propagate", "propagate --time-column frame"] {
         for (format, bout) in [("audacity", "10.000000\t19.950000\tbout"), ("bids", "10\t9.95\tbout")] {
-            shell.run(&format!("{command} in.csv --window 1 --rate 20 --events e --events-format {format}"), "").ok();
+            shell
+                .run(
+                    &format!("{command} in.csv --window 1 --rate 20 --events e --events-format {format}"),
+                    "",
+                )
+                .ok();
             let events = String::from_utf8(shell.read("e")).unwrap();
             assert!(events.lines().any(|line| line == bout), "{command}: {events}");
         }

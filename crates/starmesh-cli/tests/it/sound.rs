@@ -49,8 +49,11 @@ fn no_rows_changes_nothing_else() {
 #[test]
 fn times_that_were_not_kept_come_back_as_they_were_read() {
     let shell = marked();
+    shell.write("again.wav", shell.read("tones.wav"));
+    let marks = String::from_utf8(shell.read("marks.txt")).unwrap();
+    shell.write("marks.txt", marks.replace('\n', "\ttones.wav\n"));
     let run =
-        |command| shell.run(&format!("{command} tones.wav tones.wav --labels marks.txt --events e.csv"), "");
+        |command| shell.run(&format!("{command} tones.wav again.wav --labels marks.txt --events e.csv"), "");
     let (live, finished) = (run("label").ok(), run("propagate").ok());
     let times = finished.column("time");
     assert!(times == live.column("time") && times[3 * 4410 - 1..][..3] == ["2.999773", "0", "0.000227"]);

@@ -51,7 +51,8 @@ impl Alignment {
         let from_first_row = match (own, origin.map_or(theirs, |origin| origin.clock)) {
             (Number | Elapsed | Day, _) if matches!(theirs, Number | Elapsed) => {
                 // A rate may go on counting from the file before.
-                lies_before && (named_unit.is_some() || data.is_named) || data.is_named && data.time_column().is_none()
+                lies_before && (named_unit.is_some() || data.is_named)
+                    || data.is_named && data.time_column().is_none()
             }
             (Number | Elapsed, Local | Zoned) | (Number, Day) => true,
             // Annotation tools write the position in a recording like a time of day.
@@ -99,7 +100,8 @@ impl Alignment {
             ));
         } else if from_first_row {
             alignment.shift += first.seconds(unit);
-            let notice = message!("its times are taken to count from the first row; --label-offset moves them");
+            let notice =
+                message!("its times are taken to count from the first row; --label-offset moves them");
             alignment.notice = Some(notice).filter(|_| !data.is_named);
         }
         Ok(alignment)

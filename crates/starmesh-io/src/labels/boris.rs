@@ -19,7 +19,8 @@ const OFFSET: &str = "time offset s";
 const MEDIA: [&str; 3] = ["media file name", "media file path", "media file"];
 
 fn is_export(table: &LabelTable) -> bool {
-    table.titled("behavior").is_some() && [OBSERVATION, OFFSET, MEDIA[1]].iter().any(|title| table.titled(title).is_some())
+    table.titled("behavior").is_some()
+        && [OBSERVATION, OFFSET, MEDIA[1]].iter().any(|title| table.titled(title).is_some())
 }
 
 /// Says in its title that the column `Time` is in seconds.
@@ -43,13 +44,16 @@ pub(super) fn remove_offset(table: &mut LabelTable, path: &Path, options: &Optio
 
 fn offset(cell: &str) -> Result<f64> {
     let seconds = if number::is_missing(cell) { Some(0.0) } else { number::either(cell) };
-    seconds.map(|seconds| -seconds).ok_or_else(|| Error::data(format!("the offset {} is not a number", quoted(cell))))
+    seconds
+        .map(|seconds| -seconds)
+        .ok_or_else(|| Error::data(format!("the offset {} is not a number", quoted(cell))))
 }
 
 /// Older releases write the offset in the notes above the table.
 fn noted_offset(path: &Path, options: &Options) -> Result<String> {
     if path.is_file() && path.extension().is_none_or(|extension| extension != "parquet") {
-        let mut lines = Lines::new(Input::path(path).open(&Progress::default())?, options.encoding.as_deref())?;
+        let mut lines =
+            Lines::new(Input::path(path).open(&Progress::default())?, options.encoding.as_deref())?;
         while lines.number() < limits::PREAMBLE_LINES as u64 && lines.advance(true)? == Line::Ready {
             if let Some(rest) = lines.text()?.trim_start_matches('"').strip_prefix("Time offset (s)") {
                 return Ok(rest.trim_matches(['"', ',', ';', '\t', ' ']).to_owned());
@@ -67,14 +71,16 @@ pub(super) fn keep_apart(table: &mut LabelTable, by: usize, owners: &Owners) -> 
         let observations: IndexSet<_> = rows.map(|&row| &table.rows[row].1[observation]).collect();
         if observations.len() > 1 {
             let (file, observations) = (&file.name, listed(observations));
-            return Err(Error::data(format!("{file} is in several observations: {observations}; export one")));
+            return Err(Error::data(format!(
+                "{file} is in several observations: {observations}; export one"
+            )));
         }
     }
     match [table.titled("source"), table.titled("media duration s")] {
         _ if !MEDIA.iter().any(|title| table.titled(title) == Some(by)) => Ok(()),
-        [Some(source), Some(lengths)] => {
-            table.move_times(|cells| played_before(&cells[by], &cells[source], &cells[lengths]).map(|seconds| -seconds))
-        }
+        [Some(source), Some(lengths)] => table.move_times(|cells| {
+            played_before(&cells[by], &cells[source], &cells[lengths]).map(|seconds| -seconds)
+        }),
         _ => check_one_file_each(table, observation, by),
     }
 }

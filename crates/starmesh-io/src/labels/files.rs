@@ -42,7 +42,8 @@ impl DataFile {
     pub(super) fn new(input: &Input, key_from_name: Option<&str>) -> Self {
         let path = input.as_path();
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        let key = key_from_name.and_then(|pattern| records::key_from_name(path, pattern, &Header::default()).ok());
+        let key =
+            key_from_name.and_then(|pattern| records::key_from_name(path, pattern, &Header::default()).ok());
         Self {
             name: input.name.clone(),
             path: path.map(|path| FileName::new(&absolute(path).to_string_lossy())),
@@ -58,7 +59,8 @@ impl FileName {
         let is_extension = |end: &str| {
             end.len() <= 8 && end.starts_with(char::is_alphabetic) && end.chars().all(char::is_alphanumeric)
         };
-        let stem = whole.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(whole, |(stem, _)| stem);
+        let stem =
+            whole.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(whole, |(stem, _)| stem);
         Self {
             written: written.to_owned(),
             folders: parts.take_while(|&part| part != "..").map(str::to_owned).collect(),
@@ -95,7 +97,8 @@ impl FileName {
     pub(super) fn could_be_source_of(&self, files: &[DataFile]) -> bool {
         let [file] = files else { return false };
         file.path.as_ref().is_none_or(|path| {
-            self.extension().is_some_and(|own| !path.extension().is_some_and(|other| own.eq_ignore_ascii_case(other)))
+            self.extension()
+                .is_some_and(|own| !path.extension().is_some_and(|other| own.eq_ignore_ascii_case(other)))
         })
     }
 }
@@ -146,5 +149,8 @@ fn best(mut fits: Vec<(Fit, usize)>) -> Vec<(Fit, usize)> {
 /// The error for marks of which none is for any of `files`.
 pub(super) fn no_marks<'a>(files: &[DataFile], marked: impl IntoIterator<Item = &'a String>) -> Error {
     let files = listed(files.iter().map(|file| &file.name));
-    Error::data(format!("it has no marks for {files}, only for {}", listed(marked)))
+    Error::data(format!(
+        "it has no marks for {files}, only for {}; marks must name the data's file, or none",
+        listed(marked)
+    ))
 }

@@ -73,7 +73,8 @@ pub(crate) struct Labels {
     /// The labels of the files to come, if each has its own.
     waiting: Option<Waiting>,
     files: u64,
-    classes: Vec<String>,
+    /// The table's rows that have a class and are for this data.
+    rows: Vec<usize>,
     rows_are_thinned: bool,
     pub are_ranges: bool,
     /// The class and position of each label that has had no row.
@@ -102,7 +103,7 @@ impl Labels {
     fn index(mut table: LabelTable, data: &Data) -> Result<Self> {
         let mut notices = Vec::new();
         let selection = selection::find(&table, data, &mut notices)?;
-        let rows = table.rows_with_a_class(&mut notices);
+        let mut rows = table.rows_with_a_class(&mut notices);
         let (file_column, owners) = owners::find(&mut table, &rows, selection, &mut notices)?.unzip();
         let key_column = selection.key.map(|[own, _]| own);
         notices.extend(table.check_unused([Some(selection.column), key_column, file_column])?);
@@ -114,8 +115,12 @@ impl Labels {
             return Err(Error::usage("--label-offset moves times, and these labels have none"));
         }
         // A mark that cannot be read is told before any work, whichever file it is of.
-        let rows = owners.as_ref().map_or(rows, |owners| owners.values().flatten().copied().collect());
-        let mut placed = Placed::new(&table, &rows, selection, &Data { is_named: owners.is_some(), ..*data })?;
+        if let Some(owners) = &owners {
+            rows = owners.values().flatten().copied().collect();
+            rows.sort_unstable();
+        }
+        let mut placed =
+            Placed::new(&table, &rows, selection, &Data { is_named: owners.is_some(), ..*data })?;
         notices.extend(placed.notice.take());
         let Data { layout, timing, options, .. } = *data;
         Ok(Self {
@@ -128,7 +133,7 @@ impl Labels {
                 options: options.clone(),
             }),
             files: 0,
-            classes: table.classes(&rows),
+            rows,
             rows_are_thinned: options.fps.is_some(),
             are_ranges: table.ends.is_some(),
             unused: Vec::new(),
@@ -152,7 +157,8 @@ impl Labels {
         timing.origin = batch.origin.date;
         let data = Data { layout, timing, options, is_resumed: false, is_named: true };
         let placed = Placed::new(&self.table, &rows, self.selection, &data);
-        self.placed.insert(placed.map_err(|error| error.in_file(&self.table.file))?).first_row = batch.first_row;
+        self.placed.insert(placed.map_err(|error| error.in_file(&self.table.file))?).first_row =
+            batch.first_row;
         Ok(())
     }
 
@@ -192,7 +198,7 @@ impl Labels {
     }
 
     pub(crate) fn classes(&self) -> impl Iterator<Item = &str> {
-        self.classes.iter().map(String::as_str)
+        self.rows.iter().map(|&row| self.table.rows[row].1[self.table.class].as_str())
     }
 
     /// The notice that counts the rows in doubt since the last call.
@@ -222,14 +228,16 @@ impl Labels {
         }
         if let Some(&first) = self.clipped.iter().min() {
             let count = counted(self.clipped.len() as u64, "such mark");
-            let words = message!("this mark runs past an end of the data, and was clipped ({} in all)", count);
+            let words =
+                message!("this mark runs past an end of the data, and was clipped ({} in all)", count);
             self.notices.push(words.in_file(file).at(first));
         }
         // A file without rows never starts.
         let of_empty_files = self.waiting.iter().flat_map(|waiting| waiting.owners.values().flatten());
         let of_empty_files = of_empty_files.map(|&row| (&marks[row].1[*class], marks[row].0));
         let unused = self.unused.iter().map(|(class, position)| (class, *position)).chain(of_empty_files);
-        let unused: Vec<_> = unused.filter(|(class, _)| !unlabelled.contains(class)).map(|(_, at)| at).collect();
+        let unused: Vec<_> =
+            unused.filter(|(class, _)| !unlabelled.contains(class)).map(|(_, at)| at).collect();
         let Some(&first) = unused.iter().min() else { return Ok(()) };
         let fault =
             format!("this label matches no row ({} in all)", counted(unused.len() as u64, "such label"));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::files::{self, FileName};
-use super::selection::Selection;
+use super::selection::{By, Selection};
 use super::{LabelTable, boris};
 use crate::columns::names;
 use crate::message::{Message, counted, listed, message, quoted};
@@ -44,6 +44,10 @@ pub(super) fn find(
     selection: Selection,
     notices: &mut Vec<Message>,
 ) -> Result<Option<(usize, Owners)>> {
+    // An id or an image's path is the same in whichever file it is.
+    if matches!(selection.by, By::Name(_)) && !table.is_counter(selection.column) {
+        return Ok(None);
+    }
     let is_free = |column: usize| {
         column != selection.column
             && selection.key.is_none_or(|[own, _]| own != column)
@@ -58,8 +62,8 @@ pub(super) fn find(
     let scored = columns.iter().rev().map(|column| (column.fitting_names(table, is_expected), column));
     let fitting = scored.filter(|&(fits, _)| fits > 0).max_by_key(|&(fits, column)| (column.is_titled, fits));
     let Some((_, column)) = fitting else {
-        // Where the data names each row's file itself, its rows are what the marks pick.
-        if !table.names.get(selection.column).is_some_and(|name| names_files(name)) {
+        // Keys may say all that is needed.
+        if selection.key.is_none() {
             notices.extend(check_unfitting(table, &columns)?);
         }
         return Ok(None);
@@ -118,7 +122,11 @@ impl Column {
                 let fault = format!("no file of the data fits {names}; mend the name, or give that file too");
                 return Err(Error::data(fault).at(first));
             }
-            notices.push(message!("left out {} of other files: {}", counted(others.len() as u64, "mark"), names));
+            notices.push(message!(
+                "left out {} of other files: {}",
+                counted(others.len() as u64, "mark"),
+                names
+            ));
         }
         Ok(owners)
     }
@@ -129,11 +137,15 @@ fn check_unfitting(table: &LabelTable, columns: &[Column]) -> Result<Option<Mess
     let titled = || columns.iter().filter(|column| column.is_titled && !column.names.is_empty());
     let observations = titled().find(|column| column.title == boris::OBSERVATION);
     let Some(named) = observations.or_else(|| titled().next()) else { return Ok(None) };
-    let mut media = titled().filter(|column| column.title != boris::OBSERVATION).flat_map(|column| &column.names);
+    let mut media =
+        titled().filter(|column| column.title != boris::OBSERVATION).flat_map(|column| &column.names);
     match (&named.names[..], &table.data[..]) {
         ([name], [file]) if media.all(|name| name.could_be_source_of(&table.data)) => {
             Ok(Some(message!("the marks of {} are taken for those of {}", quoted(&name.written), file.name)))
         }
-        (names, _) => Err(files::no_marks(&table.data, names.iter().map(|name| &name.written))),
+        (names, _) => {
+            let fault = files::no_marks(&table.data, names.iter().map(|name| &name.written));
+            Err(fault.in_column(&table.names[named.index]))
+        }
     }
 }

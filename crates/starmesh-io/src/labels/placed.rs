@@ -133,7 +133,12 @@ impl Placed {
     }
 }
 
-fn refused_restarts(table: &LabelTable, selection: Selection, clock: Clock, data: &Data) -> &'static [Restart] {
+fn refused_restarts(
+    table: &LabelTable,
+    selection: Selection,
+    clock: Clock,
+    data: &Data,
+) -> &'static [Restart] {
     let first = data.timing.first;
     let counts_from_start = first.is_none_or(|first| {
         matches!(first.clock, Clock::Number | Clock::Elapsed) && time::unix_unit(first.value).is_none()

@@ -27,7 +27,15 @@ impl Ranges {
             Some(*reach)
         };
         let reaches = labels.iter().scan(f64::NEG_INFINITY, reach).collect();
-        Self { labels, reaches, tolerance, begun: 0, open: Vec::new(), claim: None, holds: [f64::INFINITY; 2] }
+        Self {
+            labels,
+            reaches,
+            tolerance,
+            begun: 0,
+            open: Vec::new(),
+            claim: None,
+            holds: [f64::INFINITY; 2],
+        }
     }
 
     pub(super) fn reach(&self) -> f64 {

@@ -11,7 +11,8 @@ pub(super) fn count_from_files(table: &mut LabelTable) -> Result<()> {
     let columns = table.titled("begin time s").zip(table.titled("file offset s"));
     let Some((begin, offset)) = columns.filter(|_| names_files) else { return Ok(()) };
     let seconds = |cell: &String| {
-        number::either(cell).ok_or_else(|| Error::data(format!("{} is not a number of seconds", quoted(cell))))
+        number::either(cell)
+            .ok_or_else(|| Error::data(format!("{} is not a number of seconds", quoted(cell))))
     };
     table.move_times(|cells| Ok(seconds(&cells[offset])? - seconds(&cells[begin])?))
 }

@@ -36,7 +36,8 @@ pub(super) fn find(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) 
     let (column, by) = find_place(table, data, notices)?;
     // Recordings that were joined into one table may each have their name in it.
     let file = || {
-        let mut files = table.selectors().filter(|&(index, name)| index != column && owners::names_files(name));
+        let mut files =
+            table.selectors().filter(|&(index, name)| index != column && owners::names_files(name));
         files.find_map(|(index, name)| Some([index, data.layout.passed_index(name)?]))
     };
     let key = table.key.zip(data.key_column()).map(Into::into);
@@ -114,9 +115,8 @@ fn whole_numbers(table: &LabelTable, ends: &Ends) -> Option<Vec<f64>> {
 /// Label Studio knows nothing of a rate. It counts rows, unless it writes the values of a time column.
 fn are_studio_rows(table: &LabelTable, ends: &Ends, data: &Data) -> bool {
     let first = data.timing.first.filter(|_| data.time_column().is_some());
-    let is_no_time = |&end: &f64| {
-        end < 1e9 && first.is_none_or(|first| first.clock != Clock::Number || end < first.value)
-    };
+    let is_no_time =
+        |&end: &f64| end < 1e9 && first.is_none_or(|first| first.clock != Clock::Number || end < first.value);
     whole_numbers(table, ends).is_some_and(|wholes| wholes.iter().all(is_no_time))
 }
 

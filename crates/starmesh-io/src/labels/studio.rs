@@ -47,7 +47,10 @@ pub(super) fn read(path: &Path, data: &[DataFile]) -> Result<Option<Cells>> {
     match &names[..] {
         _ if !chosen.is_empty() => {}
         [name] if name.written.is_empty() && tasks.len() > 1 => {
-            return Err(Error::data(format!("none of its {} tasks names a file; export one task", tasks.len())));
+            return Err(Error::data(format!(
+                "none of its {} tasks names a file; export one task",
+                tasks.len()
+            )));
         }
         [name] if name.written.is_empty() || name.could_be_source_of(data) => {
             chosen.insert(&name.written, marked[0].iter().collect());
@@ -95,7 +98,8 @@ fn tasks(path: &Path) -> Result<Vec<Value>> {
 fn file_of(task: &Value, data: &[DataFile]) -> String {
     let fields = task.get("data").unwrap_or(task).as_object().into_iter().flat_map(|fields| fields.values());
     let names = fields.chain(task.get("file_upload")).filter_map(Value::as_str).flat_map(paths_in);
-    let names: Vec<_> = names.map(|path| FileName::new(&path)).filter(|name| name.extension().is_some()).collect();
+    let names: Vec<_> =
+        names.map(|path| FileName::new(&path)).filter(|name| name.extension().is_some()).collect();
     let name = names.iter().find(|name| name.fits_any(data)).or(names.first());
     name.map(|name| name.written.clone()).unwrap_or_default()
 }
@@ -135,9 +139,12 @@ fn agreed<'a>(file: &str, mut annotations: Vec<&'a Annotation<'a>>) -> Result<&'
     if annotations.iter().any(|annotation| annotation.is_ground_truth) {
         annotations.retain(|annotation| annotation.is_ground_truth);
     }
-    let marks = |annotation: &Annotation| IndexSet::<_>::from_iter(annotation.ranges.iter().flat_map(|range| cells(range)));
+    let marks = |annotation: &Annotation| {
+        IndexSet::<_>::from_iter(annotation.ranges.iter().flat_map(|range| cells(range)))
+    };
     if annotations.windows(2).any(|pair| marks(pair[0]) != marks(pair[1])) {
-        let authors = annotations.iter().map(|annotation| annotation.author).filter(|author| !author.is_null());
+        let authors =
+            annotations.iter().map(|annotation| annotation.author).filter(|author| !author.is_null());
         let authors = listed(authors.map(text));
         return Err(Error::data(format!(
             "{} has {} annotations that differ, by the annotators {}; export one, or make one the ground truth",

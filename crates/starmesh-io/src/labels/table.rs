@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use indexmap::IndexSet;
-
 use super::ends::Ends;
 use super::files::DataFile;
 use super::{boris, owners, raven, studio, switches, tracks};
@@ -47,7 +45,8 @@ pub(crate) struct LabelTable {
 impl LabelTable {
     /// `data` are the stream's files.
     pub(crate) fn read(path: &Path, options: &Options, key: Option<&str>, data: &[Input]) -> Result<Self> {
-        let data: Vec<_> = data.iter().map(|input| DataFile::new(input, options.key_from_name.as_deref())).collect();
+        let data: Vec<_> =
+            data.iter().map(|input| DataFile::new(input, options.key_from_name.as_deref())).collect();
         let read = || match studio::read(path, &data)? {
             Some(table) => Ok(table),
             None => formats::edf_annotations(path).unwrap_or_else(|| read_cells(path, options)),
@@ -134,7 +133,8 @@ impl LabelTable {
         for (position, cells) in &mut self.rows {
             let seconds = seconds(cells).map_err(|error| error.at(*position))?;
             for column in columns.into_iter().flatten().filter(|_| seconds != 0.0) {
-                let time = time::Time::parse_length(&cells[column], None).map_err(|error| error.at(*position))?;
+                let time =
+                    time::Time::parse_length(&cells[column], None).map_err(|error| error.at(*position))?;
                 cells[column] = time::rounded(time.value + seconds).to_string();
             }
         }
@@ -148,7 +148,10 @@ impl LabelTable {
         let unnamed: Vec<_> = unnamed.map(|(position, _)| *position).collect();
         if unnamed.len() == self.rows.len() {
             self.rows.iter_mut().for_each(|(_, cells)| cells[class] = UNNAMED.to_owned());
-            notices.push(message!("every mark has an empty class, so they are all of the class {}", quoted(UNNAMED)));
+            notices.push(message!(
+                "every mark has an empty class, so they are all of the class {}",
+                quoted(UNNAMED)
+            ));
         } else if let Some(&first) = unnamed.first() {
             let words = message!(
                 "this mark has an empty class, and teaches nothing ({} in all); name its class, or write ? for none",
@@ -159,12 +162,6 @@ impl LabelTable {
         // BIDS writes n/a where an event has no type.
         let has_class = |class: &str| !(number::is_unlabelled(class) || class == "n/a" && are_ranges);
         self.column(class).enumerate().filter(|(_, class)| has_class(class)).map(|(row, _)| row).collect()
-    }
-
-    /// The distinct classes of these rows.
-    pub(super) fn classes(&self, rows: &[usize]) -> Vec<String> {
-        let classes: IndexSet<_> = rows.iter().map(|&row| &self.rows[row].1[self.class]).collect();
-        classes.into_iter().cloned().collect()
     }
 
     /// Turns a column for each class, with a 1 in at most one of them, into a list of classes.
@@ -243,7 +240,9 @@ impl LabelTable {
         // Marks may all have been left without a name.
         let empty = || {
             let mut named = OTHER_CLASS_NAMES.split_whitespace().filter_map(|name| self.titled(name));
-            named.find(|&index| self.column(index).all(str::is_empty)).filter(|_| texts.iter().all(|&text| is_aside(text)))
+            named
+                .find(|&index| self.column(index).all(str::is_empty))
+                .filter(|_| texts.iter().all(|&text| is_aside(text)))
         };
         if let Some(class) = found.or_else(|| empty().filter(|_| self.ends.is_some())) {
             (self.class, self.is_class_named) = (class, true);
@@ -338,7 +337,8 @@ fn events_by_row(names: &[String], mut rows: Rows) -> Cells {
     let kept = ["key", "start_row", "end_row", "class"];
     let columns = kept.map(|kept| names.iter().position(|name| name == kept));
     for (_, cells) in &mut rows {
-        let [key, start, end, class] = columns.map(|column| column.map(|column| cells[column].clone()).unwrap_or_default());
+        let [key, start, end, class] =
+            columns.map(|column| column.map(|column| cells[column].clone()).unwrap_or_default());
         *cells = vec![key, start.clone(), if end.is_empty() { start } else { end }, class];
     }
     let is_keyed = rows.iter().any(|(_, cells)| !cells[0].is_empty());

@@ -4,9 +4,11 @@
 //! end, and may write each time in several ways at once: as `hh:mm:ss.ms`, as seconds and as milliseconds.
 
 use super::table::Rows;
+use crate::values::number;
 use crate::values::time::{Clock, Time};
 use crate::{Error, Result};
 
+const MILLISECOND: f64 = 1e-3;
 /// Nobody marks only stretches of fewer milliseconds than this, all within the first second.
 const SHORTEST_MILLISECONDS: f64 = 50.0;
 
@@ -19,10 +21,12 @@ struct Times {
 
 impl Times {
     fn read(rows: &Rows, column: usize) -> Option<Self> {
+        rows.first()?.1.get(column)?;
         let cells = || rows.iter().map(|(_, cells)| &cells[column]);
         let times: Vec<_> = cells().map(|cell| Time::recognise(cell, None)).collect::<Option<_>>()?;
         let is_clock = times.iter().all(|time| matches!(time.clock, Clock::Day | Clock::Elapsed));
-        let is_plain = times.iter().all(|time| time.clock == Clock::Number) && !cells().any(|cell| cell.contains('e'));
+        let is_plain =
+            times.iter().all(|time| time.clock == Clock::Number) && !cells().any(|cell| cell.contains('e'));
         let has_decimals = cells().any(|cell| cell.contains(['.', ',']));
         let values = times.iter().map(|time| time.value).collect();
         // A time of day that somebody typed has no milliseconds.
@@ -33,55 +37,105 @@ impl Times {
         self.values.iter().zip(&other.values).all(|(&own, &other)| holds(own, other))
     }
 
-    fn could_end_at(&self, end: &Self) -> bool {
-        let is_in_milliseconds = self.has_decimals
-            && !end.has_decimals
-            && self.all(end, |seconds, milliseconds| (seconds * 1e3 - milliseconds).abs() < 0.5);
-        self.is_clock == end.is_clock && !is_in_milliseconds && self.all(end, |start, end| start <= end)
+    /// Whether `other` has the same times, in the way that ELAN writes them next.
+    fn is_repeated_by(&self, other: &Self) -> bool {
+        let scale = if other.has_decimals { 1.0 } else { 1e3 };
+        self.has_decimals
+            && !other.is_clock
+            && (self.is_clock || !other.has_decimals)
+            && self.all(other, |own, other| (own - other / scale).abs() < MILLISECOND / 2.0)
+    }
+}
+
+/// Where the times of a line are.
+struct Layout {
+    start: usize,
+    end: usize,
+    /// The first column after them.
+    next: usize,
+    has_decimals: bool,
+    has_durations: bool,
+    last_end: f64,
+    longest: f64,
+}
+
+impl Layout {
+    fn starting_at(rows: &Rows, start: usize) -> Option<Self> {
+        let starts = Times::read(rows, start)?;
+        let repeats =
+            |column: &usize| Times::read(rows, *column).is_some_and(|other| starts.is_repeated_by(&other));
+        let spellings = 1 + (start + 1..start + 3).take_while(repeats).count();
+        let (end, after) = (start + spellings, start + 2 * spellings);
+        let ends = Times::read(rows, end)?;
+        let lengths = Vec::from_iter(starts.values.iter().zip(&ends.values).map(|(start, end)| end - start));
+        let has_durations = after + spellings < rows[0].1.len()
+            && Times::read(rows, after).is_some_and(|durations| {
+                durations
+                    .values
+                    .iter()
+                    .zip(&lengths)
+                    .all(|(stated, length)| (stated - length).abs() < 1.5 * MILLISECOND)
+            });
+        let greatest = |values: &[f64]| values.iter().copied().fold(0.0, f64::max);
+        (starts.is_clock == ends.is_clock && lengths.iter().all(|&length| length >= 0.0)).then(|| Self {
+            start,
+            end,
+            next: after + if has_durations { spellings } else { 0 },
+            has_decimals: starts.has_decimals || ends.has_decimals,
+            has_durations,
+            last_end: greatest(&ends.values),
+            longest: greatest(&lengths),
+        })
+    }
+
+    fn find(rows: &Rows) -> Option<Self> {
+        let first = (0..3).find_map(|start| Self::starting_at(rows, start))?;
+        // A column of whole numbers before the times counts the marks, or is a participant.
+        let is_numbering = !first.has_durations && !Times::read(rows, first.start)?.has_decimals;
+        let second = Self::starting_at(rows, first.start + 1).filter(|second| {
+            is_numbering && second.next < rows[0].1.len() && (second.has_decimals || first.start == 1)
+        });
+        second.or(Some(first))
+    }
+
+    /// Nothing for whole numbers with nothing of ELAN's around them, which may well be rows.
+    fn unit(&self) -> Result<Option<&'static str>> {
+        match () {
+            () if self.has_decimals => Ok(Some("s")),
+            () if self.start == 0 && !self.has_durations => Ok(None),
+            () if self.last_end >= 1e3 => Ok(Some("ms")),
+            () if self.longest < SHORTEST_MILLISECONDS => Ok(Some("s")),
+            () => Err(Error::data(
+                "its whole numbers could be seconds, milliseconds or rows; add a header that names their columns \
+                 start_s and end_s, start_ms and end_ms, or start_row and end_row",
+            )),
+        }
     }
 }
 
 /// The header that `rows` lack, if they are such a track. They get a column for the class if none has one.
 pub(super) fn header(rows: &mut Rows) -> Result<Option<Vec<String>>> {
-    let width = rows.first().map_or(0, |(_, cells)| cells.len());
-    let Some((first, starts)) = (0..width.min(3)).find_map(|column| Some((column, Times::read(rows, column)?))) else {
-        return Ok(None);
-    };
-    let ends = (first + 1..width.min(first + 5))
-        .find_map(|column| Some((column, Times::read(rows, column).filter(|end| starts.could_end_at(end))?)));
-    let Some((end, ends)) = ends else { return Ok(None) };
-    let spellings = end - first;
-    let lengths = Vec::from_iter(starts.values.iter().zip(&ends.values).map(|(start, end)| end - start));
-    let after_ends = end + spellings;
-    let has_durations = after_ends + spellings < width
-        && Times::read(rows, after_ends).is_some_and(|durations| {
-            durations.values.iter().zip(&lengths).all(|(stated, length)| (stated - length).abs() < 0.0015)
-        });
-    let class = after_ends + if has_durations { spellings } else { 0 };
-    let has_six_decimals = |cell: &String| cell.rsplit_once(['.', ',']).is_some_and(|(_, decimals)| decimals.len() == 6);
-    if width == 2 && rows.iter().all(|(_, cells)| cells.iter().all(has_six_decimals)) {
+    let Some(layout) = Layout::find(rows) else { return Ok(None) };
+    let has_six_decimals =
+        |cell: &String| cell.rsplit_once(['.', ',']).is_some_and(|(_, decimals)| decimals.len() == 6);
+    if rows.iter().all(|(_, cells)| cells.len() == 2 && cells.iter().all(has_six_decimals)) {
         rows.iter_mut().for_each(|(_, cells)| cells.push(String::new()));
-    } else if class >= width || spellings > 1 && !starts.has_decimals {
+    }
+    let width = rows[0].1.len();
+    if layout.next >= width {
         return Ok(None);
     }
-    let greatest = |values: &[f64]| values.iter().copied().fold(0.0, f64::max);
-    let unit = match () {
-        () if starts.has_decimals || ends.has_decimals => "s",
-        // Whole numbers with nothing of ELAN's around them may well be rows.
-        () if first == 0 && !has_durations => return Ok(None),
-        () if greatest(&ends.values) >= 1e3 => "ms",
-        () if greatest(&lengths) < SHORTEST_MILLISECONDS => "s",
-        () => {
-            return Err(Error::data(
-                "its whole numbers could be seconds, milliseconds or rows; add a header that names their columns \
-                 start_s and end_s, start_ms and end_ms, or start_row and end_row",
-            ));
-        }
-    };
-    let mut names = vec![String::new(); width.max(3)];
-    (names[first], names[end], names[class]) = (format!("start_{unit}"), format!("end_{unit}"), "label".to_owned());
+    let Some(unit) = layout.unit()? else { return Ok(None) };
+    // A score may come before the class.
+    let is_text = |cell: &str| !number::is_number(cell) && !cell.ends_with(".eaf") && !cell.is_empty();
+    let class = (layout.next..width).find(|&column| rows.iter().any(|(_, cells)| is_text(&cells[column])));
+    let class = class.unwrap_or(layout.next);
+    let mut names = vec![String::new(); width];
+    (names[layout.start], names[layout.end]) = (format!("start_{unit}"), format!("end_{unit}"));
+    names[class] = "label".to_owned();
     // An export of several documents ends each line with the name of its own.
-    let document = (class + 1..width).find(|&column| rows.iter().all(|(_, cells)| cells[column].ends_with(".eaf")));
+    let document =
+        (class + 1..width).find(|&column| rows.iter().all(|(_, cells)| cells[column].ends_with(".eaf")));
     document.inspect(|&column| names[column] = "file".to_owned());
     Ok(Some(names))
 }

@@ -117,9 +117,9 @@ fn are_on_one_clock(marks: &[Mark]) -> bool {
     let mut starts: Vec<_> =
         marks.iter().filter_map(|mark| Some(((&mark.key, mark.rows[0]), mark.seconds?[0]))).collect();
     starts.sort_by_key(|&(place, _)| place);
-    starts.chunk_by(|a, b| a.0.0 == b.0.0).all(|starts| {
-        starts.is_sorted_by(|a, b| a.1 <= b.1) || starts.is_sorted_by(|a, b| a.1 >= b.1)
-    })
+    starts
+        .chunk_by(|a, b| a.0.0 == b.0.0)
+        .all(|starts| starts.is_sorted_by(|a, b| a.1 <= b.1) || starts.is_sorted_by(|a, b| a.1 >= b.1))
 }
 
 /// Writes CSV that gives a class to each row with some value in `column`, such as a file's name.

@@ -77,8 +77,11 @@ impl Stream {
 
         let key = context.options.key.as_deref().or(state.key_column());
         let of_stream = Options { key_from_name: context.options.key_from_name.clone(), ..options.clone() };
-        let table =
-            options.labels.as_ref().map(|path| LabelTable::read(path, &of_stream, key, &inputs)).transpose()?;
+        let table = options
+            .labels
+            .as_ref()
+            .map(|path| LabelTable::read(path, &of_stream, key, &inputs))
+            .transpose()?;
         context.header_names.extend(table.as_ref().and_then(LabelTable::referred));
         context.is_label_elsewhere = table.as_ref().is_some_and(|table| table.has_label_column);
         let missing_values = context.options.missing_values.clone();

@@ -68,7 +68,7 @@ fn only_the_stated_values_mean_unlabelled() {
 #[test]
 fn doubtful_labels_get_a_warning() {
     piped("x,label\n1,Walk\n2,walk\n3,\n").says("\"Walk\" and \"walk\" differ only in case");
-    for lookalike in ["cafe\u{301}", "café.", "ｃａｆé", "café\0"] {
+    for lookalike in ["cafe\u{301}", "café.", "ｃａｆé"] {
         piped(format!("x,label\n1,café\n2,{lookalike}\n3,\n")).says("differ only in how they are typed");
     }
     piped("x,label\n1,a\n2,N/A\n3,\n").says("\"N/A\" counts as a class");

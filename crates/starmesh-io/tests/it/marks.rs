@@ -137,11 +137,14 @@ fn labels_by_name_stay_text_and_are_read_back() {
 fn rows_under_two_classes_teach_neither() {
     let data = &clocks()[0];
     let marks = "0.000000\t1.600000\ta\n0.900000\t3.000000\tb\n";
-    let reading = read(data, "m.txt", marks, |_| {}).says("2 rows under marks of two classes").says("line 1 and line 2");
+    let reading = read(data, "m.txt", marks, |_| {})
+        .says("2 rows under marks of two classes")
+        .says("line 1 and line 2");
     assert_eq!(classes(reading), "aa..bbb.");
     let reviewed = |o: &mut Options| (o.background, o.reviewed) = (Some("z".into()), Some("..".into()));
     assert_eq!(classes(read(data, "m.txt", marks, reviewed)), "aa..bbbz");
-    for marks in ["row,label\n1,a\n1,b\n2,a\n", "time,label\n0.5,a\n0.5,b\n1,a\n", "x,label\n1,a\n1,b\n2,a\n"] {
+    for marks in ["row,label\n1,a\n1,b\n2,a\n", "time,label\n0.5,a\n0.5,b\n1,a\n", "x,label\n1,a\n1,b\n2,a\n"]
+    {
         let reading = read("time,x,y\n0,0,1\n0.5,1,3\n1,2,2\n", "m.csv", marks, |_| {});
         assert_eq!(classes(reading.says("1 row under marks of two classes")), "..a");
     }
@@ -157,12 +160,13 @@ proptest! {
     ) {
         let marks: Vec<_> = marks.into_iter().map(|(start, length, class)| (start..=start + length, class)).collect();
         let class_at = |frame: &usize| {
-            let over = || marks.iter().filter(|(own, _)| own.contains(frame));
+            let open = || marks.iter().filter(|(own, _)| own.contains(frame));
+            let hands_over = |own: &RangeInclusive<usize>| {
+                open().any(|(other, _)| own.start() < other.start() && own.end() == other.start())
+            };
+            let over = || open().filter(|(own, _)| !hands_over(own));
             let yields = |own: &RangeInclusive<usize>| {
-                over().any(|(other, _)| {
-                    let lies_inside = own.start() <= other.start() && other.end() <= own.end();
-                    other != own && (lies_inside || own.start() < other.start() && own.end() == other.start())
-                })
+                over().any(|(other, _)| other != own && own.start() <= other.start() && other.end() <= own.end())
             };
             let classes: Vec<_> = over().filter(|(own, _)| !yields(own)).map(|&(_, class)| class).collect();
             classes.first().copied().filter(|first| classes.iter().all(|class| class == first)).unwrap_or('.')
@@ -179,8 +183,10 @@ proptest! {
 #[test]
 fn marks_are_clipped_to_the_data() {
     let data = &clocks()[0];
-    for marks in ["start_time,end_time,label\n-2,0.5,a\n3,9,b\n", "start_row,end_row,label\n-2,1,a\n6,8,b\n"] {
-        let reading = read(data, "m.csv", marks, |_| {}).says("line 2: this mark runs past").says("2 such marks");
+    for marks in ["start_time,end_time,label\n-2,0.5,a\n3,9,b\n", "start_row,end_row,label\n-2,1,a\n6,8,b\n"]
+    {
+        let reading =
+            read(data, "m.csv", marks, |_| {}).says("line 2: this mark runs past").says("2 such marks");
         assert_eq!(classes(reading), "aa....bb");
     }
     assert!(!read(data, "m.txt", "0.000000\t4.000000\ta\n", |_| {}).notices.contains("clipped"));
@@ -195,7 +201,11 @@ fn marks_without_a_name_do_not_vanish() {
         "tier\t\t0.5\t1.0\t0.5\t\ntier\t\t2.0\t3.0\t1.0\t\n",
         "Selection\tView\tBegin Time (s)\tEnd Time (s)\tAnnotation\n1\tWave\t0.5\t1\t\n2\tWave\t2\t3\t\n",
     ] {
-        assert_eq!(classes(read(data, "m.txt", marks, |_| {}).says("class \"marked\"")), ".mm.mmm.", "{marks}");
+        assert_eq!(
+            classes(read(data, "m.txt", marks, |_| {}).says("class \"marked\"")),
+            ".mm.mmm.",
+            "{marks}"
+        );
     }
     let some = read(data, "m.txt", "0.500000\t1.000000\t\n2.000000\t3.000000\tb\n", |_| {});
     assert_eq!(classes(some.says("line 1: this mark has an empty class")), "....bbb.");
@@ -203,7 +213,8 @@ fn marks_without_a_name_do_not_vanish() {
 
 #[test]
 fn what_cannot_be_seen_makes_no_class() {
-    for label in ["a b\0", "\u{feff}a b", "a b\u{200b}", "a\u{a0}b\u{a0}", "a \u{200b}b\u{200d}", "a b \0\0"] {
+    for label in ["a b\0", "\u{feff}a b", "a b\u{200b}", "a\u{a0}b\u{a0}", "a \u{200b}b\u{200d}", "a b \0\0"]
+    {
         whole(format!("x,label\n1,a b\n2,{label}\n3,\0\n"), |_| {}).gives(&["1|a b|", "2|a b|", "3||"]);
         let marks = format!("start_row,end_row,label\n0,1,a b\n1,2,{label}\n0,2,{label}\n");
         read("x\n1\n5\n2\n", "m.csv", &marks, |_| {}).gives(&["1|a b|", "5|a b|", "2|a b|"]);
@@ -214,15 +225,19 @@ fn what_cannot_be_seen_makes_no_class() {
 #[test]
 fn boris_times_are_those_of_the_media() {
     let tabular = |events: &[(&str, &str, f64)]| {
-        let line = |(class, status, time): &(&str, &str, f64)| format!("one,2.5,10,4.000,{class},{status},{time}\n");
-        "Observation id,Observation duration,Time offset (s),Media duration (s),Behavior,Behavior type,Time\n".to_owned()
+        let line =
+            |(class, status, time): &(&str, &str, f64)| format!("one,2.5,10,4.000,{class},{status},{time}\n");
+        "Observation id,Observation duration,Time offset (s),Media duration (s),Behavior,Behavior type,Time\n"
+            .to_owned()
             + &events.iter().map(line).collect::<String>()
     };
-    let states = tabular(&[("a", "START", 10.5), ("a", "STOP", 11.0), ("b", "START", 12.0), ("b", "STOP", 13.0)]);
+    let states =
+        tabular(&[("a", "START", 10.5), ("a", "STOP", 11.0), ("b", "START", 12.0), ("b", "STOP", 13.0)]);
     let aggregated = "Observation id,Time offset (s),Observation duration by subject by observation,Behavior,Start (s),Stop (s)\n\
                       one,-0.5,1.5,a,0,0.5\none,-0.5,1.5,b,1.5,2.5\n";
-    let older = "Observation id,one,,\n,,,\nTime offset (s),10.0,,\n,,,\nTime,Media file path,Behavior,Status\n\
-                 10.5,v.mp4,a,START\n11,v.mp4,a,STOP\n12,v.mp4,b,START\n13,v.mp4,b,STOP\n";
+    let older = "Observation id,one,,,,\n,,,,,\nTime offset (s),10.0,,,,\n,,,,,\nvariable,value,,,,\n\
+                 Time,Media file path,Total length,FPS,Behavior,Status\n\
+                 10.5,v.mp4,4,25,a,START\n11,v.mp4,4,25,a,STOP\n12,v.mp4,4,25,b,START\n13,v.mp4,4,25,b,STOP\n";
     for data in clocks() {
         for marks in [&*states, aggregated, older] {
             assert_eq!(classes(read(&data, "m.csv", marks, |_| {})), ".aa.bbb.", "{marks} on {data}");
@@ -246,6 +261,11 @@ fn elan_without_a_header_counts_time() {
             let marks = format!("tier\t\t{first}\ta\ntier\t\t{second}\tb\n");
             assert_eq!(classes(read(&data, "m.txt", &marks, |_| {})), "..aaa.bb", "{marks} on {data}");
         }
+    }
+    for marks in
+        ["tier\t7\t1000\t2000\ta\n", "1\t1.0\t2.0\ta\n", "1.0\t2.0\t3000.0\ta\n", "t\t1.0\t2.0\ta\tv.eaf\n"]
+    {
+        assert_eq!(classes(read(&clocks()[0], "m.txt", marks, |_| {})), "..aaa...", "{marks}");
     }
     read(&clocks()[0], "m.txt", "tier\t\t100\t900\ta\n", |_| {}).fails(&["seconds, milliseconds or rows"]);
 }

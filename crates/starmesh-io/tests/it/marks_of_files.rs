@@ -41,16 +41,20 @@ fn marks_that_name_no_file_are_refused_where_time_starts_again() {
     assert_eq!(classes(on(&["a.csv", "b.csv"], "start_row,end_row,label\n3,4,p\n")), "...pp...");
     let later = ("b.csv", "time,x\n4,1\n5,5\n");
     assert_eq!(classes(read(&[later, ("a.csv", SECONDS)], marks, |_| {})), "...pp.");
-    let by_key = "key,start_time,end_time,label\nb,1,2,p\n";
+    let by_key = "key,start_time,end_time,label,file\nb,1,2,p,v.mp4\n";
     assert_eq!(classes(read(&[("a.csv", SECONDS), ("b.csv", SECONDS)], by_key, keyed)), ".....pp.");
 }
 
 #[test]
 fn rows_and_seconds_count_from_the_start_of_the_file_that_is_named() {
-    let dated = |day| format!("time,x\n{}", [0, 1, 2, 3].map(|n| format!("2024-01-{day} 10:00:0{n},{}\n", n % 2)).concat());
+    let dated = |day| {
+        format!("time,x\n{}", [0, 1, 2, 3].map(|n| format!("2024-01-{day} 10:00:0{n},{}\n", n % 2)).concat())
+    };
     for [first, second] in [[SECONDS.into(), SECONDS.into()], [dated(30), dated(31)]] {
         let files = [("day/a.csv", &*first), ("day/b.1.csv", &*second)];
-        for [a, b] in [["a", "b.1"], ["a.csv", "./b.1.csv"], ["day/a", "day\\b.1.csv"], ["C:\\v\\a.mp4", "/v/b.1.mp4"]] {
+        for [a, b] in
+            [["a", "b.1"], ["a.csv", "./b.1.csv"], ["day/a", "day\\b.1.csv"], ["C:\\v\\a.mp4", "/v/b.1.mp4"]]
+        {
             for ends in ["start_row,end_row", "start_time,end_time", "start_s,end_s"] {
                 let marks = format!("file,{ends},label\n{b},1,2,q\n{a},0,1,p\n");
                 assert_eq!(classes(read(&files, &marks, |_| {})), "pp...qq.", "{marks}");
@@ -90,14 +94,21 @@ fn boris_and_raven_name_their_files() {
     for marks in [
         boris(["one,player #1:v/a.mp4,4,v/a.mp4,p,0,1", "two,player #1:v/b.mp4,4,v/b.mp4,q,1,2"]),
         boris(["a,player #1:1.mp4,4,1.mp4,p,0,1", "b,player #1:2.mp4,4,2.mp4,q,1,2"]),
-        boris(["one,player #1:a.mp4;b.mp4,4.000;4.000,a.mp4,p,0,1", "one,player #1:a.mp4;b.mp4,4.000;4.000,b.mp4,q,5,6"]),
+        boris([
+            "one,player #1:a.mp4;b.mp4,4.000;4.000,a.mp4,p,0,1",
+            "one,player #1:a.mp4;b.mp4,4.000;4.000,b.mp4,q,5,6",
+        ]),
         raven.to_owned(),
     ] {
         assert_eq!(classes(on(&["a.csv", "b.csv"], &marks)), "pp...qq.", "{marks}");
-        assert_eq!(classes(read(&[("a_pose.csv", SECONDS), ("b_pose.csv", SECONDS)], &marks, keyed)), "pp...qq.");
+        assert_eq!(
+            classes(read(&[("a_pose.csv", SECONDS), ("b_pose.csv", SECONDS)], &marks, keyed)),
+            "pp...qq."
+        );
         assert_eq!(classes(on(&["b.csv"], &marks)), ".qq.", "{marks}");
     }
-    on(&["a.csv"], &boris(["ann,,4,a.mp4,p,0,1", "bo,,4,a.mp4,q,1,2"])).fails(&["several observations: ann, bo"]);
+    on(&["a.csv"], &boris(["ann,,4,a.mp4,p,0,1", "bo,,4,a.mp4,q,1,2"]))
+        .fails(&["several observations: ann, bo"]);
 }
 
 fn annotation(author: u32, ranges: &[(u32, u32, &str)]) -> Value {
