@@ -79,9 +79,14 @@ impl Timing {
     /// The second from which tools count a recording: that of its first row, unless its times count from a start already.
     pub(crate) fn start(&self) -> Option<f64> {
         let first = self.first?;
-        let is_elapsed =
-            matches!(first.clock, Clock::Number | Clock::Elapsed) && time::unix_unit(first.value).is_none();
-        Some(if is_elapsed { 0.0 } else { first.seconds(self.unit) })
+        Some(if self.counts_from_start() { 0.0 } else { first.seconds(self.unit) })
+    }
+
+    /// Whether the times are those since a recording began, and not dates or times of day.
+    pub(crate) fn counts_from_start(&self) -> bool {
+        self.first.is_none_or(|first| {
+            matches!(first.clock, Clock::Number | Clock::Elapsed) && time::unix_unit(first.value).is_none()
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The class of the rows that somebody looked at and did not mark.
 
+use super::extent::{Extent, Restart};
 use super::{Data, Labels};
 use crate::columns::clock::Timing;
 use crate::message::{Message, counted, message, quoted};
@@ -14,6 +15,9 @@ pub(crate) struct Background {
     /// How many rows have been given the class, and the last of them.
     rows: u64,
     last: u64,
+    /// The files so far, and their times, if those count from a start that each file could have.
+    files: u64,
+    extent: Option<Extent>,
 }
 
 /// Both ends are included. Without a clock they are row numbers.
@@ -37,7 +41,24 @@ impl Background {
         };
         let span = Span::parse(reviewed, timing, labels.is_some_and(Labels::go_by_time))
             .map_err(|error| Error::usage(message!("--reviewed: ").and(error)))?;
-        Ok(Some(Self { class: class.to_owned(), span, rows: 0, last: 0 }))
+        let extent = (span.clock.is_some() && timing.counts_from_start()).then(Extent::new);
+        Ok(Some(Self { class: class.to_owned(), span, rows: 0, last: 0, files: 0, extent }))
+    }
+
+    pub(crate) fn start_file(&mut self) {
+        self.files += 1;
+    }
+
+    /// Refuses a row whose file has the same times as an earlier one, since nobody may have reviewed it.
+    #[inline]
+    pub(crate) fn check(&mut self, row: Row) -> Result<()> {
+        let Some((extent, time)) = self.extent.as_mut().zip(row.stamp()) else { return Ok(()) };
+        if extent.visit(self.files, time.value) == Some(Restart::InNewFile) {
+            let fault = "time starts again in this file, and --reviewed does not say which file it is of; give \
+                         one file at a time, or mark the background as a class";
+            return Err(Error::data(fault).lasting());
+        }
+        Ok(())
     }
 
     /// Whether an unmarked row takes the class.

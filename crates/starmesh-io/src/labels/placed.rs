@@ -12,7 +12,7 @@ use super::{Data, LabelTable};
 use crate::by_key::ByKey;
 use crate::message::{Message, message};
 use crate::values::number;
-use crate::values::time::{self, Clock, DAY_SECONDS, Time};
+use crate::values::time::{Clock, DAY_SECONDS, Time};
 use crate::{DateOrder, Error, Result, Row};
 
 #[derive(Debug)]
@@ -140,9 +140,7 @@ fn refused_restarts(
     data: &Data,
 ) -> &'static [Restart] {
     let first = data.timing.first;
-    let counts_from_start = first.is_none_or(|first| {
-        matches!(first.clock, Clock::Number | Clock::Elapsed) && time::unix_unit(first.value).is_none()
-    });
+    let counts_from_start = data.timing.counts_from_start();
     let is_for_all_keys = selection.key.is_none() && data.key_column().is_some();
     match selection.by {
         By::Row | By::KeyRow => &[],

@@ -15,11 +15,16 @@ fn is(cell: &str, words: &[&str]) -> bool {
     words.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
+fn is_switch(cell: &str) -> bool {
+    is(cell, &STARTS) || is(cell, &STOPS) || is(cell, &["point"])
+}
+
 /// The columns of the place and of the status, if the table has such rows.
 pub(super) fn find(table: &LabelTable) -> Option<Ends> {
     let columns = || table.names.iter().enumerate().filter(|&(index, _)| Some(index) != table.named_class());
+    // One stray line must not turn every start and stop into a point.
     let is_status = |&index: &usize| {
-        table.column(index).all(|cell| is(cell, &STARTS) || is(cell, &STOPS) || is(cell, &["point"]))
+        2 * table.column(index).filter(|cell| is_switch(cell)).count() > table.rows.len()
             && table.column(index).any(|cell| is(cell, &STOPS))
     };
     let status = columns().map(|(index, _)| index).find(is_status)?;
@@ -35,7 +40,11 @@ pub(super) fn pair(table: &mut LabelTable, place: usize, status: usize) -> Resul
     let (mut open, mut ranges) = (HashMap::new(), Rows::new());
     for (position, mut cells) in std::mem::take(&mut table.rows) {
         let whose = scope.map(|column| column.map(|column| cells[column].clone()));
-        if is(&cells[status], &STOPS) {
+        if !is_switch(&cells[status]) {
+            return Err(
+                Error::data("this is no start, stop or point; mend the line, or take it out").at(position)
+            );
+        } else if is(&cells[status], &STOPS) {
             let start: usize = open
                 .remove(&whose)
                 .ok_or_else(|| Error::data("this stops a class that has not started").at(position))?;

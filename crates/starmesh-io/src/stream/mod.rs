@@ -288,6 +288,7 @@ impl Stream {
     fn admit(&mut self, batch: &mut Batch) -> Result<()> {
         batch.first_row = self.state.rows;
         if batch.starts_file() {
+            self.background.iter_mut().for_each(Background::start_file);
             self.timeline
                 .start_file()
                 .map_err(|error| error.in_file(&batch.origin.name))
@@ -368,6 +369,7 @@ impl Stream {
         } else if let Some(class) = class::visible(batch.row(index).label_as_written()) {
             batch.set_label(index, &class);
         }
+        self.background.iter_mut().try_for_each(|background| background.check(batch.row(index)))?;
         let class = batch.row(index).label().unwrap_or("");
         if class.len() > limits::NAME_BYTES {
             let limit = limits::NAME_BYTES;

@@ -38,6 +38,10 @@ fn marks_that_name_no_file_are_refused_where_time_starts_again() {
     read(&frames, marks, |o| o.rate = Some(1.0)).fails(&asks);
     read(&[("a.csv", "time,x\n0,1\n1,5\n2,2\n0,4\n1,3\n")], marks, |_| {}).fails(&["line 5", "--key"]);
 
+    let reviewed = |o: &mut Options| (o.background, o.reviewed) = (Some("z".into()), Some("0..2".into()));
+    read(&[("a.csv", SECONDS), ("b.csv", SECONDS)], "file,time,label\na,1,p\n", reviewed)
+        .fails(&["b.csv", "--reviewed"]);
+
     assert_eq!(classes(on(&["a.csv", "b.csv"], "start_row,end_row,label\n3,4,p\n")), "...pp...");
     let later = ("b.csv", "time,x\n4,1\n5,5\n");
     assert_eq!(classes(read(&[later, ("a.csv", SECONDS)], marks, |_| {})), "...pp.");
