@@ -11,6 +11,8 @@ import time
 import pytest
 from serving import starmesh, wait_for
 
+from starmesh import Model
+
 KILLS = int(os.environ.get("STARMESH_KILLS", "5"))
 CHEAP = ["--method", "tlp", "--tau", "5", "--sigma", "2"]
 HEADER = "x,label\n"
@@ -207,3 +209,11 @@ def test_kills_lose_no_answer_and_repeat_no_event(start, state, tmp_path):
     assert events.read_text() == (tmp_path / "whole.csv").read_text()
     assert os.listdir(state.parent) == ["pump.state"]
     print(f"{KILLS} kills: {sent} rows, {resent} sent again, {events.read_text().count(chr(10)) - 1} lines of events")
+
+
+def test_python_goes_on_from_a_state_whose_column_started_late(tmp_path):
+    rows = "x,y,label\n0,,\n0,1000,a\n0,1009,b\n"
+    assert starmesh("label", *CHEAP, "--state", tmp_path / "s", stdin=rows).returncode == 0
+    model = Model.load(tmp_path / "s")
+    assert [model.predict([0, y]).prediction for y in (1001, 1008)] == ["a", "b"]
+    assert list(model.predict_many([[0, 1001], [0, 1008]]).prediction) == ["a", "b"]

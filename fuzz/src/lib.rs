@@ -37,7 +37,7 @@ pub fn drain(input: Input, format: Format, mut options: Options) {
     let mut batch = Batch::default();
     while let Ok(true) = source.read(&mut batch) {
         assert_eq!(batch.values().len(), batch.usable_rows().count() * source.width());
-        assert!(batch.values().iter().all(|value| value.is_finite()));
+        assert!(!batch.values().iter().any(|value| value.is_infinite()));
         assert!(batch.rows().all(|row| row.passed().count() == source.passed_columns().count()));
     }
     Checkpoint::from_bytes(&source.checkpoint().to_bytes()).unwrap();

@@ -47,6 +47,9 @@ pub(crate) fn read(
         }
     }
     let stream = decoder.stream_mut();
+    for (feature, shift) in stream.checkpoint().shifts() {
+        values.iter_mut().skip(feature).step_by(stream.width()).for_each(|value: &mut f64| *value += shift);
+    }
     let notices = stream.take_notices().into_iter().filter(|notice| !notice.is_routine());
     Ok(Contents {
         values: values.into_pyarray(py),

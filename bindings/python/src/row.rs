@@ -1,6 +1,6 @@
 //! Rows as Python hands them over.
 
-use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray2};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
@@ -48,3 +48,25 @@ macro_rules! with_table {
     };
 }
 pub(crate) use with_table;
+
+/// What a state from the command or the server takes off the features that began without a value.
+pub(crate) struct Shifts(pub(crate) Vec<(usize, f64)>);
+
+impl Shifts {
+    pub(crate) fn apply(&self, row: &mut [f64]) {
+        for &(feature, shift) in &self.0 {
+            row.get_mut(feature).into_iter().for_each(|value| *value -= shift);
+        }
+    }
+
+    pub(crate) fn apply_to_all<'py>(&self, table: Table<'py>) -> PyResult<Table<'py>> {
+        if self.0.is_empty() {
+            return Ok(table);
+        }
+        let copy = with_table!(&table, array => array.call_method1("astype", ("float64",))?);
+        let copy = copy.cast_into::<PyArray2<f64>>()?;
+        let width = copy.shape()[1].max(1);
+        copy.readwrite().as_slice_mut()?.chunks_mut(width).for_each(|row| self.apply(row));
+        Ok(Table::Double(copy.readonly()))
+    }
+}

@@ -16,7 +16,7 @@ use crate::input;
 use crate::options::{self, OptionTexts};
 use crate::pace::{self, Pace};
 use crate::roles::Roles;
-use crate::row::{Row, Table, with_table};
+use crate::row::{Row, Shifts, Table, with_table};
 
 /// Row, prediction, confidence, basis, ask, classes, and their scores as packed doubles. The prediction
 /// is a place in the classes, or -1 for an unknown row.
@@ -38,6 +38,7 @@ struct State {
     models: Models,
     pace: Pace,
     names: ClassNames,
+    shifts: Shifts,
 }
 
 /// The last answer's classes, which the next answer nearly always shares.
@@ -60,7 +61,8 @@ impl ClassNames {
 
 impl From<Models> for Stream {
     fn from(models: Models) -> Self {
-        Self(Mutex::new(State { models, pace: Pace::default(), names: ClassNames::default() }))
+        let shifts = Shifts(models.checkpoint().map(|saved| saved.shifts().collect()).unwrap_or_default());
+        Self(Mutex::new(State { models, pace: Pace::default(), names: ClassNames::default(), shifts }))
     }
 }
 
@@ -115,18 +117,20 @@ impl Stream {
     fn observe<'py>(
         &self,
         py: Python<'py>,
-        row: Row,
+        mut row: Row,
         label: Option<&str>,
         key: &str,
     ) -> PyResult<Fields<'py>> {
-        let State { models, names, .. } = &mut *self.state(py)?;
+        let State { models, names, shifts, .. } = &mut *self.state(py)?;
+        shifts.apply(&mut row.0);
         models.settle(None).map_err(raise)?;
         let fields = models.observe_one(key, &row.0, label, |answer| names.fields(py, answer));
         fields.map_err(|error| raise_in(error, models.template().column_names()))?
     }
 
-    fn predict<'py>(&self, py: Python<'py>, row: Row, key: &str) -> PyResult<Fields<'py>> {
-        let State { models, names, .. } = &mut *self.state(py)?;
+    fn predict<'py>(&self, py: Python<'py>, mut row: Row, key: &str) -> PyResult<Fields<'py>> {
+        let State { models, names, shifts, .. } = &mut *self.state(py)?;
+        shifts.apply(&mut row.0);
         let fields = models.next_for(key).predict(&row.0).map(|answer| names.fields(py, &answer));
         fields.map_err(|error| raise_in(error, models.template().column_names()))?
     }
@@ -141,9 +145,9 @@ impl Stream {
         ranges: bool,
         time_at: Option<Bound<'_, PyAny>>,
     ) -> PyResult<Batch> {
-        let State { models, pace, .. } = &mut *self.state(py)?;
+        let State { models, pace, shifts, .. } = &mut *self.state(py)?;
         models.settle(None).map_err(raise)?;
-        with_table!(&rows, table => {
+        with_table!(&shifts.apply_to_all(rows)?, table => {
             let rows = Rows { labels_are_ranges: ranges, ..input::rows(table, &labels, &keys)? };
             let answered = py.detach(|| input::observe(models, &rows, pace))?;
             if let Some(time_at) = time_at {
@@ -155,8 +159,8 @@ impl Stream {
     }
 
     fn predict_many(&self, py: Python<'_>, rows: Table<'_>, keys: Option<Coded<'_>>) -> PyResult<Batch> {
-        let models = &self.state(py)?.models;
-        with_table!(&rows, table => {
+        let State { models, shifts, .. } = &*self.state(py)?;
+        with_table!(&shifts.apply_to_all(rows)?, table => {
             let rows = input::rows(table, &None, &keys)?;
             py.detach(|| Ok(Batch::new(input::predict(models, &rows)?, models)))
         })

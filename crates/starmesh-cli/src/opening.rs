@@ -9,8 +9,12 @@ use crate::console::Console;
 use crate::failure::Result;
 
 /// Waits for the first row, or for enough to show the rate if it is needed.
-fn open(input: &InputArgs, earlier: Option<Checkpoint>, windowed: bool, needs_rate: bool) -> Result<Source> {
-    let mut options = input.options(windowed);
+fn open(
+    input: &InputArgs,
+    earlier: Option<Checkpoint>,
+    mut options: starmesh_io::Options,
+    needs_rate: bool,
+) -> Result<Source> {
     options.needs_rate = needs_rate;
     let source = Source::open(input.inputs()?, &options, earlier)?;
     input.check_sharing(&source).map(|()| source)
@@ -18,7 +22,7 @@ fn open(input: &InputArgs, earlier: Option<Checkpoint>, windowed: bool, needs_ra
 
 /// The input for a model that is yet to be made.
 pub(crate) fn source(input: &InputArgs, given: &Settings) -> Result<Source> {
-    open(input, None, given.is_windowed(), given.needs_rate())
+    open(input, None, input.options(given.is_windowed()), given.needs_rate())
 }
 
 /// Whether `--window auto` is the default.
@@ -46,8 +50,13 @@ pub(crate) fn stream(
             if !given.needs_rate() {
                 models.resume(given, None)?;
             }
-            let windowed = is_windowed(models.template().config());
-            let source = open(input, Some(checkpoint), windowed, models.needs_rate(given))?;
+            let mut options = input.options(is_windowed(models.template().config()));
+            // A frozen model learns nothing from rows without labels, so they may come again.
+            options.refuses_repeats &= !models.template().config().freeze()
+                || input.labels.is_some()
+                || input.label_column.is_some()
+                || checkpoint.label_column().is_some();
+            let source = open(input, Some(checkpoint), options, models.needs_rate(given))?;
             models.resume(given, source.stream().rate())?;
             if models.template().config().freeze() && given.get("freeze").is_none() {
                 console

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::checkpoint::learned::Fingerprint;
 use crate::message::{Message, Position, Words, quoted};
 use crate::records::Cell;
 use crate::texts::{Place, Texts};
@@ -21,6 +22,8 @@ pub struct Batch {
     /// Each row's passed-through cells.
     pub(crate) cells: Vec<Place>,
     pub(crate) notices: Vec<Message>,
+    /// What the file is known by once so many of these rows have been taken.
+    pub(crate) fingerprints: Vec<(usize, Fingerprint)>,
 }
 
 /// What all rows of a stream share. `key` and `time` count among the passed-through cells.
@@ -77,7 +80,7 @@ impl Batch {
     }
 
     /// The features of the rows that have them, row after row. All are finite, or NaN if
-    /// [masked](crate::Missing::Mask).
+    /// [masked](crate::Missing::Mask) or if their row has no value at all.
     pub fn values(&self) -> &[f64] {
         &self.values
     }
@@ -138,6 +141,7 @@ impl Batch {
         self.entries.clear();
         self.texts.clear();
         self.cells.clear();
+        self.fingerprints.clear();
     }
 
     #[inline(always)]

@@ -57,8 +57,10 @@ pub struct Options {
     pub missing_values: Vec<String>,
     /// Whether a JSON row of a pipe may have keys that the first lacks. They are no features.
     pub open_keys: bool,
-    /// Whether a JSON key of a pipe that is null at first becomes a feature when numbers come.
+    /// Whether later runs may go on from this one, so that a column without any value waits for numbers, as on a pipe.
     pub late_numbers: bool,
+    /// Whether the checkpoint remembers each file's rows, and a file that it has had is an error.
+    pub refuses_repeats: bool,
     /// A file of labels that replace those in the data.
     pub labels: Option<PathBuf>,
     /// Whether consecutive rows with one label are a marked range, even without a file of ranges.

@@ -3,14 +3,16 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use crate::batch::{Origin, Shape};
+use crate::checkpoint::learned::{Learned, Tracer};
 use crate::columns::binding::Binding;
 use crate::columns::clock::{RowClock, Timing};
 use crate::columns::evidence::Evidence;
 use crate::columns::layout::{Layout, Role};
 use crate::columns::names;
+use crate::columns::units::{self, Units};
 use crate::formats::{self, Context};
 use crate::message::{Message, Words, listed, message};
-use crate::records::{Header, Reader, Record, Sampled, Step};
+use crate::records::{self, Declared, Header, LateRows, Reader, Record, Sampled, Step};
 use crate::stream::codes;
 use crate::values::number;
 use crate::values::time::{self, Time};
@@ -36,6 +38,10 @@ pub(crate) struct Parser {
     pub deep: BTreeSet<usize>,
     /// The clock of the last file.
     clock: Option<RowClock>,
+    pub units: Units,
+    /// The files of earlier runs, and the labels that mean no class.
+    learned: Learned,
+    unlabelled: Vec<String>,
 }
 
 /// An open input, read as far as its first well-formed row.
@@ -46,6 +52,9 @@ struct File {
     decimal: Option<Decimal>,
     is_whole: bool,
     record: Record,
+    /// The same input, unless it is a pipe.
+    twin: Option<Input>,
+    tracer: Option<Tracer>,
 }
 
 impl File {
@@ -56,6 +65,7 @@ impl File {
 
     fn read_to_first_row(input: Input, context: &Context) -> Result<Self> {
         let (name, is_whole) = (input.name.as_str().into(), input.is_whole());
+        let twin = input.twin();
         let mut reader = Sampled::new(formats::open(input, context)?);
         let mut header = reader.header().clone();
         header.weights.iter().try_for_each(|weights| weights.check_against(context.weights.as_ref()))?;
@@ -69,10 +79,14 @@ impl File {
         if header.numbered && header.names.len() == context.known.len() {
             header.names.clone_from(&context.known);
         }
-        while reader.hold_next()
-            && reader.rows().next().is_none()
-            && context.options.bad_rows == BadRows::Skip
-        {}
+        if !context.known_late.is_empty() {
+            let own = names::Names::new(&header.names);
+            let lacking = context.known_late.iter().filter(|name| own.find(name).is_none());
+            lacking.for_each(|name| header.push(name, Declared::Nothing));
+        }
+        reader.hold_past_blanks();
+        let skips = context.options.bad_rows == BadRows::Skip;
+        while skips && reader.rows().all(Record::is_blank) && reader.hold_next() {}
         if let (None, Some(fault)) = (reader.rows().next(), reader.fault()) {
             return Err(fault);
         }
@@ -84,17 +98,40 @@ impl File {
         let is_whole = is_whole && !header.is_slow();
         let origin = Origin { name, is_start: true, separator: header.separator };
         let decimal = context.options.decimal;
-        Ok(Self { reader, header, origin, decimal, is_whole, record: Record::default() })
+        Ok(Self { reader, header, origin, decimal, is_whole, record: Record::default(), twin, tracer: None })
+    }
+
+    /// A second reader of the file, which is no pipe.
+    fn reopen(&self, context: &Context) -> Result<Box<dyn Reader>> {
+        let twin = self.twin.as_ref().and_then(Input::twin);
+        formats::open(twin.ok_or_else(|| Error::data("a pipe cannot be read twice"))?, &context.uncounted())
+    }
+
+    /// Looks past the first rows for the columns that they leave undecided.
+    fn late_rows(&self, evidence: &Evidence, context: &Context) -> Result<LateRows> {
+        let columns = evidence.undecided()?;
+        if columns.is_empty() || !self.is_whole || self.reader.is_complete() {
+            return Ok(LateRows::new());
+        }
+        Ok(records::late_rows(self.reopen(context)?, columns, |row, index| evidence.has_value(row, index)))
     }
 
     fn clock(&self, layout: &Layout, options: &Options, order: Option<DateOrder>) -> Result<RowClock> {
         RowClock::new(layout, &self.header, &self.reader.rows().collect::<Vec<_>>(), options, order)
     }
 
-    fn bind(self, layout: &Layout, options: &Options, clock: RowClock) -> Result<(Self, Binding)> {
+    fn bind(
+        self,
+        layout: &Layout,
+        options: &Options,
+        clock: RowClock,
+        units: &mut Units,
+    ) -> Result<(Self, Binding)> {
         let rows: Vec<_> = self.reader.rows().collect();
         let binding = Binding::new(layout, &self.header, &rows, self.decimal, &options.missing_values, clock);
-        let binding = binding.map_err(|error| error.in_file(&self.origin.name))?;
+        let here = |error: Error| error.in_file(&self.origin.name);
+        let mut binding = binding.map_err(here)?;
+        binding.convert(&units::reconcile(units, layout, &self.header).map_err(here)?);
         Ok((self, binding))
     }
 
@@ -114,6 +151,18 @@ impl File {
         }
     }
 
+    #[inline]
+    fn push(&mut self, binding: &mut Binding, batch: &mut Batch) {
+        match self.origin.is_start && batch.is_empty() {
+            true => self.push_first(binding, batch),
+            false => binding.push(&self.record, batch),
+        }
+        if let Some(tracer) = &mut self.tracer {
+            let so_far = tracer.add(&self.record);
+            batch.fingerprints.extend(tracer.is_telling().then_some((batch.entries.len(), so_far)));
+        }
+    }
+
     fn push_first(&self, binding: &mut Binding, batch: &mut Batch) {
         binding.push(&self.record, batch);
         let could_be_units =
@@ -130,11 +179,14 @@ impl File {
         while batch.len() < most && batch.texts.bytes() < 8 * BATCH_VALUES {
             // On a pipe, rows in hand are never kept waiting for more.
             match self.reader.read(&mut self.record, batch.is_empty() || self.is_whole)? {
-                Step::Row if self.origin.is_start && batch.is_empty() => self.push_first(binding, batch),
-                Step::Row => binding.push(&self.record, batch),
+                Step::Row => self.push(binding, batch),
                 Step::Bad(fault) => binding.push_malformed(&self.record, fault, batch),
                 Step::Pending => break,
-                Step::End => return Ok(false),
+                Step::End => {
+                    let whole = self.tracer.as_ref().and_then(Tracer::of_whole);
+                    batch.fingerprints.extend(whole.map(|whole| (batch.entries.len(), whole)));
+                    return Ok(false);
+                }
             }
         }
         Ok(true)
@@ -146,8 +198,15 @@ impl Parser {
     pub(crate) fn open(inputs: Vec<Input>, mut context: Context, earlier: &Checkpoint) -> Result<Self> {
         context.settle(&earlier.layout);
         context.weights.clone_from(&earlier.seeing.weights);
-        let mut parser =
-            Self { context, inputs: inputs.into(), layout: earlier.layout.clone(), ..Self::default() };
+        let mut parser = Self {
+            context,
+            inputs: inputs.into(),
+            layout: earlier.layout.clone(),
+            units: earlier.history.units.clone(),
+            learned: earlier.history.files.clone(),
+            unlabelled: earlier.unlabelled.clone(),
+            ..Self::default()
+        };
         if let Some(file) = parser.next_file()? {
             let name = file.origin.name.clone();
             parser.begin_with(file, earlier).map_err(|error| error.in_file(name))?;
@@ -169,16 +228,22 @@ impl Parser {
     fn begin_with(&mut self, mut file: File, earlier: &Checkpoint) -> Result<()> {
         let Context { options, header_names, is_label_elsewhere, .. } = &self.context;
         let rows: Vec<_> = file.reader.rows().collect();
-        let (layout, guesses) = Layout::settle(&Evidence {
+        let is_last = file.is_whole && self.inputs.is_empty();
+        let evidence = Evidence {
             header: &file.header,
             rows: &rows,
-            is_complete: file.reader.is_complete() && file.is_whole && self.inputs.is_empty(),
+            is_complete: file.reader.is_complete() && is_last,
+            late_rows: &LateRows::new(),
+            is_open: !is_last || options.late_numbers,
             options,
             earlier: Some(&earlier.layout).filter(|layout| layout.width() > 0),
             referred: header_names,
             is_label_elsewhere: *is_label_elsewhere,
-        })?;
-        if layout.placed().all(|(_, column)| column.is_passed()) {
+        };
+        let late_rows = &file.late_rows(&evidence, &self.context)?;
+        let (layout, guesses) = Layout::settle(&Evidence { late_rows, ..evidence })?;
+        if layout.width() == 0 || !rows[0].is_blank() && layout.placed().all(|(_, column)| column.is_passed())
+        {
             return Err(no_features(&layout).at(rows[0].position));
         }
         self.deep = codes::deep_features(&layout, &file.header, &rows);
@@ -206,7 +271,7 @@ impl Parser {
             );
             self.notices.push(notice.in_file(&file.origin.name));
         }
-        self.file = Some(file.bind(&layout, options, clock)?);
+        self.file = Some(file.bind(&layout, options, clock, &mut self.units)?);
         self.context.settle(&layout);
         self.context.weights = self.header.weights.clone().or(self.context.weights.take());
         self.layout = layout;
@@ -218,7 +283,14 @@ impl Parser {
         while let Some(input) = self.inputs.pop_front() {
             let mut file = File::open(input, &self.context)?;
             self.notices.extend(file.take_notices());
-            if file.reader.rows().next().is_some() {
+            let first = file.reader.all_rows().next();
+            if let Some(first) = first {
+                if self.context.options.refuses_repeats && file.twin.is_some() {
+                    let tracer = Tracer::new(&file.header, &self.unlabelled);
+                    let checked = self.learned.check(tracer.clone(), first, || file.reopen(&self.context));
+                    checked.map_err(|error| error.in_file(&file.origin.name))?;
+                    file.tracer = Some(tracer);
+                }
                 return Ok(Some(file));
             }
             self.notices.push(message!("{} has no rows", file.origin.name));
@@ -248,7 +320,7 @@ impl Parser {
                         .filter(|_| options.start.is_some())
                         .into_iter()
                         .for_each(|last| clock.follow(last));
-                    file.bind(&self.layout, options, clock)?
+                    file.bind(&self.layout, options, clock, &mut self.units)?
                 }
                 None => return Ok(false),
             },

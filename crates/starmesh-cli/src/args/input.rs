@@ -179,6 +179,9 @@ pub(crate) struct InputArgs {
     pub threads: Option<NonZeroUsize>,
     #[arg(skip)]
     pub quiet: bool,
+    /// Whether the rows go into a state.
+    #[arg(skip)]
+    pub are_kept: bool,
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
@@ -222,7 +225,8 @@ impl InputArgs {
         options.time_zone = self.time_zone.clone();
         options.missing_values = self.missing_value.clone();
         options.newest_first = self.newest_first;
-        (options.open_keys, options.late_numbers) = (self.open_keys, self.open_keys);
+        (options.open_keys, options.late_numbers) = (self.open_keys, self.open_keys || self.are_kept);
+        options.refuses_repeats = self.are_kept;
         options.bad_rows = self.on_bad_row;
         options.missing = self.missing.unwrap_or_default();
         options.format = self.input_format;

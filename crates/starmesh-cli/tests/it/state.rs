@@ -54,6 +54,46 @@ fn a_refused_state_is_left_alone() {
 }
 
 #[test]
+fn a_file_that_a_state_has_learned_is_refused() {
+    let cases: [(&str, fn(usize) -> String); 3] = [
+        ("", |_| String::new()),
+        ("time,", |row| format!("{},", row as f64 / 2.0)),
+        ("time,", |row| format!("2024-01-31 10:{:02}:{:02},", row / 60, row % 60)),
+    ];
+    for ((name, time), first) in cases.into_iter().zip(["label", "propagate", "label"]) {
+        let table = |rows: std::ops::Range<usize>| {
+            let row =
+                |row| format!("{}{},{}\n", time(row), row * row % 101, ["a", "b", ""][(row % 9).min(2)]);
+            format!("{name}x,label\n{}", rows.map(row).collect::<String>())
+        };
+        let shell = Shell::new();
+        for (file, rows) in [("a", 0..40), ("copy", 0..40), ("b", 40..80), ("grown", 0..60), ("c", 80..84)] {
+            shell.write(file, table(rows));
+        }
+        shell.run(&format!("{first} a --state s"), "").ok();
+        shell.run("label b c --state s", "").ok();
+        let before = shell.read("s");
+        for (file, words) in
+            [("a", "this file"), ("copy", "this file"), ("c", "this file"), ("grown", "first 40 rows")]
+        {
+            let refused =
+                shell.run(&format!("label {file} --state s"), "").ends(1, &["already learned", words]);
+            assert!(refused.stdout.is_empty() && shell.read("s") == before);
+        }
+        assert_eq!(shell.run("label a --from s", "").ok().column("row").len(), 40);
+    }
+}
+
+#[test]
+fn rows_that_recur_by_chance_are_new_to_a_state() {
+    let shell = Shell::new();
+    for rows in ["0,a\n9,b\n", "0,a\n9,b\n4,\n", "5,\n5,\n", "5,\n5,\n"] {
+        shell.write("poll.csv", format!("x,label\n{rows}"));
+        shell.run("label poll.csv --state s", "").ok();
+    }
+}
+
+#[test]
 fn a_state_that_cannot_be_saved_fails_before_any_work() {
     assert_eq!(run("label --state nowhere/s", "x,label\n0,a\n").ends(1, &["cannot save"]).stdout, "");
 }

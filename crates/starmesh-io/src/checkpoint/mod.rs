@@ -1,13 +1,16 @@
 //! What a source must remember to go on in a later run.
 
+pub(crate) mod learned;
 mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use self::learned::Learned;
 use crate::columns::layout::{Column, Layout, Role};
 use crate::columns::names;
+use crate::columns::units::Units;
 use crate::message::{message, quoted, shown};
 use crate::pictures::{PIXELS, Weights};
 use crate::stream::gaps::LastValues;
@@ -29,6 +32,16 @@ pub struct Checkpoint {
     kept: Kept,
     pub(crate) later: Later,
     pub(crate) seeing: Seeing,
+    pub(crate) history: History,
+}
+
+/// What the files and rows so far bind later ones to. It is stored as it is, so its fields never change.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct History {
+    pub units: Units,
+    pub files: Learned,
+    /// The features that have been 0 for want of a first value. The layout tells those whose columns began empty.
+    pub waiting: BTreeSet<usize>,
 }
 
 /// How pictures became rows. It is stored as it is, so its fields never change.
@@ -93,8 +106,18 @@ impl Checkpoint {
             kept,
             later,
             seeing: self.seeing,
+            history: History { files: Learned::default(), ..self.history },
             ..Self::default()
         }
+    }
+
+    /// What it takes to read the same features from the stream's files, as they are written.
+    pub(crate) fn columns_only(&self) -> Self {
+        let later = Later { shifts: BTreeMap::new(), ..self.later.clone() };
+        let history = History { units: self.history.units.clone(), ..History::default() };
+        let Self { separator, decimal, image_size, .. } = *self;
+        let (layout, seeing) = (self.layout.clone(), self.seeing.clone());
+        Self { layout, separator, decimal, image_size, later, seeing, history, ..Self::default() }
     }
 
     /// The name of the key column, if there is one.
@@ -244,7 +267,7 @@ impl Checkpoint {
         by_time().or_else(|| Some(row as f64 / self.later.rate?)).map(rounded)
     }
 
-    /// What is taken off each feature whose column began empty: its first number. Rows from elsewhere need the same.
+    /// What is taken off each feature that began without a value: its first number. Rows from elsewhere need the same.
     pub fn shifts(&self) -> impl Iterator<Item = (usize, f64)> {
         self.later.shifts.iter().map(|(&feature, &shift)| (feature, shift))
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Kept, Later, Seeing};
+use super::{Checkpoint, History, Kept, Later, Seeing};
 use crate::columns::layout::{Column, Layout, Role};
 use crate::columns::reading::Reading;
 use crate::stream::gaps::LastValues;
@@ -40,7 +40,10 @@ impl Checkpoint {
         let special = self.layout.columns.iter().filter(|column| column.reading != Reading::Plain);
         let readings: Readings =
             special.map(|column| (column.name.clone(), column.reading.clone())).collect();
-        let stored = if self.seeing != Seeing::default() {
+        let stored = if self.history != History::default() {
+            let rest = (self.later.clone(), self.seeing.clone(), self.history.clone());
+            Stored::V4(first, readings, Box::new(rest))
+        } else if self.seeing != Seeing::default() {
             Stored::V3(first, readings, Box::new(self.later.clone()), self.seeing.clone())
         } else if readings.is_empty() && self.later == Later::default() {
             Stored::V1(first)
@@ -58,11 +61,16 @@ impl Checkpoint {
     }
 
     fn decode(bytes: &[u8]) -> Option<Self> {
-        let (first, (mut readings, later, seeing)): (_, (Readings, Later, Seeing)) =
+        let (first, (mut readings, later, seeing, history)): (_, (Readings, Later, Seeing, History)) =
             match postcard::from_bytes(bytes).ok()? {
                 Stored::V1(first) => (first, Default::default()),
-                Stored::V2(first, readings, later) => (first, (readings, *later, Seeing::default())),
-                Stored::V3(first, readings, later, seeing) => (first, (readings, *later, seeing)),
+                Stored::V2(first, readings, later) => {
+                    (first, (readings, *later, Seeing::default(), History::default()))
+                }
+                Stored::V3(first, readings, later, seeing) => {
+                    (first, (readings, *later, seeing, History::default()))
+                }
+                Stored::V4(first, readings, rest) => (first, (readings, rest.0, rest.1, rest.2)),
             };
         let First { rows, columns, time, separator, decimal, image_size, unlabelled, last, paces, kept } =
             first;
@@ -82,6 +90,7 @@ impl Checkpoint {
         (width <= limits::FEATURES
             && rows < 1 << 62
             && later.shifts.values().all(|shift| shift.abs() <= limits::MAGNITUDE)
+            && later.shifts.keys().chain(&history.waiting).all(|&feature| feature < width)
             && last.iter().all(|(_, row)| is_sound(row)))
         .then_some(Self {
             rows,
@@ -95,6 +104,7 @@ impl Checkpoint {
             kept,
             later,
             seeing,
+            history,
         })
     }
 }
@@ -105,6 +115,7 @@ enum Stored<'a> {
     V1(First<'a>),
     V2(First<'a>, Readings, Box<Later>),
     V3(First<'a>, Readings, Box<Later>, Seeing),
+    V4(First<'a>, Readings, Box<(Later, Seeing, History)>),
 }
 
 type Readings = BTreeMap<String, Reading>;

@@ -15,6 +15,8 @@ struct Feature {
     cell: usize,
     width: usize,
     reading: Reading,
+    /// From the file's unit to the stream's.
+    factor: f64,
 }
 
 struct Passed {
@@ -57,7 +59,7 @@ impl Binding {
             let cell = names.find(&column.name).filter(|&cell| !std::mem::replace(&mut used[cell], true));
             match (column.role, cell) {
                 (Role::Feature(width), Some(cell)) => {
-                    features.push(Feature { cell, width, reading: column.reading.clone() });
+                    features.push(Feature { cell, width, reading: column.reading.clone(), factor: 1.0 });
                     passed.extend(
                         column.is_passed().then_some(Passed { cell: Some(cell), role: Role::Passed }),
                     );
@@ -80,7 +82,12 @@ impl Binding {
         let numbers = Numbers::new(mark, header.separator);
         let missing_words = missing.iter().filter(|code| !number::is_number(code)).cloned().collect();
         // One row that ends before a feature was cut off. Many such rows are the file's way to write a missing value.
-        let needed = features.iter().map(|feature| feature.cell + 1).max().unwrap_or(0);
+        let needed = features
+            .iter()
+            .filter(|feature| feature.reading != Reading::Late)
+            .map(|feature| feature.cell + 1)
+            .max()
+            .unwrap_or(0);
         let short = rows.iter().filter(|row| row.short.is_some_and(|cells| cells < needed)).count();
         let least_cells = if short >= 3.max(rows.len() / 10) { 0 } else { needed };
         let (names, separator) = (header.names.clone(), header.separator);
@@ -101,6 +108,16 @@ impl Binding {
         Ok(binding)
     }
 
+    /// Has some cells multiplied, each by its factor.
+    pub(crate) fn convert(&mut self, factors: &[(usize, f64)]) {
+        for &(cell, factor) in factors {
+            self.features
+                .iter_mut()
+                .filter(|feature| feature.cell == cell)
+                .for_each(|feature| feature.factor = factor);
+        }
+    }
+
     /// Lets the whole of a row settle the decimal mark before any cell of it is read.
     fn learn_decimal_mark(&mut self, record: &Record) {
         for feature in &self.features {
@@ -112,6 +129,9 @@ impl Binding {
 
     /// Adds `record` to `batch`, as a bad row if it has a fault.
     pub(crate) fn push(&mut self, record: &Record, batch: &mut Batch) {
+        if record.is_blank() {
+            return self.push_blank(record, batch);
+        }
         let (start, mark) = (batch.values.len(), self.numbers.mark);
         let fault =
             self.push_features(record, &mut batch.values).and_then(|()| self.check_passed(record)).err();
@@ -137,6 +157,19 @@ impl Binding {
         batch.end_row(record.position, fault, self.numbers.mark, label, time);
     }
 
+    /// Adds a row with only empty cells. It lacks every value, and without its key it is of no model.
+    #[cold]
+    fn push_blank(&mut self, record: &Record, batch: &mut Batch) {
+        self.passed.iter().for_each(|_| batch.push_cell(Cell::Text("")));
+        batch.values.resize(batch.values.len() + batch.shape.width, f64::NAN);
+        let (time, written) = self.clock.tell(record, &mut self.time_text);
+        let time = (time, batch.texts.store(written));
+        batch.end_row(record.position, None, self.numbers.mark, Place::Empty, time);
+        if let Some(entry) = batch.entries.last_mut().filter(|_| batch.shape.key.is_some()) {
+            entry.start = None;
+        }
+    }
+
     /// Adds a row whose cells cannot be told apart.
     pub(crate) fn push_malformed(&mut self, record: &Record, fault: Error, batch: &mut Batch) {
         self.passed.iter().for_each(|_| batch.push_cell(Cell::Text("")));
@@ -150,10 +183,10 @@ impl Binding {
             return Err(records::wrong_width(cells, self.names.len(), self.separator));
         }
         for index in 0..self.features.len() {
-            let Feature { cell, width, ref reading } = self.features[index];
+            let Feature { cell, width, ref reading, factor } = self.features[index];
             match (record.cell(cell), width, reading) {
-                (Cell::Number(number), 1, Reading::Plain) if number.abs() <= limits::MAGNITUDE => {
-                    values.push(number)
+                (Cell::Number(number), 1, Reading::Plain) if (number * factor).abs() <= limits::MAGNITUDE => {
+                    values.push(number * factor)
                 }
                 _ => self.push_feature(index, record, values)?,
             }
@@ -162,7 +195,7 @@ impl Binding {
     }
 
     fn push_feature(&mut self, index: usize, record: &Record, values: &mut Vec<f64>) -> Result<()> {
-        let (Feature { cell, width, reading }, start) = (&self.features[index], values.len());
+        let (Feature { cell, width, reading, factor }, start) = (&self.features[index], values.len());
         let (cell, width) = (*cell, *width);
         let here = |error: Error| error.in_column(&self.names[cell]);
         match (record.cell(cell), width) {
@@ -184,6 +217,7 @@ impl Binding {
                 return Err(here(Error::data(format!("it has {found} where earlier rows have {width}"))));
             }
         }
+        values[start..].iter_mut().for_each(|value| *value *= factor);
         if let Some(value) = values[start..].iter().find(|value| value.abs() > limits::MAGNITUDE) {
             return Err(here(Error::data(message!(
                 "{} is beyond the limit of ±{}; mend the cell, scale the column, or --ignore it",

@@ -1,10 +1,12 @@
 //! Columns of numbers that only count rows or time, and so say nothing of a row's state.
+//!
+//! Rising is not enough to tell: so do a sensor that warms up, and a meter that adds up.
 
 use std::collections::HashMap;
 
 use super::names;
 use crate::records::{Cell, Record};
-use crate::values::time;
+use crate::values::{time, unit};
 
 /// With fewer steps than this, a measurement may well rise by chance.
 const ENOUGH_STEPS: usize = 16;
@@ -12,8 +14,11 @@ const ENOUGH_STEPS: usize = 16;
 const SHORTEST_CYCLE: usize = 100;
 
 const CLOCK_WORDS: &str =
-    "t ts time timestamp stamp epoch unix unixtime utc clock elapsed uptime millis micros seconds secs";
+    "ts time timestamp stamp epoch unix unixtime utc clock elapsed uptime millis micros seconds secs";
+const SPAN_WORDS: &str = "ns us ms msec sec second minute minutes hour hours day days";
 const COUNTER_WORDS: &str = "n no nr num number record rec sample samples frame seq sequence counter packet tick ticks scan step line";
+const QUANTITY_WORDS: &str = "temp temperature heat pressure humidity level volume weight mass voltage volts battery \
+                              charge soc current power energy distance position altitude depth rain flow speed";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Counter {
@@ -21,21 +26,53 @@ pub(super) enum Counter {
     Time,
 }
 
+fn has_word(name: &str, list: &str) -> bool {
+    names::words(name).iter().any(|word| list.split_whitespace().any(|other| other == word))
+}
+
+pub(super) fn is_named_clock(name: &str) -> bool {
+    has_word(name, CLOCK_WORDS) || name == "t"
+}
+
+/// Whether a name says that its column measures something other than time, as `oil_temp` and `p (kPa)` do.
+pub(crate) fn is_named_quantity(name: &str) -> bool {
+    let stated = name.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
+    let has_unit =
+        stated.is_some_and(|(_, stated)| unit::is_known(stated) && unit::of_time(stated).is_none());
+    (has_unit || has_word(name, QUANTITY_WORDS)) && !is_named_clock(name)
+}
+
 /// What a column counts, if it does. A name is a hint, which lowers the evidence needed.
-pub(super) fn judge(name: &str, rows: &[&Record], column: usize, key: Option<usize>) -> Option<Counter> {
+///
+/// `is_timed` says that the rows have their time from elsewhere.
+pub(super) fn judge(
+    name: &str,
+    rows: &[&Record],
+    column: usize,
+    key: Option<usize>,
+    is_timed: bool,
+) -> Option<Counter> {
     let first = rows.iter().find_map(|row| row.cell(column).number())?;
-    let has_word =
-        |list: &str| names::words(name).iter().any(|word| list.split(' ').any(|other| other == word));
-    let (is_unix, is_named_clock) = (time::unix_unit(first).is_some(), has_word(CLOCK_WORDS));
-    if is_unix && is_named_clock {
+    let is_unix = time::unix_unit(first).is_some();
+    if is_unix && (has_word(name, CLOCK_WORDS) || has_word(name, "t")) {
         return Some(Counter::Time);
     }
-    let steps = steps(rows, column, key)?;
+    let steps = steps(rows, column, key).filter(|_| !is_named_quantity(name))?;
     let count = |holds: fn(f64) -> bool| steps.iter().filter(|&&step| holds(step)).count();
     let (rises, falls) = (count(|step| step > 0.0), count(|step| step < 0.0));
-    let is_long = steps.len() >= ENOUGH_STEPS;
-    let is_hinted = is_unix || is_named_clock || has_word(COUNTER_WORDS) || name.trim() == "#";
-    let climbs = falls == 0 && if is_hinted { rises >= 3 } else { is_long && 10 * rises >= 9 * steps.len() };
+    let (is_long, is_whole) = (steps.len() >= ENOUGH_STEPS, count(|step| step.fract() != 0.0) == 0);
+    let moves: Vec<_> = steps.iter().copied().filter(|&step| step != 0.0).collect();
+    let is_steady = !changes_pace(&steps);
+    // `t` is a time, and `T` as often a temperature.
+    let is_clock = has_word(name, CLOCK_WORDS)
+        || if name == "t" { is_steady || !is_timed } else { has_word(name, "t") && is_steady && !is_timed };
+    let is_tally = is_whole && (has_word(name, COUNTER_WORDS) || name.trim() == "#");
+    let is_hinted = is_unix || is_clock || is_tally && (is_even(&moves) || !is_timed);
+    let keeps_time = has_word(name, SPAN_WORDS)
+        || is_whole && moves.iter().all(|&step| step == moves[0])
+        || !is_timed && is_steady && (column == 0 || is_even(&steps));
+    let climbs = falls == 0
+        && if is_hinted { rises >= 3 } else { is_long && 10 * rises >= 9 * steps.len() && keeps_time };
     // Where the newest row comes first, clocks run down.
     let descends =
         rises == 0 && is_long && (is_hinted && falls >= 3 || count(|step| step == -1.0) == steps.len());
@@ -45,12 +82,13 @@ pub(super) fn judge(name: &str, rows: &[&Record], column: usize, key: Option<usi
         && 2 * falls < rises;
     let cycles_slowly =
         falls <= steps.len() / SHORTEST_CYCLE || count(|step| step <= -(SHORTEST_CYCLE as f64)) == falls;
-    let cycles = is_sawtooth && (is_hinted || name.trim() == "ms" || rise == 1.0 && cycles_slowly);
+    let cycles =
+        is_sawtooth && (is_hinted || is_tally || name.trim() == "ms" || rise == 1.0 && cycles_slowly);
     // A recording's clock starts again with each trial.
-    let restarts = is_long && is_named_clock && 20 * rises >= 19 * steps.len() && is_even(&steps);
+    let restarts = is_long && is_clock && 20 * rises >= 19 * steps.len() && is_even(&steps);
     (climbs || descends || cycles || restarts).then(|| {
         let is_in_fractions = steps[0].fract() != 0.0 && is_even(&steps);
-        if (is_unix || is_named_clock || is_in_fractions) && (!cycles || restarts || falls == 0) {
+        if (is_unix || is_clock || is_in_fractions) && (!cycles || restarts || falls == 0) {
             Counter::Time
         } else {
             Counter::Rows
@@ -76,4 +114,14 @@ fn steps(rows: &[&Record], column: usize, key: Option<usize>) -> Option<Vec<f64>
 fn is_even(steps: &[f64]) -> bool {
     let alike = steps.iter().filter(|&step| (step / steps[0] - 1.0).abs() < 0.2).count();
     10 * alike >= 9 * steps.len()
+}
+
+/// Whether the later half of the steps differs from the earlier by more than their jitter explains.
+fn changes_pace(steps: &[f64]) -> bool {
+    let mean = |steps: &[f64]| steps.iter().sum::<f64>() / steps.len() as f64;
+    let (earlier, later) = steps.split_at(steps.len() / 2);
+    // Differences between neighbours show the jitter, and next to nothing of a trend.
+    let squares: Vec<_> = steps.windows(2).map(|pair| (pair[1] - pair[0]).powi(2) / 2.0).collect();
+    let standard_error = 2.0 * (mean(&squares) / steps.len() as f64).sqrt();
+    (mean(later) - mean(earlier)).abs() > 4.0 * standard_error + 1e-3 * mean(steps).abs()
 }

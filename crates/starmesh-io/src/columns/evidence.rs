@@ -8,7 +8,7 @@ use super::names::{self, Names};
 use super::reading::Reading;
 use super::{clock, given};
 use crate::message::{Message, listed, message};
-use crate::records::{Cell, Declared, Header, Record};
+use crate::records::{Cell, Declared, Header, LateRows, Record};
 use crate::values::{number, time, unit};
 use crate::{Error, Options, Result, limits};
 
@@ -20,6 +20,10 @@ pub(crate) struct Evidence<'a> {
     pub rows: &'a [&'a Record],
     /// No row comes after them.
     pub is_complete: bool,
+    /// For the columns that have no value in them, the first rows that have, if the file could be asked.
+    pub late_rows: &'a LateRows,
+    /// Rows may come that could not be asked: from a pipe, another file or a later run.
+    pub is_open: bool,
     pub options: &'a Options,
     /// The layout of the run that this one continues.
     pub earlier: Option<&'a Layout>,
@@ -40,6 +44,26 @@ struct Tally {
 impl Evidence<'_> {
     fn is_missing(&self, text: &str) -> bool {
         number::is_missing(text) || self.options.missing_values.iter().any(|code| code == text)
+    }
+
+    pub(crate) fn has_value(&self, row: &Record, index: usize) -> bool {
+        match row.cell(index) {
+            Cell::Text(text) => !self.is_missing(text.trim()),
+            Cell::Number(number) => !number.is_nan(),
+            Cell::Vector(_) => true,
+        }
+    }
+
+    /// The columns that could be features, and of which the first rows show nothing.
+    pub(crate) fn undecided(&self) -> Result<Vec<usize>> {
+        let Header { names, declared, .. } = self.header;
+        let given = given::roles(self, &Names::new(names))?;
+        let could_be_feature = |&index: &usize| match given[index] {
+            None => !names::is_bookkeeping(&names[index]) && declared[index] == Declared::Nothing,
+            Some(role) => matches!(role, Role::Feature(_)) && self.earlier.is_none(),
+        };
+        let is_empty = |&index: &usize| !self.rows.iter().any(|row| self.has_value(row, index));
+        Ok((0..names.len()).filter(could_be_feature).filter(is_empty).collect())
     }
 
     /// The cells of text that are not missing.
@@ -87,10 +111,10 @@ impl Evidence<'_> {
             return plain(Role::Feature(1));
         }
         let later = self.tally(index, 1);
-        let is_null = text.is_empty() && self.header.separator.is_none() && !self.is_complete;
+        let may_get_numbers = text.is_empty() && self.is_open && !names::is_remark(&self.header.names[index]);
         plain(match (later.numbers, later.words) {
             _ if later.vector.is_some() => Role::Feature(1),
-            (0, 0) if is_null && self.options.late_numbers => return (Role::Feature(1), Reading::Late),
+            (0, 0) if may_get_numbers => return (Role::Feature(1), Reading::Late),
             (0, 0) if !text.is_empty() && self.is_missing(text) => Role::Feature(1),
             (numbers, words) if numbers > words => Role::Feature(1),
             (0, _) if !self.options.open_keys => Role::PresumedText,
@@ -175,6 +199,8 @@ pub(super) struct Choice<'a> {
     pub columns: Vec<Column>,
     /// Which roles nobody gave.
     is_guessed: Vec<bool>,
+    /// A column that gives the rows their time, if one plainly does.
+    clock: Option<usize>,
     pub notices: Vec<Message>,
 }
 
@@ -187,6 +213,8 @@ impl<'a> Choice<'a> {
         }
         let mut columns = Vec::new();
         for (index, name) in evidence.header.names.iter().enumerate() {
+            let late: Vec<_> = evidence.late_rows.get(&index).into_iter().flatten().collect();
+            let evidence = if late.is_empty() { *evidence } else { Evidence { rows: &late, ..*evidence } };
             let (role, reading) = match given[index] {
                 Some(role @ Role::Feature(_)) => (role, evidence.reading(index, saved[index])?),
                 Some(Role::PresumedText) if evidence.options.open_keys => (Role::Passed, Reading::Plain),
@@ -205,7 +233,8 @@ impl<'a> Choice<'a> {
             columns.push(Column { name: name.clone(), role, reading });
         }
         let is_guessed = given.iter().map(Option::is_none).collect();
-        let mut choice = Self { evidence, columns, is_guessed, notices: Vec::new() };
+        let mut choice = Self { evidence, columns, is_guessed, clock: None, notices: Vec::new() };
+        choice.clock = choice.plain_clock();
         choice.set_counters_aside();
         choice.consider_text();
         Ok(choice)
@@ -225,7 +254,19 @@ impl<'a> Choice<'a> {
 
     fn counter(&self, index: usize) -> Option<Counter> {
         let key = self.columns.iter().position(|column| column.role == Role::Key);
-        counters::judge(&self.columns[index].name, self.evidence.rows, index, key)
+        let is_timed = self.evidence.header.rate.is_some() || self.clock.is_some_and(|clock| clock != index);
+        counters::judge(&self.columns[index].name, self.evidence.rows, index, key, is_timed)
+    }
+
+    fn plain_clock(&self) -> Option<usize> {
+        let name = |index: usize| &self.columns[index].name;
+        let is_time = |&index: &usize| {
+            names::is_time(name(index))
+                || self.evidence.texts(index).next().is_some_and(time::is_date)
+                || (index == 0 || counters::is_named_clock(name(index)))
+                    && self.counter(index) == Some(Counter::Time)
+        };
+        (0..self.columns.len()).find(is_time)
     }
 
     fn listed(&self, indices: &[usize]) -> String {

@@ -154,7 +154,7 @@ impl Layout {
         };
         for (title, names) in [
             (
-                "null at first, and learned from when numbers come",
+                "empty at first, and learned from when numbers come",
                 named(|column| column.reading == Reading::Late),
             ),
             ("label", listed(self.named(Role::Label))),

@@ -2,10 +2,11 @@
 
 pub(crate) mod binding;
 pub(crate) mod clock;
-mod counters;
+pub(crate) mod counters;
 pub(crate) mod evidence;
 mod given;
 pub(crate) mod layout;
 pub(crate) mod names;
 pub(crate) mod reading;
 pub(crate) mod roles;
+pub(crate) mod units;

@@ -109,6 +109,23 @@ pub(crate) fn is_time(name: &str) -> bool {
         && words.all(|word| UNITS.contains(&word))
 }
 
+/// Whether a column of this name is for words, and so is empty in most rows.
+pub(crate) fn is_remark(name: &str) -> bool {
+    const WORDS: [&str; 10] = [
+        "note",
+        "comment",
+        "remark",
+        "event",
+        "annotation",
+        "message",
+        "description",
+        "text",
+        "mark",
+        "marker",
+    ];
+    words(name).last().is_some_and(|word| WORDS.contains(&word.trim_end_matches('s')))
+}
+
 /// Whether a column of this name says which row it is, or its true class, rather than measuring it.
 pub fn is_bookkeeping(name: &str) -> bool {
     let stem = ["ID", "Id"].iter().find_map(|id| name.trim().strip_suffix(id));

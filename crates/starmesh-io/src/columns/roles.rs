@@ -2,7 +2,7 @@
 
 use super::evidence::Evidence;
 use super::layout::{Layout, Role};
-use crate::records::{Declared, Header, Record};
+use crate::records::{Declared, Header, LateRows, Record};
 use crate::{Options, Result};
 
 /// What a column holds.
@@ -62,6 +62,8 @@ pub fn assign_roles(columns: &[(impl AsRef<str>, Content)], options: &Options) -
         earlier: None,
         referred: &[],
         is_complete: true,
+        late_rows: &LateRows::new(),
+        is_open: false,
         is_label_elsewhere: false,
     };
     let (layout, _) = Layout::settle(&evidence)?;

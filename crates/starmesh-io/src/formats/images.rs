@@ -32,7 +32,8 @@ pub(crate) fn open_index(
         return Ok(table);
     }
     let mut first = Record::default();
-    _ = reopen()?.read(&mut first, true);
+    let mut again = reopen()?;
+    while matches!(again.read(&mut first, true), Ok(Step::Row)) && first.is_blank() {}
     let names_image = |cell: &str| is_image(Path::new(cell)) && (insists || folder.join(cell).is_file());
     let Some(column) = first.texts().position(names_image) else {
         return if insists {
@@ -73,7 +74,9 @@ impl Images {
 impl Album for Images {
     fn next(&mut self, record: &mut Record) -> Result<(Step, Option<Picture>)> {
         let step = self.table.read(record, true)?;
-        let Step::Row = step else { return Ok((step, None)) };
+        if !matches!(step, Step::Row) || record.is_blank() {
+            return Ok((step, None));
+        }
         let name = if let Cell::Text(name) = record.cell(self.column) { name } else { "" };
         let name = if name != name.trim() && self.folder.join(name).is_file() { name } else { name.trim() };
         Ok((step, Some(Picture::File { path: self.folder.join(name), name: name.to_owned() })))

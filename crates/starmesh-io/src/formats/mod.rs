@@ -7,6 +7,7 @@ mod edf;
 mod flac;
 mod images;
 mod json;
+mod length;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -19,7 +20,8 @@ mod wfdb;
 use std::path::Path;
 
 use delimited::{Clues, Delimited};
-pub(crate) use edf::annotations_of as edf_annotations;
+pub(crate) use edf::marks::{annotations_of as edf_annotations, lag_of as edf_lag};
+pub(crate) use edf::starts_header as starts_edf;
 use json::JsonLines;
 use printed::Printed;
 
@@ -39,6 +41,8 @@ pub(crate) struct Context {
     pub known: Vec<String>,
     /// Those of them that are features.
     pub known_features: Vec<String>,
+    /// Those of them that began empty, which a later file may lack.
+    pub known_late: Vec<String>,
     /// The file holds labels, and so is never a device's log.
     pub is_of_labels: bool,
     /// Further names by which a header can be told.
@@ -58,6 +62,8 @@ impl Context {
     pub(crate) fn settle(&mut self, layout: &Layout) {
         self.known = layout.names();
         self.known_features = layout.features().map(|(name, _)| name.to_owned()).collect();
+        let late = layout.placed().filter(|(_, column)| column.is_passed());
+        self.known_late = late.map(|(_, column)| column.name.clone()).collect();
     }
 
     /// For a second look at a file, which is no progress.
@@ -89,7 +95,7 @@ impl Context {
             known: self.known.iter().cloned().collect(),
             expects_no_header: number::is_number(self.label()) || !self.known.is_empty(),
             may_look_ahead,
-            may_skip_unlike: !self.is_of_labels,
+            is_of_labels: self.is_of_labels,
         }
     }
 }
@@ -154,7 +160,7 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
         || again.as_ref().and_then(Input::again).map(|input| input.open(&Progress::default())).transpose();
     match format {
         Some(Format::Npy) => return Ok(Box::new(npy::Npy::open(bytes, file.as_deref())?)),
-        Some(Format::Wav) => return wav::open(bytes),
+        Some(Format::Wav) => return wav::open(bytes, again.is_some()),
         Some(Format::Edf) => return Ok(Box::new(edf::Edf::open(bytes, reopen()?, context)?)),
         #[cfg(feature = "flac")]
         Some(Format::Flac) => return flac::open(bytes),

@@ -6,8 +6,9 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use super::length;
 use crate::input::Bytes;
-use crate::message::{Position, quoted};
+use crate::message::{Message, Position, quoted};
 use crate::records::{Declared, Header, Reader, Record, Step};
 use crate::{Error, Result, limits};
 
@@ -64,12 +65,14 @@ pub(crate) struct Npy {
     header: Header,
     storage: Storage,
     element: Element,
+    /// As the header states them. A program that appends rows may have left more.
     rows: u64,
     width: usize,
     next: u64,
     /// The bytes of `block_rows`, in the file's own order.
     block: Vec<u8>,
     block_rows: std::ops::Range<u64>,
+    notice: Option<Message>,
 }
 
 impl Npy {
@@ -106,6 +109,11 @@ impl Npy {
         }
         let storage = match file {
             _ if !field(&text, "fortran_order")?.starts_with("True") => Storage::ByRow(bytes),
+            Some(_) if length != Some(on_disk) => {
+                return Err(Error::data(format!(
+                    "the header is stale, or a second array follows: there is more than its {rows} rows of {width} values"
+                )));
+            }
             Some(file) if shape.len() <= 2 => Storage::ByColumn { file, offset },
             _ => {
                 return Err(Error::data(
@@ -119,7 +127,24 @@ impl Npy {
         } else {
             [("values", Declared::Numeric)].into_iter().collect()
         };
-        Ok(Self { header, storage, element, rows, width, next: 0, block: Vec::new(), block_rows: 0..0 })
+        let (block, block_rows) = (Vec::new(), 0..0);
+        Ok(Self { header, storage, element, rows, width, next: 0, block, block_rows, notice: None })
+    }
+
+    /// Loads a row that the header does not count, and says whether there was one.
+    fn load_uncounted(&mut self) -> Result<bool> {
+        let Storage::ByRow(bytes) = &mut self.storage else { return Ok(false) };
+        if self.next == self.rows && bytes.fill_buf()?.starts_with(b"\x93NUMPY") {
+            return Err(Error::data("a second array follows the first; join them with np.concatenate"));
+        }
+        let row_bytes = self.width * self.element.size;
+        self.block.clear();
+        let found = bytes.take(row_bytes as u64).read_to_end(&mut self.block)?;
+        if found < row_bytes {
+            self.notice = length::mismatch(Some(self.rows), self.next, found > 0, "row");
+        }
+        self.block_rows = self.next..self.next + 1;
+        Ok(found == row_bytes)
     }
 
     fn load_block(&mut self) -> Result<()> {
@@ -151,14 +176,13 @@ impl Reader for Npy {
     }
 
     fn read(&mut self, record: &mut Record, wait: bool) -> Result<Step> {
-        if self.next == self.rows {
-            return Ok(Step::End);
-        }
         if !wait {
             return Ok(Step::Pending);
         }
         record.start(Position::Row(self.next));
-        if !self.block_rows.contains(&self.next) {
+        if self.next >= self.rows && !self.load_uncounted().map_err(|error| error.at(record.position))? {
+            return Ok(Step::End);
+        } else if !self.block_rows.contains(&self.next) {
             self.load_block().map_err(|error| error.at(record.position))?;
         }
         let (first, count) = (self.next - self.block_rows.start, self.block_rows.end - self.block_rows.start);
@@ -172,6 +196,10 @@ impl Reader for Npy {
         }
         self.next += 1;
         Ok(Step::Row)
+    }
+
+    fn take_notices(&mut self) -> Vec<Message> {
+        Vec::from_iter(self.notice.take())
     }
 }
 

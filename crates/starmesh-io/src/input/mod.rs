@@ -76,6 +76,13 @@ impl Input {
         Some(Self { name: self.name.clone(), origin, constants: Vec::new() })
     }
 
+    /// As [`Self::again`], but of a folder or a record's name too, and with the columns that its path stands for.
+    pub(crate) fn twin(&self) -> Option<Self> {
+        let is_pipe = |path: &&Path| path.exists() && !path.is_dir();
+        let twin = self.again().or_else(|| self.as_path().filter(|path| !is_pipe(path)).map(Self::path))?;
+        Some(Self { constants: self.constants.clone(), ..twin })
+    }
+
     /// Whether it is all there already, and so can be looked ahead in.
     pub(crate) fn is_whole(&self) -> bool {
         matches!(self.origin, Origin::Memory(_)) || self.as_file().is_some()

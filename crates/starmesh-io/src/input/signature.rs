@@ -43,9 +43,7 @@ pub(crate) fn format(start: &[u8], named: Option<Format>, has_encoding: bool) ->
         None if has(0, b"\x93NUM") => Format::Npy,
         None if has(8, b"WAVE") && (has(0, b"RIF") || has(0, b"RF64")) => Format::Wav,
         None if has(0, b"fLaC\0") || has(0, b"fLaC\x80") => Format::Flac,
-        None if has(0, b"\xffBIOSEMI") || has(0, b"0       ") && has(170, b".") && has(173, b".") => {
-            Format::Edf
-        }
+        None if crate::formats::starts_edf(start) => Format::Edf,
         None if has_encoding || has(0, b"\xff\xfe") || has(0, b"\xfe\xff") => return Ok(None),
         None if start.iter().filter(is_control).count() > 1 + start.len() / 50 => {
             let fault = format!("this is a binary file, of no format that can be read; {SAVE_AS_TABLE}");

@@ -47,7 +47,10 @@ pub(crate) fn widen(
         return Ok(table);
     }
     let mut sample = Sampled::new(table);
-    while sample.hold_next() && again.is_some() {}
+    sample.hold_past_blanks();
+    if again.is_some() {
+        sample.hold_all();
+    }
     let Some(long) = Long::find(&sample, context, given, value) else {
         let fault = "--series needs a column of times, and one of values";
         return if given.is_some() { Err(Error::usage(fault)) } else { Ok(Box::new(sample)) };
@@ -132,6 +135,7 @@ impl Long {
         let (mut record, mut first) = (Record::default(), None);
         loop {
             match table.read(&mut record, true)? {
+                Step::Row if record.is_blank() => {}
                 Step::Row => {
                     let series = record.cell(self.series).to_text();
                     if *first.get_or_insert_with(|| series.clone()) != series {
@@ -178,6 +182,7 @@ impl Wide {
             (Vec::new(), HashMap::new(), Record::default(), 0, 0);
         loop {
             let time = match table.read(&mut record, true)? {
+                Step::Row if record.is_blank() => continue,
                 Step::Row => Time::parse(&record.cell(long.time).to_text(), order),
                 Step::Bad(fault) => Err(fault),
                 Step::End | Step::Pending => break,

@@ -1,6 +1,7 @@
 //! What every format yields, a header and then records of cells, and the tools that formats share.
 
 mod constant;
+mod late;
 mod lines;
 mod long;
 mod reversed;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 pub(crate) use constant::{WithConstants, key_from_name};
+pub(crate) use late::{LateRows, late_rows};
 pub(crate) use lines::{Bookmark, Line, Lines};
 pub(crate) use long::widen;
 pub(crate) use reversed::Reversed;
@@ -111,6 +113,16 @@ impl Record {
         (0..self.len()).map(|index| if let Cell::Text(text) = self.cell(index) { text.trim() } else { "" })
     }
 
+    /// Whether no cell holds anything.
+    #[inline]
+    pub(crate) fn is_blank(&self) -> bool {
+        self.slots.iter().all(|slot| match *slot {
+            Slot::Text(start, end) => self.text.as_bytes()[start..end].iter().all(u8::is_ascii_whitespace),
+            Slot::Number(number) => number.is_nan(),
+            Slot::Vector(..) => false,
+        })
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         size_of::<Self>() + self.text.len() + size_of_val(&*self.numbers) + size_of_val(&*self.slots)
     }
@@ -158,7 +170,7 @@ pub(crate) struct Header {
     pub separator: Option<Separator>,
     /// Rows a second, where the file states it.
     pub rate: Option<f64>,
-    /// What a line under the header says of each column.
+    /// What the file says of each column's unit, as in a line under the header.
     pub units: Vec<String>,
     /// The time of the first row, where the file states it.
     pub start: Option<Time>,

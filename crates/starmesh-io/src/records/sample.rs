@@ -16,6 +16,8 @@ pub(crate) struct Sampled {
     /// Each with its fault, if it is malformed.
     held: VecDeque<(Record, Option<Error>)>,
     bytes: usize,
+    /// How many of them have only empty cells. These show nothing, and so do not count toward `ROWS`.
+    blanks: usize,
     /// How the file ends after the rows held, if that has been seen.
     ending: Option<Result<Step>>,
     notices: Vec<Message>,
@@ -23,12 +25,12 @@ pub(crate) struct Sampled {
 
 impl Sampled {
     pub(crate) fn new(reader: Box<dyn Reader>) -> Self {
-        Self { reader, held: VecDeque::new(), bytes: 0, ending: None, notices: Vec::new() }
+        Self { reader, held: VecDeque::new(), bytes: 0, blanks: 0, ending: None, notices: Vec::new() }
     }
 
     /// Waits for one more row, and says whether there was one and room for it.
     pub(crate) fn hold_next(&mut self) -> bool {
-        if self.ending.is_some() || self.held.len() >= ROWS || self.bytes >= BYTES {
+        if self.ending.is_some() || self.held.len() >= ROWS + self.blanks || self.bytes >= BYTES {
             return false;
         }
         let mut record = Record::default();
@@ -41,6 +43,7 @@ impl Sampled {
             }
         };
         self.bytes += record.bytes();
+        self.blanks += usize::from(fault.is_none() && record.is_blank());
         self.held.push_back((record, fault));
         true
     }
@@ -55,9 +58,20 @@ impl Sampled {
         self.ending.is_some()
     }
 
+    /// Waits for a row that shows something, or is malformed.
+    pub(crate) fn hold_past_blanks(&mut self) {
+        while self.held.len() == self.blanks && self.hold_next() {}
+    }
+
     /// The well-formed rows that are held.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = &Record> + Clone {
+    pub(crate) fn all_rows(&self) -> impl Iterator<Item = &Record> + Clone {
         self.held.iter().filter(|(_, fault)| fault.is_none()).map(|(record, _)| record)
+    }
+
+    /// Those of them that are not blank, unless all are.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &Record> + Clone {
+        let are_all_blank = self.all_rows().all(Record::is_blank);
+        self.all_rows().filter(move |record| are_all_blank || !record.is_blank())
     }
 
     pub(crate) fn tell(&mut self, notice: Message) {

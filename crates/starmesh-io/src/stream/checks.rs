@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::columns::counters;
 use crate::columns::layout::Layout;
 use crate::message::{Message, Words, message, quoted};
 use crate::values::number;
@@ -110,9 +111,11 @@ impl Checks {
             );
         }
         if self.rows >= if ended { ENOUGH_LABELS } else { ENOUGH_ROWS }
-            && let Some(&(index, _)) = self.climbers.first()
+            && let Some((index, _)) = self
+                .climbers
+                .drain(..)
+                .find(|&(index, _)| !counters::is_named_quantity(layout.feature_column(index)))
         {
-            self.climbers.clear();
             let name = quoted(layout.feature_column(index));
             notices.push(message!(
                 "the feature {} has only counted up; --ignore it if it is a clock or a counter",

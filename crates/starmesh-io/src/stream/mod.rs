@@ -2,10 +2,13 @@
 
 mod checks;
 pub(crate) mod codes;
+mod filling;
 pub(crate) mod gaps;
+mod scout;
 pub(crate) mod timeline;
 
 use self::codes::Codes;
+use self::scout::Scout;
 use crate::columns::layout::Role;
 use crate::formats::programs::Leash;
 use crate::formats::{self, Context};
@@ -35,8 +38,13 @@ pub struct Stream {
     sound_rate: Option<f64>,
     rows_stand_alone: bool,
     codes: Codes,
-    /// The features whose columns began empty.
-    late: Vec<usize>,
+    scout: Scout,
+    /// Whether no row with a value has been handed over, in this run or an earlier one.
+    is_untaught: bool,
+    /// How many of the latest rows have no value at all.
+    blank_rows: u64,
+    /// Whether the checkpoint has a fingerprint of the current file.
+    knows_file: bool,
     timeline: Timeline,
     checks: Checks,
     expects_labels: bool,
@@ -53,6 +61,7 @@ pub struct Stream {
 struct Counts {
     filled: u64,
     masked: u64,
+    blank: u64,
     incomplete: u64,
     lost_labels: u64,
     bad: u64,
@@ -81,6 +90,8 @@ impl Stream {
         context.header_names.extend(table.as_ref().and_then(LabelTable::referred));
         context.is_label_elsewhere = table.as_ref().is_some_and(|table| table.has_label_column);
         let missing_values = context.options.missing_values.clone();
+        let (twins, scouting) = (inputs.iter().map_while(Input::twin).collect(), context.options.clone());
+        let is_untaught = state.layout.width() == 0;
         let mut parser = Parser::open(inputs, context, &state)?;
         if !parser.header.names.is_empty() {
             pictures::check_options(options, &parser.header)?;
@@ -88,8 +99,21 @@ impl Stream {
         let suggestion = pictures::suggestion(options, &parser.header).filter(|_| state.layout.width() == 0);
         state.layout = parser.layout.clone();
         state.seeing.weights = parser.header.weights.clone().or(state.seeing.weights);
+        state.history.units.clone_from(&parser.units);
+        let late = state
+            .layout
+            .placed()
+            .filter(|(at, column)| column.is_passed() && !state.later.shifts.contains_key(at));
+        state.history.waiting.extend(late.map(|(at, _)| at));
         let (layout, timing) = (&state.layout, &parser.timing);
-        let data = Data { layout, timing, options, is_resumed: state.rows > 0 };
+        let lag =
+            options.labels.as_ref().and_then(|path| formats::edf_lag(path, timing, &mut parser.notices));
+        let moved = lag.map(|lag| Options {
+            label_offset: Some(lag + options.label_offset.unwrap_or(0.0)),
+            ..options.clone()
+        });
+        let data =
+            Data { layout, timing, options: moved.as_ref().unwrap_or(options), is_resumed: state.rows > 0 };
         let mut labels =
             table.filter(|_| layout.width() > 0).map(|table| Labels::new(&table, &data)).transpose()?;
         let background = Background::new(&data, labels.as_ref())?;
@@ -120,7 +144,10 @@ impl Stream {
             sound_rate: parser.header.sound,
             rows_stand_alone: parser.header.is_slow() || parser.header.medium == pictures::Medium::Saved,
             codes: Codes::new(&missing_values, &parser.header, state.layout.width(), &state.later.deep),
-            late: state.layout.placed().filter(|(_, column)| column.is_passed()).map(|(at, _)| at).collect(),
+            scout: Scout::new(twins, &scouting, state.columns_only()),
+            is_untaught,
+            blank_rows: 0,
+            knows_file: false,
             missing: options.missing,
             bad_rows: options.bad_rows,
             labels,
@@ -235,11 +262,12 @@ impl Stream {
         self.notices.append(&mut batch.notices);
         self.ending = match self.admit(batch).and(outcome) {
             Ok(true) => None,
-            Ok(false) => Some(
-                self.labels
-                    .as_ref()
-                    .map_or(Ok(()), |labels| labels.finish(self.state.rows, &self.state.unlabelled)),
-            ),
+            Ok(false) => Some(self.labels.as_ref().map_or(Ok(()), |labels| {
+                let finish = |rows| labels.finish(rows, &self.state.unlabelled);
+                // A list of labels need not cover the empty rows that a spreadsheet saves under a table.
+                finish(self.state.rows)
+                    .or_else(|fault| finish(self.state.rows - self.blank_rows).or(Err(fault)))
+            })),
             Err(error) => Some(Err(error)),
         };
         self.notices.extend(self.labels.iter_mut().flat_map(|labels| labels.notices.drain(..)));
@@ -260,10 +288,15 @@ impl Stream {
     pub fn report_counts(&mut self) {
         self.timeline.report_counts(&mut self.notices);
         self.notices.extend(self.background.take().map(|background| background.notice()));
-        let Counts { filled, masked, incomplete, lost_labels, bad } = std::mem::take(&mut self.counts);
+        let Counts { filled, masked, blank, incomplete, lost_labels, bad } = std::mem::take(&mut self.counts);
         for (count, noun, fate) in [
-            (filled, "missing value", "took the column's last one; --missing error refuses such rows"),
+            (
+                filled,
+                "missing value",
+                "took the column's last one, or else its first; --missing error refuses such rows",
+            ),
             (masked, "missing value", "masked; --missing error refuses such rows"),
+            (blank, "row", "had no value at all"),
             (incomplete, "row", "got no answer, for a missing value with no earlier one to take"),
             (lost_labels, "label", "on such rows taught nothing; fill the value in, or --ignore its column"),
             (bad, "bad row", "skipped"),
@@ -278,6 +311,7 @@ impl Stream {
     fn admit(&mut self, batch: &mut Batch) -> Result<()> {
         batch.first_row = self.state.rows;
         if batch.starts_file() {
+            self.knows_file = false;
             self.timeline
                 .start_file()
                 .map_err(|error| error.in_file(&batch.origin.name))
@@ -285,7 +319,8 @@ impl Stream {
         }
         // Most batches of a single stream have nothing to fill, and only their last row need be remembered.
         let is_whole = batch.shape.key.is_none()
-            && self.late.is_empty()
+            && self.state.history.waiting.is_empty()
+            && self.state.later.shifts.is_empty()
             && gaps::count_missing(&batch.values) == 0
             && !self.codes.may_be_among(&batch.values);
         let mut outcome = Ok(());
@@ -307,6 +342,10 @@ impl Stream {
         batch.compact();
         if is_whole && !batch.values.is_empty() {
             self.state.last.update("", &batch.values[batch.values.len() - batch.shape.width..]);
+            (self.is_untaught, self.blank_rows) = (false, 0);
+        }
+        if let Some(&(_, file)) = batch.fingerprints.iter().rfind(|(rows, _)| *rows <= batch.len()) {
+            self.state.history.files.add(file, std::mem::replace(&mut self.knows_file, true));
         }
         if let Some(last) = batch.entries.last() {
             self.state.rows += batch.len() as u64;
@@ -323,9 +362,12 @@ impl Stream {
         }
         labelled?;
         if !is_whole {
+            let Some(start) = batch.entries[index].start else {
+                self.count_blank();
+                return Ok(());
+            };
             // Lifting the values out lets them be changed while the row's text is borrowed.
             let mut values = std::mem::take(&mut batch.values);
-            let start = batch.entries[index].start.unwrap_or_default();
             let is_usable = self.fill_gaps(batch.row(index), &mut values[start..start + batch.shape.width]);
             batch.values = values;
             if !is_usable? {
@@ -369,66 +411,5 @@ impl Stream {
             }
         }
         Ok(())
-    }
-
-    /// Says whether the row can be answered.
-    #[inline(never)]
-    fn fill_gaps(&mut self, row: crate::Row, features: &mut [f64]) -> Result<bool> {
-        let key = row.key().unwrap_or("");
-        let Checkpoint { layout, last, later, .. } = &mut self.state;
-        for (feature, notice) in self.codes.screen(features, &mut later.deep, |feature| last.of(key, feature))
-        {
-            self.notices.push(row.notice(notice.in_column(layout.feature_column(feature))));
-        }
-        let masks = self.missing == Missing::Mask;
-        // Unless it is masked, a late feature is 0 until its first number and then counts from that, so it never jumps.
-        for &feature in &self.late {
-            let value = &mut features[feature];
-            if !value.is_nan() {
-                let shift = later.shifts.entry(feature).or_insert(if masks { 0.0 } else { *value });
-                *value = (*value - *shift).clamp(-limits::MAGNITUDE, limits::MAGNITUDE);
-            } else if !masks && (!later.shifts.contains_key(&feature) || last.of(key, feature).is_nan()) {
-                *value = 0.0;
-            }
-        }
-        let missing = gaps::count_missing(features);
-        let is_usable = missing == 0 || self.note_missing(row, features, missing as u64)?;
-        let last = self.state.last.update(key, features);
-        if missing > 0 && !masks {
-            features.copy_from_slice(last);
-        }
-        Ok(is_usable)
-    }
-
-    /// Counts a row's `missing` values by their fate, and says whether it can be answered.
-    #[cold]
-    fn note_missing(&mut self, row: crate::Row, features: &[f64], missing: u64) -> Result<bool> {
-        let fault =
-            |index, message: Message| Error::data(message).in_column(self.state.layout.feature_column(index));
-        match (self.missing, self.state.last.first_unknown(row.key().unwrap_or(""), features)) {
-            (Missing::Error, _) => {
-                let index = features.iter().take_while(|value| !value.is_nan()).count();
-                let message =
-                    message!("the value is missing; --missing last would take the column's last one");
-                return Err(fault(index, message));
-            }
-            (Missing::Mask, _) => self.counts.masked += missing,
-            (Missing::Last, None) => self.counts.filled += missing,
-            (Missing::Last, Some(index)) => {
-                let is_first_label = row.label().is_some() && self.counts.lost_labels == 0;
-                if self.counts.incomplete == 0 || is_first_label {
-                    let fate = if is_first_label { " and its label is lost" } else { "" };
-                    let message = message!(
-                        "the value is missing with no earlier one to take, so the row gets no answer{}",
-                        fate
-                    );
-                    self.notices.push(row.locate(fault(index, message)).into_message());
-                }
-                self.counts.incomplete += 1;
-                self.counts.lost_labels += u64::from(row.label().is_some());
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 }

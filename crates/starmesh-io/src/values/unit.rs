@@ -56,6 +56,22 @@ pub(crate) fn is_known(text: &str) -> bool {
             .any(|part| PREFIXES.iter().any(|(prefix, _)| part.strip_prefix(prefix).is_some_and(is_symbol)))
 }
 
+/// The unit that a header states, in one spelling, if it is a known one.
+pub(crate) fn symbol(stated: &str) -> Option<&str> {
+    let bare = stated.trim().trim_matches(['(', ')', '[', ']']);
+    let symbol = match bare.to_lowercase().replace([' ', '_', '.'], "").trim_end_matches('s') {
+        "uv" | "µv" | "μv" | "microv" | "microvolt" | "uvolt" => "uV",
+        // Headers in capitals mean no megavolts.
+        "mv" | "milliv" | "millivolt" | "mvolt" => "mV",
+        "v" | "volt" => "V",
+        "°c" | "℃" | "degc" | "degreec" | "degreesc" | "celsiu" | "c" => "°C",
+        "°f" | "degf" | "degreef" | "degreesf" | "f" => "°F",
+        "m/s^2" | "m/s2" | "m/s²" | "m/s/" => "m/s²",
+        _ => bare,
+    };
+    is_known(symbol).then_some(symbol)
+}
+
 /// `21.5 °C` as its number and its unit.
 pub(crate) fn split(text: &str) -> Option<(&str, &str)> {
     let letters = text.find(|letter: char| !letter.is_ascii_digit() && !"+-−.,".contains(letter))?;
@@ -73,8 +89,11 @@ pub(crate) fn ratio(from: &str, to: &str) -> Option<f64> {
     if from == to {
         return Some(1.0);
     }
+    // In whole billionths, the sizes divide exactly.
     let stems = |unit| {
-        let stem = move |&(prefix, size): &(&str, f64)| Some((str::strip_prefix(unit, prefix)?, size));
+        let stem = move |&(prefix, size): &(&str, f64)| {
+            Some((str::strip_prefix(unit, prefix)?, (size * 1e9).round()))
+        };
         // A prefix on a square or a cube is raised with it.
         PREFIXES
             .iter()

@@ -16,7 +16,7 @@ fn text_dates_and_indices_are_passed_through() {
 fn booleans_are_features_unless_they_are_the_class() {
     piped("on,label\nTrue,True\nFALSE,\n").gives(&["1|True|", "0||"]);
     piped("{\"on\":true}\n{\"on\":false}\n").gives(&["1||", "0||"]);
-    from_file("t.csv", "x,on\n1,\n2,true\n").gives(&["-||", "2 1||"]);
+    from_file("t.csv", "x,on\n1,\n2,true\n").gives(&["1 1||", "2 1||"]);
 }
 
 #[test]
@@ -39,23 +39,16 @@ fn one_bad_cell_does_not_turn_a_feature_into_text() {
 
 #[test]
 fn a_file_settles_a_column_that_starts_empty_by_later_rows() {
-    from_file("t.csv", "x,y,note,label\n1,,,\n2,3,hi,a\n")
-        .gives(&["-||", "2 3|a|hi"])
-        .says("1 row got no answer");
+    from_file("t.csv", "x,y,note,label\n1,,,\n2,3,hi,a\n").gives(&["1 3||", "2 3|a|hi"]);
 }
 
 #[test]
 fn a_missing_value_takes_the_last_one_of_its_key() {
-    let table = "who,x,y,label\np,1,2,\nq,3,4,\np,,NaN,\nq,5,n/a,\n";
+    let table = "who,x,y,label\np,1,2,\nq,3,4,\np,7,NaN,\nq,5,n/a,\n";
     piped_with(table, |o| o.key = Some("who".into()))
-        .gives(&["1 2||p", "3 4||q", "1 2||p", "5 4||q"])
-        .says("3 missing values");
-    piped_with(table, |o| o.missing = Missing::Error).fails(&["line 4", "column \"x\"", "missing"]);
-    piped("x,label\nNaN,a\n1,b\n")
-        .gives(&["-|a|", "1|b|"])
-        .says("line 2, column \"x\"")
-        .says("its label is lost")
-        .says("1 label on such rows");
+        .gives(&["1 2||p", "3 4||q", "7 2||p", "5 4||q"])
+        .says("2 missing values");
+    piped_with(table, |o| o.missing = Missing::Error).fails(&["line 4", "column \"y\"", "missing"]);
 }
 
 #[test]

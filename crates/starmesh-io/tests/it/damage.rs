@@ -9,7 +9,7 @@ use proptest::test_runner::RngSeed;
 use starmesh_io::{BadRows, Batch, Checkpoint, Decoder, Input};
 use tempfile::TempDir;
 
-use crate::{options, pipe, write};
+use crate::{is_filled, options, pipe, write};
 
 const TOKENS: &[&str] = &[
     "",
@@ -101,7 +101,7 @@ proptest! {
         // A header may describe a gap of any length.
         while decoder.stream().checkpoint().rows() < 10_000 && decoder.read(&mut batch).unwrap_or(false) {
             prop_assert_eq!(batch.values().len(), batch.usable_rows().count() * batch.width());
-            prop_assert!(batch.values().iter().all(|value| value.is_finite()));
+            prop_assert!(is_filled(&batch));
         }
         prop_assert!(Checkpoint::from_bytes(&decoder.stream().checkpoint().to_bytes()).is_ok());
     }

@@ -87,6 +87,41 @@ fn clocks_and_counters_are_no_features() {
 }
 
 #[test]
+fn a_sensor_that_only_rises_or_falls_is_a_feature() {
+    let warming = |row: f64| 70.0 - 45.0 * (-row / 3000.0).exp();
+    let metered = |row: f64| 0.4 * row + 0.15 * (row * row).sin();
+    let counted = |row: f64| (row + 3.0 * (row / 3.0).sin()).floor();
+    let sensors: [(&str, &dyn Fn(f64) -> f64); 10] = [
+        ("temp", &warming),
+        ("probe", &warming),
+        ("T", &warming),
+        ("T_oil", &|row| 25.0 + row / 100.0),
+        ("line_3", &|row| 25.0 + row / 100.0),
+        ("T", &|row| 95.0 - warming(row)),
+        ("battery", &|row| 2000.0 - row),
+        ("p (kPa)", &|row| row),
+        ("meter", &metered),
+        ("step", &counted),
+    ];
+    let read = |clock: &str, name: &str, sensor: &dyn Fn(f64) -> f64| {
+        let rows = (0..1200)
+            .map(|row| format!("{:.1},{:.4},{}\n", f64::from(row) / 10.0, sensor(row.into()), row % 7));
+        whole(format!("{clock},{name},x\n{}", rows.collect::<String>()), |_| {})
+    };
+    for (name, sensor) in sensors {
+        for clock in ["time", "t", "X_Value"] {
+            read(clock, name, sensor).says(&format!("2 features: {name}, x; passed through: {clock}"));
+        }
+    }
+    assert!(!read("time", "temp", &warming).notices.contains("counted up"));
+    for (name, counter) in [("k", 1.0), ("k", 16.0), ("device_ms", 9.7), ("elapsed", 0.1)] {
+        read("time", name, &|row| counter * row).says("1 feature: x;");
+    }
+    let alone: String = (0..1200).map(|row| format!("{:.3},{}\n", warming(row.into()), row % 7)).collect();
+    whole(alone, |_| {}).says("2 features");
+}
+
+#[test]
 fn headers_may_have_blocks_units_and_a_rate() {
     check(
         &[
@@ -255,7 +290,7 @@ fn a_saved_stream_keeps_a_counter_that_it_learned_from() {
 #[test]
 fn json_rows_may_leave_out_and_gain_keys() {
     let sparse = "{\"x\":1}\n{\"x\":2,\"y\":5,\"note\":\"a\"}\n{\"x\":3,\"note\":\"b\"}\n{\"x\":4,\"y\":6,\"rare\":1}\n";
-    whole(sparse, |_| {}).gives(&["-||", "2 5||a", "3 5||b", "4 6||"]).says("left out the key \"rare\"");
+    whole(sparse, |_| {}).gives(&["1 5||", "2 5||a", "3 5||b", "4 6||"]).says("left out the key \"rare\"");
     whole("{\"x\":1}\n{\"x\":2}\n{\"x\":2}\n{\"ex\":3}\n", |_| {}).fails(&["line 4", "\"ex\""]);
     for table in [r#"{"x":{"0":1,"1":2},"y":{"0":3,"1":4}}"#, r#"{"columns":["x"],"data":[[1],[2]]}"#] {
         whole(table, |_| {}).fails(&["orient=\"records\""]);

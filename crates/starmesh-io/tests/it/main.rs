@@ -3,9 +3,12 @@
 mod columns;
 mod damage;
 mod decoding;
+mod edf;
 mod exports;
 mod formats;
+mod gaps;
 mod labels;
+mod lengths;
 mod marks;
 mod properties;
 mod streams;
@@ -15,7 +18,7 @@ mod writing;
 use std::io::Cursor;
 use std::path::PathBuf;
 
-use starmesh_io::{Batch, Checkpoint, Error, Input, Options, Source};
+use starmesh_io::{Batch, Checkpoint, Error, Input, Missing, Options, Source};
 use tempfile::TempDir;
 
 /// All that a source gave.
@@ -40,11 +43,11 @@ impl Reading {
                 Ok(true) => {}
                 outcome => break outcome.err(),
             }
-            assert_eq!(
-                batch.values(),
-                batch.rows().filter_map(|row| row.features()).collect::<Vec<_>>().concat()
+            let by_row = batch.rows().filter_map(|row| row.features()).flatten();
+            assert!(
+                by_row.map(|value| value.to_bits()).eq(batch.values().iter().map(|value| value.to_bits()))
             );
-            assert!(batch.values().iter().all(|value| value.is_finite()));
+            assert!(options.missing == Missing::Mask || is_filled(&batch));
             rows.extend(batch.rows().map(|row| {
                 let features =
                     row.features().map(|values| values.iter().map(f64::to_string).collect::<Vec<_>>());
@@ -85,6 +88,12 @@ impl Reading {
         assert!(words.iter().all(|word| message.contains(word)), "{self:?}");
         self
     }
+}
+
+/// Whether each row has all its values, or none.
+fn is_filled(batch: &Batch) -> bool {
+    let mut rows = batch.rows().filter_map(|row| row.features());
+    rows.all(|row| row.iter().all(|value| value.is_finite()) || row.iter().all(|value| value.is_nan()))
 }
 
 fn options(change: impl FnOnce(&mut Options)) -> Options {

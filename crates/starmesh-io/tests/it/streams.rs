@@ -98,6 +98,7 @@ fn the_first_stored_checkpoint_still_opens() {
     let stored =
         b"\0\x03\x02\x01x\0\x01\x05label\x01\0\x01\x05comma\0\0\0\x01\0\x01\0\0\0\0\0\0\xf8\x3f\0\0\0\0\0";
     let checkpoint = Checkpoint::from_bytes(stored).unwrap();
-    Reading::of(vec![pipe("x,label\n,a\n")], &Options::default(), Some(checkpoint)).gives(&["1.5|a|"]);
+    assert_eq!(checkpoint.to_bytes(), stored);
+    Reading::of(vec![pipe("2,a\n")], &Options::default(), Some(checkpoint)).gives(&["2|a|"]);
     assert!(Checkpoint::from_bytes(&stored[..stored.len() - 1]).is_err());
 }

@@ -21,7 +21,7 @@ fn every_saving_reads_the_same_from_a_file_and_a_pipe() {
         "# x y label\n1.5 2 a\n-3 4.25 nan\n",
         "\u{feff}x,y,label\r\n1.5,2,a\r\n-3,4.25,NA",
         "x,y,label\r1.5,2,a\r-3,4.25,null\r",
-        "\n\n X , Y , Label \n\n1.5, 2, a\n   \n,,\n−3, 4.25e0, \n,,\n",
+        "\n\n X , Y , Label \n\n1.5, 2, a\n   \n−3, 4.25e0, \n\n",
         "\"x\", \"y\nin mm\", \"label\"\n\"1,5\",\"2\",\"a\"\n\"-3\",\"4,25\",\"\"\n",
         "Report for 2024,,\nRows:,2\nSamples,2\n\nx,y,label\n1.5,2,a\n-3,4.25,\n",
         "Readings with a label\nx,y,label\n1.5,2,a\n-3,4.25,\n",

@@ -103,6 +103,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl Label {
     pub(crate) fn run(mut self) -> Result {
         (self.input.threads, self.input.quiet) = (self.threads, self.output.quiet);
+        self.input.are_kept = self.state.is_some();
         let used = || self.input.paths().chain(self.state.as_deref()).chain(self.from.as_deref());
         self.output.check_apart_from(used())?;
         check_apart("--events", self.events.as_deref(), used().chain(self.output.output.as_deref()))?;

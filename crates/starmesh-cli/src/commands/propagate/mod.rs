@@ -103,6 +103,7 @@ fn for_whole_tables(flag: Arg) -> Arg {
 impl Propagate {
     pub(crate) fn run(mut self) -> Result {
         (self.input.threads, self.input.quiet) = (self.threads, self.output.quiet);
+        self.input.are_kept = self.state.is_some();
         let used = || self.input.paths().chain(self.state.as_deref());
         self.output.check_apart_from(used())?;
         check_apart("--events", self.events.as_deref(), used().chain(self.output.output.as_deref()))?;

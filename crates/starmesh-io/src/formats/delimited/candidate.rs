@@ -11,7 +11,9 @@ use crate::values::{number, time, unit};
 pub(super) struct Candidate {
     pub text: String,
     pub line: u64,
+    /// The place before it, and that before any rows without values that lead up to it.
     pub before: Bookmark,
+    pub before_blanks: Bookmark,
     pub after: Bookmark,
 }
 
@@ -95,6 +97,18 @@ pub(super) fn describes(cells: &[String], row: &[String]) -> bool {
     let words: HashSet<_> = over_numbers().filter(|cell| Kind::of(cell) == Kind::Word).collect();
     cells.iter().all(|cell| Kind::of(cell) != Kind::Time)
         && (words.len() > 1 || words.iter().any(|word| is_unit(word)))
+}
+
+/// Whether a line has nothing but separators and marks for a missing value, as `,,` and `NA,NA` have.
+pub(super) fn is_blank(text: &str) -> bool {
+    text.split(|letter: char| letter.is_whitespace() || ",;|\"".contains(letter)).all(number::is_missing)
+}
+
+/// Whether `cells` are like `row`, but with a missing value for each of its numbers.
+pub(super) fn lacks_numbers_of(cells: &[String], row: &[String]) -> bool {
+    let lacks =
+        |(cell, below): (&String, &String)| Kind::of(below) != Kind::Number || number::is_missing(cell);
+    cells.len() == row.len() && cells.iter().zip(row).all(lacks)
 }
 
 /// Whether a line is only drawn, as `-----` under a header is.

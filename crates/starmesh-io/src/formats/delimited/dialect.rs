@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::candidate::{Candidate, Kind, has_numbers, is_rule};
+use super::candidate::{Candidate, Kind, has_numbers, is_blank, is_rule, lacks_numbers_of};
 use super::pace::Pace;
 use crate::columns::names;
 use crate::message::{Position, message};
@@ -30,8 +30,8 @@ pub(crate) struct Clues {
     /// A line such as `walk,3` is a row, not a note above the table.
     pub expects_no_header: bool,
     pub may_look_ahead: bool,
-    /// Whether a first line that is unlike the later ones may be taken for a note.
-    pub may_skip_unlike: bool,
+    /// The table is of marks, so a first line that is unlike the later ones is no note.
+    pub is_of_labels: bool,
     /// Names that a header would hold, but so might a row.
     pub hints: Vec<String>,
     pub date_order: Option<DateOrder>,
@@ -96,6 +96,7 @@ pub(super) type Found = (Dialect, Bookmark);
 
 impl Search<'_> {
     fn run(&mut self) -> Result<Found> {
+        let top = self.lines.bookmark();
         while let Some(line) = self.next()? {
             if let Some(separator) =
                 line.text.trim_matches('"').strip_prefix("sep=").and_then(|s| s.parse().ok())
@@ -110,7 +111,10 @@ impl Search<'_> {
                 Some(wanted) => (line.line >= wanted).then(|| self.header(&line, self.widest(&line))),
                 None => self.named_header(&line).filter(|(dialect, _)| !self.is_a_setting(dialect)).or_else(
                     || {
-                        let found = self.table_from_data(&line)?;
+                        let valueless = self.above.split_off(self.first_without_values(&line));
+                        let found = self.table_from_data(&line);
+                        self.above.extend(valueless);
+                        let found = found?;
                         self.look_ahead();
                         self.confirmed(&line, found)
                     },
@@ -125,7 +129,10 @@ impl Search<'_> {
             }
         }
         match &self.above[..] {
-            [] => Ok((Dialect::new(Separator::Comma, 0, 0), self.lines.bookmark())),
+            [] if self.clues.known.is_empty() => {
+                Ok((Dialect::new(Separator::Comma, 0, 0), self.lines.bookmark()))
+            }
+            [] => self.table_of_blanks(top),
             [first, ..] if self.clues.header_line.is_none() => Ok(self.header(first, self.widest(first))),
             _ => Err(Error::usage("--header-line is past the end of the file")),
         }
@@ -133,6 +140,7 @@ impl Search<'_> {
 
     /// The next line that is not blank.
     pub(super) fn next(&mut self) -> Result<Option<Candidate>> {
+        let mut before_blanks = self.lines.bookmark();
         loop {
             let before = self.lines.bookmark();
             if self.lines.advance(true)? == Line::End {
@@ -150,8 +158,13 @@ impl Search<'_> {
                 }
                 text = text + "\n" + self.lines.text()?;
             }
-            if !is_rule(&text) && !text.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
-                return Ok(Some(Candidate { text, line, before, after: self.lines.bookmark() }));
+            let after = self.lines.bookmark();
+            if is_rule(&text) {
+                before_blanks = after;
+            } else if !is_blank(&text)
+                || self.clues.header_line == Some(line) && text.contains(char::is_alphabetic)
+            {
+                return Ok(Some(Candidate { text, line, before, before_blanks, after }));
             }
         }
     }
@@ -180,7 +193,33 @@ impl Search<'_> {
 
     fn first_row(&self, line: &Candidate, separator: Separator) -> Found {
         let width = line.cells(separator).len();
-        (Dialect::new(separator, width, self.above.len()), line.before)
+        // Under a title, empty cells only set the table apart.
+        let start = if self.above.is_empty() { line.before_blanks } else { line.before };
+        (Dialect::new(separator, width, self.above.len()), start)
+    }
+
+    /// More of a stream, in which no line from `top` on has a value.
+    fn table_of_blanks(&mut self, top: Bookmark) -> Result<Found> {
+        self.lines.rewind(top);
+        let mut text = String::new();
+        while text.is_empty() && self.lines.advance(true)? == Line::Ready {
+            text = self.lines.text()?.trim_matches(' ').to_owned();
+        }
+        let line = Candidate { text, line: 1, before: top, before_blanks: top, after: top };
+        Ok((Dialect::new(self.widest(&line), self.clues.known.len(), 0), top))
+    }
+
+    /// Where rows such as `10:00,,` start among the lines above `row`, if they lie between it and its header.
+    fn first_without_values(&self, row: &Candidate) -> usize {
+        let all = self.above.len();
+        let Some(separator) = self.numeric_separator(row) else { return all };
+        let cells = row.cells(separator);
+        let last = self.above.iter().rposition(|line| !lacks_numbers_of(&line.cells(separator), &cells));
+        let could_name = |&last: &usize| {
+            let names = self.above[last].names(separator);
+            names.len() == cells.len() && !has_numbers(&names)
+        };
+        last.filter(could_name).map_or(all, |last| last + 1)
     }
 
     pub(super) fn widest(&self, line: &Candidate) -> Separator {
@@ -240,7 +279,7 @@ impl Search<'_> {
             let (dialect, after) = self.header(&self.above[best], separator);
             let under = self.above[best + 1..].iter().filter(|_| !self.clues.units_row);
             let under: Vec<_> = under.map(|line| line.cells(separator)).collect();
-            let start = if under.is_empty() { after } else { line.before };
+            let start = self.above.last().filter(|_| !under.is_empty()).map_or(after, |last| last.after);
             return Some((Dialect { under, ..dialect }, start));
         }
         let words = cells.iter().filter(|cell| is_word(cell)).count();

@@ -20,7 +20,8 @@ pub(crate) struct Delimited {
     written: Vec<String>,
     /// Between spaces an empty cell cannot be written, so an unlabelled row is one cell short.
     may_omit_last: bool,
-    separator_rows: u64,
+    /// Marks say where they belong, unless they are a bare list, so among them a row of empty cells means nothing.
+    skips_blank_rows: bool,
     notices: Vec<Message>,
 }
 
@@ -51,12 +52,12 @@ impl Delimited {
             notices.push(message!("skipped {} of units or the like under the header", lines));
         }
         Ok(Self {
+            skips_blank_rows: clues.is_of_labels && header.names.len() > 1,
             lines,
             splitter: Splitter::new(dialect.separator),
             header,
             written,
             may_omit_last: dialect.separator == Separator::Spaces && ends_in_label,
-            separator_rows: 0,
             notices,
         })
     }
@@ -82,6 +83,12 @@ impl Delimited {
         Err(records::wrong_width(found, expected, self.header.separator))
     }
 
+    /// Whether the line of a blank `record` writes its cells, as `,,` and `""` do, and is not just empty.
+    fn has_cells(&self, record: &Record) -> bool {
+        let is_tabbed = record.len() >= self.header.names.len().max(2);
+        is_tabbed || self.lines.text().is_ok_and(|line| !line.trim().is_empty())
+    }
+
     /// A row may well start with `#`, so only a line that cannot be one is a comment.
     fn is_comment(&self, record: &Record) -> bool {
         record.len() != self.header.names.len() && self.lines.text().is_ok_and(|line| line.starts_with("# "))
@@ -104,13 +111,7 @@ impl Reader for Delimited {
                 Line::Ready => {}
                 Line::Pending => return Ok(Step::Pending),
                 Line::End if self.splitter.is_open() => return Err(unclosed_quote(record)),
-                Line::End => {
-                    if self.separator_rows > 0 {
-                        let rows = counted(std::mem::take(&mut self.separator_rows), "row");
-                        self.notices.push(message!("{} with only empty cells did not count as data", rows));
-                    }
-                    return Ok(Step::End);
-                }
+                Line::End => return Ok(Step::End),
             }
             let continued = self.splitter.is_open();
             if !continued {
@@ -127,7 +128,11 @@ impl Reader for Delimited {
                 Err(error) => return Ok(Step::Bad(error)),
             }
             if record.texts().all(str::is_empty) {
-                self.separator_rows += u64::from(record.len() > 1);
+                if self.has_cells(record) && !self.skips_blank_rows {
+                    record.slots.clear();
+                    record.slots.resize(self.header.names.len(), Slot::EMPTY);
+                    return Ok(Step::Row);
+                }
             } else if !self.repeats_header(record) && !self.is_comment(record) {
                 return Ok(self.check_width(record).map_or_else(Step::Bad, |()| Step::Row));
             }

@@ -1,6 +1,6 @@
 //! Telling the notes above a table, and the units under its header, from its rows.
 
-use super::candidate::{Candidate, are_alike, describes, has_numbers, merit_as_header};
+use super::candidate::{Candidate, are_alike, describes, has_numbers, lacks_numbers_of, merit_as_header};
 use super::dialect::{Dialect, Found, Search, used_width};
 use super::pace::Pace;
 use crate::records::Bookmark;
@@ -56,7 +56,7 @@ impl Search<'_> {
             let cells = line.cells(separator);
             3 * body.iter().filter(|row| are_alike(&cells, &row.cells(separator))).count() >= body.len()
         };
-        if !self.clues.may_skip_unlike
+        if self.clues.is_of_labels
             || body.len() < 3
             || fits(line, found.0.separator)
                 && body.iter().any(|row| has_numbers(&row.cells(found.0.separator)))
@@ -80,7 +80,7 @@ impl Search<'_> {
     /// Passes over the lines of units under a header, and gives R's row names a column.
     pub(super) fn pass_lines_under_header(&mut self, dialect: &mut Dialect) -> Option<Bookmark> {
         let mut line = self.next().ok()??;
-        let (mut under, mut start) = (Vec::new(), line.before);
+        let (mut under, mut starts) = (Vec::new(), vec![line.before_blanks]);
         if self.clues.units_row {
             dialect.under.push(line.cells(dialect.separator));
             return Some(line.after);
@@ -100,13 +100,17 @@ impl Search<'_> {
                 self.clues.may_look_ahead || under[0].iter().any(|cell| unit::is_known(cell));
             match (could_describe && under.len() < HEADER_LINES).then(|| self.next().ok()?).flatten() {
                 Some(next) => line = next,
-                None => return Some(start),
+                None => return Some(starts[0]),
             }
+            starts.push(line.before_blanks);
         }
-        if under.iter().any(|cells| describes(cells, &line.cells(separator))) {
-            (dialect.under, start) = (under, line.before);
+        let row = line.cells(separator);
+        while under.pop_if(|cells| lacks_numbers_of(cells, &row)).is_some() {}
+        if !under.iter().any(|cells| describes(cells, &row)) {
+            return Some(starts[0]);
         }
-        Some(start)
+        dialect.under = under;
+        Some(starts[dialect.under.len()])
     }
 
     /// Some wearables write the Unix time of the start in every column, and then the rate.

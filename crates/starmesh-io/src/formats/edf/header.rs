@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use super::annotations::decode;
 use crate::message::quoted;
 use crate::values::number;
 use crate::values::time::Time;
@@ -11,7 +12,7 @@ pub(super) struct Description {
     /// Bytes in a sample: 2, or 3 in BDF.
     pub size: usize,
     pub start: Option<Time>,
-    /// Unless the recorder never filled it in.
+    /// Unless the recorder never filled it in. It may be stale.
     pub records: Option<u64>,
     /// The seconds that a record spans.
     pub duration: f64,
@@ -21,6 +22,7 @@ pub(super) struct Description {
 
 pub(super) struct Signal {
     pub name: String,
+    pub unit: String,
     /// Where its samples start in a record, and how many there are.
     pub offset: usize,
     pub samples: usize,
@@ -31,6 +33,10 @@ pub(super) struct Signal {
 impl Signal {
     pub(super) fn is_annotations(&self) -> bool {
         matches!(self.name.as_str(), "EDF Annotations" | "BDF Annotations")
+    }
+
+    pub(super) fn bytes<'a>(&self, record: &'a [u8], size: usize) -> &'a [u8] {
+        &record[self.offset..][..self.samples * size]
     }
 
     pub(super) fn physical(&self, record: &[u8], sample: usize, size: usize) -> f64 {
@@ -48,6 +54,12 @@ fn text(bytes: &[u8]) -> String {
 fn value(bytes: &[u8], what: &str) -> Result<f64> {
     number::either(&text(bytes))
         .ok_or_else(|| Error::data(format!("expected {what} in the header, found {}", quoted(&text(bytes)))))
+}
+
+/// Whether `bytes` are the start of a header: a version, and a date where one belongs.
+pub(crate) fn starts(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xffBIOSEMI")
+        || bytes.starts_with(b"0       ") && matches!(bytes.get(170..174), Some([b'.', _, _, b'.']))
 }
 
 pub(super) fn read(bytes: &mut impl Read) -> Result<Description> {
@@ -72,7 +84,12 @@ pub(super) fn read(bytes: &mut impl Read) -> Result<Description> {
         let gain = (high - low) / (most - least);
         // Where a range is empty, the samples are left as they are.
         let (gain, zero) = if gain.is_normal() { (gain, high / gain - most) } else { (1.0, 0.0) };
-        signals.push(Signal { name: text(field(0, 16)), offset: record_bytes, samples, gain, zero });
+        let unit = match field(96, 8) {
+            // Japanese recorders write the prefix micro in Shift JIS.
+            [0x83, 0xca, rest @ ..] => format!("u{}", text(rest)),
+            unit => decode(unit).trim_matches([' ', '\0']).to_owned(),
+        };
+        signals.push(Signal { name: text(field(0, 16)), unit, offset: record_bytes, samples, gain, zero });
         record_bytes += samples * size;
         if samples == 0 || record_bytes > limits::LINE_BYTES {
             let limit = limits::LINE_BYTES >> 20;
@@ -92,7 +109,7 @@ pub(super) fn read(bytes: &mut impl Read) -> Result<Description> {
     Ok(Description {
         size,
         start: dated.and_then(|text| Time::recognise(&text, None)),
-        records: Some(value(&fixed[236..244], "a number of records")?)
+        records: number::either(&text(&fixed[236..244]))
             .filter(|&count| count >= 0.0)
             .map(|count| count as u64),
         duration: value(&fixed[244..252], "a record's duration")?,

@@ -2,111 +2,24 @@
 //!
 //! Each sample of the fastest signal becomes a row of `time`, the signals in physical units, `mark` and `label`.
 
+mod annotations;
 mod header;
+pub(super) mod marks;
+mod records;
 
 use std::collections::VecDeque;
-use std::io::Read;
-use std::path::Path;
 
-use header::Description;
+use annotations::Annotation;
+pub(crate) use header::starts as starts_header;
+use records::Records;
 
 use super::Context;
 use crate::columns::names;
-use crate::input::{Bytes, Progress};
-use crate::labels::Cells;
-use crate::message::{Message, Position, listed, message, quoted};
+use crate::input::Bytes;
+use crate::message::{Message, Position, listed, message};
 use crate::records::{Declared, Header, Reader, Record, Slot, Step};
-use crate::values::number;
-use crate::values::time::{Time, rounded};
-use crate::{Error, Format, Input, Options, Result, limits};
-
-struct Annotation {
-    onset: f64,
-    duration: f64,
-    text: String,
-}
-
-/// The records of a file, one at a time.
-struct Records {
-    bytes: Bytes,
-    file: Description,
-    record: Vec<u8>,
-    count: u64,
-    /// When the first record starts, by the file's own clock, and when the current one does, from there.
-    origin: Option<f64>,
-    onset: f64,
-}
-
-impl Records {
-    fn open(mut bytes: Bytes) -> Result<Self> {
-        let file = header::read(&mut bytes)?;
-        Ok(Self { bytes, file, record: Vec::new(), count: 0, origin: None, onset: 0.0 })
-    }
-
-    /// Moves to the next record, if there is one, and adds its annotations to `found`.
-    fn advance(&mut self, found: &mut VecDeque<Annotation>) -> Result<bool> {
-        if Some(self.count) == self.file.records {
-            return Ok(false);
-        }
-        self.record.clear();
-        if (&mut self.bytes).take(self.file.record_bytes as u64).read_to_end(&mut self.record)?
-            < self.file.record_bytes
-        {
-            return if self.file.records.is_some() {
-                Err(Error::data("the file is truncated"))
-            } else {
-                Ok(false)
-            };
-        }
-        let mut stated = None;
-        for signal in self.file.signals.iter().filter(|signal| signal.is_annotations()) {
-            let lists =
-                String::from_utf8_lossy(&self.record[signal.offset..][..signal.samples * self.file.size]);
-            // A list is an onset, perhaps a duration, and texts. A record's first has no text, and says when it starts.
-            for mut fields in lists.split('\0').filter(|list| !list.is_empty()).map(|list| list.split('\x14'))
-            {
-                let times = fields.next().unwrap_or_default();
-                let (onset, duration) = times.split_once('\x15').unwrap_or((times, "0"));
-                let (onset, duration) =
-                    number::plain(onset).zip(number::plain(duration)).ok_or_else(|| {
-                        Error::data(format!(
-                            "expected an annotation's onset and duration, found {}",
-                            quoted(times)
-                        ))
-                    })?;
-                let onset = rounded(onset - *self.origin.get_or_insert(onset));
-                stated.get_or_insert(onset);
-                let texts = fields.map(str::trim).filter(|text| !text.is_empty());
-                found.extend(texts.map(|text| Annotation { onset, duration, text: text.to_owned() }));
-            }
-        }
-        if found.len() > limits::ANNOTATIONS {
-            return Err(Error::data(format!(
-                "there are more than the limit of {} annotations",
-                limits::ANNOTATIONS
-            )));
-        }
-        self.onset = stated.unwrap_or(self.count as f64 * self.file.duration);
-        self.count += 1;
-        Ok(true)
-    }
-}
-
-/// A file's annotations as a table of labels, if it is an EDF file, as a hypnogram often is.
-pub(crate) fn annotations_of(path: &Path) -> Option<Result<Cells>> {
-    let input = Input::path(path);
-    (super::format_of(&input, &Options::default()) == Some(Format::Edf)).then(|| {
-        let (mut records, mut found) = (Records::open(input.open(&Progress::default())?)?, VecDeque::new());
-        while records.advance(&mut found)? {}
-        // Beside stretches, an instant is a remark such as "Lights off".
-        let has_stretches = found.iter().any(|annotation| annotation.duration > 0.0);
-        found.retain(|annotation| annotation.duration > 0.0 || !has_stretches);
-        let cells =
-            |Annotation { onset, duration, text }| vec![onset.to_string(), duration.to_string(), text];
-        let rows = (0..).map(Position::Row).zip(found.into_iter().map(cells));
-        Ok((["onset", "duration", "label"].map(str::to_owned).into(), rows.collect()))
-    })
-}
+use crate::values::time::rounded;
+use crate::{Error, Result, limits};
 
 pub(super) struct Edf {
     header: Header,
@@ -126,34 +39,35 @@ pub(super) struct Edf {
 impl Edf {
     /// An annotation may be in any record, so they are gathered from `again` first, if the file can be read twice.
     pub(super) fn open(bytes: Bytes, again: Option<Bytes>, context: &Context) -> Result<Self> {
-        let records = Records::open(bytes)?;
-        let (file, mut coming) = (&records.file, VecDeque::new());
+        let (mut records, mut coming) = (Records::open(bytes)?, VecDeque::new());
+        let has_record = records.advance(&mut coming)?;
+        let file = &records.file;
         let signals = || file.signals.iter().filter(|signal| !signal.is_annotations());
         let chosen =
             signals().filter(|signal| context.is_feature(&signal.name)).map(|signal| signal.samples).max();
         let rows = chosen.or(signals().map(|signal| signal.samples).max()).filter(|_| file.duration > 0.0);
         let rows = rows.ok_or_else(|| Error::data("it holds only annotations; give it to --labels"))?;
         let rate = Some(rows as f64 / file.duration).filter(|rate| rate.is_normal());
-        let mut header = Header { rate, start: file.start, is_recording: true, ..Header::default() };
+        let mut header = Header { rate, start: records.start(), is_recording: true, ..Header::default() };
         header.push("time", Declared::Aside);
         // BioSemi's last channel holds trigger codes.
         let declared =
             |name: &str| if file.size == 3 && name == "Status" { Declared::Aside } else { Declared::Numeric };
         signals().for_each(|signal| header.push(&signal.name, declared(&signal.name)));
+        header.units =
+            [String::new()].into_iter().chain(signals().map(|signal| signal.unit.clone())).collect();
         let has_all = again.is_some();
         if signals().count() < file.signals.len() {
             ["mark", names::DEFAULT_LABEL].into_iter().for_each(|name| header.push(name, Declared::Aside));
             header.has_ranges = true;
             if let Some(mut again) = again.map(Records::open).transpose()? {
+                coming.clear();
                 // A fault is left for the real reading to report, after the rows before it.
                 while let Ok(true) = again.advance(&mut coming) {}
-                coming
-                    .make_contiguous()
-                    .sort_by(|a, b| a.onset.total_cmp(&b.onset).then(b.duration.total_cmp(&a.duration)));
-                header.start = file
-                    .start
-                    .map(|start| Time { value: start.value + again.origin.unwrap_or(0.0), ..start });
             }
+            coming
+                .make_contiguous()
+                .sort_by(|a, b| a.onset.total_cmp(&b.onset).then(b.duration.total_cmp(&a.duration)));
         }
         let slower = listed(signals().filter(|signal| signal.samples < rows).map(|signal| &signal.name));
         let notice = message!(
@@ -161,7 +75,8 @@ impl Edf {
             slower
         );
         let notices = Vec::from_iter((!slower.is_empty()).then_some(notice));
-        Ok(Self { header, records, rows, row: rows, next: 0, coming, has_all, begun: Vec::new(), notices })
+        let row = if has_record { 0 } else { rows };
+        Ok(Self { header, records, rows, row, next: 0, coming, has_all, begun: Vec::new(), notices })
     }
 
     /// An instant is a `mark` of the nearest row. A stretch is the `label` of the rows from its onset until its end.
@@ -224,6 +139,6 @@ impl Reader for Edf {
     }
 
     fn take_notices(&mut self) -> Vec<Message> {
-        std::mem::take(&mut self.notices)
+        self.notices.drain(..).chain(self.records.notice.take()).collect()
     }
 }

@@ -48,6 +48,9 @@ impl Keys {
     pub(super) fn survey(&mut self, mut objects: Objects) -> Result<()> {
         let (mut first, mut bytes, mut count) = (None, 0, 0);
         while count < ROWS && bytes < BYTES && matches!(objects.advance(true), Ok(Line::Ready)) {
+            if objects.is_empty() {
+                continue;
+            }
             let text = objects.text().unwrap_or_default();
             (bytes, count) = (bytes + text.len(), count + 1);
             match first {

@@ -4,7 +4,7 @@ mod keys;
 mod objects;
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::fmt;
 
 use serde::Deserialize;
@@ -16,7 +16,7 @@ use self::objects::Objects;
 pub(super) use self::objects::starts_array;
 use super::Context;
 use crate::columns::names::Names;
-use crate::message::{Message, listed, message, quoted};
+use crate::message::{Message, Position, listed, message, quoted};
 use crate::records::{Declared, Header, Line, Lines, Reader, Record, Slot, Step};
 use crate::values::number;
 use crate::{Error, Result, limits};
@@ -26,6 +26,8 @@ const DEEPEST: usize = 8;
 
 pub(crate) struct JsonLines {
     objects: Objects,
+    /// The empty objects that came before the first key, and are yet to be given as rows.
+    leading: VecDeque<Position>,
     columns: Columns,
     /// The columns that no row is expected to lack.
     usual: Vec<usize>,
@@ -55,9 +57,15 @@ impl JsonLines {
         let (known, options) = (&context.known, &context.options);
         let (mut objects, is_whole) = (Objects::new(lines), again.is_some());
         let mut keys = Keys::default();
-        if (known.is_empty() || options.open_keys) && objects.advance(true)? == Line::Ready {
+        let mut leading = VecDeque::new();
+        while (known.is_empty() || options.open_keys) && objects.advance(true)? == Line::Ready {
+            if known.is_empty() && objects.is_empty() && leading.len() < limits::HEADER_BYTES {
+                leading.push_back(objects.position());
+                continue;
+            }
             keys.add(objects.text()?).map_err(|error| error.at(objects.position()))?;
             objects.put_back();
+            break;
         }
         if let Some(again) = again.filter(|_| known.is_empty()) {
             keys.survey(Objects::new(again))?;
@@ -83,7 +91,15 @@ impl JsonLines {
         columns.is_open = is_whole || options.open_keys;
         let usual = keys.usual().filter(|_| !options.open_keys);
         let usual = usual.filter_map(|name| columns.names.as_ref()?.find(name)).collect();
-        Ok(Self { objects, columns, usual, label: context.label().to_owned(), told: HashSet::new(), notices })
+        Ok(Self {
+            objects,
+            leading,
+            columns,
+            usual,
+            label: context.label().to_owned(),
+            told: HashSet::new(),
+            notices,
+        })
     }
 
     /// A key that is no column is left out with a notice, unless it seems to be one that is misspelt.
@@ -108,6 +124,10 @@ impl Reader for JsonLines {
     }
 
     fn read(&mut self, record: &mut Record, wait: bool) -> Result<Step> {
+        if let Some(position) = self.leading.pop_front() {
+            record.start(position);
+            return Ok(Step::Row);
+        }
         match self.objects.advance(wait)? {
             Line::Ready => record.start(self.objects.position()),
             Line::Pending => return Ok(Step::Pending),

@@ -39,6 +39,11 @@ impl Objects {
         Self { lines, scan: None, is_first: true, is_put_back: false }
     }
 
+    /// Whether the current object has no key.
+    pub(super) fn is_empty(&self) -> bool {
+        self.text().is_ok_and(|text| text.split_whitespace().flat_map(str::chars).eq(['{', '}']))
+    }
+
     /// Moves to the next object. Unless `wait` is set, only bytes that are already here are used.
     pub(super) fn advance(&mut self, wait: bool) -> Result<Line> {
         if std::mem::take(&mut self.is_put_back) {

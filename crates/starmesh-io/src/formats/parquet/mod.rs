@@ -38,11 +38,14 @@ impl Parquet {
     /// `bytes` are used only if there is no `path`.
     pub(super) fn open(path: Option<&Path>, mut bytes: Bytes, context: &Context) -> Result<Self> {
         let file: Box<dyn FileReader> = match path.map(File::open).transpose()? {
-            Some(file) => Box::new(guarded(|| SerializedFileReader::new(file))?),
+            Some(file) => Box::new(guarded(|| SerializedFileReader::new(file)).map_err(without_footer)?),
             None => {
                 let mut whole = Vec::new();
                 bytes.read_to_end(&mut whole)?;
-                Box::new(guarded(|| SerializedFileReader::new(bytes::Bytes::from(whole)))?)
+                Box::new(
+                    guarded(|| SerializedFileReader::new(bytes::Bytes::from(whole)))
+                        .map_err(without_footer)?,
+                )
             }
         };
         let schema = file.metadata().file_metadata().schema_descr_ptr();
@@ -130,6 +133,11 @@ impl Reader for Parquet {
         self.next += 1;
         guarded(|| self.read_row(record)).map_err(|error| error.at(record.position))
     }
+}
+
+/// Only the footer says where the rows are, and it is written last.
+fn without_footer(fault: Error) -> Error {
+    fault.adding("; if the file is truncated, or its writer was not closed, none of its rows can be found")
 }
 
 /// The `parquet` crate panics on some damaged files, and on types that it does not know.

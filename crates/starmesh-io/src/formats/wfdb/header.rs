@@ -2,12 +2,13 @@
 
 use super::samples::Packing;
 use crate::message::{Position, quoted};
-use crate::values::number;
+use crate::values::{number, unit};
 use crate::{Error, Result};
 
 /// What the format says to assume when a header gives none.
 const DEFAULT_FREQUENCY: f64 = 250.0;
 const DEFAULT_GAIN: f64 = 200.0;
+const DEFAULT_UNIT: &str = "mV";
 
 pub(super) struct Description {
     pub frequency: f64,
@@ -21,6 +22,7 @@ pub(super) struct Description {
 #[derive(Clone)]
 pub(super) struct Signal {
     pub name: String,
+    pub unit: String,
     pub file: String,
     pub packing: Packing,
     /// Bytes before the file's first sample.
@@ -38,6 +40,16 @@ pub(super) struct Signal {
 impl Signal {
     pub(super) fn physical(&self, sample: i32) -> f64 {
         (f64::from(sample) - self.baseline) / self.gain
+    }
+
+    /// Makes its physical values be in `unit`, as those of the record's other segments are.
+    pub(super) fn convert_to(&mut self, unit: &str) -> Result<()> {
+        let Some((own, wanted)) = unit::symbol(&self.unit).zip(unit::symbol(unit)) else { return Ok(()) };
+        self.gain /= unit::ratio(own, wanted).ok_or_else(|| {
+            let fault = format!("it is in {} here, and in {} in the record", quoted(own), quoted(wanted));
+            Error::data(fault).in_column(&self.name)
+        })?;
+        Ok(())
     }
 }
 
@@ -116,13 +128,15 @@ fn signal_line(line: &str, index: usize) -> Result<Signal> {
         expected("format 8, 16, 24, 32, 61, 80, 160, 212, 310, 311, 508, 516 or 524", format)
     })?;
 
-    let gain = fields.get(2).and_then(|field| field.split('/').next()).unwrap_or("0");
+    let gain = *fields.get(2).unwrap_or(&"0");
+    let (gain, unit) = gain.split_once('/').unwrap_or((gain, DEFAULT_UNIT));
     let zero = *fields.get(4).unwrap_or(&"0");
     let (gain, baseline) =
         gain.split_once('(').map_or((gain, zero), |(gain, rest)| (gain, rest.trim_end_matches(')')));
     let gain = number::plain(gain).ok_or_else(|| expected("a gain", gain))?;
     Ok(Signal {
         name: if fields.len() > 8 { fields[8..].join(" ") } else { format!("signal_{}", index + 1) },
+        unit: unit.to_owned(),
         file: beside(fields[0])?,
         frame: whole::<usize>(frame, "a number of samples a frame")?.max(1),
         skew: whole(skew, "a skew")?,

@@ -18,9 +18,9 @@ pub(crate) use beats::Beats;
 use header::Description;
 use segment::Segment;
 
-use super::Context;
+use super::{Context, length};
 use crate::columns::names;
-use crate::message::Position;
+use crate::message::{Message, Position};
 use crate::records::{Declared, Header, Reader, Record, Slot, Step};
 use crate::{Error, Result, limits};
 
@@ -32,6 +32,7 @@ pub(crate) struct Wfdb {
     path: PathBuf,
     frequency: f64,
     leads: Vec<String>,
+    units: Vec<String>,
     segment: Segment,
     /// The names and lengths of the segments to come.
     segments: std::vec::IntoIter<(String, u64)>,
@@ -42,6 +43,9 @@ pub(crate) struct Wfdb {
     /// The rhythm that the last note began, if rhythms are asked for.
     rhythm: Option<String>,
     next: u64,
+    /// The length that the header states, if the signal files go on after it.
+    stale_length: Option<u64>,
+    notice: Option<Message>,
 }
 
 impl Wfdb {
@@ -53,12 +57,14 @@ impl Wfdb {
         let first = described.segments.iter().find(|(name, _)| name != "~");
         let layout =
             first.map(|(name, _)| read_header(&path.with_file_name(format!("{name}.hea")))).transpose()?;
-        let leads: Vec<_> =
-            layout.as_ref().unwrap_or(&described).signals.iter().map(|signal| signal.name.clone()).collect();
+        let signals = layout.as_ref().unwrap_or(&described).signals.iter();
+        let (leads, units): (Vec<_>, Vec<_>) =
+            signals.map(|signal| (signal.name.clone(), signal.unit.clone())).unzip();
 
         let mut header = Header::from_iter([("sample", Declared::Aside), ("time", Declared::Aside)]);
         header.rate = Some(described.frequency);
         leads.iter().for_each(|lead| header.push(lead, Declared::Numeric));
+        header.units = [&[String::new(), String::new()], &units[..]].concat();
         let annotator = context.options.annotator.as_deref();
         let (notes, mut annotations) = (path.with_extension(annotator.unwrap_or("atr")), Vec::new());
         if annotator.is_some() || notes.exists() {
@@ -72,17 +78,20 @@ impl Wfdb {
         if header.has_ranges {
             header.push(RHYTHM, Declared::Aside);
         }
+        let mut segment = match described.segments.is_empty() {
+            true => Segment::open(&path, &described, |number, _| Some(number))?,
+            false => Segment::gap(0),
+        };
         Ok(Self {
+            stale_length: if segment.is_stale() { segment.forget_length() } else { None },
+            notice: None,
             rhythm: header.has_ranges.then(String::new),
             header,
             frequency: described.frequency,
             frame: vec![f64::NAN; leads.len()],
             leads,
-            segment: if described.segments.is_empty() {
-                Segment::open(&path, &described, |number, _| Some(number))?
-            } else {
-                Segment::gap(0)
-            },
+            units,
+            segment,
             is_variable: first.is_some_and(|&(_, length)| length == 0),
             segments: described.segments.into_iter(),
             path,
@@ -99,14 +108,28 @@ impl Wfdb {
                 Segment::gap(length)
             } else {
                 let path = self.path.with_file_name(format!("{name}.hea"));
-                let column = |number, name: &str| match self.is_variable {
-                    true => self.leads.iter().position(|lead| lead == name),
-                    false => Some(number).filter(|&number| number < self.leads.len()),
-                };
-                Segment::open(&path, &Description { length: Some(length), ..read_header(&path)? }, column)?
+                self.open_segment(&path, length).map_err(|error| error.in_file(path.display()))?
             };
         }
         Ok(true)
+    }
+
+    fn open_segment(&self, path: &Path, length: u64) -> Result<Segment> {
+        let column = |number, name: &str| match self.is_variable {
+            true => self.leads.iter().position(|lead| lead == name),
+            false => Some(number).filter(|&number| number < self.leads.len()),
+        };
+        let mut described = Description { length: Some(length), ..read_header(path)? };
+        for (number, signal) in described.signals.iter_mut().enumerate() {
+            column(number, &signal.name).map(|lead| signal.convert_to(&self.units[lead])).transpose()?;
+        }
+        let segment = Segment::open(path, &described, column)?;
+        if segment.is_stale() {
+            return Err(Error::data(format!(
+                "the record's header is stale: this segment has more than the {length} samples that it says"
+            )));
+        }
+        Ok(segment)
     }
 
     fn seconds(&self, sample: u64) -> f64 {
@@ -142,6 +165,9 @@ impl Reader for Wfdb {
     fn read(&mut self, record: &mut Record, _wait: bool) -> Result<Step> {
         record.start(Position::Row(self.next));
         if !self.advance().map_err(|error| error.at(record.position))? {
+            let stated = self.stale_length.take();
+            self.notice =
+                stated.and_then(|stated| length::mismatch(Some(stated), self.next, false, "sample"));
             return Ok(Step::End);
         }
         record.push_number(self.next as f64);
@@ -150,6 +176,10 @@ impl Reader for Wfdb {
         self.push_annotations(record);
         self.next += 1;
         Ok(Step::Row)
+    }
+
+    fn take_notices(&mut self) -> Vec<Message> {
+        Vec::from_iter(self.notice.take())
     }
 }
 

@@ -57,6 +57,15 @@ impl Packing {
         }
     }
 
+    /// The fewest samples that fill this many bytes. A last group may be padded.
+    pub(super) fn least_samples(self, bytes: u64) -> u64 {
+        match self {
+            Self::Pairs => (bytes / 3 * 2 + bytes % 3 / 2).saturating_sub(u64::from(bytes.is_multiple_of(3))),
+            Self::SplitTriples | Self::Triples => (bytes.div_ceil(4) * 3).saturating_sub(2),
+            _ => bytes / u64::from(self.bits() / 8),
+        }
+    }
+
     /// The lowest value, which marks a sample as missing.
     pub(super) fn missing(self) -> i32 {
         if self == Self::Differences { i32::MIN } else { i32::MIN >> (32 - self.bits()) }

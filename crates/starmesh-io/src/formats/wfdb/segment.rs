@@ -43,6 +43,17 @@ impl Segment {
         Ok(Self { files, length, next: 0 })
     }
 
+    /// Whether all the signal files go on after the length that the header states.
+    pub(super) fn is_stale(&self) -> bool {
+        let least = self.files.iter().map(|file| file.least_frames).min();
+        self.length.zip(least).is_some_and(|(length, least)| least > length)
+    }
+
+    /// Reads on to the end of the files, and gives the length that the header stated.
+    pub(super) fn forget_length(&mut self) -> Option<u64> {
+        self.length.take()
+    }
+
     /// A stretch in which nothing was recorded.
     pub(super) fn gap(length: u64) -> Self {
         Self { files: Vec::new(), length: Some(length), next: 0 }
@@ -90,6 +101,8 @@ struct SignalFile {
     ahead: VecDeque<f64>,
     skew: u64,
     frames: u64,
+    /// How many frames the file holds for certain.
+    least_frames: u64,
 }
 
 impl SignalFile {
@@ -106,7 +119,8 @@ impl SignalFile {
             )));
         }
         let mut file = BufReader::new(File::open(path)?);
-        let store = match first.packing {
+        let bytes = file.get_ref().metadata()?.len().saturating_sub(first.offset);
+        let (store, least_frames) = match first.packing {
             #[cfg(feature = "flac")]
             Packing::Flac(_) => {
                 let flac = Flac::open(Box::new(file))?;
@@ -118,11 +132,19 @@ impl SignalFile {
                         "a FLAC file must have a channel for each signal, all at one rate, and no offset",
                     ));
                 }
-                Store::Flac(Box::new(flac))
+                let frames = flac.stated().unwrap_or(0) / first.frame as u64;
+                (Store::Flac(Box::new(flac)), frames)
             }
             #[cfg(not(feature = "flac"))]
             Packing::Flac(_) => return Err(crate::formats::left_out("FLAC", "flac")),
-            _ => file.seek(SeekFrom::Start(first.offset)).map(|_| Store::Plain(file))?,
+            packing => {
+                file.seek(SeekFrom::Start(first.offset))?;
+                // A skewed signal's last samples lie past the record's length.
+                (
+                    Store::Plain(file),
+                    (packing.least_samples(bytes) / frame as u64).saturating_sub(skew as u64),
+                )
+            }
         };
         let (name, signals) = (path.display().to_string(), signals.to_vec());
         Ok(Self {
@@ -135,6 +157,7 @@ impl SignalFile {
             ahead: VecDeque::new(),
             skew: skew as u64,
             frames: 0,
+            least_frames,
         })
     }
 

@@ -2,10 +2,14 @@
 //!
 //! The chunks are read here: `hound` has no 64-bit floats, which SciPy writes, nor files that do not state their length.
 
+mod data;
+
 use std::io::{self, Read};
 
+use self::data::{Data, Stated};
+use super::length;
 use crate::input::Bytes;
-use crate::message::{Message, message};
+use crate::message::Message;
 use crate::records::{Blocks, Reader, Sound};
 use crate::{Error, Result};
 
@@ -19,41 +23,46 @@ const BLOCK_BYTES: usize = 16 << 10;
 type Convert = fn(u64) -> f64;
 
 struct Wav {
-    bytes: Bytes,
+    data: Data,
     convert: Convert,
     size: usize,
     frame_size: usize,
-    /// Unless the samples run to the end of the file.
-    bytes_left: Option<u64>,
-    block: Vec<u8>,
+    /// A pipe cannot be expected to state its length.
+    is_file: bool,
+    has_ended: bool,
     notice: Option<Message>,
 }
 
-pub(super) fn open(mut bytes: Bytes) -> Result<Box<dyn Reader>> {
+pub(super) fn open(mut bytes: Bytes, is_file: bool) -> Result<Box<dyn Reader>> {
     let mut start = [0; 12];
     bytes.read_exact(&mut start)?;
     if !matches!(&start[..4], b"RIFF" | b"RF64") || &start[8..] != b"WAVE" {
         return Err(Error::data("this is not a little-endian WAV file"));
     }
     let (mut format, mut long_length) = (None, None);
-    let length = loop {
+    // Both leave out the first eight bytes.
+    let (mut file_size, mut passed) = (number(&start[4..8]), 4_u64);
+    let stated = loop {
         let (mut head, mut body) = ([0; 8], [0; 40]);
         bytes.read_exact(&mut head)?;
         let length = number(&head[4..]);
+        passed += 8;
         if head.starts_with(b"data") {
-            // A program that writes to a pipe cannot go back to fill the length in.
-            break if matches!(length, 0 | 0x7fff_f000..=0x8000_0000 | 0xffff_ffff) {
-                long_length
-            } else {
-                Some(length)
-            };
+            // A program that writes to a pipe cannot go back to fill the length in, and leaves about 2 or 4 GiB.
+            let is_placeholder = matches!(length, 0x7fff_0000..=0x8000_0000 | 0xffff_0000..);
+            let length =
+                long_length.filter(|_| is_placeholder || length == 0).or((!is_placeholder).then_some(length));
+            let has_trailer =
+                length.is_some_and(|length| file_size.saturating_sub(passed + length % 2) > length);
+            break Stated { length, has_trailer };
         }
+        passed += length.next_multiple_of(2);
         let kept = length.min(body.len() as u64);
         bytes.read_exact(&mut body[..kept as usize])?;
         io::copy(&mut (&mut bytes).take(length.next_multiple_of(2) - kept), &mut io::sink())?;
         match &head[..4] {
             b"fmt " => format = Some(body),
-            b"ds64" => long_length = Some(number(&body[8..16])).filter(|&length| length > 0),
+            b"ds64" => (file_size, long_length) = (number(&body[..8]), Some(number(&body[8..16]))),
             _ => {}
         }
     };
@@ -72,7 +81,8 @@ pub(super) fn open(mut bytes: Bytes) -> Result<Box<dyn Reader>> {
             )));
         }
     };
-    let wav = Wav { bytes, convert, size, frame_size, bytes_left: length, block: Vec::new(), notice: None };
+    let data = Data::new(bytes, stated);
+    let wav = Wav { data, convert, size, frame_size, is_file, has_ended: false, notice: None };
     Sound::open(wav, channels, number(&format[4..8]) as u32)
 }
 
@@ -82,17 +92,18 @@ fn number(bytes: &[u8]) -> u64 {
 
 impl Blocks for Wav {
     fn next(&mut self, samples: &mut Vec<f64>) -> Result<()> {
-        let wanted =
-            (BLOCK_BYTES.next_multiple_of(self.frame_size) as u64).min(self.bytes_left.unwrap_or(u64::MAX));
-        self.block.clear();
-        let found = (&mut self.bytes).take(wanted).read_to_end(&mut self.block)?;
-        self.bytes_left = self.bytes_left.map(|left| left - found as u64);
-        if (found as u64) < wanted && self.bytes_left.take().is_some() {
-            self.notice =
-                Some(message!("the sound ends before its header says, as when a recorder is cut off"));
+        let Self { convert, size, frame_size, .. } = *self;
+        let wanted = BLOCK_BYTES.next_multiple_of(frame_size);
+        let found = self.data.read(wanted, |block| {
+            let whole = block[..block.len() - block.len() % frame_size].chunks_exact(size);
+            samples.extend(whole.map(|bytes| convert(number(bytes) << (64 - 8 * size))));
+        })?;
+        if found < wanted && !std::mem::replace(&mut self.has_ended, true) {
+            let (frame, taken) = (frame_size as u64, self.data.taken);
+            let stated = self.data.stated.length.map(|length| length / frame);
+            self.notice = length::mismatch(stated, taken / frame, taken % frame > 0, "sample")
+                .filter(|_| self.is_file || stated.is_some() || taken % frame > 0);
         }
-        let whole = self.block[..found - found % self.frame_size].chunks_exact(self.size);
-        samples.extend(whole.map(|bytes| (self.convert)(number(bytes) << (64 - 8 * self.size))));
         Ok(())
     }
 
