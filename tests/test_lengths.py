@@ -11,9 +11,8 @@ import pyarrow.parquet as pq
 import pyedflib
 import pytest
 import soundfile
-import wfdb
-
 import starmesh
+import wfdb
 
 ROWS = 9000
 FLAC_BLOCK = 4096

@@ -10,7 +10,6 @@ import time
 
 import pytest
 from serving import starmesh, wait_for
-
 from starmesh import Model
 
 KILLS = int(os.environ.get("STARMESH_KILLS", "5"))

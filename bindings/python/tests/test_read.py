@@ -21,9 +21,9 @@ def test_sound_and_its_marks_go_straight_to_a_model(tmp_path):
 
 
 def test_options_and_notices_go_by_their_python_names(tmp_path):
-    (tmp_path / "a.csv").write_text("who,x,label\np,1,a\np,-1,\n")
+    (tmp_path / "a.csv").write_text("who,x,y,label\np,1,2,a\np,-1,3,\n")
     with pytest.warns(starmesh.StarmeshWarning, match="; missing error refuses"):
         table = starmesh.read(tmp_path / "a.csv", key="who", missing_value=[-1])
-    assert (table.rows.tolist(), table.keys) == ([[1], [1]], ["p", "p"])
+    assert (table.rows.tolist(), table.keys) == ([[1, 2], [1, 3]], ["p", "p"])
     with pytest.raises(ValueError, match=r"^date_order: expected one of"):
         starmesh.read(tmp_path / "a.csv", date_order="myd")

@@ -39,7 +39,7 @@ pub(crate) struct Parser {
     /// The clock of the last file.
     clock: Option<RowClock>,
     pub units: Units,
-    /// The files of earlier runs, and the labels that mean no class.
+    /// The files so far, those of earlier runs included, and the labels that mean no class.
     learned: Learned,
     unlabelled: Vec<String>,
 }
@@ -339,6 +339,7 @@ impl Parser {
             self.file = Some((file, binding));
         } else {
             self.clock = Some(binding.clock);
+            file.tracer.as_ref().and_then(Tracer::of_whole).inspect(|&whole| self.learned.add(whole, false));
         }
         Ok(true)
     }

@@ -55,7 +55,8 @@ fn a_refused_state_is_left_alone() {
 
 #[test]
 fn a_file_that_a_state_has_learned_is_refused() {
-    let cases: [(&str, fn(usize) -> String); 3] = [
+    type Time = fn(usize) -> String;
+    let cases: [(&str, Time); 3] = [
         ("", |_| String::new()),
         ("time,", |row| format!("{},", row as f64 / 2.0)),
         ("time,", |row| format!("2024-01-31 10:{:02}:{:02},", row / 60, row % 60)),
@@ -80,6 +81,7 @@ fn a_file_that_a_state_has_learned_is_refused() {
                 shell.run(&format!("label {file} --state s"), "").ends(1, &["already learned", words]);
             assert!(refused.stdout.is_empty() && shell.read("s") == before);
         }
+        shell.run("label a copy --state other", "").ends(1, &["copy: the state has already learned"]);
         assert_eq!(shell.run("label a --from s", "").ok().column("row").len(), 40);
     }
 }

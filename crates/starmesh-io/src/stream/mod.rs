@@ -296,7 +296,7 @@ impl Stream {
                 "took the column's last one, or else its first; --missing error refuses such rows",
             ),
             (masked, "missing value", "masked; --missing error refuses such rows"),
-            (blank, "row", "had no value at all"),
+            (blank, "row", "had no value at all; --missing error refuses such rows"),
             (incomplete, "row", "got no answer, for a missing value with no earlier one to take"),
             (lost_labels, "label", "on such rows taught nothing; fill the value in, or --ignore its column"),
             (bad, "bad row", "skipped"),
