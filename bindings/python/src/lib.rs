@@ -12,6 +12,7 @@ mod read;
 mod roles;
 mod row;
 mod stream;
+mod tidy;
 
 #[pyo3::pymodule(name = "_core")]
 mod module {

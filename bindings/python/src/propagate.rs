@@ -10,6 +10,7 @@ use crate::error::{raise, raise_in};
 use crate::input;
 use crate::options::{self, OptionTexts};
 use crate::row::{Table, with_table};
+use crate::tidy::Tidier;
 
 /// The Python half passes this as a dict.
 #[derive(FromPyObject)]
@@ -19,6 +20,7 @@ pub(crate) struct Settings {
     solver: Option<String>,
     priors: Vec<(String, f64)>,
     rate: Option<f64>,
+    sound_rate: Option<f64>,
     ranges: bool,
     background: Option<String>,
     threads: usize,
@@ -35,16 +37,15 @@ pub(crate) fn propagate(
     keys: Option<Coded<'_>>,
     settings: Settings,
 ) -> PyResult<(Batch, Vec<String>)> {
-    let Settings { options, solver, priors, rate, ranges, background, threads, share_labels, column_names } =
-        settings;
+    let Settings { options, solver, priors, rate, sound_rate, ranges, background, threads, share_labels, column_names } = settings;
     let solver = solver.map(|name| name.parse()).transpose().map_err(raise)?.unwrap_or_default();
     let propagator =
         Propagator::new(&options::parse(&options)?.at_rate(rate).map_err(raise)?).map_err(raise)?;
-    let propagator =
-        propagator.solver(solver).priors(priors).threads(threads).column_names(column_names.clone());
+    let propagator = propagator.solver(solver).priors(priors).threads(threads);
+    let propagator = starmesh_driver::describe_input(propagator, &column_names, sound_rate);
     let propagator = background.as_deref().into_iter().fold(propagator, Propagator::background);
     let division = Keys::new(keys.is_some(), share_labels).map_err(raise)?;
-    let done = with_table!(&rows, table => {
+    let done = with_table!(&Tidier::new(sound_rate.is_some()).table(rows)?, table => {
         let rows = Rows { labels_are_ranges: ranges, ..input::rows(table, &labels, &keys)? };
         py.detach(|| starmesh_driver::propagate(propagator, &rows, division))
     });

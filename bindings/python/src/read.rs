@@ -19,6 +19,7 @@ pub(crate) struct Contents<'py> {
     key: Option<String>,
     ranges: bool,
     rate: Option<f64>,
+    sound_rate: Option<f64>,
     notices: Vec<String>,
 }
 
@@ -47,6 +48,9 @@ pub(crate) fn read(
         }
     }
     let stream = decoder.stream_mut();
+    for (feature, shift) in stream.checkpoint().shifts() {
+        values.iter_mut().skip(feature).step_by(stream.width()).for_each(|value: &mut f64| *value += shift);
+    }
     let notices = stream.take_notices().into_iter().filter(|notice| !notice.is_routine());
     Ok(Contents {
         values: values.into_pyarray(py),
@@ -57,6 +61,7 @@ pub(crate) fn read(
         key: stream.checkpoint().key_column().map(str::to_owned),
         ranges: stream.labels_are_ranges(),
         rate: stream.rate(),
+        sound_rate: stream.sound_rate(),
         notices: notices.map(|notice| notice.worded(str::to_owned)).collect(),
     })
 }

@@ -17,6 +17,7 @@ use crate::options::{self, OptionTexts};
 use crate::pace::{self, Pace};
 use crate::roles::Roles;
 use crate::row::{Row, Table, with_table};
+use crate::tidy::Tidier;
 
 /// Row, prediction, confidence, basis, ask, classes, and their scores as packed doubles. The prediction
 /// is a place in the classes, or -1 for an unknown row.
@@ -38,6 +39,7 @@ struct State {
     models: Models,
     pace: Pace,
     names: ClassNames,
+    tidier: Tidier,
 }
 
 /// The last answer's classes, which the next answer nearly always shares.
@@ -60,7 +62,8 @@ impl ClassNames {
 
 impl From<Models> for Stream {
     fn from(models: Models) -> Self {
-        Self(Mutex::new(State { models, pace: Pace::default(), names: ClassNames::default() }))
+        let tidier = Tidier::of(&models);
+        Self(Mutex::new(State { models, pace: Pace::default(), names: ClassNames::default(), tidier }))
     }
 }
 
@@ -115,18 +118,20 @@ impl Stream {
     fn observe<'py>(
         &self,
         py: Python<'py>,
-        row: Row,
+        mut row: Row,
         label: Option<&str>,
         key: &str,
     ) -> PyResult<Fields<'py>> {
-        let State { models, names, .. } = &mut *self.state(py)?;
+        let State { models, names, tidier, .. } = &mut *self.state(py)?;
+        tidier.row(&mut row.0);
         models.settle(None).map_err(raise)?;
         let fields = models.observe_one(key, &row.0, label, |answer| names.fields(py, answer));
         fields.map_err(|error| raise_in(error, models.template().column_names()))?
     }
 
-    fn predict<'py>(&self, py: Python<'py>, row: Row, key: &str) -> PyResult<Fields<'py>> {
-        let State { models, names, .. } = &mut *self.state(py)?;
+    fn predict<'py>(&self, py: Python<'py>, mut row: Row, key: &str) -> PyResult<Fields<'py>> {
+        let State { models, names, tidier, .. } = &mut *self.state(py)?;
+        tidier.clone().row(&mut row.0);
         let fields = models.next_for(key).predict(&row.0).map(|answer| names.fields(py, &answer));
         fields.map_err(|error| raise_in(error, models.template().column_names()))?
     }
@@ -141,9 +146,9 @@ impl Stream {
         ranges: bool,
         time_at: Option<Bound<'_, PyAny>>,
     ) -> PyResult<Batch> {
-        let State { models, pace, .. } = &mut *self.state(py)?;
+        let State { models, pace, tidier, .. } = &mut *self.state(py)?;
         models.settle(None).map_err(raise)?;
-        with_table!(&rows, table => {
+        with_table!(&tidier.table(rows)?, table => {
             let rows = Rows { labels_are_ranges: ranges, ..input::rows(table, &labels, &keys)? };
             let answered = py.detach(|| input::observe(models, &rows, pace))?;
             if let Some(time_at) = time_at {
@@ -155,8 +160,8 @@ impl Stream {
     }
 
     fn predict_many(&self, py: Python<'_>, rows: Table<'_>, keys: Option<Coded<'_>>) -> PyResult<Batch> {
-        let models = &self.state(py)?.models;
-        with_table!(&rows, table => {
+        let State { models, tidier, .. } = &*self.state(py)?;
+        with_table!(&tidier.clone().table(rows)?, table => {
             let rows = input::rows(table, &None, &keys)?;
             py.detach(|| Ok(Batch::new(input::predict(models, &rows)?, models)))
         })
@@ -283,6 +288,13 @@ impl Stream {
 
     fn set_background(&self, py: Python<'_>, text: &str) -> PyResult<()> {
         self.state(py)?.models.set_background(text).map_err(raise)
+    }
+
+    fn set_sound_rate(&self, py: Python<'_>, rate: f64) -> PyResult<()> {
+        let State { models, tidier, .. } = &mut *self.state(py)?;
+        models.describe_input(&[], Some(rate)).map_err(raise)?;
+        *tidier = Tidier::of(models);
+        Ok(())
     }
 
     fn set_threads(&self, py: Python<'_>, threads: usize) -> PyResult<()> {

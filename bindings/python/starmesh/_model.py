@@ -57,6 +57,8 @@ class Model:
         With `window="auto"`: the class of most unlabelled rows, so that only events need labels.
     rate : float
         Rows a second, for options that are given as times. By default, what the first frame's times show.
+    sound_rate : float
+        Samples a second, if the rows are sound. `window="auto"` then reads their spectrogram.
     threads : int, default 1
         Threads for large batches. The answers are the same for any number.
     """
@@ -72,12 +74,15 @@ class Model:
         ignore: str | Iterable[Hashable] | None = None,
         background: Any = None,
         rate: float | None = None,
+        sound_rate: float | None = None,
         threads: int = 1,
         **options: Unpack[Options],
     ) -> None:
         stream = _core.Stream(_options.to_texts(options), key is not None, share_labels)
-        if check_rate(rate) is not None:
+        if (rate := check_rate(rate) or check_rate(sound_rate)) is not None:
             stream.settle(rate)
+        if sound_rate is not None:
+            stream.set_sound_rate(sound_rate)
         roles, classes = Roles.of(key, label_column, unlabelled, features, ignore), Classes()
         if background is not None:
             stream.set_background(text := class_text(background, roles.unlabelled))

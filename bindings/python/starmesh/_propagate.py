@@ -31,6 +31,7 @@ class Settings(_options.PointOptions, total=False):
     ranges: bool
     background: Any
     rate: float | None
+    sound_rate: float | None
     threads: int
 
 
@@ -58,6 +59,7 @@ def propagate(
     ranges: bool = False,
     background: Any = None,
     rate: float | None = None,
+    sound_rate: float | None = None,
     as_frame: bool = True,
     threads: int = 1,
     **options: Unpack[_options.PointOptions],
@@ -93,7 +95,8 @@ def propagate(
             "options": _options.to_texts(options),
             "solver": solver,
             "priors": [(text_of(name), share) for name, share in (priors or {}).items()],
-            "rate": rate,
+            "rate": rate or check_rate(sound_rate),
+            "sound_rate": sound_rate,
             "ranges": ranges,
             "background": rest,
             "threads": check_threads(threads),

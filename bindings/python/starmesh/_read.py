@@ -26,6 +26,8 @@ class Table:
     passed: dict[str, list[str]]
     #: Rows a second, if the file states it or has times.
     rate: float | None
+    #: Samples a second, if the rows are sound.
+    sound_rate: float | None
 
 
 def read(*paths: str | os.PathLike[str], **options: object) -> Table:
@@ -48,4 +50,5 @@ def read(*paths: str | os.PathLike[str], **options: object) -> Table:
         warn(notice)
     passed, labels = dict(found["passed"]), found["labels"]
     rows = found["values"].reshape(len(labels), found["width"])
-    return Table(rows, labels, passed.get(found["key"]), found["ranges"], found["names"], passed, found["rate"])
+    keys, rates = passed.get(found["key"]), (found["rate"], found["sound_rate"])
+    return Table(rows, labels, keys, found["ranges"], found["names"], passed, *rates)

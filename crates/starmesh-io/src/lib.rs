@@ -58,6 +58,7 @@ pub use output::writer::{AnswerWriter, OutputFormat, Verdict};
 pub use passed::PassedCells;
 pub use source::{Poll, Source};
 pub use stream::Stream;
+pub use stream::codes::Sentinels;
 pub use values::number::is_unlabelled;
 pub use values::rate::rate_of;
 

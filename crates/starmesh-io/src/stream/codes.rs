@@ -5,20 +5,51 @@ use std::collections::BTreeSet;
 use crate::columns::layout::Layout;
 use crate::columns::names::Names;
 use crate::message::{Message, message};
-use crate::records::{Declared, Header, Record};
+use crate::records::{Header, Record};
 use crate::values::number;
 
-const USUAL: [f64; 11] =
+const USUAL: [f32; 11] =
     [999.0, 999.25, 999.9, 999.99, 6999.0, 7999.0, 9999.0, 9999.9, 9999.99, 99_999.0, 999_999.0];
+/// The ends of the integer types. One sensor may clip there, but all at once have no reading.
+const RAILS: [f64; 6] = [32_767.0, -32_768.0, 65_535.0, 2_147_483_647.0, -2_147_483_648.0, 4_294_967_295.0];
 /// In a column with readings below this, a usual code could be one of them.
 const DEEP: f64 = -500.0;
 
 fn is_usual(value: f64) -> bool {
-    value.abs() as u32 % 1000 == 999 && USUAL.contains(&value.abs())
+    // As `f32`, so that a code is found in a column of either precision.
+    value.abs() as u32 % 1000 == 999 && USUAL.contains(&(value.abs() as f32))
 }
 
 fn has_large(values: &[f64]) -> bool {
     values.iter().fold(false, |is_large, value| is_large | (value.abs() > -DEEP))
+}
+
+/// The code that every value of a row is, but for those that are missing.
+fn common_code(row: impl Iterator<Item = f64>) -> Option<(f64, usize)> {
+    let mut values = row.filter(|value| !value.is_nan());
+    let code = values.next().filter(|&code| is_usual(code) || RAILS.contains(&code))?;
+    values.try_fold(1, |count, value| (value == code).then_some(count + 1)).map(|count| (code, count))
+}
+
+/// Tells the rows in which every sensor reads one code, such as -999, for rows that no reader has screened.
+#[derive(Clone, Debug, Default)]
+pub struct Sentinels {
+    /// The least and the greatest reading so far.
+    range: [f64; 2],
+}
+
+impl Sentinels {
+    /// Whether the next row is such. Among readings as large, it takes three columns to rule out chance.
+    #[inline]
+    pub fn is_dropout(&mut self, row: impl Iterator<Item = f64> + Clone) -> bool {
+        let [least, most] = self.range;
+        let is_apart = |code: f64| !(2.0 * least..=2.0 * most).contains(&code);
+        if common_code(row.clone()).is_some_and(|(code, count)| count >= 3 || is_apart(code) && is_usual(code)) {
+            return true;
+        }
+        self.range = row.fold(self.range, |[least, most], value| [least.min(value), most.max(value)]);
+        false
+    }
 }
 
 /// The features that `rows` show to go far below 0.
@@ -26,7 +57,7 @@ pub(crate) fn deep_features(layout: &Layout, header: &Header, rows: &[&Record]) 
     let names = Names::new(&header.names);
     let is_deep = |cell: usize| {
         let mut values = rows.iter().filter_map(|row| row.cell(cell).number());
-        header.declared[cell] == Declared::Nothing && values.any(|value| value < DEEP && !is_usual(value))
+        values.any(|value| value < DEEP && !is_usual(value))
     };
     layout
         .placed()
@@ -42,16 +73,16 @@ pub(super) struct Codes {
     knows_usual: bool,
     /// Which features go far below 0. It mirrors the checkpoint's set, which is too slow to ask for each value.
     is_deep: Vec<bool>,
-    has_told: [bool; 2],
+    has_told: bool,
 }
 
 impl Codes {
     pub(super) fn new(given: &[String], header: &Header, width: usize, deep: &BTreeSet<usize>) -> Self {
         Self {
             given: given.iter().filter_map(|code| number::either(code)).collect(),
-            knows_usual: given.is_empty() && !header.declared.contains(&Declared::Numeric),
+            knows_usual: given.is_empty() && !header.is_recording,
             is_deep: (0..width).map(|feature| deep.contains(&feature)).collect(),
-            has_told: [false; 2],
+            has_told: false,
         }
     }
 
@@ -60,46 +91,31 @@ impl Codes {
         self.given.iter().any(|code| values.contains(code)) || self.knows_usual && has_large(values)
     }
 
-    /// Makes the codes in a row NaN. The first of each kind is returned with its feature, for the user to hear of.
+    /// Makes the codes in a row NaN. The first usual one is returned with its feature, for the user to hear of.
     #[inline]
     pub(super) fn screen(
         &mut self,
         row: &mut [f64],
         deep: &mut BTreeSet<usize>,
         last: impl Fn(usize) -> f64,
-    ) -> Vec<(usize, Message)> {
+    ) -> Option<(usize, Message)> {
         for code in &self.given {
             row.iter_mut().filter(|value| *value == code).for_each(|value| *value = f64::NAN);
         }
         if !self.knows_usual || !has_large(row) {
-            return Vec::new();
+            return None;
         }
-        let mut notices = Vec::new();
+        let (is_dropout, mut first) = (common_code(row.iter().copied()).is_some_and(|(_, count)| count >= 3), None);
         for (feature, value) in row.iter_mut().enumerate() {
             let code = *value;
-            if !is_usual(code) {
-                if code < DEEP && !std::mem::replace(&mut self.is_deep[feature], true) {
-                    deep.insert(feature);
-                }
-            } else if code < 0.0 && !self.is_deep[feature] {
-                *value = f64::NAN;
-                if !std::mem::replace(&mut self.has_told[0], true) {
-                    notices.push((
-                        feature,
-                        message!(
-                            "{} is taken to mean no reading; --missing-value none keeps it as a number",
-                            code
-                        ),
-                    ));
-                }
-            } else if !self.has_told[1] && code.abs() > 999.0 && last(feature).abs() < code.abs() / 10.0 {
-                self.has_told[1] = true;
-                notices.push((
-                    feature,
-                    message!("{} is learned from; if it means no reading, name it in --missing-value", code),
-                ));
+            let is_sudden = || last(feature).abs() < code.abs() / 10.0;
+            if is_dropout || is_usual(code) && (code < 0.0 && !self.is_deep[feature] || is_sudden()) {
+                (*value, first) = (f64::NAN, first.or(Some((feature, code)).filter(|_| !code.is_nan())));
+            } else if code < DEEP && !is_usual(code) && !std::mem::replace(&mut self.is_deep[feature], true) {
+                deep.insert(feature);
             }
         }
-        notices
+        let (feature, code) = first.filter(|_| !std::mem::replace(&mut self.has_told, true))?;
+        Some((feature, message!("{} is taken to mean no reading; --missing-value none keeps it as a number", code)))
     }
 }

@@ -19,6 +19,7 @@ pub(super) fn wholeness(census: &Census, pace: Pace, going_on: Option<f32>) -> f
     // Log odds: marks that are short, many or touching are whole, and so are events in a background.
     let odds = -1.5 * (pace.grains as f32 / EVEN_GRAINS).ln().clamp(-2.2, 1.0)
         + (census.marks_a_class() / 2.0).ln()
+        + 2.0 * census.marks_a_class().min(3.0).ln()
         + 3.0 * census.touching()
         + if census.background.is_some() { 2.0 } else { 0.0 }
         + going_on.map_or(1.0, |share| {

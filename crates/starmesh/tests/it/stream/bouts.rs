@@ -221,3 +221,61 @@ fn sensors_named_after_limbs_keep_their_directions() {
         assert!(f1 > 0.9, "{stems:?} {f1}");
     }
 }
+
+#[test]
+fn a_movement_is_the_same_when_the_sensor_is_turned() {
+    let (mut random, mut row) = (random(8), 0);
+    let truth = Truth::new(&[("standing", 30), ("lifting", 25), ("falling", 20)].repeat(30), |class, _| {
+        row += 1;
+        let force = 9.8 + 4.0 * (f64::from(class == "lifting") - f64::from(class == "falling"));
+        let down = if row < 600 { [0.0, 0.6, 0.8] } else { [0.8, -0.6, 0.0] };
+        Vec::from(down.map(|share| share * force + random.random_range(-0.5..0.5)))
+    });
+    let truth = truth.marking(|bout| bout < 18);
+    let f1 = |names: [&str; 3]| {
+        truth.worst_f1(&truth.label(finished().column_names(names.map(String::from).into())), 650)
+    };
+    let (named, unnamed) = (f1(["AccX (g)", "AccY (g)", "AccZ (g)"]), f1(["a", "b", "c"]));
+    assert!(named > 0.8 && unnamed < named - 0.2, "{named} {unnamed}");
+}
+
+#[test]
+fn a_body_that_is_lost_whole_has_no_behaviour() {
+    let (mut random, mut row) = (random(9), 0);
+    let truth = Truth::new(&[("resting", 30), ("grooming", 30)].repeat(20), |class, _| {
+        row += 1;
+        let likelihood = if (801..=900).contains(&row) { 0.01 } else { 0.99 };
+        let point = |along: f64| [along + random.random_range(-0.1..0.1), 0.0, likelihood];
+        [if class == "grooming" { 6.0 } else { 10.0 }, 4.0, 0.0].map(point).concat()
+    });
+    let truth = truth.marking(|bout| bout < 8);
+    let names = ["nose", "neck", "hip"].map(|point| ["x", "y", "likelihood"].map(|axis| format!("{point}_{axis}")));
+    let mut live = model("window=auto");
+    live.set_column_names(names.concat()).unwrap();
+    for answers in [truth.label(finished().column_names(names.concat())), truth.live(live)] {
+        assert!(answers[805..895].iter().all(|said| said.prediction.is_none()));
+        assert!(truth.worst_f1(&answers, 930) > 0.8);
+    }
+}
+
+/// A model is not fitted again for each new class among many, so the newest are answered by their means.
+#[test]
+fn each_of_many_classes_is_known_as_soon_as_it_is_marked() {
+    let mut random = random(10);
+    let names: Vec<&str> = (0..40).map(|class| &*class.to_string().leak()).collect();
+    let bouts = Vec::from_iter(names.iter().flat_map(|&name| [(name, 100)])).repeat(2);
+    let mut truth = Truth::new(&bouts, |class, _| {
+        let class: u32 = class.parse().unwrap();
+        Vec::from([class % 4, class / 4 % 4, class / 16].map(|at| f64::from(10 * at) + random.random_range(-1.0..1.0)))
+    });
+    (0..4000).filter(|row| row % 100 < 60).for_each(|row| truth.stream.labels[row] = Some(truth.classes[row]));
+    let answers = truth.live(model("window=auto"));
+    let settled = || (0..8000).filter(|row| row % 100 >= 60);
+    assert!(settled().filter(|&row| !answers[row].is(truth.classes[row])).count() < 30);
+    let by_mean = answers.iter().position(|said| said.basis == Basis::Nearest).unwrap();
+
+    let (mut resumed, cut) = (model("window=auto"), by_mean + 120);
+    truth.stream.part(0..cut).through(&mut resumed);
+    let mut resumed = Model::from_bytes(&resumed.to_bytes()).unwrap();
+    assert!(truth.stream.part(cut..8000).through(&mut resumed) == answers[cut..]);
+}

@@ -1,4 +1,4 @@
-//! NaN as a missing value, which only `window=auto` allows.
+//! NaN as a missing value beside numbers, which only `window=auto` allows.
 
 use starmesh::eval::{Contender, Protocol, Recording, evaluate};
 use starmesh::{Choice, Error, Fleet, Propagator};
@@ -32,10 +32,10 @@ fn only_the_window_auto_takes_nan_and_none_takes_infinity() {
         let (start, mut given) = (model(options), Options::new());
         given.set("window", &options[7..]).unwrap();
         for outcome in [
-            start.clone().observe(&[value], None).map(drop),
-            start.predict(&[value as f32]).map(drop),
-            Fleet::new(&start).observe_many(&["a"], &[value], 1, &[]).map(drop),
-            Propagator::new(&given).unwrap().propagate(&[value], 1, &[None]).map(drop),
+            start.clone().observe(&[0.0, value], None).map(drop),
+            start.predict(&[0.0, value as f32]).map(drop),
+            Fleet::new(&start).observe_many(&["a"], &[0.0, value], 2, &[]).map(drop),
+            Propagator::new(&given).unwrap().propagate(&[0.0, value], 2, &[None]).map(drop),
         ] {
             assert_eq!(matches!(outcome, Err(Error::BadValue { .. })), !is_taken, "{options} {value}");
             assert_eq!(outcome.is_ok(), is_taken);

@@ -5,6 +5,7 @@ mod background;
 mod bouts;
 mod conformance;
 mod definition;
+mod dropouts;
 mod exact;
 mod fleet;
 mod hard_inputs;
