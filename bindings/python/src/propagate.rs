@@ -37,7 +37,18 @@ pub(crate) fn propagate(
     keys: Option<Coded<'_>>,
     settings: Settings,
 ) -> PyResult<(Batch, Vec<String>)> {
-    let Settings { options, solver, priors, rate, sound_rate, ranges, background, threads, share_labels, column_names } = settings;
+    let Settings {
+        options,
+        solver,
+        priors,
+        rate,
+        sound_rate,
+        ranges,
+        background,
+        threads,
+        share_labels,
+        column_names,
+    } = settings;
     let solver = solver.map(|name| name.parse()).transpose().map_err(raise)?.unwrap_or_default();
     let propagator =
         Propagator::new(&options::parse(&options)?.at_rate(rate).map_err(raise)?).map_err(raise)?;

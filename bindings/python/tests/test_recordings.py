@@ -93,3 +93,22 @@ def test_the_background_is_a_class_that_is_saved_and_renamed():
     for refused in [lambda: Model(background=0), lambda: propagate([[0.0]], [1], background=0)]:
         with pytest.raises(ValueError, match="background needs the window auto"):
             refused()
+
+
+@pytest.mark.parametrize("options", [{}, {"window": 8}, {"window": "auto"}])
+@pytest.mark.parametrize("code", [np.nan, -999, 9999.9])
+@pytest.mark.parametrize("answer", [propagate, lambda rows, **options: Model(**options).observe_many(rows)])
+def test_rows_in_which_every_sensor_has_dropped_out_get_no_class(answer, code, options):
+    frame = recording(0, 9, 0, 9).drop(columns="at").astype({"flow": "float32", "heat": "float32"})
+    lost = frame.index.isin([*range(250, 300), *range(500, 540)])
+    expected = answer(frame[~lost], **options).prediction
+    frame.loc[lost, ["flow", "heat"]] = np.float32(code)
+    found = answer(frame, **options).prediction
+    assert found[lost].isna().all()
+    assert found[~lost].equals(expected)
+
+
+def test_a_code_among_readings_as_large_is_a_reading():
+    model = Model()
+    model.observe_many([[-1200.0], [-900.0], [700.0]], ["low", None, "high"])
+    assert model.observe([-999.0]).prediction == "low"

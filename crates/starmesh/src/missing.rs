@@ -11,7 +11,8 @@ pub(crate) struct Spell {
 }
 
 pub(crate) fn spells(rows: Rows<'_>) -> impl Iterator<Item = Spell> {
-    let (is_dropout, mut end) = (move |row| (0..rows.width).all(|column| rows.value(row, column).is_nan()), 0);
+    let (is_dropout, mut end) =
+        (move |row| (0..rows.width).all(|column| rows.value(row, column).is_nan()), 0);
     let is_whole = !rows.has_missing();
     std::iter::from_fn(move || {
         let (start, first) = (end, (end < rows.len).then(|| is_dropout(end))?);

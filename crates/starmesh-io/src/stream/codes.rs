@@ -44,7 +44,9 @@ impl Sentinels {
     pub fn is_dropout(&mut self, row: impl Iterator<Item = f64> + Clone) -> bool {
         let [least, most] = self.range;
         let is_apart = |code: f64| !(2.0 * least..=2.0 * most).contains(&code);
-        if common_code(row.clone()).is_some_and(|(code, count)| count >= 3 || is_apart(code) && is_usual(code)) {
+        if common_code(row.clone())
+            .is_some_and(|(code, count)| count >= 3 || is_apart(code) && is_usual(code))
+        {
             return true;
         }
         self.range = row.fold(self.range, |[least, most], value| [least.min(value), most.max(value)]);
@@ -105,7 +107,8 @@ impl Codes {
         if !self.knows_usual || !has_large(row) {
             return None;
         }
-        let (is_dropout, mut first) = (common_code(row.iter().copied()).is_some_and(|(_, count)| count >= 3), None);
+        let (is_dropout, mut first) =
+            (common_code(row.iter().copied()).is_some_and(|(_, count)| count >= 3), None);
         for (feature, value) in row.iter_mut().enumerate() {
             let code = *value;
             let is_sudden = || last(feature).abs() < code.abs() / 10.0;
@@ -116,6 +119,9 @@ impl Codes {
             }
         }
         let (feature, code) = first.filter(|_| !std::mem::replace(&mut self.has_told, true))?;
-        Some((feature, message!("{} is taken to mean no reading; --missing-value none keeps it as a number", code)))
+        Some((
+            feature,
+            message!("{} is taken to mean no reading; --missing-value none keeps it as a number", code),
+        ))
     }
 }

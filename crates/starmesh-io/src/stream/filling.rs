@@ -13,7 +13,9 @@ impl Stream {
     pub(super) fn fill_gaps(&mut self, row: Row, features: &mut [f64]) -> Result<bool> {
         let key = row.key().unwrap_or("");
         let Checkpoint { layout, last, later, .. } = &mut self.state;
-        if let Some((feature, notice)) = self.codes.screen(features, &mut later.deep, |feature| last.of(key, feature)) {
+        if let Some((feature, notice)) =
+            self.codes.screen(features, &mut later.deep, |feature| last.of(key, feature))
+        {
             self.notices.push(row.notice(notice.in_column(layout.feature_column(feature))));
         }
         let missing = gaps::count_missing(features);

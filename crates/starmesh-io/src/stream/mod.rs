@@ -117,7 +117,8 @@ impl Stream {
             ..options.clone()
         });
         let is_resumed = state.rows > 0;
-        let data = Data { layout, timing, options: moved.as_ref().unwrap_or(options), is_resumed, is_named: false };
+        let data =
+            Data { layout, timing, options: moved.as_ref().unwrap_or(options), is_resumed, is_named: false };
         let mut labels =
             table.filter(|_| layout.width() > 0).map(|table| Labels::new(table, &data)).transpose()?;
         let background = Background::new(&data, labels.as_ref())?;

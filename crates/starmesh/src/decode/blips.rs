@@ -26,7 +26,8 @@ pub(super) fn remove(classes: &mut [usize], chances: &Matrix, shortest: &[f32]) 
     let bouts: Vec<_> = classes.chunk_by(|a, b| a == b).map(found).collect();
     for [before, blip, after] in bouts.windows(3).filter_map(<[_]>::first_chunk) {
         if blip.mass < BLIP.min(before.mass) && blip.mass <= after.mass {
-            let leans_back = |&frame: &usize| chances.row(frame)[before.class] > chances.row(frame)[after.class];
+            let leans_back =
+                |&frame: &usize| chances.row(frame)[before.class] > chances.row(frame)[after.class];
             let cut = blip.frames.start + blip.frames.clone().filter(leans_back).count();
             classes[blip.frames.start..cut].fill(before.class);
             classes[cut..blip.frames.end].fill(after.class);

@@ -97,13 +97,21 @@ impl Engine {
     }
 
     /// Appends the answers of some rows of a series, whose frames start at `first`. A few frames of a bout share their scores.
-    fn answer(&self, found: &Found, first: usize, series: &Passage<'_>, rows: Range<usize>, answers: &mut Stretches) {
+    fn answer(
+        &self,
+        found: &Found,
+        first: usize,
+        series: &Passage<'_>,
+        rows: Range<usize>,
+        answers: &mut Stretches,
+    ) {
         let (classes, pace) = (self.decoder.classes(), self.pace());
         let frames = first..first + rows.len().div_ceil(pace.hop);
         let slope = self.slope() * if series.marks.is_empty() { UNMARKED_SERIES } else { 1.0 };
         let beliefs = &found.beliefs[frames.start * classes..frames.end * classes];
         let seen = self.decoder.classes_of(beliefs).into_iter().zip(&found.is_blind[frames.clone()]);
-        let likeliest: Vec<_> = seen.map(|(class, &is_blind)| (!is_blind || self.names_blindness).then_some(class)).collect();
+        let likeliest: Vec<_> =
+            seen.map(|(class, &is_blind)| (!is_blind || self.names_blindness).then_some(class)).collect();
         let width = found.chances.width;
         let supports = Matrix::of(
             support(&found.chances.values[frames.start * width..frames.end * width]).collect(),
@@ -120,7 +128,9 @@ impl Engine {
                     add_scaled(&mut mean, 1.0 / near.len() as f32, supports.row(frame - frames.start))
                 });
                 match part[0] {
-                    Some(class) => push_answer(&mut answers.verdicts, &self.decoder, class, (&mean, slope), classes),
+                    Some(class) => {
+                        push_answer(&mut answers.verdicts, &self.decoder, class, (&mean, slope), classes)
+                    }
                     None => answers.verdicts.push_none(),
                 }
                 end += part.len();

@@ -19,6 +19,8 @@ type Says = [f32; 2];
 type Sources = Vec<(Says, Arc<dyn Source>)>;
 
 const TREES: Says = [0.6, 0.0];
+/// Those of the first pass, which have learned from no guess of the chain.
+const FIRST_TREES: Says = [0.25, 0.0];
 const DISCRIMINANTS: Says = [0.2, 0.0];
 const EXEMPLARS: Says = [0.45, 0.7];
 const GRAPH: Says = [0.15, 0.3];
@@ -87,7 +89,9 @@ pub(super) fn fit(framer: &Framer, study: &mut Study, material: &Material<'_>) -
     let is_safe =
         pace.outlook == Outlook::Finished && (background.is_none() || census.marks_a_class() >= 3.0);
     let sure = if is_safe && uses("sure") { teacher.sure(&beliefs) } else { Vec::new() };
-    let second = pupil.learn(teacher.second_lesson(&beliefs, wholeness, background), sure, Pass::Second);
+    let mut second = pupil.learn(teacher.second_lesson(&beliefs, wholeness, background), sure, Pass::Second);
+    second
+        .extend(first.into_iter().filter(|(says, _)| *says == TREES).map(|(_, trees)| (FIRST_TREES, trees)));
     progress(0.85);
     (views, blend(&second), decoder)
 }

@@ -73,7 +73,8 @@ impl Study {
         let mut leads = vec![0; classes];
         for (first, bout) in self.bouts() {
             let frames = bout.inside().map(|frame| self.frames.row(first + frame));
-            leads[bout.class] += frames.map(|frame| if Framer::is_blind(frame) { 4 } else { -1 }).sum::<i64>();
+            leads[bout.class] +=
+                frames.map(|frame| if Framer::is_blind(frame) { 4 } else { -1 }).sum::<i64>();
         }
         leads.iter().any(|&lead| lead > 0)
     }

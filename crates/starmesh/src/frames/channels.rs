@@ -36,7 +36,11 @@ impl Channels {
         marked.sort_by_key(|&(class, _)| class);
         let Some(pose) = Pose::find(&medium.names, &runs).filter(|_| uses("pose")) else {
             let all = Columns::all(&runs);
-            let columns = if medium.sound.is_some() { all } else { all.telling(&runs, &marked).with_lengths(&medium.names, &runs) };
+            let columns = if medium.sound.is_some() {
+                all
+            } else {
+                all.telling(&runs, &marked).with_lengths(&medium.names, &runs)
+            };
             return Self { pose: None, columns: columns.fewest(&marked) };
         };
         // Each stretch is measured whole, and stands for its last row.

@@ -38,7 +38,8 @@ impl Columns {
 
     /// Adds the length of each vector, such as `ax`, `ay` and `az`, which is the same however its sensor is turned.
     pub(super) fn with_lengths(mut self, names: &[String], runs: &[Rows<'_>]) -> Self {
-        let starts: Vec<_> = self.places().filter(|&place| are_axes(names.get(place..).unwrap_or_default())).collect();
+        let starts: Vec<_> =
+            self.places().filter(|&place| are_axes(names.get(place..).unwrap_or_default())).collect();
         if !starts.is_empty() {
             self.0.extend(Column::measured(starts.into_iter(), true, runs));
         }
@@ -115,7 +116,9 @@ impl Columns {
 
 /// Whether the first three names differ only in an x, a y and a z.
 fn are_axes(names: &[String]) -> bool {
-    let Some([x, y, z]) = names.first_chunk().map(|names: &[_; 3]| names.each_ref().map(|name| name.to_lowercase())) else {
+    let Some([x, y, z]) =
+        names.first_chunk().map(|names: &[_; 3]| names.each_ref().map(|name| name.to_lowercase()))
+    else {
         return false;
     };
     let renamed = |at: usize, axis: &str| [&x[..at], axis, &x[at + 1..]].concat();

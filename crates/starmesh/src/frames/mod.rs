@@ -161,7 +161,11 @@ impl Framer {
         if runs.iter().any(|run| run.has_missing()) || framer.channels.masks() {
             let last_frame = |(run, row): (Rows<'_>, usize)| {
                 let mut cursor = Cursor::default();
-                framer.walk(run.slice(row.saturating_sub(2 * (reach + pace.hop))..row + 1), &mut cursor, |_| ());
+                framer.walk(
+                    run.slice(row.saturating_sub(2 * (reach + pace.hop))..row + 1),
+                    &mut cursor,
+                    |_| (),
+                );
                 cursor.frame
             };
             framer.settle(&Matrix::of(rows_at(&runs, 16).flat_map(last_frame).collect(), framer.width()));
@@ -172,7 +176,8 @@ impl Framer {
     /// Learns what a usual frame is, unless it needed that to make these.
     pub(crate) fn settle(&mut self, frames: &Matrix) {
         if self.usual.is_empty() {
-            self.usual = Matrix::of_rows(evenly(frames.len(), 64).map(|at| frames.row(at)), frames.width).mean();
+            self.usual =
+                Matrix::of_rows(evenly(frames.len(), 64).map(|at| frames.row(at)), frames.width).mean();
         }
     }
 

@@ -105,7 +105,10 @@ impl Model {
     fn pass_over(&mut self, rows: usize) {
         let oldest = || {
             let pipeline = self.pipeline.iter();
-            pipeline.flat_map(|own| own.asked().into_iter().chain(own.oldest_kept())).min().unwrap_or(u64::MAX)
+            pipeline
+                .flat_map(|own| own.asked().into_iter().chain(own.oldest_kept()))
+                .min()
+                .unwrap_or(u64::MAX)
         };
         self.numbering.skip(self.rows, rows as u64, oldest);
         self.rows += rows as u64;

@@ -114,14 +114,25 @@ impl Model {
                 self.pass_over(span.len());
                 span.for_each(|_| out.push_none());
             } else {
-                self.feed_readings(rows.slice(span.clone()), labels.get(span).unwrap_or_default(), labelling, out);
+                self.feed_readings(
+                    rows.slice(span.clone()),
+                    labels.get(span).unwrap_or_default(),
+                    labelling,
+                    out,
+                );
             }
         }
         self.smoothing.pass(&self.config, first_row, out);
     }
 
     /// Passes labelled rows on one by one, and ranges and the runs between labels whole.
-    fn feed_readings(&mut self, rows: Rows<'_>, labels: &[Option<&str>], labelling: Labelling, out: &mut Verdicts) {
+    fn feed_readings(
+        &mut self,
+        rows: Rows<'_>,
+        labels: &[Option<&str>],
+        labelling: Labelling,
+        out: &mut Verdicts,
+    ) {
         let mut start = 0;
         while start < rows.len {
             let ahead = labels.get(start..).unwrap_or_default();
@@ -173,7 +184,9 @@ impl Model {
             None => pipeline::new(config, rows.width).predict(read, call, &mut out),
         }
         if copy.is_some() {
-            out = Stretches { ends: (1..=read.len).collect(), verdicts: out }.with_dropouts(&spells).one_a_row();
+            out = Stretches { ends: (1..=read.len).collect(), verdicts: out }
+                .with_dropouts(&spells)
+                .one_a_row();
         }
         self.smoothing.preview(config, &mut out);
         Ok(out)

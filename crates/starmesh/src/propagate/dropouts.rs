@@ -14,7 +14,11 @@ const LEAD: usize = 10;
 const REACH: usize = 3;
 
 /// Answers for each series of a group, with the marked rows given their labels.
-pub(super) fn label(labeller: &dyn Labeller, group: &[Series<'_>], job: &mut Job<'_>) -> Result<Vec<Stretches>> {
+pub(super) fn label(
+    labeller: &dyn Labeller,
+    group: &[Series<'_>],
+    job: &mut Job<'_>,
+) -> Result<Vec<Stretches>> {
     let named = if job.config.window_is_auto() { longest_named(group, job.classes) } else { 0 };
     let unnamed = |spell: Spell| Spell { is_dropout: spell.is_dropout && spell.rows.len() > named, ..spell };
     let spells: Vec<Vec<_>> = group.iter().map(|series| spells(series.rows).map(unnamed).collect()).collect();
@@ -67,7 +71,8 @@ fn longest_named(group: &[Series<'_>], classes: usize) -> usize {
     };
     let mut tallies = vec![Tally::default(); classes];
     for (rows, mark) in group.iter().flat_map(|series| series.marks.iter().map(|mark| (series.rows, mark))) {
-        let (own, len, dropouts) = (&mut tallies[mark.class], mark.rows.len(), dropouts_in(rows.slice(mark.rows.clone())));
+        let (own, len, dropouts) =
+            (&mut tallies[mark.class], mark.rows.len(), dropouts_in(rows.slice(mark.rows.clone())));
         (own.marks, own.longest) = (own.marks + 1, own.longest.max(len));
         (own.rows, own.dropouts) = (own.rows + len, own.dropouts + dropouts);
         own.witnesses += usize::from((1..len).contains(&dropouts));

@@ -249,7 +249,8 @@ fn a_body_that_is_lost_whole_has_no_behaviour() {
         [if class == "grooming" { 6.0 } else { 10.0 }, 4.0, 0.0].map(point).concat()
     });
     let truth = truth.marking(|bout| bout < 8);
-    let names = ["nose", "neck", "hip"].map(|point| ["x", "y", "likelihood"].map(|axis| format!("{point}_{axis}")));
+    let names =
+        ["nose", "neck", "hip"].map(|point| ["x", "y", "likelihood"].map(|axis| format!("{point}_{axis}")));
     let mut live = model("window=auto");
     live.set_column_names(names.concat()).unwrap();
     for answers in [truth.label(finished().column_names(names.concat())), truth.live(live)] {
@@ -266,9 +267,14 @@ fn each_of_many_classes_is_known_as_soon_as_it_is_marked() {
     let bouts = Vec::from_iter(names.iter().flat_map(|&name| [(name, 100)])).repeat(2);
     let mut truth = Truth::new(&bouts, |class, _| {
         let class: u32 = class.parse().unwrap();
-        Vec::from([class % 4, class / 4 % 4, class / 16].map(|at| f64::from(10 * at) + random.random_range(-1.0..1.0)))
+        Vec::from(
+            [class % 4, class / 4 % 4, class / 16]
+                .map(|at| f64::from(10 * at) + random.random_range(-1.0..1.0)),
+        )
     });
-    (0..4000).filter(|row| row % 100 < 60).for_each(|row| truth.stream.labels[row] = Some(truth.classes[row]));
+    (0..4000)
+        .filter(|row| row % 100 < 60)
+        .for_each(|row| truth.stream.labels[row] = Some(truth.classes[row]));
     let answers = truth.live(model("window=auto"));
     let settled = || (0..8000).filter(|row| row % 100 >= 60);
     assert!(settled().filter(|&row| !answers[row].is(truth.classes[row])).count() < 30);

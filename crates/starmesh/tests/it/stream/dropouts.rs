@@ -12,21 +12,26 @@ const PIPELINES: [&str; 4] = ["", "window=8 hop=2", "window=auto", "method=tlp"]
 fn turns() -> Stream {
     let (mut random, class) = (random(1), |row: usize| row / 100 % 2);
     let values = (0..2400).map(|at| 4.0 * class(at / 2) as f64 + random.random_range(-1.0..1.0)).collect();
-    let labels = (0..1200).map(|row| (row < 400 && row % 100 < 80).then_some(["a", "b"][class(row)])).collect();
+    let labels =
+        (0..1200).map(|row| (row < 400 && row % 100 < 80).then_some(["a", "b"][class(row)])).collect();
     Stream { width: 2, values, labels }
 }
 
 /// Puts in dropouts with a label, so that they come to have these row numbers.
 fn with_dropouts(stream: &Stream, dropouts: &[(Range<usize>, Option<&'static str>)]) -> Stream {
     dropouts.iter().fold(stream.clone(), |stream, (rows, label)| {
-        let empty = Stream { width: 2, values: vec![f64::NAN; 2 * rows.len()], labels: vec![*label; rows.len()] };
+        let empty =
+            Stream { width: 2, values: vec![f64::NAN; 2 * rows.len()], labels: vec![*label; rows.len()] };
         stream.part(0..rows.start).then(empty).then(stream.part(rows.start..stream.len()))
     })
 }
 
 fn propagator(options: &str) -> Propagator {
     let mut parsed = Options::new();
-    options.split_whitespace().filter_map(|pair| pair.split_once('=')).for_each(|(name, text)| parsed.set(name, text).unwrap());
+    options
+        .split_whitespace()
+        .filter_map(|pair| pair.split_once('='))
+        .for_each(|(name, text)| parsed.set(name, text).unwrap());
     Propagator::new(&parsed).unwrap()
 }
 
@@ -37,12 +42,17 @@ fn finished(stream: &Stream, options: &str) -> Vec<Said> {
 
 #[test]
 fn the_other_rows_are_answered_as_without_them() {
-    let dropouts = [(0..3, None), (40..45, Some("a")), (450..950, Some("b")), (1200..1201, None), (1709..1720, None)];
+    let dropouts =
+        [(0..3, None), (40..45, Some("a")), (450..950, Some("b")), (1200..1201, None), (1709..1720, None)];
     let (clean, is_dropout) = (turns(), |row| dropouts.iter().any(|(rows, _)| rows.contains(&row)));
     let gappy = with_dropouts(&clean, &dropouts);
     let check = |label: &dyn Fn(&Stream) -> Vec<Said>| {
-        let (lost, read): (Vec<_>, Vec<_>) = label(&gappy).into_iter().partition(|said| is_dropout(said.row as usize));
-        assert!(lost.len() == 520 && lost.iter().all(|said| (said.prediction.is_none(), said.basis) == (true, Basis::None)));
+        let (lost, read): (Vec<_>, Vec<_>) =
+            label(&gappy).into_iter().partition(|said| is_dropout(said.row as usize));
+        assert!(
+            lost.len() == 520
+                && lost.iter().all(|said| (said.prediction.is_none(), said.basis) == (true, Basis::None))
+        );
         assert!((0..).zip(read).map(|(row, said)| Said { row, ..said }).eq(label(&clean)));
     };
     PIPELINES.iter().for_each(|options| check(&|stream| stream.answers(options)));
@@ -96,7 +106,8 @@ fn a_class_whose_marks_alone_keep_losing_the_signal_accounts_for_short_dropouts(
         [if is_lost { f64::NAN } else { level + random.random_range(-1.0..1.0) }; 2]
     });
     let labels = (0..3000).map(|row| (row < 400).then_some(if row % 100 < 80 { "open" } else { "blink" }));
-    let answers = finished(&Stream { width: 2, values: values.collect(), labels: labels.collect() }, "window=auto");
+    let answers =
+        finished(&Stream { width: 2, values: values.collect(), labels: labels.collect() }, "window=auto");
     assert!((4..19).all(|bout| answers[100 * bout + 90].is("blink")));
     assert!(answers[2000..2500].iter().all(|said| said.prediction.is_none()));
 }
