@@ -46,6 +46,7 @@ pub(crate) struct Labels {
     clock: Clock,
     keyed: bool,
     rows_are_thinned: bool,
+    pub rows_are_images: bool,
     pub are_ranges: bool,
     groups: ByKey<Group>,
     date_order: Option<DateOrder>,
@@ -106,6 +107,7 @@ impl Labels {
             clock,
             keyed: table.key.is_some(),
             rows_are_thinned: data.options.fps.is_some(),
+            rows_are_images: false,
             are_ranges: table.ends.is_some(),
             groups: groups.into_iter().collect(),
             date_order: places.order,
@@ -193,7 +195,7 @@ impl Labels {
     }
 
     /// Fails if some label has matched none of the stream's `rows`, unless its class is one of `unlabelled`.
-    pub(crate) fn finish(&self, rows: u64, unlabelled: &[String]) -> Result<()> {
+    pub(crate) fn finish(&mut self, rows: u64, unlabelled: &[String]) -> Result<()> {
         if let Some(length) = self.list_length.filter(|&length| length != rows) {
             return Err(Error::data(format!(
                 "it lists {} for {}, so the answers are not to be trusted; write ? for a row without a class, \
@@ -209,6 +211,13 @@ impl Labels {
             .map(|(_, at)| at)
             .collect();
         let Some(&first) = unused.iter().min() else { return Ok(()) };
+        // Images come and go in a folder. Only if no name fits is the file for another.
+        if self.rows_are_images && matches!(self.by, By::Name(_)) && unused.len() < self.classes().count() {
+            let labels = counted(unused.len() as u64, "such label");
+            let notice = message!("this label is not used, since its image is not there ({} in all)", labels);
+            self.notices.push(notice.in_file(&self.file).at(first));
+            return Ok(());
+        }
         let fault =
             format!("this label matches no row ({} in all)", counted(unused.len() as u64, "such label"));
         let hint = match self.by {

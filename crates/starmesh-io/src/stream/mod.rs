@@ -92,6 +92,8 @@ impl Stream {
         let data = Data { layout, timing, options, is_resumed: state.rows > 0 };
         let mut labels =
             table.filter(|_| layout.width() > 0).map(|table| Labels::new(&table, &data)).transpose()?;
+        let are_images = matches!(parser.header.medium, pictures::Medium::Images | pictures::Medium::Saved);
+        labels.iter_mut().for_each(|labels| labels.rows_are_images = are_images);
         let background = Background::new(&data, labels.as_ref())?;
         let labels_are_ranges = options.ranges
             || background.is_some()
@@ -237,7 +239,7 @@ impl Stream {
             Ok(true) => None,
             Ok(false) => Some(
                 self.labels
-                    .as_ref()
+                    .as_mut()
                     .map_or(Ok(()), |labels| labels.finish(self.state.rows, &self.state.unlabelled)),
             ),
             Err(error) => Some(Err(error)),
