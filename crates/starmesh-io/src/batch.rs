@@ -279,6 +279,11 @@ impl<'a> Row<'a> {
         (0..self.batch.shape.passed).map(move |index| self.cell(index))
     }
 
+    /// Where the row starts in its file.
+    pub fn position(self) -> Position {
+        self.batch.entries[self.index].position
+    }
+
     /// An error that names this row's file and line.
     pub fn error(self, message: impl std::fmt::Display) -> Error {
         self.locate(Error::foreign(message))

@@ -127,6 +127,12 @@ export class Editor {
     await this.#commit(`Removed ${quoted(name)}`, () => ({ removed: this.#marksOf(name), added: [], dropped: name }));
   }
 
+  /** Drops all that refers to rows by their numbers. */
+  forget() {
+    this.done.length = this.undone.length = 0;
+    this.select(null);
+  }
+
   undo() {
     return this.#replay(this.done, this.undone, reversed, "Undone");
   }

@@ -3,10 +3,12 @@
 import { call, request } from "./api.js";
 import { guarded, show, tell } from "./dialogs.js";
 import { $, button, element, quiet, save } from "./dom.js";
-import { quoted } from "./format.js";
+import { quoted, sentence } from "./format.js";
 import { addressOf } from "./library.js";
+import { contains } from "./marks.js";
 import { Recording } from "./recording.js";
 
+/** @import { Mark } from "./marks.js" */
 /** @import { Session } from "./session.js" */
 
 /** @type {(name: string) => string} */
@@ -32,12 +34,17 @@ export async function openFiles(files) {
 
 /**
  * Adds the marks of a file of labels, or without one those of the recording's own column.
+ * A folder's own labels overrule no image's mark.
  * @type {(session: Session, file?: File) => Promise<void>}
  */
-export async function loadLabels({ source, editor }, file) {
+export async function loadLabels(session, file) {
+  const { source, editor } = session;
   if (!(source instanceof Recording)) return;
   tell("Reading the labels…", 3600);
-  await editor.load(await source.readMarks(file));
+  const { marks, notices } = await source.readMarks(file);
+  const mayLoad = (/** @type {Mark} */ mark) => file || !source.isGallery || !source.marks.some((own) => contains(own, mark));
+  await editor.load(marks.filter(mayLoad));
+  session.news = notices.map(sentence).join(" ");
 }
 
 /** @type {(session: Session) => Promise<unknown>} */

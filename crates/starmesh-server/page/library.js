@@ -35,10 +35,10 @@ export class Library {
     try {
       const lists = ["recordings", "streams"].map((list) => call("GET", `v1/${list}`, { seconds: SILENCE }));
       const [{ recordings }, { streams }] = await Promise.all(lists);
-      const ofRecording = (/** @type {any} */ { name, marks }) => ({
+      const ofRecording = (/** @type {any} */ { name, marks, damage }) => ({
         kind: "recording",
         name,
-        facts: counted(marks, "mark"),
+        facts: damage ? "damaged" : counted(marks, "mark"),
       });
       const ofStream = (/** @type {any} */ { name, activity }) => {
         const facts = activity ? [counted(activity.rows, "row"), activity.prediction] : ["on disk"];

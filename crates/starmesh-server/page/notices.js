@@ -56,7 +56,7 @@ function noticesOf(session) {
 
 /** @type {(session: Session, recording: Recording) => Notice[]} */
 function ofFile(session, recording) {
-  const { problem, suspects, notices, labelled_rows, label_column } = recording.outline;
+  const { problem, suspects, notices, labelled_rows, labelled_pictures, label_column } = recording.outline;
   const edit = () => editReading(recording);
   if (problem) {
     const skip = { "Skip bad rows": () => recording.change({ skip_bad_rows: true }) };
@@ -64,18 +64,30 @@ function ofFile(session, recording) {
     return [
       {
         text: explain(problem),
-        actions: { ...actions, "Open another file": () => $("file").click() },
+        actions: { ...actions, [problem.is_damage ? "Open it again" : "Open another file"]: () => $("file").click() },
         isLasting: true,
       },
     ];
   }
-  const hasOwnLabels = labelled_rows > 0 && !recording.marks.length;
-  const labels = `The column ${quoted(label_column)} has labels for ${counted(labelled_rows, "row")}.`;
+  const unmarked = labelled_pictures.filter((/** @type {number} */ row) => !session.gallery.labels.has(row)).length;
+  const hasOwnLabels = recording.isGallery ? unmarked > 0 : labelled_rows > 0 && !recording.marks.length;
+  const rows = recording.isGallery ? counted(unmarked, "unmarked image") : counted(labelled_rows, "row");
+  const labels = `The column ${quoted(label_column)} has labels for ${rows}.`;
   return [
+    { text: aboutUnplaced(recording), actions: { "Forget for good": () => recording.change({ forget_unplaced: true }) } },
     { text: suspects.length ? doubtAbout(suspects) : "", actions: { "Choose the channels": edit } },
     { text: hasOwnLabels ? labels : "", actions: { "Load them as marks": () => loadLabels(session) } },
     ...notices.map((/** @type {string} */ text) => ({ text: sentence(text) })),
   ];
+}
+
+/** @type {(recording: Recording) => string} */
+function aboutUnplaced({ document: { unplaced }, isGallery, hasThumbnails }) {
+  if (!unplaced) return "";
+  const kept = `${counted(unplaced, isGallery ? "label" : "mark")} ${unplaced > 1 ? "are" : "is"} kept aside`;
+  if (isGallery) return `${kept}, for images that were removed or edited. A label comes back with its image.`;
+  if (hasThumbnails) return `${kept}, between these frames. A higher --fps brings such marks back.`;
+  return `${kept}, for want of rows as the file is now read. Reading it as before brings such marks back.`;
 }
 
 /**

@@ -43,6 +43,7 @@ export class Recording extends Source {
   }
 
   get status() {
+    if (this.fault && !this.document) return "";
     if (this.state === "opening") return `Reading the file…${this.#rowsRead ? ` ${count(this.#rowsRead)} rows` : ""}`;
     if (this.state !== "ready" || !this.marks.length) return "";
     if (this.isStale) return this.fault ? "The answers are out of date." : "Renewing the answers…";
@@ -54,7 +55,7 @@ export class Recording extends Source {
     const marks = edited(this.marks, edit);
     const { renamed } = edit;
     const classes = this.classes.map((name) => (name === renamed?.from && !renamed.isMerge ? renamed.to : name));
-    await this.change({ marks, classes });
+    await this.change({ marks, classes, renamed: renamed && !renamed.isMerge ? [renamed.from, renamed.to] : null });
   }
 
   /** @param {object} fields New values for the document's. */
@@ -71,7 +72,7 @@ export class Recording extends Source {
   /**
    * The marks in a file of labels, or without one those in the recording's own column.
    * @param {File} [file]
-   * @returns {Promise<Mark[]>}
+   * @returns {Promise<{marks: Mark[], notices: string[]}>}
    */
   readMarks(file) {
     const query = file ? `?${new URLSearchParams({ file: file.name })}` : "";
@@ -79,9 +80,14 @@ export class Recording extends Source {
   }
 
   async #refresh() {
-    const { revision, files, rows_read } = await this.get("status", PATIENCE);
+    const { revision, files, rows_read, is_damaged } = await this.get("status", PATIENCE);
     this.#rowsRead = rows_read;
     if (!this.found(!this.document || files[0].crc32 === this.document.files[0].crc32)) return;
+    if (this.state !== "opening" && is_damaged !== !!this.outline.problem?.is_damage) {
+      // The stored file has been found damaged, or has been mended.
+      this.#reached = { outline: "", summary: -1, looks: -1, estimate: -1 };
+      Object.assign(this, { state: "opening", fault: "" });
+    }
     if (revision === this.document?.revision) this.#advance();
     else this.#take(await call("GET", this.path, { signal: this.signal, seconds: PATIENCE }));
   }
@@ -151,5 +157,7 @@ export class Recording extends Source {
     const byRate = outline.rate ? new Clock("elapsed") : null;
     this.clock = outline.first_time === null ? byRate : Clock.like(outline.first_time);
     this.version = this.#reading;
+    if (outline.numbering !== this.numbering) this.thumbnails = new Thumbnails(this);
+    this.numbering = outline.numbering;
   }
 }

@@ -31,6 +31,7 @@ export class Session {
   settled = new Set();
   /** Something that happened to the source, which the user should know. */
   news = "";
+  #numbering = "";
 
   /** @param {Recording | Stream} source */
   constructor(source) {
@@ -89,6 +90,12 @@ export class Session {
   /** Brings what is derived from the source in step with it. */
   fit() {
     const { source, viewport, editor, earlierView } = this;
+    if (this.#numbering && this.#numbering !== source.numbering) {
+      // The server has moved the marks with their data. What the page holds would fall on other rows.
+      editor.forget();
+      this.gallery.chosen.clear();
+    }
+    this.#numbering = source.numbering;
     this.palette.fit(source.classes);
     if (earlierView) viewport.set(earlierView.first, earlierView.span);
     this.earlierView = null;

@@ -37,6 +37,8 @@ export class Source {
   isGallery = false;
   /** Views are fetched again when this changes. */
   version = "";
+  /** This changes when the rows' numbers come to mean other data. */
+  numbering = "";
   /** Whether the answers are older than the marks. */
   isStale = false;
   /** @type {Look[] | null} Null while they are being found. */

@@ -31,7 +31,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use mqtt::Mqtt;
-use recording::Shelf;
+use recording::{Original, Shelf};
 use registry::Registry;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -121,7 +121,18 @@ impl Server {
     ///
     /// It has one file, or the several of a WFDB record. If it has no marks, it is given those in `labels`.
     pub fn add_recording(&self, files: &[PathBuf], labels: Option<&Path>) -> io::Result<String> {
-        let name = self.shelf.copy_in(files, labels).map_err(|refusal| io::Error::other(refusal.message))?;
+        self.page_of(self.shelf.copy_in(files, None, labels))
+    }
+
+    /// [`add_recording`](Self::add_recording) for a `table` that was made of a folder of images or a video.
+    ///
+    /// It takes the place of an earlier table of the same `original`, whose marks stay on their pictures.
+    pub fn add_pictures(&self, table: &Path, original: &Path, labels: Option<&Path>) -> io::Result<String> {
+        self.page_of(self.shelf.copy_in(&[table.into()], Some(Original::at(original)?), labels))
+    }
+
+    fn page_of(&self, recording: refusal::Result<String>) -> io::Result<String> {
+        let name = recording.map_err(|refusal| io::Error::other(refusal.message))?;
         let name: String = form_urlencoded::byte_serialize(name.as_bytes()).collect();
         Ok(format!("http://{}/#recording/{}", self.address(), name.replace('+', "%20")))
     }
@@ -146,6 +157,7 @@ impl Server {
         let (mut tasks, mut doors, (stop, mut stopped)) =
             (JoinSet::new(), JoinSet::new(), watch::channel(()));
         tasks.spawn(sweep(registry.clone(), shelf.clone(), settings.idle));
+        let bridge = broker.as_ref().map(mqtt::Link::health);
         if let Some(broker) = broker {
             doors.spawn(broker.run(registry.clone(), stopped.clone()));
         }
@@ -153,7 +165,7 @@ impl Server {
             tasks.spawn(demo::run(registry.clone()));
         }
         let listener = http::Connections(tokio::net::TcpListener::from_std(listener)?);
-        let http = axum::serve(listener, http::router(registry.clone(), shelf, settings.token));
+        let http = axum::serve(listener, http::router(registry.clone(), shelf, bridge, settings.token));
         doors.spawn(async move {
             _ = http.with_graceful_shutdown(async move { _ = stopped.changed().await }).await
         });

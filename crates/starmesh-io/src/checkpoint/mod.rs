@@ -97,6 +97,11 @@ impl Checkpoint {
         }
     }
 
+    /// What lay between the cells of the last file, if it was CSV or the like.
+    pub fn separator(&self) -> Option<Separator> {
+        self.separator
+    }
+
     /// The name of the key column, if there is one.
     pub fn key_column(&self) -> Option<&str> {
         self.layout.named(Role::Key)

@@ -22,6 +22,7 @@ use serde_json::json;
 use tokio::sync::Semaphore;
 
 use crate::limits::{self, BODY_BYTES, UPLOAD_BYTES};
+use crate::mqtt::Health;
 use crate::recording::Shelf;
 use crate::refusal::{Refusal, Result};
 use crate::registry::Registry;
@@ -33,6 +34,7 @@ const JSON: &str = "application/json";
 struct App {
     registry: Arc<Registry>,
     shelf: Arc<Shelf>,
+    bridge: Option<Health>,
     token: Option<String>,
     /// Megabytes left for the bodies of requests.
     room: Semaphore,
@@ -43,10 +45,15 @@ struct App {
     desks: Arc<Semaphore>,
 }
 
-pub(crate) fn router(registry: Arc<Registry>, shelf: Arc<Shelf>, token: Option<String>) -> Router {
+pub(crate) fn router(
+    registry: Arc<Registry>,
+    shelf: Arc<Shelf>,
+    bridge: Option<Health>,
+    token: Option<String>,
+) -> Router {
     let (room, seats) = (Semaphore::new(limits::BUSY_MEGABYTES), Semaphore::new(limits::SUBSCRIBERS).into());
     let (uploads, desks) = (Semaphore::new(limits::UPLOADS), Semaphore::new(limits::RECORDING_JOBS).into());
-    let app = Arc::new(App { registry, shelf, token, room, seats, uploads, desks });
+    let app = Arc::new(App { registry, shelf, bridge, token, room, seats, uploads, desks });
     let small = Router::new()
         .route("/v1/streams", get(api::list))
         .route("/v1/streams/{name}", get(api::inspect).put(api::create).delete(api::delete))
@@ -74,7 +81,7 @@ pub(crate) fn router(registry: Arc<Registry>, shelf: Arc<Shelf>, token: Option<S
         .route("/v1/recordings", get(recordings::list).post(recordings::add))
         .route("/metrics", get(metrics))
         .route_layer(from_fn_with_state(app.clone(), guard::token))
-        .route("/healthz", get(async || Json::of(&json!({ "status": "ok" }))))
+        .route("/healthz", get(health))
         .route("/openapi.json", get(async || openapi::document().map(|document| Json::of(&document))))
         .merge(page::files())
         .layer(DefaultBodyLimit::disable())
@@ -151,6 +158,13 @@ async fn with_json_error(response: Response) -> Response {
     head.headers.remove(header::CONTENT_LENGTH);
     head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(JSON));
     Response::from_parts(head, refusal.to_json().into())
+}
+
+async fn health(State(app): State<Arc<App>>) -> Result<Json> {
+    match app.bridge.as_ref().and_then(Health::fault) {
+        Some(fault) => Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, fault)),
+        None => Ok(Json::of(&json!({ "status": "ok" }))),
+    }
 }
 
 async fn metrics(State(app): State<Arc<App>>) -> Result<impl IntoResponse> {

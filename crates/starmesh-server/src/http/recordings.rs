@@ -1,14 +1,13 @@
 //! The handlers under `/v1/recordings`.
 
 use std::io::{BufWriter, Read, Seek};
-use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
 use axum::extract::multipart::MultipartError;
 use axum::extract::{Multipart, Path, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::IntoResponse;
-use serde_json::{Value, json};
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
 use tokio::task::block_in_place;
 
 use super::api::{Name, Shared};
@@ -32,6 +31,7 @@ impl App {
         let desk = self.desks.clone().acquire_owned().await.map_err(Refusal::internal)?;
         blocking(move || {
             let _desk = desk;
+            recording.upgraded();
             work(&recording)
         })
         .await
@@ -39,11 +39,7 @@ impl App {
 }
 
 pub(super) async fn list(State(app): Shared) -> Json {
-    let describe = |recording: &Arc<Recording>| {
-        let document = recording.document();
-        json!({ "name": document.name, "revision": document.revision, "marks": document.marks.len() })
-    };
-    Json::of(&json!({ "recordings": Value::from_iter(app.shelf.all().iter().map(describe)) }))
+    Json::of(&json!({ "recordings": app.shelf.list() }))
 }
 
 /// The files go straight to the disk, so they may be far larger than other bodies.
@@ -54,11 +50,20 @@ pub(super) async fn add(
 ) -> Result<(StatusCode, Json)> {
     let declared = guard::text(&headers, header::CONTENT_LENGTH).and_then(|size| size.parse::<u64>().ok());
     if declared.is_some_and(|size| size > limits::RECORDING_BYTES as u64) {
-        return Err(Refusal::too_large("bytes in a recording", limits::RECORDING_BYTES));
+        return Err(too_large());
     }
     let _upload = app.uploads.try_acquire().map_err(|_| {
         Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the server is taking in too many files at once")
     })?;
+    let added = receive(&app, &mut form).await;
+    if added.as_ref().is_err_and(Refusal::is_passing) {
+        // A client that is still sending would see only a broken connection.
+        _ = discard(&mut form).await;
+    }
+    added
+}
+
+async fn receive(app: &App, form: &mut Multipart) -> Result<(StatusCode, Json)> {
     let mut draft = block_in_place(|| app.shelf.draft())?;
     while let Some(mut part) = arrived(form.next_field()).await? {
         let name =
@@ -69,7 +74,24 @@ pub(super) async fn add(
         }
     }
     let (recording, is_new) = block_in_place(|| app.shelf.add(draft))?;
-    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json::encode(&*recording.document())?))
+    let document = block_in_place(|| recording.upgraded());
+    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json::of(&document.describe())))
+}
+
+/// Reads the rest of a form, as far as a recording may go.
+async fn discard(form: &mut Multipart) -> Result {
+    let mut left = limits::RECORDING_BYTES;
+    for _ in 0..limits::RECORDING_FILES {
+        let Some(mut part) = arrived(form.next_field()).await? else { break };
+        while let Some(chunk) = arrived(part.chunk()).await? {
+            left = left.checked_sub(chunk.len()).ok_or_else(too_large)?;
+        }
+    }
+    Ok(())
+}
+
+fn too_large() -> Refusal {
+    Refusal::too_large("bytes in a recording", limits::RECORDING_BYTES)
 }
 
 async fn arrived<T>(next: impl Future<Output = Result<T, MultipartError>>) -> Result<T> {
@@ -79,12 +101,16 @@ async fn arrived<T>(next: impl Future<Output = Result<T, MultipartError>>) -> Re
 }
 
 pub(super) async fn inspect(State(app): Shared, Path(name): Name) -> Result<Json> {
-    Json::encode(&*app.shelf.find(&name)?.document())
+    let mut document = app.shelf.find(&name)?.document();
+    if document.awaits_upgrade() {
+        document = app.with_recording(&name, |recording| Ok(recording.document())).await?;
+    }
+    Ok(Json::of(&document.describe()))
 }
 
 pub(super) async fn change(State(app): Shared, Path(name): Name, body: Bytes) -> Result<Json> {
     let change = serde_json::from_slice(without_mark(&body))?;
-    app.with_recording(&name, move |recording| Json::encode(&*recording.change(change)?)).await
+    app.with_recording(&name, move |recording| Ok(Json::of(&recording.change(change)?.describe()))).await
 }
 
 pub(super) async fn delete(State(app): Shared, Path(name): Name) -> Result<StatusCode> {
@@ -95,7 +121,16 @@ pub(super) async fn delete(State(app): Shared, Path(name): Name) -> Result<Statu
 pub(super) async fn download(
     State(app): Shared,
     Path((name, download)): Path<(String, Download)>,
-) -> Result<impl IntoResponse> {
+) -> Result<Response> {
+    let kind =
+        if download == Download::State { "application/octet-stream" } else { "text/csv; charset=utf-8" };
+    if download == Download::Marks {
+        // They are few, and can be rescued from a full disk.
+        let mut marks = Vec::new();
+        let marks =
+            app.with_recording(&name, move |recording| recording.write(download, &mut marks).map(|()| marks));
+        return Ok(([(header::CONTENT_TYPE, kind)], marks.await?).into_response());
+    }
     let shelf = app.shelf.clone();
     let written = app.with_recording(&name, move |recording| {
         let mut out = BufWriter::new(shelf.scratch_file()?);
@@ -109,8 +144,6 @@ pub(super) async fn download(
         let mut chunk = Vec::new();
         block_in_place(|| (&mut file).take(CHUNK_BYTES).read_to_end(&mut chunk)).map(|_| chunk)
     });
-    let kind =
-        if download == Download::State { "application/octet-stream" } else { "text/csv; charset=utf-8" };
     let headers = [(header::CONTENT_TYPE, kind.to_owned()), (header::CONTENT_LENGTH, length.to_string())];
-    Ok((headers, Body::from_stream(futures_util::stream::iter(chunks))))
+    Ok((headers, Body::from_stream(futures_util::stream::iter(chunks))).into_response())
 }

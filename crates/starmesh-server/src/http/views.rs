@@ -43,9 +43,12 @@ fn derived(make: fn(&Recording) -> Result<Value>) -> MethodRouter<Arc<App>> {
 async fn recording_status(State(app): Shared, Path(name): Name) -> Result<Json> {
     let recording = app.shelf.find(&name)?;
     let document = recording.document();
-    Ok(Json::of(
-        &json!({ "revision": document.revision, "files": document.files, "rows_read": recording.rows_read() }),
-    ))
+    Ok(Json::of(&json!({
+        "revision": document.revision,
+        "files": document.files,
+        "rows_read": recording.rows_read(),
+        "is_damaged": recording.damage().is_some(),
+    })))
 }
 
 async fn recording_view(State(app): Shared, Path(name): Name, Query(scope): Query<Scope>) -> Result<Json> {

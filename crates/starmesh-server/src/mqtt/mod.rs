@@ -2,6 +2,7 @@
 //!
 //! A message is acknowledged only once it is on disk, in a session that the broker keeps.
 
+mod health;
 mod outbox;
 mod session;
 #[cfg_attr(not(feature = "tls"), path = "tls_absent.rs")]
@@ -25,6 +26,8 @@ use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::registry::{Registry, blocking};
 use crate::stream::{Body, InputOptions, Reply, Stream, Ticket};
+use health::Condition;
+pub(crate) use health::Health;
 use outbox::Letter;
 use session::{Delivery, Output, Session};
 use tls::Tls;
@@ -112,6 +115,7 @@ pub(crate) struct Link {
     tls: Option<Tls>,
     /// Patterns of earlier runs, which the broker's session may still hold.
     superseded: Vec<String>,
+    condition: watch::Sender<Condition>,
 }
 
 impl Link {
@@ -124,13 +128,17 @@ impl Link {
         let superseded = topics::supersede(store, &settings.topic).map_err(|error| {
             io::Error::other(format!("cannot write to the store in {}: {error}", store.display()))
         })?;
-        Ok(Self { settings, start, tls, superseded })
+        Ok(Self { settings, start, tls, superseded, condition: watch::Sender::default() })
+    }
+
+    pub(crate) fn health(&self) -> Health {
+        Health(self.condition.subscribe())
     }
 
     /// Runs until `stop` changes, and then acknowledges and answers all that it has learned.
     pub(crate) async fn run(self, registry: Arc<Registry>, stop: watch::Receiver<()>) {
         let ((deliver, deliveries), (output, outputs)) = (mpsc::unbounded_channel(), mpsc::channel(GROUP));
-        let bridge = Bridge { start: &self.start, registry: &registry, output };
+        let bridge = Bridge { start: &self.start, condition: &self.condition, registry: &registry, output };
         tokio::join!(
             Session::new(&self, &registry.metrics, deliver, outputs).run(),
             bridge.work(deliveries, stop)
@@ -141,6 +149,7 @@ impl Link {
 /// The streams' side of the session.
 struct Bridge<'a> {
     start: &'a Model,
+    condition: &'a watch::Sender<Condition>,
     registry: &'a Arc<Registry>,
     output: mpsc::Sender<Output>,
 }
@@ -173,13 +182,16 @@ impl Bridge<'_> {
 
     /// Waits out a full disk or a busy stream.
     async fn learn(&self, topic: &str, messages: &[Publish]) -> Vec<Result<Reply>> {
-        loop {
-            match self.try_to_learn(topic, messages).await {
-                Ok(outcomes) => return outcomes,
-                Err(refusal) if refusal.is_passing() => tokio::time::sleep(Duration::from_secs(1)).await,
-                Err(refusal) => return vec![Err(refusal); messages.len()],
+        let mut outcome = self.try_to_learn(topic, messages).await;
+        if outcome.as_ref().is_err_and(Refusal::is_passing) {
+            self.condition.send_modify(|condition| condition.waiting += 1);
+            while outcome.as_ref().is_err_and(Refusal::is_passing) {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                outcome = self.try_to_learn(topic, messages).await;
             }
+            self.condition.send_modify(|condition| condition.waiting -= 1);
         }
+        outcome.unwrap_or_else(|refusal| vec![Err(refusal); messages.len()])
     }
 
     async fn try_to_learn(&self, topic: &str, messages: &[Publish]) -> Result<Vec<Result<Reply>>> {

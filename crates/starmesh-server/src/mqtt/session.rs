@@ -9,6 +9,7 @@ use rumqttc::{Packet, PubAck, Publish, QoS, Subscribe, SubscribeReasonCode, Unsu
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::{Instant, MissedTickBehavior, interval_at};
 
+use super::health::Subscription;
 use super::outbox::{Letter, Outbox};
 use super::wire::{KEEP_ALIVE, Wire};
 use super::{Link, topics};
@@ -88,7 +89,7 @@ impl<'a> Session<'a> {
             self.connection += 1;
             self.unconfirmed.clear();
             self.outbox.interrupted();
-            self.metrics.mqtt_connected.set(0);
+            self.report(Subscription::Unconnected);
             tracing::warn!(error = error.to_string(), "no connection to the broker; trying again");
             let again = Instant::now() + self.pause;
             while Instant::now() < again {
@@ -155,10 +156,11 @@ impl<'a> Session<'a> {
         match packet {
             Packet::SubAck(ack) if ack.return_codes.contains(&SubscribeReasonCode::Failure) => {
                 tracing::error!(topic, "the broker refused the subscription");
+                self.report(Subscription::Refused);
             }
             Packet::SubAck(_) => {
+                self.report(Subscription::Granted);
                 tracing::info!(topic, "subscribed");
-                self.metrics.mqtt_connected.set(1);
                 self.pause = FIRST_PAUSE;
             }
             Packet::Publish(message) => self.deliver(message),
@@ -169,6 +171,11 @@ impl<'a> Session<'a> {
             Packet::PingResp => self.confirm(),
             _ => {}
         }
+    }
+
+    fn report(&self, subscription: Subscription) {
+        self.metrics.mqtt_connected.set(matches!(subscription, Subscription::Granted).into());
+        self.link.condition.send_modify(|condition| condition.subscription = subscription);
     }
 
     fn deliver(&mut self, message: Publish) {

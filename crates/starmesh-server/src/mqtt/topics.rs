@@ -8,6 +8,8 @@ use rumqttc::Publish;
 use serde::de::IgnoredAny;
 use starmesh_driver::StateFile;
 
+use crate::store::set_aside;
+
 /// In the store's folder: every pattern that a broker's session may still hold, as a JSON list.
 const PATTERNS: &str = "mqtt-topics.json";
 /// The levels of a pattern that [`wider`] varies. Each doubles their number.
@@ -56,16 +58,34 @@ impl Kind {
 /// Whether a message is meant as rows for a server with this `pattern` and `prefix`.
 pub(super) fn has_rows(message: &Publish, pattern: &str, prefix: &str) -> bool {
     // The session may hold messages for an earlier pattern. Patterns such as `$share/` mean what the broker says.
-    let is_wanted = pattern.starts_with('$') || rumqttc::matches(&message.topic, pattern);
+    let is_wanted = pattern.starts_with('$') || matches(pattern, &message.topic);
     let is_reply = |kind: Kind| message.topic.starts_with(&kind.topic(prefix, "")) || kind.includes(message);
     // A retained message comes again with each subscription, and an empty one only clears it.
     is_wanted && !message.retain && !message.payload.is_empty() && !Kind::ALL.into_iter().any(is_reply)
+}
+
+/// By section 4.7 of MQTT 3.1.1. rumqttc's own test panics on a topic whose first letter is not ASCII.
+fn matches(pattern: &str, topic: &str) -> bool {
+    if topic.starts_with('$') && pattern.starts_with(['+', '#']) {
+        return false;
+    }
+    let (mut wanted, mut levels) = (pattern.split('/'), topic.split('/'));
+    loop {
+        match (wanted.next(), levels.next()) {
+            (Some("#"), _) | (None, None) => return true,
+            (Some(wanted), Some(level)) if wanted == "+" || wanted == level => {}
+            _ => return false,
+        }
+    }
 }
 
 /// Records `pattern` in the store, and returns the others that the session may hold. A broker does not list them.
 pub(super) fn supersede(store: &Path, pattern: &str) -> io::Result<Vec<String>> {
     let path = store.join(PATTERNS);
     let recorded = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    if recorded.is_none() && path.exists() {
+        set_aside(&path)?;
+    }
     // Without a record, the likeliest are those that would deliver this pattern's messages a second time.
     let mut patterns: BTreeSet<String> = recorded.clone().unwrap_or_else(|| wider(pattern));
     patterns.insert(pattern.into());
@@ -94,4 +114,33 @@ fn wider(pattern: &str) -> BTreeSet<String> {
     }
     found.remove("");
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches;
+
+    #[test]
+    fn patterns_match_as_in_the_standards_examples_and_in_any_script() {
+        let cases: [(&str, &[&str], &[&str]); 10] = [
+            (
+                "sport/tennis/player1/#",
+                &["sport/tennis/player1", "sport/tennis/player1/score/wimbledon"],
+                &[],
+            ),
+            ("sport/#", &["sport", "sport/"], &["sports", "Sport"]),
+            ("sport/tennis/+", &["sport/tennis/player1"], &["sport/tennis/player1/ranking"]),
+            ("sport/+", &["sport/"], &["sport"]),
+            ("+/+", &["/finance"], &[]),
+            ("+", &["é", "温"], &["/finance"]),
+            ("#", &["🌡/a", "/", "a/$b"], &["$SYS/a"]),
+            ("+/monitor/Clients", &[], &["$SYS/monitor/Clients"]),
+            ("$SYS/monitor/+", &["$SYS/monitor/Clients"], &[]),
+            ("+/temp", &["étage/temp", "hall/temp"], &["étage/témp"]),
+        ];
+        for (pattern, matched, others) in cases {
+            matched.iter().for_each(|topic| assert!(matches(pattern, topic), "{pattern} {topic}"));
+            others.iter().for_each(|topic| assert!(!matches(pattern, topic), "{pattern} {topic}"));
+        }
+    }
 }

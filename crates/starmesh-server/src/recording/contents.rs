@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 use starmesh::Event;
 use starmesh_driver::Table;
 use starmesh_io::{Batch, Checkpoint, Decoder, Input, Missing, Options, Row};
 
 use super::Mark;
-use super::pictures::THUMBNAIL;
+use super::origins::{Origins, line_of};
+use super::pictures::{Picture, THUMBNAIL};
 use super::problem::{Problem, worded};
 use super::suspects::looks_like_classes;
 use crate::limits;
@@ -30,6 +32,9 @@ pub(super) struct Contents {
     pub names: Vec<String>,
     pub sound_rate: Option<f64>,
     pub checkpoint: Checkpoint,
+    pub origins: Origins,
+    /// Each row's, in a gallery.
+    pub pictures: Vec<Picture>,
     /// The number of each skipped row, and the place of the next that has features.
     skipped: Vec<u64>,
     skips: Vec<u64>,
@@ -40,6 +45,8 @@ pub(super) struct Contents {
     /// The least and greatest value of each channel, block after block.
     extremes: Vec<[f64; 2]>,
     labelled_rows: u64,
+    /// Which those are, if the rows are pictures.
+    labelled_pictures: Vec<u64>,
     /// The channels that may hold classes rather than measurements.
     suspects: Vec<String>,
     pub passed: Vec<String>,
@@ -70,6 +77,8 @@ impl Contents {
         while decoder.read(&mut batch).map_err(explain)? {
             read.table.push(&batch).map_err(explain)?;
             batch.rows().for_each(|row| read.note(row));
+            let labelled = batch.rows().filter(|row| has_pictures && row.label().is_some());
+            read.labelled_pictures.extend(labelled.map(Row::number));
             progress.store(read.rows, Ordering::Relaxed);
             if read.bytes() > limits::RECORDING_BYTES {
                 let limit = limits::RECORDING_BYTES >> 30;
@@ -83,9 +92,11 @@ impl Contents {
         }
         let stream = decoder.stream_mut();
         // The page has its own ways of listing the columns and of asking for labels.
-        let notices = stream.take_notices().into_iter();
-        let notices =
-            notices.filter(|notice| !notice.is_routine() && !notice.options().any(|name| name == "labels"));
+        let notices = stream.take_notices();
+        let is_widened = notices.iter().any(|notice| notice.options().any(|name| name == "series"));
+        let notices = notices
+            .into_iter()
+            .filter(|notice| !notice.is_routine() && !notice.options().any(|name| name == "labels"));
         read.notices = notices.map(|notice| worded(&notice, path)).collect();
         read.names = stream.feature_names().unwrap_or_default();
         read.sound_rate = stream.sound_rate();
@@ -93,6 +104,14 @@ impl Contents {
         (read.rate, read.checkpoint) = (stream.rate(), stream.checkpoint().clone());
         read.is_gallery = read.has_thumbnails() && read.seconds(0).is_none();
         read.rows_stand_alone = read.is_gallery || stream.rows_stand_alone();
+        read.pictures = read.list_pictures();
+        read.origins = match std::mem::take(&mut read.origins).finish() {
+            _ if read.is_video() => Origins::by_time(&read.seconds),
+            Some(lines) if is_widened => lines.with_all_series(path, options).unwrap_or(lines),
+            Some(lines) => lines,
+            None if is_widened => Origins::by_time(&read.seconds),
+            None => Origins::by_count(read.rows, options.newest_first),
+        };
         let table = &read.table;
         let column = |channel| (0..table.len()).map(move |place| table.value(place, channel));
         let suspects =
@@ -120,6 +139,7 @@ impl Contents {
             self.first_time.get_or_insert_with(|| row.time().map_or_else(|| seconds.to_string(), Into::into));
         }
         self.labelled_rows += u64::from(row.label().is_some());
+        self.origins.push(line_of(row), self.rows);
         self.rows += 1;
     }
 
@@ -128,6 +148,7 @@ impl Contents {
             + size_of_val(&self.seconds[..])
             + size_of_val(&self.extremes[..])
             + 2 * size_of_val(&self.skipped[..])
+            + self.origins.bytes()
     }
 
     /// The places of those of `rows` that have features.
@@ -143,7 +164,7 @@ impl Contents {
         row(event.start)..row(event.end.unwrap_or(event.start)) + 1
     }
 
-    fn seconds(&self, row: u64) -> Option<f64> {
+    pub(super) fn seconds(&self, row: u64) -> Option<f64> {
         match self.first_time {
             Some(_) => self.seconds.get(row as usize).copied(),
             None => self.rate.map(|rate| row as f64 / rate),
@@ -159,6 +180,8 @@ impl Contents {
             "suspects": self.suspects,
             "label_column": self.checkpoint.label_column(),
             "labelled_rows": self.labelled_rows,
+            "labelled_pictures": self.labelled_pictures,
+            "numbering": self.origins.digest(),
             "first_time": self.first_time,
             "rate": self.rate,
             "has_thumbnails": self.has_thumbnails(),
@@ -188,8 +211,16 @@ impl Contents {
     }
 }
 
+/// What a file or a column of labels holds.
+#[derive(Serialize)]
+pub(crate) struct Loaded {
+    pub marks: Vec<Mark>,
+    /// What the reader had to say of the file of labels.
+    pub notices: Vec<String>,
+}
+
 /// Each run of rows that the reader gives one label.
-pub(super) fn read_marks(path: &Path, options: &Options) -> Result<Vec<Mark>> {
+pub(super) fn read_marks(path: &Path, options: &Options) -> Result<Loaded> {
     let explain = |error| Problem::of(&error, path);
     let mut decoder = Decoder::open(vec![Input::path(path)], options, None).map_err(explain)?;
     let (mut marks, mut batch) = (Vec::<Mark>::new(), Batch::default());
@@ -204,5 +235,7 @@ pub(super) fn read_marks(path: &Path, options: &Options) -> Result<Vec<Mark>> {
             return Err(Refusal::too_large("marks", limits::MARKS));
         }
     }
-    Ok(marks)
+    let notices = decoder.stream_mut().take_notices().into_iter();
+    let notices = notices.filter(|notice| notice.file().is_some_and(|file| Path::new(file) != path));
+    Ok(Loaded { marks, notices: notices.map(|notice| worded(&notice, path)).collect() })
 }

@@ -3,10 +3,15 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use starmesh::limits::{MAX_CLASS_BYTES, MAX_CLASSES};
 use starmesh::same_class;
 use starmesh_io::{BadRows, Format, Options};
 
+use super::Original;
+use super::anchors::Anchor;
+use super::draft::plain_name;
+use super::stored::StoredFile;
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::stream::InputOptions;
@@ -26,13 +31,14 @@ pub(crate) struct Document {
     pub classes: Vec<String>,
     /// In order, and none overlaps another.
     pub marks: Vec<Mark>,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct StoredFile {
-    pub name: String,
-    pub bytes: u64,
-    pub crc32: u32,
+    /// What the marks lie on, oldest first. None until a document of an earlier release has been upgraded.
+    #[serde(default)]
+    pub(super) anchors: Option<Vec<Anchor>>,
+    /// How many of those have no row, as the file is now read.
+    #[serde(default)]
+    pub(super) unplaced: usize,
+    #[serde(default)]
+    pub(super) original: Option<Original>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -59,10 +65,60 @@ pub(crate) struct Change {
     pub skip_bad_rows: Option<bool>,
     pub classes: Option<Vec<String>>,
     pub marks: Option<Vec<Mark>>,
+    /// A class's old and new name, for the marks that have no row and so are not among `marks`.
+    pub renamed: Option<[String; 2]>,
+    pub forget_unplaced: bool,
 }
 
 impl Document {
-    /// The next revision. Its marks may still lie past the end of the file.
+    /// It is named after the first of `files`.
+    pub(super) fn new(files: Vec<StoredFile>) -> Self {
+        let name = files.first().map(|file| file.name.clone()).unwrap_or_default();
+        Self { name, files, anchors: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// As the API gives it.
+    pub(crate) fn describe(&self) -> Value {
+        let Self { name, files, revision, input, skip_bad_rows, classes, marks, unplaced, .. } = self;
+        json!({
+            "name": name,
+            "files": files,
+            "revision": revision,
+            "input": input,
+            "skip_bad_rows": skip_bad_rows,
+            "classes": classes,
+            "marks": marks,
+            "unplaced": unplaced,
+        })
+    }
+
+    pub(crate) fn awaits_upgrade(&self) -> bool {
+        self.anchors.is_none() && !self.marks.is_empty()
+    }
+
+    pub(super) fn has_anchors(&self) -> bool {
+        self.anchors.as_ref().is_some_and(|anchors| !anchors.is_empty())
+    }
+
+    /// All that the rows depend on, besides the files.
+    pub(super) fn how_read(&self) -> (InputOptions, bool) {
+        (self.input.clone(), self.skip_bad_rows)
+    }
+
+    /// Refuses what no release can have stored.
+    pub(super) fn check(&self) -> Result {
+        self.files.iter().try_for_each(|file| plain_name(&file.name).map(drop))?;
+        self.check_marks()?;
+        let is_listed = |mark: &Mark| self.classes.contains(&mark.label);
+        // Each row takes at least a byte of memory.
+        let may_have_rows = |mark: &Mark| mark.last < limits::RECORDING_BYTES as u64;
+        match self.marks.iter().all(|mark| is_listed(mark) && may_have_rows(mark)) {
+            true if !self.files.is_empty() => Ok(()),
+            _ => Err(Refusal::invalid("its files, classes and marks do not agree")),
+        }
+    }
+
+    /// The next revision, but for its anchors. Its marks may still lie past the end of the file.
     pub(super) fn changed(&self, change: Change) -> Result<Self> {
         if change.revision.is_some_and(|revision| revision != self.revision) {
             return Err(Refusal::conflict(
@@ -75,20 +131,29 @@ impl Document {
             skip_bad_rows: change.skip_bad_rows.unwrap_or(self.skip_bad_rows),
             classes: Vec::new(),
             marks: change.marks.unwrap_or_else(|| self.marks.clone()),
-            name: self.name.clone(),
-            files: self.files.clone(),
+            ..self.clone()
         };
         next.input.check()?;
-        next.sort_marks()?;
-        next.list_classes(change.classes.as_ref().unwrap_or(&self.classes))?;
+        next.tidy(change.classes.as_ref().unwrap_or(&self.classes))?;
+        if let Some([old, new]) = &change.renamed {
+            check_class(new, &next.reading()?.unlabelled)?;
+            let anchors = next.anchors.iter_mut().flatten().filter(|anchor| same_class(&anchor.label, old));
+            anchors.for_each(|anchor| anchor.label.clone_from(new));
+        }
         Ok(next)
     }
 
-    fn sort_marks(&mut self) -> Result {
+    /// Sorts the marks, and lists their classes.
+    pub(super) fn tidy(&mut self, order: &[String]) -> Result {
+        self.marks.sort_by_key(|mark| mark.first);
+        self.check_marks()?;
+        self.list_classes(order)
+    }
+
+    fn check_marks(&self) -> Result {
         if self.marks.len() > limits::MARKS {
             return Err(Refusal::too_large("marks", limits::MARKS));
         }
-        self.marks.sort_by_key(|mark| mark.first);
         if let Some(Mark { first, last, .. }) = self.marks.iter().find(|mark| mark.last < mark.first) {
             return Err(Refusal::invalid(format_args!("the mark from row {first} to {last} runs backward")));
         }

@@ -1,6 +1,6 @@
 //! What a user can take away from a recording.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use serde::Deserialize;
 use starmesh::Model;
@@ -25,17 +25,7 @@ impl Recording {
         match download {
             Download::Answers => self.write_answers(out),
             Download::Segments => self.write_segments(out),
-            Download::Marks => {
-                let document = self.document();
-                // Other marks can be had even if the file cannot be read.
-                let may_be_gallery = document.files.iter().any(|file| file.name.ends_with(".parquet"));
-                let contents = may_be_gallery.then(|| self.contents(&document).ok()).flatten();
-                if let Some(gallery) = contents.filter(|contents| contents.is_gallery) {
-                    return Ok(gallery.write_gallery_marks(&document.marks, out)?);
-                }
-                let marks = document.marks.iter().map(|mark| Mark::new(&mark.label, mark.first, mark.last));
-                Ok(write_marks(out, MarkFormat::Csv, None, &marks.collect::<Vec<_>>())?)
-            }
+            Download::Marks => self.write_marks(out),
             Download::State => Ok(out.write_all(&self.replay()?.to_bytes())?),
         }
     }
@@ -48,8 +38,27 @@ impl Recording {
         Ok(models.template().clone())
     }
 
+    fn write_marks(&self, out: &mut impl Write) -> Result {
+        let document = self.document();
+        let pictures = match document.original {
+            Some(_) => Some(self.contents(&document)?),
+            // Other marks can be had even if the file cannot be read.
+            None if document.files[0].name.ends_with(".parquet") => self.contents(&document).ok(),
+            None => None,
+        };
+        Ok(match pictures {
+            Some(gallery) if gallery.is_gallery => gallery.write_gallery_marks(&document.marks, out),
+            Some(video) if video.is_video() => video.write_video_marks(&document.marks, out),
+            _ => {
+                let marks = document.marks.iter().map(|mark| Mark::new(&mark.label, mark.first, mark.last));
+                write_marks(out, MarkFormat::Csv, None, &marks.collect::<Vec<_>>())
+            }
+        }?)
+    }
+
     fn write_answers(&self, out: &mut impl Write) -> Result {
         let answers = self.answers()?;
+        self.verify()?;
         let verdict = |row| {
             let answer =
                 answers.contents.places(row..row + 1).next().and_then(|place| answers.answered.get(place));
@@ -58,7 +67,9 @@ impl Recording {
             })
         };
         let (file, options) = (Input::path(self.path(&answers.document)), answers.document.reading()?);
-        write_extended(file, &options, &answers.contents.checkpoint, verdict, out).map_err(Refusal::internal)
+        let mut out = Watched { out, failure: None };
+        write_extended(file, &options, &answers.contents.checkpoint, verdict, &mut out)
+            .map_err(|error| out.failure.map_or_else(|| Refusal::internal(error), Refusal::from))
     }
 
     fn write_segments(&self, out: &mut impl Write) -> Result {
@@ -77,5 +88,21 @@ impl Recording {
         contents.table.replay(&contents.marked(&document.marks), &mut models)?;
         models.set_checkpoint(contents.checkpoint.to_bytes());
         Ok(models)
+    }
+}
+
+/// Keeps a failure to write, which the reader's errors hold only as words.
+struct Watched<W> {
+    out: W,
+    failure: Option<io::Error>,
+}
+
+impl<W: Write> Write for Watched<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes).map_err(|error| self.failure.insert(error).kind().into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }

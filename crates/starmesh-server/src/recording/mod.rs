@@ -1,39 +1,44 @@
 //! Stored recordings: a file as it came, the marks that a user has made on it, and what follows from the two.
 
+mod anchors;
 mod answers;
 mod contents;
 mod derived;
 mod document;
 mod downloads;
+mod draft;
 mod estimate;
 mod looks;
+mod origins;
 mod pictures;
 mod problem;
 mod shelf;
+mod stored;
+mod succession;
 mod suspects;
+mod upgrade;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use answers::Answers;
-use contents::Contents;
+use contents::{Contents, Loaded};
 use derived::Derived;
 pub(crate) use document::{Change, Document, Mark};
 pub(crate) use downloads::Download;
 use serde_json::{Value, json};
 pub(crate) use shelf::Shelf;
-use starmesh_driver::StateFile;
+use stored::FILES;
+pub(crate) use succession::Original;
 
 use crate::refusal::{Refusal, Result};
+use crate::store::set_aside;
 use crate::stream::InputOptions;
 use crate::view::{Scope, View};
 use crate::{limits, lock};
-
-const DOCUMENT: &str = "document.json";
-const FILES: &str = "files";
 
 /// Its methods may take as long as reading the file, or labelling it, does.
 pub(crate) struct Recording {
@@ -41,6 +46,8 @@ pub(crate) struct Recording {
     document: Mutex<Arc<Document>>,
     /// Held while the folder is changed. False once the recording is deleted, and another may have the folder.
     is_stored: Mutex<bool>,
+    /// What was wrong with its files when they were last checked.
+    damage: Mutex<Option<String>>,
     used: Mutex<Instant>,
     rows_read: AtomicU64,
     contents: Derived<(InputOptions, bool), Result<Arc<Contents>, problem::Problem>>,
@@ -56,6 +63,7 @@ impl Recording {
             folder,
             document: Arc::new(document).into(),
             is_stored: true.into(),
+            damage: None.into(),
             used: Instant::now().into(),
             rows_read: 0.into(),
             contents: Derived::default(),
@@ -63,15 +71,6 @@ impl Recording {
             looks: Derived::default(),
             estimate: Derived::default(),
         }
-    }
-
-    fn open(folder: PathBuf) -> io::Result<Self> {
-        let path = folder.join(DOCUMENT);
-        let read = || io::Result::Ok(serde_json::from_slice(&fs::read(&path)?)?);
-        let document = read().map_err(|error| {
-            io::Error::other(format!("{} is damaged, or from a newer release: {error}", path.display()))
-        })?;
-        Ok(Self::new(folder, document))
     }
 
     pub(crate) fn document(&self) -> Arc<Document> {
@@ -83,32 +82,79 @@ impl Recording {
         self.rows_read.load(Ordering::Relaxed)
     }
 
-    /// Returns once the change is on disk.
-    pub(crate) fn change(&self, change: Change) -> Result<Arc<Document>> {
-        let is_stored = lock(&self.is_stored);
-        if !*is_stored {
-            return Err(Refusal::conflict("the recording has just been deleted"));
+    pub(crate) fn damage(&self) -> Option<String> {
+        lock(&self.damage).clone()
+    }
+
+    /// The document, which is first upgraded if it is from an earlier release and its file can be read.
+    pub(crate) fn upgraded(&self) -> Arc<Document> {
+        if self.document().awaits_upgrade()
+            && let Ok(_stored) = self.hold()
+            && let document = self.document()
+            && document.awaits_upgrade()
+            && let Ok(contents) = self.contents(&document)
+            && let Ok(next) = upgrade::anchored(&document, &contents, &self.path(&document))
+        {
+            // On a full disk, the same is worked out again after a restart.
+            _ = stored::save(&self.folder, &next);
+            *lock(&self.document) = next.into();
         }
-        let has_marks = change.marks.is_some();
-        let next = Arc::new(self.document().changed(change)?);
-        if let Some(Mark { last, .. }) = next.marks.last().filter(|_| has_marks) {
-            let rows = self.contents(&next)?.rows;
-            if *last >= rows {
+        self.document()
+    }
+
+    /// Returns once the change is on disk. Unless it has marks, those there are stay on their data.
+    pub(crate) fn change(&self, change: Change) -> Result<Arc<Document>> {
+        let (_stored, document) = (self.hold()?, self.document());
+        let (has_marks, forgets) = (change.marks.is_some(), change.forget_unplaced);
+        let mut next = document.changed(change)?;
+        if has_marks && (next.has_anchors() || !next.marks.is_empty()) {
+            let contents = self.contents(&next)?;
+            if let Some(Mark { last, .. }) = next.marks.last().filter(|mark| mark.last >= contents.rows) {
+                let rows = contents.rows;
                 return Err(Refusal::invalid(format_args!(
                     "there is no row {last}: the file has {rows}, from 0"
                 )));
             }
+            next.anchor_marks(&contents);
+        } else if next.awaits_upgrade() {
+            // Options that cannot read the file did not make the marks, but damage may hide that they can.
+            self.verify()?;
+        } else if next.has_anchors()
+            && next.how_read() != document.how_read()
+            && let Ok(contents) = self.read(&next)?
+        {
+            next.place_marks(&contents)?;
         }
-        save(&self.folder, &next)?;
+        if forgets && next.has_anchors() {
+            let contents = self.contents(&next)?;
+            next.forget_unplaced(&contents);
+        }
+        self.commit(next)
+    }
+
+    /// Notes what the table was made of, unless that is known. Only marks with anchors can follow it.
+    fn set_original(&self, original: Original) -> Result {
+        let is_anchored = !self.upgraded().awaits_upgrade();
+        let (_stored, document) = (self.hold()?, self.document());
+        if is_anchored && document.original.as_ref().is_none_or(Original::has_gone) {
+            self.commit(Document { original: Some(original), ..(*document).clone() })?;
+        }
+        Ok(())
+    }
+
+    fn commit(&self, next: Document) -> Result<Arc<Document>> {
+        stored::save(&self.folder, &next)?;
+        let next = Arc::new(next);
         *lock(&self.document) = next.clone();
         Ok(next)
     }
 
     /// The file's rows and columns, or the `problem` that keeps it from being read.
     pub(crate) fn outline(&self) -> Result<Value> {
-        Ok(self
-            .read(&self.document())?
-            .map_or_else(|problem| json!({ "problem": problem }), |read| read.outline()))
+        let read = self.read(&self.document());
+        let read =
+            read.or_else(|refusal| self.damage().map(problem::Problem::damage).map(Err).ok_or(refusal))?;
+        Ok(read.map_or_else(|problem| json!({ "problem": problem }), |read| read.outline()))
     }
 
     /// It has the latest answers that there are, and does not wait for newer ones.
@@ -147,16 +193,20 @@ impl Recording {
     }
 
     /// The marks that a file of labels makes, or else those of the recording's own column of labels.
-    pub(crate) fn read_marks(&self, labels: Option<(&str, &[u8])>) -> Result<Vec<Mark>> {
+    pub(crate) fn read_marks(&self, labels: Option<(&str, &[u8])>) -> Result<Loaded> {
         let (document, folder) = (self.document(), tempfile::tempdir()?);
         let mut options = document.reading()?;
         if let Some((name, bytes)) = labels {
-            fs::write(options.labels.insert(folder.path().join(shelf::plain_name(name)?)), bytes)?;
+            fs::write(options.labels.insert(folder.path().join(draft::plain_name(name)?)), bytes)?;
         }
-        let marks = contents::read_marks(&self.path(&document), &options)?;
+        self.verify()?;
+        let Loaded { marks, notices } = contents::read_marks(&self.path(&document), &options)?;
         let is_gallery = self.contents(&document).is_ok_and(|contents| contents.is_gallery);
         let fits = pictures::singly(&marks).nth(limits::MARKS).is_none();
-        Ok(if is_gallery && fits { pictures::singly(&marks).collect() } else { marks })
+        Ok(Loaded {
+            marks: if is_gallery && fits { pictures::singly(&marks).collect() } else { marks },
+            notices,
+        })
     }
 
     fn answers(&self) -> Result<Arc<Answers>> {
@@ -171,7 +221,8 @@ impl Recording {
     }
 
     fn read(&self, document: &Document) -> Result<Result<Arc<Contents>, problem::Problem>> {
-        self.contents.get((document.input.clone(), document.skip_bad_rows), || {
+        self.contents.get(document.how_read(), || {
+            self.verify()?;
             let read = Contents::read(&self.path(document), &document.reading()?, &self.rows_read);
             Ok(read.map(Arc::new))
         })
@@ -181,9 +232,51 @@ impl Recording {
         self.folder.join(FILES).join(document.files.first().map_or("", |file| &file.name))
     }
 
-    fn move_out(&self, bin: &Path) -> io::Result<()> {
+    /// Refuses files that are not as they were stored. Whatever reads them calls this first.
+    fn verify(&self) -> Result {
+        let document = self.document();
+        for file in &document.files {
+            let Some(cause) = file.damage(&self.folder)? else { continue };
+            let damage = format!(
+                "the store's copy of {:?} is damaged: {cause}; add the same file again, which mends it and keeps the marks",
+                file.name
+            );
+            tracing::error!(recording = document.name, folder = %self.folder.display(), error = damage, "out of service");
+            *lock(&self.damage) = Some(damage.clone());
+            self.unload();
+            return Err(Refusal::internal(damage));
+        }
+        *lock(&self.damage) = None;
+        Ok(())
+    }
+
+    /// Replaces its damaged files with those in the folder `sound`.
+    fn mend(&self, sound: &Path) -> Result {
+        let (_stored, files) = (self.hold()?, self.folder.join(FILES));
+        for file in &self.document().files {
+            if file.damage(&self.folder)?.is_some() {
+                let path = files.join(&file.name);
+                if path.symlink_metadata().is_ok() {
+                    set_aside(&path)?;
+                }
+                fs::create_dir_all(&files)?;
+                fs::rename(sound.join(FILES).join(&file.name), path)?;
+                stored::sync(&[&files, &self.folder]);
+            }
+        }
+        *lock(&self.damage) = None;
+        Ok(())
+    }
+
+    /// Keeps others from changing the folder.
+    fn hold(&self) -> Result<MutexGuard<'_, bool>> {
+        let is_stored = lock(&self.is_stored);
+        if *is_stored { Ok(is_stored) } else { Err(Refusal::conflict("the recording has just been deleted")) }
+    }
+
+    fn move_out(&self, remove: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
         let mut is_stored = lock(&self.is_stored);
-        fs::rename(&self.folder, bin).map(|()| *is_stored = false)
+        remove(&self.folder).map(|()| *is_stored = false)
     }
 
     fn touch(&self) {
@@ -202,8 +295,4 @@ impl Recording {
         self.answers.forget();
         self.contents.forget();
     }
-}
-
-fn save(folder: &Path, document: &Document) -> io::Result<()> {
-    StateFile::replace(&folder.join(DOCUMENT), &serde_json::to_vec(document)?)
 }

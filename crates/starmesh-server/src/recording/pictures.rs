@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use starmesh_io::write_labels_by;
+use starmesh_io::{MarkFormat, write_labels_by, write_marks};
 
 use super::Mark;
 use super::answers::Answers;
@@ -15,6 +16,14 @@ pub(super) const THUMBNAIL: &str = "thumbnail";
 const FILE: &str = "file";
 /// The page is given no address that it would have to fetch.
 const JPEG: &str = "data:image/jpeg;base64,";
+
+/// An image of a gallery. It is stored, so its fields never change.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Picture {
+    pub name: String,
+    /// The length and the CRC-32 of its thumbnail, which no network or flag changes.
+    pub digest: u64,
+}
 
 impl Contents {
     fn cell(&self, row: u64, name: &str) -> Option<Cow<'_, str>> {
@@ -29,6 +38,26 @@ impl Contents {
         self.thumbnail(0).is_some()
     }
 
+    pub(super) fn is_video(&self) -> bool {
+        self.has_thumbnails() && !self.is_gallery
+    }
+
+    fn digest(&self, row: u64) -> u64 {
+        let image = self.thumbnail(row).unwrap_or_default();
+        (image.len() as u64) << 32 | u64::from(crc32fast::hash(image.as_bytes()))
+    }
+
+    pub(super) fn list_pictures(&self) -> Vec<Picture> {
+        let picture =
+            |row| Picture { name: self.cell(row, FILE).unwrap_or_default().into(), digest: self.digest(row) };
+        if self.is_gallery { (0..self.rows).map(picture).collect() } else { Vec::new() }
+    }
+
+    /// The bits of each frame's time, and its digest.
+    pub(super) fn frames(&self) -> impl Iterator<Item = (u64, u64)> {
+        (0..self.rows).filter_map(|row| Some((self.seconds(row)?.to_bits(), self.digest(row))))
+    }
+
     /// The thumbnail and the file's name for each of `rows` that has them, by its number.
     pub(super) fn thumbnails(&self, rows: &[u64]) -> Value {
         let entry = |&row: &u64| {
@@ -37,7 +66,7 @@ impl Contents {
         Map::from_iter(rows.iter().take(limits::THUMBNAILS).filter_map(entry)).into()
     }
 
-    /// By the files' names where it has them, so that they fit the folder after it has gained images.
+    /// By the files' names where it has them, so that they fit the folder after it has changed.
     pub(super) fn write_gallery_marks(&self, marks: &[Mark], out: &mut impl Write) -> io::Result<()> {
         let cells = |Mark { first: row, label, .. }| {
             [self.cell(row, FILE).map_or_else(|| row.to_string(), Into::into), label]
@@ -47,6 +76,19 @@ impl Contents {
             if self.cell(0, FILE).is_some() { FILE } else { "row" },
             singly(marks).map(cells),
         )
+    }
+
+    /// By time, so that they fit the video at any rate of frames.
+    pub(super) fn write_video_marks(&self, marks: &[Mark], out: &mut impl Write) -> io::Result<()> {
+        let time = |row| self.cell(row, self.checkpoint.time_column()?);
+        let timed = |&Mark { first, last, ref label }| {
+            let mark = starmesh_io::Mark::new(label, first, last);
+            match time(first).zip(time(last)) {
+                Some((start, end)) => mark.with_times(start, end),
+                None => mark,
+            }
+        };
+        write_marks(out, MarkFormat::Csv, None, &Vec::from_iter(marks.iter().map(timed)))
     }
 }
 

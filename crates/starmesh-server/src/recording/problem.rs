@@ -27,11 +27,17 @@ pub(super) struct Problem {
     is_mendable: bool,
     /// Whether skipping bad rows would get past it.
     is_bad_row: bool,
+    /// Whether the fault is in the store's copy, and not in the file that was given.
+    is_damage: bool,
 }
 
 impl Problem {
     pub(super) fn plain(cause: impl Display) -> Self {
         Self { cause: cause.to_string(), ..Self::default() }
+    }
+
+    pub(super) fn damage(cause: String) -> Self {
+        Self { cause, is_damage: true, ..Self::default() }
     }
 
     /// `path` is the recording's file. The error may be in a file of labels instead.
@@ -51,6 +57,7 @@ impl Problem {
             cause: worded(message, path),
             is_mendable: true,
             is_bad_row: error.kind() == ErrorKind::BadRow,
+            is_damage: false,
         }
     }
 }

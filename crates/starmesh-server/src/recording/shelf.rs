@@ -1,116 +1,189 @@
-//! The store's folder `recordings`, which has a numbered folder for each: `document.json`, and its `files`.
+//! The store's folder `recordings`, which has a numbered folder for each.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use tempfile::TempDir;
+use serde_json::{Value, json};
 
-use super::document::{Change, Document, StoredFile};
-use super::{FILES, Recording};
+use super::document::{Change, Document};
+use super::draft::{DRAFT, Draft};
+use super::stored::{self, FILES, sync};
+use super::{Original, Recording, succession};
 use crate::refusal::{Refusal, Result};
 use crate::{limits, lock};
 
-/// What a folder's name starts with while it is being filled or emptied.
-const DRAFT: &str = "draft-";
-
 pub(crate) struct Shelf {
     folder: PathBuf,
-    recordings: Mutex<BTreeMap<String, Arc<Recording>>>,
+    entries: Mutex<Entries>,
 }
 
-/// Files on their way to the shelf. They are removed unless they get there.
-pub(crate) struct Draft {
-    folder: TempDir,
-    files: Vec<StoredFile>,
-    open: Option<File>,
+type Entries = BTreeMap<String, Entry>;
+
+enum Entry {
+    Open(Arc<Recording>),
+    /// Its document cannot be read. The folder is left as it is, and can only be deleted.
+    Damaged {
+        folder: PathBuf,
+        cause: String,
+    },
+}
+
+impl Entry {
+    fn recording(&self) -> Option<Arc<Recording>> {
+        if let Self::Open(recording) = self { Some(recording.clone()) } else { None }
+    }
 }
 
 impl Shelf {
     /// The store must be locked already.
     pub(crate) fn open(store: &Path) -> io::Result<Self> {
-        let (folder, mut recordings) = (store.join("recordings"), BTreeMap::new());
-        fs::create_dir_all(&folder)?;
-        for entry in fs::read_dir(&folder)? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
+        let (shelf, mut found) = (store.join("recordings"), Vec::new());
+        fs::create_dir_all(&shelf)?;
+        for entry in fs::read_dir(&shelf)? {
+            let folder = entry?.path();
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
             if name.starts_with(DRAFT) {
-                fs::remove_dir_all(entry.path())?;
-            } else if name.parse::<u64>().is_ok() {
-                let recording = Recording::open(entry.path())?;
-                recordings.insert(recording.document().name.clone(), Arc::new(recording));
+                discard(&folder);
+            } else if let Ok(number) = name.parse::<u64>() {
+                found.push((stored::load(&folder), number, folder));
             }
         }
-        Ok(Self { folder, recordings: recordings.into() })
+        // Of two with one name, the sound one keeps it, or else the one that was changed more often.
+        found.sort_by_key(|(document, number, _)| {
+            (std::cmp::Reverse(document.as_ref().ok().map(|document| document.revision)), *number)
+        });
+        let mut entries = Entries::new();
+        for (document, _, folder) in found {
+            match document {
+                Ok(mut document) => {
+                    document.name = free_name(&entries, &document.name);
+                    entries
+                        .insert(document.name.clone(), Entry::Open(Recording::new(folder, document).into()));
+                }
+                Err(cause) => {
+                    let name = free_name(&entries, &stored::name_without_document(&folder));
+                    tracing::error!(recording = name, error = cause, "out of service");
+                    entries.insert(name, Entry::Damaged { folder, cause });
+                }
+            }
+        }
+        Ok(Self { folder: shelf, entries: entries.into() })
     }
 
     /// In order of name.
-    pub(crate) fn all(&self) -> Vec<Arc<Recording>> {
-        lock(&self.recordings).values().cloned().collect()
+    pub(crate) fn list(&self) -> Value {
+        let describe = |(name, entry): (&String, &Entry)| {
+            let (document, damage) = match entry {
+                Entry::Open(recording) => (recording.document(), recording.damage()),
+                Entry::Damaged { cause, .. } => (Arc::default(), Some(cause.clone())),
+            };
+            let mut line =
+                json!({ "name": name, "revision": document.revision, "marks": document.marks.len() });
+            damage.into_iter().for_each(|damage| line["damage"] = damage.into());
+            line
+        };
+        lock(&self.entries).iter().map(describe).collect()
+    }
+
+    fn all(&self) -> Vec<Arc<Recording>> {
+        lock(&self.entries).values().filter_map(Entry::recording).collect()
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<Arc<Recording>> {
-        let missing =
-            || Refusal::new(StatusCode::NOT_FOUND, format_args!("there is no recording named {name:?}"));
-        let recording = lock(&self.recordings).get(name).cloned().ok_or_else(missing)?;
-        recording.touch();
-        Ok(recording)
+        match lock(&self.entries).get(name).ok_or_else(|| missing(name))? {
+            Entry::Open(recording) => {
+                recording.touch();
+                Ok(recording.clone())
+            }
+            Entry::Damaged { cause, .. } => Err(Refusal::internal(cause)),
+        }
     }
 
     pub(crate) fn draft(&self) -> io::Result<Draft> {
-        let folder = tempfile::Builder::new().prefix(DRAFT).tempdir_in(&self.folder)?;
-        fs::create_dir(folder.path().join(FILES))?;
-        Ok(Draft { folder, files: Vec::new(), open: None })
+        Draft::new(&self.folder)
     }
 
-    /// Also says whether the recording is new. The same files give the same recording, marks and all.
+    /// Also says whether the recording is new. The same files give the same recording, and mend its copies.
     pub(crate) fn add(&self, mut draft: Draft) -> Result<(Arc<Recording>, bool)> {
-        draft.close()?;
-        // A WFDB record is read through its header.
-        draft.files.sort_by_key(|file| !file.name.to_lowercase().ends_with(".hea"));
-        let stem = draft.files.first().ok_or_else(|| Refusal::invalid("no file was sent"))?.name.clone();
-        let mut recordings = lock(&self.recordings);
-        if let Some(same) = recordings.values().find(|other| other.document().files == draft.files) {
-            return Ok((same.clone(), false));
-        } else if recordings.len() >= limits::RECORDINGS {
+        draft.finish()?;
+        let mut entries = lock(&self.entries);
+        let mut recordings = entries.values().filter_map(Entry::recording);
+        if let Some(same) = recordings.find(|other| other.document().files == draft.files) {
+            drop(entries);
+            return same.mend(draft.folder()).map(|()| (same, false));
+        }
+        let document = Document::new(draft.files.clone());
+        Ok((self.shelve(&mut entries, &draft, document)?, true))
+    }
+
+    /// [`Self::add`] for a table of pictures, which takes the place of an earlier one of the same `original`.
+    fn add_pictures(&self, mut draft: Draft, original: Original) -> Result<Arc<Recording>> {
+        draft.finish()?;
+        let all = self.all();
+        let having =
+            |has: &dyn Fn(&Document) -> bool| all.iter().find(|other| has(&other.document())).cloned();
+        let earlier = having(&|document| document.original.as_ref() == Some(&original));
+        let same = match &earlier {
+            Some(earlier) => Some(earlier.clone()).filter(|earlier| earlier.document().files == draft.files),
+            None => having(&|document| document.files == draft.files),
+        };
+        if let Some(same) = same {
+            same.mend(draft.folder())?;
+            return same.set_original(original).map(|()| same);
+        }
+        let document = succession::document_for(&draft, original, earlier.as_deref(), &all)?;
+        let mut entries = lock(&self.entries);
+        // The earlier one goes last, so that a crash in between loses nothing.
+        let name = earlier.as_ref().map(|earlier| earlier.document().name.clone());
+        let replaced = name.and_then(|name| entries.remove_entry(&name));
+        let recording =
+            self.shelve(&mut entries, &draft, document).inspect_err(|_| entries.extend(replaced))?;
+        earlier.map(|earlier| earlier.move_out(|folder| self.remove(folder))).transpose()?;
+        Ok(recording)
+    }
+
+    fn shelve(&self, entries: &mut Entries, draft: &Draft, mut document: Document) -> Result<Arc<Recording>> {
+        if entries.len() >= limits::RECORDINGS {
             let limit = limits::RECORDINGS;
             return Err(Refusal::conflict(format_args!("the limit is {limit} recordings; delete one first")));
         }
-        let mut names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem} ({number})")));
-        let name = names.find(|name| !recordings.contains_key(name)).unwrap_or_default();
-        let document = Document { name: name.clone(), files: draft.files, ..Document::default() };
-        super::save(draft.folder.path(), &document)?;
-
+        let name = free_name(entries, &document.name);
+        document.name.clone_from(&name);
+        stored::save(draft.folder(), &document)?;
         let mut folders = (1..).map(|number: u64| self.folder.join(number.to_string()));
-        let folder = folders.find(|folder| !folder.exists()).unwrap_or_default();
-        fs::rename(draft.folder.path(), &folder)?;
+        let folder = folders.find(|folder| folder.symlink_metadata().is_err()).unwrap_or_default();
+        fs::rename(draft.folder(), &folder)?;
         sync(&[&folder.join(FILES), &self.folder]);
         let recording = Arc::new(Recording::new(folder, document));
-        recordings.insert(name.clone(), recording.clone());
         tracing::info!(recording = name, "added");
-        Ok((recording, true))
+        entries.insert(name, Entry::Open(recording.clone()));
+        Ok(recording)
     }
 
     /// [`Self::add`] for files on this machine, and marks for a recording that has none. Returns its name.
-    pub(crate) fn copy_in(&self, files: &[PathBuf], labels: Option<&Path>) -> Result<String> {
-        let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    pub(crate) fn copy_in(
+        &self,
+        files: &[PathBuf],
+        original: Option<Original>,
+        labels: Option<&Path>,
+    ) -> Result<String> {
         let mut draft = self.draft()?;
-        for path in files {
-            draft.begin(&name_of(path))?;
-            let (mut file, mut chunk) = (File::open(path).map_err(Refusal::invalid)?, vec![0; 1 << 20]);
-            while let length @ 1.. = file.read(&mut chunk).map_err(Refusal::invalid)? {
-                draft.append(&chunk[..length])?;
-            }
-        }
-        let (recording, _) = self.add(draft)?;
+        files.iter().try_for_each(|path| draft.copy(path))?;
+        let recording = match original {
+            Some(original) => self.add_pictures(draft, original)?,
+            None => self.add(draft)?.0,
+        };
         if let Some(path) = labels.filter(|_| recording.document().marks.is_empty()) {
             let unread = |error| Refusal::invalid(format_args!("{}: {error}", path.display()));
-            let marks = recording.read_marks(Some((&name_of(path), &fs::read(path).map_err(unread)?)))?;
-            recording.change(Change { marks: Some(marks), ..Change::default() })?;
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let loaded = recording.read_marks(Some((&name, &fs::read(path).map_err(unread)?)))?;
+            loaded.notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+            recording.change(Change { marks: Some(loaded.marks), ..Change::default() })?;
         }
         Ok(recording.document().name.clone())
     }
@@ -121,12 +194,23 @@ impl Shelf {
     }
 
     pub(crate) fn delete(&self, name: &str) -> Result {
-        let (recording, bin) = (self.find(name)?, self.draft()?);
-        let mut recordings = lock(&self.recordings);
-        recording.move_out(&bin.folder.path().join("deleted"))?;
-        sync(&[&self.folder]);
-        recordings.remove(name);
+        let mut entries = lock(&self.entries);
+        match entries.get(name).ok_or_else(|| missing(name))? {
+            Entry::Open(recording) => recording.move_out(|folder| self.remove(folder))?,
+            Entry::Damaged { folder, .. } => self.remove(folder)?,
+        }
+        entries.remove(name);
         tracing::info!(recording = name, "deleted");
+        Ok(())
+    }
+
+    /// Removes a folder whole or not at all. It needs no room, since this is how a full disk gets some.
+    fn remove(&self, folder: &Path) -> io::Result<()> {
+        let bin = self.folder.join(format!("{DRAFT}{}", folder.file_name().unwrap_or_default().display()));
+        discard(&bin);
+        fs::rename(folder, &bin)?;
+        sync(&[&self.folder]);
+        discard(&bin);
         Ok(())
     }
 
@@ -144,56 +228,16 @@ impl Shelf {
     }
 }
 
-impl Draft {
-    /// Starts the next file.
-    pub(crate) fn begin(&mut self, name: &str) -> Result {
-        self.close()?;
-        if self.files.len() == limits::RECORDING_FILES {
-            return Err(Refusal::too_large("files in a recording", limits::RECORDING_FILES));
-        }
-        let name = plain_name(name)?;
-        let file = File::create_new(self.folder.path().join(FILES).join(name));
-        self.open = Some(file.map_err(|error| match error.kind() {
-            io::ErrorKind::AlreadyExists => Refusal::invalid(format_args!("two files are named {name:?}")),
-            _ => error.into(),
-        })?);
-        self.files.push(StoredFile { name: name.into(), bytes: 0, crc32: 0 });
-        Ok(())
-    }
-
-    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result {
-        let held: u64 = self.files.iter().map(|file| file.bytes).sum();
-        if held + bytes.len() as u64 > limits::RECORDING_BYTES as u64 {
-            return Err(Refusal::too_large("bytes in a recording", limits::RECORDING_BYTES));
-        }
-        if let (Some(open), Some(file)) = (&mut self.open, self.files.last_mut()) {
-            open.write_all(bytes)?;
-            let mut hasher = crc32fast::Hasher::new_with_initial(file.crc32);
-            hasher.update(bytes);
-            (file.bytes, file.crc32) = (file.bytes + bytes.len() as u64, hasher.finalize());
-        }
-        Ok(())
-    }
-
-    fn close(&mut self) -> io::Result<()> {
-        self.open.take().map_or(Ok(()), |file| file.sync_all())
-    }
+fn free_name(entries: &Entries, stem: &str) -> String {
+    let mut names = [stem.into()].into_iter().chain((2..).map(|number| format!("{stem} ({number})")));
+    names.find(|name| !entries.contains_key(name)).unwrap_or_default()
 }
 
-/// A file's name, if it cannot lead out of its folder. It is kept since it tells the format.
-pub(super) fn plain_name(name: &str) -> Result<&str> {
-    let is_plain = Path::new(name).file_name().is_some_and(|last| last == name)
-        && name.len() <= limits::FILE_NAME_BYTES
-        && !name.contains(|letter: char| letter.is_control() || letter == '\\');
-    is_plain.then_some(name).ok_or_else(|| {
-        let most = limits::FILE_NAME_BYTES;
-        Refusal::invalid(format_args!(
-            "a file's name has 1 to {most} bytes, and no folder or control character"
-        ))
-    })
+fn missing(name: &str) -> Refusal {
+    Refusal::new(StatusCode::NOT_FOUND, format_args!("there is no recording named {name:?}"))
 }
 
-/// Makes the names in these folders durable, on the systems that can open a folder.
-fn sync(folders: &[&Path]) {
-    folders.iter().for_each(|folder| _ = File::open(folder).and_then(|folder| folder.sync_all()));
+/// What cannot be removed now is tried again at the next start.
+fn discard(draft: &Path) {
+    _ = fs::remove_dir_all(draft).or_else(|_| fs::remove_file(draft));
 }

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 use super::cuts::{self, Cut};
 use super::records::{Base, Entry};
-use super::{DRAFT, sync_name};
+use super::{DRAFT, is_damage, sync_name};
 use crate::limits;
 
 const HEADER: usize = 12;
@@ -52,7 +52,7 @@ impl Journal {
 
     /// Reads all that was committed, and moves what follows it to a file of its own.
     pub(crate) fn open(path: &Path) -> io::Result<(Self, Base, Vec<Entry>)> {
-        let bytes = fs::read(path)?;
+        let bytes = fs::read(path).map_err(|error| unreadable(path, error))?;
         let name = read_name(&bytes).ok_or_else(|| damaged(path, 0))?;
         let base_start = HEADER + name.len();
         let base = payload(&bytes, base_start).ok_or_else(|| damaged(path, base_start))?;
@@ -73,7 +73,7 @@ impl Journal {
             tracing::warn!(stream = name, file, bytes, "cut off the journal's unreadable end, and kept it");
         }
         // A process that was killed may have written what it never synced.
-        let file = File::options().write(true).open(path)?;
+        let file = File::options().write(true).open(path).map_err(|error| unreadable(path, error))?;
         file.set_len(end as u64)?;
         file.sync_data()?;
         sync_name(path)?;
@@ -132,7 +132,9 @@ impl Journal {
     pub(crate) fn remove(path: &Path) -> io::Result<()> {
         // A later stream may get the same number.
         cuts::remove(path)?;
-        fs::remove_file(path)?;
+        if path.symlink_metadata().is_ok() {
+            fs::remove_file(path)?;
+        }
         sync_name(path)
     }
 
@@ -188,6 +190,14 @@ fn decode<T: serde::de::DeserializeOwned>(payload: &[u8], path: &Path) -> io::Re
 
 fn damaged(path: &Path, offset: usize) -> io::Error {
     invalid(format!("{} is damaged at byte {offset}; restore it from a backup, or remove it", path.display()))
+}
+
+/// Names the journal in an error that will not pass.
+pub(super) fn unreadable(path: &Path, error: io::Error) -> io::Error {
+    if !is_damage(&error) || error.kind() == io::ErrorKind::InvalidData {
+        return error;
+    }
+    invalid(format!("{} cannot be opened: {error}; restore it from a backup, or remove it", path.display()))
 }
 
 fn invalid(message: String) -> io::Error {

@@ -3,6 +3,7 @@
 //! Journals are named by number, so a stream's name never becomes a path.
 
 mod cuts;
+mod damage;
 mod journal;
 pub(crate) mod records;
 
@@ -11,6 +12,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+pub(crate) use damage::{is_damage, set_aside};
 pub(crate) use journal::Journal;
 
 const FORMAT: &str = "starmesh store 1\n";
@@ -36,7 +38,7 @@ impl Store {
     pub(crate) fn open(folder: &Path) -> io::Result<(Self, Vec<Found>)> {
         let streams = folder.join("streams");
         fs::create_dir_all(folder)?;
-        let format = claim(&folder.join("FORMAT"))?;
+        let format = claim(&folder.join("FORMAT"), streams.is_dir())?;
         fs::create_dir_all(&streams)?;
         sync_name(&streams)?;
         sync_name(&folder.canonicalize()?)?;
@@ -48,7 +50,7 @@ impl Store {
                 continue;
             };
             match path.extension().and_then(|extension| extension.to_str()) {
-                Some(DRAFT) => fs::remove_file(path)?,
+                Some(DRAFT) => _ = fs::remove_file(path),
                 Some(JOURNAL) => {
                     next_number = next_number.max(u64::from(number) + 1);
                     found.push((number, path));
@@ -71,34 +73,42 @@ fn name_all(mut numbered: Vec<(u32, PathBuf)>) -> Vec<Found> {
     numbered.sort();
     let mut taken = HashMap::<String, PathBuf>::new();
     let find = |(_, path): (u32, PathBuf)| {
-        let name = Journal::name(&path).map_err(|error| error.to_string()).and_then(|name| {
-            match taken.entry(name.clone()).or_insert_with(|| path.clone()) {
+        let name = Journal::name(&path)
+            .map_err(|error| journal::unreadable(&path, error).to_string())
+            .and_then(|name| match taken.entry(name.clone()).or_insert_with(|| path.clone()) {
                 twin if *twin == path => Ok(name),
                 twin => {
                     Err(format!("{} and {} are the same stream; remove one", path.display(), twin.display()))
                 }
-            }
-        });
+            });
         Found { path, name }
     };
     numbered.into_iter().rev().map(find).collect()
 }
 
-/// Locks the format file, and checks or writes it.
-fn claim(path: &Path) -> io::Result<File> {
+/// Locks the format file, and checks or writes it. `is_store` if the folder has served as one.
+fn claim(path: &Path, is_store: bool) -> io::Result<File> {
     let mut file = File::options().read(true).append(true).create(true).open(path)?;
     file.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => io::Error::other("another server is using it; give each its own --data"),
         TryLockError::Error(error) => error,
     })?;
-    let mut format = String::new();
-    file.read_to_string(&mut format)?;
-    if format.is_empty() {
-        file.write_all(FORMAT.as_bytes())?;
-        file.sync_all()?;
-    } else if format != FORMAT {
-        let found = format.trim();
-        return Err(io::Error::other(format!("its format is {found:?}; upgrade starmesh to open it")));
+    let mut bytes = Vec::new();
+    (&file).take(256).read_to_end(&mut bytes)?;
+    let format = String::from_utf8_lossy(&bytes);
+    let version = |format: &str| format.trim().strip_prefix("starmesh store ")?.parse::<u32>().ok();
+    match version(&format) {
+        None if bytes.is_empty() => file.write_all(FORMAT.as_bytes()).and_then(|()| file.sync_all())?,
+        found if found == version(FORMAT) => {}
+        found if found > version(FORMAT) => {
+            let found = format.trim();
+            return Err(io::Error::other(format!("its format is {found:?}; upgrade starmesh to open it")));
+        }
+        // Each journal and document that this release cannot read says so for itself.
+        _ if is_store => {
+            tracing::warn!(file = %path.display(), "the file is damaged; stop the server and remove it")
+        }
+        _ => return Err(io::Error::other("its file FORMAT is not starmesh's; give --data another folder")),
     }
     Ok(file)
 }

@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use crate::limits::HISTORY_BYTES;
+use crate::store::set_aside;
 
 const MAGIC: [u8; 8] = *b"history1";
 const HEADER: usize = 24;
@@ -99,12 +100,17 @@ pub(super) fn now() -> Duration {
 }
 
 impl History {
-    /// The history of the stream with this `journal`, if it has one that fits.
+    /// The history of the stream with this `journal`, if it has one that fits. Any other is set aside.
     pub(super) fn open(journal: &Path, next_row: u64) -> Option<Self> {
         let (path, mut header) = (Self::path(journal), [[0; 8]; 3]);
-        File::open(&path).ok()?.read_exact(header.as_flattened_mut()).ok()?;
+        let is_whole = File::open(&path).ok()?.read_exact(header.as_flattened_mut()).is_ok();
         let [_, birth, start] = header.map(u64::from_le_bytes);
-        (header[0] == MAGIC && start <= next_row).then_some(Self { path, birth, start })
+        if is_whole && header[0] == MAGIC && start <= next_row {
+            return Some(Self { path, birth, start });
+        } else if path.metadata().is_ok_and(|file| file.len() > 0) {
+            _ = set_aside(&path);
+        }
+        None
     }
 
     /// An empty history, whose first row will be `start`.

@@ -33,6 +33,7 @@ use crate::store::records::{Entry, Receipt};
 use footprint::Footprint;
 use intake::Table;
 use state::State;
+use watch::Rewrite;
 
 /// A new base is written once replaying the journal would take this long, however small it is.
 const LONGEST_REPLAY: Duration = Duration::from_secs(2);
@@ -46,6 +47,8 @@ pub(crate) struct Stream {
     /// The changes that the next commit makes durable, unless the whole state was replaced.
     pending: Vec<Entry>,
     is_replaced: bool,
+    /// What the history must follow once that commit is made, and not if it fails.
+    rewrites: Vec<Rewrite>,
     is_followed: bool,
     progress: Progress,
     /// The time spent learning since the base.
@@ -98,6 +101,7 @@ impl Stream {
             journal,
             pending: Vec::new(),
             is_replaced: false,
+            rewrites: Vec::new(),
             is_followed: false,
             progress: Progress::default(),
             replay_time: start.elapsed(),
@@ -118,6 +122,7 @@ impl Stream {
         } else if !pending.is_empty() {
             self.journal.commit(&pending)?;
         }
+        self.rewrite_history();
         Ok(std::mem::take(&mut self.progress))
     }
 
@@ -167,7 +172,7 @@ impl Stream {
     /// Starts again from `model`, with the same input options.
     pub(crate) fn replace(&mut self, model: Model) -> Result {
         self.state = State::new(model, self.state.input.clone())?;
-        self.history.restart(self.state.model().rows());
+        self.rewrites.push(Rewrite::Restart);
         (self.is_replaced, self.footprint) = (true, Footprint::default());
         Ok(())
     }

@@ -35,6 +35,12 @@ pub(crate) struct Watch {
     event_start: Option<u64>,
 }
 
+/// A change to the rows that a history has already.
+pub(super) enum Rewrite {
+    Restart,
+    Rename { class: String, name: String },
+}
+
 #[derive(Serialize)]
 struct Event<'a> {
     label: Option<&'a str>,
@@ -94,12 +100,22 @@ impl Stream {
     }
 
     /// Makes the history follow a class to its new name. `before` has the classes as they were.
-    pub(super) fn rename_in_history(&self, before: &[String], class: &str, name: &str) {
+    pub(super) fn rename_in_history(&mut self, before: &[String], class: &str, name: &str) {
         let model = self.state.model();
         let spelled =
             |classes: &[String], name| classes.iter().find(|class| same_class(class, name)).cloned();
         if let Some((class, name)) = spelled(before, class).zip(spelled(model.classes(), name)) {
-            _ = self.history.rename(model.width().unwrap_or(0), model.rows(), &class, &name);
+            self.rewrites.push(Rewrite::Rename { class, name });
+        }
+    }
+
+    pub(super) fn rewrite_history(&mut self) {
+        let (width, rows) = (self.state.model().width().unwrap_or(0), self.state.model().rows());
+        for rewrite in self.rewrites.drain(..) {
+            match rewrite {
+                Rewrite::Restart => self.history.restart(rows),
+                Rewrite::Rename { class, name } => _ = self.history.rename(width, rows, &class, &name),
+            }
         }
     }
 

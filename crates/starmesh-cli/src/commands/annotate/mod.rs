@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use starmesh_server::{Server, Settings};
+use tracing_subscriber::filter::LevelFilter;
 
 use self::pictures::PictureArgs;
 use super::serve::{ADDRESS, DATA, address, failure};
@@ -69,14 +70,21 @@ impl Annotate {
         let records = records.collect::<Result<Vec<_>>>()?;
         let mut settings = Settings::new(self.listen, &self.data);
         settings.token = std::env::var("STARMESH_TOKEN").ok();
+        // Damage in the store, and doubts about the labels, are told through the server's log.
+        let log =
+            tracing_subscriber::fmt().with_max_level(LevelFilter::WARN).with_target(false).without_time();
+        _ = log.with_writer(io::stderr).log_internal_errors(false).try_init();
         let server = Server::bind(settings).map_err(failure)?;
 
         let mut first = None;
-        for (file, mut files) in self.files.iter().zip(records) {
-            if pictures::are_pictures(file) {
-                files = vec![pictures::table(file, &self.pictures, &self.data)?];
-            }
-            let added = server.add_recording(&files, self.labels.as_deref());
+        for (file, files) in self.files.iter().zip(records) {
+            let labels = self.labels.as_deref();
+            let added = match pictures::are_pictures(file) {
+                true => {
+                    server.add_pictures(&pictures::table(file, &self.pictures, &self.data)?, file, labels)
+                }
+                false => server.add_recording(&files, labels),
+            };
             first.get_or_insert(added.map_err(|error| Failure::in_file(file, error))?);
         }
         let url = first.unwrap_or_else(|| format!("http://{}/", server.address()));

@@ -1,8 +1,8 @@
 //! A folder of images or a video, as the table with thumbnails that the page takes.
 
-use std::fs;
+use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use starmesh_io::{BadRows, Format, Input, Options};
@@ -35,7 +35,7 @@ pub(super) fn are_pictures(path: &Path) -> bool {
         || path.extension().and_then(|extension| extension.to_str()?.parse().ok()) == Some(Format::Video)
 }
 
-/// The table is kept in the `store`, and made again only if the pictures or the options have changed.
+/// The table is kept in the `store`, and made again only if it, the pictures or the options have changed.
 pub(super) fn table(
     path: &Path,
     PictureArgs { embed, fps, patches }: &PictureArgs,
@@ -48,8 +48,9 @@ pub(super) fn table(
     name.push(".parquet");
     let (table, stamp_file) = (folder.join(name), folder.join("stamp"));
     let contents = state_of(&whole, &store.canonicalize().map_err(unread)?, DEEPEST).map_err(unread)?;
-    let stamp = digest((contents, embed, patches, fps.map(f64::to_bits)));
-    if table.is_file() && fs::read_to_string(&stamp_file).is_ok_and(|earlier| earlier == stamp) {
+    let stamp =
+        || checksum(&table).map(|sum| digest((&contents, embed, patches, fps.map(f64::to_bits), sum)));
+    if fs::read_to_string(&stamp_file).is_ok_and(|earlier| stamp().is_ok_and(|stamp| stamp == earlier)) {
         return Ok(table);
     }
 
@@ -61,7 +62,7 @@ pub(super) fn table(
     let unsaved = |error| Failure::in_file(&folder, error);
     fs::create_dir_all(&folder).and_then(|()| fs::write(&stamp_file, "")).map_err(unsaved)?;
     vectors::save(vec![Input::path(path)], options, &table, Format::Parquet, false)?;
-    fs::write(&stamp_file, stamp).map_err(unsaved)?;
+    stamp().and_then(|stamp| fs::write(&stamp_file, stamp)).map_err(unsaved)?;
     if embed.is_none() {
         eprintln!(
             "starmesh: each picture is read as {PIXELS} pixels; for photographs, --embed resnet18 is far more accurate"
@@ -83,6 +84,16 @@ fn state_of(path: &Path, store: &Path, depth: usize) -> io::Result<String> {
     let mut states = inner.collect::<io::Result<Vec<_>>>()?;
     states.sort();
     Ok(digest(states))
+}
+
+fn checksum(path: &Path) -> io::Result<u64> {
+    let (mut file, mut hasher) = (BufReader::new(File::open(path)?), DefaultHasher::new());
+    while let chunk @ [_, ..] = file.fill_buf()? {
+        hasher.write(chunk);
+        let length = chunk.len();
+        file.consume(length);
+    }
+    Ok(hasher.finish())
 }
 
 fn digest(value: impl Hash) -> String {

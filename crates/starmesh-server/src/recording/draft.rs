@@ -1,0 +1,95 @@
+//! Files on their way to the shelf.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use super::stored::{FILES, StoredFile, is_read_first};
+use crate::limits;
+use crate::refusal::{Refusal, Result};
+
+/// What a folder's name starts with while it is being filled or emptied.
+pub(super) const DRAFT: &str = "draft-";
+
+/// Its files are removed unless they get there.
+pub(crate) struct Draft {
+    folder: TempDir,
+    pub(super) files: Vec<StoredFile>,
+    open: Option<File>,
+}
+
+impl Draft {
+    pub(super) fn new(shelf: &Path) -> io::Result<Self> {
+        let folder = tempfile::Builder::new().prefix(DRAFT).tempdir_in(shelf)?;
+        fs::create_dir(folder.path().join(FILES))?;
+        Ok(Self { folder, files: Vec::new(), open: None })
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Starts the next file.
+    pub(crate) fn begin(&mut self, name: &str) -> Result {
+        self.close()?;
+        if self.files.len() == limits::RECORDING_FILES {
+            return Err(Refusal::too_large("files in a recording", limits::RECORDING_FILES));
+        }
+        let name = plain_name(name)?;
+        let file = File::create_new(self.folder().join(FILES).join(name));
+        self.open = Some(file.map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => Refusal::invalid(format_args!("two files are named {name:?}")),
+            _ => error.into(),
+        })?);
+        self.files.push(StoredFile::empty(name));
+        Ok(())
+    }
+
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result {
+        let held: u64 = self.files.iter().map(|file| file.bytes).sum();
+        if held + bytes.len() as u64 > limits::RECORDING_BYTES as u64 {
+            return Err(Refusal::too_large("bytes in a recording", limits::RECORDING_BYTES));
+        }
+        if let (Some(open), Some(file)) = (&mut self.open, self.files.last_mut()) {
+            open.write_all(bytes)?;
+            file.note(bytes);
+        }
+        Ok(())
+    }
+
+    /// Adds a file of this machine.
+    pub(super) fn copy(&mut self, path: &Path) -> Result {
+        self.begin(&path.file_name().unwrap_or_default().to_string_lossy())?;
+        let (mut file, mut chunk) = (File::open(path).map_err(Refusal::invalid)?, vec![0; 1 << 20]);
+        while let length @ 1.. = file.read(&mut chunk).map_err(Refusal::invalid)? {
+            self.append(&chunk[..length])?;
+        }
+        Ok(())
+    }
+
+    /// Puts the files on disk, and the one that is read first.
+    pub(super) fn finish(&mut self) -> Result {
+        self.close()?;
+        self.files.sort_by_key(|file| !is_read_first(&file.name));
+        if self.files.is_empty() { Err(Refusal::invalid("no file was sent")) } else { Ok(()) }
+    }
+
+    fn close(&mut self) -> io::Result<()> {
+        self.open.take().map_or(Ok(()), |file| file.sync_all())
+    }
+}
+
+/// A file's name, if it cannot lead out of its folder. It is kept since it tells the format.
+pub(super) fn plain_name(name: &str) -> Result<&str> {
+    let is_plain = Path::new(name).file_name().is_some_and(|last| last == name)
+        && name.len() <= limits::FILE_NAME_BYTES
+        && !name.contains(|letter: char| letter.is_control() || letter == '\\');
+    is_plain.then_some(name).ok_or_else(|| {
+        let most = limits::FILE_NAME_BYTES;
+        Refusal::invalid(format_args!(
+            "a file's name has 1 to {most} bytes, and no folder or control character"
+        ))
+    })
+}
