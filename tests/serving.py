@@ -108,6 +108,17 @@ class Server:
     def kill(self):
         self.stop(signal.SIGKILL)
 
+    @contextmanager
+    def full_disk(self):
+        """No file of the server's can be given a byte, its log included. This needs Linux."""
+        import resource
+
+        resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+        try:
+            yield
+        finally:
+            resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+
     def logged(self, message):
         lines = self.log_file.read_text().split("\n")[:-1]
         records = [json.loads(line) for line in lines if line.startswith("{")]

@@ -63,6 +63,36 @@ def test_a_folder_is_labelled_and_corrected_in_a_grid(page, tmp_path):
     assert kept.stat().st_mtime_ns == made
 
 
+def test_labels_outlast_changes_to_the_folder_in_a_page_that_stays_open(page, tmp_path):
+    photos = write_folder(tmp_path / "photos", 4, labelled=0)
+    with annotating(page, port := free_port(), tmp_path, "photos"):
+        for name, shape in [("ball0", "ball"), ("ball3", "ball"), ("box1", "box")]:
+            page.get_by_title(f"{name}.png").click()
+            enter(page, shape)
+            expect(group(page, shape).get_by_title(f"{name}.png")).to_contain_text("labelled")
+        labels = download(page, "Marks").read_bytes()
+    (photos / "unlabelled/ball0.png").rename(photos / "unlabelled/zebra.png")
+    (photos / "unlabelled/ball3.png").rename(tmp_path / "away.png")
+    (photos / "tent").mkdir()
+    scene("tent", 99).save(photos / "tent/added.png")
+
+    with annotating(page, port, tmp_path, "photos"):
+        expect(group(page, "ball").get_by_title("zebra.png")).to_contain_text("labelled")
+        expect(page.locator("#notices")).to_contain_text("1 label is kept aside")
+        page.get_by_role("button", name="Load them as marks").click()
+        expect(group(page, "tent").get_by_title("added.png")).to_contain_text("labelled")
+        page.locator("#labels-file").set_input_files({"name": "old.csv", "mimeType": "text/csv", "buffer": labels})
+        expect(page.locator("#notices")).to_contain_text("its image is not there (2 such labels in all)")
+        page.get_by_role("button", name="Edit classes").click()
+        page.get_by_role("dialog").get_by_role("textbox").first.fill("sphere")
+        page.keyboard.press("Enter")
+        expect(group(page, "sphere")).to_contain_text("1 labelled")
+    (tmp_path / "away.png").rename(photos / "unlabelled/ball3.png")
+    with annotating(page, port, tmp_path, "photos"):
+        expect(group(page, "sphere")).to_contain_text("2 labelled")
+        expect(page.locator("#recordings a")).to_have_count(1)
+
+
 def test_a_video_is_marked_under_a_strip_of_its_frames(page, tmp_path):
     truth = ["ball"] * 40 + ["box"] * 40 + ["ball"] * 40
     write_video(tmp_path / "yard.mkv", [scene(shape, number) for number, shape in enumerate(truth)], 10)

@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import resource
 import socket
 import subprocess
 from collections import defaultdict
@@ -273,3 +274,80 @@ def test_a_time_and_a_new_state_work_over_single_messages(serve, broker, has_tim
     alarm = broker.take("starmesh/events/pump", 3)[2]
     assert (alarm["class"], alarm["reasons"][0]["column"], alarm["reasons"][0]["shift"]) == ("new", "flow", "higher")
     assert server.inspect("pump")["config"]["hold"] == 5
+
+
+def health(server):
+    response = server.request("GET", "/healthz")
+    return response.status_code, response.text
+
+
+def test_a_topic_in_any_script_is_a_stream(serve, broker):
+    server = subscribed(serve(*broker.flags, "+/temp"))
+    topics = ["étage/temp", "温室/temp", "🌡/temp", "/temp", "hall/temp"]
+    for row in range(2):
+        for topic in topics:
+            broker.publish(topic, 21.5)
+        for topic in topics:
+            assert broker.take(f"starmesh/answers/{topic}", row + 1)[row]["answers"][0]["row"] == row
+        assert health(server)[0] == 200
+        server.stop()
+        subscribed(server.start())
+
+
+def test_no_message_stops_the_bridge_or_harms_later_replies(serve, broker):
+    server = subscribed(serve(*broker.flags, "#"))
+    nested = [b"[" * 100_000, b'{"a":' * 100_000 + b"1" + b"}" * 100_000]
+    for payload in [
+        b"\xff\xfe\x00",
+        b"\xef\xbb\xbf",
+        b"null",
+        b"1e999",
+        b'{"\\ud800": 1}',
+        b'{"sequence": -1}',
+        *nested,
+    ]:
+        for topic in ["odd", "other/answers/odd"]:
+            broker.client.publish(topic, payload, qos=1)
+    for topic in [".", "..", "/", " ", "é" * 200, "a" * 65_535, "/" * 199]:
+        broker.publish(topic, [[1]] * 20)
+    broker.publish("last", [[1]] * 100)
+    assert len(broker.take("starmesh/answers/last", 1)[0]["answers"]) == 100
+    assert (health(server)[0], len(server.logged("subscribed"))) == (200, 1)
+
+
+def test_the_health_check_fails_while_the_broker_is_away(serve, broker):
+    server = subscribed(serve(*broker.flags, "#"))
+    assert health(server)[0] == 200
+    broker.stop()
+    try:
+        wait_for(lambda: health(server)[0] == 503, 10)
+        assert "broker" in health(server)[1]
+    finally:
+        broker.start()
+    wait_for(lambda: health(server)[0] == 200)
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+def test_messages_wait_out_a_full_disk_and_the_health_check_says_so(serve, broker):
+    server = subscribed(serve(*broker.flags, "plant/#"))
+    with server.full_disk():
+        broker.publish("plant/a", [[1]] * 10)
+        wait_for(lambda: health(server)[0] == 503, 10)
+        assert "full" in health(server)[1]
+    assert len(broker.take("starmesh/answers/plant/a", 1)[0]["answers"]) == 10
+    assert (health(server)[0], server.inspect("plant/a")["rows"]) == (200, 10)
+
+
+def test_a_lost_journal_or_a_damaged_list_of_topics_holds_up_no_other_topic(serve, broker):
+    server = serve(*broker.flags, "plant/#")
+    server.create("plant/lost")
+    server.stop()
+    (server.data / "mqtt-topics.json").write_text('["plant/#", "ear')
+    subscribed(server.start())
+    (server.data / "streams/1.journal").unlink()
+    broker.publish("plant/lost", 1)
+    assert "1.journal" in broker.take("starmesh/errors/plant/lost", 1)[0]["error"]
+    broker.publish("plant/sound", 1)
+    broker.take("starmesh/answers/plant/sound", 1)
+    assert (server.data / "mqtt-topics.json.1.damaged").read_text() == '["plant/#", "ear'
+    assert "mqtt-topics.json" in server.log_file.read_text()

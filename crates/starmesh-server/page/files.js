@@ -42,8 +42,8 @@ export async function loadLabels(session, file) {
   if (!(source instanceof Recording)) return;
   tell("Reading the labels…", 3600);
   const { marks, notices } = await source.readMarks(file);
-  const mayLoad = (/** @type {Mark} */ mark) => file || !source.isGallery || !source.marks.some((own) => contains(own, mark));
-  await editor.load(marks.filter(mayLoad));
+  const isUnmarked = (/** @type {Mark} */ mark) => !source.marks.some((own) => contains(own, mark));
+  await editor.load(source.isGallery && !file ? marks.filter(isUnmarked) : marks);
   session.news = notices.map(sentence).join(" ");
 }
 

@@ -73,8 +73,9 @@ function ofFile(session, recording) {
   const hasOwnLabels = recording.isGallery ? unmarked > 0 : labelled_rows > 0 && !recording.marks.length;
   const rows = recording.isGallery ? counted(unmarked, "unmarked image") : counted(labelled_rows, "row");
   const labels = `The column ${quoted(label_column)} has labels for ${rows}.`;
+  const forget = () => recording.change({ forget_unplaced: true });
   return [
-    { text: aboutUnplaced(recording), actions: { "Forget for good": () => recording.change({ forget_unplaced: true }) } },
+    { text: aboutUnplaced(recording), actions: { "Forget for good": forget } },
     { text: suspects.length ? doubtAbout(suspects) : "", actions: { "Choose the channels": edit } },
     { text: hasOwnLabels ? labels : "", actions: { "Load them as marks": () => loadLabels(session) } },
     ...notices.map((/** @type {string} */ text) => ({ text: sentence(text) })),

@@ -138,7 +138,13 @@ impl Link {
     /// Runs until `stop` changes, and then acknowledges and answers all that it has learned.
     pub(crate) async fn run(self, registry: Arc<Registry>, stop: watch::Receiver<()>) {
         let ((deliver, deliveries), (output, outputs)) = (mpsc::unbounded_channel(), mpsc::channel(GROUP));
-        let bridge = Bridge { start: &self.start, condition: &self.condition, registry: &registry, output };
+        let bridge = Bridge {
+            start: &self.start,
+            prefix: &self.settings.prefix,
+            condition: &self.condition,
+            registry: &registry,
+            output,
+        };
         tokio::join!(
             Session::new(&self, &registry.metrics, deliver, outputs).run(),
             bridge.work(deliveries, stop)
@@ -149,6 +155,7 @@ impl Link {
 /// The streams' side of the session.
 struct Bridge<'a> {
     start: &'a Model,
+    prefix: &'a str,
     condition: &'a watch::Sender<Condition>,
     registry: &'a Arc<Registry>,
     output: mpsc::Sender<Output>,
@@ -235,8 +242,7 @@ impl Bridge<'_> {
     }
 
     async fn publish(&self, kind: Kind, topic: &str, json: Vec<u8>) {
-        // Past this length, the topic might not fit in a packet once it has the prefix.
-        if topic.len() <= limits::NAME_BYTES {
+        if topics::can_be_answered(self.prefix, topic) {
             _ = self.output.send(Output::Letter(Letter { kind, stream: topic.into(), json })).await;
         }
     }

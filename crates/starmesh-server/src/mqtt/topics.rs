@@ -8,12 +8,16 @@ use rumqttc::Publish;
 use serde::de::IgnoredAny;
 use starmesh_driver::StateFile;
 
+use crate::limits;
 use crate::store::set_aside;
 
 /// In the store's folder: every pattern that a broker's session may still hold, as a JSON list.
 const PATTERNS: &str = "mqtt-topics.json";
 /// The levels of a pattern that [`wider`] varies. Each doubles their number.
 const VARIED_LEVELS: usize = 5;
+
+/// mosquitto hangs up on a topic that has more slashes.
+const SLASHES: usize = 200;
 
 /// What a server publishes, each under a level of its own.
 #[derive(Clone, Copy)]
@@ -53,6 +57,11 @@ impl Kind {
         message.topic.contains(&self.topic("", ""))
             && serde_json::from_slice(&message.payload).is_ok_and(is_ours)
     }
+}
+
+/// Whether a broker that carried the topic `stream` will also carry the replies to it, which have a longer one.
+pub(super) fn can_be_answered(prefix: &str, stream: &str) -> bool {
+    stream.len() <= limits::NAME_BYTES && Kind::Answers.topic(prefix, stream).matches('/').count() <= SLASHES
 }
 
 /// Whether a message is meant as rows for a server with this `pattern` and `prefix`.
