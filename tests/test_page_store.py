@@ -40,6 +40,8 @@ def test_marks_move_with_their_rows_and_nothing_else_acts_on_the_old_ones(new_pa
     read_with(page, time_column="", units_row=True)
     expect(page.locator("#marks")).to_contain_text("idle99–198")
     expect(page.locator("#notices")).to_contain_text("1 mark is kept aside")
+    page.get_by_role("button", name="Forget").click()
+    page.keyboard.press("Escape")
     read_with(page, units_row=False)
     expect(page.locator("#marks")).to_contain_text("idle100–199")
     expect(page.locator("#marks")).to_contain_text("start")

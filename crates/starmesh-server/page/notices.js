@@ -1,7 +1,7 @@
 // The heading, and what the user should know about a source, each with its way on.
 
 import { changed } from "./changes.js";
-import { guarded } from "./dialogs.js";
+import { ask, guarded } from "./dialogs.js";
 import { $, button, clipped, dot, element, render, setText } from "./dom.js";
 import { loadLabels, shellWord } from "./files.js";
 import { counted, quoted, sentence } from "./format.js";
@@ -73,9 +73,12 @@ function ofFile(session, recording) {
   const hasOwnLabels = recording.isGallery ? unmarked > 0 : labelled_rows > 0 && !recording.marks.length;
   const rows = recording.isGallery ? counted(unmarked, "unmarked image") : counted(labelled_rows, "row");
   const labels = `The column ${quoted(label_column)} has labels for ${rows}.`;
-  const forget = () => recording.change({ forget_unplaced: true });
+  const forget = async () => {
+    const isSure = await ask("This cannot be undone", "What is kept aside will not come back.", ["Forget for good"]);
+    if (isSure) await recording.change({ forget_unplaced: true });
+  };
   return [
-    { text: aboutUnplaced(recording), actions: { "Forget for good": forget } },
+    { text: aboutUnplaced(recording), actions: { Forget: forget } },
     { text: suspects.length ? doubtAbout(suspects) : "", actions: { "Choose the channels": edit } },
     { text: hasOwnLabels ? labels : "", actions: { "Load them as marks": () => loadLabels(session) } },
     ...notices.map((/** @type {string} */ text) => ({ text: sentence(text) })),
