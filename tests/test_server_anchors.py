@@ -202,6 +202,18 @@ def test_the_first_releases_marks_follow_their_rows(server):
     assert turned == marks((40, 49, "=high"), (90, 99, "low"))
 
 
+def test_marks_are_placed_again_if_a_release_counted_other_rows(server):
+    url = add(server, "a.csv", "name,x\n" + "".join(f"r{row},{row * 7 % 11}\n" for row in range(40)))
+    change(url, marks=marks((10, 19, "a")))
+    server.stop()
+    path = server.data / "recordings/1/document.json"
+    document = json.loads(path.read_text()) | {"rows": 38, "marks": marks((8, 17, "a"))}
+    del document["checksum"]
+    path.write_text(json.dumps(document))
+    server.start()
+    assert labels(url, "name") == {f"r{row}": "a" for row in range(10, 20)}
+
+
 @pytest.mark.parametrize("fixture", ["page-2", "page-3"])
 def test_stored_marks_stay_on_their_data(tmp_path, fixture):
     """Each fixture is a store, and what its marks were made on. `page-2` has no anchors. Never regenerate them."""

@@ -32,7 +32,7 @@ impl Document {
         let mut anchors = self.anchors.take().unwrap_or_default();
         let mut is_held = vec![false; self.marks.len()];
         let mut found = locate(&mut anchors, contents).into_iter();
-        self.unplaced = 0;
+        (self.unplaced, self.rows) = (0, contents.rows);
         // A mark that was not moved keeps its anchor, which may be finer than these rows are.
         anchors.retain_mut(|anchor| {
             let mark_on = |rows: Range<u64>| {
@@ -61,6 +61,7 @@ impl Document {
     pub(super) fn place_marks(&mut self, contents: &Contents) -> Result {
         let anchors = self.anchors.get_or_insert_default();
         let found = locate(anchors, contents);
+        self.rows = contents.rows;
         self.unplaced = found.iter().filter(|rows| rows.is_empty()).count();
         let marks = anchors.iter().zip(found).flat_map(|(Anchor { label, .. }, rows)| {
             rows.into_iter().map(|rows| Mark { first: rows.start, last: rows.end - 1, label: label.clone() })

@@ -37,6 +37,9 @@ pub(crate) struct Document {
     /// How many of those have no row, as the file is now read.
     #[serde(default)]
     pub(super) unplaced: usize,
+    /// How many rows there were when the marks were given theirs.
+    #[serde(default)]
+    pub(super) rows: u64,
     #[serde(default)]
     pub(super) original: Option<Original>,
 }

@@ -19,7 +19,7 @@ mod suspects;
 mod upgrade;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -48,6 +48,7 @@ pub(crate) struct Recording {
     is_stored: Mutex<bool>,
     /// What was wrong with its files when they were last checked.
     damage: Mutex<Option<String>>,
+    is_upgraded: AtomicBool,
     used: Mutex<Instant>,
     rows_read: AtomicU64,
     contents: Derived<(InputOptions, bool), Result<Arc<Contents>, problem::Problem>>,
@@ -64,6 +65,7 @@ impl Recording {
             document: Arc::new(document).into(),
             is_stored: true.into(),
             damage: None.into(),
+            is_upgraded: false.into(),
             used: Instant::now().into(),
             rows_read: 0.into(),
             contents: Derived::default(),
@@ -88,18 +90,23 @@ impl Recording {
 
     /// The document, which is first upgraded if it is from an earlier release and its file can be read.
     pub(crate) fn upgraded(&self) -> Arc<Document> {
-        if self.document().awaits_upgrade()
-            && let Ok(_stored) = self.hold()
-            && let document = self.document()
-            && document.awaits_upgrade()
-            && let Ok(contents) = self.contents(&document)
-            && let Ok(next) = upgrade::anchored(&document, &contents, &self.path(&document))
+        if !self.is_upgraded.load(Ordering::Acquire) && self.upgrade().is_ok() {
+            self.is_upgraded.store(true, Ordering::Release);
+        }
+        self.document()
+    }
+
+    fn upgrade(&self) -> Result {
+        let (_stored, document) = (self.hold()?, self.document());
+        if !document.marks.is_empty()
+            && let Some(next) =
+                upgrade::upgraded(&document, &*self.contents(&document)?, &self.path(&document))?
         {
             // On a full disk, the same is worked out again after a restart.
             _ = stored::save(&self.folder, &next);
             *lock(&self.document) = next.into();
         }
-        self.document()
+        Ok(())
     }
 
     /// Returns once the change is on disk. Unless it has marks, those there are stay on their data.

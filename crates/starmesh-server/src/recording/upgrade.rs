@@ -1,4 +1,4 @@
-//! Documents of the releases whose marks had only rows, and no anchors.
+//! Documents of earlier releases, which may have counted rows another way, and at first had no anchors.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -9,18 +9,27 @@ use super::Document;
 use super::contents::Contents;
 use crate::refusal::{Refusal, Result};
 
-/// The same document with anchors. `contents` are of the file at `path`, as it is read today.
-pub(super) fn anchored(document: &Document, contents: &Contents, path: &Path) -> Result<Document> {
+/// The document as this release would have it, if it differs. `contents` are of the file at `path`.
+pub(super) fn upgraded(document: &Document, contents: &Contents, path: &Path) -> Result<Option<Document>> {
+    let mut next = match document.anchors {
+        Some(_) if document.rows == contents.rows => return Ok(None),
+        Some(_) => document.clone(),
+        None => anchored(document, contents, path)?,
+    };
+    next.place_marks(contents)?;
+    next.revision += u64::from(next.marks != document.marks);
+    Ok(Some(next))
+}
+
+fn anchored(document: &Document, contents: &Contents, path: &Path) -> Result<Document> {
     let mut next = document.clone();
-    // Those releases did not count a row that has only empty cells.
+    // Releases without anchors did not count a row that has only empty cells.
     let blanks = blank_rows(document, contents, path)?;
     let counted_before = Vec::from_iter(blanks.iter().zip(0..).map(|(row, earlier)| row - earlier));
     for row in next.marks.iter_mut().flat_map(|mark| [&mut mark.first, &mut mark.last]) {
         *row += counted_before.partition_point(|&counted| counted <= *row) as u64;
     }
     next.anchor_marks(contents);
-    next.place_marks(contents)?;
-    next.revision += u64::from(next.marks != document.marks);
     Ok(next)
 }
 
