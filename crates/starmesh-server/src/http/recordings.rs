@@ -75,7 +75,7 @@ async fn receive(app: &App, form: &mut Multipart) -> Result<(StatusCode, Json)> 
     }
     let (recording, is_new) = block_in_place(|| app.shelf.add(draft))?;
     let document = block_in_place(|| recording.upgraded());
-    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json::of(&document.describe())))
+    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json::encode(&document.describe())?))
 }
 
 /// Reads the rest of a form, as far as a recording may go.
@@ -105,12 +105,12 @@ pub(super) async fn inspect(State(app): Shared, Path(name): Name) -> Result<Json
     if document.awaits_upgrade() {
         document = app.with_recording(&name, |recording| Ok(recording.document())).await?;
     }
-    Ok(Json::of(&document.describe()))
+    Json::encode(&document.describe())
 }
 
 pub(super) async fn change(State(app): Shared, Path(name): Name, body: Bytes) -> Result<Json> {
     let change = serde_json::from_slice(without_mark(&body))?;
-    app.with_recording(&name, move |recording| Ok(Json::of(&recording.change(change)?.describe()))).await
+    app.with_recording(&name, move |recording| Json::encode(&recording.change(change)?.describe())).await
 }
 
 pub(super) async fn delete(State(app): Shared, Path(name): Name) -> Result<StatusCode> {

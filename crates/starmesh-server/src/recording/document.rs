@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use starmesh::limits::{MAX_CLASS_BYTES, MAX_CLASSES};
 use starmesh::same_class;
 use starmesh_io::{BadRows, Format, Options};
@@ -81,18 +80,21 @@ impl Document {
     }
 
     /// As the API gives it.
-    pub(crate) fn describe(&self) -> Value {
-        let Self { name, files, revision, input, skip_bad_rows, classes, marks, unplaced, .. } = self;
-        json!({
-            "name": name,
-            "files": files,
-            "revision": revision,
-            "input": input,
-            "skip_bad_rows": skip_bad_rows,
-            "classes": classes,
-            "marks": marks,
-            "unplaced": unplaced,
-        })
+    pub(crate) fn describe(&self) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Description<'a> {
+            name: &'a str,
+            files: &'a [StoredFile],
+            revision: u64,
+            input: &'a InputOptions,
+            skip_bad_rows: bool,
+            classes: &'a [String],
+            marks: &'a [Mark],
+            unplaced: usize,
+        }
+        let &Self { revision, skip_bad_rows, unplaced, .. } = self;
+        let Self { name, files, input, classes, marks, .. } = self;
+        Description { name, files, revision, input, skip_bad_rows, classes, marks, unplaced }
     }
 
     pub(crate) fn awaits_upgrade(&self) -> bool {
