@@ -1,7 +1,7 @@
 // The heading, and what the user should know about a source, each with its way on.
 
 import { changed } from "./changes.js";
-import { guarded } from "./dialogs.js";
+import { ask, guarded } from "./dialogs.js";
 import { $, button, clipped, dot, element, render, setText } from "./dom.js";
 import { loadLabels, shellWord } from "./files.js";
 import { counted, quoted, sentence } from "./format.js";
@@ -56,7 +56,7 @@ function noticesOf(session) {
 
 /** @type {(session: Session, recording: Recording) => Notice[]} */
 function ofFile(session, recording) {
-  const { problem, suspects, notices, labelled_rows, label_column } = recording.outline;
+  const { problem, suspects, notices, labelled_rows, labelled_pictures, label_column } = recording.outline;
   const edit = () => editReading(recording);
   if (problem) {
     const skip = { "Skip bad rows": () => recording.change({ skip_bad_rows: true }) };
@@ -64,18 +64,34 @@ function ofFile(session, recording) {
     return [
       {
         text: explain(problem),
-        actions: { ...actions, "Open another file": () => $("file").click() },
+        actions: { ...actions, [problem.is_damage ? "Open it again" : "Open another file"]: () => $("file").click() },
         isLasting: true,
       },
     ];
   }
-  const hasOwnLabels = labelled_rows > 0 && !recording.marks.length;
-  const labels = `The column ${quoted(label_column)} has labels for ${counted(labelled_rows, "row")}.`;
+  const unmarked = labelled_pictures.filter((/** @type {number} */ row) => !session.gallery.labels.has(row)).length;
+  const hasOwnLabels = recording.isGallery ? unmarked > 0 : labelled_rows > 0 && !recording.marks.length;
+  const rows = recording.isGallery ? counted(unmarked, "unmarked image") : counted(labelled_rows, "row");
+  const labels = `The column ${quoted(label_column)} has labels for ${rows}.`;
+  const forget = async () => {
+    const isSure = await ask("This cannot be undone", "What is kept aside will not come back.", ["Forget for good"]);
+    if (isSure) await recording.change({ forget_unplaced: true });
+  };
   return [
+    { text: aboutUnplaced(recording), actions: { Forget: forget } },
     { text: suspects.length ? doubtAbout(suspects) : "", actions: { "Choose the channels": edit } },
     { text: hasOwnLabels ? labels : "", actions: { "Load them as marks": () => loadLabels(session) } },
     ...notices.map((/** @type {string} */ text) => ({ text: sentence(text) })),
   ];
+}
+
+/** @type {(recording: Recording) => string} */
+function aboutUnplaced({ document: { unplaced }, isGallery, hasThumbnails }) {
+  if (!unplaced) return "";
+  const kept = `${counted(unplaced, isGallery ? "label" : "mark")} ${unplaced > 1 ? "are" : "is"} kept aside`;
+  if (isGallery) return `${kept}, for images that were removed or edited. A label comes back with its image.`;
+  if (hasThumbnails) return `${kept}, between these frames. A higher --fps brings such marks back.`;
+  return `${kept}, for want of rows as the file is now read. Reading it as before brings such marks back.`;
 }
 
 /**

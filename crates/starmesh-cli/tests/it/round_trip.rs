@@ -147,6 +147,7 @@ fn recordings_that_each_count_from_0_are_not_written_as_one() {
         let words = format!("{command} in.csv in.csv --window 1 --events e --events-format audacity");
         shell.run(&words, "").ends(1, &["time starts again"]);
     }
-    shell.run("label in.csv in.csv --window 1 --ranges --state s", "").ok();
+    shell.write("next.csv", shell_with(TIMED[0], &bouts(1, &["a", "b"])).read("in.csv"));
+    shell.run("label in.csv next.csv --window 1 --ranges --state s", "").ok();
     shell.run("labels export s --format bids", "").ends(1, &["time starts again"]);
 }

@@ -76,6 +76,7 @@ pub(crate) struct Labels {
     /// The table's rows that have a class and are for this data.
     rows: Vec<usize>,
     rows_are_thinned: bool,
+    pub rows_are_images: bool,
     pub are_ranges: bool,
     /// The class and position of each label that has had no row.
     unused: Vec<(String, Position)>,
@@ -135,6 +136,7 @@ impl Labels {
             files: 0,
             rows,
             rows_are_thinned: options.fps.is_some(),
+            rows_are_images: false,
             are_ranges: table.ends.is_some(),
             unused: Vec::new(),
             clipped: Vec::new(),
@@ -239,6 +241,13 @@ impl Labels {
         let unused: Vec<_> =
             unused.filter(|(class, _)| !unlabelled.contains(class)).map(|(_, at)| at).collect();
         let Some(&first) = unused.iter().min() else { return Ok(()) };
+        // Images come and go in a folder. Only if no name fits is the file for another.
+        if self.rows_are_images && matches!(self.selection.by, By::Name(_)) && unused.len() < marks.len() {
+            let labels = counted(unused.len() as u64, "such label");
+            let notice = message!("this label is not used, since its image is not there ({} in all)", labels);
+            self.notices.push(notice.in_file(file).at(first));
+            return Ok(());
+        }
         let fault =
             format!("this label matches no row ({} in all)", counted(unused.len() as u64, "such label"));
         let hint = match self.selection.by {

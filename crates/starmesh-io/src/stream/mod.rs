@@ -121,6 +121,8 @@ impl Stream {
             Data { layout, timing, options: moved.as_ref().unwrap_or(options), is_resumed, is_named: false };
         let mut labels =
             table.filter(|_| layout.width() > 0).map(|table| Labels::new(table, &data)).transpose()?;
+        let are_images = matches!(parser.header.medium, pictures::Medium::Images | pictures::Medium::Saved);
+        labels.iter_mut().for_each(|labels| labels.rows_are_images = are_images);
         let background = Background::new(&data, labels.as_ref())?;
         let labels_are_ranges = options.ranges
             || background.is_some()

@@ -130,7 +130,7 @@ fn what_does_not_apply_is_refused() {
     assert!(refusal(mass.clone(), 1.0).contains("none for \"b\""));
     let repeated = ["a", "b", "a"].map(|class| (class.into(), 1.0));
     assert!(refusal(mass.priors(repeated.into()), 1.0).contains("two for \"a\""));
-    assert!(refusal(propagator(Options::new()), f64::NAN).contains("row 1"));
+    assert!(refusal(propagator(Options::new()), f64::INFINITY).contains("row 1"));
 }
 
 #[test]
