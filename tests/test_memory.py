@@ -46,7 +46,8 @@ def test_a_long_unbalanced_stream(binary):
     values = random.normal(size=(len(truth), 15)) + 2 * is_rare[:, None]
     block = lines(truth, values, np.where(random.random(len(truth)) < 0.02, truth, ""))
     runs = list(peak_megabytes(binary, TLP, [header("truth", 15) + block] + [block] * 6))
-    assert runs[-1][1] < runs[1][1] + 3
+    # The ledger lists the 10,000 labels that come meanwhile, in about 3 MB.
+    assert runs[-1][1] < runs[1][1] + 6
     rare = [answer for answer in runs[-1][0] if answer.split(",")[1] == "rare"]
     assert np.mean([answer.split(",")[2] == "rare" for answer in rare]) > 0.8
 

@@ -45,6 +45,14 @@ def test_labels_are_listed_and_corrected(taught):
     assert [each["id"] for each in taught.call("GET", S + "/labels")["labels"]] == [3, 5]
 
 
+def test_the_first_of_thousands_of_labels_is_listed_and_taken_back(server):
+    server.create()
+    server.send([{"x": 9, "label": "slip"}] + [{"x": n % 2 * 5 + n / 1e4, "label": "ab"[n % 2]} for n in range(5000)])
+    assert len(server.call("GET", S + "/labels")["labels"]) == 5001
+    assert server.call("DELETE", S + "/labels/1") == {"retracted": 1, "classes": ["a", "b"]}
+    assert guesses(server) == ["a", "b", "b"]
+
+
 def test_the_pages_picture_follows_the_classes(taught):
     taught.call("DELETE", S + "/labels/1")
     said = [answer["prediction"] for answer in taught.send(rows(30, 60))]

@@ -15,10 +15,11 @@ pub const MAX_WIDTH: usize = 1 << 24;
 /// The largest size of a value. Squared distances between larger ones would overflow.
 pub const MAX_VALUE: f64 = 1e16;
 
-/// A model lists at most this many labels of single rows, and as many ranges. The oldest are folded in
-/// for good past that, or once their points take 4 MB (single rows) or 16 MB (ranges).
-pub const LEDGER_LABELS: usize = 1024;
-pub(crate) const LEDGER_ROW_BYTES: usize = 4_000_000;
-pub(crate) const LEDGER_RANGE_BYTES: usize = 16_000_000;
+/// A model lists at most this many labels, with at most [`LEDGER_BYTES`] of points. Past either, the oldest
+/// of the class that has most are folded in for good.
+pub const LEDGER_LABELS: usize = 100_000;
+
+/// The most bytes in the points of the listed labels, at 8 a value. A recording's marks are shortened to fit.
+pub const LEDGER_BYTES: usize = 64_000_000;
 
 pub(crate) const MAX_TAU: usize = 2000;

@@ -49,6 +49,11 @@ impl Stream {
     }
 
     pub(crate) fn labels(&self) -> Value {
+        json!({ "labels": self.newest_labels(usize::MAX) })
+    }
+
+    /// Oldest first.
+    pub(super) fn newest_labels(&self, count: usize) -> Vec<Value> {
         let describe = |label: Label| {
             let mut json =
                 json!({ "id": label.id, "first": label.first, "last": label.last, "label": label.class });
@@ -60,7 +65,9 @@ impl Stream {
             }
             json
         };
-        json!({ "labels": Value::from_iter(self.state.models.labels().map(describe)) })
+        let mut labels: Vec<_> = self.state.model().labels().rev().take(count).map(describe).collect();
+        labels.reverse();
+        labels
     }
 
     pub(crate) fn export_labels(&self, format: MarkFormat, by_time: bool) -> Result<Vec<u8>> {

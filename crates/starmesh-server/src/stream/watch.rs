@@ -20,6 +20,8 @@ use crate::refusal::Result;
 use crate::view::{Scope, View};
 
 const LISTED_EVENTS: usize = 30;
+/// The page asks for the status again and again, so it gets only the newest labels.
+const SHOWN_LABELS: usize = 4096;
 /// Agreement is measured on this many of the newest labels.
 const TESTED_LABELS: usize = 20;
 
@@ -109,7 +111,7 @@ impl Stream {
         let oldest = self.history.kept(model.width().unwrap_or(0), model.rows()).start;
         let asked = self.asked(SHOWN_QUESTIONS).into_iter();
         status["asked"] = asked.filter(|question| question["row"].as_u64() >= Some(oldest)).collect();
-        status["labels"] = self.labels()["labels"].take();
+        status["labels"] = self.newest_labels(SHOWN_LABELS).into();
         status["last_time"] = self.state.trace.times().back().filter(|time| !time.is_empty()).cloned().into();
         (status["oldest"], status["birth"]) = (oldest.into(), self.history.birth.into());
         status

@@ -1,6 +1,7 @@
 //! Every label that a model was given. Labels are facts; what the stages know of them is derived.
 
 mod audience;
+mod budget;
 mod lesson;
 mod stored;
 
@@ -10,7 +11,6 @@ use std::ops::RangeInclusive;
 pub(crate) use audience::Audience;
 pub(crate) use lesson::Lesson;
 
-use crate::limits::{LEDGER_LABELS, LEDGER_RANGE_BYTES, LEDGER_ROW_BYTES};
 use crate::regrouping::Places;
 use crate::{Error, Result};
 
@@ -53,17 +53,7 @@ pub(crate) struct Entry {
     pub(crate) audience: Audience,
 }
 
-/// How much of its budget one kind of label takes.
-#[derive(Clone, Copy, Debug, Default)]
-struct Load {
-    labels: usize,
-    bytes: usize,
-    /// The newest label of this kind that has been folded.
-    folded_through: u64,
-}
-
-/// Single rows and ranges each have a budget, past which the oldest of that kind are folded: the
-/// learner keeps what they taught, and the ledger forgets them.
+/// Past its [`budget`], labels are folded: the learner keeps what they taught, and the ledger forgets them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ledger {
     /// By id.
@@ -71,8 +61,10 @@ pub(crate) struct Ledger {
     latest_id: u64,
     /// Every label before this one has been offered its times.
     unstamped_from: u64,
-    /// Of single rows, and of ranges.
-    loads: [Load; 2],
+    /// Of all the entries' points.
+    bytes: usize,
+    /// The newest label that has been folded.
+    folded_through: u64,
     /// The classes that have labels which are not listed, in order.
     folded: Vec<usize>,
 }
@@ -111,8 +103,7 @@ impl Ledger {
             self.entries.reserve_exact(2);
         }
         self.entries.push_back(Entry { id, first, last, is_range, times: [None, None], lesson, audience });
-        self.loads[usize::from(is_range)].labels += 1;
-        self.fold_excess(is_range);
+        self.keep_to_budget(id);
         id
     }
 
@@ -127,11 +118,10 @@ impl Ledger {
     /// Records the points of a label.
     pub(crate) fn fill(&mut self, id: u64, lesson: Lesson) {
         let Some(entry) = self.get_mut(id) else { return };
-        let (is_range, bytes) = (entry.is_range, lesson.bytes());
+        let bytes = lesson.bytes();
         let before = std::mem::replace(&mut entry.lesson, lesson).bytes();
-        let load = &mut self.loads[usize::from(is_range)];
-        load.bytes = load.bytes + bytes - before;
-        self.fold_excess(is_range);
+        self.bytes = self.bytes + bytes - before;
+        self.keep_to_budget(id);
     }
 
     pub(crate) fn get_mut(&mut self, id: u64) -> Option<&mut Entry> {
@@ -144,9 +134,11 @@ impl Ledger {
 
     /// Takes a label out.
     pub(crate) fn take(&mut self, id: u64) -> Result<Entry> {
-        let is_folded = id > 0 && self.loads.iter().any(|load| id <= load.folded_through);
+        let is_folded = (1..=self.folded_through).contains(&id);
         let missing = if is_folded { Error::FoldedLabel { id } } else { Error::UnknownLabel { id } };
-        self.place_of(id).and_then(|place| self.remove_at(place)).ok_or(missing)
+        let entry = self.place_of(id).and_then(|place| self.entries.remove(place)).ok_or(missing)?;
+        self.bytes -= entry.lesson.bytes();
+        Ok(entry)
     }
 
     /// Whether the learner may know a label of this class.
@@ -158,13 +150,14 @@ impl Ledger {
     /// Returns how many labelled rows went with the removed classes.
     pub(crate) fn regroup(&mut self, places: &Places) -> u64 {
         let mut rows = 0;
-        for place in (0..self.entries.len()).rev() {
-            let class = &mut self.entries[place].lesson.class;
-            match places[*class] {
-                Some(new) => *class = new,
-                None => rows += self.remove_at(place).map_or(0, |entry| entry.rows()),
+        self.entries.retain_mut(|entry| {
+            let place = places[entry.lesson.class];
+            match place {
+                Some(place) => entry.lesson.class = place,
+                None => (rows, self.bytes) = (rows + entry.rows(), self.bytes - entry.lesson.bytes()),
             }
-        }
+            place.is_some()
+        });
         self.folded = self.folded.iter().filter_map(|&class| places[class]).collect();
         self.folded.sort_unstable();
         self.folded.dedup();
@@ -185,27 +178,6 @@ impl Ledger {
 
     fn place_of(&self, id: u64) -> Option<usize> {
         self.entries.binary_search_by_key(&id, |entry| entry.id).ok()
-    }
-
-    fn remove_at(&mut self, place: usize) -> Option<Entry> {
-        let entry = self.entries.remove(place)?;
-        let load = &mut self.loads[usize::from(entry.is_range)];
-        (load.labels, load.bytes) = (load.labels - 1, load.bytes - entry.lesson.bytes());
-        Some(entry)
-    }
-
-    /// The newest label of a kind stays, however wide its points are.
-    fn fold_excess(&mut self, is_range: bool) {
-        let (kind, budget) =
-            (usize::from(is_range), if is_range { LEDGER_RANGE_BYTES } else { LEDGER_ROW_BYTES });
-        while self.loads[kind].labels > if self.loads[kind].bytes > budget { 1 } else { LEDGER_LABELS } {
-            let oldest = self.entries.iter().position(|entry| entry.is_range == is_range);
-            let Some(entry) = oldest.and_then(|place| self.remove_at(place)) else { return };
-            self.loads[kind].folded_through = entry.id;
-            if let Err(place) = self.folded.binary_search(&entry.lesson.class) {
-                self.folded.insert(place, entry.lesson.class);
-            }
-        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The ledger's section of a snapshot.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Audience, Entry, LONGEST_TIME, Ledger, Lesson};
@@ -11,7 +13,7 @@ use crate::snapshot::{Sections, Stored, are_coordinates, are_readings, is_count}
 struct StoredLedger {
     labels: Vec<StoredLabel>,
     latest_id: u64,
-    /// The newest folded single row, and the newest folded range.
+    /// No later single row has been folded, and no later range.
     folded_through: [u64; 2],
     folded_classes: Vec<usize>,
 }
@@ -40,7 +42,7 @@ impl Ledger {
         sections.put(&StoredLedger {
             labels: self.entries.iter().map(StoredLabel::of).collect(),
             latest_id: self.latest_id,
-            folded_through: self.loads.map(|load| load.folded_through),
+            folded_through: [self.folded_through; 2],
             folded_classes: self.folded.clone(),
         });
     }
@@ -59,7 +61,7 @@ impl Ledger {
             return Ok(Self::with_folded(classes));
         };
         let is_sound = is_count(latest_id)
-            && labels.len() <= 2 * LEDGER_LABELS
+            && labels.len() <= LEDGER_LABELS
             && labels.is_sorted_by(|a, b| a.id < b.id)
             && labels.iter().all(|label| {
                 label.id <= latest_id
@@ -72,14 +74,10 @@ impl Ledger {
         if !is_sound {
             return Err(StoredLedger::invalid());
         }
-        let entries = labels.into_iter().map(StoredLabel::into_entry).collect();
-        let mut ledger = Self { entries, latest_id, folded, ..Self::default() };
-        for entry in &ledger.entries {
-            let load = &mut ledger.loads[usize::from(entry.is_range)];
-            (load.labels, load.bytes) = (load.labels + 1, load.bytes + entry.lesson.bytes());
-        }
-        ledger.loads.iter_mut().zip(folded_through).for_each(|(load, id)| load.folded_through = id);
-        Ok(ledger)
+        let entries: VecDeque<_> = labels.into_iter().map(StoredLabel::into_entry).collect();
+        let bytes = entries.iter().map(|entry| entry.lesson.bytes()).sum();
+        let folded_through = folded_through[0].max(folded_through[1]);
+        Ok(Self { entries, latest_id, bytes, folded_through, folded, ..Self::default() })
     }
 }
 

@@ -28,8 +28,8 @@ impl Model {
 
     /// The labels that can be taken back, oldest first. A label that was just taught is the last.
     ///
-    /// Past the budget in [`limits`](crate::limits::LEDGER_LABELS), the oldest are folded in for good: they
-    /// still teach, but are not listed. So are those of a [fork](Self::fork)'s parent.
+    /// Past the budget in [`limits`](crate::limits::LEDGER_LABELS), the oldest of the class that has most are
+    /// folded in for good: they still teach, but are not listed. So are those of a [fork](Self::fork)'s parent.
     pub fn labels(&self) -> impl DoubleEndedIterator<Item = Label<'_>> {
         self.ledger.labels(self.classes(), |lesson| {
             self.pipeline.as_ref().is_some_and(|pipeline| pipeline.doubts(lesson))

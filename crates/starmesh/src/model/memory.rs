@@ -12,7 +12,7 @@ impl Config {
     /// A generous estimate of the most bytes that a model with these options holds, however long its
     /// stream and however many its classes, if a row has this many `columns`.
     pub fn memory_bound(&self, columns: usize) -> usize {
-        let names_and_labels = 2 * MAX_CLASSES * MAX_CLASS_BYTES + 2 * LEDGER_LABELS * LABEL_BYTES;
+        let names_and_labels = 2 * MAX_CLASSES * MAX_CLASS_BYTES + LEDGER_LABELS * LABEL_BYTES;
         (pipeline::memory_bound(self, columns, MAX_CLASSES) as usize).saturating_add(names_and_labels)
     }
 }

@@ -227,7 +227,8 @@ impl Model {
     fn short_mark(&self) -> Option<Warning> {
         let pipeline = self.pipeline.as_ref()?;
         let (wanted, open) = (pipeline.point_span(), pipeline.open_range().map(|tag| tag.id));
-        let mut finished = self.labels().filter(|label| label.is_range && Some(label.id) != open);
+        let labels = self.ledger.labels(self.classes(), |_| false);
+        let mut finished = labels.filter(|label| label.is_range && Some(label.id) != open);
         let Label { first, last, class, .. } =
             finished.find(|label| label.last - label.first + 1 < wanted as u64)?;
         Some(Warning::ShortMark { first, last, class: class.into(), wanted })

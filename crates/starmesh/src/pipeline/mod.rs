@@ -6,6 +6,7 @@ mod windowed;
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
+pub(crate) use recording::shortened;
 pub(crate) use windowed::spread_through;
 
 use crate::features::Scale;

@@ -67,7 +67,7 @@ pub(super) fn length(mark: &Lesson) -> usize {
 }
 
 /// The mark in about so many rows: a little of its lead, its start, and its last row, which keeps its length.
-pub(super) fn shortened(mark: &Lesson, rows: usize) -> Lesson {
+pub(crate) fn shortened(mark: &Lesson, rows: usize) -> Lesson {
     let (lead, last) = (pieces(mark).next().map_or(0, |piece| piece.lead), mark.rows.len() - 1);
     let start = lead.saturating_sub(rows / 4);
     let kept = (start..last.min(start + rows - 1)).chain([last]);

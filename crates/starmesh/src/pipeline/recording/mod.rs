@@ -19,7 +19,6 @@ use super::{Call, Pipeline, Tag};
 use crate::engine::{Choice, Engine, Tracker};
 use crate::learner::Verdicts;
 use crate::ledger::Lesson;
-use crate::limits::{LEDGER_RANGE_BYTES, LEDGER_ROW_BYTES};
 use crate::medium::Medium;
 use crate::regrouping::Places;
 use crate::rows::Rows;
@@ -27,6 +26,7 @@ use crate::snapshot::Sections;
 use crate::{Config, Error, Result, SnapshotError, Warning};
 use asking::Asker;
 use excerpt::Excerpt;
+pub(crate) use excerpt::shortened;
 use marks::{Kept, Marks};
 use review::Calendar;
 use table::Table;
@@ -78,13 +78,7 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     // Each class keeps one mark whatever the budget, and an eighth more may wait for the next fit.
     let mark = |class: usize| row * excerpt::most_rows(columns, class) as f64;
     let marks = 1.25 * marks::MOST_BYTES as f64 + (0..classes).map(mark).sum::<f64>() + 34.0 * mark(0);
-    let ledger = (LEDGER_RANGE_BYTES + LEDGER_ROW_BYTES) as f64;
-    tapes
-        + marks
-        + ledger
-        + FIT_BYTES
-        + 5e3 * classes as f64
-        + super::windowed::memory_bound(config, columns, classes)
+    tapes + marks + FIT_BYTES + 5e3 * classes as f64 + super::windowed::memory_bound(config, columns, classes)
 }
 
 impl Recording {

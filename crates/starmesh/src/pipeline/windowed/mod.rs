@@ -16,7 +16,7 @@ use super::{Call, Pipeline, Tag};
 use crate::features::{Features, Scale};
 use crate::learner::{self, Centred, Context, Pace, Verdicts};
 use crate::ledger::Lesson;
-use crate::limits::{LEDGER_LABELS, LEDGER_RANGE_BYTES, LEDGER_ROW_BYTES};
+use crate::limits::LEDGER_BYTES;
 use crate::regrouping::Places;
 use crate::rows::Rows;
 use crate::smoothing::{Judge, Strangers};
@@ -43,12 +43,9 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     let width = Features::width_for(config, columns);
     let (point, range) = (8.0 * (width as f64 + 1.0), range::LABELS as f64);
     let window = 8.0 * (columns as f64 + 8.0) * (config.window().unwrap_or(1) as f64 + 32.0);
-    let lessons = |points: f64, budget: usize| {
-        (LEDGER_LABELS as f64 * points * point).min(budget as f64) + points * point
-    };
     // Asked points have a budget of their own, as large as that of the recent ones.
     let kept = (2.0 * recent::budget(config, width) as f64 + 2.0 * range + 1.0) * (point + 32.0);
-    let ledger = lessons(1.0, LEDGER_ROW_BYTES) + lessons(range, LEDGER_RANGE_BYTES);
+    let ledger = LEDGER_BYTES as f64 + range * point;
     window
         + kept
         + ledger

@@ -168,24 +168,39 @@ fn every_label_can_go_and_the_model_starts_afresh() {
 }
 
 #[test]
-fn the_oldest_single_rows_are_folded_in_for_good() {
+fn the_first_of_thousands_of_labels_can_be_taken_back() {
+    for options in ["memory=0.2", "method=lolp"] {
+        let (mut model, mut random) = (model(options), random(1));
+        let later =
+            (0..3000).map(|n| (5.0 * (n % 2) as f64 + random.random::<f64>(), Some(["a", "b"][n % 2])));
+        Stream::parse("50:a").then(Stream::of(later)).through(&mut model);
+        let mut model = Model::from_bytes(&model.to_bytes()).unwrap();
+        assert_eq!((model.labels().count(), model.predict(&[50.0]).unwrap().prediction()), (3001, Some("a")));
+        model.retract(1).unwrap();
+        assert_eq!(model.predict(&[50.0]).unwrap().prediction(), Some("b"), "{options}");
+    }
+}
+
+#[test]
+fn past_the_budget_the_class_with_most_labels_has_its_oldest_folded_in() {
     let mut model = model("method=lolp");
-    model.observe_ranges(&[5.0, 5.0], 1, &[Some("range"); 2]).unwrap();
-    model.observe(&[9.0], Some("old")).unwrap();
-    Stream::of(vec![(0.0, Some("a")); LEDGER_LABELS]).through(&mut model);
-    assert_eq!((model.labels().count(), listed(&model)[0]), (LEDGER_LABELS + 1, (1, 0, 1, "range")));
+    model.observe_ranges(&[0.0, 0.0], 1, &[Some("a"); 2]).unwrap();
+    model.observe(&[9.0], Some("rare")).unwrap();
+    Stream::of(vec![(0.0, Some("a")); LEDGER_LABELS - 2]).through(&mut model);
+    assert_eq!(model.labels().count(), LEDGER_LABELS);
+    model.observe(&[0.0], Some("a")).unwrap();
+    let mut model = Model::from_bytes(&model.to_bytes()).unwrap();
+    assert!((LEDGER_LABELS * 9 / 10..LEDGER_LABELS).contains(&model.labels().count()));
+    assert_eq!(listed(&model)[..2], [(1, 0, 1, "a"), (2, 2, 2, "rare")]);
     let before = model.to_bytes();
-    assert_eq!(model.retract(2), Err(Error::FoldedLabel { id: 2 }));
-    assert_eq!(model.retract(9999), Err(Error::UnknownLabel { id: 9999 }));
+    assert_eq!(model.retract(3), Err(Error::FoldedLabel { id: 3 }));
+    assert_eq!(model.retract(999_999), Err(Error::UnknownLabel { id: 999_999 }));
     assert_eq!(model.rename("nobody", "a"), Err(Error::UnknownClass { name: "nobody".into() }));
     assert_eq!(model.rename("a", ""), Err(Error::BadClassName));
     assert!(model.to_bytes() == before);
 
-    model.observe(&[9.0], Some("old")).unwrap();
-    model.retract(newest(&model)).unwrap();
-    assert_eq!(model.predict(&[9.0]).unwrap().prediction(), Some("old"));
-    model.remove("old").unwrap();
-    assert_eq!(model.predict(&[9.0]).unwrap().prediction(), Some("range"));
+    model.remove("a").unwrap();
+    assert_eq!(model.predict(&[0.0]).unwrap().prediction(), Some("rare"));
 }
 
 #[test]
