@@ -1,6 +1,7 @@
 """Measures the default method's accuracy, questions, confidence, robustness and speed.
 
-    python -m experiments.auto DATA [accuracy] [parts] [asking] [confidence] [damage] [speed] [classes] [endurance]
+    python -m experiments.auto DATA [accuracy] [parts] [asking] [confidence] [damage] [slips] [speed] [classes]
+        [endurance]
 
 docs/methods.md says what DATA holds. Scores are balanced accuracy in percent, over the rows whose label was not shown.
 An asked row counts, since it is answered before its label comes.
@@ -19,6 +20,7 @@ from .streams import FEEDBACK, STATIC, Stream, drift, feedback, moving, signal, 
 
 # No label is similar to anything at this width, so each row takes the nearest one's class.
 NEAREST_LABEL = ("method=lolp", "sigma=1e-30")
+EXPERTS = ("nearest", "recent", "latest", "state", "linear", "rarity", "drift")
 # The change to the learner's constants that leaves out each part.
 PARTS = {
     "the lens": "widest_lens=0",
@@ -29,7 +31,7 @@ PARTS = {
     "the stacker": "prior_variance=1e-9",
     "steps between windows": "step_share=0",
     "expert graph": "without=graph nearest_shuffled=2",
-    **{f"expert {name}": f"without={name}" for name in ("nearest", "recent", "latest", "linear", "rarity", "drift")},
+    **{f"expert {name}": f"without={name}" for name in EXPERTS},
 }
 
 
@@ -88,18 +90,25 @@ def damage(args: argparse.Namespace) -> Iterator[dict[str, object]]:
     """With 1% of the rows labelled: a row a million spreads out, a column times 1,000, or a label in ten wrong."""
     for stream, random in streams(args.data, STATIC + FEEDBACK, args.seeds):
         stream = stream.with_random_labels(len(stream.rows) // 100, random)
-        rows, labels, classes = stream.rows.copy(), stream.truth.copy(), stream.truth.max() + 1
+        rows = stream.rows.copy()
         rows[200] += 1e6 * rows.std(0)
-        wrong = random.permutation(np.flatnonzero(stream.shown))[::10]
-        labels[wrong] = (labels[wrong] + random.integers(1, classes, len(wrong))) % classes
         units = np.where(np.arange(rows.shape[1]) == rows.shape[1] // 2, 1000, 1)
         runs = {
             "clean": stream,
             "spike": replace(stream, rows=rows),
             "other_unit": replace(stream, rows=stream.rows * units),
-            "wrong_labels": replace(stream, truth=labels),
+            "wrong_labels": stream.with_slips(random),
         }
         yield {"name": stream.name, **{kind: stream.score(run.run()) for kind, run in runs.items()}}
+
+
+def slips(args: argparse.Namespace) -> Iterator[dict[str, object]]:
+    """The feedback streams with right labels, and with one in ten wrong."""
+    for seed in range(args.seeds):
+        random = np.random.default_rng(seed)
+        for stream in feedback(args.data, random):
+            clean, wrong = stream.score(stream.run()), stream.score(stream.with_slips(random).run())
+            yield {"name": stream.name, "clean": clean, "wrong_labels": wrong, "cost": clean - wrong}
 
 
 def speed(args: argparse.Namespace) -> Iterator[dict[str, object]]:
@@ -143,7 +152,7 @@ def endurance(args: argparse.Namespace) -> Iterator[dict[str, object]]:
 
 
 def main() -> None:
-    every = accuracy, parts, asking, confidence, damage, speed, classes, endurance
+    every = accuracy, parts, asking, confidence, damage, slips, speed, classes, endurance
     studies = {study.__name__: study for study in every}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)

@@ -41,6 +41,13 @@ class Stream:
         shown[random.choice(np.flatnonzero(~shown), count, replace=False)] = True
         return replace(self, shown=shown)
 
+    def with_slips(self, random: Generator) -> "Stream":
+        """One shown label in ten names another class."""
+        labels, classes = self.truth.copy(), self.truth.max() + 1
+        wrong = random.permutation(np.flatnonzero(self.shown))[::10]
+        labels[wrong] = (labels[wrong] + random.integers(1, classes, len(wrong))) % classes
+        return replace(self, truth=labels)
+
     def run(self, *options: str, rows: int | None = None, tuning: str = "") -> pd.DataFrame:
         sizes = str(self.rows.shape[1]), str(rows or len(self.rows))
         command = [str(probe(bool(tuning))), *sizes, *self.options, *options]

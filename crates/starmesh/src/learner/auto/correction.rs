@@ -95,12 +95,12 @@ impl Auto {
                 } else {
                     panel.stacker.tests.remove(place);
                 }
-                label.trust = knowledge.trust_in(&label, &query.potentials);
+                label.trust = panel.trust_in(knowledge, &label, query);
             }
             knowledge.labels.push(label, point);
         }
         // Twice, since the first judging starts from trust that the corrected label had a part in.
-        (0..2).for_each(|_| knowledge.judge_labels(edges));
+        (0..2).for_each(|_| panel.judge_labels(knowledge, edges));
         knowledge.relax(SOLVE, edges);
         panel.remake(knowledge);
     }

@@ -2,6 +2,7 @@
 
 use super::When;
 use super::budget::Budget;
+use super::clock::Clock;
 use super::graph::Graph;
 use super::harmonic::{Edges, Harmonic};
 use super::labels::{Label, Labels};
@@ -26,6 +27,7 @@ const FEW_CLASSES: f32 = 32.0;
 pub(super) struct Knowledge {
     pub(super) metric: Metric,
     pub(super) graph: Graph,
+    pub(super) clock: Clock,
     pub(super) labels: Labels,
     pub(super) harmonic: Harmonic,
     pub(super) judge: Judge,
@@ -43,6 +45,7 @@ impl Knowledge {
         Self {
             metric: Metric::new(config, columns, width),
             graph: Graph::new(width, nodes),
+            clock: Clock::default(),
             labels: Labels::new(width, labels),
             harmonic: Harmonic::default(),
             judge: Judge::default(),
@@ -67,6 +70,7 @@ impl Knowledge {
     /// Adds the stream's next point to the graph, and gives the node that holds it.
     pub(super) fn take_in(&mut self, query: &mut Query) -> usize {
         self.metric.learn(&query.reading, self.graph.points);
+        self.clock.tick(query.reading.point());
         let placement = self.graph.add(query.reading.site(), &mut query.search);
         self.harmonic.follow(&placement, &query.potentials);
         self.labels.follow(&self.graph, &placement, &query.to_labels);
@@ -74,16 +78,15 @@ impl Knowledge {
         placement.node
     }
 
-    /// The next label, before it has a host.
-    pub(super) fn label_for(&self, class: usize, when: When, query: &Query) -> Label {
+    /// The next label, before it has a host or is judged.
+    pub(super) fn label_for(&self, class: usize, when: When) -> Label {
         let now = self.graph.points;
         let time = match when {
             When::Now => Some(now),
             When::Ago(points) => now.checked_sub(points.saturating_add(1)),
             When::Never => None,
         };
-        let label = Label::new(class, self.labels.given, now, time);
-        Label { trust: self.trust_in(&label, &query.potentials), ..label }
+        Label::new(class, self.labels.given, now, time)
     }
 
     pub(super) fn add_label(&mut self, mut label: Label, query: &mut Query, is_next_point: bool) {
@@ -92,6 +95,9 @@ impl Knowledge {
         if is_next_point {
             let node = self.take_in(query);
             label.host = self.graph.nearest_around(query.reading.site(), node);
+        }
+        if label.time.is_some() {
+            self.clock.note();
         }
         self.labels.add(label, &query.reading.site()[..self.metric.width()]);
         self.harmonic.make_room(self.graph.len(), self.labels.classes());
@@ -106,8 +112,8 @@ impl Knowledge {
         now >= 4 && (now.is_power_of_two() || now.is_multiple_of(REVIEW))
     }
 
-    /// Renews the metric and judges the labels. Gives the ratios that the columns were multiplied by, if any.
-    pub(super) fn review(&mut self, edges: &mut Edges) -> Option<Vec<f64>> {
+    /// Renews the metric. Gives the ratios that the columns were multiplied by, if any.
+    pub(super) fn review(&mut self) -> Option<Vec<f64>> {
         let ratios = self.metric.review();
         ratios.iter().for_each(|ratios| self.rescale(ratios));
         self.move_knees();
@@ -119,9 +125,6 @@ impl Knowledge {
             let old = std::mem::replace(&mut self.metric.lens, new);
             self.move_points(&old, |_| {});
             self.graph.relist_all();
-        }
-        if self.has_labels_to_judge() {
-            self.judge_labels(edges);
         }
         ratios
     }
@@ -150,6 +153,7 @@ impl Knowledge {
 
     /// Multiplies each column of the stored points by its ratio.
     pub(super) fn rescale(&mut self, ratios: &[f64]) {
+        self.clock.rescale(ratios);
         self.move_points(&self.metric.lens.clone(), |point| rescale(point, ratios));
     }
 

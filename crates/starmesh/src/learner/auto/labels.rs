@@ -87,6 +87,16 @@ impl Labels {
         self.list.iter()
     }
 
+    /// A copy with only some of the labels, and all the classes.
+    pub(super) fn such_as(&self, is_kept: impl Fn(&Label) -> bool) -> Self {
+        let (counts, given) = (vec![0.0; self.classes()], self.given);
+        let mut some = Self { counts, given, ..Self::new(self.points.width(), self.capacity) };
+        for (index, label) in self.iter().enumerate().filter(|(_, label)| is_kept(label)) {
+            some.push(*label, self.points.point(index));
+        }
+        some
+    }
+
     /// The labels' places, oldest first.
     pub(super) fn in_order(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.list.len()).collect();

@@ -7,6 +7,7 @@
 
 mod ask;
 mod budget;
+mod clock;
 mod correction;
 mod experts;
 mod graph;
@@ -114,9 +115,10 @@ impl Auto {
         with_scratch(&SCRATCH, |Scratch { query, opinions, edges }| {
             let Self { knowledge, panel, asker } = self;
             query.read(knowledge, point);
-            let label = knowledge.label_for(class, when, query);
+            let mut label = knowledge.label_for(class, when);
             query.time = label.time;
             panel.consult(knowledge, query, true, opinions);
+            label.trust = panel.trust_in(knowledge, &label, query);
             let is_answer = asker.is_some() && matches!(when, When::Ago(_));
             let fairness = if is_answer { ask::fairness(knowledge.order()) } else { 1.0 };
             panel.test(&knowledge.labels, &label, fairness, opinions);
@@ -130,7 +132,10 @@ impl Auto {
     fn keep_up(&mut self, has_point: bool, edges: &mut Edges) {
         let Self { knowledge, panel, .. } = self;
         if has_point && knowledge.is_review_due() {
-            let ratios = knowledge.review(edges);
+            let ratios = knowledge.review();
+            if knowledge.has_labels_to_judge() {
+                panel.judge_labels(knowledge, edges);
+            }
             panel.rescale(knowledge, ratios.as_deref());
         }
         if knowledge.relax_if_due(edges) {

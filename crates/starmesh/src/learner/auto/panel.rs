@@ -35,7 +35,7 @@ impl Panel {
     }
 
     /// The weights before any test.
-    fn prior(&self, knowledge: &Knowledge) -> Weights {
+    pub(super) fn prior(&self, knowledge: &Knowledge) -> Weights {
         let mut weights = Weights::default();
         match self.leader() {
             Some(leader) => weights[leader] = 1.0,

@@ -3,6 +3,7 @@
 use super::graph::{Graph, Search};
 use super::harmonic::{degree, similarity};
 use super::knowledge::Knowledge;
+use super::labels::Labels;
 use super::metric::Reading;
 use crate::learner::Points;
 
@@ -35,13 +36,7 @@ impl Query {
     pub(super) fn locate(&mut self, knowledge: &Knowledge) {
         let Knowledge { graph, labels, harmonic, .. } = knowledge;
         graph.search(self.reading.site(), &mut self.search);
-        labels.measure(self.reading.site(), &mut self.to_labels);
-        self.to_classes.clear();
-        self.to_classes.resize(labels.classes(), f32::INFINITY);
-        for (label, &distance) in labels.iter().zip(&self.to_labels) {
-            let nearest = &mut self.to_classes[label.class()];
-            *nearest = nearest.min(distance * label.remoteness());
-        }
+        self.measure(labels);
         let mut total = harmonic.interpolate(graph, &self.search.nearest, &mut self.potentials);
         // Where a label is nearer than any node, the graph is too coarse, and the label is a neighbour too.
         let (to_node, to_label) = (self.search.nearest.distances[0], least(&self.to_classes));
@@ -58,6 +53,17 @@ impl Query {
         }
         self.potentials.iter_mut().for_each(|potential| *potential /= total);
         self.reach = self.potentials.iter().sum();
+    }
+
+    /// Finds the distances to the labels and to their classes.
+    pub(super) fn measure(&mut self, labels: &Labels) {
+        labels.measure(self.reading.site(), &mut self.to_labels);
+        self.to_classes.clear();
+        self.to_classes.resize(labels.classes(), f32::INFINITY);
+        for (label, &distance) in labels.iter().zip(&self.to_labels) {
+            let nearest = &mut self.to_classes[label.class()];
+            *nearest = nearest.min(distance * label.remoteness());
+        }
     }
 
     /// The chance that a walk from the point finds a label.

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 
 use super::labels::Label;
 use super::logs::softmax;
+use super::trust::split;
 use super::tuning::tuning;
 use crate::kernel::vectorised;
 
@@ -113,6 +114,9 @@ impl Stacker {
             let mut chances = [0.0; RIVALS + 1];
             chances.iter_mut().zip(rivals).for_each(|(chance, (_, lead))| *chance = dot(weights, lead));
             softmax(&mut chances[..=rivals.len()]);
+            // A test that the experts are sure is a slip should not turn them against their best.
+            let (right, slip) = split(chances[rivals.len()], tuning().test_slips, classes);
+            let weight = weight * right / (right + slip + f32::MIN_POSITIVE);
             for ((_, lead), chance) in rivals.iter().zip(chances) {
                 // The floor damps the step where a rival is sure, and the loss nearly straight.
                 let curvature = weight * chance * (1.0 - chance).max(0.25);

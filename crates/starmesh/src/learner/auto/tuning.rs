@@ -123,6 +123,10 @@ constants! {
     rejudge: u64 = 8,
     /// The effort of the relaxation that judges a fold.
     judge_effort: f32 = 6.0,
+    /// The graph's weight in judging an ordered stream's labels, against 1 in a shuffled one.
+    judge_graph: f32 = 0.3,
+    /// There a class is also less likely by this power of the squared distance to its nearest label.
+    judge_distance: f32 = 1.5,
     /// In judging, a class's potential is at least this share of the best one's.
     judge_floor: f32 = 0.01,
     /// And at least this outright.
@@ -149,8 +153,22 @@ constants! {
     gap_memory: f32 = 50.0,
     /// The latest label fades over this many usual gaps: it was never tested for longer.
     fresh_gaps: f32 = 3.0,
+    /// The log odds of the state that the labels point to are multiplied by this.
+    state_scale: f32 = 2.0,
+    /// In those odds, each class's chance is raised by this.
+    state_floor: f32 = 0.1,
+    /// They fade over this many usual gaps.
+    state_gaps: f32 = 5.0,
+    /// The clock runs by how far a point is from the mean of about this many before it.
+    rest_memory: f32 = 300.0,
+    /// The log of the most times the usual one that such a squared distance counts for.
+    greatest_stir: f32 = 3.4,
     /// The discriminant follows about this many labels for each class.
     linear_memory: f32 = 200.0,
+    /// Without a window, it takes values as they are in this share of the range that spikes are cut to.
+    linear_core: f32 = 0.15,
+    /// Beyond that, a change counts this much.
+    tail_slope: f32 = 0.1,
     /// The columns' overall variances count as this many labels toward its covariance.
     prior_labels: f32 = 4.0,
     /// The same for windows, whose steps already fill in for the labels.
@@ -175,6 +193,8 @@ constants! {
     prior_variance: f32 = 1.0,
     /// The share of that for windows. Their tests say less, since most share a bout with an earlier label.
     windows_variance: f32 = 0.2,
+    /// The share of tests that are taken to be slips.
+    test_slips: f32 = 0.03,
     /// A test counts half after this many unlabelled points: before them the graph cannot show its merit.
     maturity: f32 = 100.0,
 
@@ -215,6 +235,12 @@ constants! {
     hold_shares: f32 = 0.03,
     /// Those shares follow about this many points.
     share_memory: f32 = 3000.0,
+    /// A class's odds jump by this factor, up or down, when the points show that it is not at its share.
+    shift: f32 = 4.0,
+    /// The log likelihood ratio that shows it.
+    shift_evidence: f32 = 12.0,
+    /// A class with less than this part of an even share learns only from points that are surely its own.
+    scarce: f32 = 0.2,
     /// The degrees of freedom of a component. Its tails are heavy, so a spike hardly moves it.
     freedom: f32 = 10.0,
     /// A velocity learns at this times the square of its mean's rate; a quarter is critical damping.

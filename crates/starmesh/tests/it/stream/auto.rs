@@ -130,6 +130,17 @@ fn labels_teach_it_to_trust_time_where_the_columns_say_nothing() {
 }
 
 #[test]
+fn where_labels_slip_a_lone_dissenter_is_followed_only_after_a_stir() {
+    // The classes look alike, and a jolt marks each change. To follow the latest label would score 0.85.
+    let mut known =
+        Known::around(12_000, 0, |row| (row / 400 % 2, [if row % 400 < 5 { 30.0 } else { 0.0 }, 0.0]));
+    for (number, row) in (10..12_000).step_by(40).enumerate() {
+        known.stream.labels[row] = Some(CLASSES[(row / 400 + usize::from(number % 7 == 3)) % 2]);
+    }
+    known.scores("memory=0.2", 0.9..=1.0);
+}
+
+#[test]
 fn a_late_label_counts_at_its_own_time() {
     let mut model = model("memory=0.2");
     Known::only_time_tells().stream.through(&mut model);
@@ -173,6 +184,47 @@ fn classes_that_hold_still_are_not_taken_to_move() {
     let mut model = model("memory=0.2");
     Known::two_blobs(20_000, 10, 3.0).stream.through(&mut model);
     assert_eq!(model.warnings(), []);
+}
+
+/// Classes in a row, `gap` apart, that come at random from among those that are `present` at each row.
+fn coming_and_going<const WIDTH: usize>(gap: f64, present: fn(usize) -> &'static [usize]) -> Known {
+    let (mut random, classes) = (random(3), present(0).len());
+    Known::around(16_000, 3 * classes, |row| {
+        let turn = if row < 3 * classes { row } else { random.random_range(0..12) };
+        let class = present(row)[turn % present(row).len()];
+        (class, std::array::from_fn::<_, WIDTH, _>(|column| f64::from(column == 0) * gap * class as f64))
+    })
+}
+
+#[test]
+fn a_class_that_was_away_for_long_comes_back_under_its_own_name() {
+    let streams = [
+        coming_and_going::<2>(8.0, |row| if (2000..12_000).contains(&row) { &[0] } else { &[0, 1] }),
+        coming_and_going::<2>(6.0, |row| if (1000..12_000).contains(&row) { &[1] } else { &[0, 1] }),
+        coming_and_going::<1>(8.0, |row| if (200..12_000).contains(&row) { &[1] } else { &[0, 1] }),
+        coming_and_going::<5>(7.0, |row| if (1000..12_000).contains(&row) { &[1] } else { &[0, 1, 2] }),
+        coming_and_going::<2>(8.0, |row| [&[0, 1][..], &[0], &[1], &[0], &[0, 1], &[0, 1]][row / 3000]),
+    ];
+    for (number, known) in streams.iter().enumerate() {
+        for options in ["", "drift=true"] {
+            let accuracy = known.accuracy(&known.stream.answers(options));
+            assert!(accuracy > 0.97, "stream {number} with {options:?} scored {accuracy}");
+        }
+    }
+}
+
+#[test]
+fn a_model_that_is_saved_while_a_class_leaves_resumes_exactly() {
+    let known = Known::around(900, 20, |row| {
+        let class = if row < 600 { row % 2 } else { 0 };
+        (class, [4.0 * class as f64 + row as f64 / 100.0, 0.0])
+    });
+    let mut unbroken = model("drift=true");
+    known.stream.part(0..615).through(&mut unbroken);
+    let (mut resumed, later) =
+        (Model::from_bytes(&unbroken.to_bytes()).unwrap(), known.stream.part(615..900));
+    assert!(later.through(&mut resumed) == later.through(&mut unbroken));
+    assert!(resumed.to_bytes() == unbroken.to_bytes());
 }
 
 #[test]

@@ -45,10 +45,16 @@ pub(super) fn memory_bound(width: usize, classes: usize) -> usize {
 }
 
 impl Linear {
+    /// Cuts spikes and flattens tails, where one wrong label would move its class's mean far.
     #[inline(always)]
-    fn tame(&self, point: &[f32], out: &mut Vec<f32>) {
+    fn tame(&self, knowledge: &Knowledge, point: &[f32], out: &mut Vec<f32>) {
+        let core = if knowledge.metric.steps.is_some() { 1.0 } else { tuning().linear_core };
         out.clear();
-        out.extend(point.iter().zip(&self.bounds).map(|(value, &(low, high))| value.max(low).min(high)));
+        out.extend(point.iter().zip(&self.bounds).map(|(value, &(low, high))| {
+            let (middle, reach) = (0.5 * (low + high), 0.5 * (high - low) * core);
+            let inner = value.max(middle - reach).min(middle + reach);
+            inner + tuning().tail_slope * (value.max(low).min(high) - inner)
+        }));
     }
 
     /// Each class's mean and weight, the scatter about those means, and the labels' worth behind that.
@@ -67,7 +73,7 @@ impl Linear {
             let (share, is_first) = (weight / (*total + weight), *total == 0.0);
             *total += weight;
             knowledge.metric.lens.undo(labels.points.padded(index), &mut point);
-            self.tame(&point, &mut deviation);
+            self.tame(knowledge, &point, &mut deviation);
             for (value, mean) in deviation.iter_mut().zip(mean) {
                 *value -= *mean;
                 *mean += share * *value;
@@ -118,13 +124,17 @@ impl Expert for Linear {
         StoredLinear::TAG
     }
 
+    fn is_juror(&self) -> bool {
+        true
+    }
+
     fn prior(&self, knowledge: &Knowledge) -> f32 {
         let has_steps = knowledge.metric.steps.is_some();
         knowledge.order() * if has_steps { tuning().linear_windows } else { tuning().linear_ordered }
     }
 
-    fn weigh(&self, _knowledge: &Knowledge, query: &Query, notes: &mut Notes, evidence: &mut [f32]) {
-        self.tame(query.reading.point(), &mut notes.point);
+    fn weigh(&self, knowledge: &Knowledge, query: &Query, notes: &mut Notes, evidence: &mut [f32]) {
+        self.tame(knowledge, query.reading.point(), &mut notes.point);
         notes.point.resize(query.reading.padded().len(), 0.0);
         let (fitted, newer) = evidence.split_at_mut(self.offsets.len());
         products(&notes.point, &self.slopes, fitted);

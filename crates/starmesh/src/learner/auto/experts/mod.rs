@@ -9,6 +9,7 @@ mod latest;
 mod linear;
 mod nearest;
 mod rarity;
+mod state;
 
 use std::fmt::Debug;
 
@@ -32,6 +33,11 @@ pub(super) trait Expert: BoxClone + Debug + Send + Sync {
 
     /// Writes its evidence for each class, on the scale of a log likelihood. There is at least one label.
     fn weigh(&self, knowledge: &Knowledge, query: &Query, notes: &mut Notes, evidence: &mut [f32]);
+
+    /// Whether it can judge a label of any age by the others, from a query that has only been [measured](Query::measure).
+    fn is_juror(&self) -> bool {
+        false
+    }
 
     /// Learns from an unlabelled point that the panel gave these scores. It may not have weighed it.
     fn observe(&mut self, _knowledge: &Knowledge, _query: &Query, _scores: &[f32], _notes: &mut Notes) {}
@@ -90,6 +96,7 @@ pub(super) fn all(config: &Config) -> Vec<Box<dyn Expert>> {
         Box::new(linear::Linear::default()),
         Box::new(rarity::Rarity),
         Box::new(drift::Drift::new(config)),
+        Box::new(state::State::default()),
     ];
     experts.retain(|expert| !tuning().without.contains(&expert.name()));
     experts

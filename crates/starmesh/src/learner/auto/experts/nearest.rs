@@ -17,6 +17,10 @@ impl Expert for Nearest {
         "nearest"
     }
 
+    fn is_juror(&self) -> bool {
+        true
+    }
+
     fn prior(&self, knowledge: &Knowledge) -> f32 {
         tuning().nearest_shuffled + knowledge.order() * (tuning().nearest_ordered - tuning().nearest_shuffled)
     }
@@ -36,6 +40,10 @@ impl Expert for Nearest {
 impl Expert for Recent {
     fn name(&self) -> &'static str {
         "recent"
+    }
+
+    fn is_juror(&self) -> bool {
+        true
     }
 
     fn weigh(&self, knowledge: &Knowledge, query: &Query, _notes: &mut Notes, evidence: &mut [f32]) {

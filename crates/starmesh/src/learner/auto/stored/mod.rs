@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Auto;
 use super::ask::{COMPARED, MOST_SAVED};
+use super::clock::Clock;
 use super::knowledge::Knowledge;
 use super::labels::Label;
 use super::metric::{Metric, Steps};
@@ -36,7 +37,7 @@ struct StoredAuto {
     relaxed: u64,
     news: f32,
     stacker: StoredStacker,
-    /// A section for each expert that has a state of its own.
+    /// A section for the clock, and for each expert that has a state of its own.
     experts: Sections,
     /// The questions saved up, and the latest points' utilities.
     asker: Option<(f64, Vec<f32>)>,
@@ -102,13 +103,14 @@ fn are_sizes<'a>(values: impl IntoIterator<Item = &'a f32>) -> bool {
 }
 
 pub(super) fn save(Auto { knowledge, panel, asker }: &Auto, sections: &mut Sections) {
-    let Knowledge { metric, graph, labels, harmonic, judge, resumed, relaxed, news } = knowledge;
+    let Knowledge { metric, graph, clock, labels, harmonic, judge, resumed, relaxed, news } = knowledge;
     let label = |(index, label): (usize, &Label)| {
         let Label { class, count, serial, arrived, time, host, trust, cost } = *label;
         let point = labels.points.point(index).to_vec();
         StoredLabel { point, class, count, serial, arrived, time, host, trust, cost }
     };
     let mut experts = Sections::default();
+    clock.save(&mut experts);
     panel.experts.iter().for_each(|expert| expert.save(&mut experts));
     sections.put(&StoredAuto {
         metric: StoredMetric::of(metric),
@@ -150,6 +152,7 @@ impl StoredAuto {
             require(host.is_none_or(|(node, distance)| node < graph.len() && distance >= 0.0))?;
             labels.push(Label { class, count, serial, arrived, time, host, trust, cost }, &point);
         }
+        knowledge.clock = Clock::restore(&mut self.experts, graph.points, metric.width())?;
         (labels.counts, labels.given) = (self.counts, self.given);
         let (sharpness, slip_rate, judged) = self.judge;
         require(

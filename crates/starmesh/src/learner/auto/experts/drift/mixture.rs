@@ -55,6 +55,11 @@ impl Explanation {
     }
 }
 
+/// Whether a class has all but gone from the stream.
+pub(super) fn is_scarce(shares: &[f32], class: usize) -> bool {
+    shares[class] * (shares.len() as f32) < tuning().scarce
+}
+
 impl Mixture {
     pub(super) fn new(parts: usize, rate: f32, width: usize) -> Self {
         let (components, handicaps) = (Vec::new(), Vec::new());
@@ -103,9 +108,16 @@ impl Mixture {
         let total: f32 = by_component.iter().sum();
         by_component.iter_mut().for_each(|part| *part /= total);
         self.sum_by_class(by_component, by_class);
-        for ((handicap, share), taken) in self.handicaps.iter_mut().zip(shares).zip(by_class) {
+        for ((handicap, share), taken) in self.handicaps.iter_mut().zip(shares).zip(&*by_class) {
             *handicap = (0.998 * *handicap + gain * (share - *taken)).clamp(-3.0, 3.0);
         }
+        // A scarce class would live on the tails of the others, and creep toward them.
+        for (part, Component { class, .. }) in by_component.iter_mut().zip(&self.components) {
+            if is_scarce(shares, *class) && by_class[*class] < 0.5 {
+                *part = 0.0;
+            }
+        }
+        self.sum_by_class(by_component, by_class);
     }
 
     pub(super) fn learn(&mut self, point: &[f32], explanation: &mut Explanation) {
@@ -136,6 +148,13 @@ impl Mixture {
                 component.factor(&self.pooled);
             }
         }
+    }
+
+    /// Lets the next points of a class outweigh all its earlier ones, and forgets how well those were foretold.
+    pub(super) fn loosen(&mut self, class: usize) {
+        let own = self.components.iter_mut().filter(|component| component.class == class);
+        own.for_each(|component| component.count = component.count.min(2.0));
+        self.fit = 0.0;
     }
 
     /// Replaces a class's components by clusters of these points. [`settle`](Self::settle) must follow.

@@ -5,6 +5,7 @@
 
 mod clusters;
 mod mixture;
+mod shift;
 mod stored;
 mod tracker;
 
@@ -137,6 +138,7 @@ impl Expert for Drift {
             if !vote.is_cast {
                 tracker.vote(point, vote);
             }
+            tracker.follow_shares(vote);
             if !tracker.has_moved() {
                 // The graph knows best so far, and keeps the mixtures to its classes.
                 vote.by_class.copy_from_slice(scores);
@@ -188,10 +190,10 @@ impl Expert for Drift {
     }
 
     fn save(&self, sections: &mut Sections) {
-        sections.put(&StoredDrift::of(self));
+        self.store(sections);
     }
 
     fn restore(&mut self, sections: &mut Sections, knowledge: &Knowledge) -> Option<()> {
-        sections.take_optional::<StoredDrift>().ok()?.map_or(Some(()), |stored| stored.fill(self, knowledge))
+        self.load(sections, knowledge)
     }
 }

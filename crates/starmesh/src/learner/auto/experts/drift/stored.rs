@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::super::super::stored::{refill, require};
 use super::mixture::{Component, Mixture};
+use super::shift::Shift;
 use super::tracker::{KEPT, MISSES, Tracker, Trail};
 use super::{Drift, Knowledge, Mode, Signs};
-use crate::snapshot::{Stored, is_count};
+use crate::snapshot::{Sections, Stored, is_count};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct StoredDrift {
@@ -19,6 +20,36 @@ pub(crate) struct StoredDrift {
 impl Stored for StoredDrift {
     const TAG: &'static str = "drift";
     const VERSION: u32 = 1;
+}
+
+/// Each class's evidence of a shift, which earlier states do not have.
+#[derive(Serialize, Deserialize)]
+struct StoredShifts(Vec<[f32; 2]>);
+
+impl Stored for StoredShifts {
+    const TAG: &'static str = "shifts";
+    const VERSION: u32 = 1;
+}
+
+impl Drift {
+    pub(super) fn store(&self, sections: &mut Sections) {
+        sections.put(&StoredDrift::of(self));
+        if let Some(tracker) = &self.tracker {
+            sections.put(&StoredShifts(tracker.classes.iter().map(|trail| trail.shift.0).collect()));
+        }
+    }
+
+    pub(super) fn load(&mut self, sections: &mut Sections, knowledge: &Knowledge) -> Option<()> {
+        if let Some(stored) = sections.take_optional::<StoredDrift>().ok()? {
+            stored.fill(self, knowledge)?;
+        }
+        if let Some((StoredShifts(shifts), tracker)) =
+            sections.take_optional().ok()?.zip(self.tracker.as_mut())
+        {
+            tracker.classes.iter_mut().zip(shifts).for_each(|(trail, shift)| trail.shift = Shift(shift));
+        }
+        Some(())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -64,12 +95,12 @@ impl StoredDrift {
         Self { tracker, ..Self::default() }
     }
 
-    pub(super) fn of(drift: &Drift) -> Self {
+    fn of(drift: &Drift) -> Self {
         let Signs { age, youth } = drift.signs;
         Self { age, youth, tracker: drift.tracker.clone().map(StoredTracker::of) }
     }
 
-    pub(super) fn fill(self, drift: &mut Drift, knowledge: &Knowledge) -> Option<()> {
+    fn fill(self, drift: &mut Drift, knowledge: &Knowledge) -> Option<()> {
         let Self { age, youth, tracker } = self;
         drift.signs = Signs { age, youth };
         if let Some(stored) = tracker.filter(|_| drift.mode != Mode::Off) {
@@ -82,7 +113,8 @@ impl StoredDrift {
 
 impl StoredTracker {
     fn of(Tracker { mixtures, anchor, classes, points, previous, repeats }: Tracker) -> Self {
-        let trail = |Trail { count, recent, missed }| StoredTrail { count, recent: recent.into(), missed };
+        let trail =
+            |Trail { count, recent, missed, .. }| StoredTrail { count, recent: recent.into(), missed };
         let mixtures = mixtures.into_iter().map(StoredMixture::of).collect();
         let anchor = anchor.map(StoredMixture::of);
         Self { mixtures, anchor, trails: classes.into_iter().map(trail).collect(), points, previous, repeats }
@@ -93,7 +125,7 @@ impl StoredTracker {
         for StoredTrail { count, recent, missed } in self.trails {
             require(recent.len() <= KEPT && missed.len() < MISSES)?;
             require(recent.iter().chain(&missed).all(|point| point.len() == width))?;
-            tracker.classes.push(Trail { count, recent: recent.into(), missed });
+            tracker.classes.push(Trail { count, recent: recent.into(), missed, ..Trail::default() });
         }
         for (stored, mixture) in self.mixtures.into_iter().zip(&mut tracker.mixtures) {
             stored.fill(mixture, classes)?;

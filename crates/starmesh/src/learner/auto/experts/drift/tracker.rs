@@ -10,7 +10,8 @@ use std::ops::Range;
 use super::super::super::logs::{best, softmax};
 use super::super::super::metric::Metric;
 use super::super::super::scatter::rescale;
-use super::mixture::{Explanation, Mixture};
+use super::mixture::{Explanation, Mixture, is_scarce};
+use super::shift::Shift;
 use super::{Knowledge, tuning};
 use crate::regrouping::Places;
 
@@ -40,6 +41,7 @@ pub(super) struct Trail {
     pub(super) count: f32,
     pub(super) recent: VecDeque<Vec<f32>>,
     pub(super) missed: Vec<Vec<f32>>,
+    pub(super) shift: Shift,
 }
 
 /// What the mixtures make of one point.
@@ -159,6 +161,29 @@ impl Tracker {
         for ((mixture, explanation), say) in self.mixtures.iter().zip(&mut vote.explanations).zip(says) {
             mixture.explain(point, None, &vote.shares, explanation);
             vote.by_class.iter_mut().zip(&explanation.by_class).for_each(|(sum, part)| *sum += say * part);
+        }
+    }
+
+    /// Lets the share of a class jump, if the points that were voted on show that it has.
+    pub(super) fn follow_shares(&mut self, vote: &Vote) {
+        let total: f32 = self.classes.iter().map(|trail| trail.count).sum();
+        let mut has_shifted = false;
+        for (class, trail) in self.classes.iter_mut().enumerate() {
+            if let Some(factor) = trail.shift.note(vote.by_class[class], vote.shares[class]) {
+                if factor > 1.0 && is_scarce(&vote.shares, class) {
+                    // The anchor knew it from few points, so its being found elsewhere is no sign of drift.
+                    self.anchor.iter_mut().for_each(|anchor| anchor.loosen(class));
+                }
+                trail.count = (trail.count + 2.0) * factor;
+                has_shifted = true;
+            }
+        }
+        if has_shifted {
+            let kept = total / self.classes.iter().map(|trail| trail.count).sum::<f32>();
+            for trail in &mut self.classes {
+                (trail.count, trail.shift) = (kept * trail.count, Shift::default());
+            }
+            self.mixtures.iter_mut().chain(&mut self.anchor).for_each(|mixture| mixture.handicaps.fill(0.0));
         }
     }
 
