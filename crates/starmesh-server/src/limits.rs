@@ -34,7 +34,7 @@ pub(crate) const SETTINGS_BYTES: usize = 256 << 10;
 
 pub(crate) const STREAMS: usize = 10_000;
 /// Bytes that one stream's model may grow to.
-pub(crate) const MODEL_BYTES: usize = 320 * MIB;
+pub(crate) const MODEL_BYTES: usize = 400 * MIB;
 /// Bytes that the streams in memory may use. Past it, the least recently used leave.
 pub(crate) const LOADED_BYTES: usize = 2048 * MIB;
 /// Requests that may wait for one stream.

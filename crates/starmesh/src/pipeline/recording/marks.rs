@@ -9,7 +9,7 @@ use crate::regrouping::Places;
 
 /// Past the budget of bytes, the longest marks are shortened, down to this many rows. Only when that is
 /// not enough, or past the budget of marks, does the class with the most lose its oldest.
-const FEWEST_ROWS: usize = 16;
+pub(super) const FEWEST_ROWS: usize = 16;
 pub(super) const MOST_MARKS: usize = 16_384;
 pub(super) const MOST_BYTES: usize = 16_000_000;
 /// With more marks than this, the model is fitted again only once they have grown by an eighth.

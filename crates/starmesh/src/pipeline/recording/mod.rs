@@ -75,9 +75,10 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     const FIT_BYTES: f64 = 8e6;
     let row = 8.0 * (columns as f64 + 1.0);
     let tapes = 2.5 * row * (kept_rows(config, columns) + studied_rows(columns)) as f64;
-    // Each class keeps one mark whatever the budget, and an eighth more may wait for the next fit.
+    // Each class keeps a shortened mark whatever the budget, and a third of them may wait whole for the next fit.
     let mark = |class: usize| row * excerpt::most_rows(columns, class) as f64;
-    let marks = 1.25 * marks::MOST_BYTES as f64 + (0..classes).map(mark).sum::<f64>() + 34.0 * mark(0);
+    let kept = |class: usize| row * marks::FEWEST_ROWS as f64 + mark(class) / 3.0;
+    let marks = 1.25 * marks::MOST_BYTES as f64 + (0..classes).map(kept).sum::<f64>() + 34.0 * mark(0);
     tapes + marks + FIT_BYTES + 5e3 * classes as f64 + super::windowed::memory_bound(config, columns, classes)
 }
 

@@ -199,7 +199,8 @@ fn the_state_stops_growing() {
                 .map(|(n, row)| truth(row).filter(|_| n % 2 == 0))
                 .collect();
             stream.through(&mut model);
-            model.to_bytes().len() as f64
+            // The ledger has a budget of its own, and a fork leaves it behind.
+            model.fork().to_bytes().len() as f64
         };
         let (early, late) = (size_after(1), size_after(2));
         assert!(late < 1.15 * early, "{method}: {early} bytes, then {late}");

@@ -173,9 +173,12 @@ fn the_first_of_thousands_of_labels_can_be_taken_back() {
         let (mut model, mut random) = (model(options), random(1));
         let later =
             (0..3000).map(|n| (5.0 * (n % 2) as f64 + random.random::<f64>(), Some(["a", "b"][n % 2])));
-        Stream::parse("50:a").then(Stream::of(later)).through(&mut model);
+        Stream::parse("50:slip").then(Stream::of(later)).through(&mut model);
         let mut model = Model::from_bytes(&model.to_bytes()).unwrap();
-        assert_eq!((model.labels().count(), model.predict(&[50.0]).unwrap().prediction()), (3001, Some("a")));
+        assert_eq!(
+            (model.labels().count(), model.predict(&[50.0]).unwrap().prediction()),
+            (3001, Some("slip"))
+        );
         model.retract(1).unwrap();
         assert_eq!(model.predict(&[50.0]).unwrap().prediction(), Some("b"), "{options}");
     }
