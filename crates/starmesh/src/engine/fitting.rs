@@ -44,7 +44,7 @@ pub(super) struct Views {
 pub(super) fn fit(framer: &Framer, study: &mut Study, material: &Material<'_>) -> (Views, Blend, Decoder) {
     let (&Material { census, progress, .. }, pace) = (material, framer.pace);
     let (flanks, mut views) = (flanks(study, pace), Views::default());
-    let teacher = Teacher::new(study, census, &flanks);
+    let teacher = Teacher::new(study, census, &flanks, pace);
     let mut background = census.background.map(|class| Background { class, certainty: 1.0 });
     let mut textures = Sources::new();
     if pace.has_texture() {

@@ -73,13 +73,13 @@ impl Tracker {
         *self = Self { centroids: self.centroids.take(), ..Self::new(self.engine.clone()) };
     }
 
-    /// Takes note of a mark that the engine was made without, if its class is new to that.
+    /// Takes note of a mark that the engine was made without, and says whether it can answer for its class.
     /// The first `lead` of its rows only lead up to it.
-    pub(crate) fn meet(&mut self, rows: Rows<'_>, lead: usize, class: usize) {
-        if let Some(centroids) = self.centroids.as_mut().filter(|_| !self.engine.decoder.knows(class)) {
-            centroids.add(&self.engine.framer, rows, lead, class);
-            self.answer.clear();
-        }
+    pub(crate) fn meet(&mut self, rows: Rows<'_>, lead: usize, class: usize) -> bool {
+        self.answer.clear();
+        let Self { engine, centroids, .. } = self;
+        engine.decoder.knows(class)
+            || centroids.as_mut().is_some_and(|own| own.add(&engine.framer, rows, lead, class))
     }
 
     /// Takes the last row's class as known.

@@ -1,7 +1,9 @@
 //! Stands in for the classes that were first marked after a live engine was made.
 //!
 //! Making an engine anew for each of hundreds of classes would cost their cube. Until that is next done,
-//! a frame is of a new class if it is nearer to that mark's mean than to the mean of any old class.
+//! a frame is of a new class if it is nearer to that mark's mean than to the mean of any other class.
+
+use std::ops::Range;
 
 use super::study::Study;
 use crate::frames::{Framer, Role};
@@ -10,6 +12,10 @@ use crate::rows::Rows;
 
 /// The share of the spread between classes that counts as noise, so that no constant feature has a veto.
 const OF_SPREAD: f32 = 1e-3;
+/// The most that one feature adds to a squared distance. A change of state rings on in many.
+const FAR: f32 = 64.0;
+/// A new class is plainly apart if its frames are so many times farther from every other mean than from their own.
+const APART: f32 = 2.0;
 
 /// Mean frames, each with its class. Textures are left out: they have seen no new class.
 #[derive(Clone, Debug)]
@@ -29,7 +35,7 @@ impl Centroids {
         let features: Vec<_> = parts.flat_map(|part| part.span.clone()).collect();
         let mut marked = vec![Matrix::with_capacity(0, features.len()); classes];
         for (first, bout) in study.bouts() {
-            for frame in bout.inside().map(|frame| study.frames.row(first + frame)) {
+            for frame in settled(bout.inside()).map(|frame| study.frames.row(first + frame)) {
                 marked[bout.class].values.extend(features.iter().map(|&feature| frame[feature]));
             }
         }
@@ -44,15 +50,31 @@ impl Centroids {
         Self { features, precisions, old: classes.len(), classes, means }
     }
 
-    /// Adds a mark of a new class. The first `lead` of its rows only lead up to it.
-    pub(super) fn add(&mut self, framer: &Framer, rows: Rows<'_>, lead: usize, class: usize) {
-        let mut frames = Matrix::with_capacity(0, framer.width());
-        let start = lead.saturating_sub(framer.pace.margin() * framer.pace.hop);
+    /// Adds a mark of a new class, and says whether it is plainly apart. The first `lead` of its rows only lead up to it.
+    pub(super) fn add(&mut self, framer: &Framer, rows: Rows<'_>, lead: usize, class: usize) -> bool {
+        let (mut frames, hop) = (Matrix::with_capacity(0, framer.width()), framer.pace.hop);
+        let start = lead.saturating_sub(framer.pace.margin() * hop);
         framer.describe(rows.slice(start..rows.len), &mut frames);
-        let first = ((lead - start).div_ceil(framer.pace.hop) + 1).min(frames.len() - 1);
-        let mean = Matrix::of_rows(frames.rows().skip(first), frames.width).mean();
+        let own = settled((lead - start).div_ceil(hop).min(frames.len() - 1)..frames.len());
+        let own = Matrix::of_rows(own.map(|frame| frames.row(frame)), frames.width);
+        let mean = own.mean();
         self.means.values.extend(self.features.iter().map(|&feature| mean[feature]));
         self.classes.push(class);
+        let is_apart = |frame: &&[f32]| {
+            let distances = self.distances(frame);
+            let mut others = self.classes.iter().zip(&distances).filter(|(other, _)| **other != class);
+            others.all(|(_, distance)| *distance > APART * distances[distances.len() - 1])
+        };
+        own.len() > 2 && 2 * own.rows().filter(is_apart).count() > own.len()
+    }
+
+    fn distances(&self, frame: &[f32]) -> Vec<f32> {
+        let distance = |mean: &[f32]| {
+            let each = self.features.iter().zip(mean).zip(&self.precisions);
+            each.map(|((&feature, mean), precision)| (precision * (frame[feature] - mean).powi(2)).min(FAR))
+                .sum()
+        };
+        self.means.rows().map(distance).collect()
     }
 
     /// If the nearest class is a new one, the odds of each class against it.
@@ -60,11 +82,7 @@ impl Centroids {
         if self.classes.len() == self.old {
             return None;
         }
-        let distance = |mean: &[f32]| {
-            let each = self.features.iter().zip(mean).zip(&self.precisions);
-            each.map(|((&feature, mean), precision)| precision * (frame[feature] - mean).powi(2)).sum()
-        };
-        let distances: Vec<f32> = self.means.rows().map(distance).collect();
+        let distances = self.distances(frame);
         let (nearest, least) = distances.iter().enumerate().min_by(|a, b| a.1.total_cmp(b.1))?;
         (nearest >= self.old).then(|| {
             let mut odds = vec![0.0; classes];
@@ -78,4 +96,9 @@ impl Centroids {
 
 fn squared(deviations: Vec<f32>) -> Vec<f32> {
     deviations.into_iter().map(|deviation| deviation * deviation).collect()
+}
+
+/// The first third of a bout still shows what came before it.
+fn settled(frames: Range<usize>) -> Range<usize> {
+    frames.start + frames.len() / 3..frames.end
 }

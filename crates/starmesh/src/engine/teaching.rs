@@ -7,6 +7,7 @@ use super::study::Study;
 use crate::ablation::uses;
 use crate::decode::{Belief, chances};
 use crate::evidence::{Phase, Sample, balance, thin};
+use crate::frames::{Outlook, Pace};
 use crate::labels::Census;
 use crate::matrix::{evenly, largest, normalise};
 
@@ -38,15 +39,22 @@ pub(super) struct Teacher<'a> {
     is_marked: Arc<[bool]>,
     marked: Vec<Sample>,
     edges: Vec<Sample>,
+    /// The marked frames whose textures reach past their marks.
+    is_mixed: Vec<bool>,
     flanks: &'a [Flank],
     /// Each class's weight. One that is marked for longer is somewhat more common.
     totals: Vec<f32>,
 }
 
 impl<'a> Teacher<'a> {
-    pub(super) fn new(study: &Study, census: &'a Census, flanks: &'a [Flank]) -> Self {
+    pub(super) fn new(study: &Study, census: &'a Census, flanks: &'a [Flank], pace: Pace) -> Self {
         let (is_marked, mut marked, mut edges) = (study.is_marked.clone(), Vec::new(), Vec::new());
+        let (mut is_mixed, pooled) = (vec![false; study.len()], pace.pooled());
+        let reaches = if pace.outlook == Outlook::Live { [pooled, 0] } else { [pooled / 2; 2] };
         for (first, bout) in study.bouts() {
+            for (end, reach) in reaches.into_iter().enumerate().filter(|_| bout.inside().len() > 3 * pooled) {
+                is_mixed[first..][bout.edges(reach)[end].clone()].fill(true);
+            }
             let sample =
                 |frame, phase, weight| Sample { frame: first + frame, class: bout.class, phase, weight };
             // A long mark counts for more than a short one, but not in proportion.
@@ -70,12 +78,16 @@ impl<'a> Teacher<'a> {
         totals
             .iter_mut()
             .for_each(|total| *total = if *total > 0.0 { *total / usual } else { UNMARKED_TOTAL });
-        Self { census, is_marked, marked, edges, flanks, totals }
+        Self { census, is_marked, marked, edges, is_mixed, flanks, totals }
     }
 
     /// The marked frames, by class, and a guess at the background's: what borders the marks, and a little of all else.
     pub(super) fn first_lesson(&self, view: View, background: Option<Background>) -> Vec<Sample> {
-        let mut samples = [&self.marked[..], if view == View::Context { &self.edges } else { &[] }].concat();
+        let mut samples = self.marked.clone();
+        match view {
+            View::Context => samples.extend(&self.edges),
+            View::Texture => samples.retain(|sample| !self.is_mixed[sample.frame]),
+        }
         // Where its own marks touch the others', it was reviewed, and there is nothing to guess.
         let is_reviewed =
             |class: usize| !self.census.lengths[class].is_empty() && self.census.touching() > 0.4;

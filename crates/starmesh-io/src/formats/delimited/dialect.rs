@@ -212,7 +212,9 @@ impl Search<'_> {
     /// Where rows such as `10:00,,` start among the lines above `row`, if they lie between it and its header.
     fn first_without_values(&self, row: &Candidate) -> usize {
         let all = self.above.len();
-        let Some(separator) = self.numeric_separator(row).filter(|_| !self.clues.is_of_labels) else { return all };
+        let Some(separator) = self.numeric_separator(row).filter(|_| !self.clues.is_of_labels) else {
+            return all;
+        };
         let cells = row.cells(separator);
         let last = self.above.iter().rposition(|line| !lacks_numbers_of(&line.cells(separator), &cells));
         let could_name = |&last: &usize| {

@@ -37,6 +37,13 @@ impl Kept {
     }
 }
 
+pub(super) enum Urgency {
+    Now,
+    Later,
+    /// A new class among many waits until the marks have grown by half, if a stand-in can answer for it.
+    UnlessServed,
+}
+
 /// Oldest first.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Marks {
@@ -46,15 +53,19 @@ pub(super) struct Marks {
 }
 
 impl Marks {
-    /// Adds a mark, and says whether the model should be fitted again now. Among many classes a new one
-    /// waits until the marks have grown by half, if a stand-in `may_serve` it.
-    pub(super) fn add(&mut self, mark: Kept, may_serve: bool) -> bool {
-        let is_new_class = self.lessons().take(self.fitted).all(|old| old.class != mark.lesson.class);
-        self.all.push(mark);
-        let late = self.all.len() - self.fitted;
-        match is_new_class {
-            true => !may_serve || self.fitted_classes().len() < MANY_CLASSES || 2 * late > self.fitted,
-            false => self.all.len() <= PROMPT_MARKS || 8 * late > self.fitted,
+    /// When the model should be fitted again, if a mark of this class is added.
+    pub(super) fn urgency(&self, class: usize) -> Urgency {
+        let late = self.all.len() + 1 - self.fitted;
+        if self.lessons().take(self.fitted).any(|old| old.class == class) {
+            if self.all.len() < PROMPT_MARKS || 8 * late > self.fitted {
+                Urgency::Now
+            } else {
+                Urgency::Later
+            }
+        } else if self.fitted_classes().len() < MANY_CLASSES || 2 * late > self.fitted {
+            Urgency::Now
+        } else {
+            Urgency::UnlessServed
         }
     }
 
@@ -123,7 +134,7 @@ mod tests {
             Lesson::of_points(mark as usize % 2, rows)
         };
         let mut marks = Marks::default();
-        (0..400).for_each(|mark| _ = marks.add(Kept { lesson: lesson(mark), end: None }, true));
+        marks.all.extend((0..400).map(|mark| Kept { lesson: lesson(mark), end: None }));
         marks.settle(2);
         assert!(marks.lessons().map(Lesson::bytes).sum::<usize>() <= MOST_BYTES);
         assert_eq!(Vec::from_iter(marks.lessons().map(excerpt::length)), [4000; 400]);

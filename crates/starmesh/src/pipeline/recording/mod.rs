@@ -27,7 +27,7 @@ use crate::{Config, Error, Result, SnapshotError, Warning};
 use asking::Asker;
 use excerpt::Excerpt;
 pub(crate) use excerpt::shortened;
-use marks::{Kept, Marks};
+use marks::{Kept, Marks, Urgency};
 use review::Calendar;
 use table::Table;
 use tape::Tape;
@@ -153,14 +153,28 @@ impl Recording {
             table.learn(&mark.lesson, call);
         }
         let (lesson, ends_now) = (mark.lesson.clone(), mark.end == Some(self.history.end));
-        // No stand-in can tell a new class from an unknown state.
-        if self.marks.add(mark, call.config.unknown().is_none()) || is_urgent {
-            self.marks_changed(call);
-        } else if let Some(Some(tracker)) = self.tracker.get_mut() {
-            review::introduce(&lesson, tracker);
-            if ends_now {
-                tracker.pin(lesson.class);
+        let is_due = match self.marks.urgency(lesson.class) {
+            _ if is_urgent => true,
+            Urgency::Now => true,
+            Urgency::Later => false,
+            // No stand-in can tell a new class from an unknown state.
+            Urgency::UnlessServed if call.config.unknown().is_some() => true,
+            Urgency::UnlessServed if self.table.is_some() => false,
+            Urgency::UnlessServed => {
+                self.tracker();
+                !self
+                    .tracker
+                    .get_mut()
+                    .into_iter()
+                    .flatten()
+                    .any(|tracker| review::introduce(&lesson, tracker))
             }
+        };
+        self.marks.all.push(mark);
+        if is_due {
+            self.marks_changed(call);
+        } else if let Some(Some(tracker)) = self.tracker.get_mut().filter(|_| ends_now) {
+            tracker.pin(lesson.class);
         }
     }
 }

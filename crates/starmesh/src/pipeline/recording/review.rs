@@ -113,7 +113,7 @@ impl Recording {
         let replay = || {
             let (fit, tape) = (self.fit()?, &self.history);
             let (mut tracker, hop) = (Tracker::new(fit.clone()), fit.pace().hop as u64);
-            self.marks.lessons().skip(self.marks.fitted).for_each(|late| introduce(late, &mut tracker));
+            self.marks.lessons().skip(self.marks.fitted).for_each(|late| _ = introduce(late, &mut tracker));
             let start = tape.start_of(tape.end);
             let warm = self.calendar.anchor.saturating_sub((fit.warm_up() as u64).min(self.half_tape()));
             // Frames keep their phase within a run.
@@ -134,7 +134,7 @@ impl Recording {
     }
 }
 
-/// Shows a tracker the start of a mark that came after its fit.
-pub(super) fn introduce(mark: &Lesson, tracker: &mut Tracker) {
-    excerpt::pieces(mark).take(1).for_each(|piece| tracker.meet(piece.rows, piece.lead, mark.class));
+/// Shows a tracker the start of a mark that came after its fit, and says whether it can answer for its class.
+pub(super) fn introduce(mark: &Lesson, tracker: &mut Tracker) -> bool {
+    excerpt::pieces(mark).next().is_some_and(|piece| tracker.meet(piece.rows, piece.lead, mark.class))
 }
