@@ -86,8 +86,8 @@ def test_a_state_keeps_to_its_weights(label, photos, tmp_path):
     state, new = tmp_path / "s.state", photos / "unlabelled"
     label(photos, "--embed", first, "--state", state)
     assert "; embedded by " in starmesh("inspect", state).stdout
-    for flags in [[], ["--embed", copy]]:
-        assert all(row.file.startswith(row.prediction) for row in label(new, "--state", state, *flags).itertuples())
+    for flags in [["--from", state], ["--state", state, "--embed", copy]]:
+        assert all(row.file.startswith(row.prediction) for row in label(new, *flags).itertuples())
     starmesh("embed", new, "--embed", other, "-o", tmp_path / "other.parquet")
     for flag in ["--state", "--from"]:
         assert "give --embed the same weights" in refusal("label", new, flag, state, "--embed", other)

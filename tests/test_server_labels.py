@@ -127,3 +127,10 @@ def test_a_message_names_fields_and_leaves_users_text_alone(server):
     server.create(input={"ignore": ["--features"]})
     error = server.request("POST", S + "/rows", data="x\n1\n", headers={"content-type": "text/csv"}).json()["error"]
     assert 'input.ignore: there is no column "--features"' in error
+
+
+def test_what_cannot_be_seen_makes_no_class(taught):
+    teach(taught, 40, 49, "mid\u0000")
+    teach(taught, 50, 59, "\u200bmid")
+    (answer,) = taught.call("POST", S + "/predict", json=[{"x": 5.1}])["answers"]
+    assert sorted(answer["scores"]) == ["a/b %", "low", "mid", "slip"]

@@ -56,6 +56,11 @@ mod module {
         starmesh_io::is_unlabelled(label.trim())
     }
 
+    #[pyfunction]
+    fn visible_class(label: &str) -> Option<String> {
+        starmesh_io::visible_class(label)
+    }
+
     /// Replaces a file whole or not at all.
     #[pyfunction]
     fn save(py: Python<'_>, path: std::path::PathBuf, snapshot: &[u8]) -> PyResult<()> {

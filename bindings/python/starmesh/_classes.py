@@ -38,6 +38,8 @@ def label_text(label: Any, unlabelled: Iterable[str]) -> str | None:
     if is_missing(label):
         return None
     text = text_of(label)
+    if not text.isprintable() and (visible := _core.visible_class(text)) is not None:
+        text = visible
     if _core.is_unlabelled(text) or any(_core.same_class(text, mark) for mark in unlabelled):
         return None
     return text

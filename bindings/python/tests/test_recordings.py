@@ -112,3 +112,9 @@ def test_a_code_among_readings_as_large_is_a_reading():
     model = Model()
     model.observe_many([[-1200.0], [-900.0], [700.0]], ["low", None, "high"])
     assert model.observe([-999.0]).prediction == "low"
+
+
+def test_what_cannot_be_seen_makes_no_class():
+    model = Model()
+    model.observe_many([[0.0], [5.0], [5.1], [5.2]], ["a", "b", "b\0", "\u200bb"])
+    assert model.classes == ["a", "b"]

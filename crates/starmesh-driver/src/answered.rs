@@ -85,6 +85,18 @@ impl Answered {
         }))
     }
 
+    /// The places of each run of answers that have no class.
+    pub(crate) fn classless(&self) -> Vec<Range<usize>> {
+        let mut runs = Vec::<Range<usize>>::new();
+        for (place, _) in self.iter().enumerate().filter(|(_, answer)| answer.prediction().is_none()) {
+            match runs.last_mut().filter(|run| run.end == place) {
+                Some(run) => run.end += 1,
+                None => runs.push(place..place + 1),
+            }
+        }
+        runs
+    }
+
     /// Writes a record for each of `rows`, up to the first that has features and no answer.
     pub fn write<'a>(
         &self,

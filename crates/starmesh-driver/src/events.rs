@@ -87,12 +87,13 @@ impl Events {
     }
 
     /// The places of the only rows that [`follow`](Self::follow) needs: those on either side of an event's
-    /// start or end, and the last of each run of a key. `keys` has one a row, or none.
+    /// start or end, and the last before a dropout or another key. `keys` has one a row, or none.
     pub fn turns(keys: &[&str], answered: &Answered) -> Vec<usize> {
         let at_events = answered.events().flat_map(|(place, _)| [place.saturating_sub(1), place]);
         let at_keys = (1..keys.len().min(answered.len())).filter(|&next| keys[next] != keys[next - 1]);
         let last_rows = at_keys.chain([answered.len()]).filter_map(|next| next.checked_sub(1));
-        let mut turns = Vec::from_iter(at_events.chain(last_rows));
+        let before_dropouts = answered.classless().into_iter().filter_map(|run| run.start.checked_sub(1));
+        let mut turns = Vec::from_iter(at_events.chain(last_rows).chain(before_dropouts));
         turns.sort_unstable();
         turns.dedup();
         turns
@@ -105,7 +106,7 @@ impl Events {
         answered: &Answered,
         mut report: impl FnMut(EventLine) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut events = answered.events().peekable();
+        let (mut events, classless) = (answered.events().peekable(), answered.classless());
         for (place, row) in turns {
             while let Some((_, event)) = events.next_if(|(at, _)| *at == place) {
                 if event.end.is_none() {
@@ -113,7 +114,13 @@ impl Events {
                 }
                 self.line(row.key, event, event.end.is_some()).map(&mut report).transpose()?;
             }
-            self.log.pass_at(row);
+            // An event that outlasts a few dropouts may yet turn out to have ended before them.
+            if classless
+                .get(classless.partition_point(|run| run.end <= place))
+                .is_none_or(|run| place < run.start)
+            {
+                self.log.pass_at(row);
+            }
         }
         Ok(())
     }

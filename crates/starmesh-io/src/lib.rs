@@ -59,6 +59,7 @@ pub use passed::PassedCells;
 pub use source::{Poll, Source};
 pub use stream::Stream;
 pub use stream::codes::Sentinels;
+pub use values::class::visible as visible_class;
 pub use values::number::is_unlabelled;
 pub use values::rate::rate_of;
 

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::rows::Rows;
 
+/// An event or a range lasts through a dropout of up to this many rows, so that lost packets do not shatter it.
+pub(crate) const BRIDGED: u64 = 10;
+
 /// Consecutive rows that are all dropouts, or all readings.
 pub(crate) struct Spell {
     pub(crate) rows: Range<usize>,

@@ -135,8 +135,9 @@ impl Labels {
 }
 
 fn merge(models: &mut Models, classes: &[String], name: &str) -> Result {
-    // The readers trim labels, so a name with spaces around it could never be given again.
-    let name = name.trim();
+    // The readers trim labels, and drop what cannot be seen, so any other name could never be given again.
+    let visible = starmesh_io::visible_class(name);
+    let name = visible.as_deref().unwrap_or(name).trim();
     models.check_class(name)?;
     Ok(classes.iter().try_for_each(|class| models.correct(Correction::Rename { class, name }))?)
 }

@@ -151,3 +151,37 @@ fn recordings_that_each_count_from_0_are_not_written_as_one() {
     shell.run("label in.csv next.csv --window 1 --ranges --state s", "").ok();
     shell.run("labels export s --format bids", "").ends(1, &["time starts again"]);
 }
+
+#[test]
+fn frames_that_were_left_out_still_take_their_time() {
+    let shell = Shell::new();
+    let line = |frame| format!("{frame},{}\n", if (400..600).contains(&frame) { "9,bout" } else { "0,rest" });
+    let dropped = Vec::from_iter((0..150).chain(350..800));
+    for (frames, flags) in [(dropped, ""), ((0..800).step_by(2).collect(), "--time-column frame")] {
+        shell.write(
+            "in.csv",
+            "frame,x,label\n".to_owned() + &frames.into_iter().map(line).collect::<String>(),
+        );
+        shell
+            .run(
+                &format!("propagate in.csv --window 1 --rate 20 {flags} --events e --events-format audacity"),
+                "",
+            )
+            .ok();
+        let events = String::from_utf8(shell.read("e")).unwrap();
+        assert!(events.lines().any(|line| line.starts_with("20.000000\t29.9")), "{flags}: {events}");
+    }
+}
+
+#[test]
+fn an_event_ends_at_its_last_reading() {
+    let shell = Shell::new();
+    let line = |row| if matches!(row, 10 | 20..50 | 60..) { ",,\n" } else { "1,2,a\n" };
+    shell.write("in.csv", "x,y,label\n".to_owned() + &(0..63).map(line).collect::<String>());
+    for command in ["label", "propagate"] {
+        shell.run(&format!("{command} in.csv --events e.csv"), "").ok();
+        let events = String::from_utf8(shell.read("e.csv")).unwrap();
+        let ended = Vec::from_iter(events.lines().skip(1).filter(|line| !line.ends_with(',')));
+        assert!(matches!(ended[..], [a, b] if a.ends_with(",0,19") && b.ends_with(",50,59")), "{events}");
+    }
+}

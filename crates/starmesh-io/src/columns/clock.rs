@@ -45,7 +45,38 @@ enum Source {
         rate: f64,
         key: Option<usize>,
         counts: ByKey<u64>,
+        frames: Option<Box<Frames>>,
     },
+}
+
+/// A column of frame numbers beside a rate. It shows the frames that a camera or a tracker left out.
+#[derive(Debug, Clone)]
+struct Frames {
+    column: usize,
+    step: f64,
+    latest: ByKey<f64>,
+}
+
+impl Frames {
+    fn find(layout: &Layout, names: &Names, rows: &[&Record]) -> Option<Self> {
+        let column = names.find(layout.passed().find(|name| is_named_frame(name))?)?;
+        let numbers: Vec<_> = rows.iter().filter_map(|row| row.cell(column).number()).collect();
+        let steps = numbers.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
+        let step = steps.min_by(f64::total_cmp).filter(|step| step.fract() == 0.0)?;
+        Some(Self { column, step, latest: ByKey::default() })
+    }
+
+    /// How many rows are missing before this one.
+    fn skipped(&mut self, key: &str, record: &Record) -> u64 {
+        let Some(frame) = record.cell(self.column).number() else { return 0 };
+        let before = std::mem::replace(self.latest.or_insert_with(key, || frame), frame);
+        (((frame - before) / self.step).round() as u32).saturating_sub(1).into()
+    }
+}
+
+fn is_named_frame(name: &str) -> bool {
+    let words = names::words(name);
+    words.iter().any(|word| word.starts_with("frame")) && !words.iter().any(|word| word.starts_with("time"))
 }
 
 /// Tells the times of one file's rows.
@@ -132,7 +163,13 @@ impl RowClock {
                 let start = header.start.unwrap_or(Time { value: 0.0, clock: Clock::Number });
                 let start = Time { value: start.seconds(time::unit_of("", start.value)), ..start };
                 let key = layout.named(Role::Key).and_then(|name| names.find(name));
-                Source::Counted { start, rate, key, counts: ByKey::default() }
+                Source::Counted {
+                    start,
+                    rate,
+                    key,
+                    counts: ByKey::default(),
+                    frames: Frames::find(layout, &names, rows).map(Box::new),
+                }
             }
             (None, None) if options.start.is_some() => {
                 return Err(crate::Error::usage("--start needs --rate"));
@@ -200,9 +237,10 @@ impl RowClock {
                 let padding = if second < 10.0 { "0" } else { "" };
                 _ = write!(out, "{year:02}-{month:02}-{day:02} {hour:02}:{minute:02}:{padding}{second}");
             }
-            Source::Counted { start, rate, key, counts } => {
+            Source::Counted { start, rate, key, counts, frames } => {
                 let key = key.map(|key| record.cell(key).to_text()).unwrap_or_default();
                 let count = counts.or_insert_with(&key, || 0);
+                *count += frames.as_mut().map_or(0, |frames| frames.skipped(&key, record));
                 let time = Time { value: time::rounded(start.value + *count as f64 / *rate), ..*start };
                 *count += 1;
                 if time.clock != Clock::Number {
@@ -234,11 +272,11 @@ impl RowClock {
         let [name, stated] = [&header.names, &header.units]
             .map(|line| column.and_then(|column| line.get(column)).map_or("", String::as_str));
         let steps = || times.windows(2).map(|pair| pair[1].value - pair[0].value);
-        // Beside a stated rate, a column that goes up in ones counts frames, and not seconds.
+        // Beside a stated rate, a column that is named so, or goes up in ones, counts frames, and not seconds.
         let least_step = steps().filter(|&step| step >= 0.0).min_by(f64::total_cmp);
         let counts_frames = column.is_some()
             && times.iter().all(|time| time.clock == Clock::Number && time.value.fract() == 0.0)
-            && least_step.map_or_else(|| name.to_lowercase().contains("frame"), |step| step == 1.0);
+            && (is_named_frame(name) || least_step == Some(1.0));
         let unit = time::stated_unit(&format!("{name} {stated}"), first.map_or(0.0, |time| time.value))
             .or(header.rate.filter(|_| counts_frames).map(f64::recip))
             .unwrap_or(1.0);

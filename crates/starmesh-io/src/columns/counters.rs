@@ -17,8 +17,10 @@ const CLOCK_WORDS: &str =
     "ts time timestamp stamp epoch unix unixtime utc clock elapsed uptime millis micros seconds secs";
 const SPAN_WORDS: &str = "ns us ms msec sec second minute minutes hour hours day days";
 const COUNTER_WORDS: &str = "n no nr num number record rec sample samples frame seq sequence counter packet tick ticks scan step line";
-const QUANTITY_WORDS: &str = "temp temperature heat pressure humidity level volume weight mass voltage volts battery \
+const QUANTITY_WORDS: &str = "temp heat level volume weight mass voltage volts battery \
                               charge soc current power energy distance position altitude depth rain flow speed";
+
+const QUANTITY_STEMS: [&str; 6] = ["temperat", "therm", "press", "humid", "sensor", "probe"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Counter {
@@ -39,19 +41,23 @@ pub(crate) fn is_named_quantity(name: &str) -> bool {
     let stated = name.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
     let has_unit =
         stated.is_some_and(|(_, stated)| unit::is_known(stated) && unit::of_time(stated).is_none());
-    (has_unit || has_word(name, QUANTITY_WORDS)) && !is_named_clock(name)
+    let has_stem = |word: &String| QUANTITY_STEMS.iter().any(|stem| word.starts_with(stem));
+    let is_sensor = names::words(name).iter().any(has_stem) && !has_word(name, COUNTER_WORDS);
+    (has_unit || is_sensor || has_word(name, QUANTITY_WORDS)) && !is_named_clock(name)
 }
 
 /// What a column counts, if it does. A name is a hint, which lowers the evidence needed.
 ///
-/// `is_timed` says that the rows have their time from elsewhere.
+/// `has_clock` says that another column has the rows' time, and `rate` is one that was stated.
 pub(super) fn judge(
     name: &str,
     rows: &[&Record],
     column: usize,
     key: Option<usize>,
-    is_timed: bool,
+    has_clock: bool,
+    rate: Option<f64>,
 ) -> Option<Counter> {
+    let is_timed = has_clock || rate.is_some();
     let first = rows.iter().find_map(|row| row.cell(column).number())?;
     let is_unix = time::unix_unit(first).is_some();
     if is_unix && (has_word(name, CLOCK_WORDS) || has_word(name, "t")) {
@@ -70,7 +76,8 @@ pub(super) fn judge(
     let is_hinted = is_unix || is_clock || is_tally && (is_even(&moves) || !is_timed);
     let keeps_time = has_word(name, SPAN_WORDS)
         || is_whole && moves.iter().all(|&step| step == moves[0])
-        || !is_timed && is_steady && (column == 0 || is_even(&steps));
+        || rate.is_some_and(|rate| keeps_pace(&steps, rate))
+        || !is_timed && is_steady && (column == 0 || is_even(&steps) && first.abs() <= 2.0 * steps[0]);
     let climbs = falls == 0
         && if is_hinted { rises >= 3 } else { is_long && 10 * rises >= 9 * steps.len() && keeps_time };
     // Where the newest row comes first, clocks run down.
@@ -109,6 +116,13 @@ fn steps(rows: &[&Record], column: usize, key: Option<usize>) -> Option<Vec<f64>
         }
     }
     Some(steps)
+}
+
+/// Whether a step is a row's time at this rate, in some unit.
+fn keeps_pace(steps: &[f64], rate: f64) -> bool {
+    let units = [1.0 / 3600.0, 1.0 / 60.0, 1.0, 1e3, 1e6];
+    let a_second = rate * steps.iter().sum::<f64>() / steps.len() as f64;
+    units.iter().any(|unit| (a_second / unit - 1.0).abs() < 0.02)
 }
 
 fn is_even(steps: &[f64]) -> bool {

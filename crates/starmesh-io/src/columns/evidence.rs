@@ -254,8 +254,8 @@ impl<'a> Choice<'a> {
 
     fn counter(&self, index: usize) -> Option<Counter> {
         let key = self.columns.iter().position(|column| column.role == Role::Key);
-        let is_timed = self.evidence.header.rate.is_some() || self.clock.is_some_and(|clock| clock != index);
-        counters::judge(&self.columns[index].name, self.evidence.rows, index, key, is_timed)
+        let (has_clock, rate) = (self.clock.is_some_and(|clock| clock != index), self.evidence.header.rate);
+        counters::judge(&self.columns[index].name, self.evidence.rows, index, key, has_clock, rate)
     }
 
     fn plain_clock(&self) -> Option<usize> {

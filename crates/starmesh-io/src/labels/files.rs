@@ -96,10 +96,15 @@ impl FileName {
     /// Whether `files` are one, which could have been made from this under another name, as poses are from a video.
     pub(super) fn could_be_source_of(&self, files: &[DataFile]) -> bool {
         let [file] = files else { return false };
-        file.path.as_ref().is_none_or(|path| {
-            self.extension()
-                .is_some_and(|own| !path.extension().is_some_and(|other| own.eq_ignore_ascii_case(other)))
-        })
+        file.path.as_ref().is_none_or(|path| self.kind().is_some_and(|own| path.kind() != Some(own)))
+    }
+
+    /// Its extension in small letters, or one word for all those of sound.
+    fn kind(&self) -> Option<String> {
+        let extension = self.extension()?.to_lowercase();
+        let is_sound =
+            ["wav", "flac", "mp3", "ogg", "opus", "m4a", "aac", "aif", "aiff"].contains(&&*extension);
+        Some(if is_sound { "sound".into() } else { extension })
     }
 }
 

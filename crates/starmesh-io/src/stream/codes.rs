@@ -12,12 +12,14 @@ const USUAL: [f32; 11] =
     [999.0, 999.25, 999.9, 999.99, 6999.0, 7999.0, 9999.0, 9999.9, 9999.99, 99_999.0, 999_999.0];
 /// The ends of the integer types. One sensor may clip there, but all at once have no reading.
 const RAILS: [f64; 6] = [32_767.0, -32_768.0, 65_535.0, 2_147_483_647.0, -2_147_483_648.0, 4_294_967_295.0];
+/// A code stands out from readings that are this many times smaller.
+const JUMP: f64 = 4.0;
 /// In a column with readings below this, a usual code could be one of them.
 const DEEP: f64 = -500.0;
 
 fn is_usual(value: f64) -> bool {
-    // As `f32`, so that a code is found in a column of either precision.
-    value.abs() as u32 % 1000 == 999 && USUAL.contains(&(value.abs() as f32))
+    // As `f32`, so that a code is found in a column of either precision. Many displays saturate at 999.
+    value.abs() as u32 % 1000 == 999 && value != 999.0 && USUAL.contains(&(value.abs() as f32))
 }
 
 fn has_large(values: &[f64]) -> bool {
@@ -43,10 +45,8 @@ impl Sentinels {
     #[inline]
     pub fn is_dropout(&mut self, row: impl Iterator<Item = f64> + Clone) -> bool {
         let [least, most] = self.range;
-        let is_apart = |code: f64| !(2.0 * least..=2.0 * most).contains(&code);
-        if common_code(row.clone())
-            .is_some_and(|(code, count)| count >= 3 || is_apart(code) && is_usual(code))
-        {
+        let is_apart = |code: f64| !(least * 2.0..=most * JUMP).contains(&code);
+        if common_code(row.clone()).is_some_and(|(code, count)| count >= 3 || is_apart(code)) {
             return true;
         }
         self.range = row.fold(self.range, |[least, most], value| [least.min(value), most.max(value)]);
@@ -107,11 +107,18 @@ impl Codes {
         if !self.knows_usual || !has_large(row) {
             return None;
         }
-        let (is_dropout, mut first) =
-            (common_code(row.iter().copied()).is_some_and(|(_, count)| count >= 3), None);
+        let (common, mut first) = (common_code(row.iter().copied()), None);
+        // In a stream's first row there is no last value, and nothing to say that a code is a reading.
+        let is_near = |feature: usize, code: f64| JUMP * last(feature).abs() >= code.abs();
+        let is_dropout = common.is_some_and(|(code, count)| {
+            let is_reading =
+                |feature| is_near(feature, code) || code < 0.0 && is_usual(code) && self.is_deep[feature];
+            let has_crept_up = (0..row.len()).all(|feature| (last(feature) / code - 1.0).abs() < 0.01);
+            count >= 3 && !has_crept_up || !(0..row.len()).any(is_reading)
+        });
         for (feature, value) in row.iter_mut().enumerate() {
             let code = *value;
-            let is_sudden = || last(feature).abs() < code.abs() / 10.0;
+            let is_sudden = || !last(feature).is_nan() && !is_near(feature, code);
             if is_dropout || is_usual(code) && (code < 0.0 && !self.is_deep[feature] || is_sudden()) {
                 (*value, first) = (f64::NAN, first.or(Some((feature, code)).filter(|_| !code.is_nan())));
             } else if code < DEEP && !is_usual(code) && !std::mem::replace(&mut self.is_deep[feature], true) {

@@ -31,6 +31,7 @@ impl Stream {
         }
         if missing == features.len() {
             self.count_blank();
+            self.counts.blank_labels += u64::from(row.label().is_some());
             return Ok(true);
         }
         self.blank_rows = 0;

@@ -62,6 +62,7 @@ struct Counts {
     filled: u64,
     masked: u64,
     blank: u64,
+    blank_labels: u64,
     incomplete: u64,
     lost_labels: u64,
     bad: u64,
@@ -301,7 +302,8 @@ impl Stream {
         self.timeline.report_counts(&mut self.notices);
         self.notices.extend(self.labels.as_mut().and_then(Labels::take_doubts));
         self.notices.extend(self.background.take().map(|background| background.notice()));
-        let Counts { filled, masked, blank, incomplete, lost_labels, bad } = std::mem::take(&mut self.counts);
+        let Counts { filled, masked, blank, blank_labels, incomplete, lost_labels, bad } =
+            std::mem::take(&mut self.counts);
         for (count, noun, fate) in [
             (
                 filled,
@@ -310,6 +312,11 @@ impl Stream {
             ),
             (masked, "missing value", "masked; --missing error refuses such rows"),
             (blank, "row", "had no value at all; --missing error refuses such rows"),
+            (
+                blank_labels,
+                "labelled row",
+                "had no value, so a class that is marked only there is not learned",
+            ),
             (incomplete, "row", "got no answer, for a missing value with no earlier one to take"),
             (lost_labels, "label", "on such rows taught nothing; fill the value in, or --ignore its column"),
             (bad, "bad row", "skipped"),

@@ -3,7 +3,7 @@
 /// A label without what cannot be seen in it, which would make a class of its own: the NUL that pads a string, a byte
 /// order mark, or the zero-width and no-break spaces that come with pasted text. Nothing, if it has none.
 #[inline]
-pub(crate) fn visible(label: &str) -> Option<String> {
+pub fn visible(label: &str) -> Option<String> {
     if label.bytes().all(|byte| matches!(byte, b' '..=b'~')) { None } else { cleaned(label) }
 }
 

@@ -91,7 +91,7 @@ fn a_sensor_that_only_rises_or_falls_is_a_feature() {
     let warming = |row: f64| 70.0 - 45.0 * (-row / 3000.0).exp();
     let metered = |row: f64| 0.4 * row + 0.15 * (row * row).sin();
     let counted = |row: f64| (row + 3.0 * (row / 3.0).sin()).floor();
-    let sensors: [(&str, &dyn Fn(f64) -> f64); 10] = [
+    let sensors: [(&str, &dyn Fn(f64) -> f64); 12] = [
         ("temp", &warming),
         ("probe", &warming),
         ("T", &warming),
@@ -101,6 +101,8 @@ fn a_sensor_that_only_rises_or_falls_is_a_feature() {
         ("battery", &|row| 2000.0 - row),
         ("p (kPa)", &|row| row),
         ("meter", &metered),
+        ("sensor1", &|row| 2500.0 + 2.0 * row),
+        ("Temperatur", &|row| row),
         ("step", &counted),
     ];
     let read = |clock: &str, name: &str, sensor: &dyn Fn(f64) -> f64| {
@@ -119,6 +121,10 @@ fn a_sensor_that_only_rises_or_falls_is_a_feature() {
     }
     let alone: String = (0..1200).map(|row| format!("{:.3},{}\n", warming(row.into()), row % 7)).collect();
     whole(alone, |_| {}).says("2 features");
+    let ramps: String =
+        (0..100).map(|row| format!("{},{}.5,{}.{}\n", row % 7, 25 + row, row / 10, row % 10)).collect();
+    whole(format!("x,a,b\n{ramps}"), |_| {}).says("2 features: x, a;");
+    whole(format!("x,a,b\n{ramps}"), |o| o.rate = Some(10.0)).says("2 features: x, a;");
 }
 
 #[test]
@@ -188,6 +194,9 @@ fn codes_for_no_reading_are_missing_values() {
     ]);
     whole("z\n-999\n-1003\n", |_| {}).gives(&["-999||", "-1003||"]);
     piped("x,y\n1,2\n9999,3\n").gives(&["1 2||", "1 3||"]).says("9999 is taken to mean no reading");
+    piped("x,y\n9999,9999\n1010,1011\n9999,9999\n-32768,-32768\n").says("3 rows had no value at all");
+    piped("x,label\n1,a\n-999,b\n").says("1 labelled row had no value");
+    piped("x\n5\n999\n").gives(&["5||", "999||"]);
     piped("x\n9998\n9999\n").gives(&["9998||", "9999||"]);
     piped("x,y,z\n-800,-900,-1000\n-999,-999,-999\n65535,65535,65535\n").says("2 rows had no value at all");
 }

@@ -131,6 +131,7 @@ fn a_label_studio_task_is_for_its_own_file() {
     let (p, q) = (annotation(1, &[(0, 1, "p")]), annotation(1, &[(2, 3, "q")]));
     on(&["b.csv"], &project(&[("a.csv", &[&p]), ("b.csv", &[])])).fails(&["no marks for", "b.csv"]);
     on(&["b.csv"], &project(&[("a.csv", &[&p])])).fails(&["no marks for", "b.csv"]);
+    on(&["b.wav"], &project(&[("a.mp3", &[&p])])).fails(&["no marks for", "b.wav"]);
     let very_long = ("/data/upload/1/ab12cd34-very-long.csv", &[&p][..]);
     on(&["long.csv"], &project(&[very_long, ("other.csv", &[&q])])).fails(&["no marks for"]);
     for address in [

@@ -6,7 +6,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::Value;
-use starmesh_io::MarkFormat;
+use starmesh_io::{MarkFormat, visible_class};
 
 use super::Json;
 use super::api::{Name, Shared, settings};
@@ -106,7 +106,7 @@ async fn correct(
 
 fn class_in(field: &str, value: Value) -> Result<String> {
     match value {
-        Value::String(text) => Ok(text.trim().to_owned()),
+        Value::String(text) => Ok(visible_class(&text).unwrap_or(text).trim().to_owned()),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
         _ => Err(Refusal::invalid(format_args!("{field} must be the name of a class"))),
     }

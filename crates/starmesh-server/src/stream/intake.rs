@@ -176,6 +176,13 @@ impl Body {
             }
             batches.push(std::mem::take(&mut batch));
         }
+        // A device's first message settles its features, and one of nothing but nulls may be no reading at all.
+        if self.is_from_device
+            && is_first
+            && batches.iter().flat_map(Batch::values).all(|value| value.is_nan())
+        {
+            return Err(Refusal::invalid("the message has no number, and a stream's first must have one"));
+        }
         let stream = decoder.stream_mut();
         let (routine, notices): (Vec<_>, _) =
             stream.take_notices().into_iter().partition(Message::is_routine);

@@ -6,6 +6,8 @@ use crate::matrix::Matrix;
 
 /// A blip's margins of belief add up to less than this share of a short mark of its class.
 const BLIP: f32 = 0.1;
+/// A bout with a frame this sure is no blip, however short.
+const SURE: f32 = 0.9;
 
 struct Found {
     frames: Range<usize>,
@@ -25,7 +27,8 @@ pub(super) fn remove(classes: &mut [usize], chances: &Matrix, shortest: &[f32]) 
     };
     let bouts: Vec<_> = classes.chunk_by(|a, b| a == b).map(found).collect();
     for [before, blip, after] in bouts.windows(3).filter_map(<[_]>::first_chunk) {
-        if blip.mass < BLIP.min(before.mass) && blip.mass <= after.mass {
+        let is_doubtful = || blip.frames.clone().all(|frame| chances.row(frame)[blip.class] < SURE);
+        if blip.mass < BLIP.min(before.mass) && blip.mass <= after.mass && is_doubtful() {
             let leans_back =
                 |&frame: &usize| chances.row(frame)[before.class] > chances.row(frame)[after.class];
             let cut = blip.frames.start + blip.frames.clone().filter(leans_back).count();
@@ -44,7 +47,7 @@ mod tests {
         let of_second = [0.0, 0.0, 0.6, 0.0, 0.0, 1.0, 0.0, 0.0];
         let chances = Matrix::of(of_second.iter().flat_map(|&chance| [1.0 - chance, chance]).collect(), 2);
         let mut classes = of_second.map(|chance| usize::from(chance > 0.5));
-        remove(&mut classes, &chances, &[4.0, 4.0]);
+        remove(&mut classes, &chances, &[100.0, 100.0]);
         assert_eq!(classes, [0, 0, 0, 0, 0, 1, 0, 0]);
     }
 }

@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Entry, Ledger};
 use crate::limits::{LEDGER_BYTES, LEDGER_LABELS};
-use crate::pipeline::shortened;
-
-/// The most points of a range in a table. A lesson with more is a recording's mark, which can spare some.
-const FEWEST_POINTS: usize = 16;
+use crate::pipeline::shorten;
 
 /// What a budget is cut back to, so that the work is seldom done.
 fn slackened(budget: usize) -> usize {
@@ -22,24 +19,12 @@ impl Ledger {
             self.fold(self.entries.len() - slackened(LEDGER_LABELS), spared, |_| 1);
         }
         if self.bytes > LEDGER_BYTES {
-            self.shorten_marks();
+            // The model has less room for marks than the ledger, so it has shortened them more.
+            self.bytes =
+                shorten(self.entries.iter_mut().map(|entry| &mut entry.lesson), slackened(LEDGER_BYTES));
             self.fold(self.bytes.saturating_sub(slackened(LEDGER_BYTES)), spared, |entry| {
                 entry.lesson.bytes()
             });
-        }
-    }
-
-    /// The longest first. The model has less room for them than the ledger, so it has shortened them more.
-    fn shorten_marks(&mut self) {
-        let mut rows = self.entries.iter().map(|entry| entry.lesson.rows.len()).max().unwrap_or(0);
-        while self.bytes > slackened(LEDGER_BYTES) && rows > FEWEST_POINTS {
-            rows = (rows * 3 / 4).max(FEWEST_POINTS);
-            for Entry { lesson, .. } in self.entries.iter_mut().filter(|entry| entry.lesson.rows.len() > rows)
-            {
-                let short = shortened(lesson, rows);
-                self.bytes -= lesson.bytes() - short.bytes();
-                *lesson = short;
-            }
         }
     }
 

@@ -132,6 +132,14 @@ impl Ledger {
         self.entries.iter().filter(|entry| entry.first <= *rows.end() && *rows.start() <= entry.last)
     }
 
+    /// The rows of each range, in order.
+    pub(crate) fn ranges(&self) -> Vec<RangeInclusive<u64>> {
+        let ranges = self.entries.iter().filter(|entry| entry.is_range);
+        let mut ranges: Vec<_> = ranges.map(|entry| entry.first..=entry.last).collect();
+        ranges.sort_unstable_by_key(|rows| *rows.start());
+        ranges
+    }
+
     /// Takes a label out.
     pub(crate) fn take(&mut self, id: u64) -> Result<Entry> {
         let is_folded = (1..=self.folded_through).contains(&id);

@@ -103,14 +103,10 @@ impl Model {
 
     /// Counts rows that the pipeline is not to see.
     fn pass_over(&mut self, rows: usize) {
-        let oldest = || {
-            let pipeline = self.pipeline.iter();
-            pipeline
-                .flat_map(|own| own.asked().into_iter().chain(own.oldest_kept()))
-                .min()
-                .unwrap_or(u64::MAX)
-        };
-        self.numbering.skip(self.rows, rows as u64, oldest);
+        if self.numbering.skip(self.rows, rows as u64) {
+            let kept = self.pipeline.iter().flat_map(|own| own.asked().into_iter().chain(own.oldest_kept()));
+            self.numbering.prune(kept.min().unwrap_or(u64::MAX), &self.ledger.ranges());
+        }
         self.rows += rows as u64;
     }
 

@@ -4,7 +4,7 @@ use super::Model;
 use crate::answer::Run;
 use crate::features::Features;
 use crate::learner::{Stretches, Verdicts};
-use crate::missing::{Spell, readings, spells};
+use crate::missing::{BRIDGED, Spell, readings, spells};
 use crate::pipeline::{self, Call, Tag};
 use crate::rows::Rows;
 use crate::{Answer, Answers, Error, Result, Value};
@@ -111,7 +111,7 @@ impl Model {
         for Spell { rows: span, is_dropout } in spells(rows) {
             self.fix_width(rows.width);
             if is_dropout {
-                self.pass_over(span.len());
+                self.pass_dropouts(span.len(), labels.get(span.clone()).unwrap_or_default());
                 span.for_each(|_| out.push_none());
             } else {
                 self.feed_readings(
@@ -123,6 +123,22 @@ impl Model {
             }
         }
         self.smoothing.pass(&self.config, first_row, out);
+    }
+
+    /// Their labels teach nothing, but may carry the open range on.
+    fn pass_dropouts(&mut self, rows: usize, labels: &[Option<&str>]) {
+        for (row, name) in (self.rows..).zip(labels).filter_map(|(row, label)| Some((row, (*label)?))) {
+            if let Some(open) = self.classes.find(name).and_then(|class| self.range_to_carry_on(class, row)) {
+                self.ledger.extend(open.id, row);
+            }
+        }
+        self.pass_over(rows);
+    }
+
+    /// The open range, if it is of this class and no long dropout lies between it and this row.
+    fn range_to_carry_on(&mut self, class: usize, row: u64) -> Option<Tag> {
+        let open = self.pipeline.as_ref()?.open_range().filter(|open| open.class == class)?;
+        self.ledger.get_mut(open.id).is_none_or(|entry| row - entry.last <= BRIDGED + 1).then_some(open)
     }
 
     /// Passes labelled rows on one by one, and ranges and the runs between labels whole.
@@ -154,8 +170,7 @@ impl Model {
     fn feed_labelled(&mut self, rows: Rows<'_>, name: &str, labelling: Labelling, out: &mut Verdicts) {
         let (class, last) = (self.classes.number(name), self.rows + rows.len as u64 - 1);
         let is_range = matches!(labelling, Labelling::Ranges);
-        let open = self.pipeline.as_ref().and_then(|pipeline| pipeline.open_range());
-        let tag = match open.filter(|open| is_range && open.class == class) {
+        let tag = match self.range_to_carry_on(class, self.rows).filter(|_| is_range) {
             Some(open) => {
                 self.ledger.extend(open.id, last);
                 open

@@ -138,6 +138,12 @@ impl Model {
         let mut restored = Ok(());
         model.with_pipeline(|pipeline, call| restored = pipeline.restore(&mut sections, call));
         restored?;
+        // Snapshots of format 2 do not say where a recording's bad rows lay. Only the newer rows' numbers matter.
+        let read = model.pipeline.as_ref().and_then(|pipeline| pipeline.readings());
+        if let Some(read) = read.filter(|&read| read < model.readings()) {
+            model.numbering = Numbering::default();
+            model.numbering.skip(0, model.rows - read);
+        }
         let point_width = model.pipeline.as_ref().map_or(1, |pipeline| pipeline.point_width());
         let may_be_missing = model.config.window_is_auto();
         model.ledger = Ledger::restore(&mut sections, labels.len(), model.rows, point_width, may_be_missing)?;

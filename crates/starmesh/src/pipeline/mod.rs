@@ -6,7 +6,7 @@ mod windowed;
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-pub(crate) use recording::shortened;
+pub(crate) use recording::shorten;
 pub(crate) use windowed::spread_through;
 
 use crate::features::Scale;
@@ -115,6 +115,11 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
 
     /// Interrupts, and keeps only what was learned, for a stream that starts afresh at row 0.
     fn restart(&mut self, call: &mut Call<'_>);
+
+    /// How many rows it has seen, if it counts them itself and keeps any.
+    fn readings(&self) -> Option<u64> {
+        None
+    }
 
     /// The oldest row that `teach` reaches, apart from the asked ones.
     fn oldest_kept(&self) -> Option<u64>;

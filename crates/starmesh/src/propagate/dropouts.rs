@@ -8,7 +8,7 @@ use crate::learner::Stretches;
 use crate::missing::{Spell, readings, spells};
 use crate::rows::Rows;
 
-/// A class is made of dropouts if they are this many times as common in its marks as in the others.
+/// Dropouts are a class's sign if one in so many of its marked rows is one, and they are this many times rarer in the others.
 const LEAD: usize = 10;
 /// It then accounts for those of up to so many times its longest mark.
 const REACH: usize = 3;
@@ -19,8 +19,10 @@ pub(super) fn label(
     group: &[Series<'_>],
     job: &mut Job<'_>,
 ) -> Result<Vec<Stretches>> {
-    let named = if job.config.window_is_auto() { longest_named(group, job.classes) } else { 0 };
-    let unnamed = |spell: Spell| Spell { is_dropout: spell.is_dropout && spell.rows.len() > named, ..spell };
+    let sign = job.config.window_is_auto().then(|| Sign::find(group, job.classes)).flatten();
+    let longest = sign.as_ref().map_or(0, |sign| sign.longest);
+    let unnamed =
+        |spell: Spell| Spell { is_dropout: spell.is_dropout && spell.rows.len() > longest, ..spell };
     let spells: Vec<Vec<_>> = group.iter().map(|series| spells(series.rows).map(unnamed).collect()).collect();
     let copies: Vec<_> = group.iter().zip(&spells).map(|(series, own)| readings(series.rows, own)).collect();
     let read = group.iter().zip(&spells).zip(&copies).map(|((series, spells), copy)| Series {
@@ -35,7 +37,13 @@ pub(super) fn label(
         [_] => found.next().unwrap_or_default(),
         _ => found.next().unwrap_or_default().with_dropouts(spells),
     };
-    Ok(spells.iter().map(whole).collect())
+    let answers = spells.iter().map(whole).zip(group);
+    Ok(match sign {
+        Some(sign) => {
+            answers.map(|(answers, series)| sign.alone_in_dropouts(&answers, series.rows)).collect()
+        }
+        None => answers.map(|(answers, _)| answers).collect(),
+    })
 }
 
 /// The marks, numbered as if there were no dropouts.
@@ -63,25 +71,54 @@ struct Tally {
     witnesses: usize,
 }
 
-/// The longest dropout that is a sign of some class, as losing the pupil is of a blink. For that, the signal
-/// must be lost within two of the class's marks at least, within most of them, and hardly within any other.
-fn longest_named(group: &[Series<'_>], classes: usize) -> usize {
-    let dropouts_in = |rows: Rows<'_>| -> usize {
-        spells(rows).filter(|spell| spell.is_dropout).map(|spell| spell.rows.len()).sum()
-    };
-    let mut tallies = vec![Tally::default(); classes];
-    for (rows, mark) in group.iter().flat_map(|series| series.marks.iter().map(|mark| (series.rows, mark))) {
-        let (own, len, dropouts) =
-            (&mut tallies[mark.class], mark.rows.len(), dropouts_in(rows.slice(mark.rows.clone())));
-        (own.marks, own.longest) = (own.marks + 1, own.longest.max(len));
-        (own.rows, own.dropouts) = (own.rows + len, own.dropouts + dropouts);
-        own.witnesses += usize::from((1..len).contains(&dropouts));
+/// Dropouts that are the sign of a class, as losing the pupil is of a blink.
+struct Sign {
+    class: usize,
+    /// The most rows of one.
+    longest: usize,
+}
+
+impl Sign {
+    /// The signal must be lost within two of the class's marks at least, within nearly all, and hardly within any other.
+    fn find(group: &[Series<'_>], classes: usize) -> Option<Self> {
+        let dropouts_in = |rows: Rows<'_>| -> usize {
+            spells(rows).filter(|spell| spell.is_dropout).map(|spell| spell.rows.len()).sum()
+        };
+        let mut tallies = vec![Tally::default(); classes];
+        for (rows, mark) in
+            group.iter().flat_map(|series| series.marks.iter().map(|mark| (series.rows, mark)))
+        {
+            let (own, len, dropouts) =
+                (&mut tallies[mark.class], mark.rows.len(), dropouts_in(rows.slice(mark.rows.clone())));
+            (own.marks, own.longest) = (own.marks + 1, own.longest.max(len));
+            (own.rows, own.dropouts) = (own.rows + len, own.dropouts + dropouts);
+            own.witnesses += usize::from((1..len).contains(&dropouts));
+        }
+        let (rows, dropouts) =
+            tallies.iter().fold((0, 0), |all, own| (all.0 + own.rows, all.1 + own.dropouts));
+        let is_named = |own: &Tally| {
+            own.witnesses >= 2
+                && LEAD * own.dropouts >= own.rows
+                && 4 * own.witnesses >= 3 * own.marks
+                && own.dropouts * (rows - own.rows) > LEAD * (dropouts - own.dropouts) * own.rows
+        };
+        tallies.iter().position(is_named).map(|class| Self { class, longest: REACH * tallies[class].longest })
     }
-    let (rows, dropouts) = tallies.iter().fold((0, 0), |all, own| (all.0 + own.rows, all.1 + own.dropouts));
-    let is_named = |own: &&Tally| {
-        own.witnesses >= 2
-            && 2 * own.witnesses > own.marks
-            && own.dropouts * (rows - own.rows) > LEAD * (dropouts - own.dropouts) * own.rows
-    };
-    tallies.iter().find(is_named).map_or(0, |own| REACH * own.longest)
+
+    /// Takes any other class from the dropouts among these rows.
+    fn alone_in_dropouts(&self, answers: &Stretches, rows: Rows<'_>) -> Stretches {
+        let mut all = Stretches::default();
+        for Spell { rows, is_dropout } in spells(rows) {
+            while all.rows() < rows.end {
+                let stretch = answers.ends.partition_point(|&end| end <= all.rows());
+                let end = answers.ends[stretch].min(rows.end);
+                if is_dropout && answers.verdicts.get(stretch).0.class != Some(self.class as u16) {
+                    all.extend_from(&Stretches::unanswered(end), all.rows()..end);
+                } else {
+                    all.push_from(&answers.verdicts, stretch, end);
+                }
+            }
+        }
+        all
+    }
 }

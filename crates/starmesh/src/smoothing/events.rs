@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::SnapshotError;
 use crate::learner::{Reason, Reasons, StoredReason, UNKNOWN, Verdicts};
+use crate::missing::BRIDGED;
 use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 
@@ -33,9 +34,6 @@ impl Event<'_> {
         self.reasons.iter()
     }
 }
-
-/// An event lasts through a dropout of up to this many rows, so that lost packets do not shatter it.
-const BRIDGED: u64 = 10;
 
 /// An event whose class is a number.
 #[derive(Clone, Debug)]

@@ -205,7 +205,7 @@ fn warn(answered: &Answered, table: &Table, console: &Console) {
     let unanswered: usize = unanswered.map(|(places, _)| places.len()).sum();
     if unanswered > 0 && !table.classes().is_empty() {
         console.notice(format_args!(
-            "no answer for {unanswered} of the rows: their key has no label, or too few rows to fill the window"
+            "no answer for {unanswered} of the rows: they have no value, or their key has no label or too few rows to fill the window"
         ));
     }
 }

@@ -12,6 +12,8 @@ use crate::snapshot::{are_readings, is_count};
 /// The most values that a mark keeps of its own rows, and of those that lead up to it.
 const VALUES: usize = 60_000;
 const LEAD_VALUES: usize = 8192;
+/// No mark is shortened further. A range in a table has no more points than this, and so is left alone.
+pub(super) const FEWEST_ROWS: usize = 16;
 /// The most pieces of a long mark.
 const PIECES: usize = 8;
 /// A model keeps a mark of every class, so past this many classes a mark teaches only by its first piece.
@@ -66,8 +68,24 @@ pub(super) fn length(mark: &Lesson) -> usize {
         .map_or(0, |(first, last)| last.saturating_sub(*first) as usize + 1)
 }
 
+/// Shortens the longest marks until all fit a budget of bytes, or none can spare a row. Gives their bytes.
+pub(crate) fn shorten<'a>(marks: impl Iterator<Item = &'a mut Lesson>, budget: usize) -> usize {
+    let mut marks: Vec<_> = marks.collect();
+    let mut bytes = marks.iter().map(|mark| mark.bytes()).sum();
+    let mut rows = marks.iter().map(|mark| mark.rows.len()).max().unwrap_or(0);
+    while bytes > budget && rows > FEWEST_ROWS {
+        rows = (rows * 3 / 4).max(FEWEST_ROWS);
+        for mark in marks.iter_mut().filter(|mark| mark.rows.len() > rows) {
+            let short = shortened(mark, rows);
+            bytes -= mark.bytes() - short.bytes();
+            **mark = short;
+        }
+    }
+    bytes
+}
+
 /// The mark in about so many rows: a little of its lead, its start, and its last row, which keeps its length.
-pub(crate) fn shortened(mark: &Lesson, rows: usize) -> Lesson {
+fn shortened(mark: &Lesson, rows: usize) -> Lesson {
     let (lead, last) = (pieces(mark).next().map_or(0, |piece| piece.lead), mark.rows.len() - 1);
     let start = lead.saturating_sub(rows / 4);
     let kept = (start..last.min(start + rows - 1)).chain([last]);

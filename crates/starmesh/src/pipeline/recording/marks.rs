@@ -9,9 +9,8 @@ use crate::labels::Mark;
 use crate::ledger::Lesson;
 use crate::regrouping::Places;
 
-/// Past the budget of bytes, the longest marks are shortened, down to this many rows. Only when that is
+/// Past the budget of bytes, the longest marks are shortened. Only when that is
 /// not enough, or past the budget of marks, does the class with the most lose its oldest.
-pub(super) const FEWEST_ROWS: usize = 16;
 pub(super) const MOST_MARKS: usize = 16_384;
 pub(super) const MOST_BYTES: usize = 16_000_000;
 /// With more marks than this, the model is fitted again only once they have grown by an eighth.
@@ -92,20 +91,9 @@ impl Marks {
 
     /// Keeps to the budgets, and lets the next fit use every mark that is left.
     pub(super) fn settle(&mut self, classes: usize) {
-        let (mut counts, mut bytes) = (vec![0; classes], 0);
-        for Kept { lesson, .. } in &self.all {
-            counts[lesson.class] += 1;
-            bytes += lesson.bytes();
-        }
-        let mut rows = self.lessons().map(|lesson| lesson.rows.len()).max().unwrap_or(0);
-        while bytes > MOST_BYTES && rows > FEWEST_ROWS {
-            rows = (rows * 3 / 4).max(FEWEST_ROWS);
-            for Kept { lesson, .. } in self.all.iter_mut().filter(|mark| mark.lesson.rows.len() > rows) {
-                let short = excerpt::shortened(lesson, rows);
-                bytes -= lesson.bytes() - short.bytes();
-                *lesson = short;
-            }
-        }
+        let mut bytes = excerpt::shorten(self.all.iter_mut().map(|mark| &mut mark.lesson), MOST_BYTES);
+        let mut counts = vec![0; classes];
+        self.lessons().for_each(|lesson| counts[lesson.class] += 1);
         while self.all.len() > MOST_MARKS || bytes > MOST_BYTES {
             let most = counts.iter().copied().max().filter(|&most| most > 1);
             let Some(at) = self.all.iter().position(|mark| Some(counts[mark.lesson.class]) == most) else {

@@ -26,7 +26,7 @@ use crate::snapshot::Sections;
 use crate::{Config, Error, Result, SnapshotError, Warning};
 use asking::Asker;
 use excerpt::Excerpt;
-pub(crate) use excerpt::shortened;
+pub(crate) use excerpt::shorten;
 use marks::{Kept, Marks, Urgency};
 use review::Calendar;
 use table::Table;
@@ -77,7 +77,7 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     let tapes = 2.5 * row * (kept_rows(config, columns) + studied_rows(columns)) as f64;
     // Each class keeps a shortened mark whatever the budget, and a third of them may wait whole for the next fit.
     let mark = |class: usize| row * excerpt::most_rows(columns, class) as f64;
-    let kept = |class: usize| row * marks::FEWEST_ROWS as f64 + mark(class) / 3.0;
+    let kept = |class: usize| row * excerpt::FEWEST_ROWS as f64 + mark(class) / 3.0;
     let marks = 1.25 * marks::MOST_BYTES as f64 + (0..classes).map(kept).sum::<f64>() + 34.0 * mark(0);
     tapes + marks + FIT_BYTES + 5e3 * classes as f64 + super::windowed::memory_bound(config, columns, classes)
 }
@@ -152,30 +152,29 @@ impl Recording {
         if let Some(table) = &mut self.table {
             table.learn(&mark.lesson, call);
         }
-        let (lesson, ends_now) = (mark.lesson.clone(), mark.end == Some(self.history.end));
-        let is_due = match self.marks.urgency(lesson.class) {
-            _ if is_urgent => true,
-            Urgency::Now => true,
-            Urgency::Later => false,
-            // No stand-in can tell a new class from an unknown state.
-            Urgency::UnlessServed if call.config.unknown().is_some() => true,
-            Urgency::UnlessServed if self.table.is_some() => false,
-            Urgency::UnlessServed => {
-                self.tracker();
-                !self
-                    .tracker
-                    .get_mut()
-                    .into_iter()
-                    .flatten()
-                    .any(|tracker| review::introduce(&lesson, tracker))
-            }
-        };
+        let (class, ends_now) = (mark.lesson.class, mark.end == Some(self.history.end));
+        let is_due = is_urgent
+            || match self.marks.urgency(class) {
+                Urgency::Now => true,
+                Urgency::Later => false,
+                Urgency::UnlessServed => !self.stand_in_for(&mark.lesson),
+            };
         self.marks.all.push(mark);
         if is_due {
             self.marks_changed(call);
         } else if let Some(Some(tracker)) = self.tracker.get_mut().filter(|_| ends_now) {
-            tracker.pin(lesson.class);
+            tracker.pin(class);
         }
+    }
+
+    /// Tries to answer for a mark's new class without another fit.
+    fn stand_in_for(&mut self, mark: &Lesson) -> bool {
+        // No stand-in can tell a new class from an unknown state.
+        if self.table.is_some() || self.config.unknown().is_some() {
+            return self.table.is_some();
+        }
+        self.tracker();
+        self.tracker.get_mut().into_iter().flatten().any(|tracker| review::introduce(mark, tracker))
     }
 }
 
@@ -304,6 +303,10 @@ impl Pipeline for Recording {
         self.history = Tape::new(self.columns, kept_rows(call.config, self.columns), self.origin);
         (self.calendar, self.asker, self.tracker) =
             (Calendar::starting_at(self.origin), Asker::default(), OnceLock::new());
+    }
+
+    fn readings(&self) -> Option<u64> {
+        (self.history.len() > 0).then(|| self.history.end - self.origin)
     }
 
     fn oldest_kept(&self) -> Option<u64> {

@@ -285,3 +285,19 @@ fn each_of_many_classes_is_known_as_soon_as_it_is_marked() {
     let mut resumed = Model::from_bytes(&resumed.to_bytes()).unwrap();
     assert!(truth.stream.part(cut..8000).through(&mut resumed) == answers[cut..]);
 }
+
+#[test]
+fn a_plain_event_is_found_though_it_is_far_shorter_than_its_marks() {
+    let mut random = random(11);
+    let bouts = [
+        [("ok", 3000), ("fault", 3000)].repeat(2),
+        [("ok", 2000), ("fault", 250)].repeat(5),
+        vec![("ok", 2000)],
+    ];
+    let truth = Truth::new(&bouts.concat(), |class, _| {
+        Vec::from([(); 2].map(|()| 6.0 * f64::from(class == "fault") + random.random_range(-1.0..1.0)))
+    });
+    let truth = truth.marking(|bout| bout < 4);
+    let answers = truth.label(finished());
+    assert!((0..5).all(|fault| answers[14_125 + 2250 * fault].is("fault")));
+}

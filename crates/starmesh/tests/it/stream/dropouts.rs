@@ -111,3 +111,29 @@ fn a_class_whose_marks_alone_keep_losing_the_signal_accounts_for_short_dropouts(
     assert!((4..19).all(|bout| answers[100 * bout + 90].is("blink")));
     assert!(answers[2000..2500].iter().all(|said| said.prediction.is_none()));
 }
+
+#[test]
+fn part_of_an_old_mark_can_be_labelled_anew_after_any_number_of_dropouts() {
+    let level = |row: usize| {
+        if row % 9 == 4 { f64::NAN } else { 3.0 * f64::from(row >= 1400) + (row % 7) as f64 / 20.0 }
+    };
+    let marked = Stream::of((0..2000).map(|row| (level(row), Some("p"))));
+    let lossy = Stream::of((0..6000).map(|row| (if row % 2 == 0 { f64::NAN } else { 20.0 }, None)));
+    let mut model = model("recent=100");
+    for stream in [marked, lossy] {
+        model.observe_ranges(&stream.values, 1, &stream.labels).unwrap();
+    }
+    assert!(model.teach(3001, "q").is_err());
+    model.teach_range(1400..=1999, "q").unwrap();
+    assert_eq!([0.1, 3.1].map(|value| model.predict(&[value]).unwrap().prediction()), [Some("p"), Some("q")]);
+}
+
+#[test]
+fn marks_on_either_side_of_an_outage_are_two_unless_it_is_marked_too() {
+    let clean = Stream { width: 2, values: vec![0.0; 200], labels: vec![Some("a"); 100] };
+    for (label, expected) in [(None, &[(0, 49), (80, 129)][..]), (Some("a"), &[(0, 129)])] {
+        let mut model = model("window=auto");
+        with_dropouts(&clean, &[(50..80, label)]).through(&mut model);
+        assert_eq!(Vec::from_iter(model.labels().map(|label| (label.first, label.last))), expected);
+    }
+}
