@@ -121,8 +121,9 @@ fn a_sensor_that_only_rises_or_falls_is_a_feature() {
     }
     let alone: String = (0..1200).map(|row| format!("{:.3},{}\n", warming(row.into()), row % 7)).collect();
     whole(alone, |_| {}).says("2 features");
-    let ramps: String =
-        (0..100).map(|row| format!("{},{}.5,{}.{}\n", row % 7, 25 + row, row / 10, row % 10)).collect();
+    let ramps: String = (0..100)
+        .map(|row| format!("{},{},{}.{}\n", row % 7, 25.0 + 0.3 * f64::from(row), row / 10, row % 10))
+        .collect();
     whole(format!("x,a,b\n{ramps}"), |_| {}).says("2 features: x, a;");
     whole(format!("x,a,b\n{ramps}"), |o| o.rate = Some(10.0)).says("2 features: x, a;");
 }

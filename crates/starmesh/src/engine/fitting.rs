@@ -19,8 +19,6 @@ type Says = [f32; 2];
 type Sources = Vec<(Says, Arc<dyn Source>)>;
 
 const TREES: Says = [0.6, 0.0];
-/// Those of the first pass, which have learned from no guess of the chain.
-const FIRST_TREES: Says = [0.25, 0.0];
 const DISCRIMINANTS: Says = [0.2, 0.0];
 const EXEMPLARS: Says = [0.45, 0.7];
 const GRAPH: Says = [0.15, 0.3];
@@ -79,19 +77,17 @@ pub(super) fn fit(framer: &Framer, study: &mut Study, material: &Material<'_>) -
         |background| pupil.learn(teacher.first_lesson(View::Context, background), Vec::new(), Pass::First);
     let mut first = first_sources(background);
     if background.is_none() && uses("background") {
-        background = Look::new(study, &flanks, &blend(&first.sources())).background(census);
+        background = Look::new(study, &flanks, &blend(&first)).background(census);
         first = if background.is_some() { first_sources(background) } else { first };
     }
     // A first pass learns the stays and the order, and shows what borders the marks and which frames are sure.
-    let beliefs = decoder.learn(&study.hear(&decoder, &study.weigh(&blend(&first.sources()))), ROUNDS);
+    let beliefs = decoder.learn(&study.hear(&decoder, &study.weigh(&blend(&first))), ROUNDS);
     progress(0.65);
     // Sure frames repeat the first pass's errors. Live they add nothing, and with a mark or two they hide events in a background.
     let is_safe =
         pace.outlook == Outlook::Finished && (background.is_none() || census.marks_a_class() >= 3.0);
     let sure = if is_safe && uses("sure") { teacher.sure(&beliefs) } else { Vec::new() };
-    let mut second =
-        pupil.learn(teacher.second_lesson(&beliefs, wholeness, background), sure, Pass::Second).sources();
-    second.extend(first.trees.map(|trees| (FIRST_TREES, trees)));
+    let second = pupil.learn(teacher.second_lesson(&beliefs, wholeness, background), sure, Pass::Second);
     progress(0.85);
     (views, blend(&second), decoder)
 }
@@ -129,19 +125,6 @@ enum Pass {
     Second,
 }
 
-/// What one pass has learned.
-#[derive(Default)]
-struct Taught {
-    trees: Option<Arc<dyn Source>>,
-    discriminants: Sources,
-}
-
-impl Taught {
-    fn sources(&self) -> Sources {
-        self.trees.iter().map(|trees| (TREES, trees.clone())).chain(self.discriminants.clone()).collect()
-    }
-}
-
 /// Learns the sources that read the contexts.
 struct Pupil<'a> {
     study: &'a Study,
@@ -152,8 +135,8 @@ struct Pupil<'a> {
 }
 
 impl Pupil<'_> {
-    fn learn(&self, known: Vec<Sample>, sure: Vec<Sample>, pass: Pass) -> Taught {
-        let Some(contexts) = &self.study.contexts else { return Taught::default() };
+    fn learn(&self, known: Vec<Sample>, sure: Vec<Sample>, pass: Pass) -> Sources {
+        let Some(contexts) = &self.study.contexts else { return Sources::new() };
         let marks = self.census.marks_a_class();
         let (trees, fewest) = match pass {
             Pass::First => (16, 2),
@@ -167,17 +150,17 @@ impl Pupil<'_> {
             let samples = self.teacher.balanced(known.iter().chain(others).copied().collect());
             Forest::grow(contexts, &self.relevance, &samples, trees, fewest, turn as u64)
         };
-        let mut taught = Taught::default();
+        let mut sources = Sources::new();
         if uses("trees") {
-            taught.trees = Some(Arc::new(Forests { forests: (0..turns).map(grow).collect(), block }));
+            sources.push((TREES, Arc::new(Forests { forests: (0..turns).map(grow).collect(), block })));
         }
         if uses("discriminants") {
             // With many marks they need less shrinking, but the trees have overtaken them.
             let (samples, fewness) = (self.teacher.balanced([known, sure].concat()), (3.0 / marks).min(1.0));
             let pair = Discriminant::pair(contexts, &samples, fewness.powf(0.4)).into_iter().flatten();
             let says = DISCRIMINANTS.map(|say| say * fewness.powf(0.25));
-            taught.discriminants.extend(pair.map(|discriminant| (says, Arc::new(discriminant) as _)));
+            sources.extend(pair.map(|discriminant| (says, Arc::new(discriminant) as _)));
         }
-        taught
+        sources
     }
 }

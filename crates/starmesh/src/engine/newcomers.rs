@@ -12,12 +12,12 @@ use crate::rows::Rows;
 
 /// The share of the spread between classes that counts as noise, so that no constant feature has a veto.
 const OF_SPREAD: f32 = 1e-3;
-/// The most that one feature adds to a squared distance. A change of state rings on in many.
+/// The most that one feature adds to a squared distance.
 const FAR: f32 = 64.0;
 /// A new class is plainly apart if its frames are so many times farther from every other mean than from their own.
 const APART: f32 = 2.0;
 
-/// Mean frames, each with its class. Textures are left out: they have seen no new class.
+/// Mean levels, each with its class. Other features ring on long after a change of state.
 #[derive(Clone, Debug)]
 pub(super) struct Centroids {
     features: Vec<usize>,
@@ -31,7 +31,7 @@ pub(super) struct Centroids {
 
 impl Centroids {
     pub(super) fn new(framer: &Framer, study: &Study, classes: usize) -> Self {
-        let parts = framer.parts.iter().filter(|part| part.role != Role::Texture);
+        let parts = framer.parts.iter().filter(|part| part.role == Role::Level);
         let features: Vec<_> = parts.flat_map(|part| part.span.clone()).collect();
         let mut marked = vec![Matrix::with_capacity(0, features.len()); classes];
         for (first, bout) in study.bouts() {

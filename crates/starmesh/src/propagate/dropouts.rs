@@ -79,7 +79,7 @@ struct Sign {
 }
 
 impl Sign {
-    /// The signal must be lost within two of the class's marks at least, within nearly all, and hardly within any other.
+    /// The signal must be lost within two of the class's marks at least, within most, and hardly within any other.
     fn find(group: &[Series<'_>], classes: usize) -> Option<Self> {
         let dropouts_in = |rows: Rows<'_>| -> usize {
             spells(rows).filter(|spell| spell.is_dropout).map(|spell| spell.rows.len()).sum()
@@ -99,7 +99,7 @@ impl Sign {
         let is_named = |own: &Tally| {
             own.witnesses >= 2
                 && LEAD * own.dropouts >= own.rows
-                && 4 * own.witnesses >= 3 * own.marks
+                && 2 * own.witnesses > own.marks
                 && own.dropouts * (rows - own.rows) > LEAD * (dropouts - own.dropouts) * own.rows
         };
         tallies.iter().position(is_named).map(|class| Self { class, longest: REACH * tallies[class].longest })
