@@ -16,7 +16,7 @@ use crate::labels::Census;
 use crate::matrix::{Matrix, largest, quantile};
 use chain::{Chain, Expected, FREE, OFFSET, ONSET, Stay, order};
 
-/// With more classes than this, no order is learned: it would cost their square.
+/// With more classes than this, no order is learned, which would cost their square, and one round will do.
 const MOST_ORDERED: usize = 64;
 /// Shared among the classes, so that no frame rules one out.
 const FLOOR: f32 = 0.1;
@@ -138,6 +138,7 @@ impl Decoder {
 
     /// Baum and Welch's rounds, which learn the stays and the order. Gives the beliefs of the last.
     pub(crate) fn learn(&mut self, passages: &[Vec<Likelihoods>], rounds: usize) -> Vec<Belief> {
+        let rounds = if self.classes() > MOST_ORDERED { 1 } else { rounds };
         (1..rounds).for_each(|_| self.revise(&self.expect(passages).1));
         let (beliefs, expected) = self.expect(passages);
         self.revise(&expected);

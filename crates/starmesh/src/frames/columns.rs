@@ -103,8 +103,10 @@ impl Columns {
     /// Appends its columns of each row. A missing value stays NaN.
     pub(crate) fn standardise(&self, rows: Rows<'_>, out: &mut Vec<f32>) {
         fn append<T: Copy + Into<f64>>(columns: &[Column], values: &[T], width: usize, out: &mut Vec<f32>) {
-            for row in values.chunks_exact(width) {
-                out.extend(columns.iter().map(|column| column.read(column.value(row))));
+            let start = out.len();
+            out.resize(start + values.len() / width * columns.len(), 0.0);
+            for (row, out) in values.chunks_exact(width).zip(out[start..].chunks_exact_mut(columns.len())) {
+                out.iter_mut().zip(columns).for_each(|(out, column)| *out = column.read(column.value(row)));
             }
         }
         match rows.values {
@@ -140,28 +142,28 @@ impl Column {
 
     /// The scale comes from quantiles, so that a spike does not set it.
     fn scaled_by(self, mut values: Vec<f64>) -> Self {
-        values.sort_unstable_by(f64::total_cmp);
         let Some(last) = values.len().checked_sub(1) else { return self };
+        let mut ranked = |rank: usize| *values.select_nth_unstable_by(rank, f64::total_cmp).1;
+        let centre = ranked(last / 2);
         // The centiles from either end, and how many deviations of a normal variable lie between them.
-        let spreads = [(10, 2.56), (1, 4.65), (0, 4.65)].map(|(centile, deviations)| {
-            (values[last - last * centile / 100] - values[last * centile / 100]) / deviations
+        let mut spreads = [(10, 2.56), (1, 4.65), (0, 4.65)].into_iter().map(|(centile, deviations)| {
+            (ranked(last - last * centile / 100) - ranked(last * centile / 100)) / deviations
         });
         // Any change in a column that has been constant is as large as can be.
-        let (centre, spread) = (values[last / 2], spreads.into_iter().find(|&spread| spread > 1e-150));
+        let spread = spreads.find(|&spread| spread > 1e-150);
         Self { centre, factor: 1.0 / spread.unwrap_or(1e-12 * centre.abs() + 1e-150), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value<T: Copy + Into<f64>>(&self, row: &[T]) -> f64 {
         let length = || row[self.place..][..3].iter().map(|&axis| axis.into().powi(2)).sum::<f64>().sqrt();
         if self.is_length { length() } else { row[self.place].into() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, value: f64) -> f32 {
         let standard = (value - self.centre) * self.factor;
-        let drawn_in = || (FARTHEST * (1.0 + (standard.abs() / FARTHEST).ln())).copysign(standard);
-        (if standard.abs() > FARTHEST { drawn_in() } else { standard }) as f32
+        (if standard.abs() > FARTHEST { drawn_in(standard) } else { standard }) as f32
     }
 
     /// Its values in these runs, with the far ones drawn in.
@@ -212,6 +214,11 @@ impl Column {
             })
             .collect()
     }
+}
+
+#[cold]
+fn drawn_in(standard: f64) -> f64 {
+    (FARTHEST * (1.0 + (standard.abs() / FARTHEST).ln())).copysign(standard)
 }
 
 pub(super) fn stretches<'a>(runs: &[Rows<'a>]) -> Vec<Rows<'a>> {

@@ -138,7 +138,9 @@ impl Framer {
         } else {
             let slowest = (pace.typical / 4).min(256);
             kinds.extend(Level::courses(columns).map(|level| Box::new(level) as _));
-            kinds.push(Box::new(Octaves::new(columns, slowest, &samples(&runs, 64, 2 * slowest + 8))));
+            // A live model is fitted often, and on few rows at first.
+            let (count, rows) = (if pace.outlook == Outlook::Live { 24 } else { 64 }, 2 * slowest + 8);
+            kinds.push(Box::new(Octaves::new(columns, slowest, &samples(&runs, count, rows))));
         }
         if pace.has_texture() && medium.sound.is_none() {
             let marked = passages

@@ -26,9 +26,9 @@ impl Octaves {
     /// The slowest octave has a time constant of at most `slowest` rows.
     pub(super) fn new(columns: usize, slowest: usize, samples: &[Vec<f32>]) -> Self {
         let (mixes, channels) = if columns > LANES {
-            let rows =
-                Matrix::of(samples.concat().into_iter().map(|value| asinh(value / 2.5)).collect(), columns);
-            (rows.sample(1024).principal_directions(), MIXES)
+            let mut rows = Matrix::of(samples.concat(), columns).sample(1024);
+            rows.values.iter_mut().for_each(|value| *value = asinh(*value / 2.5));
+            (rows.principal_directions(), MIXES)
         } else {
             (
                 (0..columns).map(|column| std::array::from_fn(|lane| f32::from(lane == column))).collect(),
