@@ -243,6 +243,14 @@ impl Chain {
     }
 }
 
+impl Filter {
+    pub(crate) fn meet_halfway(&mut self, other: &Self) {
+        let pairs =
+            self.states.iter_mut().zip(&other.states).chain(self.leaving.iter_mut().zip(&other.leaving));
+        pairs.for_each(|(own, other)| *own = own.midpoint(*other));
+    }
+}
+
 impl Class {
     /// How much leaves by its last stage, and by its free state.
     #[inline(always)]

@@ -69,8 +69,15 @@ impl Tracker {
         }
     }
 
+    /// Frames start afresh. The state may well have lasted through the break, so what led up to that stays their
+    /// context, and half of the belief in it stays too.
     pub(crate) fn interrupt(&mut self) {
-        *self = Self { centroids: self.centroids.take(), ..Self::new(self.engine.clone()) };
+        if self.cursor.frame().is_empty() {
+            return;
+        }
+        let mut fresh = Self::new(self.engine.clone());
+        fresh.filter.meet_halfway(&self.filter);
+        *self = Self { history: self.history.take(), centroids: self.centroids.take(), ..fresh };
     }
 
     /// Takes note of a mark that the engine was made without, and says whether it can answer for its class.

@@ -114,17 +114,23 @@ impl Recording {
             let (fit, tape) = (self.fit()?, &self.history);
             let (mut tracker, hop) = (Tracker::new(fit.clone()), fit.pace().hop as u64);
             self.marks.lessons().skip(self.marks.fitted).for_each(|late| _ = introduce(late, &mut tracker));
-            let start = tape.start_of(tape.end);
             let warm = self.calendar.anchor.saturating_sub((fit.warm_up() as u64).min(self.half_tape()));
+            let mut runs = tape.runs(warm);
+            let first = runs.next()?;
             // Frames keep their phase within a run.
-            let mut clock =
-                (start + warm.max(tape.first).saturating_sub(start).next_multiple_of(hop)).min(tape.end);
-            let ends = self.marks.all.iter().filter_map(|mark| Some((mark.end?, mark.lesson.class)));
-            let mut pins: Vec<_> = ends.filter(|&(end, _)| end > clock).collect();
-            pins.sort_by_key(|&(end, _)| end);
-            for (end, class) in pins {
+            let start = tape.start_of(first.start);
+            let mut clock = (start + (first.start - start).next_multiple_of(hop)).min(first.end);
+            // The ends of marks, with their classes, and then any break that comes at the same clock.
+            let ends = self.marks.all.iter().filter_map(|mark| Some((mark.end?, Some(mark.lesson.class))));
+            let mut stops: Vec<_> =
+                ends.filter(|&(end, _)| end > clock).chain(runs.map(|run| (run.start, None))).collect();
+            stops.sort_by_key(|&(end, _)| end);
+            for (end, class) in stops {
                 tracker.pass(tape.rows(clock..end), None);
-                tracker.pin(class);
+                match class {
+                    Some(class) => tracker.pin(class),
+                    None => tracker.interrupt(),
+                }
                 clock = end;
             }
             tracker.pass(tape.rows(clock..tape.end), None);

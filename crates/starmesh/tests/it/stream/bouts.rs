@@ -301,3 +301,20 @@ fn a_plain_event_is_found_though_it_is_far_shorter_than_its_marks() {
     let answers = truth.label(finished());
     assert!((0..5).all(|fault| answers[14_125 + 2250 * fault].is("fault")));
 }
+
+#[test]
+fn a_run_with_breaks_resumes_exactly() {
+    let stream = heart(20).marking(|bout| bout < 24).stream;
+    let run = |is_resumed: bool| {
+        let (mut model, mut answers) = (model("window=auto"), Vec::new());
+        for (part, start) in (0..stream.len()).step_by(37).enumerate() {
+            answers.extend(stream.part(start..stream.len().min(start + 37)).through(&mut model));
+            (0..[1, 0, 0, 2, 0][part % 5]).for_each(|_| model.interrupt());
+            if is_resumed {
+                model = Model::from_bytes(&model.to_bytes()).unwrap();
+            }
+        }
+        answers
+    };
+    assert!(run(true) == run(false));
+}
