@@ -174,6 +174,17 @@ fn frames_that_were_left_out_still_take_their_time() {
 }
 
 #[test]
+fn a_column_about_frames_does_not_count_them() {
+    let shell = Shell::new();
+    let line = |row| format!("{},{}\n", row * row % 97, if row < 20 { "0,rest" } else { "9,bout" });
+    shell.write("in.csv", "frame_len,x,label\n".to_owned() + &(0..40).map(line).collect::<String>());
+    shell
+        .run("propagate in.csv --window 1 --ignore frame_len --rate 20 --events e --events-format bids", "")
+        .ok();
+    assert!(String::from_utf8(shell.read("e")).unwrap().ends_with("1\t0.95\tbout\n"));
+}
+
+#[test]
 fn an_event_ends_at_its_last_reading() {
     let shell = Shell::new();
     let line = |row| if matches!(row, 10 | 20..50 | 60..) { ",,\n" } else { "1,2,a\n" };

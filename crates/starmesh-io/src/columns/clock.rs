@@ -74,9 +74,10 @@ impl Frames {
     }
 }
 
+/// Such as `frame` or `FrameIndex`, and not `frame_len`.
 fn is_named_frame(name: &str) -> bool {
-    let words = names::words(name);
-    words.iter().any(|word| word.starts_with("frame")) && !words.iter().any(|word| word.starts_with("time"))
+    const ENDS: [&str; 9] = ["", "s", "no", "nr", "num", "number", "id", "idx", "index"];
+    names::words(name).concat().strip_prefix("frame").is_some_and(|end| ENDS.contains(&end))
 }
 
 /// Tells the times of one file's rows.
