@@ -38,7 +38,10 @@ fn check_resumes(shell: &Shell) {
 fn a_closed_output_ends_the_run_quietly() {
     let Live { child, mut input, output } = Live::start(&Shell::new(), "");
     drop(output);
-    input.write_all(b",\n").unwrap();
+    // Another test's child may hold the pipe open between its fork and its exec, so one row may not find it closed.
+    while input.write_all(b",\n").is_ok() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
     let ended = child.wait_with_output().unwrap();
     assert_eq!((ended.status.code(), ended.stderr), (Some(0), vec![]));
 }
