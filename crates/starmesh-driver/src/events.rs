@@ -1,6 +1,7 @@
 //! Events, placed by the input's own row numbers and times.
 
 use std::io;
+use std::ops::Range;
 
 use starmesh::{Event, Model, Options, same_class};
 use starmesh_io::{EventLine, EventLog, EventReason, Whereabouts};
@@ -68,6 +69,21 @@ impl Reporting {
     }
 }
 
+/// Where in a batch events may [turn](Events::turns).
+#[derive(Debug)]
+pub struct Turns {
+    /// The places of those rows, in order.
+    pub places: Vec<usize>,
+    classless: Vec<Range<usize>>,
+}
+
+impl Turns {
+    fn has_class(&self, place: usize) -> bool {
+        let next = self.classless.get(self.classless.partition_point(|run| run.end <= place));
+        next.is_none_or(|run| place < run.start)
+    }
+}
+
 /// Follows each key's current event. A run that reports none does so too, if a later run may have to end one.
 #[derive(Debug, Default)]
 pub struct Events {
@@ -86,28 +102,30 @@ impl Events {
         Ok(Self { log, reporting: Reporting::of(models.template(), background) })
     }
 
-    /// The places of the only rows that [`follow`](Self::follow) needs: those on either side of an event's
-    /// start or end, and the last before a dropout or another key. `keys` has one a row, or none.
-    pub fn turns(keys: &[&str], answered: &Answered) -> Vec<usize> {
+    /// The only rows that [`follow`](Self::follow) needs: those on either side of an event's start or end,
+    /// and the last before a dropout or another key. `keys` has one a row, or none.
+    pub fn turns(keys: &[&str], answered: &Answered) -> Turns {
         let at_events = answered.events().flat_map(|(place, _)| [place.saturating_sub(1), place]);
         let at_keys = (1..keys.len().min(answered.len())).filter(|&next| keys[next] != keys[next - 1]);
         let last_rows = at_keys.chain([answered.len()]).filter_map(|next| next.checked_sub(1));
-        let before_dropouts = answered.classless().into_iter().filter_map(|run| run.start.checked_sub(1));
-        let mut turns = Vec::from_iter(at_events.chain(last_rows).chain(before_dropouts));
-        turns.sort_unstable();
-        turns.dedup();
-        turns
+        let classless = answered.classless();
+        let before_dropouts = classless.iter().filter_map(|run| run.start.checked_sub(1));
+        let mut places = Vec::from_iter(at_events.chain(last_rows).chain(before_dropouts));
+        places.sort_unstable();
+        places.dedup();
+        Turns { places, classless }
     }
 
-    /// Reports the starts and ends that the answers made known. `turns` has each of [those](Self::turns) with its place.
+    /// Reports the starts and ends that the answers made known. `rows` has the row at each of the `turns`.
     pub fn follow<'a>(
         &mut self,
-        turns: impl Iterator<Item = (usize, Whereabouts<'a>)>,
+        turns: &Turns,
+        rows: impl Iterator<Item = Whereabouts<'a>>,
         answered: &Answered,
         mut report: impl FnMut(EventLine) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (mut events, classless) = (answered.events().peekable(), answered.classless());
-        for (place, row) in turns {
+        let mut events = answered.events().peekable();
+        for (&place, row) in turns.places.iter().zip(rows) {
             while let Some((_, event)) = events.next_if(|(at, _)| *at == place) {
                 if event.end.is_none() {
                     self.log.start_at(row);
@@ -115,10 +133,7 @@ impl Events {
                 self.line(row.key, event, event.end.is_some()).map(&mut report).transpose()?;
             }
             // An event that outlasts a few dropouts may yet turn out to have ended before them.
-            if classless
-                .get(classless.partition_point(|run| run.end <= place))
-                .is_none_or(|run| place < run.start)
-            {
+            if turns.has_class(place) {
                 self.log.pass_at(row);
             }
         }

@@ -22,7 +22,7 @@ pub use answered::Answered;
 pub use chosen::Chosen;
 pub use columns::{Columns, label_column};
 pub use error::{Error, Result};
-pub use events::{Events, Reporting};
+pub use events::{Events, Reporting, Turns};
 pub use finished::{ClassTotal, describe_input, propagate, totals};
 pub use models::{Correction, Keys, Models};
 pub use rows::Rows;

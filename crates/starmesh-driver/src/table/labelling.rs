@@ -70,10 +70,10 @@ impl Table {
                 .map_err(|error| placed(error, |row| start + row))?;
             models.stamp_observed(&rows, 0, &answered, |place| self.time_at(start + place).map(Into::into));
             let turns = Events::turns(&rows.keys, &answered);
-            let times = Vec::from_iter(turns.iter().map(|place| self.time_at(start + place)));
-            let turns = turns.iter().zip(&times);
-            let turns = turns.map(|(&place, time)| (place, self.whereabouts(start + place, time.as_deref())));
-            _ = events.follow(turns, &answered, |_| Ok(()));
+            let times = Vec::from_iter(turns.places.iter().map(|place| self.time_at(start + place)));
+            let at_turns = turns.places.iter().zip(&times);
+            let at_turns = at_turns.map(|(place, time)| self.whereabouts(start + place, time.as_deref()));
+            _ = events.follow(&turns, at_turns, &answered, |_| Ok(()));
         }
         events.attach_to(models);
         Ok(())

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::names;
+use super::names::{self, has_word};
 use crate::records::{Cell, Record};
 use crate::values::{time, unit};
 
@@ -26,10 +26,6 @@ const QUANTITY_STEMS: [&str; 6] = ["temperat", "therm", "press", "humid", "senso
 pub(super) enum Counter {
     Rows,
     Time,
-}
-
-fn has_word(name: &str, list: &str) -> bool {
-    names::words(name).iter().any(|word| list.split_whitespace().any(|other| other == word))
 }
 
 pub(super) fn is_named_clock(name: &str) -> bool {

@@ -31,6 +31,11 @@ pub(crate) fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
+/// Whether one of a name's [`words`] is in `list`, which has spaces between its own.
+pub(crate) fn has_word(name: &str, list: &str) -> bool {
+    words(name).iter().any(|word| list.split_whitespace().any(|other| other == word))
+}
+
 /// An index of a header. An exact match wins over one that differs in letter case.
 #[derive(Debug)]
 pub(crate) struct Names {

@@ -67,9 +67,7 @@ impl Ends {
                     .find(|(_, name)| names::is_time(name))
                     .map(|&(index, name)| (index, name.to_lowercase()))
             };
-            let is_of_mark = |(_, of): &(usize, String)| {
-                !names::words(of).iter().any(|word| WHOLES.split(' ').any(|whole| whole == word))
-            };
+            let is_of_mark = |(_, of): &(usize, String)| !names::has_word(of, WHOLES);
             let (end, _) = having(&DURATIONS).filter(is_of_mark).min_by_key(|(_, of)| !of.is_empty())?;
             let (start, of) = starts.first().cloned().or_else(time)?;
             Some((start, end, true, of))

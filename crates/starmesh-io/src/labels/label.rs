@@ -1,7 +1,7 @@
 //! One label, and what the labels of a row come to.
 
 use crate::message::Position;
-use crate::values::number;
+use crate::values::class;
 
 #[derive(Debug)]
 pub(super) struct Label {
@@ -19,8 +19,7 @@ impl Label {
     }
 
     fn agrees_with(&self, other: &Self) -> bool {
-        self.class == other.class
-            || number::plain(&self.class).is_some_and(|own| number::plain(&other.class) == Some(own))
+        class::same(&self.class, &other.class)
     }
 }
 

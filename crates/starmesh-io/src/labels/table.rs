@@ -120,8 +120,7 @@ impl LabelTable {
 
     /// Whether a column's name says that it numbers the rows of a recording.
     pub(super) fn is_counter(&self, column: usize) -> bool {
-        let words = self.names.get(column).map(|name| names::words(name)).unwrap_or_default();
-        words.iter().any(|word| word == "frame")
+        self.names.get(column).is_some_and(|name| names::has_word(name, "frame"))
     }
 
     /// Adds to each mark's times, which are plain numbers, the `seconds` that its cells call for.

@@ -427,9 +427,7 @@ impl Stream {
             let limit = limits::NAME_BYTES;
             return Err(Error::data(format!("the class {} is longer than {limit} bytes", quoted(class))));
         }
-        let means = |mark: &String| {
-            mark == class || number::plain(mark).is_some_and(|mark| number::plain(class) == Some(mark))
-        };
+        let means = |mark: &String| class::same(mark, class);
         if class.is_empty() || number::is_unlabelled(class) || self.state.unlabelled.iter().any(means) {
             batch.set_label(index, "");
             if let Some(background) = &mut self.background

@@ -1,5 +1,13 @@
 //! The names of classes.
 
+use super::number;
+
+/// Whether two labels name one class, as `1` and `1.0` do.
+#[inline]
+pub(crate) fn same(a: &str, b: &str) -> bool {
+    a == b || number::plain(a).is_some_and(|a| number::plain(b) == Some(a))
+}
+
 /// A label without what cannot be seen in it, which would make a class of its own: the NUL that pads a string, a byte
 /// order mark, or the zero-width and no-break spaces that come with pasted text. Nothing, if it has none.
 #[inline]

@@ -5,6 +5,7 @@ use crate::kernel::ln;
 
 /// A vibration's mean is very steady, so a sensor's offset would tell its marks apart by accident.
 const RESOLUTION: f32 = 0.01;
+
 #[derive(Debug)]
 pub(super) struct Level {
     columns: usize,

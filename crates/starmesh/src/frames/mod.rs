@@ -25,7 +25,7 @@ pub(crate) use resonators::Resonators;
 
 use crate::kernel::vectorised;
 use crate::labels::Passage;
-use crate::matrix::{Matrix, add_scaled, evenly, quantile};
+use crate::matrix::{Matrix, add_scaled, quantile};
 use crate::medium::Medium;
 use crate::rows::{Rows, rows_at};
 use channels::{Channels, Reading};
@@ -178,8 +178,7 @@ impl Framer {
     /// Learns what a usual frame is, unless it needed that to make these.
     pub(crate) fn settle(&mut self, frames: &Matrix) {
         if self.usual.is_empty() {
-            self.usual =
-                Matrix::of_rows(evenly(frames.len(), 64).map(|at| frames.row(at)), frames.width).mean();
+            self.usual = frames.sample(64).mean();
         }
     }
 

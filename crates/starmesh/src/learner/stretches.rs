@@ -17,9 +17,14 @@ impl Stretches {
     /// `rows` without an answer.
     pub(crate) fn unanswered(rows: usize) -> Self {
         let mut stretches = Self::default();
-        stretches.verdicts.push_none();
-        stretches.ends.push(rows);
+        stretches.push_none(rows);
         stretches
+    }
+
+    /// Leaves the rows up to `end` without an answer.
+    pub(crate) fn push_none(&mut self, end: usize) {
+        self.verdicts.push_none();
+        self.ends.push(end);
     }
 
     /// Lets the verdict at `index` of `from` serve the rows up to `end`, if there are any.
@@ -44,8 +49,7 @@ impl Stretches {
         let (mut all, mut read) = (Self::default(), 0);
         for Spell { rows, is_dropout } in spells {
             if *is_dropout {
-                all.verdicts.push_none();
-                all.ends.push(rows.end);
+                all.push_none(rows.end);
             } else {
                 all.extend_from(self, read..read + rows.len());
                 read += rows.len();

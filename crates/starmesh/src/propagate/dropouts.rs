@@ -113,7 +113,7 @@ impl Sign {
                 let stretch = answers.ends.partition_point(|&end| end <= all.rows());
                 let end = answers.ends[stretch].min(rows.end);
                 if is_dropout && answers.verdicts.get(stretch).0.class != Some(self.class as u16) {
-                    all.extend_from(&Stretches::unanswered(end), all.rows()..end);
+                    all.push_none(end);
                 } else {
                     all.push_from(&answers.verdicts, stretch, end);
                 }

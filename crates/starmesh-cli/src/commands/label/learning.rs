@@ -43,9 +43,10 @@ impl Learning {
     ) -> io::Result<()> {
         let Some(events) = &mut self.events else { return Ok(()) };
         let keys = Vec::from_iter(batch.usable_rows().map_while(Row::key));
-        let mut turns = Events::turns(&keys, answered).into_iter().peekable();
-        let rows = batch.usable_rows().enumerate().filter(|(place, _)| turns.next_if_eq(place).is_some());
-        events.follow(rows.map(|(place, row)| (place, row.into())), answered, report)
+        let turns = Events::turns(&keys, answered);
+        let mut places = turns.places.iter().peekable();
+        let rows = batch.usable_rows().enumerate().filter(|(place, _)| places.next_if_eq(&place).is_some());
+        events.follow(&turns, rows.map(|(_, row)| row.into()), answered, report)
     }
 
     pub(super) fn ready_to_save(&mut self, checkpoint: &Checkpoint) -> &Models {
