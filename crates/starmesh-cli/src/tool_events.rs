@@ -1,10 +1,10 @@
 //! The file of `--events`, in the format of an annotation tool.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
-use starmesh_io::{Checkpoint, EventLine, Mark, MarkFormat, Source, write_marks};
+use starmesh_io::{Checkpoint, EventLine, Mark, MarkFormat, MarkWriter, Source};
 
 use crate::failure::{Failure, Result};
 
@@ -28,13 +28,13 @@ impl ToolEvents {
             return Ok(None);
         };
         let stream = source.checkpoint().clone();
-        if format != MarkFormat::LabelStudio && source.width() > 0 && !stream.has_times() {
+        if format.counts_seconds() && source.width() > 0 && !stream.has_times() {
             return Err(Failure::Usage(format!(
                 "--events-format {format} counts seconds; give --time-column or --rate"
             )));
-        } else if format != MarkFormat::Bids && stream.key_column().is_some() {
+        } else if !format.holds_keys() && stream.key_column().is_some() {
             return Err(Failure::Usage(format!(
-                "--events-format {format} holds one recording; bids holds keys"
+                "--events-format {format} holds one recording; bids, raven and boris hold keys"
             )));
         }
         check_one_clock(format, source)?;
@@ -48,9 +48,9 @@ impl ToolEvents {
 
     pub(crate) fn finish(self, source: &Source) -> Result {
         check_one_clock(self.format, source)?;
-        let mut out = BufWriter::new(self.file);
-        let written = write_marks(&mut out, self.format, self.stream.key_column(), &self.marks);
-        written.and_then(|()| out.flush()).map_err(|error| Failure::in_file(&self.path, error))
+        let mut writer = MarkWriter::new(BufWriter::new(self.file), self.format, self.stream.key_column());
+        let written = writer.write(&source.recorded(), &self.marks);
+        written.and_then(|()| writer.finish().map(drop)).map_err(|error| Failure::in_file(&self.path, error))
     }
 }
 

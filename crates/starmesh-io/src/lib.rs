@@ -51,7 +51,7 @@ pub use message::{Message, Position};
 pub use options::{BadRows, DateOrder, Decimal, Format, ImageSize, Missing, Options, Separator};
 pub use output::events::{EventLine, EventLog, EventReason, Whereabouts};
 pub use output::extended::write_extended;
-pub use output::marks::{Mark, MarkFormat, write_labels_by, write_marks};
+pub use output::marks::{Mark, MarkFormat, MarkWriter, Recorded, write_labels_by, write_marks};
 #[doc(hidden)]
 pub use output::vectors::VectorWriter;
 pub use output::writer::{AnswerWriter, OutputFormat, Verdict};

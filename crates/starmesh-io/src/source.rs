@@ -1,11 +1,12 @@
 //! A decoder whose parser can run ahead on a thread of its own.
 
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use crate::message::Message;
 use crate::parser::Parser;
-use crate::{Batch, Checkpoint, Error, Input, Options, Result, Stream};
+use crate::{Batch, Checkpoint, Error, Input, Options, Recorded, Result, Stream};
 
 /// The outcome of [`Source::poll`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,13 +28,16 @@ pub struct Source {
     parser: Option<Parser>,
     ahead: Option<Channels>,
     stream: Stream,
+    /// If the input is one plain file.
+    file: Option<PathBuf>,
 }
 
 impl Source {
     /// See [`Decoder::open`](crate::Decoder::open).
     pub fn open(inputs: Vec<Input>, options: &Options, earlier: Option<Checkpoint>) -> Result<Self> {
+        let file = inputs.first().filter(|_| inputs.len() == 1).and_then(Input::as_file).map(PathBuf::from);
         let (stream, parser) = Stream::open(inputs, options, earlier)?;
-        Ok(Self { parser: Some(parser), ahead: None, stream })
+        Ok(Self { parser: Some(parser), ahead: None, stream, file })
     }
 
     /// See [`Decoder::read`](crate::Decoder::read).
@@ -105,6 +109,13 @@ impl Source {
     /// See [`Stream::checkpoint`].
     pub fn checkpoint(&self) -> &Checkpoint {
         self.stream.checkpoint()
+    }
+
+    /// The rows so far as one recording, for a [`MarkWriter`](crate::MarkWriter).
+    pub fn recorded(&self) -> Recorded<'_> {
+        let (rate, is_sound) = (self.stream.rate(), self.stream.sound_rate().is_some());
+        let seconds = self.checkpoint().latest_seconds().map(|latest| latest + rate.map_or(0.0, f64::recip));
+        Recorded { key: "", path: self.file.as_deref(), rate, is_sound, seconds }
     }
 
     /// See [`Stream::progress`].

@@ -40,11 +40,11 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Write the labels as a file that --labels reads
+    /// Write the labels as a file for --labels or an annotation tool
     Export {
         /// A file that --state wrote
         state: PathBuf,
-        /// The layout of the file
+        /// csv, audacity, bids, boris, elan, label-studio, raven or textgrid
         #[arg(long, value_name = "FORMAT", default_value_t)]
         format: MarkFormat,
         /// Give times in place of row numbers

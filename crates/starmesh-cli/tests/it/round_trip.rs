@@ -66,8 +66,15 @@ fn clocks() -> impl Iterator<Item = (u64, Clock)> {
 
 /// Each with the name of a file. Without times there are no seconds to write.
 fn formats(clock: Clock) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let all = [("csv", "m.csv"), ("label-studio", "m.json"), ("audacity", "m.txt"), ("bids", "m.tsv")];
-    all.into_iter().take(if clock.0 == UNTIMED.0 { 2 } else { 4 })
+    let all = [
+        ("csv", "m.csv"),
+        ("label-studio", "m.json"),
+        ("audacity", "m.txt"),
+        ("bids", "m.tsv"),
+        ("raven", "m.txt"),
+        ("boris", "m.tsv"),
+    ];
+    all.into_iter().take(if clock.0 == UNTIMED.0 { 2 } else { all.len() })
 }
 
 #[test]
@@ -108,7 +115,7 @@ fn the_events_of_keys_are_read_back() {
     let classes = bouts(1, &["a", "b"]);
     let shell = shell_with(("who", |row| ["p", "q"][row % 2].into(), ""), &classes);
     for command in ["label", "propagate"] {
-        for (format, file) in [("csv", "m.csv"), ("bids", "m.tsv")] {
+        for (format, file) in [("csv", "m.csv"), ("bids", "m.tsv"), ("raven", "m.txt"), ("boris", "m.tsv")] {
             let flags = "--key who --rate 20";
             shell
                 .run(

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use starmesh::{Label, same_class};
-use starmesh_io::{Mark, MarkFormat, write_marks};
+use starmesh_io::{Mark, MarkFormat, MarkWriter, Recorded};
 
 use super::{Inner, Models};
 use crate::{Answered, Error, Result, Rows};
@@ -92,7 +92,7 @@ impl Models {
         !classes.is_empty() || rows < self.iter().map(|(_, model)| model.labelled_rows()).sum()
     }
 
-    /// Writes the [labels](Self::labels) as a file that `--labels` reads. They go by row, unless
+    /// Writes the [labels](Self::labels) for `--labels` or an annotation tool. CSV goes by row, unless
     /// `by_time` is asked for and all have times.
     pub fn export_labels(&self, format: MarkFormat, by_time: bool, out: &mut impl Write) -> io::Result<()> {
         let checkpoint = self.checkpoint().map_err(io::Error::other)?;
@@ -110,7 +110,11 @@ impl Models {
             .timed_in(&checkpoint)
         };
         let key_column = matches!(self.0, Inner::Keyed(_)).then(|| checkpoint.key_column().unwrap_or("key"));
-        write_marks(out, format, key_column, &self.labels().map(mark).collect::<Vec<_>>())
+        let rate = self.template().sound_rate();
+        let recording = Recorded { rate, is_sound: rate.is_some(), ..Recorded::default() };
+        let mut writer = MarkWriter::new(out, format, key_column);
+        writer.write(&recording, &self.labels().map(mark).collect::<Vec<_>>())?;
+        writer.finish().map(drop)
     }
 
     /// Gives a key's newest labels their times. `time_of` takes a row's number within the key.

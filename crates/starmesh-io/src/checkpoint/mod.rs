@@ -272,6 +272,12 @@ impl Checkpoint {
         by_time().or_else(|| Some(row as f64 / self.later.rate?)).map(rounded)
     }
 
+    /// The seconds from the start of the recording to its latest row, unless it has keys.
+    pub(crate) fn latest_seconds(&self) -> Option<f64> {
+        let (start, unit) = self.later.timebase?;
+        Some(self.paces.get("")?.latest? * unit - start)
+    }
+
     /// What is taken off each feature that began without a value: its first number. Rows from elsewhere need the same.
     pub fn shifts(&self) -> impl Iterator<Item = (usize, f64)> {
         self.later.shifts.iter().map(|(&feature, &shift)| (feature, shift))

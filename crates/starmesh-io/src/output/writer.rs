@@ -172,16 +172,20 @@ fn push_json(out: &mut Vec<u8>, before: &[u8], value: &(impl serde::Serialize + 
 
 /// Adds a comma and `text`. What a spreadsheet would run as a formula gets an apostrophe before it.
 pub(crate) fn push_csv_cell(out: &mut Vec<u8>, text: &str) {
-    let is_formula = text.starts_with(['=', '+', '-', '@']) && text.len() > 1 && !number::is_number(text);
     // Where spreadsheets split at semicolons or tabs, those would start a new cell.
     let needs_quotes = text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
     out.push(b',');
     out.extend(needs_quotes.then_some(b'"'));
-    out.extend(is_formula.then_some(b'\''));
+    out.extend(is_formula(text).then_some(b'\''));
     if needs_quotes {
         text.bytes().for_each(|byte| out.extend(std::iter::repeat_n(byte, 1 + usize::from(byte == b'"'))));
         out.push(b'"');
     } else {
         out.extend(text.as_bytes());
     }
+}
+
+/// Whether a spreadsheet would run this cell.
+pub(crate) fn is_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@']) && text.len() > 1 && !number::is_number(text)
 }

@@ -10,6 +10,7 @@ mod gaps;
 mod labels;
 mod lengths;
 mod marks;
+mod marks_for_tools;
 mod marks_of_files;
 mod properties;
 mod streams;

@@ -114,6 +114,8 @@ fn marks_written_for_other_tools_are_read_back() {
             (MarkFormat::Audacity, "m.txt"),
             (MarkFormat::Bids, "m.tsv"),
             (MarkFormat::LabelStudio, "m.json"),
+            (MarkFormat::Raven, "m.txt"),
+            (MarkFormat::Boris, "m.tsv"),
         ] {
             let mut file = Vec::new();
             write_marks(&mut file, format, None, &marks).unwrap();

@@ -1,0 +1,23 @@
+//! Label Studio's task for a time series.
+
+use std::io::{self, Write};
+
+use serde_json::json;
+
+use crate::Mark;
+use crate::output::marks::part::Part;
+
+/// The names are those of Label Studio's own template for time series, which goes by row if there is no time column.
+pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
+    let result = |mark: &Mark| {
+        let place = |end: usize| match mark.times.as_ref().filter(|_| !mark.are_times_worked_out) {
+            Some(times) => serde_json::from_str::<serde_json::Number>(&times[end])
+                .map_or_else(|_| json!(times[end]), Into::into),
+            None => json!(mark.rows[end]),
+        };
+        let value = json!({"start": place(0), "end": place(1), "instant": !mark.is_range, "timeserieslabels": [mark.class]});
+        json!({"from_name": "label", "to_name": "ts", "type": "timeserieslabels", "value": value})
+    };
+    let results: Vec<_> = part.marks.iter().map(result).collect();
+    writeln!(out, "{:#}", json!([{"data": {"csv": ""}, "annotations": [{"result": results}]}]))
+}
