@@ -54,7 +54,7 @@ pub use output::extended::write_extended;
 pub use output::marks::{Mark, MarkFormat, MarkWriter, Recorded, write_labels_by, write_marks};
 #[doc(hidden)]
 pub use output::vectors::VectorWriter;
-pub use output::writer::{AnswerWriter, OutputFormat, Verdict};
+pub use output::writer::{AnswerWriter, OutputFormat, Verdict, push_csv_cell};
 pub use passed::PassedCells;
 pub use source::{Poll, Source};
 pub use stream::Stream;

@@ -171,7 +171,7 @@ fn push_json(out: &mut Vec<u8>, before: &[u8], value: &(impl serde::Serialize + 
 }
 
 /// Adds a comma and `text`. What a spreadsheet would run as a formula gets an apostrophe before it.
-pub(crate) fn push_csv_cell(out: &mut Vec<u8>, text: &str) {
+pub fn push_csv_cell(out: &mut Vec<u8>, text: &str) {
     // Where spreadsheets split at semicolons or tabs, those would start a new cell.
     let needs_quotes = text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
     out.push(b',');
