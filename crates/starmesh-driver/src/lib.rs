@@ -13,6 +13,7 @@ mod error;
 mod ethogram;
 mod events;
 mod finished;
+pub mod html;
 mod models;
 mod rows;
 mod settings;

@@ -3,8 +3,8 @@
 use indicatif::{DecimalBytes, HumanCount};
 use serde_json::{Value, json};
 use starmesh::eval::{ConfidenceBand, Figure, Placement, Protocol, Recording, Score};
+use starmesh_driver::html::in_natural_order;
 
-use super::report_terms::in_natural_order;
 use crate::columns::aligned;
 
 /// A table lists at most this many classes or keys. JSON has them all.

@@ -2,17 +2,15 @@
 
 use std::path::PathBuf;
 
-use html_escape::encode_safe as escape;
 use starmesh::eval::Score;
+use starmesh_driver::html::{
+    self, MOST_CLASSES, Page, colour, escape, in_natural_order, section, share_cell, swatch, wide,
+};
 
 use super::contenders::BASELINES;
 use super::findings::{Findings, Table};
-use super::report_terms::{TERMS, conclusion, in_natural_order};
-use super::svg::{colour, line_chart, ribbon};
-
-const STYLE: &str = include_str!("report.css");
-/// The most classes in a legend or a confusion matrix.
-const MOST_CLASSES: usize = 40;
+use super::report_terms::{TERMS, conclusion};
+use super::svg::{line_chart, ribbon};
 
 pub(super) fn page(findings: &Findings, files: &[PathBuf]) -> String {
     let name = |path: &PathBuf| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
@@ -25,40 +23,20 @@ pub(super) fn page(findings: &Findings, files: &[PathBuf]) -> String {
     let details = tables.split_off(1 + usize::from(findings.protocol.background.is_some()));
     let figures =
         [tables.concat(), over_time(findings), stream(findings), confusions(findings), details.concat()];
-    format!(
-        "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
-         <meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\
-         <title>{title} · starmesh eval</title><style>{STYLE}</style>\n\
-         <header><p class=\"brand\">starmesh eval</p><h1>{title}</h1>\
-         <p class=\"conclusion\">{}</p><p>{}</p></header>\n<main>{}</main></html>\n",
-        escape(&conclusion(findings).unwrap_or_default()),
-        escape(&findings.summary()),
-        figures.concat(),
-        title = escape(&title),
-    )
-}
-
-fn section(title: &str, note: &str, body: &str) -> String {
-    let note = if note.is_empty() { String::new() } else { format!("<p>{note}</p>") };
-    format!("<section><h2>{title}</h2>{note}{body}</section>\n")
+    Page {
+        brand: "starmesh eval",
+        title: &escape(&title),
+        style: include_str!("report.css"),
+        conclusion: &escape(&conclusion(findings).unwrap_or_default()),
+        summary: &escape(&findings.summary()),
+        sections: &figures,
+    }
+    .to_html()
 }
 
 fn table(table: &Table) -> String {
-    let line = |(index, cells): (usize, &Vec<String>)| {
-        let cell = |(column, text): (usize, &String)| {
-            let tag = if index == 0 || column == 0 { "th" } else { "td" };
-            format!("<{tag}>{}</{tag}>", escape(text))
-        };
-        format!("<tr>{}</tr>", cells.iter().enumerate().map(cell).collect::<String>())
-    };
-    let lines: String = table.lines.iter().enumerate().map(line).collect();
-    let body = wide(table.title, &format!(r#"<table class="figures">{lines}</table>"#));
-    section(table.title, "", &(body + &terms(table)))
-}
-
-/// On a narrow screen it scrolls, by keyboard too.
-fn wide(title: &str, body: &str) -> String {
-    format!(r#"<div class="wide" tabindex="0" role="group" aria-label="{title}">{body}</div>"#)
+    let lines = table.lines.iter().map(|cells| cells.iter().map(|text| escape(text).into_owned()).collect());
+    section(table.title, "", &(html::figures(table.title, lines) + &terms(table)))
 }
 
 /// Explains the words that head a table. The baselines are explained where they name its lines.
@@ -78,10 +56,7 @@ fn terms(table: &Table) -> String {
 }
 
 fn legend<'a>(entries: impl Iterator<Item = (&'a String, String)>) -> String {
-    let entry = |(name, colour): (&String, _)| {
-        format!(r#"<li><i style="background:{colour}"></i>{}</li>"#, escape(name))
-    };
-    format!(r#"<ul class="legend">{}</ul>"#, entries.map(entry).collect::<String>())
+    html::legend(entries.map(|(name, colour)| swatch(&colour) + &escape(name)))
 }
 
 /// The methods, and the nearest label. The majority's pictures would only repeat the truth.
@@ -129,21 +104,12 @@ fn confusions(findings: &Findings) -> String {
         let mut lines = format!("<tr><td></td>{}</tr>", columns.iter().map(head).collect::<String>());
         for row in &rows {
             let counts = &score.classes[*row].confusion;
-            let cells = columns.iter().map(|&column| confusion_cell(counts[column], counts.iter().sum()));
+            let cells = columns.iter().map(|&column| share_cell(counts[column], counts.iter().sum()));
             lines += &format!("<tr>{}{}</tr>", head(row), cells.collect::<String>());
         }
-        format!(r#"<table class="confusion"><caption>{}</caption>{lines}</table>"#, escape(method))
+        format!(r#"<table class="confusion matrix"><caption>{}</caption>{lines}</table>"#, escape(method))
     };
     let matrices: String = pictured(findings).iter().map(matrix).collect();
     let note = "Each line is a true class, split by what its rows were called, in %.";
     section("Confusion", note, &wide("Confusion", &format!(r#"<div class="matrices">{matrices}</div>"#)))
-}
-
-fn confusion_cell(count: u64, all: u64) -> String {
-    let share = count as f64 / all as f64;
-    let text = if share >= 0.005 { format!("{:.0}", 100.0 * share) } else { String::new() };
-    // The shades between would be too dark for dark text, and too pale for white.
-    let (shade, ink) =
-        if share > 0.6 { (0.8 + 0.2 * share, ";color:#fff") } else { (0.04 + 0.7 * share, "") };
-    format!(r#"<td style="background:rgb(0 94 150/{shade:.2}){ink}" title="{count} of {all}">{text}</td>"#)
 }

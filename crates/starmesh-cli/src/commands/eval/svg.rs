@@ -1,18 +1,7 @@
 //! The report's charts.
 
 use indicatif::HumanCount;
-
-/// The most columns in a ribbon.
-const COLUMNS: usize = 480;
-/// Okabe and Ito's colours, which colour-blind people can tell apart.
-const PALETTE: [&str; 7] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"];
-
-pub(super) fn colour(index: usize) -> String {
-    match PALETTE.get(index) {
-        Some(&colour) => colour.into(),
-        None => format!("hsl({} 45% {}%)", index * 137 % 360, 30 + index % 3 * 22),
-    }
-}
+use starmesh_driver::html::{COLUMNS, Patches};
 
 /// Lines of shares over the rows. Each has a style, and a value for each of some equal stretches.
 pub(super) fn line_chart<'a>(
@@ -44,23 +33,7 @@ pub(super) fn line_chart<'a>(
 /// The rows from left to right. Where a column holds several classes, each has its share of the height.
 pub(super) fn ribbon(classes: &[Option<usize>], colour: impl Fn(usize) -> String) -> String {
     let columns = COLUMNS.min(classes.len());
-    let mut paths = std::collections::BTreeMap::<usize, String>::new();
-    for column in 0..columns {
-        let rows = &classes[column * classes.len() / columns..(column + 1) * classes.len() / columns];
-        let mut present: Vec<usize> = rows.iter().flatten().copied().collect();
-        present.sort_unstable();
-        let mut bottom = 100.0;
-        for run in present.chunk_by(|a, b| a == b) {
-            let height = 100.0 * run.len() as f64 / rows.len() as f64;
-            *paths.entry(run[0]).or_default() += &format!("M{column} {bottom:.1}h1v-{height:.1}h-1z");
-            bottom -= height;
-        }
-    }
-    let paths: String = paths
-        .iter()
-        .map(|(&class, path)| format!(r#"<path fill="{}" d="{path}"/>"#, colour(class)))
-        .collect();
-    format!(
-        r#"<svg viewBox="0 0 {columns} 100" preserveAspectRatio="none" shape-rendering="crispEdges" aria-hidden="true">{paths}</svg>"#
-    )
+    let mut patches = Patches::default();
+    patches.add_ribbon(classes, columns, 0..100);
+    patches.to_svg(columns, 100, |class| (colour(class), None))
 }
