@@ -24,7 +24,7 @@ pub use answered::Answered;
 pub use chosen::Chosen;
 pub use columns::{Columns, label_column};
 pub use error::{Error, Result};
-pub use ethogram::{Agreement, Bout, Budget, Ethogram, TooManyBins, Unit};
+pub use ethogram::{Agreement, Bout, Budget, Ethogram, Likeness, Report, TooManyBins, Unit};
 pub use events::{Events, Reporting, Turns};
 pub use finished::{ClassTotal, describe_input, propagate, totals};
 pub use models::{Correction, Keys, Models};

@@ -130,7 +130,7 @@ impl Tally {
     }
 }
 
-pub(super) fn median(values: &mut [f64]) -> Option<f64> {
+fn median(values: &mut [f64]) -> Option<f64> {
     let middles = [values.len().checked_sub(1)? / 2, values.len() / 2];
     let [low, high] = middles.map(|middle| *values.select_nth_unstable_by(middle, f64::total_cmp).1);
     Some(low.midpoint(high))

@@ -97,15 +97,19 @@ impl Ethogram {
         tallies
     }
 
-    /// Those of the first `classes` classes that have a place in time.
     pub(super) fn bouts_among(&self, classes: usize) -> impl Iterator<Item = &Bout> {
-        self.bouts.iter().filter(move |bout| bout.class < classes && (0.0..f64::MAX).contains(&bout.length()))
+        self.bouts.iter().filter(move |bout| bout.is_among(classes))
     }
 }
 
 impl Bout {
     pub(super) fn length(&self) -> f64 {
         self.span.end - self.span.start
+    }
+
+    /// Whether it is of one of the first `classes` classes, and has a place in time.
+    pub(super) fn is_among(&self, classes: usize) -> bool {
+        self.class < classes && (0.0..f64::MAX).contains(&self.length())
     }
 }
 
@@ -146,21 +150,21 @@ fn rounded(number: f64) -> String {
 
 /// Equal stretches from a recording's start. The last may be cut short.
 #[derive(Clone, Copy)]
-pub(super) struct Bins {
+struct Bins {
     width: f64,
     count: usize,
 }
 
 impl Bins {
     /// `None` if there would be too many, as there would of bins with no width.
-    pub(super) fn over(length: f64, width: f64) -> Option<Self> {
+    fn over(length: f64, width: f64) -> Option<Self> {
         let bins = (width > 0.0).then_some(Self { width: width.min(f64::MAX), count: 0 })?;
         let count = bins.place(length).ceil() as usize;
         (count <= MOST_BINS).then_some(Self { count, ..bins })
     }
 
     /// Each bin that `span` reaches into, and how much of it is there.
-    pub(super) fn split(self, span: &Range<f64>) -> impl Iterator<Item = (usize, f64)> {
+    fn split(self, span: &Range<f64>) -> impl Iterator<Item = (usize, f64)> {
         let first = (self.place(span.start) as usize).min(self.count.saturating_sub(1));
         let end = (self.place(span.end).ceil() as usize).max(first + 1).min(self.count);
         (first..end).map(move |bin| {

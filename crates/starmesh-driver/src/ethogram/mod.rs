@@ -4,11 +4,14 @@ mod agreement;
 mod budget;
 #[cfg(test)]
 mod made_up;
+mod report;
+mod worth_marking;
 
 use std::ops::Range;
 
 pub use agreement::Agreement;
 pub use budget::{Budget, TooManyBins};
+pub use report::{Likeness, Report};
 
 /// What a recording's lengths are counted in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
