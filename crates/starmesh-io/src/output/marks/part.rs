@@ -5,6 +5,7 @@ use std::iter::zip;
 use std::path::PathBuf;
 
 use super::{Mark, Recorded};
+use crate::Format;
 use crate::columns::names;
 
 pub(crate) struct Part<'a> {
@@ -73,6 +74,20 @@ impl<'a> Part<'a> {
     /// The path by which a tool finds the recording, wherever the marks are kept.
     pub(super) fn full_path(&self) -> Option<PathBuf> {
         self.recording.path.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+    }
+
+    /// The MIME type of sound or video. Nothing for a file that no tool can play, such as a table.
+    pub(super) fn media_type(&self) -> Option<&'static str> {
+        let extension = self.recording.path?.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match (extension.parse(), &*extension) {
+            (Ok(Format::Wav), _) => Some("audio/x-wav"),
+            _ if self.recording.is_sound => Some("audio/*"),
+            (_, "mp4" | "m4v") => Some("video/mp4"),
+            (_, "mpg" | "mpeg") => Some("video/mpeg"),
+            (_, "mov") => Some("video/quicktime"),
+            (Ok(Format::Video), _) => Some("video/*"),
+            _ => None,
+        }
     }
 }
 

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use quick_xml::escape::escape;
 
-use crate::Format;
 use crate::output::marks::part::Part;
 use crate::output::marks::tiers::{self, Interval, Tier};
 
@@ -34,7 +33,7 @@ pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
 
 fn write_header(out: &mut impl Write, part: &Part) -> io::Result<()> {
     writeln!(out, r#"  <HEADER MEDIA_FILE="" TIME_UNITS="milliseconds">"#)?;
-    if let Some((path, kind)) = part.full_path().zip(media_type(part)) {
+    if let Some((path, kind)) = part.full_path().zip(part.media_type()) {
         // As ELAN writes it, without percent signs for spaces and the like.
         let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let url = text(&format!("file:///{}", path.trim_start_matches('/')));
@@ -74,20 +73,6 @@ fn write_tiers(out: &mut impl Write, tiers: &[Tier]) -> io::Result<()> {
         writeln!(out, "  </TIER>")?;
     }
     Ok(())
-}
-
-/// Nothing for a file that ELAN cannot play, such as a table.
-fn media_type(part: &Part) -> Option<&'static str> {
-    let extension = part.recording.path?.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    match (extension.parse(), &*extension) {
-        (Ok(Format::Wav), _) => Some("audio/x-wav"),
-        _ if part.recording.is_sound => Some("audio/*"),
-        (_, "mp4" | "m4v") => Some("video/mp4"),
-        (_, "mpg" | "mpeg") => Some("video/mpeg"),
-        (_, "mov") => Some("video/quicktime"),
-        (Ok(Format::Video), _) => Some("video/*"),
-        _ => None,
-    }
 }
 
 /// Escaped, and with a stand-in for each character that XML cannot hold even so.
