@@ -6,14 +6,18 @@ use std::path::Path;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use starmesh_io::MarkFormat::{self, Audacity, Bids, Boris, Csv, Elan, LabelStudio, Raven, TextGrid};
+use serde_json::{Value, json};
+use starmesh_io::MarkFormat::{
+    self, Audacity, Bids, Boris, BorisProject, Csv, Elan, LabelStudio, Raven, TextGrid,
+};
 use starmesh_io::{Input, Mark, MarkWriter, Recorded};
 use tempfile::TempDir;
 
 use crate::marks::classes;
 use crate::{Reading, options, whole, write};
 
-const FORMATS: [MarkFormat; 8] = [Csv, Audacity, Bids, LabelStudio, Raven, Boris, Elan, TextGrid];
+const FORMATS: [MarkFormat; 9] =
+    [Csv, Audacity, Bids, LabelStudio, Raven, Boris, BorisProject, Elan, TextGrid];
 
 /// Each a class, with its first and last row.
 fn at_rate(rate: f64, marks: &[(&str, u64, u64)]) -> Vec<Mark> {
@@ -44,6 +48,22 @@ fn tiers(grid: &str) -> Vec<Vec<(f64, f64, &str)>> {
     }
     let tiers = grid.split("IntervalTier").skip(1);
     tiers.map(|tier| tier.split("intervals [").skip(1).map(interval).collect()).collect()
+}
+
+fn project(key: Option<&str>, recordings: &[(Recorded, Vec<Mark>)]) -> Value {
+    serde_json::from_str(&written(BorisProject, key, recordings).unwrap()).unwrap()
+}
+
+/// One field of each item in a list of a BORIS project.
+fn fields<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
+    let numbers = 0..list.as_object().unwrap().len();
+    numbers.map(|number| list[number.to_string()][field].as_str().unwrap()).collect()
+}
+
+/// The time, subject and code of each event of an observation.
+fn events(observation: &Value) -> Vec<(f64, &str, &str)> {
+    let rows = observation["events"].as_array().unwrap().iter();
+    rows.map(|row| (row[0].as_f64().unwrap(), row[1].as_str().unwrap(), row[2].as_str().unwrap())).collect()
 }
 
 #[test]
@@ -102,6 +122,7 @@ fn formats_refuse_what_they_cannot_hold() {
     let of = |marks| (Recorded::default(), marks);
     assert!(written(Csv, None, &[of(vec![Mark::row("a", 0)]), of(vec![Mark::new("a", 0, 1)])]).is_err());
     assert!(written(Elan, None, &[of(at_rate(1.0, &[("a", 0, 50 * 86_400)]))]).is_err());
+    assert!(written(BorisProject, None, &[of(at_rate(1.0, &[("a", 0, 1 << 31)]))]).is_err());
     assert!(written(TextGrid, None, &[of(at_rate(1.0, &[("a", 0, u64::MAX)]))]).is_err());
 }
 
@@ -124,6 +145,68 @@ fn elan_links_only_what_it_can_play() {
     assert_eq!(linked("/a & b.MP4", false).unwrap(), r#""file:///a &amp; b.MP4" MIME_TYPE="video/mp4"/>"#);
     assert_eq!(linked("/a.flac", true).unwrap(), r#""file:///a.flac" MIME_TYPE="audio/*"/>"#);
     assert_eq!(linked("/a.csv", false), None);
+}
+
+#[test]
+fn a_boris_project_has_an_observation_for_each_recording() {
+    let of = |key, path: &'static str, marks| {
+        let (is_sound, path) = (path.ends_with("wav"), Some(Path::new(path)));
+        (Recorded { key, path, rate: Some(2.0), is_sound, seconds: Some(5.0) }, at_rate(2.0, marks))
+    };
+    let recordings = [
+        of("ann", "/a.wav", &[("q", 2, 2), ("p", 0, 1)]),
+        of("bo", "/b.mp4", &[("p", 4, 9)]),
+        of("ann", "/c.csv", &[("r", 1, 2)]),
+        of("ann", "/c.csv", &[]),
+    ];
+    let project = project(Some("who"), &recordings);
+    assert_eq!(fields(&project["behaviors_conf"], "code"), ["p", "q", "r"]);
+    assert_eq!(fields(&project["subjects_conf"], "name"), ["ann", "bo"]);
+    let all = ["/a.wav", "/b.mp4", "/c.csv", "/c.csv (2)"].map(|id| &project["observations"][id]);
+    assert_eq!(all.map(|observation| &observation["type"]), ["MEDIA", "MEDIA", "LIVE", "LIVE"]);
+    let [sound, video, table, again] = all;
+    assert_eq!(events(sound), [(0.0, "ann", "p"), (1.0, "ann", "p"), (1.0, "ann", "q"), (1.5, "ann", "q")]);
+    assert_eq!(events(video), [(2.0, "bo", "p"), (5.0, "bo", "p")]);
+    assert_eq!(events(table), [(0.5, "ann", "r"), (1.5, "ann", "r")]);
+    assert_eq!(events(again), []);
+    assert_eq!(video["file"]["1"], json!(["/b.mp4"]));
+    assert_eq!(video["media_info"]["length"], json!({"/b.mp4": 5.0}));
+    assert_eq!(video["media_info"]["fps"], json!({"/b.mp4": 2.0}));
+}
+
+#[test]
+fn a_subjects_states_of_one_class_are_joined_where_they_meet() {
+    let mut marks = at_rate(1.0, &[("p", 0, 3), ("p", 1, 1), ("p", 4, 4), ("p", 6, 6)]);
+    marks.extend(at_rate(1.0, &[("p", 6, 7)]).into_iter().map(|mark| mark.with_key("b")));
+    let project = project(Some("who"), &[(Recorded { key: "a", ..Recorded::default() }, marks)]);
+    let expected = [(0.0, "a"), (5.0, "a"), (6.0, "a"), (6.0, "b"), (7.0, "a"), (8.0, "b")];
+    assert_eq!(events(&project["observations"]["a"]), expected.map(|(time, subject)| (time, subject, "p")));
+}
+
+#[test]
+fn a_class_of_single_rows_is_a_point_event() {
+    let stream = whole("x\n1\n", |options| options.rate = Some(1.0)).checkpoint.unwrap();
+    let of = |key, marks: [Mark; 3]| {
+        let recording = Recorded { key, rate: Some(1.0), ..Recorded::default() };
+        (recording, marks.map(|mark| mark.timed_in(&stream)).to_vec())
+    };
+    let first = of("a", [Mark::row("p", 0), Mark::row("q", 2), Mark::new("q", 4, 5)]);
+    let second = of("b", [Mark::new("p", 0, 1), Mark::row("q", 3), Mark::row("q", 3)]);
+    let project = project(None, &[first, second]);
+    assert_eq!(fields(&project["behaviors_conf"], "code"), ["p", "q", "p (2)"]);
+    assert_eq!(fields(&project["behaviors_conf"], "type"), ["Point event", "State event", "State event"]);
+    let [first, second] = ["a", "b"].map(|id| events(&project["observations"][id]));
+    assert_eq!(first, [(0.0, "", "p"), (2.0, "", "q"), (3.0, "", "q"), (4.0, "", "q"), (6.0, "", "q")]);
+    assert_eq!(second, [(0.0, "", "p (2)"), (2.0, "", "p (2)"), (3.0, "", "q"), (4.0, "", "q")]);
+}
+
+#[test]
+fn names_that_boris_forbids_are_changed_and_stay_apart() {
+    let marks = at_rate(1.0, &[("a|b", 0, 0), ("a¦b", 1, 1), (" 1\n", 2, 2), (" ", 3, 3), ("=🐦", 4, 4)]);
+    let recording = Recorded { key: "No focal subject", ..Recorded::default() };
+    let project = project(Some("who"), &[(recording, marks)]);
+    assert_eq!(fields(&project["behaviors_conf"], "code"), ["a¦b", "a¦b (2)", "1", "unnamed", "=🐦"]);
+    assert_eq!(fields(&project["subjects_conf"], "name"), ["No focal subject (2)"]);
 }
 
 proptest! {

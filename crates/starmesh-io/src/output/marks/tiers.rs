@@ -46,8 +46,8 @@ pub(super) fn of<'a>(part: &Part<'a>, ticks_a_second: f64) -> io::Result<Vec<Tie
     Ok((1..).zip(tiers).map(tier).collect())
 }
 
-/// Each mark from its first row to where the row after its last would be.
-fn intervals<'a>(part: &Part<'a>, ticks_a_second: f64) -> io::Result<Vec<Interval<'a>>> {
+/// Each mark from its first row to where the row after its last would be, in order of time.
+pub(super) fn intervals<'a>(part: &Part<'a>, ticks_a_second: f64) -> io::Result<Vec<Interval<'a>>> {
     let (marks, step) = (part.timed()?, part.step());
     let nexts = marks.iter().skip(1).map(|next| Some(next.first)).chain([part.length()]);
     let mut intervals = Vec::new();

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::part::Part;
-use super::tools::{audacity, bids, boris, csv, elan, raven, studio, textgrid};
+use super::tools::{audacity, bids, boris, boris_project, csv, elan, raven, studio, textgrid};
 use super::{Mark, MarkFormat, Recorded};
 
 /// Writes the marks of one recording, or of several if the format [holds keys](MarkFormat::holds_keys).
@@ -15,13 +15,22 @@ pub struct MarkWriter<W: Write> {
     has_begun: bool,
     csv: csv::Table,
     raven: raven::Sequence,
+    boris_project: boris_project::Project,
 }
 
 impl<W: Write> MarkWriter<W> {
     /// `key_column` is the data's name for the key. In CSV and BIDS, nothing else tells recordings apart.
     pub fn new(out: W, format: MarkFormat, key_column: Option<&str>) -> Self {
         let key_column = key_column.map(str::to_owned);
-        Self { out, format, key_column, has_begun: false, csv: Default::default(), raven: Default::default() }
+        Self {
+            out,
+            format,
+            key_column,
+            has_begun: false,
+            csv: Default::default(),
+            raven: Default::default(),
+            boris_project: Default::default(),
+        }
     }
 
     /// Adds all the marks of a recording, which have been [timed](Mark::timed_in) if the format counts seconds.
@@ -29,8 +38,8 @@ impl<W: Write> MarkWriter<W> {
         let has_several = self.has_begun || marks.iter().any(|mark| mark.key != marks[0].key);
         if has_several && !self.format.holds_keys() {
             return Err(io::Error::other(
-                "this format holds one recording, and the marks are of several keys; csv, bids, raven and boris \
-                 hold keys",
+                "this format holds one recording, and the marks are of several keys; csv, bids, raven, boris and \
+                 boris-project hold keys",
             ));
         } else if self.format != MarkFormat::Csv && !are_on_one_clock(marks) {
             return Err(io::Error::other(
@@ -46,6 +55,7 @@ impl<W: Write> MarkWriter<W> {
             MarkFormat::LabelStudio => studio::write(out, part),
             MarkFormat::Raven => self.raven.write(out, part),
             MarkFormat::Boris => boris::write(out, part),
+            MarkFormat::BorisProject => self.boris_project.write(out, part),
             MarkFormat::Elan => elan::write(out, part),
             MarkFormat::TextGrid => textgrid::write(out, part),
         }?;
@@ -59,6 +69,9 @@ impl<W: Write> MarkWriter<W> {
             self.csv.finish(&mut self.out, self.key_column.as_deref())?;
         } else if !self.has_begun {
             self.write(&Recorded::default(), &[])?;
+        }
+        if self.format == MarkFormat::BorisProject {
+            self.boris_project.finish(&mut self.out)?;
         }
         self.out.flush()?;
         Ok(self.out)

@@ -3,6 +3,7 @@
 pub(super) mod audacity;
 pub(super) mod bids;
 pub(super) mod boris;
+pub(super) mod boris_project;
 pub(super) mod csv;
 pub(super) mod elan;
 pub(super) mod raven;
@@ -28,6 +29,8 @@ choices! {
         Raven = "raven",
         /// A table of aggregated events, as BORIS exports it.
         Boris = "boris",
+        /// A `.boris` project, which BORIS opens.
+        BorisProject = "boris-project" | "boris_project",
         /// An `.eaf` document.
         Elan = "elan",
         /// Praat's TextGrid, in its long form.
@@ -38,7 +41,7 @@ choices! {
 impl MarkFormat {
     /// Whether one file can hold several keys or recordings.
     pub fn holds_keys(self) -> bool {
-        matches!(self, Self::Csv | Self::Bids | Self::Raven | Self::Boris)
+        matches!(self, Self::Csv | Self::Bids | Self::Raven | Self::Boris | Self::BorisProject)
     }
 
     /// Whether it places marks in seconds, so that the rows need times or a rate.
