@@ -1,5 +1,6 @@
 """Events that are written for an annotation tool, as readers other than our own see them."""
 
+import json
 import subprocess
 from itertools import pairwise
 
@@ -14,7 +15,14 @@ from praatio import textgrid
 RATE = 8000
 ROWS = 4000
 STEP = 1 / RATE
-NAMES = {"audacity": "e.txt", "raven": "e.txt", "boris": "e.tsv", "elan": "e.eaf", "textgrid": "e.TextGrid"}
+NAMES = {
+    "audacity": "e.txt",
+    "raven": "e.txt",
+    "boris": "e.tsv",
+    "boris-project": "e.boris",
+    "elan": "e.eaf",
+    "textgrid": "e.TextGrid",
+}
 # Every row is marked, so these are the events: a class and its first row. Two are shorter than a millisecond.
 BOUTS = [
     ("rest", 0),
@@ -92,6 +100,26 @@ def test_boris(song):
     assert alike.values.tolist() == [[song.path.name, song.path.name, ROWS / RATE, "STATE"]]
 
 
+def test_boris_project(song):
+    project = json.loads(song.write("boris-project").read_text(encoding="ascii"))
+    ethogram = [(behavior["code"], behavior["type"]) for behavior in project["behaviors_conf"].values()]
+    assert ethogram == [(on_one_line(label), "State event") for label, _ in BOUTS]
+    assert list(project["observations"]) == [song.path.name]
+    observation = project["observations"][song.path.name]
+    assert (observation["type"], observation["file"]["1"]) == ("MEDIA", [str(song.path)])
+    assert observation["media_info"]["length"] == {str(song.path): pytest.approx(ROWS / RATE)}
+    assert observation["events"] == sorted(observation["events"])
+    begun, states = {}, []
+    for time, _subject, code, _modifiers, _comment in observation["events"]:
+        if code in begun:
+            states.append((begun.pop(code), time, code))
+        else:
+            begun[code] = time
+    assert not begun
+    assert all(start < stop for start, stop, _ in states)
+    song.check(*zip(*sorted(states), strict=True), on_one_line, later=STEP, within=1e-3)
+
+
 @pytest.mark.parametrize("tool, spelled", [("raven", on_one_line), ("boris", str)])
 def test_tables_are_read_back_onto_the_same_samples(song, tool, spelled):
     events = pd.read_csv(song.write("csv", "back.csv", ("--labels", song.write(tool)))).dropna(subset="end")
@@ -126,6 +154,7 @@ def test_a_recording_without_events_gives_valid_files(binary, tmp_path):
     assert files["audacity"].read_text() == ""
     for tool, column in [("raven", "Begin Time (s)"), ("boris", "Start (s)")]:
         assert pd.read_csv(files[tool], sep="\t")[column].empty
+    assert json.loads(files["boris-project"].read_text())["observations"][song.path.name]["events"] == []
     assert pympi.Eaf(files["elan"]).get_annotation_data_for_tier("events") == []
     grid = textgrid.openTextgrid(files["textgrid"], includeEmptyIntervals=True, reportingMode="error")
     assert list(map(tuple, grid.getTier("events").entries)) == [(0, ROWS / RATE, "")]
