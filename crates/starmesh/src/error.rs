@@ -63,6 +63,15 @@ pub enum Error {
     #[error("no row has a class that is kept hidden, so there is nothing to score; show fewer labels")]
     NothingToScore,
 
+    #[error("no recording has a mark, so there is nothing to learn from")]
+    NoMarks,
+
+    #[error("this model does not keep its marked rows, so it can label only a stream")]
+    NoMarkedRows,
+
+    #[error("{found} cannot be labelled from marks on {marked}")]
+    OtherKind { found: String, marked: String },
+
     #[error("no row has had the key {key:?}")]
     UnknownKey { key: String },
 

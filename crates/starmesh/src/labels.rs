@@ -34,6 +34,13 @@ pub(crate) struct Passage<'a> {
 }
 
 impl<'a> Passage<'a> {
+    /// These rows, with those of their series' `marks` that touch them.
+    pub(crate) fn among(marks: &[Mark], series: usize, first: usize, rows: Rows<'a>) -> Self {
+        let later = &marks[marks.partition_point(|mark| mark.rows.end <= first)..];
+        let marks = later.iter().take_while(|mark| mark.rows.start < first + rows.len).cloned().collect();
+        Self { series, first, rows, marks }
+    }
+
     pub(crate) fn span(&self) -> Range<usize> {
         self.first..self.first + self.rows.len
     }
@@ -41,13 +48,7 @@ impl<'a> Passage<'a> {
     /// Its part of a span of the series, which must overlap it.
     pub(crate) fn part(&self, span: Range<usize>) -> Self {
         let span = self.clip(&span);
-        let marks = &self.marks[self.marks.partition_point(|mark| mark.rows.end <= span.start)..];
-        Self {
-            series: self.series,
-            first: span.start,
-            rows: self.rows_of(&span),
-            marks: marks.iter().take_while(|mark| mark.rows.start < span.end).cloned().collect(),
-        }
+        Self::among(&self.marks, self.series, span.start, self.rows_of(&span))
     }
 
     pub(crate) fn rows_of(&self, span: &Range<usize>) -> Rows<'a> {

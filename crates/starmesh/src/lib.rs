@@ -59,7 +59,7 @@ pub use fleet::Fleet;
 pub use learner::{Basis, Reason, Shift};
 pub use ledger::Label;
 pub use model::Model;
-pub use propagate::{Propagated, Propagator, Solver, Stretch};
+pub use propagate::{Propagated, Propagator, Solver, Stretch, study};
 pub use rows::Value;
 pub use smoothing::Event;
 pub use warning::Warning;

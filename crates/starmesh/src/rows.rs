@@ -124,6 +124,12 @@ impl<'a> Rows<'a> {
         values
     }
 
+    /// The mean of each row.
+    pub(crate) fn means(self) -> Vec<f32> {
+        let sum = |row| (0..self.width).map(|column| self.value(row, column)).sum::<f64>();
+        (0..self.len).map(|row| (sum(row) / self.width as f64) as f32).collect()
+    }
+
     pub(crate) fn to_shared(self) -> Arc<[f64]> {
         match self.values {
             Values::Double(values) => values.into(),
@@ -153,6 +159,31 @@ impl<'a> Rows<'a> {
             Values::Single(values) => first_fault(values, threads, |value| {
                 (value.abs() <= MAX_VALUE as f32) | (may_be_missing & value.is_nan())
             }),
+        }
+    }
+}
+
+/// Values and their width, in the precision that they came in.
+#[derive(Debug)]
+pub(crate) enum OwnedRows {
+    Double(Vec<f64>, usize),
+    Single(Vec<f32>, usize),
+}
+
+impl OwnedRows {
+    pub(crate) fn rows(&self) -> Rows<'_> {
+        match self {
+            Self::Double(values, width) => Rows::whole(values, *width),
+            Self::Single(values, width) => Rows::whole(values, *width),
+        }
+    }
+}
+
+impl From<Rows<'_>> for OwnedRows {
+    fn from(rows: Rows<'_>) -> Self {
+        match rows.values {
+            Values::Double(values) => Self::Double(values.into(), rows.width),
+            Values::Single(values) => Self::Single(values.into(), rows.width),
         }
     }
 }

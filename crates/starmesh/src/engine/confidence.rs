@@ -25,7 +25,7 @@ impl Engine {
     pub(super) fn slope(&self) -> f32 {
         let of_outlook = if self.pace().outlook == Outlook::Live { LIVE } else { 1.0 };
         let of_parts = SLOPES[1] * of_outlook * (self.decoder.classes() as f32 / 2.0).powf(OF_CLASSES);
-        of_parts + self.decoder.wholeness() * (SLOPES[0] - of_parts)
+        self.familiarity * (of_parts + self.decoder.wholeness() * (SLOPES[0] - of_parts))
     }
 }
 

@@ -16,9 +16,15 @@ const TILE: usize = 16;
 /// The passages, or if they are too long, the parts around their marks and some others.
 ///
 /// The classes take turns, and each takes pieces from all over its marks, so no mark is passed over for its age.
-pub(super) fn excerpts<'a>(passages: &[Passage<'a>], pace: Pace, classes: usize) -> Vec<Passage<'a>> {
-    let [marked, other] =
-        [MARKED_FRAMES, OTHER_FRAMES].map(|frames| frames / TILE * MANY_CLASSES / classes.max(MANY_CLASSES));
+/// They get one of so many `shares` of the room.
+pub(crate) fn excerpts<'a>(
+    passages: &[Passage<'a>],
+    pace: Pace,
+    classes: usize,
+    shares: usize,
+) -> Vec<Passage<'a>> {
+    let [marked, other] = [MARKED_FRAMES, OTHER_FRAMES]
+        .map(|frames| frames / TILE * MANY_CLASSES / classes.max(MANY_CLASSES) / shares);
     let tile = TILE * pace.hop;
     let mut tiles = Tiles::new(passages.iter().map(|passage| passage.rows.len.div_ceil(tile)));
     if tiles.all.len() <= marked {

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::confidence::{UNMARKED_SERIES, push_answer, support};
-use super::study::Study;
-use super::{Choice, Engine, Material, pace};
+use super::framed::Framed;
+use super::{Choice, Engine, Material};
 use crate::decode::Belief;
 use crate::frames::Outlook;
 use crate::kernel::spread;
@@ -21,7 +21,7 @@ const OVERLAP: usize = 256;
 const ROUNDS: usize = 2;
 
 /// For each of some frames, the blend's chances, the chain's beliefs, and whether it is blind.
-struct Found {
+pub(super) struct Found {
     chances: Matrix,
     beliefs: Vec<Belief>,
     is_blind: Vec<bool>,
@@ -29,68 +29,78 @@ struct Found {
 
 /// Answers for each of `all`, which are whole series, and says how it read them.
 pub(crate) fn label(material: Material<'_>, all: &[Passage<'_>], threads: usize) -> (Vec<Stretches>, Choice) {
-    let pace = pace(&material, Outlook::Finished);
-    let frames_of = |passage: &Passage<'_>| passage.rows.len.div_ceil(pace.hop);
-    let frames: usize = all.iter().map(frames_of).sum();
+    let pace = material.pace(Outlook::Finished);
+    let frames: usize = all.iter().map(|series| series.rows.len.div_ceil(pace.hop)).sum();
     let learning = (8.0 * BLOCK as f32 / frames as f32).min(1.0);
     let progress = &|share| (material.progress)(learning * share);
-    let (mut engine, study) = Engine::new(Material { progress, ..material }, pace);
-    let chances = study.weigh(&engine.blend);
-    let beliefs = engine.decoder.learn(&study.hear(&engine.decoder, &chances), ROUNDS);
-    let found = Found { chances, beliefs, is_blind: study.blindness() };
-    drop(study);
-
-    let mut answers = vec![Stretches::default(); all.len()];
-    if found.chances.len() == frames && !material.config.freeze() {
-        all.iter().zip(&mut answers).fold(0, |first, (series, answers)| {
-            engine.answer(&found, first, series, series.span(), answers);
-            first + frames_of(series)
-        });
-    } else {
-        drop(found);
-        let (rows, done) = (BLOCK * pace.hop, AtomicUsize::new(0));
-        let blocks = |(number, series): (usize, &Passage<'_>)| {
-            (0..series.rows.len).step_by(rows).map(move |first| (number, first))
-        };
-        let mut blocks: Vec<_> =
-            all.iter().enumerate().flat_map(blocks).map(|block| (block, Stretches::default())).collect();
-        let count = blocks.len() as f32;
-        spread(threads, blocks.iter_mut(), |((series, first), answers)| {
-            *answers = engine.label_block(&all[*series], *first..all[*series].rows.len.min(*first + rows));
-            (material.progress)(
-                learning + (1.0 - learning) * (done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / count,
-            );
-        });
-        for ((series, _), block) in blocks {
-            block
-                .ends
-                .iter()
-                .enumerate()
-                .for_each(|(at, &end)| answers[series].push_from(&block.verdicts, at, end));
-        }
-    }
-    if let Some(norms) = &engine.norms {
-        all.iter()
-            .zip(&mut answers)
-            .for_each(|(series, own)| *own = Watch::in_hindsight(norms, series.rows, own));
-    }
+    let (mut engine, framed, _) = Engine::new(Material { progress, ..material }, pace);
+    let found = engine.revise(framed);
+    let progress = &|share| (material.progress)(learning + (1.0 - learning) * share);
+    let answers = engine.label(all, Some(found).filter(|_| !material.config.freeze()), threads, progress);
     (answers, engine.choice())
 }
 
 impl Engine {
+    /// Learns the stays and the order from the final evidence.
+    pub(super) fn revise(&mut self, framed: Framed) -> Found {
+        let chances = framed.weigh(&self.blend);
+        let beliefs = self.decoder.learn(&framed.hear(&self.decoder, &chances), ROUNDS);
+        Found { chances, beliefs, is_blind: framed.blindness() }
+    }
+
+    /// Answers for whole series. What was `found` in learning serves again, if it covers them.
+    pub(super) fn label(
+        &self,
+        all: &[Passage<'_>],
+        found: Option<Found>,
+        threads: usize,
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> Vec<Stretches> {
+        let hop = self.pace().hop;
+        let frames_of = |series: &Passage<'_>| series.rows.len.div_ceil(hop);
+        let mut answers = vec![Stretches::default(); all.len()];
+        if let Some(found) = found.filter(|found| found.chances.len() == all.iter().map(frames_of).sum()) {
+            all.iter().zip(&mut answers).fold(0, |first, (series, answers)| {
+                self.answer(&found, first, series, series.span(), answers);
+                first + frames_of(series)
+            });
+        } else {
+            let (rows, done) = (BLOCK * hop, AtomicUsize::new(0));
+            let blocks = |(number, series): (usize, &Passage<'_>)| {
+                (0..series.rows.len).step_by(rows).map(move |first| (number, first))
+            };
+            let mut blocks: Vec<_> =
+                all.iter().enumerate().flat_map(blocks).map(|block| (block, Stretches::default())).collect();
+            let count = blocks.len() as f32;
+            spread(threads, blocks.iter_mut(), |((series, first), answers)| {
+                *answers = self.label_block(&all[*series], *first..all[*series].rows.len.min(*first + rows));
+                progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / count);
+            });
+            for ((series, _), Stretches { verdicts, ends }) in blocks {
+                ends.iter().enumerate().for_each(|(at, &end)| answers[series].push_from(&verdicts, at, end));
+            }
+        }
+        if let Some(norms) = &self.norms {
+            all.iter()
+                .zip(&mut answers)
+                .for_each(|(series, own)| *own = Watch::in_hindsight(norms, series.rows, own));
+        }
+        answers
+    }
+
     fn label_block(&self, series: &Passage<'_>, rows: Range<usize>) -> Stretches {
         let pace = self.pace();
         let margin = (pace.margin() + OVERLAP.max(4 * pace.bout() as usize).min(BLOCK)) * pace.hop;
         let passage = series.part(rows.start.saturating_sub(margin)..rows.end + margin);
-        let mut study = Study::new(&self.framer, std::slice::from_ref(&passage));
-        self.views.metric.iter().for_each(|metric| study.add_places(metric));
+        let mut framed = Framed::new(&self.framer, std::slice::from_ref(&passage));
+        self.views.metric.iter().for_each(|metric| _ = framed.add_places(metric));
         self.views
             .context
             .iter()
-            .for_each(|(context, scalings)| study.add_contexts(study.contexts_by(context), scalings));
-        let chances = study.weigh(&self.blend);
-        let beliefs = self.decoder.smooth(&study.hear(&self.decoder, &chances));
-        let found = Found { chances, beliefs, is_blind: study.blindness() };
+            .for_each(|(context, scalings)| framed.add_contexts(framed.contexts_by(context), scalings));
+        let chances = framed.weigh(&self.blend);
+        let beliefs = self.decoder.smooth(&framed.hear(&self.decoder, &chances));
+        let found = Found { chances, beliefs, is_blind: framed.blindness() };
         let (first, mut answers) = ((rows.start - passage.first) / pace.hop, Stretches::default());
         self.answer(&found, first, series, rows, &mut answers);
         answers

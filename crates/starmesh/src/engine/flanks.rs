@@ -1,6 +1,6 @@
 //! What lies beside the marks. If a mark is a whole bout, that is another class, which nobody had to mark.
 
-use super::study::Study;
+use super::framed::Framed;
 use crate::evidence::{Blend, PHASES, Phase};
 use crate::frames::Pace;
 use crate::labels::Census;
@@ -35,15 +35,15 @@ pub(super) struct Background {
     pub(super) certainty: f32,
 }
 
-pub(super) fn flanks(study: &Study, pace: Pace) -> Vec<Flank> {
+pub(super) fn flanks(framed: &Framed, pace: Pace) -> Vec<Flank> {
     let mut flanks = Vec::new();
-    for (first, bout) in study.bouts() {
+    for (first, bout) in framed.bouts() {
         let reach = ((REACH * pace.bout().min(bout.len as f32)) as usize).max(1);
         let [before, after] = bout.flanks(reach);
         let before = before.rev().zip([Phase::Offset].into_iter().chain(std::iter::repeat(Phase::Late)));
         let after = after.zip([Phase::Onset].into_iter().chain(std::iter::repeat(Phase::Early)));
         let (beside, weight, suspicion) = (bout.class, 0.5 / reach as f32, bout.suspicion);
-        let free = before.chain(after).filter(|(frame, _)| !study.is_marked[first + frame]);
+        let free = before.chain(after).filter(|(frame, _)| !framed.is_marked[first + frame]);
         flanks.extend(free.map(|(frame, phase)| Flank {
             frame: first + frame,
             beside,
@@ -66,10 +66,10 @@ impl Flank {
 pub(super) struct Look(Vec<(Flank, Vec<f32>)>);
 
 impl Look {
-    pub(super) fn new(study: &Study, flanks: &[Flank], blend: &Blend) -> Self {
+    pub(super) fn new(framed: &Framed, flanks: &[Flank], blend: &Blend) -> Self {
         let (mut chances, mut scratch) = (vec![0.0; blend.width()], Vec::new());
         let look = |flank: Flank| {
-            blend.weigh(study.point(flank.frame, 0), &mut scratch, &mut chances);
+            blend.weigh(framed.point(flank.frame, 0), &mut scratch, &mut chances);
             (flank, chances.chunks_exact(PHASES).map(|phases| phases.iter().sum()).collect())
         };
         Self(evenly(flanks.len(), LOOKED_AT).map(|at| flanks[at]).map(look).collect())

@@ -9,16 +9,24 @@ mod excerpts;
 mod finished;
 mod fitting;
 mod flanks;
+mod framed;
+mod likeness;
 mod live;
 mod newcomers;
+mod rescaling;
 mod scaling;
-mod study;
 mod teaching;
+mod transfer;
 mod wholeness;
 
+use std::sync::Arc;
+
 pub use choice::Choice;
+pub(crate) use excerpts::excerpts;
 pub(crate) use finished::label;
+pub use likeness::Likeness;
 pub(crate) use live::Tracker;
+pub(crate) use transfer::Transfer;
 
 use crate::Config;
 use crate::decode::Decoder;
@@ -27,10 +35,9 @@ use crate::frames::{Framer, Outlook, Pace};
 use crate::labels::{Census, Passage};
 use crate::medium::Medium;
 use crate::novelty::Norms;
-use excerpts::excerpts;
-use fitting::Views;
+use fitting::{Fit, Lessons, Views};
+use framed::Framed;
 use newcomers::Centroids;
-use study::Study;
 
 /// A live engine of so many classes can stand in for new ones: see [`Tracker::meet`].
 pub(crate) const MANY_CLASSES: usize = 12;
@@ -48,39 +55,46 @@ pub(crate) struct Material<'a> {
 }
 
 /// Everything that is learned from a recording.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Engine {
-    framer: Framer,
+    framer: Arc<Framer>,
     views: Views,
     blend: Blend,
     decoder: Decoder,
     /// Whether a class is marked on blind frames, as "out of view" would be. Otherwise those get none.
     names_blindness: bool,
     /// With the option `unknown`.
-    norms: Option<Norms>,
+    norms: Option<Arc<Norms>>,
     /// Live, with many classes.
     centroids: Option<Centroids>,
+    /// How far its confidence holds for the rows in hand, from 0 to 1.
+    familiarity: f32,
 }
 
 impl Engine {
     /// For answers that see only the rows so far.
     pub(crate) fn live(material: Material<'_>) -> Self {
-        let (engine, study) = Self::new(material, pace(&material, Outlook::Live));
+        let (engine, framed, _) = Self::new(material, material.pace(Outlook::Live));
         let classes = material.census.classes();
-        let centroids = (classes >= MANY_CLASSES).then(|| Centroids::new(&engine.framer, &study, classes));
+        let centroids = (classes >= MANY_CLASSES).then(|| Centroids::new(&engine.framer, &framed, classes));
         Self { decoder: engine.decoder.for_filtering(), centroids, ..engine }
     }
 
-    /// It also gives the frames that it studied.
-    fn new(material: Material<'_>, pace: Pace) -> (Self, Study) {
-        let passages = excerpts(material.passages, pace, material.census.classes());
+    /// It also gives the frames that it studied, and which of them taught what.
+    fn new(material: Material<'_>, pace: Pace) -> (Self, Framed, Lessons) {
+        let passages = excerpts(material.passages, pace, material.census.classes(), 1);
         let mut framer = Framer::new(pace, material.medium, &passages);
-        let mut study = Study::new(&framer, &passages);
-        framer.settle(&study.frames);
-        let (views, blend, decoder) = fitting::fit(&framer, &mut study, &material);
-        let names_blindness = study.has_blind_class(material.census.classes());
-        let norms = Norms::new(material.config, material.census, material.passages);
-        (Self { framer, views, blend, decoder, names_blindness, norms, centroids: None }, study)
+        let mut framed = Framed::new(&framer, &passages);
+        framer.settle(&framed.frames);
+        let Fit { views, blend, decoder, lessons } = fitting::fit(&framer, &mut framed, &material);
+        let names_blindness = framed.has_blind_class(material.census.classes());
+        let norms = Norms::new(material.config, material.census, material.passages).map(Arc::new);
+        let (framer, centroids) = (Arc::new(framer), None);
+        (
+            Self { framer, views, blend, decoder, names_blindness, norms, centroids, familiarity: 1.0 },
+            framed,
+            lessons,
+        )
     }
 
     pub(crate) fn pace(&self) -> Pace {
@@ -100,13 +114,8 @@ impl Engine {
     }
 }
 
-fn pace(material: &Material<'_>, outlook: Outlook) -> Pace {
-    let lengths = material.passages.iter().map(|passage| passage.rows.len);
-    Pace::new(
-        material.census,
-        material.medium.sound,
-        outlook,
-        lengths.clone().sum(),
-        lengths.max().unwrap_or(1),
-    )
+impl Material<'_> {
+    fn pace(&self, outlook: Outlook) -> Pace {
+        Pace::of(self.passages, self.census, self.medium.sound, outlook)
+    }
 }

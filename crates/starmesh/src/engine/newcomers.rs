@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::study::Study;
+use super::framed::Framed;
 use crate::frames::{Framer, Role};
 use crate::matrix::{Matrix, add_scaled};
 use crate::rows::Rows;
@@ -30,12 +30,12 @@ pub(super) struct Centroids {
 }
 
 impl Centroids {
-    pub(super) fn new(framer: &Framer, study: &Study, classes: usize) -> Self {
+    pub(super) fn new(framer: &Framer, framed: &Framed, classes: usize) -> Self {
         let parts = framer.parts.iter().filter(|part| part.role == Role::Level);
         let features: Vec<_> = parts.flat_map(|part| part.span.clone()).collect();
         let mut marked = vec![Matrix::with_capacity(0, features.len()); classes];
-        for (first, bout) in study.bouts() {
-            for frame in settled(bout.inside()).map(|frame| study.frames.row(first + frame)) {
+        for (first, bout) in framed.bouts() {
+            for frame in settled(bout.inside()).map(|frame| framed.frames.row(first + frame)) {
                 marked[bout.class].values.extend(features.iter().map(|&feature| frame[feature]));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::study::Run;
+use super::framed::Run;
 use crate::ablation::uses;
 use crate::frames::{Context, Outlook, Pace};
 use crate::kernel::vectorised;
@@ -22,17 +22,18 @@ const ALIKE: f32 = 1.6;
 const OF_SHIFT: f32 = 4.0;
 
 /// Each feature's mean and deviation.
-#[derive(Debug)]
-struct Moments(Vec<f32>, Vec<f32>);
+#[derive(Clone, Debug)]
+pub(super) struct Moments(Vec<f32>, Vec<f32>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Scaling {
     centres: Vec<f32>,
     factors: Vec<f32>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Scalings {
+    reference: Moments,
     common: Scaling,
     of_series: BTreeMap<usize, Scaling>,
     /// The root of each feature's relevance.
@@ -61,11 +62,17 @@ impl Scalings {
             let ratio =
                 quantile(own.1.iter().zip(&reference.1).map(|(own, other)| own / other).collect(), 0.5);
             if (1.0 / ALIKE..ALIKE).contains(&ratio) {
-                of_series.insert(runs[0].series, Scaling::between(&reference, &own));
+                of_series.insert(runs[0].series, Scaling::between(&reference, &own, 0.5));
             }
         }
         let weights = relevance.iter().map(|relevance| relevance.sqrt()).collect();
-        Self { common: Scaling::between(&reference, &reference), of_series, weights }
+        Self { common: Scaling::between(&reference, &reference, 0.5), reference, of_series, weights }
+    }
+
+    /// For another recording with these moments, which is moved by this share of the way to the marked one.
+    pub(super) fn moving(&self, own: &Moments, way: f32) -> Self {
+        let common = Scaling::between(&self.reference, own, way);
+        Self { common, of_series: BTreeMap::new(), ..self.clone() }
     }
 
     /// Scales some contexts of a series.
@@ -87,7 +94,7 @@ impl Scalings {
 }
 
 impl Moments {
-    fn of(contexts: &Matrix, frames: impl Iterator<Item = usize>) -> Self {
+    pub(super) fn of(contexts: &Matrix, frames: impl Iterator<Item = usize>) -> Self {
         let frames: Vec<_> = frames.collect();
         let sample = evenly(frames.len(), SAMPLES).map(|at| contexts.row(frames[at]));
         let (means, deviations) = Matrix::of_rows(sample, contexts.width).moments();
@@ -123,10 +130,11 @@ pub(super) fn relevance(
 }
 
 impl Scaling {
-    fn between(a: &Moments, b: &Moments) -> Self {
+    /// By moments that lie this share of the way from `a` to `b`.
+    fn between(a: &Moments, b: &Moments, way: f32) -> Self {
         Self {
-            centres: a.0.iter().zip(&b.0).map(|(a, b)| a.midpoint(*b)).collect(),
-            factors: a.1.iter().zip(&b.1).map(|(a, b)| 1.0 / (a * b).sqrt()).collect(),
+            centres: a.0.iter().zip(&b.0).map(|(a, b)| (1.0 - way) * a + way * b).collect(),
+            factors: a.1.iter().zip(&b.1).map(|(a, b)| 1.0 / (a.powf(1.0 - way) * b.powf(way))).collect(),
         }
     }
 }

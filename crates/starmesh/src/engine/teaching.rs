@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::flanks::{Background, Flank};
-use super::study::Study;
+use super::framed::Framed;
 use crate::ablation::uses;
 use crate::decode::{Belief, chances};
 use crate::evidence::{Phase, Sample, balance, thin};
@@ -47,11 +47,11 @@ pub(super) struct Teacher<'a> {
 }
 
 impl<'a> Teacher<'a> {
-    pub(super) fn new(study: &Study, census: &'a Census, flanks: &'a [Flank], pace: Pace) -> Self {
-        let (is_marked, mut marked, mut edges) = (study.is_marked.clone(), Vec::new(), Vec::new());
-        let (mut is_mixed, pooled) = (vec![false; study.len()], pace.pooled());
+    pub(super) fn new(framed: &Framed, census: &'a Census, flanks: &'a [Flank], pace: Pace) -> Self {
+        let (is_marked, mut marked, mut edges) = (framed.is_marked.clone(), Vec::new(), Vec::new());
+        let (mut is_mixed, pooled) = (vec![false; framed.len()], pace.pooled());
         let reaches = if pace.outlook == Outlook::Live { [pooled, 0] } else { [pooled / 2; 2] };
-        for (first, bout) in study.bouts() {
+        for (first, bout) in framed.bouts() {
             for (end, reach) in reaches.into_iter().enumerate().filter(|_| bout.inside().len() > 3 * pooled) {
                 is_mixed[first..][bout.edges(reach)[end].clone()].fill(true);
             }

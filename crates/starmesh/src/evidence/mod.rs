@@ -46,7 +46,7 @@ pub(crate) trait Source: Debug + Send + Sync {
 }
 
 /// Sources, each with its say.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Blend {
     classes: usize,
     sources: Vec<(f32, std::sync::Arc<dyn Source>)>,

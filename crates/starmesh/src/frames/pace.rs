@@ -1,7 +1,7 @@
 //! The time scales that suit some marks.
 
 use crate::ablation::uses;
-use crate::labels::Census;
+use crate::labels::{Census, Passage};
 use crate::matrix::quantile;
 
 /// The shortest class lasts this many frames, or in a long recording at least the second number.
@@ -53,14 +53,15 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    /// `rows` is the length of all that is to be studied, and `longest` that of its longest unbroken part.
-    pub(crate) fn new(
+    /// The passages are all that is to be studied.
+    pub(crate) fn of(
+        passages: &[Passage<'_>],
         census: &Census,
         sound: Option<f64>,
         outlook: Outlook,
-        rows: usize,
-        longest: usize,
     ) -> Self {
+        let sizes = passages.iter().map(|passage| passage.rows.len);
+        let (rows, longest) = (sizes.clone().sum::<usize>(), sizes.max().unwrap_or(1));
         let (lengths, guess) = (bout_lengths(census), unmarked_length(census));
         let lengths: Vec<_> = lengths.into_iter().map(|rows| rows.min(longest.saturating_mul(4))).collect();
         let (shortest, typical) = (lengths.iter().copied().min(), median(lengths).unwrap_or(guess));

@@ -70,6 +70,10 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
+    pub(crate) fn ids(&self) -> impl Iterator<Item = u64> {
+        self.entries.iter().map(|entry| entry.id)
+    }
+
     /// For a model whose labels so far are known only to its learner.
     pub(crate) fn with_folded(classes: usize) -> Self {
         Self { folded: (0..classes).collect(), ..Self::default() }

@@ -127,6 +127,11 @@ impl Model {
         fork
     }
 
+    /// Shows the marked rows that a recording's model learns from.
+    pub(crate) fn show_passages(&self, mut visit: impl FnMut(&crate::labels::Passage<'_>)) {
+        self.pipeline.iter().for_each(|pipeline| pipeline.show_passages(&mut visit));
+    }
+
     /// The options in force.
     pub fn config(&self) -> &Config {
         &self.config

@@ -41,7 +41,19 @@ impl Stored for StoredBackground {
     const VERSION: u32 = 1;
 }
 
+/// How the name of the attachment that holds a [`Study`](crate::study::Study) starts.
+const STUDY: &str = "study of the labels ";
+
 impl Model {
+    /// The attachment that holds a study of its marks. The name changes with the labels and the classes, so a study
+    /// that is out of date is neither found nor saved again.
+    pub(crate) fn name_of_study(&self) -> String {
+        let (mut sum, numbers) = (crc32fast::Hasher::new(), self.ledger.ids().chain([self.labelled_rows]));
+        numbers.for_each(|number| sum.update(&number.to_le_bytes()));
+        self.classes().iter().for_each(|class| sum.update(&[class.as_bytes(), b"\0"].concat()));
+        format!("{STUDY}{:08x}", sum.finalize())
+    }
+
     /// The whole state. A model read back from it goes on exactly as this one would.
     pub fn to_bytes(&self) -> Vec<u8> {
         Container::<()> { model: self.save(), keyed: None }.to_bytes()
@@ -82,6 +94,7 @@ impl Model {
             attachments: self
                 .attachments
                 .iter()
+                .filter(|(name, _)| !name.starts_with(STUDY) || **name == self.name_of_study())
                 .map(|(name, bytes)| (name.clone(), bytes.clone().into()))
                 .collect(),
         });

@@ -10,6 +10,7 @@ pub(crate) use recording::shorten;
 pub(crate) use windowed::spread_through;
 
 use crate::features::Scale;
+use crate::labels::Passage;
 use crate::learner::Verdicts;
 use crate::ledger::Lesson;
 use crate::medium::Medium;
@@ -120,6 +121,9 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     fn readings(&self) -> Option<u64> {
         None
     }
+
+    /// Shows the marked rows that it learns from, if it keeps them as they came.
+    fn show_passages(&self, _visit: &mut dyn FnMut(&Passage<'_>)) {}
 
     /// The oldest row that `teach` reaches, apart from the asked ones.
     fn oldest_kept(&self) -> Option<u64>;

@@ -1,7 +1,6 @@
 //! Keeps a group's dropouts from its labeller, and gives them no class.
 
 use super::series::Series;
-use super::{Job, Labeller};
 use crate::Result;
 use crate::labels::Mark;
 use crate::learner::Stretches;
@@ -13,37 +12,58 @@ const LEAD: usize = 10;
 /// It then accounts for those of up to so many times its longest mark.
 const REACH: usize = 3;
 
-/// Answers for each series of a group, with the marked rows given their labels.
+/// Answers for each series of a group, with the marked rows given their labels. `labeller` sees only the readings.
 pub(super) fn label(
-    labeller: &dyn Labeller,
     group: &[Series<'_>],
-    job: &mut Job<'_>,
+    sign: Option<Sign>,
+    classes: usize,
+    labeller: impl FnOnce(&[Series<'_>]) -> Result<Vec<Stretches>>,
 ) -> Result<Vec<Stretches>> {
-    let sign = job.config.window_is_auto().then(|| Sign::find(group, job.classes)).flatten();
-    let longest = sign.as_ref().map_or(0, |sign| sign.longest);
-    let unnamed =
-        |spell: Spell| Spell { is_dropout: spell.is_dropout && spell.rows.len() > longest, ..spell };
-    let spells: Vec<Vec<_>> = group.iter().map(|series| spells(series.rows).map(unnamed).collect()).collect();
-    let copies: Vec<_> = group.iter().zip(&spells).map(|(series, own)| readings(series.rows, own)).collect();
-    let read = group.iter().zip(&spells).zip(&copies).map(|((series, spells), copy)| Series {
-        rows: series.rows.or_copy(copy.as_deref()),
-        marks: marks_of_readings(&series.marks, spells),
-    });
-    let read: Vec<_> = read.filter(|series| series.rows.len > 0).collect();
-    let found = if read.is_empty() { Vec::new() } else { labeller.label(&read, job)? };
-    let mut found = read.iter().zip(&found).map(|(series, found)| series.with_marks(found, job.classes));
+    let readings = Readings::new(group, sign);
+    let read = readings.series();
+    let found = if read.is_empty() { Vec::new() } else { labeller(&read)? };
+    let mut found = read.iter().zip(&found).map(|(series, found)| series.with_marks(found, classes));
     let whole = |spells: &Vec<Spell>| match spells[..] {
         [Spell { is_dropout: true, ref rows }] => Stretches::unanswered(rows.len()),
         [_] => found.next().unwrap_or_default(),
         _ => found.next().unwrap_or_default().with_dropouts(spells),
     };
-    let answers = spells.iter().map(whole).zip(group);
+    let answers = readings.spells.iter().map(whole).zip(group);
     Ok(match sign {
         Some(sign) => {
             answers.map(|(answers, series)| sign.alone_in_dropouts(&answers, series.rows)).collect()
         }
         None => answers.map(|(answers, _)| answers).collect(),
     })
+}
+
+/// A group without its dropouts, but for those that are the sign of a class.
+pub(super) struct Readings<'a> {
+    group: &'a [Series<'a>],
+    spells: Vec<Vec<Spell>>,
+    copies: Vec<Option<Vec<f64>>>,
+}
+
+impl<'a> Readings<'a> {
+    pub(super) fn new(group: &'a [Series<'a>], sign: Option<Sign>) -> Self {
+        let longest = sign.map_or(0, |sign| sign.longest);
+        let unnamed =
+            |spell: Spell| Spell { is_dropout: spell.is_dropout && spell.rows.len() > longest, ..spell };
+        let spells: Vec<Vec<_>> =
+            group.iter().map(|series| spells(series.rows).map(unnamed).collect()).collect();
+        let copies = group.iter().zip(&spells).map(|(series, own)| readings(series.rows, own)).collect();
+        Self { group, spells, copies }
+    }
+
+    /// Those that have a row.
+    pub(super) fn series(&self) -> Vec<Series<'_>> {
+        let all =
+            self.group.iter().zip(&self.spells).zip(&self.copies).map(|((series, spells), copy)| Series {
+                rows: series.rows.or_copy(copy.as_deref()),
+                marks: marks_of_readings(&series.marks, spells),
+            });
+        all.filter(|series| series.rows.len > 0).collect()
+    }
 }
 
 /// The marks, numbered as if there were no dropouts.
@@ -72,15 +92,16 @@ struct Tally {
 }
 
 /// Dropouts that are the sign of a class, as losing the pupil is of a blink.
-struct Sign {
-    class: usize,
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sign {
+    pub(super) class: usize,
     /// The most rows of one.
-    longest: usize,
+    pub(super) longest: usize,
 }
 
 impl Sign {
     /// The signal must be lost within two of the class's marks at least, within most, and hardly within any other.
-    fn find(group: &[Series<'_>], classes: usize) -> Option<Self> {
+    pub(super) fn find(group: &[Series<'_>], classes: usize) -> Option<Self> {
         let dropouts_in = |rows: Rows<'_>| -> usize {
             spells(rows).filter(|spell| spell.is_dropout).map(|spell| spell.rows.len()).sum()
         };

@@ -7,6 +7,7 @@ mod progress;
 mod recording;
 mod series;
 mod solver;
+pub mod study;
 mod table;
 
 use std::mem::discriminant;
@@ -18,6 +19,7 @@ pub use table::Stretch;
 
 use crate::answer::Run;
 use crate::classes::Classes;
+use crate::engine::Likeness;
 use crate::features::Features;
 use crate::learner::Stretches;
 use crate::medium::Medium;
@@ -26,6 +28,7 @@ use crate::smoothing::{self, Segment};
 use crate::{
     Answer, Answers, Choice, Config, Error, Event, Method, Options, Result, Value, Warning, same_class,
 };
+use dropouts::Sign;
 use progress::Progress;
 use series::Series;
 
@@ -73,6 +76,8 @@ struct Job<'a> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Propagator {
+    /// As they were given.
+    options: Options,
     config: Arc<Config>,
     neighbours: usize,
     solver: Solver,
@@ -94,6 +99,8 @@ pub struct Propagated {
     pub warnings: Vec<Warning>,
     /// What `window=auto` chose, for the first group that has labels.
     pub choice: Option<Choice>,
+    /// For a recording of a [`study`], how like the marked ones it is.
+    pub likeness: Option<Likeness>,
     events: Vec<Segment>,
 }
 
@@ -153,6 +160,7 @@ impl Propagator {
         let config = resolved.resolve()?;
         Ok(Self {
             neighbours: if is_given("neighbours") { config.neighbours() } else { NEIGHBOURS },
+            options: options.clone(),
             config: config.into(),
             solver: Solver::Spread,
             priors: Vec::new(),
@@ -271,24 +279,14 @@ impl Propagator {
         let (mut warnings, mut choice, mut done) = (classes.warnings(&self.config), None, 0);
         for strands in &groups {
             let size = strands.iter().map(|strand| strand.rows).sum();
-            let mut job = Job {
-                config: &self.config,
-                medium: &self.medium,
-                neighbours: self.neighbours,
-                solver: self.solver,
-                priors: priors.as_deref(),
-                are_ranges: self.ranges,
-                classes: classes.len(),
-                background: classes.background(),
-                threads: self.threads,
-                progress: &self.progress.of_group(done, size, rows.len),
-                warnings: Vec::new(),
-                choice,
-            };
+            let progress = &self.progress.of_group(done, size, rows.len);
+            let mut job = Job { choice, progress, ..self.job(&self.medium, &classes, priors.as_deref()) };
             let gathered: Vec<_> = strands.iter().map(|strand| strand.gather(rows)).collect();
             let series = strands.iter().zip(&gathered);
             let group: Vec<_> = series.map(|(strand, own)| strand.series(rows, own.as_deref())).collect();
-            let found = dropouts::label(self.labeller(), &group, &mut job)?;
+            let sign = self.sign_in(&group, classes.len());
+            let found =
+                dropouts::label(&group, sign, classes.len(), |read| self.labeller().label(read, &mut job))?;
             (job.progress)(1.0);
             (choice, done) = (job.choice, done + size);
             for warning in job.warnings {
@@ -298,10 +296,10 @@ impl Propagator {
             }
             for (strand, mut answers) in strands.iter().zip(found) {
                 let mut in_table = strand.numbering();
-                for mut event in smoothing::settle(&self.config, &mut answers) {
+                smoothing::settle(&self.config, &mut answers);
+                for mut event in smoothing::events_of(&answers) {
                     [event.start, event.last] =
                         [event.start, event.last].map(|row| in_table(row as usize) as u64);
-                    event.is_over = true;
                     events.push(event);
                 }
                 answered.push((strand, answers));
@@ -309,10 +307,34 @@ impl Propagator {
         }
         events.sort_by_key(|event| event.start);
 
-        let Stretches { verdicts, ends } = table::interleave(answered);
+        let answers = self.answers(table::interleave(answered), &classes);
+        Ok(Propagated { answers, warnings, choice, likeness: None, events })
+    }
+
+    fn job<'a>(&'a self, medium: &'a Medium, classes: &Classes, priors: Option<&'a [f64]>) -> Job<'a> {
+        Job {
+            config: &self.config,
+            medium,
+            neighbours: self.neighbours,
+            solver: self.solver,
+            priors,
+            are_ranges: self.ranges,
+            classes: classes.len(),
+            background: classes.background(),
+            threads: self.threads,
+            progress: &|_| (),
+            warnings: Vec::new(),
+            choice: None,
+        }
+    }
+
+    fn sign_in(&self, group: &[Series<'_>], classes: usize) -> Option<Sign> {
+        self.config.window_is_auto().then(|| Sign::find(group, classes)).flatten()
+    }
+
+    fn answers(&self, Stretches { verdicts, ends }: Stretches, classes: &Classes) -> Answers {
         let (classes, config) = (classes.names().clone(), Some(self.config.clone()));
-        let answers = Answers::single(Run { classes, config, verdicts, ends, ..Run::default() });
-        Ok(Propagated { answers, warnings, choice, events })
+        Answers::single(Run { classes, config, verdicts, ends, ..Run::default() })
     }
 
     /// The background, and then the classes of the labels. It refuses the table's first bad row.

@@ -13,21 +13,15 @@ use crate::rows::Rows;
 pub(super) struct Recording;
 
 impl Labeller for Recording {
-    fn label<'a>(&self, group: &[Series<'a>], job: &mut Job<'_>) -> Result<Vec<Stretches>> {
+    fn label(&self, group: &[Series<'_>], job: &mut Job<'_>) -> Result<Vec<Stretches>> {
         if group.iter().all(|series| series.marks.is_empty()) {
             return Ok(group.iter().map(|series| Stretches::unanswered(series.rows.len)).collect());
-        } else if job.background.is_none() && job.medium.sound.is_none() && is_table(group, job.classes) {
+        } else if is_table(group, job) {
             job.choice.get_or_insert(Choice::Table);
             return NearestNeighbours.label(group, job);
         }
-        let whole = |(series, Series { rows, marks }): (usize, &Series<'a>)| Passage {
-            series,
-            first: 0,
-            rows: *rows,
-            marks: marks.clone(),
-        };
-        let (all, mut census) =
-            (Vec::from_iter(group.iter().enumerate().map(whole)), Census::new(job.classes, job.background));
+        let all: Vec<_> = group.iter().enumerate().map(|(number, series)| series.whole(number)).collect();
+        let mut census = Census::new(job.classes, job.background);
         group.iter().for_each(|series| census.add(&series.marks));
         let marked: Vec<_> = all.iter().filter(|_| job.config.freeze()).flat_map(marked_parts).collect();
         let passages = if job.config.freeze() { &marked } else { &all };
@@ -43,14 +37,18 @@ impl Labeller for Recording {
 }
 
 /// Each run of marks that touch, with a little on either side.
-fn marked_parts<'a>(series: &Passage<'a>) -> impl Iterator<Item = Passage<'a>> {
+pub(super) fn marked_parts<'a>(series: &Passage<'a>) -> impl Iterator<Item = Passage<'a>> {
     series.marks.chunk_by(|a, b| a.rows.end == b.rows.start).map(|run| {
         let (first, last) = (&run[0].rows, &run[run.len() - 1].rows);
         series.part(first.start.saturating_sub(first.len() / 2 + 32)..last.end + last.len() / 2)
     })
 }
 
-fn is_table(group: &[Series<'_>], classes: usize) -> bool {
+/// Whether the rows show no order.
+pub(super) fn is_table(group: &[Series<'_>], job: &Job<'_>) -> bool {
+    if job.background.is_some() || job.medium.sound.is_some() {
+        return false;
+    }
     let (mut unlabelled, mut marked): (Vec<Rows<'_>>, _) = (Vec::new(), Vec::new());
     for Series { rows, marks } in group {
         let mut start = 0;
@@ -62,5 +60,5 @@ fn is_table(group: &[Series<'_>], classes: usize) -> bool {
         unlabelled.push(rows.slice(start..rows.len));
     }
     unlabelled.retain(|run| run.len > 0);
-    !unlabelled.is_empty() && is_orderless(&unlabelled, &marked, classes)
+    !unlabelled.is_empty() && is_orderless(&unlabelled, &marked, job.classes)
 }

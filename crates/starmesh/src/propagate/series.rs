@@ -1,6 +1,6 @@
 //! An unbroken run of one stream's rows, with its marks.
 
-use crate::labels::Mark;
+use crate::labels::{Mark, Passage};
 use crate::learner::Stretches;
 use crate::rows::Rows;
 
@@ -11,7 +11,20 @@ pub(super) struct Series<'a> {
     pub(super) marks: Vec<Mark>,
 }
 
-impl Series<'_> {
+impl<'a> Series<'a> {
+    /// A passage by itself, with its marks cut to it.
+    pub(super) fn of(passage: &Passage<'a>) -> Self {
+        let span = passage.span();
+        let within = |row: usize| row.clamp(span.start, span.end) - span.start;
+        let cut = |mark: &Mark| Mark { rows: within(mark.rows.start)..within(mark.rows.end), ..*mark };
+        Self { rows: passage.rows, marks: passage.marks.iter().map(cut).collect() }
+    }
+
+    /// All of it, as the series with this number.
+    pub(super) fn whole(&self, series: usize) -> Passage<'a> {
+        Passage { series, first: 0, rows: self.rows, marks: self.marks.clone() }
+    }
+
     /// The `found` answers, but with each marked row given its label.
     pub(super) fn with_marks(&self, found: &Stretches, classes: usize) -> Stretches {
         let mut all = Stretches::default();

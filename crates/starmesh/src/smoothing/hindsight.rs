@@ -5,10 +5,14 @@ use super::hold::overrule;
 use crate::learner::Stretches;
 use crate::{Basis, Config};
 
-/// Settles the answers of a whole series, and gives its events.
-pub(crate) fn settle(config: &Config, answers: &mut Stretches) -> Vec<Segment> {
+/// Settles the answers of a whole series.
+pub(crate) fn settle(config: &Config, answers: &mut Stretches) {
     config.min_confidence().inspect(|&least| answers.verdicts.abstain(least));
     config.hold().inspect(|&rows| hold(answers, rows));
+}
+
+/// The events of a whole series.
+pub(crate) fn events_of(answers: &Stretches) -> Vec<Segment> {
     let (mut events, mut current) = (Vec::new(), None::<Segment>);
     for index in 0..answers.ends.len() {
         let ((verdict, scores), rows) = (answers.verdicts.get(index), answers.rows_of(index));
@@ -19,6 +23,7 @@ pub(crate) fn settle(config: &Config, answers: &mut Stretches) -> Vec<Segment> {
         event.extend(last, rows.len() as u64, verdict.confidence, answers.verdicts.reasons(index));
     }
     events.extend(current);
+    events.iter_mut().for_each(|event| event.is_over = true);
     events
 }
 

@@ -7,7 +7,7 @@ mod unknown;
 
 pub use events::Event;
 pub(crate) use events::{Events, Segment};
-pub(crate) use hindsight::settle;
+pub(crate) use hindsight::{events_of, settle};
 pub(crate) use unknown::{Judge, Strangers, confidence_at, normal_quantile};
 
 use crate::learner::{UNKNOWN, Verdicts};

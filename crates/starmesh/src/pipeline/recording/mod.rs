@@ -17,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Call, Pipeline, Tag};
 use crate::engine::{Choice, Engine, Tracker};
+use crate::labels::Passage;
 use crate::learner::Verdicts;
 use crate::ledger::Lesson;
 use crate::medium::Medium;
@@ -28,6 +29,7 @@ use asking::Asker;
 use excerpt::Excerpt;
 pub(crate) use excerpt::shorten;
 use marks::{Kept, Marks, Urgency};
+use passages::Excerpts;
 use review::Calendar;
 use table::Table;
 use tape::Tape;
@@ -307,6 +309,11 @@ impl Pipeline for Recording {
 
     fn readings(&self) -> Option<u64> {
         (self.history.len() > 0).then(|| self.history.end - self.origin)
+    }
+
+    fn show_passages(&self, visit: &mut dyn FnMut(&Passage<'_>)) {
+        let excerpts = Excerpts::new(&self.marks.all, &self.study, self.columns);
+        excerpts.passages(&self.marks.all, &self.study).iter().for_each(visit);
     }
 
     fn oldest_kept(&self) -> Option<u64> {

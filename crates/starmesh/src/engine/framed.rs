@@ -16,13 +16,13 @@ pub(super) struct Run {
     pub(super) series: usize,
     /// The number of the first within its series.
     pub(super) first: usize,
-    /// Their places in the study.
+    /// Their places among all the frames.
     pub(super) frames: Range<usize>,
     pub(super) bouts: Vec<Bout>,
 }
 
 #[derive(Debug)]
-pub(super) struct Study {
+pub(super) struct Framed {
     pub(super) runs: Vec<Run>,
     pub(super) frames: Matrix,
     pub(super) is_marked: Arc<[bool]>,
@@ -31,7 +31,7 @@ pub(super) struct Study {
     pub(super) places: Option<Matrix>,
 }
 
-impl Study {
+impl Framed {
     /// Each passage must have a row.
     pub(super) fn new(framer: &Framer, passages: &[Passage<'_>]) -> Self {
         let (hop, mut runs) = (framer.pace.hop, Vec::new());
@@ -85,10 +85,10 @@ impl Study {
         run.first + frame - run.frames.start
     }
 
-    pub(super) fn add_places(&mut self, metric: &Metric) {
+    pub(super) fn add_places(&mut self, metric: &Metric) -> &mut Matrix {
         let mut places = Matrix::with_capacity(self.len(), metric.width());
         self.frames.rows().for_each(|frame| metric.append_place(frame, &mut places.values));
-        self.places = Some(places);
+        self.places.insert(places)
     }
 
     /// The frames' contexts, unscaled.

@@ -1,0 +1,108 @@
+//! Carries what was learned from some recordings over to another, which may be of another subject.
+//!
+//! The framer and the chain stay. The sources are learned again, from the frames that taught them and from the
+//! recording's own.
+
+use super::fitting::{self, Lessons, Pass, Pupil, ROUNDS, Sources};
+use super::framed::Framed;
+use super::likeness::{Likeness, Yardstick};
+use super::teaching::Teacher;
+use super::{Choice, Engine, Material, excerpts, rescaling};
+use crate::ablation::uses;
+use crate::evidence::Sample;
+use crate::frames::Outlook;
+use crate::labels::{Census, Passage};
+use crate::learner::Stretches;
+use crate::matrix::Matrix;
+
+/// An engine, with the frames that taught it.
+#[derive(Debug)]
+pub(crate) struct Transfer {
+    engine: Engine,
+    census: Census,
+    /// Their samples count among the `places` and the `contexts`.
+    lessons: Lessons,
+    places: Option<Matrix>,
+    surveyed: Vec<usize>,
+    /// With the spread of all the marked recordings' contexts, taught or not.
+    contexts: Option<(Matrix, f32)>,
+    yardstick: Yardstick,
+    is_frozen: bool,
+}
+
+impl Transfer {
+    pub(crate) fn new(material: Material<'_>) -> Self {
+        let pace = material.pace(Outlook::Finished);
+        let (mut engine, framed, mut lessons) = Engine::new(material, pace);
+        let contexts = framed.contexts.as_ref().map(|all| {
+            let taught = lessons.contexts.iter().map(|sample| all.row(sample.frame));
+            (Matrix::of_rows(taught, all.width), rescaling::spread(all.sample(1024)))
+        });
+        lessons.contexts.iter_mut().enumerate().for_each(|(row, sample)| sample.frame = row);
+        let (places, surveyed) = (framed.places.clone(), fitting::surveyed(&framed, pace));
+        let yardstick = Yardstick::new(&engine.framer, &framed, material.passages);
+        engine.revise(framed);
+        let (census, is_frozen) = (material.census.clone(), material.config.freeze());
+        Self { engine, census, lessons, places, surveyed, contexts, yardstick, is_frozen }
+    }
+
+    pub(crate) fn choice(&self) -> Choice {
+        self.engine.choice()
+    }
+
+    /// Answers for the series of one recording, whose marks are of classes that it knows.
+    pub(crate) fn label(&self, all: &[Passage<'_>], threads: usize) -> (Vec<Stretches>, Likeness) {
+        let passages = excerpts(all, self.engine.pace(), self.census.classes(), 1);
+        let mut framed = Framed::new(&self.engine.framer, &passages);
+        let likeness = self.yardstick.measure(&framed, all);
+        let mut engine = Engine { familiarity: likeness.familiarity(), ..self.engine.clone() };
+        let found = (!self.is_frozen && uses("transfer")).then(|| {
+            let textures = self.learn_textures(&mut framed);
+            self.learn_contexts(&mut engine, &mut framed, &textures);
+            engine.revise(framed)
+        });
+        (engine.label(all, found, threads, &|_| ()), likeness)
+    }
+
+    fn learn_textures(&self, framed: &mut Framed) -> Sources {
+        let Some((metric, marked)) = self.engine.views.metric.as_ref().zip(self.places.as_ref()) else {
+            return Sources::new();
+        };
+        let (pace, own) = (self.engine.pace(), framed.len());
+        let mut surveyed = fitting::surveyed(framed, pace);
+        surveyed.extend(self.surveyed.iter().map(|frame| own + frame));
+        let places = framed.add_places(metric);
+        places.values.extend(&marked.values);
+        let samples = after(own, &self.lessons.textures);
+        fitting::learn_textures(metric, places, &samples, &surveyed, &self.census, pace)
+    }
+
+    /// Gives the engine its scalings and its blend.
+    fn learn_contexts(&self, engine: &mut Engine, framed: &mut Framed, textures: &Sources) {
+        let (census, pace, Lessons { sources, relevance, .. }) = (&self.census, engine.pace(), &self.lessons);
+        let wholeness = engine.decoder.wholeness();
+        engine.blend = fitting::blend(census, wholeness, textures, sources);
+        let (Some((context, scalings)), Some((marked, spread))) = (&mut engine.views.context, &self.contexts)
+        else {
+            return;
+        };
+        let contexts = framed.contexts_by(context);
+        *scalings = rescaling::choose(scalings, *spread, (framed, &contexts), &engine.blend);
+        framed.add_contexts(contexts, scalings);
+        if !fitting::trusts_itself(census, census.background.is_some(), pace) {
+            return;
+        }
+        let heard = framed.hear(&engine.decoder, &framed.weigh(&engine.blend));
+        let beliefs = engine.decoder.clone().learn(&heard, ROUNDS);
+        framed.contexts.iter_mut().for_each(|own| own.values.extend(&marked.values));
+        let teacher = Teacher::new(framed, census, &[], pace);
+        let (known, sure) = (after(framed.len(), &self.lessons.contexts), teacher.sure(&beliefs));
+        let pupil = Pupil { framed, teacher: &teacher, census, relevance, pace };
+        engine.blend = fitting::blend(census, wholeness, textures, &pupil.learn(&known, &sure, Pass::Second));
+    }
+}
+
+/// Samples of the marked frames, once those follow so many of a recording's own.
+fn after(own: usize, samples: &[Sample]) -> Vec<Sample> {
+    samples.iter().map(|sample| Sample { frame: own + sample.frame, ..*sample }).collect()
+}
