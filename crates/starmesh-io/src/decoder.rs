@@ -1,6 +1,8 @@
 //! Bytes to rows, on the caller's thread.
 
+use crate::labels::LabelTable;
 use crate::parser::Parser;
+use crate::stream::Labelling;
 use crate::{Batch, Checkpoint, Input, Options, Result, Stream};
 
 /// Files, bytes in memory or a pipe, read as one stream of rows.
@@ -13,6 +15,17 @@ impl Decoder {
     /// Opens `inputs` as one stream, going on from `earlier` if given. Waits for the first data row.
     pub fn open(inputs: Vec<Input>, options: &Options, earlier: Option<Checkpoint>) -> Result<Self> {
         Stream::open(inputs, options, earlier).map(|(stream, parser)| Self { parser, stream })
+    }
+
+    /// For a file of a study, which has the features of the stream that it is `like`, and need have no labels.
+    pub(crate) fn of_study(
+        inputs: Vec<Input>,
+        options: &Options,
+        like: Checkpoint,
+        marks: Option<LabelTable>,
+    ) -> Result<Self> {
+        Stream::with_labels(inputs, options, Some(like), Labelling::Read(marks))
+            .map(|(stream, parser)| Self { parser, stream })
     }
 
     /// Waits for rows and puts them in `batch`. Returns false at the end of the stream.

@@ -37,6 +37,7 @@ mod pictures;
 mod records;
 mod source;
 mod stream;
+mod study;
 mod texts;
 mod values;
 
@@ -59,6 +60,7 @@ pub use passed::PassedCells;
 pub use source::{Poll, Source};
 pub use stream::Stream;
 pub use stream::codes::Sentinels;
+pub use study::{StudyFile, StudyFiles, key_of};
 pub use values::class::visible as visible_class;
 pub use values::number::is_unlabelled;
 pub use values::rate::rate_of;

@@ -135,6 +135,10 @@ impl Options {
                 "labels" => self.labels = Some(value.into()),
                 "label_offset" => self.label_offset = Some(parsed(value)?),
                 "time_zone" => self.time_zone = text(),
+                "max_gap" => {
+                    let gap = value.parse().ok().filter(|&gap| gap > 0.0);
+                    self.max_gap = Some(gap.ok_or("expected a number above 0, or inf")?);
+                }
                 "background" => self.background = text(),
                 "reviewed" => self.reviewed = text(),
                 "beats" => self.beats = parsed(value)?,

@@ -111,6 +111,11 @@ impl Checkpoint {
         }
     }
 
+    /// The same, but for a stream that may have any features.
+    pub fn without_features(self) -> Self {
+        Self { layout: Layout::default(), history: History::default(), ..self }
+    }
+
     /// What it takes to read the same features from the stream's files, as they are written.
     pub(crate) fn columns_only(&self) -> Self {
         let later = Later { shifts: BTreeMap::new(), ..self.later.clone() };
@@ -263,7 +268,7 @@ impl Checkpoint {
     }
 
     /// The seconds from the start of the recording to the row with this time, or failing that, this number.
-    pub(crate) fn seconds_at(&self, time: Option<&str>, row: u64) -> Option<f64> {
+    pub fn seconds_at(&self, time: Option<&str>, row: u64) -> Option<f64> {
         let by_time = || {
             let ((start, unit), time) = (self.later.timebase?, Time::recognise(time?, self.date_order())?);
             let seconds = time.seconds(unit) - start;

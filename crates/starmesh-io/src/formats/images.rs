@@ -51,7 +51,7 @@ pub(crate) fn open_index(
     images.open(context)
 }
 
-fn is_image(path: &Path) -> bool {
+pub(crate) fn is_image(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
@@ -105,7 +105,8 @@ impl Listing {
         let known = EXTENSIONS.join(", ");
         if files.is_empty() {
             return Err(Error::data(format!(
-                "the folder has no images ({known}); to read tables, name the files"
+                "the folder has no images ({known}); name its files to read them as one stream, or give a folder of \
+                 recordings to `starmesh propagate`"
             )));
         }
 

@@ -22,6 +22,7 @@ use std::path::Path;
 use delimited::{Clues, Delimited};
 pub(crate) use edf::marks::{annotations_of as edf_annotations, lag_of as edf_lag};
 pub(crate) use edf::starts_header as starts_edf;
+pub(crate) use images::is_image;
 use json::JsonLines;
 use printed::Printed;
 

@@ -40,6 +40,14 @@ fn parts_of(root: &Path) -> Result<Vec<Input>> {
     Ok(files.iter().map(part).collect())
 }
 
+/// Whether a path within a folder is such as Spark and pyarrow give a table's parts.
+pub(crate) fn is_named_as_part(path: &str) -> bool {
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let is_partition = folders.split('/').all(|folder| folder.contains('='));
+    name.starts_with("part-") && (is_partition || folders.is_empty())
+        || is_partition && name.ends_with(".parquet")
+}
+
 /// Undoes `%2F` and its like.
 pub(crate) fn unescaped(text: &str) -> String {
     let mut runs = text.split('%');
@@ -81,7 +89,7 @@ pub(crate) fn files_under(
 }
 
 /// A sort key that puts `frame2` before `frame10`, and `1.25` before `1.5`.
-fn natural_order(name: &str) -> Vec<u8> {
+pub(crate) fn natural_order(name: &str) -> Vec<u8> {
     let runs: Vec<_> = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).collect();
     let joins = |at: usize| at > 0 && at + 1 < runs.len() && runs[at] == b".";
     let mut key = Vec::new();

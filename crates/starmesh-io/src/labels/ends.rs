@@ -14,7 +14,7 @@ const WHOLES: &str = "observation media coding total recording session file vide
 const TIME_WORDS: [&str; 13] =
     ["time", "date", "datetime", "timestamp", "ts", "t", "at", "utc", "local", "in", "hh", "mm", "ss"];
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Ends {
     pub start: usize,
     pub end: usize,

@@ -7,8 +7,8 @@ use crate::records::{self, Header};
 use crate::{Error, Input, Result};
 
 /// A file of the data, as marks could name it.
-#[derive(Debug)]
-pub(super) struct DataFile {
+#[derive(Debug, Clone)]
+pub(crate) struct DataFile {
     /// What messages and batches call it.
     pub name: String,
     /// A pipe has none.
@@ -18,7 +18,7 @@ pub(super) struct DataFile {
 }
 
 /// A path from any system, in parts.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct FileName {
     pub written: String,
     /// The innermost first.
@@ -39,7 +39,11 @@ pub(super) struct Fit {
 }
 
 impl DataFile {
-    pub(super) fn new(input: &Input, key_from_name: Option<&str>) -> Self {
+    pub(crate) fn all(inputs: &[Input], key_from_name: Option<&str>) -> Vec<Self> {
+        inputs.iter().map(|input| Self::new(input, key_from_name)).collect()
+    }
+
+    fn new(input: &Input, key_from_name: Option<&str>) -> Self {
         let path = input.as_path();
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let key =
@@ -112,18 +116,7 @@ impl FileName {
 pub(super) fn assign(names: &[FileName], files: &[DataFile]) -> Result<Vec<Option<usize>>> {
     let mut claims = vec![Vec::new(); files.len()];
     for (number, name) in names.iter().enumerate() {
-        let fits = files.iter().enumerate().filter_map(|(index, file)| Some((name.fit(file)?, index)));
-        match best(fits.collect())[..] {
-            [] => {}
-            [(fit, file)] => claims[file].push((fit, number)),
-            ref several => {
-                return Err(Error::data(format!(
-                    "the name {} fits several files: {}; write it with its folder and extension",
-                    quoted(&name.written),
-                    listed(several.iter().map(|&(_, file)| &files[file].name))
-                )));
-            }
-        }
+        best_fit(name, files)?.inspect(|&(fit, file)| claims[file].push((fit, number)));
     }
     let mut owners = vec![None; names.len()];
     for (file, mut claims) in claims.into_iter().enumerate() {
@@ -145,10 +138,34 @@ pub(super) fn assign(names: &[FileName], files: &[DataFile]) -> Result<Vec<Optio
     Ok(owners)
 }
 
+/// The number of the one among `files` that a name without an extension means, if any.
+pub(crate) fn meant_by(stem: &str, files: &[DataFile]) -> Result<Option<usize>> {
+    let name = FileName::new(stem);
+    Ok(best_fit(&FileName { stem: name.whole.clone(), ..name }, files)?.map(|(_, file)| file))
+}
+
+fn best_fit(name: &FileName, files: &[DataFile]) -> Result<Option<(Fit, usize)>> {
+    let fits = files.iter().enumerate().filter_map(|(index, file)| Some((name.fit(file)?, index)));
+    match best(fits.collect())[..] {
+        [] => Ok(None),
+        [only] => Ok(Some(only)),
+        ref several => Err(Error::data(format!(
+            "the name {} fits several files: {}; write it with its folder and extension",
+            quoted(&name.written),
+            listed(several.iter().map(|&(_, file)| &files[file].name))
+        ))),
+    }
+}
+
 fn best(mut fits: Vec<(Fit, usize)>) -> Vec<(Fit, usize)> {
     let best = fits.iter().map(|&(fit, _)| fit).max();
     fits.retain(|&(fit, _)| Some(fit) == best);
     fits
+}
+
+/// The error for names that fit none of several files.
+pub(super) fn strays<'a>(names: impl IntoIterator<Item = &'a String>) -> Error {
+    Error::data(format!("no file of the data fits {}; mend the name, or give that file too", listed(names)))
 }
 
 /// The error for marks of which none is for any of `files`.

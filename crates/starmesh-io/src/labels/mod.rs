@@ -8,7 +8,7 @@ pub(crate) mod background;
 mod boris;
 mod ends;
 mod extent;
-mod files;
+pub(crate) mod files;
 mod group;
 mod label;
 mod owners;

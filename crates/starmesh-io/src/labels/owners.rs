@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::files::{self, FileName};
+use super::files::{self, DataFile, FileName};
 use super::selection::{By, Selection};
 use super::{LabelTable, boris};
 use crate::columns::names;
@@ -28,7 +28,7 @@ const FILE_COLUMNS: [&str; 12] = [
     boris::OBSERVATION,
 ];
 /// These count only if they do name a file of the data.
-const VAGUE_COLUMNS: [&str; 4] = ["recording", "video", "audio", "source"];
+const VAGUE_COLUMNS: [&str; 5] = ["recording", "video", "audio", "source", names::KEY_FROM_NAME];
 
 pub(super) fn names_files(column: &str) -> bool {
     FILE_COLUMNS.contains(&&*names::words(column).join(" "))
@@ -48,29 +48,46 @@ pub(super) fn find(
     if matches!(selection.by, By::Name(_)) && !table.is_counter(selection.column) {
         return Ok(None);
     }
-    let is_free = |column: usize| {
-        column != selection.column
-            && selection.key.is_none_or(|[own, _]| own != column)
-            && !table.ends.as_ref().is_some_and(|ends| ends.uses(column))
-    };
-    let columns: Vec<_> = (0..table.width())
-        .filter(|&column| column != table.class && is_free(column))
-        .filter(|&column| !table.column(column).all(number::is_missing))
-        .map(|column| Column::new(table, rows, column))
-        .collect();
-    let is_expected = columns.iter().any(|column| column.is_titled);
-    let scored = columns.iter().rev().map(|column| (column.fitting_names(table, is_expected), column));
-    let fitting = scored.filter(|&(fits, _)| fits > 0).max_by_key(|&(fits, column)| (column.is_titled, fits));
-    let Some((_, column)) = fitting else {
+    let is_free =
+        |column: usize| column != selection.column && selection.key.is_none_or(|[own, _]| own != column);
+    let columns = Column::all(table, rows, is_free);
+    let Some(column) = Column::naming_files(&columns, table) else {
         // Keys may say all that is needed.
         if selection.key.is_none() {
             notices.extend(check_unfitting(table, &columns)?);
         }
         return Ok(None);
     };
-    let owners = column.sort(table, rows, notices)?;
+    let owners = column.sort(table, rows, Some(notices).filter(|_| table.data.len() == 1))?;
     boris::keep_apart(table, column.index, &owners)?;
     Ok(Some((column.index, owners)))
+}
+
+impl LabelTable {
+    /// For each file of the data, the table of its marks, if it has any. Nothing if no column names those files.
+    pub(crate) fn by_file(&self) -> Result<Option<Vec<Option<Self>>>> {
+        let rows: Vec<_> = (0..self.rows.len()).collect();
+        let columns = Column::all(self, &rows, |_| true);
+        let Some(column) = Column::naming_files(&columns, self) else { return Ok(None) };
+        let owners = column.sort(self, &rows, None)?;
+        let bare = Self { rows: Vec::new(), data: Vec::new(), ..self.clone() };
+        let part = |file: &DataFile| {
+            let rows = owners.get(&file.name)?.iter().map(|&row| self.rows[row].clone()).collect();
+            Some(Self { rows, data: vec![file.clone()], ..bare.clone() })
+        };
+        Ok(Some(self.data.iter().map(part).collect()))
+    }
+
+    /// The error for marks that name none of a study's files.
+    pub(crate) fn unnamed(&self) -> Error {
+        let rows: Vec<_> = (0..self.rows.len()).collect();
+        check_unfitting(self, &Column::all(self, &rows, |_| true)).err().unwrap_or_else(|| {
+            Error::data(
+                "the marks do not say which recording they are of; give them a column `file` with its name, or put \
+                 each recording's marks under its name in a folder, and give that",
+            )
+        })
+    }
 }
 
 /// A column that may hold the names of files.
@@ -84,11 +101,32 @@ struct Column {
 }
 
 impl Column {
+    /// Those that are free, and hold neither the class nor a place.
+    fn all(table: &LabelTable, rows: &[usize], is_free: impl Fn(usize) -> bool) -> Vec<Self> {
+        (0..table.width())
+            .filter(|&column| column != table.class && is_free(column))
+            .filter(|&column| !table.ends.as_ref().is_some_and(|ends| ends.uses(column)))
+            .filter(|&column| !table.column(column).all(number::is_missing))
+            .map(|column| Self::new(table, rows, column))
+            .collect()
+    }
+
+    /// The one that names most of the data's files, if any names one.
+    fn naming_files<'a>(columns: &'a [Self], table: &LabelTable) -> Option<&'a Self> {
+        let is_expected = columns.iter().any(|column| column.is_titled);
+        let scored = columns.iter().rev().map(|column| (column.fitting_names(table, is_expected), column));
+        let fitting =
+            scored.filter(|&(fits, _)| fits > 0).max_by_key(|&(fits, column)| (column.is_titled, fits));
+        fitting.map(|(_, column)| column)
+    }
+
     fn new(table: &LabelTable, rows: &[usize], index: usize) -> Self {
         let title = table.names.get(index).map_or_else(String::new, |name| names::words(name).join(" "));
         let is_titled = FILE_COLUMNS.contains(&&*title);
         let cells = rows.iter().map(|&row| &*table.rows[row].1[index]);
-        let cells: IndexSet<_> = cells.filter(|cell| is_titled || !number::is_number(cell)).collect();
+        let cells: IndexSet<_> = cells
+            .filter(|cell| is_titled || VAGUE_COLUMNS.contains(&&*title) || !number::is_number(cell))
+            .collect();
         Self { index, title, is_titled, names: cells.into_iter().map(FileName::new).collect() }
     }
 
@@ -102,7 +140,8 @@ impl Column {
         self.names.iter().filter(fits).count()
     }
 
-    fn sort(&self, table: &LabelTable, rows: &[usize], notices: &mut Vec<Message>) -> Result<Owners> {
+    /// Marks of other files are an error, unless there are `notices` to count them in.
+    fn sort(&self, table: &LabelTable, rows: &[usize], notices: Option<&mut Vec<Message>>) -> Result<Owners> {
         let assigned = files::assign(&self.names, &table.data)?;
         let files: HashMap<_, _> = self.names.iter().map(|name| &*name.written).zip(assigned).collect();
         let (mut owners, mut others) = (Owners::new(), Vec::new());
@@ -117,15 +156,12 @@ impl Column {
             }
         }
         if let Some(&(first, _)) = others.first() {
-            let names = listed(others.iter().map(|&(_, name)| name).collect::<IndexSet<_>>());
-            if table.data.len() > 1 {
-                let fault = format!("no file of the data fits {names}; mend the name, or give that file too");
-                return Err(Error::data(fault).at(first));
-            }
+            let names: IndexSet<_> = others.iter().map(|&(_, name)| name).collect();
+            let Some(notices) = notices else { return Err(files::strays(names).at(first)) };
             notices.push(message!(
                 "left out {} of other files: {}",
                 counted(others.len() as u64, "mark"),
-                names
+                listed(names)
             ));
         }
         Ok(owners)

@@ -39,12 +39,16 @@ pub(super) fn read(path: &Path, data: &[DataFile]) -> Result<Option<Cells>> {
     }
     let names: Vec<_> = marked.keys().map(|name| FileName::new(name)).collect();
     let mut chosen = IndexMap::<_, Vec<_>>::new();
-    for (file, annotations) in files::assign(&names, data)?.into_iter().zip(marked.values()) {
-        if let Some(file) = file.filter(|_| !annotations.is_empty()) {
-            chosen.entry(&*data[file].name).or_default().extend(annotations);
+    let mut strays = Vec::new();
+    for (file, (name, annotations)) in files::assign(&names, data)?.into_iter().zip(&marked) {
+        match file {
+            _ if annotations.is_empty() => {}
+            Some(file) => chosen.entry(&*data[file].name).or_default().extend(annotations),
+            None => strays.push(name),
         }
     }
     match &names[..] {
+        _ if !chosen.is_empty() && !strays.is_empty() && data.len() > 1 => return Err(files::strays(strays)),
         _ if !chosen.is_empty() => {}
         [name] if name.written.is_empty() && tasks.len() > 1 => {
             return Err(Error::data(format!(

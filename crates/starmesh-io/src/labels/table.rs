@@ -26,6 +26,7 @@ pub(crate) type Rows = Vec<(Position, Vec<String>)>;
 /// The names of the columns, if there are any, and the rows.
 pub(crate) type Cells = (Vec<String>, Rows);
 
+#[derive(Clone)]
 pub(crate) struct LabelTable {
     pub(super) file: String,
     /// Empty if the file has no header.
@@ -33,7 +34,7 @@ pub(crate) struct LabelTable {
     pub(super) rows: Rows,
     pub(super) class: usize,
     /// Whether the header names the class's column, which is otherwise the last.
-    is_class_named: bool,
+    pub(super) is_class_named: bool,
     pub(super) key: Option<usize>,
     pub(super) ends: Option<Ends>,
     /// Whether the label column that the options name is here.
@@ -45,16 +46,29 @@ pub(crate) struct LabelTable {
 impl LabelTable {
     /// `data` are the stream's files.
     pub(crate) fn read(path: &Path, options: &Options, key: Option<&str>, data: &[Input]) -> Result<Self> {
-        let data: Vec<_> =
-            data.iter().map(|input| DataFile::new(input, options.key_from_name.as_deref())).collect();
+        let table = Self::read_any(path, options, key, data)?;
+        table.ok_or_else(|| Error::data("there are no labels in it").in_file(path.display()))
+    }
+
+    /// Nothing if the file has no marks at all.
+    pub(crate) fn read_any(
+        path: &Path,
+        options: &Options,
+        key: Option<&str>,
+        data: &[Input],
+    ) -> Result<Option<Self>> {
+        let data = DataFile::all(data, options.key_from_name.as_deref());
         let read = || match studio::read(path, &data)? {
             Some(table) => Ok(table),
             None => formats::edf_annotations(path).unwrap_or_else(|| read_cells(path, options)),
         };
-        let table = read().and_then(|(names, rows)| Self::new(path, names, rows, options, key));
-        table.map(|table| Self { data, ..table }).map_err(|error| error.in_file(path.display()))
+        let table = read().and_then(|(names, rows)| {
+            (!rows.is_empty()).then(|| Self::new(path, names, rows, options, key)).transpose()
+        });
+        Ok(table.map_err(|error| error.in_file(path.display()))?.map(|table| Self { data, ..table }))
     }
 
+    /// There must be a row.
     fn new(
         path: &Path,
         names: Vec<String>,
@@ -62,7 +76,7 @@ impl LabelTable {
         options: &Options,
         key: Option<&str>,
     ) -> Result<Self> {
-        let width = rows.first().ok_or_else(|| Error::data("there are no labels in it"))?.1.len();
+        let width = rows[0].1.len();
         let index = Names::new(&names);
         let given = options.label_column.as_deref().and_then(|name| index.find(name));
         let named = given.or_else(|| CLASS_NAMES.iter().find_map(|name| index.find(name)));

@@ -34,6 +34,7 @@ pub struct Stream {
     background: Option<Background>,
     labels_are_ranges: bool,
     rate: Option<f64>,
+    has_columns: bool,
     is_recording: bool,
     sound_rate: Option<f64>,
     rows_stand_alone: bool,
@@ -68,12 +69,29 @@ struct Counts {
     bad: u64,
 }
 
+/// Where a stream's labels come from.
+#[expect(clippy::large_enum_variant, reason = "there is one for each stream")]
+pub(crate) enum Labelling {
+    AsOptionsSay,
+    /// From this table, or else from a column, if there is one.
+    Read(Option<LabelTable>),
+}
+
 impl Stream {
     /// Waits for the first data row.
     pub(crate) fn open(
         inputs: Vec<Input>,
         options: &Options,
         earlier: Option<Checkpoint>,
+    ) -> Result<(Self, Parser)> {
+        Self::with_labels(inputs, options, earlier, Labelling::AsOptionsSay)
+    }
+
+    pub(crate) fn with_labels(
+        inputs: Vec<Input>,
+        options: &Options,
+        earlier: Option<Checkpoint>,
+        labelling: Labelling,
     ) -> Result<(Self, Parser)> {
         let expects_labels = earlier.is_none();
         let mut state = earlier.unwrap_or_default();
@@ -87,13 +105,16 @@ impl Stream {
 
         let key = context.options.key.as_deref().or(state.key_column());
         let of_stream = Options { key_from_name: context.options.key_from_name.clone(), ..options.clone() };
-        let table = options
-            .labels
-            .as_ref()
-            .map(|path| LabelTable::read(path, &of_stream, key, &inputs))
-            .transpose()?;
+        let (table, may_lack_labels) = match labelling {
+            Labelling::Read(table) => (table, true),
+            Labelling::AsOptionsSay => {
+                let read = |path| LabelTable::read(path, &of_stream, key, &inputs);
+                (options.labels.as_deref().map(read).transpose()?, false)
+            }
+        };
         context.header_names.extend(table.as_ref().and_then(LabelTable::referred));
-        context.is_label_elsewhere = table.as_ref().is_some_and(|table| table.has_label_column);
+        context.is_label_elsewhere =
+            may_lack_labels || table.as_ref().is_some_and(|table| table.has_label_column);
         let missing_values = context.options.missing_values.clone();
         let (twins, scouting) = (inputs.iter().map_while(Input::twin).collect(), context.options.clone());
         let is_untaught = state.layout.width() == 0;
@@ -148,6 +169,7 @@ impl Stream {
         }
         let stream = Self {
             rate: parser.timing.rate,
+            has_columns: !parser.header.names.is_empty(),
             is_recording: parser.header.is_recording,
             sound_rate: parser.header.sound,
             rows_stand_alone: parser.header.is_slow() || parser.header.medium == pictures::Medium::Saved,
@@ -178,6 +200,11 @@ impl Stream {
     /// The number of features in a row. It is 0 only if the stream has never had a row.
     pub fn width(&self) -> usize {
         self.state.layout.width()
+    }
+
+    /// Whether this run's input has shown its columns, which it does with its first row.
+    pub fn has_columns(&self) -> bool {
+        self.has_columns
     }
 
     /// The name of each feature, unless some column is a vector.

@@ -1,0 +1,139 @@
+//! Which files of a folder are its recordings.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::marks;
+use crate::formats::is_image;
+use crate::input::parts;
+use crate::message::{Message, counted, listed, message};
+use crate::{Error, Format, Options, Result};
+
+/// Sound that is not read. It is still a recording, so that it is named, and not passed over.
+const OTHER_SOUND: [&str; 7] = ["mp3", "ogg", "opus", "m4a", "aac", "aif", "aiff"];
+
+/// What a file is, by its name. A folder's recordings are those of the first kind that it has, since tables lie
+/// beside sound as its marks, videos beside the poses that were tracked in them, and notes beside all.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Signal,
+    Table,
+    Video,
+    Text,
+}
+
+impl Kind {
+    fn of_format(format: Format) -> Self {
+        match format {
+            Format::Wav | Format::Flac | Format::Edf | Format::Wfdb => Self::Signal,
+            Format::Video => Self::Video,
+            _ => Self::Table,
+        }
+    }
+
+    fn of(name: &str) -> Option<Self> {
+        match &*extension(name) {
+            "txt" | "dat" | "json" | "log" => Some(Self::Text),
+            extension if OTHER_SOUND.contains(&extension) => Some(Self::Signal),
+            extension => extension.parse().ok().map(Self::of_format),
+        }
+    }
+}
+
+/// In small letters, and without `.gz`.
+pub(super) fn extension(name: &str) -> String {
+    let name = name.to_lowercase();
+    let extension = Path::new(name.trim_end_matches(".gz")).extension();
+    extension.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+#[derive(Default)]
+pub(super) struct Listing {
+    /// Each one's path within its folder, or else its name, and where it is.
+    pub files: Vec<(String, PathBuf)>,
+    /// Whether they could not be a stream. Parquet files in a folder could be the parts of one table.
+    pub is_surely_study: bool,
+    pub notices: Vec<Message>,
+}
+
+impl Listing {
+    pub(super) fn of_names(paths: &[PathBuf]) -> Self {
+        let name =
+            |path: &PathBuf| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        Self { files: paths.iter().map(|path| (name(path), path.clone())).collect(), ..Self::default() }
+    }
+}
+
+/// The files that `paths` stand for, unless one is a pipe, or a folder of pictures or of a table's parts.
+pub(super) fn list(
+    paths: &[PathBuf],
+    options: &Options,
+    is_output: &dyn Fn(&Path) -> bool,
+) -> Result<Option<Listing>> {
+    let mut all = Listing::default();
+    for path in paths {
+        let own = match path {
+            _ if path == Path::new("-") || options.format == Some(Format::Images) => None,
+            _ if path.is_dir() => {
+                recordings(path, options, is_output).map_err(|error| error.in_file(path.display()))?
+            }
+            _ => Some(Listing::of_names(std::slice::from_ref(path))),
+        };
+        let Some(Listing { files, is_surely_study, notices }) = own else { return Ok(None) };
+        all.files.extend(files);
+        all.is_surely_study |= is_surely_study;
+        all.notices.extend(notices);
+    }
+    Ok(Some(all).filter(|all| !all.files.is_empty()))
+}
+
+fn recordings(
+    folder: &Path,
+    options: &Options,
+    is_output: &dyn Fn(&Path) -> bool,
+) -> Result<Option<Listing>> {
+    let root = folder.canonicalize()?;
+    let labels = options.labels.as_ref().and_then(|path| path.canonicalize().ok());
+    let is_of_marks = |name: &str| {
+        labels.as_ref().is_some_and(|labels| {
+            labels.starts_with(&root) && *labels != root && root.join(name).starts_with(labels)
+        })
+    };
+    let mut names =
+        parts::files_under(folder, |name| name == "__MACOSX" || name.starts_with("~$"), |_| true)?;
+    names.retain(|name| !is_of_marks(name) && !is_output(&folder.join(name)));
+
+    let wanted = options
+        .format
+        .map(Kind::of_format)
+        .or((options.embed.is_some() || options.fps.is_some()).then_some(Kind::Video));
+    if names.is_empty() {
+        return Err(Error::data("the folder has no recordings and no images"));
+    }
+    let kinds = names.iter().filter_map(|name| Kind::of(name));
+    let Some(kind) = kinds.min_by_key(|&kind| (Some(kind) != wanted, kind)) else { return Ok(None) };
+    let (mut own, mut others): (Vec<_>, Vec<_>) =
+        names.into_iter().partition(|name| Kind::of(name) == Some(kind));
+    let pictures = others.iter().filter(|name| is_image(Path::new(name))).count();
+    if pictures > own.len() || own.iter().any(|name| parts::is_named_as_part(name)) {
+        return Ok(None);
+    }
+    if labels == Some(root) {
+        let stems: HashSet<_> = own.iter().map(|name| marks::stem(name).to_owned()).collect();
+        own.retain(|name| !marks::names_in(name).skip(1).any(|stem| stems.contains(stem)));
+    }
+    // A recording's namesakes are its marks, its notes, or the rest of its record.
+    let stems: HashSet<_> = own.iter().map(|name| marks::stem(name)).collect();
+    others.retain(|name| !marks::names_in(name).any(|stem| stems.contains(stem)));
+    let notice = (!others.is_empty()).then(|| {
+        let count = counted(others.len() as u64, "file");
+        message!("left out {} of another kind: {}", count, listed(&others)).in_file(folder.display())
+    });
+    let is_surely_study = own.iter().any(|name| extension(name) != "parquet");
+    let files: Vec<_> =
+        own.into_iter().map(|name| (folder.join(&name), name)).map(|(path, name)| (name, path)).collect();
+    if files.is_empty() {
+        return Err(Error::data("the folder has only marks, and no recording"));
+    }
+    Ok(Some(Listing { files, is_surely_study, notices: notice.into_iter().collect() }))
+}

@@ -1,0 +1,114 @@
+//! Which marks are of which recording.
+
+use std::path::Path;
+
+use super::{Marks, folder};
+use crate::input::parts;
+use crate::labels::{LabelTable, files};
+use crate::message::{Message, counted, listed, message};
+use crate::{Error, Input, Options, Result};
+
+/// What tools and people add to a recording's name for the file of its marks.
+const SUFFIXES: [&str; 5] = ["labels", "label", "marks", "events", "annotations"];
+/// The extensions of files of marks.
+const EXTENSIONS: [&str; 12] =
+    ["csv", "tsv", "txt", "json", "jsonl", "parquet", "npy", "edf", "eaf", "textgrid", "xlsx", "lab"];
+
+/// A name without its extension.
+pub(super) fn stem(name: &str) -> &str {
+    let length = folder::extension(name).len();
+    let name = name.strip_suffix(".gz").or(name.strip_suffix(".GZ")).unwrap_or(name);
+    name.get(..name.len().saturating_sub(length + 1)).filter(|_| length > 0).unwrap_or(name)
+}
+
+/// The names that a file of marks could be for, the longest first: `a.Table.1.selections.txt` may be for `a`.
+pub(super) fn names_in(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(stem(name)), |name| {
+        let (rest, last) = name.rsplit_once(['.', '_', '-', ' ', '/'])?;
+        let is_added = match name.as_bytes()[rest.len()] {
+            b'/' => false,
+            b'.' => true,
+            _ => SUFFIXES.iter().any(|suffix| last.eq_ignore_ascii_case(suffix)),
+        };
+        let before_dot = || Some(name.rsplit_once('.').filter(|(_, last)| !last.contains('/'))?.0);
+        if is_added { Some(rest) } else { before_dot() }
+    })
+}
+
+/// For each of the `recordings`, the file in a folder that has its name.
+pub(super) fn in_folder(
+    root: &Path,
+    recordings: &[&Path],
+    is_output: &dyn Fn(&Path) -> bool,
+    notices: &mut Vec<Message>,
+) -> Result<Vec<Marks>> {
+    let here = |error: Error| error.in_file(root.display());
+    let canonical: std::collections::HashSet<_> =
+        recordings.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let is_data =
+        |path: &Path| is_output(path) || path.canonicalize().is_ok_and(|path| canonical.contains(&path));
+    let mut names = parts::files_under(root, |name| name == "__MACOSX" || name.starts_with("~$"), |_| true)
+        .map_err(here)?;
+    names.retain(|name| !is_data(&root.join(name)));
+    let is_marks = |name: &String| {
+        EXTENSIONS.contains(&&*folder::extension(name)) && !stem(name).eq_ignore_ascii_case("readme")
+    };
+    let (names, others): (Vec<_>, Vec<_>) = names.into_iter().partition(is_marks);
+    if !others.is_empty() {
+        let count = counted(others.len() as u64, "file");
+        notices.push(
+            message!("left out {} that cannot hold marks: {}", count, listed(&others))
+                .in_file(root.display()),
+        );
+    }
+    let data = files::DataFile::all(&inputs(recordings), None);
+    let (mut marks, mut strays) = (Vec::from_iter(recordings.iter().map(|_| Marks::Nowhere)), Vec::new());
+    for name in &names {
+        let mut owners = names_in(name).map(|name| files::meant_by(name, &data));
+        match owners.find_map(Result::transpose).transpose().map_err(here)? {
+            None => strays.push(name),
+            Some(file) => {
+                if let Marks::File(other) = std::mem::replace(&mut marks[file], Marks::File(root.join(name)))
+                {
+                    let [other, recording] = [&other, recordings[file]].map(Path::display);
+                    let fault = format!(
+                        "{other} and {} are both marks of {recording}; keep one",
+                        root.join(name).display()
+                    );
+                    return Err(Error::data(fault));
+                }
+            }
+        }
+    }
+    match () {
+        () if names.is_empty() => Err(here(Error::data("there are no marks in it"))),
+        () if strays.is_empty() => Ok(marks),
+        () => Err(here(Error::data(format!(
+            "no recording fits {}; give a file of marks its recording's name, or move it away",
+            listed(strays)
+        )))),
+    }
+}
+
+/// For each of the `recordings`, the marks of one table that name it. Unless they name none, which a study `must`.
+pub(super) fn in_table(
+    path: &Path,
+    recordings: &[&Path],
+    options: &Options,
+    must: bool,
+) -> Result<Option<Vec<Marks>>> {
+    let table = LabelTable::read(path, options, None, &inputs(recordings))?;
+    let part = |table: Option<LabelTable>| {
+        table.map_or(Marks::Nowhere, |table| Marks::Part(path.to_owned(), table.into()))
+    };
+    match table.by_file().map_err(|error| error.in_file(path.display()))? {
+        Some(parts) => Ok(Some(parts.into_iter().map(part).collect())),
+        None if !must => Ok(None),
+        None if recordings.len() == 1 => Ok(Some(vec![part(Some(table))])),
+        None => Err(table.unnamed().in_file(path.display())),
+    }
+}
+
+fn inputs(recordings: &[&Path]) -> Vec<Input> {
+    recordings.iter().map(Input::path).collect()
+}
