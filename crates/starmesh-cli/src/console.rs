@@ -25,6 +25,23 @@ impl Console {
         }
     }
 
+    /// A fault that does not end the run. It is shown even where notices are not.
+    pub(crate) fn error(&self, message: impl Display) {
+        self.bar.suspend(|| _ = writeln!(io::stderr(), "starmesh: error: {message}"));
+    }
+
+    /// Starts the bar again, for work on so many files.
+    pub(crate) fn count(&self, work: &'static str, files: usize) {
+        self.bar.reset();
+        self.bar.set_length(files as u64);
+        self.begin(work, "{wide_bar} {human_pos} of {human_len} files  {msg}, {eta} left");
+    }
+
+    /// One more of those is done.
+    pub(crate) fn advance(&self) {
+        self.bar.inc(1);
+    }
+
     /// Shows that work is going on whose length is not known.
     pub(crate) fn wait(&self, work: &'static str) {
         self.begin(work, "{spinner} {msg} for {elapsed}");

@@ -87,7 +87,8 @@ impl From<starmesh_driver::Error> for Failure {
         match error {
             starmesh_driver::Error::Model(error) => error.into(),
             starmesh_driver::Error::Input(error) => error.into(),
-            misfit => Self::Usage(misfit.worded(flag)),
+            other if other.is_of_usage() => Self::Usage(other.worded(flag)),
+            other => Self::Data(other.worded(flag)),
         }
     }
 }

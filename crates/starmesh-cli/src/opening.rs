@@ -9,7 +9,7 @@ use crate::console::Console;
 use crate::failure::Result;
 
 /// Waits for the first row, or for enough to show the rate if it is needed.
-fn open(
+pub(crate) fn open(
     input: &InputArgs,
     earlier: Option<Checkpoint>,
     mut options: starmesh_io::Options,
@@ -21,7 +21,7 @@ fn open(
 }
 
 /// The input for a model that is yet to be made.
-pub(crate) fn source(input: &InputArgs, given: &Settings) -> Result<Source> {
+fn source(input: &InputArgs, given: &Settings) -> Result<Source> {
     open(input, None, input.options(given.is_windowed()), given.needs_rate())
 }
 

@@ -37,6 +37,11 @@ impl Answered {
         self.whole.as_ref().map_or(&[], |whole| &whole.warnings)
     }
 
+    /// For a recording of a study, how like the marked ones it is.
+    pub(crate) fn likeness(&self) -> Option<&starmesh::study::Likeness> {
+        self.whole.as_ref()?.likeness.as_ref()
+    }
+
     /// A finished table's answer for the row at `place`.
     pub fn get(&self, place: usize) -> Option<Answer<'_>> {
         self.whole.as_ref()?.answers.get(place)

@@ -25,7 +25,7 @@ pub struct Chosen {
 }
 
 impl Chosen {
-    fn new(choice: &Choice, names: &[String]) -> Self {
+    pub(crate) fn new(choice: &Choice, names: &[String]) -> Self {
         let phrase = choice.to_string();
         let Choice::Recording { window, hop, columns, .. } = choice else {
             return Self { window: None, hop: None, unused: Vec::new(), phrase };

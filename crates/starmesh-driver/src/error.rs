@@ -1,5 +1,8 @@
 //! The errors of the library and of the readers, and the few that arise only between them.
 
+use std::io;
+use std::path::{Path, PathBuf};
+
 /// The result of a call that involves both the models and their input.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
@@ -12,8 +15,18 @@ pub enum Error {
     Input(starmesh_io::Error),
     /// The stream takes this name to mean "no class".
     NotAClass(String),
+    /// The background has no marks, and the model cannot learn it without.
+    UnmarkedBackground(String),
     /// The options do not fit the models.
     Misfit(Misfit),
+    /// This option, which says where or how results are written, cannot be followed, for this reason.
+    Destination(&'static str, String),
+    /// A recording of a study has no row with a value.
+    NoRows,
+    /// No marked file of a study could be used, and this is the first.
+    Unusable(PathBuf, Box<Error>),
+    /// A file cannot be written.
+    Unwritten(PathBuf, io::Error),
 }
 
 /// A way in which options do not fit the models.
@@ -23,8 +36,13 @@ pub enum Misfit {
     KeysMissing,
     KeysApart,
     NoCommonModel,
+    OneMarkedFile,
+    /// The events of recordings that each count from 0 would lie on top of one another.
+    TimeStartsAgain(starmesh_io::MarkFormat),
     /// This option is a time, and the rate is not known.
     NoRate(&'static str),
+    /// This option needs times, and the rows have none.
+    NoSeconds(&'static str),
 }
 
 impl Error {
@@ -33,6 +51,28 @@ impl Error {
         match self {
             Self::Model(error) => error.worded(spell),
             Self::Input(error) => error.message().worded(spell),
+            Self::Destination(name, cause) => format!("{} {cause}", spell(name)),
+            Self::Unwritten(path, error) => format!("{}: {error}", path.display()),
+            Self::Misfit(Misfit::NoSeconds(name)) => {
+                format!("{} counts seconds; give {} or {}", spell(name), spell("time_column"), spell("rate"))
+            }
+            Self::Unusable(path, error) => error.worded_for(path, &spell as &dyn Fn(&str) -> String),
+            Self::UnmarkedBackground(class) => format!(
+                "{}: no row is marked {class:?}, and only {} auto learns it from unmarked rows; give the rows that \
+                 were looked at in {} START..END, or mark some of it",
+                spell("background"),
+                spell("window"),
+                spell("reviewed")
+            ),
+            Self::NoRows => "there are no rows in it".into(),
+            Self::Misfit(Misfit::OneMarkedFile) => {
+                format!("{} needs marks on two files at least", spell("leave_out"))
+            }
+            Self::Misfit(Misfit::TimeStartsAgain(format)) => format!(
+                "{} {format} holds one recording, and time starts again in the input; give one file at a time, or \
+                 leave the flag out for events by row",
+                spell("events_format")
+            ),
             Self::NotAClass(name) => format!("{name:?} means unlabelled, so it cannot name a class"),
             Self::Misfit(Misfit::SharingWithoutKeys) => {
                 format!("{} needs {}", spell("share_labels"), spell("key"))
@@ -52,6 +92,32 @@ impl Error {
             Self::Misfit(Misfit::NoCommonModel) => {
                 "a new stream starts from a single model, but this state has one for each key".into()
             }
+        }
+    }
+}
+
+/// For `map_err`, in writing to a file.
+pub(crate) fn unwritten(path: &Path) -> impl Fn(io::Error) -> Error {
+    move |error| Error::Unwritten(path.to_owned(), error)
+}
+
+impl Error {
+    /// [`worded`](Self::worded), and beginning with the file that it is about.
+    pub fn worded_for(&self, file: &Path, spell: impl Fn(&str) -> String) -> String {
+        let (words, file) = (self.worded(spell), file.display().to_string());
+        if words.starts_with(&file) { words } else { format!("{file}: {words}") }
+    }
+
+    /// Whether the options are at fault, and not the data.
+    pub fn is_of_usage(&self) -> bool {
+        match self {
+            Self::Unusable(_, error) => {
+                matches!(&**error, Self::Input(error) if error.kind() == starmesh_io::ErrorKind::Usage)
+            }
+            other => !matches!(
+                other,
+                Self::NoRows | Self::Unwritten(..) | Self::Misfit(Misfit::TimeStartsAgain(_))
+            ),
         }
     }
 }

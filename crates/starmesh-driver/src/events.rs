@@ -37,6 +37,10 @@ impl Reporting {
         !self.background.as_ref().is_some_and(|class| same_class(class, event.class))
     }
 
+    pub(crate) fn background(&self) -> Option<&str> {
+        self.background.as_deref()
+    }
+
     /// Whether events have the field `reasons`.
     pub fn gives_reasons(&self) -> bool {
         self.columns.is_some()

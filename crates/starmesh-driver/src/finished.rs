@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
 use starmesh::{Propagator, Value};
 
 use crate::{Answered, Keys, Rows};
@@ -45,23 +44,4 @@ impl<'a> Strands<'a> {
         }
         (*graph, *series)
     }
-}
-
-/// How much of a finished table one prediction has.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct ClassTotal {
-    /// Its rows.
-    pub rows: u64,
-    /// Its events.
-    pub bouts: u64,
-}
-
-/// The total of each prediction, in the order first predicted.
-pub fn totals(answered: &Answered) -> IndexMap<&str, ClassTotal> {
-    let mut totals = IndexMap::<_, ClassTotal>::new();
-    answered.events().for_each(|(_, event)| totals.entry(event.class).or_default().bouts += 1);
-    for (places, answer) in answered.stretches() {
-        answer.prediction().inspect(|class| totals.entry(class).or_default().rows += places.len() as u64);
-    }
-    totals
 }

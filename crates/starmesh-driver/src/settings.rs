@@ -150,9 +150,23 @@ pub fn is_windowed(config: &Config) -> bool {
     config.window().is_some() || config.window_is_auto()
 }
 
-fn seconds(text: &str) -> Option<f64> {
+pub(crate) fn seconds(text: &str) -> Option<f64> {
     let (number, unit) =
         UNITS.iter().find_map(|(name, unit)| Some((text.trim().strip_suffix(name)?, unit)))?;
     Some(number.trim_end().parse::<f64>().ok()? * unit)
         .filter(|seconds| seconds.is_normal() && *seconds > 0.0)
+}
+
+/// For a model that cannot learn the background from unmarked rows: refuses one that was not reviewed, and is not
+/// among the `marked` classes either.
+pub fn check_background<'a>(
+    reading: &starmesh_io::Options,
+    mut marked: impl Iterator<Item = &'a str>,
+) -> Result {
+    match reading.background.as_deref().map(str::trim).filter(|_| reading.reviewed.is_none()) {
+        Some(class) if !marked.any(|other| starmesh::same_class(class, other)) => {
+            Err(crate::Error::UnmarkedBackground(class.into()))
+        }
+        _ => Ok(()),
+    }
 }

@@ -10,8 +10,7 @@ use std::path::{Path, PathBuf};
 
 use starmesh::{Error, Model, SnapshotError};
 
-/// Leaves room for a dot and a suffix in the 255 bytes that file systems allow.
-const NAME_CHARS: usize = 56;
+use crate::draft::{Draft, beside, destination, is_named, open_locked};
 
 /// A file that is replaced whole or not at all.
 #[derive(Debug)]
@@ -60,18 +59,10 @@ impl StateFile {
 
     /// [`save`](Self::save), for a snapshot that is not in memory.
     pub fn save_from(&self, mut snapshot: impl Read) -> io::Result<()> {
-        let path = beside(&self.path, "draft");
-        let mut draft = open_locked(&path, File::lock)?;
-        let mut write = || {
-            if let Ok(old) = self.path.metadata() {
-                draft.set_permissions(old.permissions())?;
-            }
-            draft.set_len(0)?;
-            io::copy(&mut snapshot, &mut draft)?;
-            draft.sync_all()?;
-            fs::rename(&path, &self.path)
-        };
-        write().inspect_err(|_| _ = fs::remove_file(&path))?;
+        let mut draft = Draft::new(&self.path)?;
+        io::copy(&mut snapshot, &mut draft)?;
+        draft.sync()?;
+        draft.finish()?;
         // This makes the new name durable too, on the systems that can open a folder.
         _ = File::open(self.folder()).and_then(|folder| folder.sync_all());
         Ok(())
@@ -113,62 +104,4 @@ impl Drop for StateFile {
             _ = fs::remove_file(path);
         }
     }
-}
-
-/// The file that writing to `path` reaches through any links, whether or not it has been made.
-pub fn destination(path: &Path) -> io::Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    match (path.canonicalize(), path.parent().zip(path.file_name())) {
-        (Err(error), Some((folder, name))) if error.kind() == io::ErrorKind::NotFound => {
-            match path.read_link() {
-                Ok(target) => destination(&folder.join(target)),
-                Err(_) => Ok(folder.canonicalize()?.join(name)),
-            }
-        }
-        (outcome, _) => outcome,
-    }
-}
-
-fn beside(path: &Path, suffix: &str) -> PathBuf {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    match name.char_indices().nth(NAME_CHARS) {
-        None => path.with_file_name(format!(".{name}.{suffix}")),
-        Some((cut, _)) => {
-            path.with_file_name(format!(".{}{:08x}.{suffix}", &name[..cut], crc32fast::hash(name.as_bytes())))
-        }
-    }
-}
-
-/// Opens or makes a file, and locks it. Its last holder may rename or remove it meanwhile.
-fn open_locked(path: &Path, lock: impl Fn(&File) -> io::Result<()>) -> io::Result<File> {
-    loop {
-        if path.is_symlink() {
-            return Err(io::Error::other(format!("{} is a link; remove it", path.display())));
-        }
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-        match lock(&file) {
-            // Some network file systems have no locks.
-            Err(error) if error.kind() == io::ErrorKind::Unsupported => return Ok(file),
-            outcome => outcome?,
-        }
-        if is_named(&file, path)? {
-            return Ok(file);
-        }
-    }
-}
-
-#[cfg(unix)]
-fn is_named(file: &File, path: &Path) -> io::Result<bool> {
-    use std::os::unix::fs::MetadataExt;
-
-    let open = file.metadata()?;
-    match path.symlink_metadata() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        named => named.map(|named| (named.dev(), named.ino()) == (open.dev(), open.ino())),
-    }
-}
-
-#[cfg(not(unix))]
-fn is_named(_: &File, path: &Path) -> io::Result<bool> {
-    path.try_exists()
 }

@@ -4,10 +4,9 @@ use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use starmesh::same_class;
-use starmesh_driver::Keys;
+use starmesh_driver::{Keys, Origin, Plan, Settings};
 use starmesh_io::{
-    BadRows, DateOrder, Decimal, Format, ImageSize, Input, Missing, Options, Separator, Source,
+    BadRows, DateOrder, Decimal, Format, ImageSize, Input, Missing, Options, Separator, Source, StudyFiles,
 };
 
 use crate::failure::{Failure, Result};
@@ -31,7 +30,7 @@ pub(crate) struct InputArgs {
     #[arg(long, alias = "unlabeled", value_name = "VALUE", allow_negative_numbers = true, help_heading = COLUMNS)]
     pub unlabelled: Vec<String>,
 
-    /// Take the labels from this table of rows, ids, file names or start,end ranges, and not from the data
+    /// Take the labels from this table of rows, ids, file names or start,end ranges, or for a study from a folder of such
     #[arg(long, value_name = "FILE", help_heading = COLUMNS)]
     pub labels: Option<PathBuf>,
 
@@ -256,6 +255,34 @@ impl InputArgs {
         }
     }
 
+    /// The study that the files are, if they are one. Files that were given keys of their own, and keep their
+    /// labels to themselves, are not.
+    pub(crate) fn find_study(&self, is_result: &dyn Fn(&Path) -> bool) -> Result<Option<StudyFiles>> {
+        if self.key_from_name.is_some() && !self.share_labels && !self.paths().any(Path::is_dir) {
+            return Ok(None);
+        }
+        Ok(StudyFiles::find(&self.files, &self.options(true), is_result)?)
+    }
+
+    /// For a study that is labelled with these settings.
+    pub(crate) fn plan(&self, settings: &Settings) -> Plan {
+        let threads =
+            self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let (reading, settings) = (self.options(true), settings.clone());
+        Plan { reading, missing: self.missing, settings, threads, ..Plan::default() }
+    }
+
+    /// What `source` has read, which goes by the name of its first file.
+    pub(crate) fn origin(&self, source: &Source) -> Origin {
+        let only = self.files.first().filter(|path| self.files.len() == 1 && path.is_file());
+        let key = self
+            .files
+            .first()
+            .filter(|&path| path != "-")
+            .map_or("input".into(), |path| starmesh_io::key_of(path));
+        Origin::new(&key, only.map(PathBuf::as_path), source.stream())
+    }
+
     /// Has `source` mask missing values, unless the user said otherwise, if all that take its rows can.
     pub(crate) fn choose_missing(&self, source: &mut Source, can_mask: bool) -> Result {
         match (self.missing, can_mask) {
@@ -272,16 +299,8 @@ impl InputArgs {
         self.background.as_deref().map(str::trim)
     }
 
-    /// For a model that cannot learn the background from unmarked rows: refuses one that is not among the
-    /// `marked` classes either.
-    pub(crate) fn check_background<'a>(&self, mut marked: impl Iterator<Item = &'a str>) -> Result {
-        match self.background().filter(|_| self.reviewed.is_none()) {
-            Some(class) if !marked.any(|other| same_class(class, other)) => Err(Failure::Usage(format!(
-                "--background: no row is marked {class:?}, and only --window auto learns it from unmarked rows; \
-                 give the rows that were looked at in --reviewed START..END, or mark some of it"
-            ))),
-            _ => Ok(()),
-        }
+    pub(crate) fn check_background<'a>(&self, marked: impl Iterator<Item = &'a str>) -> Result {
+        Ok(starmesh_driver::check_background(&self.options(false), marked)?)
     }
 
     pub(crate) fn check_sharing(&self, source: &Source) -> Result {

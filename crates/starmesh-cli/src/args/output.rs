@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use starmesh_driver::destination;
+use starmesh_driver::{Draft, destination};
 use starmesh_io::{AnswerWriter, OutputFormat, Source};
 
 use crate::console::Console;
@@ -34,7 +34,7 @@ pub(crate) struct OutputArgs {
 }
 
 impl OutputArgs {
-    fn file(&self) -> Option<&Path> {
+    pub(crate) fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|&path| path != "-")
     }
 
@@ -57,9 +57,43 @@ impl OutputArgs {
             Some(path) => Box::new(File::create(path).map_err(|error| Failure::in_file(path, error))?),
             None => Box::new(io::stdout().lock()),
         };
+        Ok(Some(AnswerWriter::new(out, self.format(), source.passed_columns(), asks)))
+    }
+
+    /// Opens the output for a finished input.
+    pub(crate) fn finished(&self) -> Result<FinishedOutput<'_>> {
+        let draft = |path| Draft::new(path).map_err(|error| Failure::in_file(path, error));
+        Ok(FinishedOutput { args: self, draft: self.file().map(draft).transpose()? })
+    }
+
+    fn format(&self) -> OutputFormat {
         let by_name = || self.file()?.extension()?.to_str()?.parse().ok();
-        let format = self.format.or_else(by_name).unwrap_or_default();
-        Ok(Some(AnswerWriter::new(out, format, source.passed_columns(), asks)))
+        self.format.or_else(by_name).unwrap_or_default()
+    }
+}
+
+/// Standard output, or a file that gets its name only once it is whole.
+pub(crate) struct FinishedOutput<'a> {
+    args: &'a OutputArgs,
+    draft: Option<Draft>,
+}
+
+impl FinishedOutput<'_> {
+    /// For rows with these passed-through columns, unless none is wanted.
+    pub(crate) fn writer<'a>(
+        &mut self,
+        passed: impl Iterator<Item = &'a str>,
+    ) -> Option<AnswerWriter<Box<dyn Write + '_>>> {
+        let out: Box<dyn Write> = match &mut self.draft {
+            _ if self.args.no_rows => return None,
+            Some(draft) => Box::new(draft),
+            None => Box::new(io::stdout().lock()),
+        };
+        Some(AnswerWriter::new(out, self.args.format(), passed, false))
+    }
+
+    pub(crate) fn finish(self) -> Result {
+        Ok(self.draft.map_or(Ok(()), Draft::finish)?)
     }
 }
 

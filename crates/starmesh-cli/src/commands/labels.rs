@@ -44,7 +44,7 @@ enum Action {
     Export {
         /// A file that --state wrote
         state: PathBuf,
-        /// csv, audacity, bids, boris, elan, label-studio, raven or textgrid
+        /// csv, audacity, bids, boris, boris-project, elan, label-studio, raven or textgrid
         #[arg(long, value_name = "FORMAT", default_value_t)]
         format: MarkFormat,
         /// Give times in place of row numbers

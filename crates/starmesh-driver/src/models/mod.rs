@@ -144,6 +144,12 @@ impl Models {
         either!(&mut self.0, each => each.attach(name, bytes));
     }
 
+    /// Has the state carry a study of the same marks, until its labels change.
+    pub fn carry(&mut self, study: &starmesh::study::Study) {
+        let (name, bytes) = study.attachment_for(self.template());
+        self.attach(&name, bytes);
+    }
+
     /// Names the columns, unless they have names or `names` is empty.
     pub fn name_columns(&mut self, names: &[String]) -> starmesh::Result<()> {
         if names.is_empty() || !self.template().column_names().is_empty() {

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
+use starmesh::study::Recording;
 use starmesh::{Propagator, Stretch};
 
 use super::{Table, Values};
 use crate::error::placed;
 use crate::finished::Strands;
 use crate::rows::within;
-use crate::{Answered, Events, Keys, Models, Rows};
+use crate::{Answered, Events, Keys, Models, Origin, Rows};
 
 /// How many rows a replay holds at once.
 const REPLAYED_ROWS: usize = 1 << 14;
 
 /// The labels of a [`Table`].
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Marks<'a> {
     /// The places of each run of rows that has a class. They are in order, and do not overlap.
     pub runs: Vec<(Range<usize>, &'a str)>,
@@ -55,6 +56,21 @@ impl Table {
             Values::Double(values) => propagator.propagate_stretches(values, width, &stretches),
         };
         Ok(done?.into())
+    }
+
+    /// Its rows, as a recording of a study.
+    pub fn recording<'a>(&'a self, marks: &Marks<'a>, origin: &Origin) -> starmesh::Result<Recording<'a>> {
+        let recording = match &self.values {
+            Values::Single(values) => Recording::new(values, self.width.max(1)),
+            Values::Double(values) => Recording::new(values, self.width.max(1)),
+        }?;
+        let recording = self.breaks.iter().copied().fold(recording, Recording::gap_before);
+        let recording = marks.runs.iter().fold(recording, |all, (rows, class)| all.mark(rows.clone(), class));
+        Ok(match (origin.sound_rate, origin.rate) {
+            (Some(rate), _) => recording.sound_rate(rate),
+            (None, Some(rate)) => recording.rate(rate),
+            (None, None) => recording,
+        })
     }
 
     /// Streams its rows through new `models`, and leaves them ready for the rows that follow.

@@ -1,6 +1,7 @@
 //! A finished table, held in as little memory as will do.
 
 mod coded;
+mod ethograms;
 mod labelling;
 mod values;
 
@@ -9,14 +10,17 @@ use std::io::{self, Write};
 
 use starmesh::limits::{MAX_CLASSES, MAX_KEYS};
 use starmesh::same_class;
-use starmesh_io::{AnswerWriter, Batch, EventLine, PassedCells, Row, Verdict, Whereabouts};
+use starmesh_io::{AnswerWriter, Batch, PassedCells, Row, Verdict, Whereabouts};
 
 pub use labelling::Marks;
 
 use crate::answered::verdict;
-use crate::{Answered, Reporting};
+use crate::{Answered, Found, Reporting};
 use coded::Coded;
 use values::Values;
+
+/// The most that the features and the passed-through cells may take.
+const MAX_BYTES: usize = 4 << 30;
 
 /// All that a reader gave. Beside its features, a row takes only what is passed through.
 #[derive(Debug, Default)]
@@ -52,6 +56,11 @@ impl Table {
             } else {
                 self.describe(place, first).map_err(|refusal| first.error(refusal.cause()))?;
                 place += rows;
+            }
+            if self.bytes() > MAX_BYTES {
+                return Err(
+                    first.error("the input is too large to hold (over 4 GB); `starmesh label` streams it")
+                );
             }
         }
         Ok(())
@@ -101,36 +110,51 @@ impl Table {
         &self.classes
     }
 
+    /// All that its answers may have: a `background`, which needs no label, those, and the name of `unknown` rows.
+    pub fn classes_with(&self, background: Option<&str>, unknown: Option<String>) -> Vec<String> {
+        let others =
+            self.classes.iter().filter(|class| background.is_none_or(|name| !same_class(name, class)));
+        background.map(str::to_owned).into_iter().chain(others.cloned()).chain(unknown).collect()
+    }
+
     /// The bytes that the features and the passed-through cells take.
     pub fn bytes(&self) -> usize {
         self.values.bytes() + self.cells.bytes()
     }
 
-    /// Reports each event, whole and in order of its start.
-    pub fn report_events(
-        &self,
-        answered: &Answered,
-        reporting: &Reporting,
-        mut report: impl FnMut(EventLine) -> io::Result<()>,
-    ) -> io::Result<()> {
-        for (_, event) in answered.events() {
+    /// The events that are reported, whole and in order of their starts.
+    pub fn events(&self, answered: &Answered, reporting: &Reporting) -> impl Iterator<Item = Found> {
+        answered.events().filter(|(_, event)| reporting.includes(event)).map(|(_, event)| {
             let ends = [event.start, event.end.unwrap_or(event.start)].map(|place| place as usize);
-            let times = ends.map(|place| self.time_at(place));
-            let [first, last] = [0, 1].map(|end| self.whereabouts(ends[end], times[end].as_deref()));
-            let line =
-                reporting.line(&event, || EventLine::between(first, last, event.class, event.confidence));
-            line.map(&mut report).transpose()?;
-        }
-        Ok(())
+            Found {
+                key: self.keys.at(ends[0]).map(str::to_owned),
+                class: event.class.into(),
+                confidence: event.confidence,
+                rows: ends.map(|place| self.row_at(place) as u64),
+                times: ends.map(|place| self.time_at(place).map(Cow::into_owned)),
+                reasons: reporting.reasons(&event),
+            }
+        })
     }
 
     /// Writes a record for each row.
     pub fn write(&self, answered: &Answered, writer: &mut AnswerWriter<impl Write>) -> io::Result<()> {
+        self.for_each_record(answered, |row, cells, verdict| {
+            writer.write_cells(row, cells.iter().map(String::as_str), verdict)
+        })
+    }
+
+    /// Visits each row's number, passed-through cells and answer.
+    pub(crate) fn for_each_record(
+        &self,
+        answered: &Answered,
+        mut visit: impl FnMut(u64, &[String], Verdict) -> io::Result<()>,
+    ) -> io::Result<()> {
         let (mut skips, mut row, mut cells) = (self.skips.iter().peekable(), 0, Vec::new());
         let mut write_next = |verdict: Verdict| {
             self.cells.read(row, &mut cells);
             row += 1;
-            writer.write_cells(row as u64 - 1, cells.iter().map(String::as_str), verdict)
+            visit(row as u64 - 1, &cells, verdict)
         };
         for (places, answer) in answered.stretches() {
             for place in places {
@@ -141,6 +165,12 @@ impl Table {
             }
         }
         skips.try_for_each(|_| write_next(Verdict::NONE))
+    }
+
+    /// Gives all its rows one key.
+    pub(crate) fn set_key(&mut self, key: &str) {
+        self.keys = Coded::default();
+        self.keys.push(0, Some(key));
     }
 
     /// The number in the input of the row at `place`.

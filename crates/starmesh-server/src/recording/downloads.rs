@@ -75,8 +75,9 @@ impl Recording {
     fn write_segments(&self, out: &mut impl Write) -> Result {
         let answers = self.answers()?;
         EventLine::write_header(OutputFormat::Csv, out)?;
-        let report = |line: EventLine| line.write(OutputFormat::Csv, out);
-        Ok(answers.contents.table.report_events(&answers.answered, &Reporting::default(), report)?)
+        let reporting = Reporting::default();
+        let mut events = answers.contents.table.events(&answers.answered, &reporting);
+        Ok(events.try_for_each(|event| event.line().write(OutputFormat::Csv, out))?)
     }
 
     /// As `starmesh propagate --state` does.

@@ -16,9 +16,11 @@ pub(super) struct Findings {
     pub(super) scores: Vec<(String, Score)>,
 }
 
-/// Cells of text, of which the first line is the header and the first column has names.
+/// Cells of text, of which the first line is the header.
 pub(super) struct Table {
     pub(super) title: &'static str,
+    /// How many of its first columns have names.
+    pub(super) names: usize,
     pub(super) lines: Vec<Vec<String>>,
 }
 
@@ -121,7 +123,7 @@ impl Findings {
         };
         let header = ["confidence".to_owned()].into_iter().chain(scores.iter().map(|(name, _)| name.clone()));
         let lines = [header.collect()].into_iter().chain(bands.into_iter().map(line)).collect();
-        Table { title: "Reliability: right / share of the answers, in %", lines }
+        Table { title: "Reliability: right / share of the answers, in %", names: 1, lines }
     }
 
     fn by_method(
@@ -132,7 +134,7 @@ impl Findings {
     ) -> Table {
         let header = header.iter().map(|&cell| cell.to_owned()).collect();
         let lines = self.scores.iter().map(|(name, score)| [vec![name.clone()], cells(score)].concat());
-        Table { title, lines: [header].into_iter().chain(lines).collect() }
+        Table { title, names: 1, lines: [header].into_iter().chain(lines).collect() }
     }
 
     /// A line for each of `names` that has figures.
@@ -154,11 +156,7 @@ impl Findings {
         lines.extend(
             Some(all.count()).filter(|&more| more > 0).map(|more| vec![format!("{more} more in --json")]),
         );
-        Table { title, lines }
-    }
-
-    pub(super) fn to_text(&self) -> String {
-        self.tables().iter().fold(self.summary() + "\n", |text, table| text + "\n" + &table.to_text())
+        Table { title, names: 1, lines }
     }
 
     pub(super) fn to_json(&self) -> Value {
@@ -209,19 +207,24 @@ impl Findings {
     }
 }
 
+/// A summary and its tables, for a terminal.
+pub(super) fn to_text(summary: String, tables: &[Table]) -> String {
+    tables.iter().fold(summary + "\n", |text, table| text + "\n" + &table.to_text())
+}
+
 impl Table {
     fn to_text(&self) -> String {
-        aligned(&self.lines, 1)
+        aligned(&self.lines, self.names)
             .iter()
             .fold(format!("{}\n", self.title), |text, line| text + "  " + line + "\n")
     }
 }
 
-fn or_dash(text: Option<String>) -> String {
+pub(super) fn or_dash(text: Option<String>) -> String {
     text.unwrap_or_else(|| "-".into())
 }
 
-fn percent(share: Option<f64>) -> String {
+pub(super) fn percent(share: Option<f64>) -> String {
     or_dash(share.map(|share| format!("{:.1}", 100.0 * share)))
 }
 

@@ -2,17 +2,19 @@
 
 mod contenders;
 mod findings;
+mod left_out;
 mod report;
 mod report_terms;
 mod svg;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use starmesh::eval::{Placement, Protocol, Recording, evaluate};
-use starmesh_io::{Batch, Source};
+use starmesh_driver::{Destinations, LeftOut};
+use starmesh_io::{Batch, Source, StudyFiles};
 
-use crate::args::{InputArgs, ModelArgs, NO_FREEZE, check_apart};
+use crate::args::{InputArgs, ModelArgs, NO_FREEZE, check_apart, flag};
 use crate::console::Console;
 use crate::failure::{Failure, Result};
 use crate::opening;
@@ -30,6 +32,8 @@ Examples:
       One label in a hundred, each 48 rows late, for two settings of one method.
   starmesh eval pump.csv --first 3000 --ranges --hold 20 --background ok --report pump.html
       Alarms learned from the start of a log, with a page of charts.
+  starmesh eval mice/ --labels marks/ --leave-out
+      What `propagate` would give each marked file of a study, had it no marks.
 
 Exit status: 0 for success, 1 for bad data, 2 for bad usage.";
 
@@ -63,8 +67,8 @@ pub(crate) struct Eval {
     #[arg(long, value_name = "N", default_value = "1", help_heading = SHOWN)]
     min_rows: usize,
 
-    /// With --share-labels: show none for each key in turn, and score it after all the others
-    #[arg(long, requires = "share_labels", help_heading = SHOWN)]
+    /// Label each marked file of a study, or with --share-labels each key, from all the labels of the others
+    #[arg(long, help_heading = SHOWN)]
     leave_out: bool,
 
     /// Average over this many random choices of labels
@@ -123,6 +127,17 @@ impl Eval {
     pub(crate) fn run(mut self) -> Result {
         self.input.quiet = self.quiet;
         check_apart("--report", self.report.as_deref(), self.input.paths())?;
+        if let Some(files) = self.input.find_study(&|path| Destinations::default().is_result(path))? {
+            if self.leave_out {
+                return self.leave_out_files(files);
+            } else if self.input.paths().any(Path::is_dir) {
+                return Err(Failure::Usage(
+                    "a study is evaluated by leaving out each marked file; give --leave-out".into(),
+                ));
+            }
+        } else if self.leave_out && !self.input.share_labels {
+            return Err(Failure::Usage("--leave-out needs a study, or keys with --share-labels".into()));
+        }
         let mut options = self.input.options(false);
         (options.fully_labelled, options.needs_rate) = (true, true);
         let mut source = Source::open(self.input.inputs()?, &options, None)?;
@@ -144,11 +159,44 @@ impl Eval {
         drop(console);
 
         let findings = Findings { recording, protocol, scores: names.into_iter().zip(scores).collect() };
-        let text = if self.json { format!("{}\n", findings.to_json()) } else { findings.to_text() };
-        let printed = io::stdout().write_all(text.as_bytes());
+        let text = findings::to_text(findings.summary(), &findings.tables());
+        self.present(text, &findings.to_json(), || report::page(&findings, &self.input.files))
+    }
+
+    fn leave_out_files(&self, StudyFiles { files, notices }: StudyFiles) -> Result {
+        let draws_labels =
+            self.per_class.is_some() || self.share.is_some() || self.first.is_some() || self.delay > 0;
+        if draws_labels || self.methods.iter().any(|method| method != "propagate") {
+            let refusal = "--leave-out runs a study as `propagate` does, with all the marks of the other files; leave out \
+                           --per-class, --share, --first, --delay and --methods";
+            return Err(Failure::Usage(refusal.into()));
+        }
+        let console = Console::new(self.quiet, true);
+        notices.iter().for_each(|notice| console.notice(notice));
+        let progress =
+            |done, all| if done == 0 { console.count("evaluating", all) } else { console.advance() };
+        let left_out = LeftOut::new(&files, &self.input.plan(&self.model.given), progress)?;
+        if self.input.background.is_some() && self.input.reviewed.is_none() {
+            console.notice("only marked rows are scored, so false alarms are not; if every event is marked, give --reviewed ..");
+        }
+        for (path, error) in &left_out.failures {
+            console.error(error.worded_for(path, flag));
+        }
+        drop(console);
+        let findings = left_out::Findings(&left_out);
+        let (summary, tables) = (findings.summary(), findings.tables());
+        let page = || report::of_tables(&summary, &tables, &self.input.files);
+        self.present(findings::to_text(summary.clone(), &tables), &findings.to_json(), page)?;
+        match left_out.failures.len() {
+            0 => Ok(()),
+            failures => Err(Failure::Data(format!("{failures} of the files could not be used"))),
+        }
+    }
+
+    fn present(&self, text: String, json: &serde_json::Value, page: impl FnOnce() -> String) -> Result {
+        let printed = io::stdout().write_all(if self.json { format!("{json}\n") } else { text }.as_bytes());
         if let Some(path) = &self.report {
-            let page = report::page(&findings, &self.input.files);
-            std::fs::write(path, page).map_err(|error| Failure::in_file(path, error))?;
+            std::fs::write(path, page()).map_err(|error| Failure::in_file(path, error))?;
         }
         Ok(printed?)
     }
@@ -156,13 +204,16 @@ impl Eval {
     fn protocol(&self, source: &Source) -> Protocol {
         let mut protocol = Protocol::default();
         let shows_others = self.share.is_some() || self.first.is_some();
-        protocol.per_class = self.per_class.unwrap_or(if shows_others { 0 } else { DEFAULT_PER_CLASS });
+        let shows_all = self.leave_out && !shows_others && self.per_class.is_none();
+        protocol.per_class =
+            self.per_class.unwrap_or(if shows_others || shows_all { 0 } else { DEFAULT_PER_CLASS });
         protocol.placement = match self.place {
             Place::Front => Placement::Front,
             Place::Anywhere => Placement::Anywhere,
             Place::Earliest => Placement::Earliest,
         };
-        (protocol.share, protocol.first) = (self.share.unwrap_or(0.0), self.first.unwrap_or(0));
+        (protocol.share, protocol.first) =
+            (self.share.unwrap_or(f64::from(shows_all)), self.first.unwrap_or(0));
         (protocol.delay, protocol.min_rows) = (self.delay, self.min_rows);
         (protocol.share_labels, protocol.leave_out) = (self.input.share_labels, self.leave_out);
         protocol.ranges = source.labels_are_ranges() && (self.delay == 0 || self.input.ranges);

@@ -13,23 +13,26 @@ use super::report_terms::{TERMS, conclusion};
 use super::svg::{line_chart, ribbon};
 
 pub(super) fn page(findings: &Findings, files: &[PathBuf]) -> String {
-    let name = |path: &PathBuf| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-    let title = match files {
-        [] => "Standard input".into(),
-        [only] => name(only),
-        [first, .., last] => format!("{} to {}", name(first), name(last)),
-    };
     let mut tables: Vec<_> = findings.tables().iter().map(table).collect();
     let details = tables.split_off(1 + usize::from(findings.protocol.background.is_some()));
     let figures =
         [tables.concat(), over_time(findings), stream(findings), confusions(findings), details.concat()];
+    framed(files, &conclusion(findings).unwrap_or_default(), &findings.summary(), &figures)
+}
+
+/// A page that has only tables.
+pub(super) fn of_tables(conclusion: &str, tables: &[Table], files: &[PathBuf]) -> String {
+    framed(files, conclusion, "", &Vec::from_iter(tables.iter().map(table)))
+}
+
+fn framed(files: &[PathBuf], conclusion: &str, summary: &str, sections: &[String]) -> String {
     Page {
         brand: "starmesh eval",
-        title: &escape(&title),
+        title: &escape(&starmesh_driver::title(files)),
         style: include_str!("report.css"),
-        conclusion: &escape(&conclusion(findings).unwrap_or_default()),
-        summary: &escape(&findings.summary()),
-        sections: &figures,
+        conclusion: &escape(conclusion),
+        summary: &escape(summary),
+        sections,
     }
     .to_html()
 }

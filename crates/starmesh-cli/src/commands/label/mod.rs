@@ -65,7 +65,7 @@ pub(crate) struct Label {
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     events: Option<PathBuf>,
 
-    /// audacity, bids, boris, elan, label-studio, raven or textgrid: write the events for that tool, once the input has ended
+    /// audacity, bids, boris, boris-project, elan, label-studio, raven or textgrid: write the events for that tool, once the input has ended
     #[arg(
         long,
         value_name = "FORMAT",

@@ -1,25 +1,20 @@
-//! `starmesh propagate`: an answer for each row of a finished file, from all of its rows.
+//! `starmesh propagate`: an answer for each row of a finished file or a study, from all of its rows.
 
+mod study;
 mod summary;
+mod whole;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Arg;
-use starmesh::{Basis, Options, Propagator, Solver, Warning};
-use starmesh_driver::{Answered, Keys, Models, Reporting, Settings, StateFile, Table, describe_input};
-use starmesh_io::{Batch, Source};
+use starmesh::{Options, Propagator, Solver};
+use starmesh_driver::{Destinations, StateFile};
 
-use crate::args::{
-    InputArgs, ModelArgs, NO_FREEZE, OutputArgs, WINDOW_DEFAULT, check_apart, flag, without_late_labels,
-};
-use crate::console::Console;
-use crate::events::EventFile;
+use crate::args::{InputArgs, ModelArgs, NO_FREEZE, OutputArgs, WINDOW_DEFAULT};
 use crate::failure::{Failure, Result};
-use crate::tool_events::ToolEvents;
-use crate::{advice, opening, state};
+use crate::state;
 
-const MAX_BYTES: usize = 4 << 30;
 const MODEL: &str = "Model";
 
 const EXAMPLES: &str = "\
@@ -28,10 +23,14 @@ Examples:
       Every row gets an answer, even one that comes before the first label.
   starmesh propagate walk.csv --labels marked.csv --events bouts.csv > answers.csv
       A recording, from a marked range of each state, with a line for each bout.
+  starmesh propagate mice/ --labels marks/ --no-rows --summary budget.csv --report mice.html --state mice.state
+      A study: a folder of recordings, of which a few have marks under their names.
+  starmesh propagate more-mice/ --from mice.state --no-rows --events 'found/{key}.csv'
+      Other recordings, by the same model.
 
 Exit status: 0 for success, 1 for bad data, 2 for bad usage.";
 
-/// Answer for each row of a finished file, using the rows and labels after it too
+/// Answer for each row of a finished file or a folder of recordings, using the rows and labels after it too
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_args = for_whole_tables)]
 pub(crate) struct Propagate {
@@ -53,19 +52,36 @@ pub(crate) struct Propagate {
     #[command(flatten)]
     output: OutputArgs,
 
-    /// Write a line to this file for each stretch of one class, with its start and end; see --hold
+    /// Write a line to this file for each stretch of one class, with its start and end; {key} in the name makes a file for each key
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     events: Option<PathBuf>,
 
-    /// audacity, bids or label-studio: write the events for that tool, once the input has ended
+    /// audacity, bids, boris, boris-project, elan, label-studio, raven or textgrid: write the events for that tool
     #[arg(long, value_name = "FORMAT", requires = "events", help_heading = "Output")]
     events_format: Option<starmesh_io::MarkFormat>,
 
-    /// Save to this new file a state that `label` can carry on from; `label`'s model options apply to it
+    /// Write each key's time, share, bouts, mean bout and latency for each class to this CSV file
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    summary: Option<PathBuf>,
+
+    /// Add a line to the summary for each stretch of this length, such as 30s or 5m, or of so many rows
+    #[arg(long, value_name = "LENGTH", requires = "summary", help_heading = "Output")]
+    bin: Option<String>,
+
+    /// Write a self-contained HTML page: ethograms, time budgets, and what to check or mark next
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    report: Option<PathBuf>,
+
+    /// Label with the model in this saved state, and without marks
+    #[arg(long, value_name = "FILE", help_heading = "State")]
+    #[arg(conflicts_with_all = ["labels", "background", "state", "solver", "priors", "camera"])]
+    from: Option<PathBuf>,
+
+    /// Save the model to this new file, for --from, or for `label` to carry on from
     #[arg(long, value_name = "FILE", help_heading = "State")]
     state: Option<PathBuf>,
 
-    /// Threads for finding neighbours and for pictures; the answers are the same for any number [default: one a core]
+    /// Threads for files, neighbours and pictures; the answers are the same for any number [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
 }
@@ -93,6 +109,7 @@ fn for_whole_tables(flag: Arg) -> Arg {
             flag.help("Make a point every this many rows, and at labels [default: an eighth of the window]")
         }
         "scale" => flag.help("Divide each column by its spread, which spikes do not inflate"),
+        "files" => flag.help("A finished file, files that form one stream, or a study: a folder of recordings, or files that the marks name [default: standard input]"),
         "key" => flag.help("Keep an independent graph for each value of this column"),
         name if Propagator::OPTIONS.contains(&name) => flag,
         name if Options::catalogue().iter().any(|option| option.name == name) => flag.hide(true),
@@ -102,125 +119,37 @@ fn for_whole_tables(flag: Arg) -> Arg {
 
 impl Propagate {
     pub(crate) fn run(mut self) -> Result {
+        self.threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
         (self.input.threads, self.input.quiet) = (self.threads, self.output.quiet);
-        self.input.are_kept = self.state.is_some();
-        let used = || self.input.paths().chain(self.state.as_deref());
-        self.output.check_apart_from(used())?;
-        check_apart("--events", self.events.as_deref(), used().chain(self.output.output.as_deref()))?;
-        let (given, for_stream) = match self.state {
-            Some(_) => self.model.given.split_for_handover(),
-            None => (self.model.given.clone(), Settings::default()),
-        };
-        // Bad options are told before any input is awaited, when it may yet turn out to be a recording.
-        let if_recording = given.clone().for_recording();
-        Propagator::new(given.provisional())
-            .or_else(|error| Propagator::new(if_recording.provisional()).or(Err(error)))?;
-        for_stream.provisional().build()?;
-        let state = self.state.as_deref().map(claim_new).transpose()?;
-
-        let (mut source, console) = (opening::source(&self.input, &self.model.given)?, self.output.console());
-        let for_stream = without_late_labels(opening::suited(&for_stream, &mut source));
-        let chooses_solver = self.solver.is_some() || !self.priors.is_empty();
-        let settings = if chooses_solver { given } else { opening::suited(&given, &mut source) };
-        source.stream_mut().set_windowed(settings.is_windowed());
-        let rate = source.stream().rate();
-        let options = settings.at_rate(rate.or((source.width() == 0).then_some(1.0)))?;
-        opening::tell_lengths(&settings, &options, &source, &console);
-        let names = source.feature_names().unwrap_or_default();
-        let mut propagator = describe_input(self.propagator(&options)?, &names, source.stream().sound_rate());
-        if let Some(class) = self.input.background().filter(|_| settings.window_is_auto()) {
-            propagator = propagator.background(class);
-        }
-        let is_all_auto = settings.window_is_auto() && (state.is_none() || for_stream.window_is_auto());
-
-        self.input.choose_missing(&mut source, is_all_auto)?;
-        if !is_all_auto {
-            opening::check_background(&self.input, &source, [])?;
-        }
-        let table = read_all(&mut source, settings.get("unknown"), &console)?;
-        if !is_all_auto && !table.is_empty() {
-            self.input.check_background(table.classes().iter().map(String::as_str))?;
-        }
-        let reporting = Reporting::new(&options, &names, source.checkpoint().background());
-        let writer = self.output.writer(&source, false)?;
-        let tool = ToolEvents::open(self.events.as_deref(), self.events_format, &source)?;
-        let mut events =
-            EventFile::open(self.events.as_deref(), false, None, reporting.gives_reasons(), tool)?;
-
-        let marks = table.marks(source.labels_are_ranges());
-        let keys = self.input.keys(&source)?.unwrap_or(Keys::None);
-        let answered = table.propagate(propagator.progress(console.measure("labelling")), &marks, keys)?;
-
-        if self.events.is_some() {
-            events.write(|report| table.report_events(&answered, &reporting, report))?;
-            events.finish(&source)?;
-        }
-        if let Some(mut writer) = writer {
-            console.wait("writing");
-            table.write(&answered, &mut writer)?;
-            writer.flush()?;
-        }
-        if let Some(file) = state {
-            console.wait("making the state");
-            let mut models = Models::of(&for_stream, keys)?;
-            if !table.is_empty() {
-                models.settle(rate)?;
-            }
-            opening::introduce(&mut models, &self.input, &source)?;
-            table.replay(&marks, &mut models)?;
-            state::save(&file, &mut models, source.checkpoint())?;
-        }
-        answered.chosen(&names).inspect(|chosen| console.notice(advice::chose(None, chosen)));
-        warn(&answered, &table, &console);
-        // Bouts mean nothing in a table whose rows are in no order.
-        if !self.output.quiet
-            && (settings.is_windowed() || settings.get("hold").is_some() || self.events.is_some())
-        {
-            summary::summary(&answered, rate).inspect(|summary| console.notice(summary));
-        }
-        Ok(())
-    }
-
-    fn propagator(&self, options: &Options) -> Result<Propagator> {
-        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
-        let propagator = Propagator::new(options)?.solver(self.solver.unwrap_or_default());
-        Ok(propagator.priors(self.priors.clone()).threads(threads.map_or(1, NonZeroUsize::get)))
-    }
-}
-
-fn claim_new(path: &Path) -> Result<StateFile> {
-    if path.exists() {
-        let path = path.display();
-        return Err(Failure::Usage(format!("--state: {path} exists, and propagate only starts new states")));
-    }
-    state::claim(path)
-}
-
-fn warn(answered: &Answered, table: &Table, console: &Console) {
-    // The source speaks of look-alike classes itself.
-    let warnings =
-        answered.warnings().iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
-    warnings.for_each(|warning| console.notice(warning.worded(flag)));
-    let unanswered = answered.stretches().filter(|(_, answer)| answer.basis() == Basis::None);
-    let unanswered: usize = unanswered.map(|(places, _)| places.len()).sum();
-    if unanswered > 0 && !table.classes().is_empty() {
-        console.notice(format_args!(
-            "no answer for {unanswered} of the rows: they have no value, or their key has no label or too few rows to fill the window"
-        ));
-    }
-}
-
-fn read_all(source: &mut Source, unknown: Option<String>, console: &Console) -> Result<Table> {
-    let (mut table, mut batch) = (Table::new(unknown), Batch::default());
-    console.follow(source);
-    while source.read(&mut batch)? {
-        console.follow(source);
-        table.push(&batch)?;
-        if table.bytes() > MAX_BYTES {
-            let message = "the input is too large to hold (over 4 GB); `starmesh label` streams it";
-            return Err(Failure::Data(message.into()));
+        match self.find_study()? {
+            Some(files) => self.label_study(files),
+            None => self.label_whole(),
         }
     }
-    console.follow(source);
-    Ok(table)
+
+    fn destinations(&self) -> Destinations {
+        Destinations {
+            output: self.output.file().map(Into::into),
+            events: self.events.clone(),
+            events_format: self.events_format.unwrap_or_default(),
+            summary: self.summary.clone(),
+            bin: self.bin.clone(),
+            report: self.report.clone(),
+            state: self.state.clone(),
+        }
+    }
+
+    fn title(&self) -> String {
+        starmesh_driver::title(&self.input.files)
+    }
+
+    fn claim_state(&self) -> Result<Option<StateFile>> {
+        if let Some(path) = self.state.as_ref().filter(|path| path.exists()) {
+            let path = path.display();
+            return Err(Failure::Usage(format!(
+                "--state: {path} exists, and propagate only starts new states"
+            )));
+        }
+        self.state.as_deref().map(state::claim).transpose()
+    }
 }

@@ -12,7 +12,8 @@ pub(super) fn problems(report: &Report) -> Option<String> {
     let unread = report.failures.iter().map(|(key, cause)| (key.as_str(), plain(cause)));
     let unlike =
         ranked(report).into_iter().filter(|(_, likeness)| likeness.is_unlike).map(|(key, likeness)| {
-            let distance = || format!("its distance from them is {}, where 1 is usual", distance(likeness));
+            let distance =
+                || format!("its distance from them is {}, where under 1 is usual", distance(likeness));
             (key, likeness.reason.as_deref().map_or_else(distance, plain))
         });
     let body = list("could not be read.", unread.collect())
@@ -47,7 +48,7 @@ pub(super) fn least_alike(report: &Report) -> Option<String> {
     let mut files = ranked(report);
     files.truncate(MOST_RANKED);
     let distances = files.iter().map(|(_, likeness)| likeness.distance);
-    let full = distances.filter(|distance| distance.is_finite()).fold(2.0, f64::max);
+    let full = distances.filter(|distance| distance.is_finite()).fold(1.0, f64::max);
     let line = |(key, likeness): &(&str, &Likeness)| {
         let width = (100.0 * likeness.distance / full).abs().min(100.0);
         let colour = if likeness.is_unlike { "var(--alarm)" } else { "var(--calm)" };
@@ -61,7 +62,7 @@ pub(super) fn least_alike(report: &Report) -> Option<String> {
     };
     let head = ["file", "distance", UNSEEN_HEAD, "note"].map(String::from).into();
     let table = html::figures(TITLE, [head].into_iter().chain(files.iter().map(line)));
-    let note = "Rows like those of the marked files have a distance of about 1. The further a file is, the more its answers need a look.";
+    let note = "A marked file has a distance of about 0, another subject about 0.4, and another kind of recording over 1. The further a file is, the more its answers need a look.";
     (!files.is_empty()).then(|| html::section(TITLE, note, &format!(r#"<div class="ranks">{table}</div>"#)))
 }
 

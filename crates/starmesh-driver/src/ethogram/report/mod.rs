@@ -21,7 +21,7 @@ use words::{counted, duration, percent, plain};
 /// How like the marked files a file is.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Likeness {
-    /// About 1 for rows like theirs. Higher is less like.
+    /// See [`starmesh::study::Likeness::distance`].
     pub distance: f64,
     /// It is probably another kind of recording, and its answers are not to be trusted.
     pub is_unlike: bool,
