@@ -68,6 +68,14 @@ def speed(starmesh: Starmesh, corpus: Corpus, seed: int) -> str:
     return table.assign(ratio=table.forest / table.starmesh).astype({"rows": int}).round(2).to_string()
 
 
+def check_without(parser: argparse.ArgumentParser, args: argparse.Namespace) -> None:
+    if args.without and args.forest:
+        parser.error("--without does not apply to --forest")
+    # Any other release build has the variable's name optimised away, and would quietly keep every part.
+    if args.without and b"STARMESH_WITHOUT" not in args.starmesh.read_bytes():
+        parser.error("--without needs a build with the feature starmesh/tuning; see --help")
+
+
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("starmesh", type=Path)
@@ -88,11 +96,7 @@ def arguments() -> argparse.Namespace:
         parser.error(f"no family is called {unknown.pop()}; there are {', '.join(known)}")
     if args.speed and (args.job or args.forest):
         parser.error("--speed takes neither --job nor --forest")
-    if args.without and args.forest:
-        parser.error("--without does not apply to --forest")
-    # Any other release build has the variable's name optimised away, and would quietly keep every part.
-    if args.without and b"STARMESH_WITHOUT" not in args.starmesh.read_bytes():
-        parser.error("--without needs a build with the feature starmesh/tuning; see --help")
+    check_without(parser, args)
     return args
 
 

@@ -47,10 +47,13 @@ def log_bands(pieces: np.ndarray) -> np.ndarray:
     return np.log(np.add.reduceat(spectra, firsts, axis=-1) + 1e-9).reshape(len(pieces), -1)
 
 
-def of_table(table: pd.DataFrame, width: int, hop: int, is_live: bool) -> np.ndarray:
-    """The row; moments, mean step and extremes over a quarter, one and four widths; and band powers over one."""
-    filled = table.ffill().bfill().fillna(0)
-    values = ((filled - filled.mean()) / (filled.std() + 1e-12)).to_numpy(float)
+def of_table(table: pd.DataFrame, standard: pd.DataFrame, width: int, hop: int, is_live: bool) -> np.ndarray:
+    """The row; moments, mean step and extremes over a quarter, one and four widths; and band powers over one.
+
+    Columns are first scaled by the means and deviations of `standard`.
+    """
+    filled, usual = (each.ffill().bfill().fillna(0) for each in (table, standard))
+    values = ((filled - usual.mean()) / (usual.std() + 1e-12)).to_numpy(float)
     steps = np.abs(np.diff(values, axis=0, prepend=values[:1]))
     filters = (ndimage.uniform_filter1d, steps), (ndimage.minimum_filter1d, values), (ndimage.maximum_filter1d, values)
     columns = [values[::hop]]

@@ -40,19 +40,35 @@ def examples(task: Task, hop: int, frames: int) -> tuple[np.ndarray, np.ndarray]
     return chosen, codes[chosen]
 
 
+class Forest:
+    """Trained on a task's marks."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self.length = task, briefest(task.marks)
+        self.hop = max(self.length // 8, math.ceil(len(task.table) / FRAME_LIMIT))
+        self.own_frames = self.frames(task.table, task.table)
+        chosen, codes = examples(task, self.hop, len(self.own_frames))
+        self.trees = RandomForestClassifier(100, class_weight="balanced", random_state=0)
+        self.trees.fit(self.own_frames[chosen], codes)
+
+    def frames(self, table: pd.DataFrame, standard: pd.DataFrame) -> np.ndarray:
+        if self.task.rate:
+            return features.of_sound(table.to_numpy(), self.task.rate, self.hop, self.task.is_live)
+        return features.of_table(table, standard, max(self.length // 2, 3), self.hop, self.task.is_live)
+
+    def answer(self, table: pd.DataFrame, standard: pd.DataFrame) -> Answers:
+        """Its confidence is the winner's share of the votes."""
+        frames, is_live = (
+            self.own_frames if table is self.task.table else self.frames(table, standard),
+            self.task.is_live,
+        )
+        votes = uniform_filter1d(self.trees.predict_proba(frames), 5, axis=0, origin=2 if is_live else 0)
+        lead = 0 if is_live else self.hop // 2
+        frame_of = (np.arange(lead, lead + len(table)) // self.hop).clip(max=len(frames) - 1)
+        return Answers(self.trees.classes_[votes.argmax(1)][frame_of], votes.max(1)[frame_of])
+
+
 def forest(task: Task) -> Answers:
-    """Its confidence is the winner's share of the votes. Marked rows keep their marks."""
-    rows, length = len(task.table), briefest(task.marks)
-    hop = max(length // 8, math.ceil(rows / FRAME_LIMIT))
-    if task.rate:
-        frames = features.of_sound(task.table.to_numpy(), task.rate, hop, task.is_live)
-    else:
-        frames = features.of_table(task.table, max(length // 2, 3), hop, task.is_live)
-    chosen, codes = examples(task, hop, len(frames))
-    trees = RandomForestClassifier(100, class_weight="balanced", random_state=0).fit(frames[chosen], codes)
-    votes = uniform_filter1d(trees.predict_proba(frames), 5, axis=0, origin=2 if task.is_live else 0)
-    lead = 0 if task.is_live else hop // 2
-    frame_of = (np.arange(lead, lead + rows) // hop).clip(max=len(frames) - 1)
-    given = paint(task.marks, rows)
-    said, confidence = trees.classes_[votes.argmax(1)][frame_of], votes.max(1)[frame_of]
-    return Answers(np.where(given == NONE, said, given), np.where(given == NONE, confidence, 1))
+    """Marked rows keep their marks."""
+    said, given = Forest(task).answer(task.table, task.table), paint(task.marks, len(task.table))
+    return Answers(np.where(given == NONE, said.codes, given), np.where(given == NONE, said.confidence, 1))

@@ -1,0 +1,1 @@
+"""Studies: a folder of recordings, of which one is marked."""
