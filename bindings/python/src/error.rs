@@ -19,6 +19,7 @@ pub(crate) fn value_error(error: impl Display) -> PyErr {
 pub(crate) fn raise(error: impl Into<starmesh_driver::Error>) -> PyErr {
     match error.into() {
         starmesh_driver::Error::Model(Error::Snapshot(error)) => SnapshotError::new_err(error.to_string()),
+        starmesh_driver::Error::Unwritten(path, error) => Python::attach(|py| file_error(py, error, &path)),
         error => value_error(error.worded(str::to_owned)),
     }
 }

@@ -12,6 +12,7 @@ mod read;
 mod roles;
 mod row;
 mod stream;
+mod study;
 mod tidy;
 
 #[pyo3::pymodule(name = "_core")]
@@ -36,6 +37,8 @@ mod module {
     use crate::roles::{choose_columns, label_column};
     #[pymodule_export]
     use crate::stream::Stream;
+    #[pymodule_export]
+    use crate::study::{Layout, Study, StudyModel};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -5,24 +5,29 @@
 >>> answers.prediction[2]
 'running'
 
+`propagate` labels a finished table, and `study` a folder of recordings.
 `starmesh.sklearn`, `starmesh.river` and `starmesh.spark` fit it to those libraries, and
 `starmesh.graph` has the tools for graphs that are known whole.
 """
 
 from starmesh import graph
 from starmesh._answers import Answer, Answers, Choice, Event, Label, Reason
+from starmesh._columns import Columns
 from starmesh._core import VERSION as _VERSION
 from starmesh._core import SnapshotError
 from starmesh._model import Model
 from starmesh._options import Options
 from starmesh._propagate import propagate
 from starmesh._read import Table, read
+from starmesh._study import Study, leave_out, study
+from starmesh._study_model import StudyModel
 from starmesh._warn import StarmeshWarning
 
 __all__ = [
     "Answer",
     "Answers",
     "Choice",
+    "Columns",
     "Event",
     "Label",
     "Model",
@@ -30,13 +35,30 @@ __all__ = [
     "Reason",
     "SnapshotError",
     "StarmeshWarning",
+    "Study",
+    "StudyModel",
     "Table",
     "graph",
+    "leave_out",
     "propagate",
     "read",
+    "study",
 ]
 __version__ = _VERSION
 
 # A pickle names its class's module. With the public one there, the private ones are free to move.
-for _class in (Answer, Answers, Choice, Event, Label, Model, Reason, StarmeshWarning, Table):
+for _class in (
+    Answer,
+    Answers,
+    Choice,
+    Columns,
+    Event,
+    Label,
+    Model,
+    Reason,
+    StarmeshWarning,
+    Study,
+    StudyModel,
+    Table,
+):
     _class.__module__ = __name__

@@ -1,6 +1,7 @@
 """Files, read as the command line reads them."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,16 +40,20 @@ def read(*paths: str | os.PathLike[str], **options: object) -> Table:
     """
     if not paths:
         raise TypeError("read() needs a path")
-    settings = [
-        (name, str(item).lower() if isinstance(item, bool) else str(item))
-        for name, value in options.items()
-        for item in (value if isinstance(value, list | tuple) else [value])
-        if item is not None
-    ]
-    found = _core.read(paths, settings)
+    found = _core.read(paths, to_settings(options))
     for notice in found["notices"]:
         warn(notice)
     passed, labels = dict(found["passed"]), found["labels"]
     rows = found["values"].reshape(len(labels), found["width"])
     keys, rates = passed.get(found["key"]), (found["rate"], found["sound_rate"])
     return Table(rows, labels, keys, found["ranges"], found["names"], passed, *rates)
+
+
+def to_settings(options: Mapping[str, object]) -> list[tuple[str, str]]:
+    """Options for reading as flags: each as text, and a list as its items."""
+    return [
+        (name, str(item).lower() if isinstance(item, bool) else str(item))
+        for name, value in options.items()
+        for item in (value if isinstance(value, list | tuple) else [value])
+        if item is not None
+    ]

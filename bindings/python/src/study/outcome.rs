@@ -1,0 +1,70 @@
+//! A study's results, as the lines of tables. Their fields are in the order of the Python half's columns.
+
+use pyo3::prelude::*;
+use starmesh_driver::{Agreement, Budget, Digest, Found, Gathered, LeftOut, Result, Results};
+use starmesh_io::StudyFile;
+
+/// Start, end, class, confidence, first row, last row and reasons.
+type EventLine = (String, String, String, f64, u64, u64, Option<String>);
+/// The bin's start, class, time, share, bouts, mean bout and latency.
+type BudgetLine = (Option<f64>, String, f64, Option<f64>, u64, Option<f64>, Option<f64>);
+/// Key, class, the F1 of rows and of bouts, onset error, true bouts, found bouts, and the share of the file marked.
+pub(super) type Score = (String, String, f64, f64, Option<f64>, usize, usize, f64);
+
+/// What became of one file.
+#[derive(Default, IntoPyObject)]
+pub(super) struct Outcome {
+    marked: bool,
+    distance: Option<f64>,
+    is_unlike: bool,
+    reason: Option<String>,
+    pub(super) error: Option<String>,
+    pub(super) notices: Vec<String>,
+    events: Vec<EventLine>,
+    summary: Vec<BudgetLine>,
+}
+
+impl Outcome {
+    pub(super) fn new(file: &StudyFile, gathered: &Gathered) -> Self {
+        // A model may have been learned from a namesake in another study.
+        let marked = file.may_be_marked() && gathered.marked.iter().any(|key| key == file.key());
+        Self { marked, ..Self::default() }
+    }
+
+    pub(super) fn fill(&mut self, digest: Digest, results: &Results, classes: &[String]) -> Result {
+        let line = |Budget { class, bin_start, time, share, bouts, mean_bout, latency }| {
+            (bin_start, name(classes, class), time, share, bouts, mean_bout, latency)
+        };
+        for ethogram in &digest.ethograms {
+            self.summary.extend(results.budgets(ethogram, digest.origin.rate)?.into_iter().map(line));
+        }
+        self.events = digest.events.into_iter().map(event_line).collect();
+        if let Some(likeness) = digest.likeness {
+            (self.distance, self.is_unlike, self.reason) =
+                (Some(likeness.distance), likeness.is_unlike, likeness.reason);
+        }
+        Ok(())
+    }
+}
+
+fn event_line(Found { class, confidence, rows, mut times, reasons, .. }: Found) -> EventLine {
+    let [start, end] = [0, 1].map(|end| times[end].take().unwrap_or_else(|| rows[end].to_string()));
+    let reasons = reasons.map(|all| Vec::from_iter(all.iter().map(ToString::to_string)).join("; "));
+    (start, end, class, confidence, rows[0], rows[1], reasons)
+}
+
+pub(super) fn scores(LeftOut { classes, folds, .. }: &LeftOut) -> Vec<Score> {
+    let mut scores = Vec::new();
+    for fold in folds {
+        for &Agreement { class, rows_f1, bouts_f1, onset_error, true_bouts, found_bouts } in &fold.agreements
+        {
+            let (key, class) = (fold.key.clone(), name(classes, class));
+            scores.push((key, class, rows_f1, bouts_f1, onset_error, true_bouts, found_bouts, fold.marked));
+        }
+    }
+    scores
+}
+
+fn name(classes: &[String], class: usize) -> String {
+    classes.get(class).cloned().unwrap_or_default()
+}
