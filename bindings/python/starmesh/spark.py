@@ -1,4 +1,4 @@
-"""One model for each key of a Spark DataFrame, streaming or batch."""
+"""One model for each key of a Spark DataFrame, streaming or batch; and a study's model for a folder of files."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,9 +18,10 @@ from pyspark.sql.streaming.state import GroupState, GroupStateTimeout
 from starmesh import Model, Options, _core
 from starmesh._inputs import Roles, as_texts
 from starmesh._spark_columns import as_feature, as_key, is_vector, microseconds, named, packed, unpacked
+from starmesh._spark_study import Study, study
 from starmesh._spark_triggers import MARK, let_available_now_end
 
-__all__ = ["label"]
+__all__ = ["Study", "label", "study"]
 
 _ANSWER = [
     types.StructField("prediction", types.StringType()),

@@ -13,10 +13,12 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+import starmesh
+from motors import PERIODS, assert_as_written, tables_of_command, write_study
 from pyspark.ml.linalg import Vectors
 from pyspark.sql import SparkSession, functions
-from starmesh import Model
-from starmesh.spark import label
+from starmesh import Model, StarmeshWarning
+from starmesh.spark import label, study
 
 SCHEMA = "unit string, t long, x double, y double, label long"
 OPTIONS = {"window": 4, "window_features": "raw"}
@@ -243,7 +245,7 @@ def test_boolean_labels_are_a_starting_models_booleans(spark):
 
 def test_the_examples_in_the_docs(spark):
     page = (Path(__file__).parents[3] / "docs" / "spark.md").read_text(encoding="utf-8")
-    call, starting, _source, parsing, _sink = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    call, starting, _source, parsing, _sink, _study = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     values = [(b"pump-1", b'{"speed": 4.6}', 0), (b"pump-1", b"not JSON", 1)]
     names = {"spark": spark, "messages": spark.createDataFrame(values, "key binary, value binary, offset long")}
     for code, expected in [
@@ -270,3 +272,50 @@ def test_the_examples_in_the_docs(spark):
 def test_mistakes_are_reported_before_anything_runs(spark, arguments, message):
     with pytest.raises(ValueError, match=message):
         label(spark.createDataFrame([], SCHEMA), **{"key": "unit", "order": "t"} | arguments)
+
+
+@pytest.fixture
+def motors(tmp_path, monkeypatch):
+    """The model of a study in the working folder, which is not the executors'."""
+    write_study(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    model = starmesh.study("motors", labels="marks").model
+    model.save("motors.state")
+    return model
+
+
+@pytest.mark.parametrize("options", [{}, {"bin": "5s", "hold": "1s", "key_from_name": "[0-9]+x?"}], ids=str)
+def test_a_study_has_the_commands_answers(spark, motors, tmp_path, options):
+    Path("motors/m0.csv").write_text("time,x,y\n0,1,2\n1,2\n")
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    events, summary = tables_of_command(tmp_path, "motors", "--from=motors.state", *flags, status=1)
+    with pytest.warns(StarmeshWarning, match="1 of 5 files could not be labelled:\n.*m0.csv"):
+        found = study(spark, "motors", model=motors, tasks=3, **options)
+    assert_as_written(found.events.toPandas().astype({"start": float, "end": float}), events)
+    assert_as_written(found.summary.toPandas(), summary)
+    assert [row.error is None for row in found.files.collect()] == [False, True, True, True, True]
+    assert found.files.rdd.getNumPartitions() == 3
+    found.unpersist()
+
+
+def test_a_worker_learns_a_studys_model_once(spark, motors):
+    def counts(_):
+        from starmesh._spark_study import _learned
+
+        return os.getpid(), _learned.cache_info()
+
+    def on_workers():
+        return dict(spark.sparkContext.parallelize(range(8), 8).map(counts).collect())
+
+    before = on_workers()
+    study(spark, "motors", model=motors, tasks=4).unpersist()
+    after = on_workers()
+    assert all(info.misses - (before[pid].misses if pid in before else 0) <= 1 for pid, info in after.items())
+    assert any(info.hits for info in after.values())
+
+
+def test_the_example_of_a_study_in_the_docs(spark, motors, tmp_path):
+    page = (Path(__file__).parents[3] / "docs" / "spark.md").read_text(encoding="utf-8")
+    code = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1]
+    exec(code.replace("/data/", f"{tmp_path}/"), {"spark": spark})  # noqa: S102
+    assert set(pd.read_parquet("events")["key"]) == set(PERIODS)
