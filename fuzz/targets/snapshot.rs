@@ -2,6 +2,7 @@
 
 #![no_main]
 
+use starmesh::study::{Recording, Study};
 use starmesh::{Fleet, Model};
 use starmesh_driver::{Events, Models};
 use starmesh_fuzz::sealed;
@@ -13,6 +14,9 @@ fn exercise(mut model: Model) {
     let width = model.width().unwrap_or(2);
     if model.config().memory_bound(width) > MEMORY {
         return;
+    }
+    if let Ok(learned) = Study::from_model(&model).and_then(|study| study.learn()) {
+        _ = Recording::new(&vec![1.0; 8 * width], width).and_then(|recording| learned.label(&recording));
     }
     for (step, label) in [None, Some("a"), None, Some("new"), None].into_iter().enumerate() {
         let row = vec![step as f64; width];

@@ -12,8 +12,7 @@ use crate::{Error, Result, destination, settings};
 /// What stands for each key in the name of a file of events.
 const KEY: &str = "{key}";
 /// How our own tables start: events, summaries, and the answers of a study.
-const HEADERS: [&str; 5] =
-    ["key,start,end,class,confidence,", "{\"key\":", "key,class,", "key,bin_start,", "row,key,"];
+const HEADERS: [&str; 4] = ["key,start,end,class,confidence,", "key,class,", "key,bin_start,", "row,key,"];
 
 /// The files that a run is asked for.
 #[derive(Debug, Clone, Default)]
@@ -96,8 +95,11 @@ impl Destinations {
         let is_table = path.extension().is_some_and(|extension| extension == "csv" || extension == "jsonl");
         let has_header = || {
             let mut start = Vec::new();
-            _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
-            HEADERS.iter().any(|header| start.starts_with(header.as_bytes()))
+            _ = File::open(path).and_then(|file| file.take(512).read_to_end(&mut start));
+            let start = String::from_utf8_lossy(&start);
+            HEADERS.iter().any(|header| start.starts_with(header))
+                || start.starts_with('{')
+                    && ["\"key\":", "\"confidence\":"].iter().all(|name| start.contains(name))
         };
         is_at(&self.report) || is_at(&self.state) || is_table && path.is_file() && has_header()
     }

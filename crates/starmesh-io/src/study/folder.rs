@@ -101,7 +101,8 @@ fn recordings(
     };
     let mut names =
         parts::files_under(folder, |name| name == "__MACOSX" || name.starts_with("~$"), |_| true)?;
-    names.retain(|name| !is_of_marks(name) && !is_output(&folder.join(name)));
+    names.retain(|name| !is_of_marks(name));
+    let results: Vec<_> = names.extract_if(.., |name| is_output(&folder.join(name))).collect();
 
     let wanted = options
         .format
@@ -125,15 +126,17 @@ fn recordings(
     // A recording's namesakes are its marks, its notes, or the rest of its record.
     let stems: HashSet<_> = own.iter().map(|name| marks::stem(name)).collect();
     others.retain(|name| !marks::names_in(name).any(|stem| stems.contains(stem)));
-    let notice = (!others.is_empty()).then(|| {
-        let count = counted(others.len() as u64, "file");
-        message!("left out {} of another kind: {}", count, listed(&others)).in_file(folder.display())
-    });
+    let left_out = |names: &[String], why: &str| {
+        let count = counted(names.len() as u64, "file");
+        (!names.is_empty())
+            .then(|| message!("left out {} {}: {}", count, why, listed(names)).in_file(folder.display()))
+    };
+    let notices = [left_out(&others, "of another kind"), left_out(&results, "of results")];
     let is_surely_study = own.iter().any(|name| extension(name) != "parquet");
     let files: Vec<_> =
         own.into_iter().map(|name| (folder.join(&name), name)).map(|(path, name)| (name, path)).collect();
     if files.is_empty() {
         return Err(Error::data("the folder has only marks, and no recording"));
     }
-    Ok(Some(Listing { files, is_surely_study, notices: notice.into_iter().collect() }))
+    Ok(Some(Listing { files, is_surely_study, notices: notices.into_iter().flatten().collect() }))
 }

@@ -45,11 +45,16 @@ pub(super) fn in_folder(
     let here = |error: Error| error.in_file(root.display());
     let canonical: std::collections::HashSet<_> =
         recordings.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let is_data =
-        |path: &Path| is_output(path) || path.canonicalize().is_ok_and(|path| canonical.contains(&path));
+    let data = files::DataFile::all(&inputs(recordings), None);
+    // Events that bear a recording's name have been checked and put here, to serve as its marks.
+    let is_named = |name: &str| names_in(name).any(|name| !matches!(files::meant_by(name, &data), Ok(None)));
+    let is_data = |name: &str| {
+        let path = root.join(name);
+        path.canonicalize().is_ok_and(|path| canonical.contains(&path)) || is_output(&path) && !is_named(name)
+    };
     let mut names = parts::files_under(root, |name| name == "__MACOSX" || name.starts_with("~$"), |_| true)
         .map_err(here)?;
-    names.retain(|name| !is_data(&root.join(name)));
+    names.retain(|name| !is_data(name));
     let is_marks = |name: &String| {
         EXTENSIONS.contains(&&*folder::extension(name)) && !stem(name).eq_ignore_ascii_case("readme")
     };
@@ -61,7 +66,6 @@ pub(super) fn in_folder(
                 .in_file(root.display()),
         );
     }
-    let data = files::DataFile::all(&inputs(recordings), None);
     let (mut marks, mut strays) = (Vec::from_iter(recordings.iter().map(|_| Marks::Nowhere)), Vec::new());
     for name in &names {
         let mut owners = names_in(name).map(|name| files::meant_by(name, &data));

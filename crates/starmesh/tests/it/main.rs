@@ -4,3 +4,4 @@ mod eval;
 mod graph;
 mod propagate;
 mod stream;
+mod study;
