@@ -90,13 +90,13 @@ def signal_above_classes(
     return figure
 
 
-def screenshot(report: Path, picture: Path) -> None:
-    """The report, as far as its confusion matrices."""
+def screenshot(report: Path, picture: Path, end: str) -> None:
+    """The report, as far as the section whose heading has the words `end`."""
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_viewport_size({"width": 900, "height": 600})
         page.goto(report.as_uri())
-        height = page.locator("section", has_text="Confusion").evaluate("section => section.offsetTop")
+        height = page.locator("section", has=page.locator("h2", has_text=end)).evaluate("section => section.offsetTop")
         page.screenshot(path=picture, full_page=True, clip={"x": 0, "y": 0, "width": 900, "height": height - 1})
 
 
@@ -113,22 +113,24 @@ def score_alarms(folder: Path) -> None:
 
 
 PLOTS: dict[str, Callable[[Path], Figure]] = {"pump": pump, "beats": beats, "wearers": wearers, "alarms": alarms}
+#: Each guide's report, and the heading at which its picture ends.
+REPORTS = {"eval": ("sensor.html", "Confusion"), "mice": ("mice.html", "follows")}
 
 
 def main(binary: str, data: str, *names: str) -> None:
     plt.rcParams.update({"axes.spines.top": False, "axes.spines.right": False, "figure.constrained_layout.use": True})
     environment = os.environ | {"PATH": f"{Path(binary).resolve().parent}{os.pathsep}{os.environ['PATH']}"}
-    for name in names or [*PLOTS, "eval"]:
+    for name in names or [*PLOTS, *REPORTS]:
         blocks = re.findall(r"^```sh\n(.*?)^```", (DOCS / f"{name}.md").read_text(), re.DOTALL | re.MULTILINE)
-        picture = DOCS / "img" / (f"{name}.png" if name in PLOTS else "eval-report.png")
+        picture = DOCS / "img" / (f"{name}.png" if name in PLOTS else f"{name}-report.png")
         with tempfile.TemporaryDirectory() as folder:
-            for data_set in ["skab", "mitdb", "hapt"]:
+            for data_set in ["skab", "mitdb", "hapt", "natural"]:
                 Path(folder, data_set).symlink_to(Path(data, data_set).resolve())
             subprocess.run(["bash", "-ec", "".join(blocks)], cwd=folder, env=environment, check=True)
             if name in PLOTS:
                 PLOTS[name](Path(folder)).savefig(picture, dpi=100)
             else:
-                screenshot(Path(folder, "sensor.html"), picture)
+                screenshot(Path(folder, REPORTS[name][0]), picture, REPORTS[name][1])
             if name == "pump":
                 score_alarms(Path(folder))
         Image.open(picture).convert("RGB").quantize(64).save(picture, optimize=True)

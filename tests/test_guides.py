@@ -76,6 +76,17 @@ def test_wearers(walk, tmp_path):
     assert balanced_accuracy(output, "auto") > balanced_accuracy(output, "nearest label")
 
 
+def test_mice(walk, tmp_path):
+    output = walk("mice.md", "natural").stdout
+    budget = pd.read_csv(tmp_path / "budget.csv")
+    shares = budget[budget.bin_start.isna()].set_index(["key", "class"]).share
+    for mouse in "adult_7678", "young_7100", "young_8296":
+        truth = pd.read_csv(tmp_path / f"natural/mousepose/{mouse}.csv.gz").label.value_counts(normalize=True)
+        assert abs(shares[mouse] - truth)[["rearing", "walking"]].max() < 0.1
+    assert (tmp_path / "again.tsv").read_text() == (tmp_path / "found/young_8296.tsv").read_text()
+    assert float(re.search(r"F1 of rows ([\d.]+)", output)[1]) > 60
+
+
 def test_alarms(walk, tmp_path):
     walk("alarms.md")
     answers = pd.read_csv(tmp_path / "answers.csv")

@@ -233,3 +233,48 @@ def test_an_unreadable_file_with_marks_teaches_nothing(tables):
     tables.path("data/m1.csv").unlink()
     tables.path("marks/m1.csv").unlink()
     assert of_key(frame(ran.stdout), "m3").equals(of_key(tables.propagate("data", "--labels", "marks"), "m3"))
+
+
+@pytest.mark.parametrize(("key", "typed"), [("m1", "M1"), ("007", "7"), ("mo\u0308we", "m\u00f6we")])
+def test_a_name_may_be_typed_otherwise(study, key, typed):
+    for own in [key, "other"]:
+        study.table(own)
+    study.marks(key).assign(file=typed).to_csv(study.path("marks.csv"), index=False)
+    answers = study.propagate("data", "--labels", "marks.csv")
+    assert set(answers.key[answers.basis == "given"]) == {key}
+
+
+def test_any_column_whose_cells_are_all_keys_names_the_files(tables):
+    tables.marks("m1", "m2").rename(columns={"file": "mouse"}).to_csv(tables.path("marks.csv"), index=False)
+    assert_frame_equal(tables.propagate("data", "--labels", "marks.csv"), tables.propagate("data", "--labels", "marks"))
+
+
+def test_marks_of_another_day_do_not_pass_for_the_first_unsaid(tables):
+    tables.marks("m1").assign(file="m1.day2").to_csv(tables.path("marks.csv"), index=False)
+    assert "m1.day2" in tables.run("propagate", "data", "--labels", "marks.csv", status=1).stderr
+    tables.path("marks/m1.csv").rename(tables.path("marks/m1.day2.csv"))
+    assert "m1.day2.csv: taken for the marks of" in tables.run("propagate", "data", "--labels", "marks").stderr
+
+
+def test_a_model_that_lacks_a_files_marks_is_not_saved(tables):
+    tables.path("data/m1.csv").write_bytes(b"")
+    ran = tables.run("propagate", "data", "--labels", "marks", "--state", "model", status=1)
+    assert ("not saved" in ran.stderr, tables.path("model").exists()) == (True, False)
+
+
+def test_a_file_without_a_reading_is_unlike_the_marks(tables):
+    tables.table("m3", edit=lambda table: table.assign(x=None, y=None, z=None))
+    assert "trusted: m3 (x and 2 more" in tables.run("propagate", "data", "--labels", "marks").stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "told"),
+    [
+        ("propagate --events found/", 2, "found/{key}.csv"),
+        ("propagate --summary {key}.csv", 2, "one file for all keys"),
+        ("propagate --summary budget.csv --bin 60", 0, "write 60s"),
+        ("label", 2, "starmesh propagate"),
+    ],
+)
+def test_slips_are_named(tables, words, status, told):
+    assert told in tables.run(*words.split(), "data", "--labels", "marks", status=status).stderr

@@ -111,8 +111,9 @@ def leave_out(
     """Labels each marked file of a study from the others' marks, as `starmesh eval --leave-out` does.
 
     There is a row for each file's `key` and each `class` that it has marks of, with `rows_f1` and `bouts_f1` from 0
-    to 1, the median `onset_error` in seconds or else rows, the counts of `true_bouts` and `found_bouts`, and the share
-    of the file that is `marked`. Only marked rows are scored. The parameters are those of `study`.
+    to 1, the median `onset_error` in seconds or else rows, the counts of `true_rows`, `found_rows`,
+    `true_bouts` and `found_bouts`, and the share of the file that is `marked`. Only marked rows are scored. The
+    parameters are those of `study`.
     """
     request = Request.of({"labels": labels, "background": background, **options}, marked=True, threads=threads)
     scores, errors = request.find(paths, marked=True).leave_out()

@@ -22,6 +22,8 @@ SCORES: Kinds = {
     "rows_f1": float,
     "bouts_f1": float,
     "onset_error": float,
+    "true_rows": int,
+    "found_rows": int,
     "true_bouts": int,
     "found_bouts": int,
     "marked": float,

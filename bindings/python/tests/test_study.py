@@ -182,7 +182,7 @@ def test_a_notice_does_not_come_for_every_file(model):
         motor(100).drop(range(500, 700)).to_csv(f"gappy/{number}.csv", index=False)
     with pytest.warns(StarmeshWarning) as caught:
         starmesh.study("gappy", model=model)
-    assert len(caught) <= 5 and any("9 more notices" in str(own.message) for own in caught)
+    assert len(caught) <= 5 and any("like those above: 9" in str(own.message) for own in caught)
 
 
 def test_leaving_out_gives_the_commands_figures():

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use starmesh_driver::{
-    Destinations, Error, Gathered, Labelled, LeftOut, Origin, Plan, Remarks, Results, Unit, Wanted,
+    Destinations, Error, Gathered, Labelled, LeftOut, Origin, Plan, Remarks, Results, Unit, Wanted, is_result,
 };
 use starmesh_io::{StudyFile, StudyFiles};
 
@@ -55,7 +55,6 @@ impl Study {
     fn new(py: Python<'_>, paths: Vec<PathBuf>, marked: bool, request: Request) -> PyResult<Self> {
         let (plan, to) = (request.plan()?, request.destinations()?);
         py.detach(|| {
-            let is_result = |path: &Path| to.is_result(path);
             let found = match marked {
                 true => StudyFiles::marked(&paths, &plan.reading, &is_result),
                 false => StudyFiles::unmarked(&paths, &plan.reading, &is_result),

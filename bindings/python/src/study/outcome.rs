@@ -1,7 +1,7 @@
 //! A study's results, as the lines of tables. Their fields are in the order of the Python half's columns.
 
 use pyo3::prelude::*;
-use starmesh_driver::{Agreement, Budget, Digest, Found, Gathered, LeftOut, Result, Results};
+use starmesh_driver::{Agreement, Budget, Digest, Fold, Found, Gathered, LeftOut, Result, Results};
 use starmesh_io::StudyFile;
 
 /// Start, end, class, confidence, first row, last row and reasons.
@@ -9,7 +9,7 @@ type EventLine = (String, String, String, f64, u64, u64, Option<String>);
 /// The bin's start, class, time, share, bouts, mean bout and latency.
 type BudgetLine = (Option<f64>, String, f64, Option<f64>, u64, Option<f64>, Option<f64>);
 /// Key, class, the F1 of rows and of bouts, onset error, true bouts, found bouts, and the share of the file marked.
-pub(super) type Score = (String, String, f64, f64, Option<f64>, usize, usize, f64);
+pub(super) type Score = (String, String, f64, f64, Option<f64>, u64, u64, usize, usize, f64);
 
 /// What became of one file.
 #[derive(Default, IntoPyObject)]
@@ -54,15 +54,25 @@ fn event_line(Found { class, confidence, rows, mut times, reasons, .. }: Found) 
 }
 
 pub(super) fn scores(LeftOut { classes, folds, .. }: &LeftOut) -> Vec<Score> {
-    let mut scores = Vec::new();
-    for fold in folds {
-        for &Agreement { class, rows_f1, bouts_f1, onset_error, true_bouts, found_bouts } in &fold.agreements
-        {
-            let (key, class) = (fold.key.clone(), name(classes, class));
-            scores.push((key, class, rows_f1, bouts_f1, onset_error, true_bouts, found_bouts, fold.marked));
-        }
-    }
-    scores
+    let score = |fold: &Fold, own: &Agreement| {
+        let &Agreement {
+            rows_f1, bouts_f1, onset_error, true_rows, found_rows, true_bouts, found_bouts, ..
+        } = own;
+        let (key, class) = (fold.key.clone(), name(classes, own.class));
+        (
+            key,
+            class,
+            rows_f1,
+            bouts_f1,
+            onset_error,
+            true_rows,
+            found_rows,
+            true_bouts,
+            found_bouts,
+            fold.marked,
+        )
+    };
+    folds.iter().flat_map(|fold| fold.agreements.iter().map(move |own| score(fold, own))).collect()
 }
 
 fn name(classes: &[String], class: usize) -> String {

@@ -257,11 +257,11 @@ impl InputArgs {
 
     /// The study that the files are, if they are one. Files that were given keys of their own, and keep their
     /// labels to themselves, are not.
-    pub(crate) fn find_study(&self, is_result: &dyn Fn(&Path) -> bool) -> Result<Option<StudyFiles>> {
+    pub(crate) fn find_study(&self) -> Result<Option<StudyFiles>> {
         if self.key_from_name.is_some() && !self.share_labels && !self.paths().any(Path::is_dir) {
             return Ok(None);
         }
-        Ok(StudyFiles::find(&self.files, &self.options(true), is_result)?)
+        Ok(StudyFiles::find(&self.files, &self.options(true), &starmesh_driver::is_result)?)
     }
 
     /// For a study that is labelled with these settings.

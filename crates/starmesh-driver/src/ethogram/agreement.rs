@@ -15,6 +15,10 @@ pub struct Agreement {
     pub bouts_f1: f64,
     /// The median distance between the starts of matched bouts, in the ethogram's unit.
     pub onset_error: Option<f64>,
+    /// Its rows in the truth.
+    pub true_rows: u64,
+    /// Its rows in the answers, as far as those are scored.
+    pub found_rows: u64,
     /// Its bouts in the truth.
     pub true_bouts: usize,
     /// Its bouts in the answers, as far as those are scored.
@@ -123,6 +127,8 @@ impl Tally {
             class,
             rows_f1: 2.0 * self.shared_rows as f64 / (self.rows[0] as f64 + self.rows[1] as f64),
             bouts_f1: 2.0 * self.onset_errors.len() as f64 / (found_bouts + true_bouts) as f64,
+            true_rows: self.rows[1],
+            found_rows: self.rows[0],
             onset_error: median(&mut self.onset_errors),
             true_bouts,
             found_bouts,
@@ -168,6 +174,8 @@ mod tests {
             rows_f1: 2.0 * shared(&ours, &theirs) as f64 / (ours.len() + theirs.len()) as f64,
             bouts_f1: 2.0 * hits as f64 / (found.len() + wanted.len()) as f64,
             onset_error: (hits > 0).then(|| (errors[(hits - 1) / 2] + errors[hits / 2]) as f64 / 4.0),
+            true_rows: theirs.len() as u64,
+            found_rows: ours.len() as u64,
             true_bouts: wanted.len(),
             found_bouts: found.len(),
         })
@@ -180,10 +188,13 @@ mod tests {
             rows_f1: 0.75,
             bouts_f1: 1.0,
             onset_error: Some(0.5),
+            true_rows: 4,
+            found_rows: 4,
             true_bouts: 1,
             found_bouts: 1,
         };
-        let b = Agreement { class: 1, rows_f1: 4.0 / 6.0, bouts_f1: 0.0, onset_error: None, ..a };
+        let b =
+            Agreement { class: 1, rows_f1: 4.0 / 6.0, bouts_f1: 0.0, onset_error: None, found_rows: 2, ..a };
         assert_eq!(agreement("caaaabbcbb", "aaaabbbb.."), [a, b]);
     }
 

@@ -11,8 +11,17 @@ use crate::{Error, Result, destination, settings};
 
 /// What stands for each key in the name of a file of events.
 const KEY: &str = "{key}";
-/// How our own tables start: events, summaries, and the answers of a study.
-const HEADERS: [&str; 4] = ["key,start,end,class,confidence,", "key,class,", "key,bin_start,", "row,key,"];
+/// How our own tables start: events in four formats, summaries, and the answers of a study.
+const HEADERS: [&str; 8] = [
+    "key,start,end,class,confidence,",
+    "Observation id\t",
+    "onset\tduration\t",
+    "Selection\tView\t",
+    "key,class,seconds,",
+    "key,class,rows,",
+    "key,bin_start,",
+    "row,key,",
+];
 
 /// The files that a run is asked for.
 #[derive(Debug, Clone, Default)]
@@ -88,22 +97,6 @@ impl Destinations {
         self.bin.as_ref().map(parse).transpose()
     }
 
-    /// Whether a file in a folder of the input is a result of an earlier run, and so neither a recording nor marks.
-    pub fn is_result(&self, path: &Path) -> bool {
-        let is_at =
-            |own: &Option<PathBuf>| own.as_ref().is_some_and(|own| own.file_name() == path.file_name());
-        let is_table = path.extension().is_some_and(|extension| extension == "csv" || extension == "jsonl");
-        let has_header = || {
-            let mut start = Vec::new();
-            _ = File::open(path).and_then(|file| file.take(512).read_to_end(&mut start));
-            let start = String::from_utf8_lossy(&start);
-            HEADERS.iter().any(|header| start.starts_with(header))
-                || start.starts_with('{')
-                    && ["\"key\":", "\"confidence\":"].iter().all(|name| start.contains(name))
-        };
-        is_at(&self.report) || is_at(&self.state) || is_table && path.is_file() && has_header()
-    }
-
     /// Refuses bad options, and a file that would overwrite one of the `inputs` or another result.
     pub fn check<'a>(
         &self,
@@ -111,6 +104,7 @@ impl Destinations {
         keys: impl Iterator<Item = &'a str>,
     ) -> Result<()> {
         self.bin()?;
+        self.check_names()?;
         let mut used: HashSet<_> = inputs.filter_map(|path| destination(path).ok()).collect();
         let of_keys =
             keys.filter(|_| self.has_file_a_key()).filter_map(|key| Some(("events", self.events_of(key)?)));
@@ -124,6 +118,23 @@ impl Destinations {
                     format!("would overwrite {}, which this run uses", path.display()),
                 ));
             }
+        }
+        Ok(())
+    }
+
+    fn check_names(&self) -> Result<()> {
+        for (name, path) in self.named() {
+            let path = path.to_string_lossy();
+            let cause = match name {
+                "events" if path.ends_with(std::path::is_separator) => {
+                    format!("names a file; for one of each key in that folder, give '{path}{KEY}.csv'")
+                }
+                _ if name != "events" && path.contains(KEY) => {
+                    format!("is one file for all keys, so it takes no {KEY}")
+                }
+                _ => continue,
+            };
+            return Err(Error::Destination(name, cause));
         }
         Ok(())
     }
@@ -147,5 +158,21 @@ impl Destinations {
             )),
             _ => Ok(()),
         }
+    }
+}
+
+/// Whether a file in a folder of recordings is a result of an earlier run.
+pub fn is_result(path: &Path) -> bool {
+    let is_table =
+        path.extension().is_some_and(|own| ["csv", "tsv", "txt", "jsonl"].iter().any(|name| own == *name));
+    let mut start = Vec::new();
+    if is_table && path.is_file() {
+        _ = File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
+    }
+    let start = String::from_utf8_lossy(&start);
+    let has = |names: [&str; 2]| names.iter().all(|name| start.contains(name));
+    match HEADERS.iter().find(|header| start.starts_with(*header)) {
+        Some(&"row,key,") => has(["prediction", "confidence"]),
+        header => header.is_some() || start.starts_with('{') && has(["\"key\":", "\"confidence\":"]),
     }
 }

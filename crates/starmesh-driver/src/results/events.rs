@@ -11,7 +11,7 @@ use crate::error::{Misfit, unwritten};
 use crate::{Draft, Error, Ethogram, Result, Unit};
 
 pub(super) enum EventFiles {
-    One(EventFile),
+    One(Box<EventFile>),
     /// With whether they give reasons.
     OneAKey(Destinations, bool),
 }
@@ -23,7 +23,7 @@ pub(super) struct EventFile {
 
 enum Sink {
     Plain(Draft, OutputFormat),
-    Tool(MarkWriter<Draft>),
+    Tool(Box<MarkWriter<Draft>>),
 }
 
 /// Refuses an input whose events a tool's format cannot hold. They are `joined` if those of several keys share a file.
@@ -56,7 +56,8 @@ impl EventFiles {
     ) -> Result<Option<Self>> {
         let open = |path: &Path| match to.has_file_a_key() {
             true => Ok(Self::OneAKey(to.clone(), has_reasons)),
-            false => EventFile::open(path, to.events_format, key_column, has_reasons).map(Self::One),
+            false => EventFile::open(path, to.events_format, key_column, has_reasons)
+                .map(|file| Self::One(file.into())),
         };
         to.events.as_deref().map(open).transpose()
     }
@@ -70,14 +71,16 @@ impl EventFiles {
                 .for_each(|(_, own)| own.push(event));
         }
         match self {
-            Self::One(EventFile { path, sink: Sink::Plain(out, format) }) => digest
-                .events
-                .iter()
-                .try_for_each(|event| event.line().write(*format, out))
-                .map_err(unwritten(path)),
-            Self::One(file) => {
-                keys.values().try_for_each(|(ethogram, events)| file.write(&digest.origin, ethogram, events))
-            }
+            Self::One(file) => match &mut file.sink {
+                Sink::Plain(out, format) => digest
+                    .events
+                    .iter()
+                    .try_for_each(|event| event.line().write(*format, out))
+                    .map_err(unwritten(&file.path)),
+                Sink::Tool(_) => keys
+                    .values()
+                    .try_for_each(|(ethogram, events)| file.write(&digest.origin, ethogram, events)),
+            },
             Self::OneAKey(to, has_reasons) => keys.values().try_for_each(|(ethogram, events)| {
                 let Some(path) = to.events_of(&ethogram.key) else { return Ok(()) };
                 path.parent().map(std::fs::create_dir_all).transpose().map_err(unwritten(&path))?;
@@ -97,7 +100,7 @@ impl EventFile {
         let open = || -> io::Result<Sink> {
             let mut out = Draft::new(path)?;
             if tool != MarkFormat::Csv {
-                return Ok(Sink::Tool(MarkWriter::new(out, tool, key_column)));
+                return Ok(Sink::Tool(MarkWriter::new(out, tool, key_column).into()));
             }
             let format =
                 path.extension().and_then(|extension| extension.to_str()?.parse().ok()).unwrap_or_default();

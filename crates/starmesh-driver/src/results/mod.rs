@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use starmesh::same_class;
 use starmesh_io::MarkFormat;
 
-pub use destinations::Destinations;
+pub use destinations::{Destinations, is_result};
 pub use digest::{Digest, Found, Origin};
 pub use events::check_format;
 
@@ -80,6 +80,12 @@ impl Results {
         let report = report.map(|(path, out)| (path, out, Report::new(title, classes, background)));
         let events = EventFiles::open(to, key_column, reporting.gives_reasons())?;
         Ok(Self { classes: classes.into(), unit, bin, format, events, summary, report })
+    }
+
+    /// What to say of a bin that counts rows, where it could be taken to count seconds.
+    pub fn doubt_of_bin(&self) -> Option<String> {
+        let Some(Bin::Rows(rows)) = self.bin.filter(|_| self.unit == Unit::Seconds) else { return None };
+        Some(format!("a bin is {rows} rows; for seconds, write {rows}s"))
     }
 
     /// Refuses an input whose results would not fit beside the others'.

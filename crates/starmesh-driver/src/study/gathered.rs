@@ -19,6 +19,8 @@ pub struct Gathered {
     pub(super) layout: Checkpoint,
     /// The keys of the files that have marks.
     pub marked: Vec<String>,
+    /// Whether a file with marks of its own could not be used, so that the model is not the one that was meant.
+    pub has_lost_marks: bool,
     /// The files that might have had marks and could not be used.
     pub(super) failures: BTreeMap<PathBuf, Error>,
 }
@@ -28,11 +30,11 @@ impl Gathered {
     pub fn new(files: &[&StudyFile], plan: &Plan) -> Result<Self> {
         let settings = plan.suited();
         let study = Study::new(plan.propagator(settings.provisional())?);
-        let mut all =
-            Self { study, layout: Checkpoint::default(), marked: Vec::new(), failures: BTreeMap::new() };
+        let mut all = Self::of(study, Checkpoint::default());
         let read = |file: &StudyFile, like: &Checkpoint| {
             let decoder = plan.open(file, &settings, like, true)?;
-            let has_labels = decoder.stream().labels_are_ranges() && plan.reading.reviewed.is_some()
+            let has_labels = file.path_of_marks().is_some()
+                || decoder.stream().labels_are_ranges() && plan.reading.reviewed.is_some()
                 || decoder.stream().marked_classes().is_none_or(|mut classes| classes.next().is_some());
             let contents = has_labels.then(|| Plan::read(file, decoder, &settings, true)).transpose()?;
             Ok(contents.filter(|contents| contents.is_marked))
@@ -61,12 +63,19 @@ impl Gathered {
         Ok(all)
     }
 
+    fn of(study: Study, layout: Checkpoint) -> Self {
+        Self { study, layout, marked: Vec::new(), has_lost_marks: false, failures: BTreeMap::new() }
+    }
+
     fn take(&mut self, file: &StudyFile, contents: Result<Option<Contents>>, plan: &Plan) {
         let added =
             contents.and_then(|contents| contents.map(|contents| self.add(&contents, plan)).transpose());
         match added {
             Ok(added) => self.marked.extend(added.map(|()| file.key().to_owned())),
-            Err(error) => _ = self.failures.insert(file.path().to_owned(), error),
+            Err(error) => {
+                self.has_lost_marks |= file.path_of_marks().is_some();
+                self.failures.insert(file.path().to_owned(), error);
+            }
         }
     }
 
@@ -93,7 +102,7 @@ impl Gathered {
         let mut study = Study::from_model(models.template())?;
         study.set_options(&given.at_rate(study.rate())?)?;
         let layout = layout_of(models.checkpoint()?, study.is_sound());
-        Ok(Self { study, layout, marked: Vec::new(), failures: BTreeMap::new() })
+        Ok(Self::of(study, layout))
     }
 
     /// A state, which serves `label` too.

@@ -62,7 +62,7 @@ impl Remarks {
         let mut names: Vec<_> = self.unlike.iter().take(NAMED).map(|(_, name)| name.clone()).collect();
         names.extend((self.unlike.len() > NAMED).then(|| format!("and {} more", self.unlike.len() - NAMED)));
         let withheld =
-            (self.withheld > 0).then(|| format!("{} more notices were like those above", self.withheld));
+            (self.withheld > 0).then(|| format!("more notices like those above: {}", self.withheld));
         let unlike = (!names.is_empty()).then(|| {
             format!("unlike the marked files, so not to be trusted: {}; check these, and mark some of any that belong", names.join(", "))
         });

@@ -69,7 +69,7 @@ impl Layout {
         for (name, width) in earlier.features() {
             let place = names.find(name).ok_or_else(|| {
                 Error::data(format!(
-                    "there is no column {}; the saved model's features are {}",
+                    "there is no column {}; the model's features are {}",
                     quoted(name),
                     listed(earlier.features().map(|(name, _)| name))
                 ))

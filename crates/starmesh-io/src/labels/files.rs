@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::message::{listed, quoted};
 use crate::records::{self, Header};
 use crate::{Error, Input, Result};
@@ -13,7 +15,7 @@ pub(crate) struct DataFile {
     pub name: String,
     /// A pipe has none.
     path: Option<FileName>,
-    /// The key that is taken from its name.
+    /// The key that is taken from its name, [`folded`].
     key: Option<String>,
 }
 
@@ -26,6 +28,8 @@ pub(super) struct FileName {
     /// The last part, and that without its extension.
     whole: String,
     stem: String,
+    /// The stem, [`folded`].
+    folded: String,
 }
 
 /// How well a name fits a file. The better is the greater.
@@ -51,7 +55,7 @@ impl DataFile {
         Self {
             name: input.name.clone(),
             path: path.map(|path| FileName::new(&absolute(path).to_string_lossy())),
-            key: key.map(|(_, key)| key),
+            key: key.map(|(_, key)| folded(&key)),
         }
     }
 }
@@ -61,7 +65,12 @@ impl FileName {
         let mut parts = written.rsplit(['/', '\\']).filter(|part| !["", "."].contains(part));
         let whole = parts.next().unwrap_or_default().trim_end_matches(".gz");
         let is_extension = |end: &str| {
-            end.len() <= 8 && end.starts_with(char::is_alphabetic) && end.chars().all(char::is_alphanumeric)
+            // `mp4` and `h264` are extensions, and `day2` is not.
+            let letters = end.chars().filter(|letter| letter.is_alphabetic()).count();
+            end.len() <= 8
+                && end.starts_with(char::is_alphabetic)
+                && end.chars().all(char::is_alphanumeric)
+                && (letters == end.len() || letters <= 2 || end.eq_ignore_ascii_case("hdf5"))
         };
         let stem =
             whole.rsplit_once('.').filter(|(_, end)| is_extension(end)).map_or(whole, |(stem, _)| stem);
@@ -70,6 +79,7 @@ impl FileName {
             folders: parts.take_while(|&part| part != "..").map(str::to_owned).collect(),
             whole: whole.to_owned(),
             stem: stem.to_owned(),
+            folded: folded(stem),
         }
     }
 
@@ -80,12 +90,8 @@ impl FileName {
     /// Marks made on `a.mp4` are those of `a.csv`, wherever either lies.
     pub(super) fn fit(&self, file: &DataFile) -> Option<Fit> {
         let path = file.path.as_ref()?;
-        // Uploading turns spaces into underscores.
-        let unspaced = |byte: u8| if byte == b' ' { b'_' } else { byte };
         let is_spelled_alike = self.whole == path.whole || self.whole == path.stem;
-        let fits = is_spelled_alike
-            || self.stem.bytes().map(unspaced).eq(path.stem.bytes().map(unspaced))
-            || file.key.as_ref() == Some(&self.stem);
+        let fits = is_spelled_alike || self.folded == path.folded || file.key.as_ref() == Some(&self.folded);
         fits.then(|| {
             let folders = self.folders.iter().zip(&path.folders).take_while(|(a, b)| a == b).count();
             let is_exact = is_spelled_alike && folders == self.folders.len();
@@ -110,6 +116,14 @@ impl FileName {
             ["wav", "flac", "mp3", "ogg", "opus", "m4a", "aac", "aif", "aiff"].contains(&&*extension);
         Some(if is_sound { "sound".into() } else { extension })
     }
+}
+
+/// A name without what changes on its way here: uploads turn spaces into underscores, macOS splits accents off,
+/// spreadsheets drop a number's leading zeros, and people type either case.
+fn folded(name: &str) -> String {
+    let is_number = name.bytes().all(|byte| byte.is_ascii_digit());
+    let name = if is_number { &name[name.find(|digit| digit != '0').unwrap_or(0)..] } else { name };
+    name.to_lowercase().replace(' ', "_").nfc().collect()
 }
 
 /// The number of the file that each of the distinct `names` means, if it is among `files`.
@@ -141,12 +155,17 @@ pub(super) fn assign(names: &[FileName], files: &[DataFile]) -> Result<Vec<Optio
 /// The number of the one among `files` that a name without an extension means, if any.
 pub(crate) fn meant_by(stem: &str, files: &[DataFile]) -> Result<Option<usize>> {
     let name = FileName::new(stem);
-    Ok(best_fit(&FileName { stem: name.whole.clone(), ..name }, files)?.map(|(_, file)| file))
+    Ok(best_fit(&FileName { stem: name.whole.clone(), folded: folded(&name.whole), ..name }, files)?
+        .map(|(_, file)| file))
 }
 
 fn best_fit(name: &FileName, files: &[DataFile]) -> Result<Option<(Fit, usize)>> {
     let fits = files.iter().enumerate().filter_map(|(index, file)| Some((name.fit(file)?, index)));
-    match best(fits.collect())[..] {
+    // `day2/a` is not `day1/a`, where the data has both folders.
+    let is_in_folder =
+        |file: &DataFile| file.path.as_ref().is_some_and(|path| path.folders.first() == name.folders.first());
+    let has_folder = !name.folders.is_empty() && files.iter().any(is_in_folder);
+    match best(fits.filter(|(fit, _)| fit.folders > 0 || !has_folder).collect())[..] {
         [] => Ok(None),
         [only] => Ok(Some(only)),
         ref several => Err(Error::data(format!(

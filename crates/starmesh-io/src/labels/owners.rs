@@ -130,14 +130,18 @@ impl Column {
         Self { index, title, is_titled, names: cells.into_iter().map(FileName::new).collect() }
     }
 
-    /// Unless some title shows that files are named, a cell must be a file's very name to count.
+    /// Unless some title shows that files are named, a cell must be a file's very name to count, or every cell one
+    /// of several files' names.
     fn fitting_names(&self, table: &LabelTable, is_expected: bool) -> usize {
         let is_lenient = is_expected || VAGUE_COLUMNS.contains(&&*self.title);
         let fits = |name: &&FileName| {
             let mut fits = table.data.iter().filter_map(|file| name.fit(file));
             fits.any(|fit| is_lenient || fit.is_exact && name.extension().is_some())
         };
-        self.names.iter().filter(fits).count()
+        let is_a_file =
+            |name: &FileName| table.data.iter().any(|file| name.fit(file).is_some_and(|fit| fit.is_exact));
+        let are_all_files = table.data.len() > 1 && self.names.iter().all(is_a_file);
+        if are_all_files { self.names.len() } else { self.names.iter().filter(fits).count() }
     }
 
     /// Marks of other files are an error, unless there are `notices` to count them in.

@@ -57,6 +57,10 @@ impl LabelTable {
         key: Option<&str>,
         data: &[Input],
     ) -> Result<Option<Self>> {
+        if path.is_dir() {
+            let fault = "a folder of marks is for a study; give it to `starmesh propagate`, or give one file of marks";
+            return Err(Error::usage(fault).in_file(path.display()));
+        }
         let data = DataFile::all(data, options.key_from_name.as_deref());
         let read = || match studio::read(path, &data)? {
             Some(table) => Ok(table),
@@ -288,6 +292,7 @@ impl LabelTable {
         let is_used = |index| {
             used.contains(&Some(index))
                 || Some(index) == self.key
+                || Some(index) == self.titled("file offset s")
                 || self.ends.as_ref().is_some_and(|ends| ends.uses(index))
         };
         let unused = listed(

@@ -102,7 +102,7 @@ fn recordings(
     let mut names =
         parts::files_under(folder, |name| name == "__MACOSX" || name.starts_with("~$"), |_| true)?;
     names.retain(|name| !is_of_marks(name));
-    let results: Vec<_> = names.extract_if(.., |name| is_output(&folder.join(name))).collect();
+    let mut results: Vec<_> = names.extract_if(.., |name| is_output(&folder.join(name))).collect();
 
     let wanted = options
         .format
@@ -125,7 +125,9 @@ fn recordings(
     }
     // A recording's namesakes are its marks, its notes, or the rest of its record.
     let stems: HashSet<_> = own.iter().map(|name| marks::stem(name)).collect();
-    others.retain(|name| !marks::names_in(name).any(|stem| stems.contains(stem)));
+    for names in [&mut others, &mut results] {
+        names.retain(|name| !marks::names_in(name).any(|stem| stems.contains(stem)));
+    }
     let left_out = |names: &[String], why: &str| {
         let count = counted(names.len() as u64, "file");
         (!names.is_empty())

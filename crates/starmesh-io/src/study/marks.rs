@@ -35,22 +35,32 @@ pub(super) fn names_in(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether marks often have this word after the name of their `recording`, as in Raven's `a.Table.1.selections.txt`.
+fn is_usual(word: &str, recording: &Path) -> bool {
+    let mut usual = SUFFIXES.into_iter().chain(["table", "1", "selections"]);
+    usual.any(|own| word.eq_ignore_ascii_case(own)) || recording.extension().is_some_and(|own| own == word)
+}
+
 /// For each of the `recordings`, the file in a folder that has its name.
 pub(super) fn in_folder(
     root: &Path,
     recordings: &[&Path],
+    options: &Options,
     is_output: &dyn Fn(&Path) -> bool,
     notices: &mut Vec<Message>,
 ) -> Result<Vec<Marks>> {
     let here = |error: Error| error.in_file(root.display());
     let canonical: std::collections::HashSet<_> =
         recordings.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let data = files::DataFile::all(&inputs(recordings), None);
-    // Events that bear a recording's name have been checked and put here, to serve as its marks.
+    let data = files::DataFile::all(&inputs(recordings), options.key_from_name.as_deref());
+    // Results lie here only if the recordings do. Events that bear a recording's name serve as its marks.
+    let is_shared =
+        root.canonicalize().is_ok_and(|root| canonical.iter().any(|path| path.starts_with(&root)));
     let is_named = |name: &str| names_in(name).any(|name| !matches!(files::meant_by(name, &data), Ok(None)));
     let is_data = |name: &str| {
         let path = root.join(name);
-        path.canonicalize().is_ok_and(|path| canonical.contains(&path)) || is_output(&path) && !is_named(name)
+        path.canonicalize().is_ok_and(|path| canonical.contains(&path))
+            || is_shared && is_output(&path) && !is_named(name)
     };
     let mut names = parts::files_under(root, |name| name == "__MACOSX" || name.starts_with("~$"), |_| true)
         .map_err(here)?;
@@ -68,10 +78,16 @@ pub(super) fn in_folder(
     }
     let (mut marks, mut strays) = (Vec::from_iter(recordings.iter().map(|_| Marks::Nowhere)), Vec::new());
     for name in &names {
-        let mut owners = names_in(name).map(|name| files::meant_by(name, &data));
-        match owners.find_map(Result::transpose).transpose().map_err(here)? {
+        let owner = |part| files::meant_by(part, &data).map(|file| Some((file?, part))).transpose();
+        match names_in(name).find_map(owner).transpose().map_err(here)? {
             None => strays.push(name),
-            Some(file) => {
+            Some((file, part)) => {
+                // `a.day2.csv` may be of a recording that is missing.
+                let mut added = stem(name)[part.len()..].split(['.', '_', '-', ' ']).skip(1);
+                if !added.all(|word| is_usual(word, recordings[file])) {
+                    let notice = message!("taken for the marks of {}", recordings[file].display());
+                    notices.push(notice.in_file(root.join(name).display()));
+                }
                 if let Marks::File(other) = std::mem::replace(&mut marks[file], Marks::File(root.join(name)))
                 {
                     let [other, recording] = [&other, recordings[file]].map(Path::display);

@@ -80,7 +80,9 @@ impl StudyFiles {
         let mut notices = Vec::new();
         let marks = match &options.labels {
             None => paths.iter().map(|_| Marks::Within).collect(),
-            Some(folder) if folder.is_dir() => marks::in_folder(folder, &paths, is_output, &mut notices)?,
+            Some(folder) if folder.is_dir() => {
+                marks::in_folder(folder, &paths, options, is_output, &mut notices)?
+            }
             Some(file) => match marks::in_table(file, &paths, options, must)? {
                 Some(marks) => marks,
                 None => return Ok(None),

@@ -34,6 +34,11 @@ pub struct Likeness {
 }
 
 impl Likeness {
+    /// Of a recording that has no reading in any of so many columns.
+    pub(crate) fn of_nothing(columns: usize) -> Self {
+        Self { distance: 2.0, dead_columns: (0..columns).collect() }
+    }
+
     /// Whether it is probably of another kind, so that its answers are not to be trusted.
     pub fn is_unlike(&self) -> bool {
         self.distance >= 1.0

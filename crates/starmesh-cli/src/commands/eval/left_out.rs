@@ -84,6 +84,22 @@ impl Findings<'_> {
         )
     }
 
+    /// Each class's share of the scored rows, which shows how far a time budget is off.
+    fn shares(&self) -> Table {
+        let agreements = || self.0.folds.iter().flat_map(|fold| &fold.agreements);
+        let all: u64 = agreements().map(|own| own.true_rows).sum();
+        let line = |(class, name): (usize, &String)| {
+            let own = agreements().filter(|own| own.class == class);
+            let rows =
+                own.fold([0, 0], |[truly, found], own| [truly + own.true_rows, found + own.found_rows]);
+            let [truly, found] = rows.map(|rows| percent(Some(rows as f64 / all as f64)));
+            (rows[0] > 0).then(|| vec![name.clone(), truly, found])
+        };
+        let header = ["class", "true", "found"].map(String::from).into();
+        let lines = [header].into_iter().chain(self.0.classes.iter().enumerate().filter_map(line)).collect();
+        Table { title: "Share of the rows, in %", names: 1, lines }
+    }
+
     pub(super) fn tables(&self) -> Vec<Table> {
         let table = |title, names: &[&str], lines: Vec<Vec<String>>| {
             let header =
@@ -102,6 +118,7 @@ impl Findings<'_> {
         vec![
             table("F1 by file, in %", &["file"], files.collect()),
             table("F1 by class, in %", &["class"], of_classes.collect()),
+            self.shares(),
             table("F1 by file and class, in %", &["file", "class"], each.collect()),
         ]
     }
@@ -110,7 +127,7 @@ impl Findings<'_> {
         let of_class = |own: &Agreement| {
             let class = &self.0.classes[own.class];
             Figures::from(own)
-                .json(json!({"class": class, "true_bouts": own.true_bouts, "found_bouts": own.found_bouts}))
+                .json(json!({"class": class, "true_bouts": own.true_bouts, "found_bouts": own.found_bouts, "true_rows": own.true_rows, "found_rows": own.found_rows}))
         };
         let of_file = |fold: &Fold| {
             let classes = Value::from_iter(fold.agreements.iter().map(of_class));

@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use starmesh::eval::{Placement, Protocol, Recording, evaluate};
-use starmesh_driver::{Destinations, LeftOut};
+use starmesh_driver::{Destinations, Draft, LeftOut};
 use starmesh_io::{Batch, Source, StudyFiles};
 
 use crate::args::{InputArgs, ModelArgs, NO_FREEZE, check_apart, flag};
@@ -127,7 +127,7 @@ impl Eval {
     pub(crate) fn run(mut self) -> Result {
         self.input.quiet = self.quiet;
         check_apart("--report", self.report.as_deref(), self.input.paths())?;
-        if let Some(files) = self.input.find_study(&|path| Destinations::default().is_result(path))? {
+        if let Some(files) = self.input.find_study()? {
             if self.leave_out {
                 return self.leave_out_files(files);
             } else if self.input.paths().any(Path::is_dir) {
@@ -171,11 +171,16 @@ impl Eval {
                            --per-class, --share, --first, --delay and --methods";
             return Err(Failure::Usage(refusal.into()));
         }
-        let console = Console::new(self.quiet, true);
+        let (plan, console) = (self.input.plan(&self.model.given), Console::new(self.quiet, true));
+        plan.check_destinations(
+            &Destinations { report: self.report.clone(), ..Destinations::default() },
+            &files,
+            [],
+        )?;
         notices.iter().for_each(|notice| console.notice(notice));
         let progress =
             |done, all| if done == 0 { console.count("evaluating", all) } else { console.advance() };
-        let left_out = LeftOut::new(&files, &self.input.plan(&self.model.given), progress)?;
+        let left_out = LeftOut::new(&files, &plan, progress)?;
         if self.input.background.is_some() && self.input.reviewed.is_none() {
             console.notice("only marked rows are scored, so false alarms are not; if every event is marked, give --reviewed ..");
         }
@@ -196,7 +201,9 @@ impl Eval {
     fn present(&self, text: String, json: &serde_json::Value, page: impl FnOnce() -> String) -> Result {
         let printed = io::stdout().write_all(if self.json { format!("{json}\n") } else { text }.as_bytes());
         if let Some(path) = &self.report {
-            std::fs::write(path, page()).map_err(|error| Failure::in_file(path, error))?;
+            Draft::new(path)
+                .and_then(|mut out| out.write_all(page().as_bytes()).and_then(|()| out.finish()))
+                .map_err(|error| Failure::in_file(path, error))?;
         }
         Ok(printed?)
     }

@@ -1,9 +1,9 @@
 //! A study, or any input with a saved model: each file labelled by itself.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use starmesh_driver::{Gathered, Labelled, Labeller, Plan, Remarks, Results, Wanted};
+use starmesh_driver::{Gathered, Labelled, Labeller, Plan, Remarks, Results, Wanted, is_result};
 use starmesh_io::{StudyFile, StudyFiles};
 
 use super::Propagate;
@@ -32,7 +32,11 @@ impl Propagate {
         let (like, key) = (labeller.first_origin(&files, &plan)?, has_keys.then_some("key"));
         let mut results =
             Results::open(&to, &self.title(), &like, key, labeller.classes(), labeller.reporting())?;
-        if let Some(file) = state {
+        results.doubt_of_bin().inspect(|doubt| console.notice(doubt));
+        if state.is_some() && labeller.gathered().has_lost_marks {
+            console
+                .error("the state is not saved, since it would lack the marks of a file that cannot be used");
+        } else if let Some(file) = state {
             console.wait("making the state");
             file.save(&labeller.gathered().to_bytes()?)
                 .map_err(|error| state::unsaved(file.path(), &error))?;
@@ -114,13 +118,8 @@ impl Propagate {
 
     /// The study that the input is, if it is one or there is a saved model.
     pub(super) fn find_study(&self) -> Result<Option<StudyFiles>> {
-        let to = self.destinations();
-        let is_result = |path: &Path| {
-            to.is_result(path)
-                || self.from.as_deref().is_some_and(|from| from.file_name() == path.file_name())
-        };
         if self.from.is_none() {
-            return self.input.find_study(&is_result);
+            return self.input.find_study();
         }
         self.input.inputs()?;
         let paths = if self.input.files.is_empty() { &[PathBuf::from("-")][..] } else { &self.input.files };

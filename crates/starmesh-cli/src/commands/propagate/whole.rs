@@ -69,6 +69,7 @@ impl Propagate {
         let classes = table.classes_with(background, settings.get("unknown"));
         let mut results =
             Results::open(&to, &self.title(), &origin, origin.stream.key_column(), &classes, &reporting)?;
+        results.doubt_of_bin().inspect(|doubt| console.notice(doubt));
         let mut out = self.output.finished()?;
 
         let keys = self.input.keys(&source)?.unwrap_or(Keys::None);

@@ -102,7 +102,8 @@ impl StudyModel {
         let group = recording.series(mixed.as_deref(), &mut classes, config)?;
         resample::check(recording.rate, self.rate)?;
         let mut job = self.propagator.job(&self.medium, &self.classes, self.priors.as_deref());
-        let mut likeness = None;
+        let is_measured = matches!(self.learned, Learned::Engine(_)) && !group.is_empty();
+        let mut likeness = is_measured.then(|| Likeness::of_nothing(self.kind.width()));
         let found = dropouts::label(&group, self.sign, classes.len(), |read| {
             let found;
             (found, likeness) = self.at_own_rate(read, recording.rate, classes.len(), &mut job)?;

@@ -267,7 +267,7 @@ mod tests {
         let mut study = Study::new(Propagator::new(&Options::new().auto_window()).unwrap().background("a"));
         study.add(&recording.clone().mark(0..4, "a").mark(4..8, "b").gap_before(12)).unwrap();
         let (_, attachment) = study.attachment_for(&study.to_model().unwrap());
-        let stored: StoredStudy = Container::<()>::from_bytes(&attachment).unwrap().model.take().unwrap();
+        let stored: StoredStudy = Container::from_bytes(&attachment).unwrap().model.take().unwrap();
         let bytes = postcard::to_extend(&stored, Vec::new()).unwrap();
 
         let (mut random, mut labelled) = (rand_pcg::Pcg64::seed_from_u64(0), 0);
