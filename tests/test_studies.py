@@ -204,6 +204,21 @@ def test_leaving_out_equals_doing_it_by_hand(binary, tmp_path):
         assert found == {name: pytest.approx(agreement(study.truths[key], said, name)) for name in CLASSES}
 
 
+def test_leaving_out_counts_false_alarms_where_there_was_nothing_to_find(binary, tmp_path):
+    study = made(binary, tmp_path, "table")
+    study.mark(*KEYS[:2])
+    study.marks(KEYS[2]).replace({"groom": "rest"}).drop(columns="file").to_csv(
+        study.path(f"marks/{KEYS[2]}.csv"), index=False
+    )
+    figures = json.loads(study.run("eval", *STUDY, "--leave-out", "--json").stdout)
+    grooming = pd.json_normalize(figures["files"], "classes").query("`class` == 'groom'")
+    assert grooming.true_bouts.iloc[2] == 0 < grooming.found_bouts.iloc[2]
+    pooled = next(own for own in figures["classes"] if own["class"] == "groom")
+    assert pooled["bouts_f1"] == pytest.approx(
+        np.average(grooming.bouts_f1, weights=grooming.true_bouts + grooming.found_bouts)
+    )
+
+
 def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 

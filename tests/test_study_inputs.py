@@ -278,3 +278,30 @@ def test_a_file_without_a_reading_is_unlike_the_marks(tables):
 )
 def test_slips_are_named(tables, words, status, told):
     assert told in tables.run(*words.split(), "data", "--labels", "marks", status=status).stderr
+
+
+def test_a_saved_model_passes_over_the_marks_beside_the_recordings(tables):
+    before = tables.propagate("data", "--labels", "marks", "--state", "model")
+    tables.path("marks/m1.csv").rename(tables.path("data/m1_labels.csv"))
+    assert of_key(tables.propagate("data", "--from", "model"), "m3").equals(of_key(before, "m3"))
+
+
+def test_marks_from_a_folder_that_the_data_lacks_are_not_taken_unsaid(study):
+    study.table("day1/m1")
+    study.path("marks/day3/m1.csv").write_text(study.marks("day1/m1").drop(columns="file").to_csv(index=False))
+    assert "taken for the marks of data/day1/m1" in study.run("propagate", "data", "--labels", "marks").stderr
+
+
+def test_a_reviewed_span_needs_its_unit_where_no_mark_shows_it(tables):
+    tables.path("marks/m3.csv").write_text("start,end,label\n")
+    flags = ["data", "--labels", "marks", "--background", "rest", "--reviewed"]
+    assert "such as 2.0" in tables.run("propagate", *flags, "..2", status=1).stderr
+    assert (tables.propagate(*flags, "..2.0").query("key == 'm3'").basis == "given").sum() == 41
+
+
+@pytest.mark.parametrize("maker", ["propagate data --labels marks", "label data/m1.csv --labels marks/m1.csv"])
+def test_a_state_keeps_its_rate_when_its_labels_change(tables, maker):
+    tables.run(*maker.split(), "--state", "model")
+    tables.run("labels", "rename", "model", "walk", "run")
+    tables.table("fast", edit=lambda table: table.assign(time=table.time / 100))
+    assert "20 rows a second" in tables.run("propagate", "data/fast.csv", "--from", "model", status=1).stderr

@@ -110,7 +110,7 @@ def leave_out(
 ) -> Columns:
     """Labels each marked file of a study from the others' marks, as `starmesh eval --leave-out` does.
 
-    There is a row for each file's `key` and each `class` that it has marks of, with `rows_f1` and `bouts_f1` from 0
+    There is a row for each file's `key` and each `class` that it has marks of or was given, with `rows_f1` and `bouts_f1` from 0
     to 1, the median `onset_error` in seconds or else rows, the counts of `true_rows`, `found_rows`,
     `true_bouts` and `found_bouts`, and the share of the file that is `marked`. Only marked rows are scored. The
     parameters are those of `study`.

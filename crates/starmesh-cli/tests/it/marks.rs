@@ -133,7 +133,9 @@ fn label_carries_on_from_the_state_that_propagate_saves() {
         (marked(), "--labels marks.csv --background ok --reviewed ..10:00:05 --window 2 --hold 2 --state");
     shell.run(&format!("propagate {flags} whole"), &log(0, "...###..##.")).ok();
     shell.run(&format!("label {flags} stream"), &log(0, "...###..##.")).ok();
-    assert!(shell.read("whole") == shell.read("stream"));
     shell.run(&format!("propagate {flags} whole"), "").ends(2, &["exists"]);
-    assert_eq!(shell.run("label --state whole", &log(11, "..")).ok().column("row"), ["11", "12"]);
+    let [whole, stream] =
+        ["whole", "stream"].map(|state| shell.run(&format!("label --state {state}"), &log(11, ".###.")).ok());
+    assert_eq!(whole.column("row"), ["11", "12", "13", "14", "15"]);
+    assert_eq!(whole.stdout, stream.stdout);
 }

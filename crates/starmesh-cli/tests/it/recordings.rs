@@ -116,7 +116,7 @@ fn a_finished_file_has_whole_events_and_a_summary() {
         ["start end class start_row end_row", "20.0 39.9 high 200 399", "60.0 79.9 high 600 799"]
     );
     let summary = outcome.stderr.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(summary.ends_with("low 0:00:59.9 599 60.0% 3 high 0:00:40.0 400 40.0% 2"), "{summary}");
+    assert!(summary.ends_with("low 0:01:00.0 599 60.0% 3 high 0:00:40.0 400 40.0% 2"), "{summary}");
 }
 
 #[test]

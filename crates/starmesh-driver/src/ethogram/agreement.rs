@@ -26,7 +26,7 @@ pub struct Agreement {
 }
 
 impl Ethogram {
-    /// The agreement on each of the `classes` that `truth` has.
+    /// The agreement on each of the `classes` that is in `truth` or was found.
     ///
     /// Only rows inside the truth's bouts are scored, and any other row ends a bout.
     pub fn agreement(&self, truth: &Ethogram, classes: usize) -> Vec<Agreement> {
@@ -123,7 +123,7 @@ impl Tally {
 
     fn agreement(mut self, class: usize) -> Option<Agreement> {
         let [found_bouts, true_bouts] = self.bouts;
-        (true_bouts > 0).then(|| Agreement {
+        (true_bouts + found_bouts > 0).then(|| Agreement {
             class,
             rows_f1: 2.0 * self.shared_rows as f64 / (self.rows[0] as f64 + self.rows[1] as f64),
             bouts_f1: 2.0 * self.onset_errors.len() as f64 / (found_bouts + true_bouts) as f64,
@@ -169,7 +169,7 @@ mod tests {
         }
         errors.sort_unstable();
         let (ours, theirs, hits) = (found.concat(), wanted.concat(), errors.len());
-        (!wanted.is_empty()).then(|| Agreement {
+        (!wanted.is_empty() || !found.is_empty()).then(|| Agreement {
             class,
             rows_f1: 2.0 * shared(&ours, &theirs) as f64 / (ours.len() + theirs.len()) as f64,
             bouts_f1: 2.0 * hits as f64 / (found.len() + wanted.len()) as f64,
@@ -195,7 +195,8 @@ mod tests {
         };
         let b =
             Agreement { class: 1, rows_f1: 4.0 / 6.0, bouts_f1: 0.0, onset_error: None, found_rows: 2, ..a };
-        assert_eq!(agreement("caaaabbcbb", "aaaabbbb.."), [a, b]);
+        let c = Agreement { class: 2, rows_f1: 0.0, true_rows: 0, true_bouts: 0, found_bouts: 2, ..b };
+        assert_eq!(agreement("caaaabbcbb", "aaaabbbb.."), [a, b, c]);
     }
 
     #[test]

@@ -19,7 +19,7 @@ pub struct Gathered {
     pub(super) layout: Checkpoint,
     /// The keys of the files that have marks.
     pub marked: Vec<String>,
-    /// Whether a file with marks of its own could not be used, so that the model is not the one that was meant.
+    /// Whether a file that may have marks could not be used, so that the model may not be the one that was meant.
     pub has_lost_marks: bool,
     /// The files that might have had marks and could not be used.
     pub(super) failures: BTreeMap<PathBuf, Error>,
@@ -73,7 +73,7 @@ impl Gathered {
         match added {
             Ok(added) => self.marked.extend(added.map(|()| file.key().to_owned())),
             Err(error) => {
-                self.has_lost_marks |= file.path_of_marks().is_some();
+                self.has_lost_marks = true;
                 self.failures.insert(file.path().to_owned(), error);
             }
         }
@@ -99,9 +99,10 @@ impl Gathered {
         if models.keys() == Keys::Apart {
             return Err(Misfit::NoCommonModel.into());
         }
-        let mut study = Study::from_model(models.template())?;
+        let (mut study, stream) = (Study::from_model(models.template())?, models.checkpoint()?);
+        stream.rate().filter(|_| study.rate().is_none()).map(|rate| study.assume_rate(rate)).transpose()?;
         study.set_options(&given.at_rate(study.rate())?)?;
-        let layout = layout_of(models.checkpoint()?, study.is_sound());
+        let layout = layout_of(stream, study.is_sound());
         Ok(Self::of(study, layout))
     }
 

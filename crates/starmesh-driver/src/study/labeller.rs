@@ -140,7 +140,7 @@ impl Labeller {
             study.column_names().get(column).cloned().unwrap_or_else(|| format!("feature {column}"))
         };
         let reason = match &likeness.dead_columns[..] {
-            [] => None,
+            [] => likeness.is_one_bout.then(|| "most of it came out as one bout".into()),
             _ if study.is_sound() => Some("it is silent throughout".into()),
             [only] => Some(format!("{} never changes", name(only))),
             [first, rest @ ..] => Some(format!("{} and {} more never change", name(first), rest.len())),

@@ -30,7 +30,7 @@ pub struct Fold {
     pub unit: Unit,
     /// The share of its rows that are marked, and so scored.
     pub marked: f64,
-    /// One for each class that it has marks of.
+    /// One for each class that it has marks of, or that was found among them.
     pub agreements: Vec<Agreement>,
 }
 
@@ -94,6 +94,6 @@ fn fold(file: &StudyFile, marked: &[&StudyFile], plan: &Plan, classes: &[String]
         key: file.key().into(),
         unit: truth.unit,
         marked: share,
-        agreements: found.agreement(truth, classes.len() + 1),
+        agreements: found.agreement(truth, classes.len()),
     })
 }

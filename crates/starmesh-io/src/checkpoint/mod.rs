@@ -267,6 +267,12 @@ impl Checkpoint {
         self.later.timebase.is_some() || self.later.rate.is_some()
     }
 
+    /// The rows in a second, as that was given or as the latest times showed it, unless it has keys.
+    pub fn rate(&self) -> Option<f64> {
+        let shown = || Some((self.paces.get("")?.usual_step * self.later.timebase?.1).recip());
+        self.later.rate.or_else(shown).filter(|rate| rate.is_normal() && *rate > 0.0)
+    }
+
     /// The seconds from the start of the recording to the row with this time, or failing that, this number.
     pub fn seconds_at(&self, time: Option<&str>, row: u64) -> Option<f64> {
         let by_time = || {

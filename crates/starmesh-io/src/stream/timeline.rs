@@ -22,7 +22,7 @@ pub(crate) type Paces = ByKey<Pace>;
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Pace {
     pub latest: Option<f64>,
-    usual_step: f64,
+    pub usual_step: f64,
     steps: u32,
     /// The number of the file that it was last seen in, and its first time there.
     #[serde(skip)]

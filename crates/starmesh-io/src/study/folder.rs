@@ -119,10 +119,14 @@ fn recordings(
     if pictures > own.len() || own.iter().any(|name| parts::is_named_as_part(name)) {
         return Ok(None);
     }
-    if labels == Some(root) {
-        let stems: HashSet<_> = own.iter().map(|name| marks::stem(name).to_owned()).collect();
-        own.retain(|name| !marks::names_in(name).skip(1).any(|stem| stems.contains(stem)));
-    }
+    let stems: HashSet<_> = own.iter().map(|name| marks::stem(name).to_owned()).collect();
+    let holds_marks = labels == Some(root);
+    let is_marks = |name: &mut String| {
+        (holds_marks || marks::has_suffix(name))
+            && marks::names_in(name).skip(1).any(|stem| stems.contains(stem))
+    };
+    let mut marks: Vec<_> = own.extract_if(.., is_marks).collect();
+    marks.retain(|_| !holds_marks);
     // A recording's namesakes are its marks, its notes, or the rest of its record.
     let stems: HashSet<_> = own.iter().map(|name| marks::stem(name)).collect();
     for names in [&mut others, &mut results] {
@@ -133,7 +137,11 @@ fn recordings(
         (!names.is_empty())
             .then(|| message!("left out {} {}: {}", count, why, listed(names)).in_file(folder.display()))
     };
-    let notices = [left_out(&others, "of another kind"), left_out(&results, "of results")];
+    let notices = [
+        left_out(&others, "of another kind"),
+        left_out(&results, "of results"),
+        left_out(&marks, "of marks"),
+    ];
     let is_surely_study = own.iter().any(|name| extension(name) != "parquet");
     let files: Vec<_> =
         own.into_iter().map(|name| (folder.join(&name), name)).map(|(path, name)| (name, path)).collect();

@@ -21,6 +21,15 @@ pub(super) fn stem(name: &str) -> &str {
     name.get(..name.len().saturating_sub(length + 1)).filter(|_| length > 0).unwrap_or(name)
 }
 
+/// Whether a name ends as those of marks do, as `a_labels.csv`.
+pub(super) fn has_suffix(name: &str) -> bool {
+    stem(name).rsplit(['.', '_', '-', ' ']).next().is_some_and(is_suffix)
+}
+
+fn is_suffix(word: &str) -> bool {
+    SUFFIXES.iter().any(|suffix| word.eq_ignore_ascii_case(suffix))
+}
+
 /// The names that a file of marks could be for, the longest first: `a.Table.1.selections.txt` may be for `a`.
 pub(super) fn names_in(name: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(stem(name)), |name| {
@@ -28,7 +37,7 @@ pub(super) fn names_in(name: &str) -> impl Iterator<Item = &str> {
         let is_added = match name.as_bytes()[rest.len()] {
             b'/' => false,
             b'.' => true,
-            _ => SUFFIXES.iter().any(|suffix| last.eq_ignore_ascii_case(suffix)),
+            _ => is_suffix(last),
         };
         let before_dot = || Some(name.rsplit_once('.').filter(|(_, last)| !last.contains('/'))?.0);
         if is_added { Some(rest) } else { before_dot() }
@@ -82,9 +91,10 @@ pub(super) fn in_folder(
         match names_in(name).find_map(owner).transpose().map_err(here)? {
             None => strays.push(name),
             Some((file, part)) => {
-                // `a.day2.csv` may be of a recording that is missing.
+                // `a.day2.csv` and `day2/a.csv` may be of a recording that is missing.
                 let mut added = stem(name)[part.len()..].split(['.', '_', '-', ' ']).skip(1);
-                if !added.all(|word| is_usual(word, recordings[file])) {
+                let folders = [Path::new(name), recordings[file]].map(|path| path.parent().unwrap_or(path));
+                if !folders[1].ends_with(folders[0]) || !added.all(|word| is_usual(word, recordings[file])) {
                     let notice = message!("taken for the marks of {}", recordings[file].display());
                     notices.push(notice.in_file(root.join(name).display()));
                 }

@@ -7,6 +7,7 @@ mod marks;
 use std::path::{Path, PathBuf};
 
 use crate::labels::LabelTable;
+use crate::message::message;
 use crate::{Checkpoint, Decoder, Error, Input, Message, Options, Result};
 
 /// A file's name, without its folder and its extension.
@@ -160,7 +161,7 @@ impl StudyFile {
             Marks::File(path) if marked => match LabelTable::read_any(path, &bare, None, &input())? {
                 Some(table) => with(path, table),
                 // Somebody looked, and found nothing to mark.
-                None => open(&reviewed, None),
+                None => open(&reviewed, None).and_then(|decoder| check_unit(decoder, options, path)),
             },
             Marks::Within if marked && reviewed.reviewed.is_some() => match open(&bare, None)? {
                 decoder if decoder.stream().checkpoint().label_column().is_none() => Ok(decoder),
@@ -168,5 +169,20 @@ impl StudyFile {
             },
             _ => open(&bare, None),
         }
+    }
+}
+
+/// Whole numbers in [`Options::reviewed`] count as a file's marks do, which empty `marks` cannot show.
+fn check_unit(decoder: Decoder, options: &Options, marks: &Path) -> Result<Decoder> {
+    let ends = options.reviewed.iter().flat_map(|span| span.split("..")).map(str::trim);
+    let mut ends = ends.filter(|end| !end.is_empty()).peekable();
+    match ends.peek().copied().filter(|_| decoder.stream().checkpoint().has_times()) {
+        Some(end) if ends.all(|end| end.parse::<u64>().is_ok()) => Err(Error::usage(message!(
+            "--reviewed: {} has no marks to show whether {} is a row or a time; write a time, such as {}.0",
+            marks.display(),
+            end,
+            end
+        ))),
+        _ => Ok(decoder),
     }
 }

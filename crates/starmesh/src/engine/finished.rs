@@ -23,7 +23,7 @@ const ROUNDS: usize = 2;
 /// For each of some frames, the blend's chances, the chain's beliefs, and whether it is blind.
 pub(super) struct Found {
     chances: Matrix,
-    beliefs: Vec<Belief>,
+    pub(super) beliefs: Vec<Belief>,
     is_blind: Vec<bool>,
 }
 

@@ -31,12 +31,18 @@ pub struct Likeness {
     /// The columns that keep changing in the marked recordings, and are constant or missing throughout this one.
     /// Any adds 1 to the distance.
     pub dead_columns: Vec<usize>,
+    /// Whether most of it is one bout, far longer than any of that class that was marked. That adds 0.5.
+    pub is_one_bout: bool,
 }
 
 impl Likeness {
     /// Of a recording that has no reading in any of so many columns.
     pub(crate) fn of_nothing(columns: usize) -> Self {
-        Self { distance: 2.0, dead_columns: (0..columns).collect() }
+        Self { distance: 2.0, dead_columns: (0..columns).collect(), is_one_bout: false }
+    }
+
+    pub(super) fn in_one_bout(self) -> Self {
+        Self { distance: self.distance + 0.5, is_one_bout: true, ..self }
     }
 
     /// Whether it is probably of another kind, so that its answers are not to be trusted.
@@ -91,7 +97,7 @@ impl Yardstick {
         let dead = self.ranges.iter().filter(|&&(column, range)| stays_within(range, all, column));
         let dead_columns: Vec<_> = dead.map(|&(column, _)| column).collect();
         let distance = distances.fold(f32::MAX, f32::min) + f32::from(!dead_columns.is_empty());
-        Likeness { distance: distance.into(), dead_columns }
+        Likeness { distance: distance.into(), dead_columns, is_one_bout: false }
     }
 }
 

@@ -13,7 +13,11 @@ use crate::evidence::Sample;
 use crate::frames::Outlook;
 use crate::labels::{Census, Passage};
 use crate::learner::Stretches;
-use crate::matrix::Matrix;
+use crate::matrix::{Matrix, largest};
+use crate::smoothing::events_of;
+
+/// No bout is expected to be so many times as long as the longest mark of its class.
+const OVERLONG: usize = 20;
 
 /// An engine, with the frames that taught it.
 #[derive(Debug)]
@@ -27,6 +31,8 @@ pub(crate) struct Transfer {
     /// With the spread of all the marked recordings' contexts, taught or not.
     contexts: Option<(Matrix, f32)>,
     yardstick: Yardstick,
+    /// The class of most frames of the marked recordings. Another may well have nothing else.
+    commonest: usize,
     is_frozen: bool,
 }
 
@@ -41,9 +47,11 @@ impl Transfer {
         lessons.contexts.iter_mut().enumerate().for_each(|(row, sample)| sample.frame = row);
         let (places, surveyed) = (framed.places.clone(), fitting::surveyed(&framed, pace));
         let yardstick = Yardstick::new(&engine.framer, &framed, material.passages);
-        engine.revise(framed);
+        let (found, mut frames) = (engine.revise(framed), vec![0.0; material.census.classes()]);
+        engine.decoder.classes_of(&found.beliefs).into_iter().for_each(|class| frames[class] += 1.0);
+        let commonest = largest(&frames);
         let (census, is_frozen) = (material.census.clone(), material.config.freeze());
-        Self { engine, census, lessons, places, surveyed, contexts, yardstick, is_frozen }
+        Self { engine, census, lessons, places, surveyed, contexts, yardstick, commonest, is_frozen }
     }
 
     pub(crate) fn choice(&self) -> Choice {
@@ -61,7 +69,27 @@ impl Transfer {
             self.learn_contexts(&mut engine, &mut framed, &textures);
             engine.revise(framed)
         });
-        (engine.label(all, found, threads, &|_| ()), likeness)
+        let answers = engine.label(all, found, threads, &|_| ());
+        if !self.is_one_bout(&answers) {
+            return (answers, likeness);
+        }
+        let likeness = likeness.in_one_bout();
+        (
+            Engine { familiarity: likeness.familiarity(), ..engine }.label(all, None, threads, &|_| ()),
+            likeness,
+        )
+    }
+
+    /// Whether overlong bouts fill half of a recording. That is how features fail that have all moved to one side.
+    fn is_one_bout(&self, answers: &[Stretches]) -> bool {
+        let overlong = answers.iter().flat_map(events_of).filter_map(|event| {
+            let (class, rows) = (usize::from(event.class), (event.last + 1 - event.start) as usize);
+            let longest = self.census.lengths.get(class)?.iter().max()?;
+            let may_last = class == self.commonest || Some(class) == self.census.background;
+            (!may_last && rows / OVERLONG > *longest).then_some(rows)
+        });
+        self.engine.decoder.wholeness() > 0.5
+            && 2 * overlong.sum::<usize>() > answers.iter().map(Stretches::rows).sum()
     }
 
     fn learn_textures(&self, framed: &mut Framed) -> Sources {

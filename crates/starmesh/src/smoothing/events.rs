@@ -38,7 +38,7 @@ impl Event<'_> {
 /// An event whose class is a number.
 #[derive(Clone, Debug)]
 pub(crate) struct Segment {
-    pub(super) class: u16,
+    pub(crate) class: u16,
     pub(crate) start: u64,
     pub(crate) last: u64,
     /// How many of its rows were answered, and the sums of their confidences and reasons.

@@ -140,6 +140,25 @@ fn noise_and_a_dead_sensor_are_unlike_the_marks_and_get_no_confidence() {
 }
 
 #[test]
+fn a_recording_that_is_all_one_rare_bout_is_doubted() {
+    // It runs for one period in three.
+    let signal = |row: usize| [row / 30 % 3 / 2, 0].map(|running| running as f64 * 3.0 * (row as f64).sin());
+    let motor = Motor::of(30, |row, _| signal(row));
+    let marks = (0..3).flat_map(|turn| {
+        [(90 * turn..90 * turn + 60, "resting"), (90 * turn + 60..90 * turn + 90, "running")]
+    });
+    let marked = marks.fold(motor.unmarked(), |recording, (rows, class)| recording.mark(rows, class));
+    let model = study_of(Options::new().auto_window(), &[marked]).learn().unwrap();
+    let is_doubted = |size: f64| {
+        let values: Vec<_> = (0..4000)
+            .flat_map(|row| [size * (row as f64).sin() + 0.2 * noise(row), 0.2 * noise(3 * row)])
+            .collect();
+        model.label(&Recording::new(&values, 2).unwrap()).unwrap().likeness.unwrap().is_one_bout
+    };
+    assert_eq!([is_doubted(3.0), is_doubted(0.0)], [true, false]);
+}
+
+#[test]
 fn recordings_of_any_length_are_answered() {
     let (model, motor) = (study().learn().unwrap(), Motor::new(40));
     for rows in [0, 1, 2, 3, 17] {

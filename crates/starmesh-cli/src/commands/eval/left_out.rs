@@ -33,8 +33,22 @@ impl Figures {
         })
     }
 
+    /// The mean of the classes that it has marks of.
     fn of_file(fold: &Fold) -> Option<Self> {
-        Self::mean(fold.agreements.iter().map(Self::from))
+        Self::mean(fold.agreements.iter().filter(|own| own.true_bouts > 0).map(Self::from))
+    }
+
+    /// Of the rows and bouts of all files together, so that false alarms count where there was nothing to find.
+    fn pooled<'a>(all: impl Iterator<Item = &'a Agreement> + Clone) -> Option<Self> {
+        let pool = |weighed: fn(&Agreement) -> (f64, f64)| {
+            let sum: f64 = all.clone().map(weighed).map(|(f1, weight)| f1 * weight).sum();
+            sum / all.clone().map(|own| weighed(own).1).sum::<f64>()
+        };
+        Some(Self {
+            rows: pool(|own| (own.rows_f1, (own.true_rows + own.found_rows) as f64)),
+            bouts: pool(|own| (own.bouts_f1, (own.true_bouts + own.found_bouts) as f64)),
+            ..Self::mean(all.clone().map(Self::from))?
+        })
     }
 
     fn line(self, names: &[&str], unit: Unit) -> Vec<String> {
@@ -68,7 +82,7 @@ impl Findings<'_> {
     fn of_classes(&self) -> impl Iterator<Item = (&str, Figures)> {
         self.0.classes.iter().enumerate().filter_map(|(class, name)| {
             let own = self.0.folds.iter().flat_map(|fold| &fold.agreements).filter(|own| own.class == class);
-            Some((name.as_str(), Figures::mean(own.map(Figures::from))?))
+            Some((name.as_str(), Figures::pooled(own)?))
         })
     }
 
@@ -93,7 +107,7 @@ impl Findings<'_> {
             let rows =
                 own.fold([0, 0], |[truly, found], own| [truly + own.true_rows, found + own.found_rows]);
             let [truly, found] = rows.map(|rows| percent(Some(rows as f64 / all as f64)));
-            (rows[0] > 0).then(|| vec![name.clone(), truly, found])
+            (rows != [0, 0]).then(|| vec![name.clone(), truly, found])
         };
         let header = ["class", "true", "found"].map(String::from).into();
         let lines = [header].into_iter().chain(self.0.classes.iter().enumerate().filter_map(line)).collect();

@@ -35,7 +35,7 @@ impl Propagate {
         results.doubt_of_bin().inspect(|doubt| console.notice(doubt));
         if state.is_some() && labeller.gathered().has_lost_marks {
             console
-                .error("the state is not saved, since it would lack the marks of a file that cannot be used");
+                .error("the state is not saved, since it may lack the marks of a file that cannot be used");
         } else if let Some(file) = state {
             console.wait("making the state");
             file.save(&labeller.gathered().to_bytes()?)

@@ -149,6 +149,14 @@ impl Study {
         self.shelf.rates().reduce(f64::min)
     }
 
+    /// Gives this rate to the marked recordings that have none, as those of a live model have not.
+    pub fn assume_rate(&mut self, rate: f64) -> Result<()> {
+        recording::check_rate(Some(rate))?;
+        resample::check(Some(rate), self.rate())?;
+        self.shelf.recordings.iter_mut().for_each(|marked| _ = marked.rate.get_or_insert(rate));
+        Ok(())
+    }
+
     /// Learns from the recordings so far.
     pub fn learn(&self) -> Result<StudyModel> {
         StudyModel::new(self)

@@ -77,9 +77,7 @@ impl<'a> Recording<'a> {
         classes: &mut Classes,
         config: &Config,
     ) -> Result<Vec<Series<'b>>> {
-        if let Some(rate) = self.rate.filter(|rate| !(rate.is_normal() && *rate > 0.0)) {
-            return Err(Error::bad_option("rate", rate, "a number above 0"));
-        }
+        check_rate(self.rate)?;
         self.rows.check(config.window_is_auto(), 1)?;
         let whole = Series {
             rows: mixed.map_or(self.rows, |samples| Rows::whole(samples, 1)),
@@ -114,4 +112,9 @@ impl<'a> Recording<'a> {
         }
         Ok(marks)
     }
+}
+
+pub(super) fn check_rate(rate: Option<f64>) -> Result<()> {
+    let bad = rate.filter(|rate| !(rate.is_normal() && *rate > 0.0));
+    bad.map_or(Ok(()), |rate| Err(Error::bad_option("rate", rate, "a number above 0")))
 }

@@ -15,6 +15,8 @@ use crate::rows::OwnedRows;
 use crate::snapshot::{Container, Sections, Stored};
 use crate::{Error, Model, Options, Propagator, Result, SnapshotError};
 
+/// The attachment that holds the rate, which outlasts a change of labels.
+const RATE: &str = "rate of the study";
 /// No row of a recording has so high a number.
 const MOST_ROWS: usize = 1 << 40;
 /// A model is given so many rows at a time.
@@ -85,6 +87,7 @@ impl Study {
         }
         let (name, bytes) = self.attachment_for(&model);
         model.attach(&name, bytes);
+        rate.inspect(|rate| model.attach(RATE, rate.to_le_bytes().into()));
         Ok(model)
     }
 
@@ -167,7 +170,8 @@ impl Study {
         });
         study.kind = strips.iter().any(|strip| !strip.marks.is_empty()).then_some(kind);
         study.shelf = Shelf::of(vec![Marked { rate: model.sound_rate(), strips }]);
-        Ok(study)
+        let rate = model.attachment(RATE).and_then(|bytes| bytes.try_into().ok()).map(f64::from_le_bytes);
+        rate.map_or(Ok(()), |rate| study.assume_rate(rate)).map(|()| study)
     }
 
     fn restore(stored: StoredStudy) -> Result<Self, SnapshotError> {
