@@ -30,7 +30,7 @@ const SURVEYED: usize = 1500;
 /// recording, and where one may be yet to return or be rare.
 const EVENING: [f32; 2] = [0.5, 0.35];
 /// Baum and Welch's rounds in a first pass.
-pub(super) const ROUNDS: usize = 3;
+const ROUNDS: usize = 3;
 
 /// What the sources read.
 #[derive(Clone, Debug, Default)]

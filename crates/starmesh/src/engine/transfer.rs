@@ -3,7 +3,7 @@
 //! The framer and the chain stay. The sources are learned again, from the frames that taught them and from the
 //! recording's own.
 
-use super::fitting::{self, Lessons, Pass, Pupil, ROUNDS, Sources};
+use super::fitting::{self, Lessons, Pass, Pupil, Sources};
 use super::framed::Framed;
 use super::likeness::{Likeness, Yardstick};
 use super::teaching::Teacher;
@@ -18,6 +18,8 @@ use crate::smoothing::events_of;
 
 /// No bout is expected to be so many times as long as the longest mark of its class.
 const OVERLONG: usize = 20;
+/// Baum and Welch's rounds in a first pass. The chain has learned from the marked recordings already.
+const ROUNDS: usize = 1;
 
 /// An engine, with the frames that taught it.
 #[derive(Debug)]
@@ -26,6 +28,8 @@ pub(crate) struct Transfer {
     census: Census,
     /// Their samples count among the `places` and the `contexts`.
     lessons: Lessons,
+    /// Whether a recording's sure frames teach. The `lessons` then have only the light sources of a first pass.
+    trusts_itself: bool,
     places: Option<Matrix>,
     surveyed: Vec<usize>,
     /// With the spread of all the marked recordings' contexts, taught or not.
@@ -40,6 +44,13 @@ impl Transfer {
     pub(crate) fn new(material: Material<'_>) -> Self {
         let pace = material.pace(Outlook::Finished);
         let (mut engine, framed, mut lessons) = Engine::new(material, pace);
+        let census = material.census;
+        let trusts_itself = fitting::trusts_itself(census, census.background.is_some(), pace);
+        if trusts_itself {
+            let (teacher, relevance) = (&Teacher::new(&framed, census, &[], pace), &lessons.relevance);
+            let pupil = Pupil { framed: &framed, teacher, census, relevance, pace };
+            lessons.sources = pupil.learn(&lessons.contexts, &[], Pass::First);
+        }
         let contexts = framed.contexts.as_ref().map(|all| {
             let taught = lessons.contexts.iter().map(|sample| all.row(sample.frame));
             (Matrix::of_rows(taught, all.width), rescaling::spread(all.sample(1024)))
@@ -47,11 +58,22 @@ impl Transfer {
         lessons.contexts.iter_mut().enumerate().for_each(|(row, sample)| sample.frame = row);
         let (places, surveyed) = (framed.places.clone(), fitting::surveyed(&framed, pace));
         let yardstick = Yardstick::new(&engine.framer, &framed, material.passages);
-        let (found, mut frames) = (engine.revise(framed), vec![0.0; material.census.classes()]);
+        let (found, mut frames) = (engine.revise(framed), vec![0.0; census.classes()]);
         engine.decoder.classes_of(&found.beliefs).into_iter().for_each(|class| frames[class] += 1.0);
         let commonest = largest(&frames);
-        let (census, is_frozen) = (material.census.clone(), material.config.freeze());
-        Self { engine, census, lessons, places, surveyed, contexts, yardstick, commonest, is_frozen }
+        let (census, is_frozen) = (census.clone(), material.config.freeze());
+        Self {
+            engine,
+            census,
+            lessons,
+            trusts_itself,
+            places,
+            surveyed,
+            contexts,
+            yardstick,
+            commonest,
+            is_frozen,
+        }
     }
 
     pub(crate) fn choice(&self) -> Choice {
@@ -117,7 +139,7 @@ impl Transfer {
         let contexts = framed.contexts_by(context);
         *scalings = rescaling::choose(scalings, *spread, (framed, &contexts), &engine.blend);
         framed.add_contexts(contexts, scalings);
-        if !fitting::trusts_itself(census, census.background.is_some(), pace) {
+        if !self.trusts_itself {
             return;
         }
         let heard = framed.hear(&engine.decoder, &framed.weigh(&engine.blend));
