@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use crate::message::Message;
-use crate::{Error, limits};
+use crate::{Error, Format, limits};
 
 /// How to read the input.
 ///
@@ -15,6 +15,8 @@ use crate::{Error, limits};
 pub struct Options {
     /// The format, in place of the one that the file's name or first line suggests.
     pub format: Option<Format>,
+    /// The sheet, variable or dataset that holds the rows, in a file that has several.
+    pub table: Option<String>,
     /// The encoding of text without a byte-order mark, by its WHATWG name. UTF-8 if unset.
     pub encoding: Option<String>,
     /// What separates the cells of a table.
@@ -115,6 +117,7 @@ impl Options {
         let mut assign = || {
             match name {
                 "input_format" => self.format = Some(parsed(value)?),
+                "table" => self.table = text(),
                 "encoding" => self.encoding = text(),
                 "separator" => self.separator = Some(parsed(value)?),
                 "decimal" => self.decimal = Some(parsed(value)?),
@@ -185,35 +188,6 @@ macro_rules! choices {
     };
 }
 pub(crate) use choices;
-
-choices! {
-    /// A kind of input.
-    Format {
-        /// Delimited text, with any [`Separator`].
-        Csv = "csv" | "tsv",
-        /// One JSON object a line.
-        JsonLines = "jsonl" | "ndjson",
-        /// Apache Parquet.
-        Parquet = "parquet" | "pq",
-        /// A NumPy array whose first axis is the rows.
-        Npy = "npy",
-        /// Weka's attribute-relation format.
-        Arff = "arff",
-        /// A PhysioNet record.
-        Wfdb = "wfdb" | "hea",
-        /// A folder of images, or a table that lists them.
-        Images = "images",
-        /// Sound or vibration in a WAV file.
-        Wav = "wav" | "wave",
-        /// The same, compressed without loss.
-        Flac = "flac",
-        /// The European Data Format, with EDF+ and BDF.
-        Edf = "edf" | "bdf",
-        /// A video, which the program `ffmpeg` decodes.
-        Video = "video" | "mp4" | "m4v" | "mov" | "mkv" | "webm" | "avi" | "mpg" | "mpeg" | "mts" | "m2ts" | "wmv"
-            | "flv" | "ogv" | "y4m",
-    }
-}
 
 choices! {
     /// What separates the cells of a row.

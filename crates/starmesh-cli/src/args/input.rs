@@ -120,9 +120,13 @@ pub(crate) struct InputArgs {
     #[arg(long, help_heading = READING)]
     pub open_keys: bool,
 
-    /// csv, jsonl, parquet, npy, arff, wav, flac, edf, wfdb, images or video [default: by name and content]
+    /// The format, by its usual extension, such as csv, jsonl, wav or xlsx; or wfdb, images or video [default: by name and content]
     #[arg(long, value_name = "FORMAT", help_heading = READING)]
     pub input_format: Option<Format>,
+
+    /// The sheet, variable or dataset that holds the rows, in a file that has several
+    #[arg(long, aliases = ["sheet", "variable", "dataset"], value_name = "NAME", help_heading = READING)]
+    pub table: Option<String>,
 
     /// comma, semicolon, tab, bar or spaces [default: by content]
     #[arg(long, alias = "delimiter", value_name = "NAME", help_heading = READING)]
@@ -229,6 +233,7 @@ impl InputArgs {
         options.bad_rows = self.on_bad_row;
         options.missing = self.missing.unwrap_or_default();
         options.format = self.input_format;
+        options.table = self.table.clone();
         options.separator = self.separator;
         options.decimal = self.decimal;
         options.header_line = self.header_line;

@@ -5,6 +5,7 @@ mod delimited;
 mod edf;
 #[cfg(feature = "flac")]
 mod flac;
+pub(crate) mod format;
 mod images;
 mod json;
 mod length;

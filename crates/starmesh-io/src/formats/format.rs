@@ -1,0 +1,32 @@
+//! The formats, and the words and extensions that name them.
+
+use crate::options::choices;
+
+choices! {
+    /// A kind of input.
+    Format {
+        /// Delimited text, with any [`Separator`].
+        Csv = "csv" | "tsv",
+        /// One JSON object a line.
+        JsonLines = "jsonl" | "ndjson",
+        /// Apache Parquet.
+        Parquet = "parquet" | "pq",
+        /// A NumPy array whose first axis is the rows.
+        Npy = "npy",
+        /// Weka's attribute-relation format.
+        Arff = "arff",
+        /// A PhysioNet record.
+        Wfdb = "wfdb" | "hea",
+        /// A folder of images, or a table that lists them.
+        Images = "images",
+        /// Sound or vibration in a WAV file.
+        Wav = "wav" | "wave",
+        /// The same, compressed without loss.
+        Flac = "flac",
+        /// The European Data Format, with EDF+ and BDF.
+        Edf = "edf" | "bdf",
+        /// A video, which the program `ffmpeg` decodes.
+        Video = "video" | "mp4" | "m4v" | "mov" | "mkv" | "webm" | "avi" | "mpg" | "mpeg" | "mts" | "m2ts" | "wmv"
+            | "flv" | "ogv" | "y4m",
+    }
+}
