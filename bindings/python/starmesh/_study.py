@@ -94,6 +94,8 @@ def study(
     stretches["start"], stretches["end"] = _as_numbers(np.stack([stretches["start"], stretches["end"]]))
     if "unknown" not in model.options:
         del stretches["reasons"]
+    if not found.tracks:
+        del stretches["track"], budgets["track"]
     if bin is None:
         del budgets["bin_start"]
     lines = ((key, str(path), *map(own.get, tables.FILES)) for (key, path), own in files)

@@ -14,7 +14,7 @@ from starmesh._warn import warn
 AnyPath = str | os.PathLike[str]
 
 # A saved model has settled these.
-_OF_MARKS = ("labels", "background", "reviewed", "label_offset", "ranges", "solver", "priors")
+_OF_MARKS = ("labels", "background", "reviewed", "label_offset", "track", "epoch", "ranges", "solver", "priors")
 
 
 @dataclass(frozen=True)

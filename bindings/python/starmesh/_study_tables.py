@@ -7,6 +7,7 @@ from starmesh._warn import warn
 Kinds = dict[str, type]
 
 EVENTS: Kinds = {
+    "track": str,
     "start": str,
     "end": str,
     "class": str,
@@ -34,6 +35,7 @@ _NAMED = 3
 
 def budgets(unit: str) -> Kinds:
     return {
+        "track": str,
         "bin_start": float,
         "class": str,
         unit: float,

@@ -248,3 +248,18 @@ def test_a_model_takes_no_marks_and_no_damaged_snapshot(model):
         starmesh.study("motors", labels="marks", model=model)
     with pytest.raises(SnapshotError):
         StudyModel.from_bytes(model.to_bytes()[:-9])
+
+
+def test_each_track_is_labelled_as_if_it_were_alone():
+    for path in Path("marks").iterdir():
+        marks = pd.read_csv(path)
+        pd.concat([marks.assign(track="all"), marks[1:].assign(track="later")]).to_csv(path, index=False)
+    both = starmesh.study("motors", labels="marks")
+    for track in ["all", "later"]:
+        alone = starmesh.study("motors", labels="marks", track=track)
+        for name in ["events", "summary"]:
+            part = getattr(both, name).to_pandas().query("track == @track").drop(columns="track")
+            pd.testing.assert_frame_equal(part.reset_index(drop=True), getattr(alone, name).to_pandas())
+    for refused in [both.model.to_bytes, lambda: starmesh.leave_out("motors", labels="marks")]:
+        with pytest.raises(ValueError, match="pick one with track"):
+            refused()

@@ -16,3 +16,9 @@ pub(crate) fn aligned(lines: &[Vec<String>], names: usize) -> Vec<String> {
     };
     lines.iter().map(join).collect()
 }
+
+/// Hours, minutes and seconds, to a tenth.
+pub(crate) fn clock(seconds: f64) -> String {
+    let tenths = (seconds * 10.0).round() as u64;
+    format!("{}:{:02}:{:02}.{}", tenths / 36_000, tenths / 600 % 60, tenths / 10 % 60, tenths % 10)
+}

@@ -4,7 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use starmesh_io::{EventLine, OutputFormat, Source};
+use starmesh_io::{EventFields, EventLine, OutputFormat, Source};
 
 use crate::failure::{Failure, Result};
 use crate::tool_events::ToolEvents;
@@ -31,12 +31,11 @@ impl EventFile {
         path: Option<&Path>,
         goes_on: bool,
         position: Option<u64>,
-        has_reasons: bool,
+        fields: EventFields,
         tool: Option<ToolEvents>,
     ) -> Result<Self> {
-        let open = |path| {
-            Log::open(path, goes_on, position, has_reasons).map_err(|error| Failure::in_file(path, error))
-        };
+        let open =
+            |path| Log::open(path, goes_on, position, fields).map_err(|error| Failure::in_file(path, error));
         Ok(Self(path.filter(|_| tool.is_none()).map(open).transpose()?, tool))
     }
 
@@ -68,16 +67,14 @@ impl EventFile {
 }
 
 impl Log {
-    fn open(path: &Path, goes_on: bool, position: Option<u64>, has_reasons: bool) -> io::Result<Self> {
+    fn open(path: &Path, goes_on: bool, position: Option<u64>, fields: EventFields) -> io::Result<Self> {
         let format =
             path.extension().and_then(|extension| extension.to_str()?.parse().ok()).unwrap_or_default();
         let file =
             OpenOptions::new().create(true).write(true).append(goes_on).truncate(!goes_on).open(path)?;
         let known = file.metadata()?.len();
         if known == 0 {
-            let write =
-                if has_reasons { EventLine::write_header_with_reasons } else { EventLine::write_header };
-            write(format, &mut &file)?;
+            EventLine::write_header(format, fields, &mut &file)?;
         }
         let (position, ahead) = match position.filter(|&position| position < known) {
             Some(position) => {

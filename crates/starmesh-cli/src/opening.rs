@@ -20,9 +20,16 @@ pub(crate) fn open(
     input.check_sharing(&source).map(|()| source)
 }
 
+/// Rows are answered as they are read, so marks that do not fit them must be told first.
+fn live(input: &InputArgs, windowed: bool) -> starmesh_io::Options {
+    let mut options = input.options(windowed);
+    options.tries_labels = true;
+    options
+}
+
 /// The input for a model that is yet to be made.
 fn source(input: &InputArgs, given: &Settings) -> Result<Source> {
-    open(input, None, input.options(given.is_windowed()), given.needs_rate())
+    open(input, None, live(input, given.is_windowed()), given.needs_rate())
 }
 
 /// Whether `--window auto` is the default.
@@ -50,7 +57,7 @@ pub(crate) fn stream(
             if !given.needs_rate() {
                 models.resume(given, None)?;
             }
-            let mut options = input.options(is_windowed(models.template().config()));
+            let mut options = live(input, is_windowed(models.template().config()));
             // A frozen model learns nothing from rows without labels, so they may come again.
             options.refuses_repeats &= !models.template().config().freeze()
                 || input.labels.is_some()

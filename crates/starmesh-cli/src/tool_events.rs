@@ -38,7 +38,8 @@ impl ToolEvents {
 
     pub(crate) fn finish(self, source: &Source) -> Result {
         check(self.format, source)?;
-        let mut writer = MarkWriter::new(self.file, self.format, self.stream.key_column());
+        let mut writer = MarkWriter::new(self.file, self.format, self.stream.key_column())
+            .with_tracks(source.stream().tracks());
         let written = writer.write(&source.recorded(), &self.marks);
         written.and_then(|()| writer.finish()?.finish()).map_err(|error| Failure::in_file(&self.path, error))
     }

@@ -119,6 +119,30 @@ impl Answered {
         Ok(())
     }
 
+    /// The same from the answers of several `tracks`.
+    pub fn write_tracks<'a>(
+        tracks: &[Self],
+        rows: impl Iterator<Item = Row<'a>>,
+        writer: &mut AnswerWriter<impl Write>,
+    ) -> io::Result<()> {
+        if let [only] = tracks {
+            return only.write(rows, writer);
+        }
+        let mut tracks = Vec::from_iter(tracks.iter().map(Self::iter));
+        for row in rows {
+            let answers = Vec::from_iter(
+                tracks.iter_mut().map_while(|answers| row.features().and_then(|_| answers.next())),
+            );
+            let verdicts = match row.features() {
+                Some(_) if answers.len() < tracks.len() => break,
+                Some(_) => answers.iter().map(verdict).collect(),
+                None => vec![Verdict::NONE; tracks.len()],
+            };
+            writer.write_tracks(row.number(), row.passed(), &verdicts)?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn push(&mut self, answers: Answers) {
         self.parts.push((answers, 0));
     }

@@ -37,6 +37,7 @@ pub enum Misfit {
     KeysApart,
     NoCommonModel,
     OneMarkedFile,
+    SeveralTracks,
     /// The events of recordings that each count from 0 would lie on top of one another.
     TimeStartsAgain(starmesh_io::MarkFormat),
     /// This option is a time, and the rate is not known.
@@ -64,6 +65,12 @@ impl Error {
                 spell("window"),
                 spell("reviewed")
             ),
+            Self::Misfit(Misfit::SeveralTracks) => {
+                format!(
+                    "this takes the model of one track, and the marks have several; pick one with {}",
+                    spell("track")
+                )
+            }
             Self::NoRows => "there are no rows in it".into(),
             Self::Misfit(Misfit::OneMarkedFile) => {
                 format!("{} needs marks on two files at least", spell("leave_out"))

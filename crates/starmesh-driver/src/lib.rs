@@ -32,9 +32,9 @@ pub use ethogram::{Agreement, Bout, Budget, Ethogram, Likeness, Report, TooManyB
 pub use events::{Events, Reporting, Turns};
 pub use finished::{describe_input, propagate};
 pub use models::{Correction, Keys, Models};
-pub use results::{Destinations, Digest, Found, Origin, Results, check_format, is_result, title};
+pub use results::{Destinations, Digest, Found, Origin, Results, Track, check_format, is_result, title};
 pub use rows::Rows;
 pub use settings::{Settings, check_background, is_windowed};
 pub use state_file::StateFile;
-pub use study::{Fold, Gathered, Labelled, Labeller, LeftOut, Plan, Remarks, Wanted};
+pub use study::{Fold, Gathered, Labelled, Labeller, Labellers, LeftOut, Plan, Remarks, Wanted};
 pub use table::{Marks, Table};

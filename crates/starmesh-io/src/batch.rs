@@ -21,6 +21,8 @@ pub struct Batch {
     pub(crate) texts: Texts,
     /// Each row's passed-through cells.
     pub(crate) cells: Vec<Place>,
+    /// Where the labels have several tracks, each row's label in each.
+    pub(crate) tracks: Vec<Vec<Place>>,
     pub(crate) notices: Vec<Message>,
     /// What the file is known by once so many of these rows have been taken.
     pub(crate) fingerprints: Vec<(usize, Fingerprint)>,
@@ -129,6 +131,12 @@ impl Batch {
         (rows.take(entries.len()).map(|index| self.row(index)), &self.values[span.unwrap_or_default()])
     }
 
+    /// Gives the rows their labels in one of [`Stream::tracks`](crate::Stream::tracks). They come with those of the first.
+    pub fn turn_to(&mut self, track: usize) {
+        let labels = self.tracks.get(track).into_iter().flatten();
+        self.entries.iter_mut().zip(labels).for_each(|(entry, &label)| entry.label = label);
+    }
+
     /// Whether the first row is the first of its file. A batch never spans two files.
     pub(crate) fn starts_file(&self) -> bool {
         self.origin.is_start
@@ -143,6 +151,7 @@ impl Batch {
         self.entries.clear();
         self.texts.clear();
         self.cells.clear();
+        self.tracks.iter_mut().for_each(Vec::clear);
         self.fingerprints.clear();
     }
 

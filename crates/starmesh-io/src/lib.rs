@@ -50,8 +50,8 @@ pub use error::{Error, ErrorKind};
 pub use formats::format::Format;
 pub use input::Input;
 pub use message::{Message, Position};
-pub use options::{BadRows, DateOrder, Decimal, ImageSize, Missing, Options, Separator};
-pub use output::events::{EventLine, EventLog, EventReason, Whereabouts};
+pub use options::{BadRows, DateOrder, Decimal, ImageSize, Missing, Options, Separator, seconds_in};
+pub use output::events::{EventFields, EventLine, EventLog, EventReason, Whereabouts};
 pub use output::extended::write_extended;
 pub use output::marks::{Mark, MarkFormat, MarkWriter, Recorded, write_labels_by, write_marks};
 #[doc(hidden)]

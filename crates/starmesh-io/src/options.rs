@@ -51,6 +51,14 @@ pub struct Options {
     pub newest_first: bool,
     /// The column that names the series of a long table, which is turned wide. `none` leaves any table as it is.
     pub series: Option<String>,
+    /// The track of the `labels` to take, where they have several.
+    pub track: Option<String>,
+    /// Whether the caller takes every one of [`Stream::tracks`](crate::Stream::tracks). Otherwise several are refused.
+    pub all_tracks: bool,
+    /// The seconds that each class lasts, where the `labels` have one for each epoch.
+    pub epoch: Option<f64>,
+    /// Whether files are first read until it is clear that the `labels` fit them, so that a misfit is told before any row.
+    pub tries_labels: bool,
     /// Seconds to add to each time of the `labels`.
     pub label_offset: Option<f64>,
     /// The zone of times that name none, where the `labels` and the data differ in that.
@@ -136,6 +144,11 @@ impl Options {
                 "newest_first" => self.newest_first = parsed(value)?,
                 "series" => self.series = text(),
                 "labels" => self.labels = Some(value.into()),
+                "track" => self.track = text(),
+                "epoch" => {
+                    let seconds = seconds_in(value).filter(|&seconds| seconds > 0.0);
+                    self.epoch = Some(seconds.ok_or("expected seconds, or a length such as 30s")?);
+                }
                 "label_offset" => self.label_offset = Some(parsed(value)?),
                 "time_zone" => self.time_zone = text(),
                 "max_gap" => {
@@ -159,6 +172,15 @@ impl Options {
         };
         assign().map_err(|cause| Error::usage(Message::option(name).and(format!(": {cause}"))))
     }
+}
+
+/// A length as people type it: seconds, or a number and a unit such as `250ms` or `-1h`.
+pub fn seconds_in(text: &str) -> Option<f64> {
+    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let units =
+        [("", 1.0), ("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86_400.0)];
+    let (_, seconds) = units.iter().find(|(name, _)| *name == unit)?;
+    Some(number.trim().parse::<f64>().ok()? * seconds).filter(|seconds| seconds.is_finite())
 }
 
 /// Defines an option's values together with the words that users type for them.

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use starmesh_driver::{
-    Destinations, Error, Gathered, Labelled, LeftOut, Origin, Plan, Remarks, Results, Unit, Wanted, is_result,
+    Destinations, Error, Labelled, Labellers, LeftOut, Origin, Plan, Remarks, Results, Unit, Wanted,
+    is_result,
 };
 use starmesh_io::{StudyFile, StudyFiles};
 
@@ -29,6 +30,9 @@ pub(crate) struct Study {
     /// On how the files were chosen.
     #[pyo3(get)]
     notices: Vec<String>,
+    /// Their names, if the marks have several.
+    #[pyo3(get)]
+    tracks: Vec<String>,
 }
 
 /// What the first file that can be opened shows. All results are laid out as for that.
@@ -53,16 +57,17 @@ impl Study {
     /// Finds the recordings, and their marks if it is to be `marked`.
     #[new]
     fn new(py: Python<'_>, paths: Vec<PathBuf>, marked: bool, request: Request) -> PyResult<Self> {
-        let (plan, to) = (request.plan()?, request.destinations()?);
+        let (mut plan, to) = (request.plan()?, request.destinations()?);
+        plan.reading.all_tracks = true;
         py.detach(|| {
             let found = match marked {
                 true => StudyFiles::marked(&paths, &plan.reading, &is_result),
                 false => StudyFiles::unmarked(&paths, &plan.reading, &is_result),
             };
-            let StudyFiles { files, notices } = found.map_err(raise)?;
+            let StudyFiles { files, tracks, notices } = found.map_err(raise)?;
             plan.check_destinations(&to, &files, []).map_err(raise)?;
             let notices = notices.iter().map(|notice| notice.worded(str::to_owned)).collect();
-            Ok(Self { files, plan, to, title: starmesh_driver::title(&paths), notices })
+            Ok(Self { files, plan, to, title: starmesh_driver::title(&paths), notices, tracks })
         })
     }
 
@@ -72,10 +77,7 @@ impl Study {
     }
 
     fn learn(&self, py: Python<'_>) -> PyResult<StudyModel> {
-        let gathered =
-            py.detach(|| Gathered::new(&Vec::from_iter(&self.files), &self.plan)).map_err(raise)?;
-        py.check_signals()?;
-        py.detach(|| StudyModel::learn(gathered))
+        py.detach(|| Labellers::learn(&self.files, &self.tracks, &self.plan)).map(StudyModel).map_err(raise)
     }
 
     fn layout(&self, py: Python<'_>, model: &StudyModel) -> PyResult<Layout> {
@@ -98,12 +100,19 @@ impl Study {
             let wanted = Wanted { rows: false, keys: true };
             model.0.label_all(&self.files, &self.plan, wanted, |file, labelled| {
                 Python::attach(|py| py.check_signals())?;
-                let mut outcome = Outcome::new(file, model.0.gathered());
+                let mut outcome = Outcome::new(file, &model.0);
                 match labelled.and_then(|labelled| fitting(labelled, &results, layout)) {
                     Ok(mut labelled) => {
                         outcome.notices = remarks_on(&mut labelled, &mut remarks);
-                        results.add(&labelled.digest).map_err(raise)?;
-                        outcome.fill(labelled.digest, &results, model.0.classes()).map_err(raise)?;
+                        results
+                            .add(&Vec::from_iter(labelled.iter().map(|own| &own.digest)))
+                            .map_err(raise)?;
+                        let mut tracks = labelled.into_iter().zip(model.0.all());
+                        tracks
+                            .try_for_each(|(own, labeller)| {
+                                outcome.add(own.digest, &results, labeller.track())
+                            })
+                            .map_err(raise)?;
                     }
                     Err(error) => {
                         let cause = error.worded_for(file.path(), str::to_owned);
@@ -123,6 +132,7 @@ impl Study {
         if self.files.len() != 1 {
             return Err(value_error("this takes one file; starmesh.study(..., model=model) labels a folder"));
         }
+        model.0.only().map_err(raise)?;
         py.detach(|| {
             let (mut rows, mut notices, mut remarks) = (None, Vec::new(), Remarks::default());
             let wanted = Wanted { rows: true, keys: false };
@@ -130,17 +140,21 @@ impl Study {
                 let mut labelled =
                     labelled.map_err(|error| value_error(error.worded_for(file.path(), str::to_owned)))?;
                 notices = remarks_on(&mut labelled, &mut remarks);
-                rows = labelled.rows;
+                rows = labelled.pop().and_then(|only| only.rows);
                 Ok::<_, PyErr>(())
             })?;
             notices.extend(remarks.closing());
             let (_, answered) = rows.unwrap_or_default();
-            Ok((Batch::pooled(answered, model.classes()), notices))
+            Ok((Batch::pooled(answered, &model.classes()), notices))
         })
     }
 
     /// Each marked file's scores from the marks of the others, and why any file could not be used.
     fn leave_out(&self, py: Python<'_>) -> PyResult<(Vec<Score>, Vec<String>)> {
+        if !self.tracks.is_empty() {
+            let tracks = self.tracks.join(", ");
+            return Err(value_error(format!("the marks have several tracks: {tracks}; pick one with track")));
+        }
         let heed = |_, _| Python::attach(|py| py.check_signals()).map_err(Stop);
         let left_out =
             py.detach(|| LeftOut::unless_stopped(&self.files, &self.plan, heed)).map_err(|Stop(why)| why)?;
@@ -151,14 +165,18 @@ impl Study {
 
 impl Study {
     fn results(&self, StudyModel(model): &StudyModel, like: &Origin, to: &Destinations) -> PyResult<Results> {
-        Results::open(to, &self.title, like, Some("key"), model.classes(), model.reporting()).map_err(raise)
+        Results::open(to, &self.title, like, Some("key"), &model.tracks()).map_err(raise)
     }
 }
 
 /// Refuses a file whose results would not fit beside the others'. Here there is always a summary.
-fn fitting(labelled: Labelled, results: &Results, Layout(like): &Layout) -> Result<Labelled, Error> {
-    results.check(&labelled.digest)?;
-    match (like.unit(), labelled.digest.origin.unit()) {
+fn fitting(
+    labelled: Vec<Labelled>,
+    results: &Results,
+    Layout(like): &Layout,
+) -> Result<Vec<Labelled>, Error> {
+    results.check(&labelled[0].digest)?;
+    match (like.unit(), labelled[0].digest.origin.unit()) {
         (Unit::Seconds, Unit::Rows) => {
             Err(Error::Destination("summary", "counts seconds; give time_column or rate".into()))
         }
@@ -167,8 +185,8 @@ fn fitting(labelled: Labelled, results: &Results, Layout(like): &Layout) -> Resu
 }
 
 /// A list of columns is worth no warning.
-fn remarks_on(labelled: &mut Labelled, remarks: &mut Remarks) -> Vec<String> {
-    labelled.notices.retain(|notice| !notice.is_routine());
+fn remarks_on(labelled: &mut [Labelled], remarks: &mut Remarks) -> Vec<String> {
+    labelled.iter_mut().for_each(|track| track.notices.retain(|notice| !notice.is_routine()));
     remarks.of(labelled, str::to_owned)
 }
 

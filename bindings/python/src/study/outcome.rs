@@ -1,13 +1,13 @@
 //! A study's results, as the lines of tables. Their fields are in the order of the Python half's columns.
 
 use pyo3::prelude::*;
-use starmesh_driver::{Agreement, Budget, Digest, Fold, Found, Gathered, LeftOut, Result, Results};
+use starmesh_driver::{Agreement, Budget, Digest, Fold, Found, Labellers, LeftOut, Result, Results, Track};
 use starmesh_io::StudyFile;
 
-/// Start, end, class, confidence, first row, last row and reasons.
-type EventLine = (String, String, String, f64, u64, u64, Option<String>);
-/// The bin's start, class, time, share, bouts, mean bout and latency.
-type BudgetLine = (Option<f64>, String, f64, Option<f64>, u64, Option<f64>, Option<f64>);
+/// Track, start, end, class, confidence, first row, last row and reasons.
+type EventLine = (Option<String>, String, String, String, f64, u64, u64, Option<String>);
+/// Track, the bin's start, class, time, share, bouts, mean bout and latency.
+type BudgetLine = (Option<String>, Option<f64>, String, f64, Option<f64>, u64, Option<f64>, Option<f64>);
 /// Key, class, the F1 of rows and of bouts, onset error, true bouts, found bouts, and the share of the file marked.
 pub(super) type Score = (String, String, f64, f64, Option<f64>, u64, u64, usize, usize, f64);
 
@@ -25,21 +25,31 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn new(file: &StudyFile, gathered: &Gathered) -> Self {
+    pub(super) fn new(file: &StudyFile, labellers: &Labellers) -> Self {
         // A model may have been learned from a namesake in another study.
-        let marked = file.may_be_marked() && gathered.marked.iter().any(|key| key == file.key());
+        let marked = file.may_be_marked() && labellers.has_learned_from(file.key());
         Self { marked, ..Self::default() }
     }
 
-    pub(super) fn fill(&mut self, digest: Digest, results: &Results, classes: &[String]) -> Result {
+    pub(super) fn add(&mut self, digest: Digest, results: &Results, track: &Track) -> Result {
         let line = |Budget { class, bin_start, time, share, bouts, mean_bout, latency }| {
-            (bin_start, name(classes, class), time, share, bouts, mean_bout, latency)
+            (
+                track.name.clone(),
+                bin_start,
+                name(&track.classes, class),
+                time,
+                share,
+                bouts,
+                mean_bout,
+                latency,
+            )
         };
         for ethogram in &digest.ethograms {
-            self.summary.extend(results.budgets(ethogram, digest.origin.rate)?.into_iter().map(line));
+            self.summary.extend(results.budgets(ethogram, track, digest.origin.rate)?.into_iter().map(line));
         }
-        self.events = digest.events.into_iter().map(event_line).collect();
-        if let Some(likeness) = digest.likeness {
+        self.events.extend(digest.events.into_iter().map(|event| event_line(track, event)));
+        self.events.sort_by_key(|line| line.5);
+        if let Some(likeness) = digest.likeness.filter(|own| Some(own.distance) > self.distance) {
             (self.distance, self.is_unlike, self.reason) =
                 (Some(likeness.distance), likeness.is_unlike, likeness.reason);
         }
@@ -47,10 +57,10 @@ impl Outcome {
     }
 }
 
-fn event_line(Found { class, confidence, rows, mut times, reasons, .. }: Found) -> EventLine {
+fn event_line(track: &Track, Found { class, confidence, rows, mut times, reasons, .. }: Found) -> EventLine {
     let [start, end] = [0, 1].map(|end| times[end].take().unwrap_or_else(|| rows[end].to_string()));
     let reasons = reasons.map(|all| Vec::from_iter(all.iter().map(ToString::to_string)).join("; "));
-    (start, end, class, confidence, rows[0], rows[1], reasons)
+    (track.name.clone(), start, end, class, confidence, rows[0], rows[1], reasons)
 }
 
 pub(super) fn scores(LeftOut { classes, folds, .. }: &LeftOut) -> Vec<Score> {

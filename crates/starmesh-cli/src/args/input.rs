@@ -62,6 +62,14 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "NAME", help_heading = COLUMNS)]
     pub series: Option<String>,
 
+    /// Take only this tier, subject or behaviour, where --labels has several that can happen at once
+    #[arg(long, alias = "tier", value_name = "NAME", requires = "labels", help_heading = MARKS)]
+    pub track: Option<String>,
+
+    /// How long each class lasts, such as 30s, where --labels has one for each epoch [default: the usual length that spans the data]
+    #[arg(long, value_name = "LENGTH", value_parser = length, requires = "labels", help_heading = MARKS)]
+    pub epoch: Option<f64>,
+
     /// Add this to each time in --labels: seconds, or a length such as -1h or 250ms
     #[arg(long, value_name = "TIME", value_parser = offset, allow_hyphen_values = true, requires = "labels", help_heading = MARKS)]
     pub label_offset: Option<f64>,
@@ -185,6 +193,9 @@ pub(crate) struct InputArgs {
     /// Whether the rows go into a state.
     #[arg(skip)]
     pub are_kept: bool,
+    /// Whether the command answers in each of several tracks.
+    #[arg(skip)]
+    pub takes_tracks: bool,
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {
@@ -196,12 +207,13 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 }
 
 fn offset(text: &str) -> Result<f64, &'static str> {
-    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    let units =
-        [("", 1.0), ("ms", 1e-3), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86_400.0)];
-    let unit = units.iter().find(|(name, _)| *name == unit).map(|(_, seconds)| seconds);
-    let seconds = number.trim().parse::<f64>().ok().zip(unit).map(|(number, unit)| number * unit);
-    seconds.filter(|seconds| seconds.is_finite()).ok_or("expected seconds, or a length such as -1h or 250ms")
+    starmesh_io::seconds_in(text).ok_or("expected seconds, or a length such as -1h or 250ms")
+}
+
+fn length(text: &str) -> Result<f64, &'static str> {
+    starmesh_io::seconds_in(text)
+        .filter(|&seconds| seconds > 0.0)
+        .ok_or("expected seconds, or a length such as 30s")
 }
 
 impl InputArgs {
@@ -224,6 +236,8 @@ impl InputArgs {
         options.rate = self.rate;
         options.start = self.start.clone();
         options.series = self.series.clone();
+        (options.track, options.epoch) = (self.track.clone(), self.epoch);
+        options.all_tracks = self.takes_tracks;
         options.label_offset = self.label_offset;
         options.time_zone = self.time_zone.clone();
         options.missing_values = self.missing_value.clone();

@@ -57,7 +57,13 @@ impl OutputArgs {
             Some(path) => Box::new(File::create(path).map_err(|error| Failure::in_file(path, error))?),
             None => Box::new(io::stdout().lock()),
         };
-        Ok(Some(AnswerWriter::new(out, self.format(), source.passed_columns(), asks)))
+        Ok(Some(AnswerWriter::of_tracks(
+            out,
+            self.format(),
+            source.passed_columns(),
+            asks,
+            source.stream().tracks(),
+        )))
     }
 
     /// Opens the output for a finished input.
@@ -79,17 +85,18 @@ pub(crate) struct FinishedOutput<'a> {
 }
 
 impl FinishedOutput<'_> {
-    /// For rows with these passed-through columns, unless none is wanted.
+    /// For rows with these passed-through columns and any `tracks`, unless none is wanted.
     pub(crate) fn writer<'a>(
         &mut self,
         passed: impl Iterator<Item = &'a str>,
+        tracks: &[String],
     ) -> Option<AnswerWriter<Box<dyn Write + '_>>> {
         let out: Box<dyn Write> = match &mut self.draft {
             _ if self.args.no_rows => return None,
             Some(draft) => Box::new(draft),
             None => Box::new(io::stdout().lock()),
         };
-        Some(AnswerWriter::new(out, self.args.format(), passed, false))
+        Some(AnswerWriter::of_tracks(out, self.args.format(), passed, false, tracks))
     }
 
     pub(crate) fn finish(self) -> Result {

@@ -115,9 +115,15 @@ impl Bout {
 
 impl Budget {
     /// Writes the CSV's first line.
-    pub fn write_header(out: &mut impl Write, unit: Unit, has_bins: bool) -> io::Result<()> {
+    pub fn write_header(
+        out: &mut impl Write,
+        unit: Unit,
+        has_tracks: bool,
+        has_bins: bool,
+    ) -> io::Result<()> {
+        let track = if has_tracks { "track," } else { "" };
         let bin_start = if has_bins { "bin_start," } else { "" };
-        writeln!(out, "key,{bin_start}class,{},share,bouts,mean_bout,latency", unit.name())
+        writeln!(out, "key,{track}{bin_start}class,{},share,bouts,mean_bout,latency", unit.name())
     }
 
     /// Writes its line of the CSV.
@@ -125,12 +131,14 @@ impl Budget {
         &self,
         out: &mut impl Write,
         key: &str,
+        track: Option<&str>,
         classes: &[String],
         has_bins: bool,
     ) -> io::Result<()> {
         let cell = |number: Option<f64>| number.filter(|n| n.is_finite()).map_or_else(String::new, rounded);
         let mut line = Vec::new();
         push_csv_cell(&mut line, key);
+        track.inspect(|track| push_csv_cell(&mut line, track));
         if has_bins {
             push_csv_cell(&mut line, &cell(self.bin_start));
         }
@@ -226,9 +234,9 @@ mod tests {
     fn csv(ethogram: &Ethogram, classes: &[&str], bin: Option<f64>) -> Vec<String> {
         let classes: Vec<_> = classes.iter().map(ToString::to_string).collect();
         let mut out = Vec::new();
-        Budget::write_header(&mut out, ethogram.unit, bin.is_some()).unwrap();
+        Budget::write_header(&mut out, ethogram.unit, false, bin.is_some()).unwrap();
         for budget in ethogram.budgets(classes.len(), bin).unwrap() {
-            budget.write(&mut out, &ethogram.key, &classes, bin.is_some()).unwrap();
+            budget.write(&mut out, &ethogram.key, None, &classes, bin.is_some()).unwrap();
         }
         String::from_utf8(out).unwrap().lines().map(String::from).collect()
     }

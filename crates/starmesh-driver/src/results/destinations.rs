@@ -12,7 +12,7 @@ use crate::{Error, Result, destination, settings};
 /// What stands for each key in the name of a file of events.
 const KEY: &str = "{key}";
 /// How our own tables start: events in four formats, summaries, and the answers of a study.
-const HEADERS: [&str; 8] = [
+const HEADERS: [&str; 9] = [
     "key,start,end,class,confidence,",
     "Observation id\t",
     "onset\tduration\t",
@@ -20,6 +20,7 @@ const HEADERS: [&str; 8] = [
     "key,class,seconds,",
     "key,class,rows,",
     "key,bin_start,",
+    "key,track,",
     "row,key,",
 ];
 
@@ -172,7 +173,8 @@ pub fn is_result(path: &Path) -> bool {
     let start = String::from_utf8_lossy(&start);
     let has = |names: [&str; 2]| names.iter().all(|name| start.contains(name));
     match HEADERS.iter().find(|header| start.starts_with(*header)) {
+        Some(&"key,track,") => has(["share", "mean_bout"]),
         Some(&"row,key,") => has(["prediction", "confidence"]),
-        header => header.is_some() || start.starts_with('{') && has(["\"key\":", "\"confidence\":"]),
+        header => header.is_some() || start.starts_with('{') && has(["\"key\":", "confidence\":"]),
     }
 }

@@ -4,19 +4,22 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use starmesh_io::{EventLine, MarkFormat, MarkWriter, OutputFormat, Recorded};
+use starmesh_io::{EventFields, EventLine, MarkFormat, MarkWriter, OutputFormat, Recorded};
 
-use super::{Destinations, Digest, Found, Origin};
+use super::{Destinations, Digest, Origin, Track};
 use crate::error::{Misfit, unwritten};
 use crate::{Draft, Error, Ethogram, Result, Unit};
 
-pub(super) enum EventFiles {
-    One(Box<EventFile>),
-    /// With whether they give reasons.
-    OneAKey(Destinations, bool),
+pub(super) struct EventFiles {
+    to: Destinations,
+    /// Their names, if there are several.
+    tracks: Vec<String>,
+    fields: EventFields,
+    /// Unless each key has its own.
+    file: Option<EventFile>,
 }
 
-pub(super) struct EventFile {
+struct EventFile {
     path: PathBuf,
     sink: Sink,
 }
@@ -52,67 +55,73 @@ impl EventFiles {
     pub(super) fn open(
         to: &Destinations,
         key_column: Option<&str>,
-        has_reasons: bool,
+        tracks: &[Track],
     ) -> Result<Option<Self>> {
-        let open = |path: &Path| match to.has_file_a_key() {
-            true => Ok(Self::OneAKey(to.clone(), has_reasons)),
-            false => EventFile::open(path, to.events_format, key_column, has_reasons)
-                .map(|file| Self::One(file.into())),
-        };
-        to.events.as_deref().map(open).transpose()
+        let Some(path) = &to.events else { return Ok(None) };
+        let reasons = tracks.iter().any(|track| track.reporting.gives_reasons());
+        let fields = EventFields { track: tracks.len() > 1, reasons };
+        let files = Self { to: to.clone(), tracks: Track::names(tracks), fields, file: None };
+        let file = (!to.has_file_a_key()).then(|| files.create(path, key_column)).transpose()?;
+        Ok(Some(Self { file, ..files }))
     }
 
-    pub(super) fn add(&mut self, digest: &Digest) -> Result<()> {
-        let mut keys: IndexMap<_, _> =
-            digest.ethograms.iter().map(|own| (&*own.key, (own, Vec::new()))).collect();
-        for event in &digest.events {
-            keys.get_mut(event.key.as_deref().unwrap_or(&digest.origin.key))
+    fn create(&self, path: &Path, key_column: Option<&str>) -> Result<EventFile> {
+        let open = || -> io::Result<Sink> {
+            let (mut out, tool) = (Draft::new(path)?, self.to.events_format);
+            if tool != MarkFormat::Csv {
+                return Ok(Sink::Tool(
+                    MarkWriter::new(out, tool, key_column).with_tracks(&self.tracks).into(),
+                ));
+            }
+            let format =
+                path.extension().and_then(|extension| extension.to_str()?.parse().ok()).unwrap_or_default();
+            EventLine::write_header(format, self.fields, &mut out).map(|()| Sink::Plain(out, format))
+        };
+        Ok(EventFile { path: path.to_owned(), sink: open().map_err(unwritten(path))? })
+    }
+
+    /// Adds one input, with a digest for each track.
+    pub(super) fn add(&mut self, digests: &[&Digest]) -> Result<()> {
+        let Some(Digest { origin, ethograms, .. }) = digests.first() else { return Ok(()) };
+        let mut events = Vec::new();
+        for (number, digest) in digests.iter().enumerate() {
+            events.extend(
+                digest.events.iter().map(|event| (event, self.tracks.get(number).map(String::as_str))),
+            );
+        }
+        events.sort_by_key(|(event, _)| event.rows[0]);
+        let lines =
+            events.into_iter().map(|(event, track)| (event.key.as_deref(), event.line().in_track(track)));
+        if let Some(EventFile { path, sink: Sink::Plain(out, format) }) = &mut self.file {
+            return lines
                 .into_iter()
-                .for_each(|(_, own)| own.push(event));
+                .try_for_each(|(_, line)| line.write(*format, out))
+                .map_err(unwritten(path));
         }
-        match self {
-            Self::One(file) => match &mut file.sink {
-                Sink::Plain(out, format) => digest
-                    .events
-                    .iter()
-                    .try_for_each(|event| event.line().write(*format, out))
-                    .map_err(unwritten(&file.path)),
-                Sink::Tool(_) => keys
-                    .values()
-                    .try_for_each(|(ethogram, events)| file.write(&digest.origin, ethogram, events)),
-            },
-            Self::OneAKey(to, has_reasons) => keys.values().try_for_each(|(ethogram, events)| {
-                let Some(path) = to.events_of(&ethogram.key) else { return Ok(()) };
+        let mut keys: IndexMap<_, _> = ethograms.iter().map(|own| (&*own.key, (own, Vec::new()))).collect();
+        for (key, line) in lines {
+            keys.entry(key.unwrap_or(&origin.key)).and_modify(|(_, own)| own.push(line));
+        }
+        for (ethogram, lines) in keys.values() {
+            if let Some(file) = &mut self.file {
+                file.write(origin, ethogram, lines)?;
+            } else if let Some(path) = self.to.events_of(&ethogram.key) {
                 path.parent().map(std::fs::create_dir_all).transpose().map_err(unwritten(&path))?;
-                let mut file = EventFile::open(&path, to.events_format, None, *has_reasons)?;
-                file.write(&digest.origin, ethogram, events).and_then(|()| file.finish())
-            }),
+                let mut file = self.create(&path, None)?;
+                file.write(origin, ethogram, lines).and_then(|()| file.finish())?;
+            }
         }
+        Ok(())
     }
 
     pub(super) fn finish(self) -> Result<()> {
-        if let Self::One(file) = self { file.finish() } else { Ok(()) }
+        self.file.map_or(Ok(()), EventFile::finish)
     }
 }
 
 impl EventFile {
-    fn open(path: &Path, tool: MarkFormat, key_column: Option<&str>, has_reasons: bool) -> Result<Self> {
-        let open = || -> io::Result<Sink> {
-            let mut out = Draft::new(path)?;
-            if tool != MarkFormat::Csv {
-                return Ok(Sink::Tool(MarkWriter::new(out, tool, key_column).into()));
-            }
-            let format =
-                path.extension().and_then(|extension| extension.to_str()?.parse().ok()).unwrap_or_default();
-            let write =
-                if has_reasons { EventLine::write_header_with_reasons } else { EventLine::write_header };
-            write(format, &mut out).map(|()| Sink::Plain(out, format))
-        };
-        Ok(Self { path: path.to_owned(), sink: open().map_err(unwritten(path))? })
-    }
-
-    fn write(&mut self, origin: &Origin, ethogram: &Ethogram, events: &[&Found]) -> Result<()> {
-        let mut lines = events.iter().map(|event| event.line());
+    fn write(&mut self, origin: &Origin, ethogram: &Ethogram, lines: &[EventLine]) -> Result<()> {
+        let mut lines = lines.iter();
         let written = match &mut self.sink {
             Sink::Plain(out, format) => lines.try_for_each(|line| line.write(*format, out)),
             Sink::Tool(writer) => {

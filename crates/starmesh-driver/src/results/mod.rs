@@ -40,16 +40,39 @@ fn in_rows(ethogram: &Ethogram) -> Ethogram {
     Ethogram { key: ethogram.key.clone(), unit: Unit::Rows, length, bouts }
 }
 
+/// What one track's results have.
+#[derive(Clone)]
+pub struct Track {
+    /// Nothing, if it is the only one.
+    pub name: Option<String>,
+    /// All that its answers may have.
+    pub classes: Vec<String>,
+    /// Which of its events are reported.
+    pub reporting: Reporting,
+}
+
+impl Track {
+    /// The names of several tracks, or none for one.
+    pub fn names(tracks: &[Self]) -> Vec<String> {
+        tracks.iter().filter_map(|track| track.name.clone()).collect()
+    }
+
+    fn report(&self, title: &str) -> Report {
+        let place = |name| self.classes.iter().position(|class| same_class(class, name));
+        Report::new(title, &self.classes, self.reporting.background().and_then(place))
+    }
+}
+
 /// The open files of a run. None has its name before it is whole.
 pub struct Results {
-    classes: Vec<String>,
+    tracks: Vec<Track>,
     unit: Unit,
     bin: Option<Bin>,
     /// The format of the events, and whether several keys share their file.
     format: (MarkFormat, bool),
     events: Option<EventFiles>,
     summary: Option<(PathBuf, Draft)>,
-    report: Option<(PathBuf, Draft, Report)>,
+    report: Option<(PathBuf, Draft, Vec<Report>)>,
 }
 
 impl Results {
@@ -59,8 +82,7 @@ impl Results {
         title: &str,
         like: &Origin,
         key_column: Option<&str>,
-        classes: &[String],
-        reporting: &Reporting,
+        tracks: &[Track],
     ) -> Result<Self> {
         let format = (to.events_format, key_column.is_some() && !to.has_file_a_key());
         let (unit, bin) = (like.unit(), to.bin()?);
@@ -72,14 +94,13 @@ impl Results {
             |path: &Path| Draft::new(path).map(|draft| (path.to_owned(), draft)).map_err(unwritten(path));
         let mut summary = to.summary.as_deref().map(draft).transpose()?;
         if let Some((path, out)) = &mut summary {
-            Budget::write_header(out, unit, bin.is_some()).map_err(unwritten(path))?;
+            Budget::write_header(out, unit, tracks.len() > 1, bin.is_some()).map_err(unwritten(path))?;
         }
-        let background =
-            reporting.background().and_then(|name| classes.iter().position(|class| same_class(class, name)));
         let report = to.report.as_deref().map(draft).transpose()?;
-        let report = report.map(|(path, out)| (path, out, Report::new(title, classes, background)));
-        let events = EventFiles::open(to, key_column, reporting.gives_reasons())?;
-        Ok(Self { classes: classes.into(), unit, bin, format, events, summary, report })
+        let report =
+            report.map(|(path, out)| (path, out, tracks.iter().map(|track| track.report(title)).collect()));
+        let events = EventFiles::open(to, key_column, tracks)?;
+        Ok(Self { tracks: tracks.into(), unit, bin, format, events, summary, report })
     }
 
     /// What to say of a bin that counts rows, where it could be taken to count seconds.
@@ -97,31 +118,33 @@ impl Results {
         Ok(())
     }
 
-    /// Adds the next input.
-    pub fn add(&mut self, digest: &Digest) -> Result<()> {
-        for ethogram in &digest.ethograms {
-            if self.summary.is_some() {
-                let budgets = self.budgets(ethogram, digest.origin.rate)?;
-                if let Some((path, out)) = &mut self.summary {
-                    let write =
-                        |budget: &Budget| budget.write(out, &ethogram.key, &self.classes, self.bin.is_some());
+    /// Adds the next input, with a digest for each track.
+    pub fn add(&mut self, digests: &[&Digest]) -> Result<()> {
+        for (number, (track, digest)) in self.tracks.iter().zip(digests).enumerate() {
+            for ethogram in &digest.ethograms {
+                let budgets =
+                    self.summary.as_ref().map(|_| self.budgets(ethogram, track, digest.origin.rate));
+                if let Some(((path, out), budgets)) = self.summary.as_mut().zip(budgets.transpose()?) {
+                    let (key, name, has_bins) = (&ethogram.key, track.name.as_deref(), self.bin.is_some());
+                    let write = |budget: &Budget| budget.write(out, key, name, &track.classes, has_bins);
                     budgets.iter().try_for_each(write).map_err(unwritten(path))?;
                 }
+                let report = self.report.as_mut().map(|(.., reports)| &mut reports[number]);
+                report.into_iter().for_each(|report| report.add(ethogram, digest.likeness.clone()));
             }
-            self.report.iter_mut().for_each(|(.., report)| report.add(ethogram, digest.likeness.clone()));
         }
-        self.events.iter_mut().try_for_each(|events| events.add(digest))
+        self.events.iter_mut().try_for_each(|events| events.add(digests))
     }
 
     /// The lines of the summary for one recording, which has this rate.
-    pub fn budgets(&self, ethogram: &Ethogram, rate: Option<f64>) -> Result<Vec<Budget>> {
+    pub fn budgets(&self, ethogram: &Ethogram, track: &Track, rate: Option<f64>) -> Result<Vec<Budget>> {
         let in_rows = (self.unit != ethogram.unit).then(|| in_rows(ethogram));
         let rate = rate.filter(|_| self.unit == Unit::Seconds).unwrap_or(1.0);
         let bin = self.bin.map(|bin| match bin {
             Bin::Seconds(seconds) => seconds,
             Bin::Rows(rows) => rows / rate,
         });
-        let budgets = in_rows.as_ref().unwrap_or(ethogram).budgets(self.classes.len(), bin);
+        let budgets = in_rows.as_ref().unwrap_or(ethogram).budgets(track.classes.len(), bin);
         budgets.map_err(|refusal| {
             Error::Destination("bin", format!("is too short for {}: {refusal}", ethogram.key))
         })
@@ -129,14 +152,23 @@ impl Results {
 
     /// Notes an input that could not be labelled.
     pub fn add_failure(&mut self, key: &str, cause: &str) {
-        self.report.iter_mut().for_each(|(.., report)| report.add_failure(key, cause));
+        self.report
+            .iter_mut()
+            .flat_map(|(.., reports)| reports)
+            .for_each(|report| report.add_failure(key, cause));
     }
 
     /// Gives the files their names.
     pub fn finish(self) -> Result<()> {
         self.events.map(EventFiles::finish).transpose()?;
         self.summary.map(|(path, out)| out.finish().map_err(unwritten(&path))).transpose()?;
-        let Some((path, mut out, report)) = self.report else { return Ok(()) };
-        out.write_all(report.to_html().as_bytes()).and_then(|()| out.finish()).map_err(unwritten(&path))
+        let Some((path, mut out, reports)) = self.report else { return Ok(()) };
+        let page = match &reports[..] {
+            [only] => only.to_html(),
+            _ => Report::of_tracks(&Vec::from_iter(
+                self.tracks.iter().filter_map(|track| track.name.as_deref()).zip(&reports),
+            )),
+        };
+        out.write_all(page.as_bytes()).and_then(|()| out.finish()).map_err(unwritten(&path))
     }
 }

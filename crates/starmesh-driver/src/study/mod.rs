@@ -1,16 +1,19 @@
 //! A study's files, from their marks to their results.
 //!
-//! The marked ones are [`Gathered`] as a [`Plan`] says, and a [`Labeller`] learns from that and labels them all.
+//! The marked ones are [`Gathered`] as a [`Plan`] says, and a [`Labeller`] learns from that. There is one for each
+//! track, and together these [`Labellers`] label all files.
 
 mod gathered;
 mod labeller;
+mod labellers;
 mod leave_out;
 mod plan;
 mod queue;
 mod remarks;
 
 pub use gathered::Gathered;
-pub use labeller::{Labelled, Labeller, Wanted};
+pub use labeller::{Labelled, Labeller};
+pub use labellers::{Labellers, Wanted};
 pub use leave_out::{Fold, LeftOut};
 pub use plan::Plan;
 pub use remarks::Remarks;

@@ -55,6 +55,13 @@ impl Plan {
         marks.filter(|path| path.is_dir()).map_or(Ok(()), |folder| to.check_apart_from_marks(folder))
     }
 
+    /// The same for one of several tracks, if any is named.
+    pub(super) fn of_track(&self, track: Option<&String>) -> Self {
+        let mut plan = self.clone();
+        plan.reading.track = track.cloned().or(plan.reading.track);
+        plan
+    }
+
     /// Its settings for new marks. A study's files are recordings, unless the user has said otherwise.
     pub(super) fn suited(&self) -> Settings {
         let chooses_solver = self.solver.is_some() || !self.priors.is_empty();

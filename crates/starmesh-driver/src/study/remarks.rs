@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
 use super::Labelled;
 
 /// So many files make a remark of one kind, and later ones are only counted.
@@ -21,9 +23,10 @@ pub struct Remarks {
 
 impl Remarks {
     /// Those that a file adds, with each option's name as `spell` gives it.
-    pub fn of(&mut self, labelled: &Labelled, spell: impl Fn(&str) -> String) -> Vec<String> {
-        let (key, mut remarks) = (&labelled.digest.origin.key, Vec::new());
-        let of_reader = labelled.notices.iter().map(|notice| {
+    pub fn of(&mut self, tracks: &[Labelled], spell: impl Fn(&str) -> String) -> Vec<String> {
+        let Some(first) = tracks.first() else { return Vec::new() };
+        let (key, mut remarks) = (&first.digest.origin.key, Vec::new());
+        let of_reader = tracks.iter().flat_map(|labelled| &labelled.notices).map(|notice| {
             let words = notice.worded(&spell);
             let words = if notice.file().is_some() || notice.is_routine() {
                 words
@@ -32,10 +35,10 @@ impl Remarks {
             };
             (notice.cause(&spell), words, notice.is_routine())
         });
-        let of_model = labelled.warnings.iter().map(|warning| warning.worded(&spell));
-        for (cause, words, is_routine) in
-            of_reader.chain(of_model.map(|cause| (cause.clone(), format!("{key}: {cause}"), false)))
-        {
+        let of_model =
+            tracks.iter().flat_map(|labelled| &labelled.warnings).map(|warning| warning.worded(&spell));
+        let all = of_reader.chain(of_model.map(|cause| (cause.clone(), format!("{key}: {cause}"), false)));
+        for (cause, words, is_routine) in IndexSet::<_>::from_iter(all) {
             let kind = if is_routine {
                 String::new()
             } else {
@@ -49,7 +52,9 @@ impl Remarks {
                 self.withheld += usize::from(!is_routine);
             }
         }
-        if let Some(likeness) = labelled.digest.likeness.as_ref().filter(|likeness| likeness.is_unlike) {
+        if let Some(likeness) =
+            tracks.iter().flat_map(|own| &own.digest.likeness).find(|likeness| likeness.is_unlike)
+        {
             let reason = likeness.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
             self.unlike.push((likeness.distance, format!("{}{reason}", key.escape_debug())));
         }

@@ -33,7 +33,7 @@ impl<'a> Marks<'a> {
 impl Table {
     /// The labels that its rows came with.
     pub fn marks(&self, are_ranges: bool) -> Marks<'_> {
-        Marks { runs: self.labels.runs(self.len()).collect(), are_ranges }
+        Marks { runs: self.tracks[self.track].of_rows.runs(self.len()).collect(), are_ranges }
     }
 
     /// [`propagate`](crate::propagate) for its rows.

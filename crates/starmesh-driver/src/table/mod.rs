@@ -23,25 +23,64 @@ use values::Values;
 const MAX_BYTES: usize = 4 << 30;
 
 /// All that a reader gave. Beside its features, a row takes only what is passed through.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Table {
     values: Values,
     width: usize,
-    labels: Coded,
+    /// The labels of each track, and the number of the track in hand.
+    tracks: Vec<Labels>,
+    track: usize,
     keys: Coded,
     breaks: Vec<usize>,
     skips: Vec<usize>,
     cells: PassedCells,
-    /// One spelling of each class.
-    classes: Vec<String>,
     /// The name of unknown rows, which no class may have.
     unknown: Option<String>,
+}
+
+#[derive(Debug, Default)]
+struct Labels {
+    of_rows: Coded,
+    /// One spelling of each class.
+    classes: Vec<String>,
+}
+
+impl Labels {
+    fn push(&mut self, place: usize, label: Option<&str>, unknown: Option<&str>) -> starmesh::Result<()> {
+        if let (true, Some(label)) = (self.of_rows.push(place, label), label)
+            && !self.classes.iter().any(|class| same_class(class, label))
+        {
+            if let Some(name) = unknown.filter(|name| same_class(name, label)) {
+                return Err(starmesh::Error::ReservedClass { row: place, name: name.into() });
+            } else if self.classes.len() == MAX_CLASSES {
+                return Err(starmesh::Error::TooManyClasses { row: place });
+            }
+            self.classes.push(label.into());
+        }
+        Ok(())
+    }
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        Self::new(None)
+    }
 }
 
 impl Table {
     /// For rows that will be labelled with this option `unknown`.
     pub fn new(unknown: Option<String>) -> Self {
-        Self { unknown, ..Self::default() }
+        Self {
+            values: Values::default(),
+            width: 0,
+            tracks: vec![Labels::default()],
+            track: 0,
+            keys: Coded::default(),
+            breaks: Vec::new(),
+            skips: Vec::new(),
+            cells: PassedCells::default(),
+            unknown,
+        }
     }
 
     /// Adds the next rows. One class or key too many is refused at once, with its file and line.
@@ -66,21 +105,36 @@ impl Table {
         Ok(())
     }
 
+    /// The same, with their labels in each of so many `tracks`.
+    pub fn push_tracks(&mut self, batch: &mut Batch, tracks: usize) -> Result<(), starmesh_io::Error> {
+        let start = self.len();
+        self.push(batch)?;
+        self.tracks.resize_with(tracks.max(1), Labels::default);
+        for (track, labels) in self.tracks.iter_mut().enumerate().skip(1) {
+            batch.turn_to(track);
+            let mut place = start;
+            for (first, rows) in batch.stretches().filter(|(first, _)| first.features().is_some()) {
+                let pushed = labels.push(place, first.label(), self.unknown.as_deref());
+                pushed.map_err(|refusal| first.error(refusal.cause()))?;
+                place += rows;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes its marks and classes those of another track.
+    pub fn turn_to(&mut self, track: usize) {
+        self.track = track.min(self.tracks.len() - 1);
+    }
+
     fn describe(&mut self, place: usize, row: Row) -> starmesh::Result<()> {
         self.breaks.extend(row.follows_break().then_some(place));
-        if let (true, Some(label)) = (self.labels.push(place, row.label()), row.label())
-            && !self.classes.iter().any(|class| same_class(class, label))
-        {
-            if let Some(name) = self.unknown.clone().filter(|name| same_class(name, label)) {
-                return Err(starmesh::Error::ReservedClass { row: place, name });
-            }
-            self.classes.push(label.into());
-        }
+        self.tracks[0].push(place, row.label(), self.unknown.as_deref())?;
         self.keys.push(place, row.key());
-        match (self.classes.len(), self.keys.distinct()) {
-            (classes, _) if classes > MAX_CLASSES => Err(starmesh::Error::TooManyClasses { row: place }),
-            (_, keys) if keys > MAX_KEYS => Err(starmesh::Error::TooManyKeys { row: place }),
-            _ => Ok(()),
+        if self.keys.distinct() > MAX_KEYS {
+            Err(starmesh::Error::TooManyKeys { row: place })
+        } else {
+            Ok(())
         }
     }
 
@@ -107,13 +161,13 @@ impl Table {
 
     /// The classes of the labels, in the order first seen.
     pub fn classes(&self) -> &[String] {
-        &self.classes
+        &self.tracks[self.track].classes
     }
 
     /// All that its answers may have: a `background`, which needs no label, those, and the name of `unknown` rows.
     pub fn classes_with(&self, background: Option<&str>, unknown: Option<String>) -> Vec<String> {
         let others =
-            self.classes.iter().filter(|class| background.is_none_or(|name| !same_class(name, class)));
+            self.classes().iter().filter(|class| background.is_none_or(|name| !same_class(name, class)));
         background.map(str::to_owned).into_iter().chain(others.cloned()).chain(unknown).collect()
     }
 
@@ -137,34 +191,43 @@ impl Table {
         })
     }
 
-    /// Writes a record for each row.
-    pub fn write(&self, answered: &Answered, writer: &mut AnswerWriter<impl Write>) -> io::Result<()> {
-        self.for_each_record(answered, |row, cells, verdict| {
-            writer.write_cells(row, cells.iter().map(String::as_str), verdict)
+    /// Writes a record for each row, from the answers of each track.
+    pub fn write(&self, tracks: &[&Answered], writer: &mut AnswerWriter<impl Write>) -> io::Result<()> {
+        self.for_each_record(tracks, |row, cells, verdicts| {
+            writer.write_tracks(row, cells.iter().map(String::as_str), verdicts)
         })
     }
 
-    /// Visits each row's number, passed-through cells and answer.
+    /// Visits each row's number, passed-through cells and answers.
     pub(crate) fn for_each_record(
         &self,
-        answered: &Answered,
-        mut visit: impl FnMut(u64, &[String], Verdict) -> io::Result<()>,
+        tracks: &[&Answered],
+        mut visit: impl FnMut(u64, &[String], &[Verdict]) -> io::Result<()>,
     ) -> io::Result<()> {
         let (mut skips, mut row, mut cells) = (self.skips.iter().peekable(), 0, Vec::new());
-        let mut write_next = |verdict: Verdict| {
+        let mut write_next = |verdicts: &[Verdict]| {
             self.cells.read(row, &mut cells);
             row += 1;
-            visit(row as u64 - 1, &cells, verdict)
+            visit(row as u64 - 1, &cells, verdicts)
         };
-        for (places, answer) in answered.stretches() {
-            for place in places {
+        let none = vec![Verdict::NONE; tracks.len()];
+        let mut tracks = Vec::from_iter(tracks.iter().map(|answered| answered.stretches().peekable()));
+        let mut start = 0;
+        // Each turn is a stretch over which no track's answer changes.
+        while let Some(end) = tracks.iter_mut().filter_map(|track| Some(track.peek()?.0.end)).min() {
+            let verdicts = Vec::from_iter(
+                tracks.iter_mut().map(|track| track.peek().map_or(Verdict::NONE, |(_, own)| verdict(own))),
+            );
+            for place in start..end {
                 while skips.next_if_eq(&&place).is_some() {
-                    write_next(Verdict::NONE)?;
+                    write_next(&none)?;
                 }
-                write_next(verdict(&answer))?;
+                write_next(&verdicts)?;
             }
+            tracks.iter_mut().for_each(|track| _ = track.next_if(|(places, _)| places.end == end));
+            start = end;
         }
-        skips.try_for_each(|_| write_next(Verdict::NONE))
+        skips.try_for_each(|_| write_next(&none))
     }
 
     /// Gives all its rows one key.

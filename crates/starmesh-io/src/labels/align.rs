@@ -48,6 +48,8 @@ impl Alignment {
         let mut alignment =
             Self { clock: first.clock, unit, own: last.clock, own_unit, zone: None, shift, notice: None };
         let lies_before = last.seconds(own_unit) + shift + ROUNDING < first.seconds(unit);
+        let is_undated = |seconds: f64| (0.0..366.0 * DAY_SECONDS).contains(&seconds);
+        let start = origin.unwrap_or(first).seconds(unit);
         let from_first_row = match (own, origin.map_or(theirs, |origin| origin.clock)) {
             (Number | Elapsed | Day, _) if matches!(theirs, Number | Elapsed) => {
                 // A rate may go on counting from the file before.
@@ -66,8 +68,12 @@ impl Alignment {
                 alignment.clock = Day;
                 false
             }
-            // MNE dates its annotations from 1970 if the recording has no date.
-            (Local, Number) if (0.0..366.0 * DAY_SECONDS).contains(&last.value) => false,
+            // MNE dates its annotations from 1970 if it knows no date, whatever the recording's file says.
+            (Local | Zoned, other)
+                if is_undated(last.seconds(own_unit)) && (other == Number || !is_undated(start)) =>
+            {
+                theirs != Number
+            }
             (Local | Zoned, other @ (Local | Zoned)) => {
                 if own != other {
                     let (own, other) = (last.clock.describe(), other.describe());

@@ -1,12 +1,16 @@
 //! The two columns of a labels file that say where each range starts and ends.
 
-use super::LabelTable;
+use super::{LabelTable, counters};
 use crate::columns::names;
 use crate::values::time::{self, Clock, Time};
 use crate::values::{number, unit};
+use crate::{DateOrder, Result};
 
 const STARTS: [&str; 6] = ["start", "begin", "onset", "from", "tmin", "xmin"];
 const ENDS: [&str; 7] = ["end", "stop", "offset", "finish", "to", "tmax", "xmax"];
+/// A bed's ends in a well.
+const TOPS: [&str; 1] = ["top"];
+const BASES: [&str; 3] = ["base", "bottom", "bot"];
 const DURATIONS: [&str; 2] = ["duration", "dur"];
 /// A duration with one of these words in its name is that of the whole recording, and not of a mark.
 const WHOLES: &str = "observation media coding total recording session file video audio";
@@ -20,6 +24,8 @@ pub(super) struct Ends {
     pub end: usize,
     /// The second column holds the range's length.
     pub is_duration: bool,
+    /// A range lasts until its end, or without one for ever.
+    pub excludes_end: bool,
     /// The X of `start_X` or `X_start`.
     pub of: String,
     /// The column of dates, where the ends are only times of day.
@@ -30,22 +36,39 @@ pub(super) struct Ends {
 
 impl Ends {
     pub(super) fn find(table: &LabelTable) -> Option<Self> {
-        let mut ends = if table.names.is_empty() { Self::by_content(table) } else { Self::by_name(table) }?;
-        if table.column(ends.start).all(time::is_time_of_day) {
-            ends.date = (0..table.width()).find(|&index| table.column(index).all(time::is_bare_date));
-        }
-        Some(ends)
+        let ends = if table.names.is_empty() { Self::by_content(table) } else { Self::by_name(table) }?;
+        Some(ends.dated(table))
     }
 
-    pub(super) fn paired(start: usize, end: usize, name: &str) -> Self {
-        let units = [unit::of_time_named(name); 2];
-        Self { start, end, is_duration: false, of: name.to_lowercase(), date: None, units }
+    /// For marks that have been given an `end`, which counts what their `place` does.
+    pub(super) fn paired(table: &LabelTable, place: usize, end: usize) -> Self {
+        let name = &table.names[place];
+        let of = match () {
+            () if names::has_word(name, "top") => counters::DEPTHS[0].into(),
+            () if names::is_time(name) || counters::is_frame(name) || counters::is_index(name) => {
+                name.to_lowercase()
+            }
+            () => "time".into(),
+        };
+        let is_in_seconds = names::has_word(name, "onset sf");
+        let units = [unit::of_time_named(name).or(is_in_seconds.then_some(1.0)); 2];
+        Self { start: place, end, is_duration: false, excludes_end: false, of, date: None, units }
+            .dated(table)
+    }
+
+    fn dated(self, table: &LabelTable) -> Self {
+        let lacks_dates = table.column(self.start).all(time::is_time_of_day);
+        let date =
+            (0..table.width()).find(|&index| lacks_dates && table.column(index).all(time::is_bare_date));
+        Self { date, ..self }
     }
 
     fn by_name(table: &LabelTable) -> Option<Self> {
         let is_place = |&(index, _): &(usize, &String)| {
             Some(index) != table.named_class()
-                && table.column(index).any(|cell| number::is_number(cell) || time::is_date(cell))
+                && table
+                    .column(index)
+                    .any(|cell| number::is_number(cell) || time::is_date(cell) || cell == "n/a")
         };
         let places: Vec<_> = table.names.iter().enumerate().filter(is_place).collect();
         let having = |words: &'static [&str]| {
@@ -56,11 +79,19 @@ impl Ends {
         let mut starts: Vec<_> = having(&STARTS).collect();
         // Of a date and a time of day in two columns, the time is the start.
         starts.sort_by_key(|(index, _)| table.column(*index).all(time::is_bare_date));
+        // BIDS has its own two columns, beside any others such as `stim_onset`.
+        if let Some(onset) = table.titled("onset").filter(|_| table.titled("duration").is_some()) {
+            starts.retain(|&(start, _)| start == onset);
+        }
         let with_end = starts.iter().find_map(|(start, of)| {
             let (end, _) = having(&ENDS).find(|(_, other)| other == of)?;
             Some((*start, end, false, of.clone()))
         });
-        let (start, end, is_duration, of) = with_end.or_else(|| {
+        let with_base = || {
+            let ((top, _), (base, _)) = having(&TOPS).next().zip(having(&BASES).next())?;
+            Some((top, base, false, counters::DEPTHS[0].into()))
+        };
+        let with_duration = || {
             let time = || {
                 places
                     .iter()
@@ -71,7 +102,8 @@ impl Ends {
             let (end, _) = having(&DURATIONS).filter(is_of_mark).min_by_key(|(_, of)| !of.is_empty())?;
             let (start, of) = starts.first().cloned().or_else(time)?;
             Some((start, end, true, of))
-        })?;
+        };
+        let (start, end, is_duration, of) = with_end.or_else(with_duration).or_else(with_base)?;
         let is_in_seconds = of.is_empty()
             && ["onset", "tmin", "xmin"].iter().any(|word| rest(&table.names[start], word).is_some());
         let first = unit::of_time_named(&table.names[start]).or(is_in_seconds.then_some(1.0));
@@ -79,6 +111,7 @@ impl Ends {
             start,
             end,
             is_duration,
+            excludes_end: false,
             of,
             date: None,
             units: [first, unit::of_time_named(&table.names[end]).or(first)],
@@ -114,7 +147,23 @@ impl Ends {
             .chain(table.column(end))
             .any(|cell| cell.contains(['.', ',']) && !cell.contains('e') && !cell.ends_with(".0"))
             .then_some(1.0); 2];
-        Some(Self { start, end, is_duration: false, of: String::new(), date: None, units })
+        Some(Self {
+            start,
+            end,
+            is_duration: false,
+            excludes_end: false,
+            of: String::new(),
+            date: None,
+            units,
+        })
+    }
+
+    /// The time in one of its columns, with its date if that stands apart.
+    pub(super) fn time(&self, cells: &[String], column: usize, order: Option<DateOrder>) -> Result<Time> {
+        match self.date {
+            Some(date) => Time::parse(&format!("{} {}", cells[date], cells[column]), order),
+            None => Time::parse(&cells[column], order),
+        }
     }
 
     pub(super) fn uses(&self, column: usize) -> bool {

@@ -63,9 +63,14 @@ impl Extent {
         (place >= self.repeats_after).then_some(Restart::InNewFile)
     }
 
+    /// The lowest place and the highest, if there has been a row.
+    pub(super) fn span(&self) -> Option<[f64; 2]> {
+        (self.lowest <= self.highest).then_some([self.lowest, self.highest])
+    }
+
     /// Whether `label` runs past the rows by more than `steps` of their usual step.
     pub(super) fn clips(&self, label: &Label, steps: f64) -> bool {
         let slack = steps * (self.highest - self.lowest) / (self.rows.max(2) - 1) as f64;
-        label.start < self.lowest - slack || label.end > self.highest + slack
+        label.start < self.lowest - slack || label.end > self.highest + slack && label.end.is_finite()
     }
 }

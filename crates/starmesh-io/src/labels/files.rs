@@ -15,8 +15,8 @@ pub(crate) struct DataFile {
     pub name: String,
     /// A pipe has none.
     path: Option<FileName>,
-    /// The key that is taken from its name, [`folded`].
-    key: Option<String>,
+    /// What else it goes by, [`folded`]: the key that is taken from its name, and the video that it was tracked in.
+    aliases: Vec<String>,
 }
 
 /// A path from any system, in parts.
@@ -52,12 +52,29 @@ impl DataFile {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let key =
             key_from_name.and_then(|pattern| records::key_from_name(path, pattern, &Header::default()).ok());
-        Self {
-            name: input.name.clone(),
-            path: path.map(|path| FileName::new(&absolute(path).to_string_lossy())),
-            key: key.map(|(_, key)| folded(&key)),
-        }
+        let path = path.map(|path| FileName::new(&absolute(path).to_string_lossy()));
+        let video = path.as_ref().and_then(|path| tracked_video(&path.stem));
+        let aliases = key.as_ref().map(|(_, key)| &**key).into_iter().chain(video).map(folded).collect();
+        Self { name: input.name.clone(), path, aliases }
     }
+}
+
+/// `m1` in DeepLabCut's `m1DLC_resnet50_arena`, and in SLEAP's `labels.v001.000_m1.analysis`.
+fn tracked_video(stem: &str) -> Option<&str> {
+    let by_sleap = || {
+        let rest = stem.strip_suffix(".analysis")?;
+        let is_number = |at: usize| {
+            rest.as_bytes()
+                .get(at..at + 4)
+                .is_some_and(|part| part[3] == b'_' && part[..3].iter().all(u8::is_ascii_digit))
+        };
+        Some(
+            rest.match_indices('.')
+                .find(|(dot, _)| is_number(dot + 1))
+                .map_or(rest, |(dot, _)| &rest[dot + 5..]),
+        )
+    };
+    stem.split_once("DLC_").map(|(video, _)| video).or_else(by_sleap).filter(|video| !video.is_empty())
 }
 
 impl FileName {
@@ -91,7 +108,7 @@ impl FileName {
     pub(super) fn fit(&self, file: &DataFile) -> Option<Fit> {
         let path = file.path.as_ref()?;
         let is_spelled_alike = self.whole == path.whole || self.whole == path.stem;
-        let fits = is_spelled_alike || self.folded == path.folded || file.key.as_ref() == Some(&self.folded);
+        let fits = is_spelled_alike || self.folded == path.folded || file.aliases.contains(&self.folded);
         fits.then(|| {
             let folders = self.folders.iter().zip(&path.folders).take_while(|(a, b)| a == b).count();
             let is_exact = is_spelled_alike && folders == self.folders.len();

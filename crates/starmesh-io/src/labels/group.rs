@@ -65,10 +65,8 @@ impl Group {
         Claim::among(labels, 0..labels.len()).map(|claim| claim.of(labels))
     }
 
-    /// The labels that no row has had.
-    pub(super) fn unused(&self) -> impl Iterator<Item = &Label> {
-        let all = self.ranges.labels.iter().chain(&self.points.labels).chain(self.named.values().flatten());
-        all.filter(|label| label.used_at.is_none())
+    pub(super) fn labels(&self) -> impl Iterator<Item = &Label> {
+        self.ranges.labels.iter().chain(&self.points.labels).chain(self.named.values().flatten())
     }
 }
 

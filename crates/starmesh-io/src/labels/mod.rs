@@ -1,33 +1,39 @@
 //! Labels kept in a file of their own.
 //!
-//! The file is read as a `table`, with help for some tools. The `selection` says by what its marks pick rows, and
-//! `owners` of which files. The marks of each file are `placed` on its clock, in a `group` for each key.
+//! One of the `tools` reads the file, and it becomes a `table` of ranges or points, whichever of the `shapes` it had.
+//! The `selection` says by what its marks pick rows, `owners` of which files, and `tracks` which belong together.
+//! The marks of each track and file are `placed` on its clock, in a `group` for each key.
 
 mod align;
 pub(crate) mod background;
-mod boris;
+mod class_column;
+mod counters;
 mod ends;
 mod extent;
 pub(crate) mod files;
 mod group;
 mod label;
+mod overlaps;
 mod owners;
 mod placed;
 mod places;
 mod points;
 mod ranges;
-mod raven;
 mod selection;
-mod studio;
-mod switches;
+mod serial_dates;
+mod shapes;
+mod strays;
 mod table;
-mod tracks;
+mod tools;
+pub(crate) mod tracks;
 
 use label::Claim;
 use owners::Owners;
 use placed::Placed;
 use selection::{By, Selection};
-pub(crate) use table::{Cells, LabelTable};
+pub(crate) use shapes::epochs::Length;
+pub(crate) use table::LabelTable;
+pub(crate) use tools::Sheet;
 
 use crate::columns::clock::Timing;
 use crate::columns::layout::{Layout, Role};
@@ -43,11 +49,18 @@ pub(crate) struct Data<'a> {
     pub is_resumed: bool,
     /// The labels name this file among those of the stream, and so count from its start.
     pub is_named: bool,
+    /// The format holds nothing but signals, at a rate of their own.
+    pub is_recording: bool,
 }
 
 impl Data<'_> {
     fn time_column(&self) -> Option<usize> {
         self.layout.passed_index(self.layout.time.as_ref()?)
+    }
+
+    /// Whether nothing says that the rows come at another pace than a video's frames.
+    fn are_rows_frames(&self) -> bool {
+        self.time_column().is_none() && !self.is_recording
     }
 
     fn key_column(&self) -> Option<usize> {
@@ -64,8 +77,10 @@ pub(crate) enum Marked<'a> {
     InDoubt,
 }
 
-/// A labels file, ready to be asked about each row.
+/// One track of a labels file, ready to be asked about each row.
 pub(crate) struct Labels {
+    /// Empty unless the file has others.
+    pub track: String,
     table: LabelTable,
     selection: Selection,
     /// The labels of the file in hand, if it has any.
@@ -80,6 +95,7 @@ pub(crate) struct Labels {
     pub are_ranges: bool,
     /// The class and position of each label that has had no row.
     unused: Vec<(String, Position)>,
+    why_unused: Option<Message>,
     clipped: Vec<Position>,
     rows_in_doubt: u64,
     /// The marks over the first of those rows.
@@ -93,21 +109,33 @@ struct Waiting {
     layout: Layout,
     timing: Timing,
     options: Options,
+    is_recording: bool,
 }
 
 impl Labels {
-    pub(crate) fn new(table: LabelTable, data: &Data) -> Result<Self> {
+    /// One for each track that is wanted. The data's length is asked for only if the marks could be epochs.
+    pub(crate) fn of_tracks(
+        table: LabelTable,
+        data: &Data,
+        measure: impl FnOnce() -> Option<Length>,
+    ) -> Result<Vec<Self>> {
         let file = table.file.clone();
-        Self::index(table, data).map_err(|error| error.in_file(file))
+        Self::index(table, data, measure).map_err(|error| error.in_file(file))
     }
 
-    fn index(mut table: LabelTable, data: &Data) -> Result<Self> {
-        let mut notices = Vec::new();
+    fn index(
+        mut table: LabelTable,
+        data: &Data,
+        measure: impl FnOnce() -> Option<Length>,
+    ) -> Result<Vec<Self>> {
+        table.set_key(data.layout.named(Role::Key));
+        shapes::epochs::spread(&mut table, data, measure)?;
+        let mut notices = std::mem::take(&mut table.notices);
         let selection = selection::find(&table, data, &mut notices)?;
-        let mut rows = table.rows_with_a_class(&mut notices);
+        table.key = selection.key.map(|[own, _]| own).or(table.key);
+        let rows = table.rows_with_a_class(&mut notices);
         let (file_column, owners) = owners::find(&mut table, &rows, selection, &mut notices)?.unzip();
-        let key_column = selection.key.map(|[own, _]| own);
-        notices.extend(table.check_unused([Some(selection.column), key_column, file_column])?);
+        notices.extend(table.check_unused([Some(selection.column), file_column])?);
         if selection.by == By::KeyRow && data.is_resumed && owners.is_none() {
             return Err(Error::usage(
                 "key_row counts from the start of a stream, and this one is resumed; mark rows or times",
@@ -115,23 +143,57 @@ impl Labels {
         } else if selection.by != By::Time && data.options.label_offset.is_some() {
             return Err(Error::usage("--label-offset moves times, and these labels have none"));
         }
+        let mut of_files = owners.as_ref().map_or(vec![rows], |owners| owners.values().cloned().collect());
+        of_files.sort();
+        let tracks = match table.tracks.as_deref() {
+            Some(all) => data
+                .options
+                .track
+                .as_ref()
+                .and_then(|name| tracks::pick(all, name))
+                .map_or(all.into(), |own| vec![own]),
+            None => tracks::find(&table.parts(&of_files), data.options)?,
+        };
+        notices.extend(tracks::tell(&tracks, data.options)?);
+
+        let mut rows = of_files.concat();
+        rows.sort_unstable();
+        let tables = std::iter::repeat_n(table, tracks.len());
+        let of_track = |(track, mut table): (&tracks::Track, LabelTable)| {
+            let rows = track.take(&mut table, &rows, data.options);
+            let mut owners = owners.clone();
+            let of_files = owners.iter_mut().flat_map(|owners| owners.values_mut());
+            of_files.for_each(|own| own.retain(|row| rows.binary_search(row).is_ok()));
+            let mut labels = Self::new(table, rows, selection, owners, data)?;
+            labels.track = if tracks.len() > 1 { track.name.clone() } else { String::new() };
+            labels.notices.splice(..0, notices.drain(..).map(|notice| notice.in_file(&labels.table.file)));
+            Ok(labels)
+        };
+        tracks.iter().zip(tables).map(of_track).collect()
+    }
+
+    fn new(
+        table: LabelTable,
+        rows: Vec<usize>,
+        selection: Selection,
+        owners: Option<Owners>,
+        data: &Data,
+    ) -> Result<Self> {
         // A mark that cannot be read is told before any work, whichever file it is of.
-        if let Some(owners) = &owners {
-            rows = owners.values().flatten().copied().collect();
-            rows.sort_unstable();
-        }
         let mut placed =
             Placed::new(&table, &rows, selection, &Data { is_named: owners.is_some(), ..*data })?;
-        notices.extend(placed.notice.take());
-        let Data { layout, timing, options, .. } = *data;
+        let Data { layout, timing, options, is_recording, .. } = *data;
         Ok(Self {
+            track: String::new(),
             selection,
+            notices: placed.notice.take().map(|notice| notice.in_file(&table.file)).into_iter().collect(),
             placed: owners.is_none().then_some(placed),
             waiting: owners.map(|owners| Waiting {
                 owners,
                 layout: layout.clone(),
                 timing: timing.clone(),
                 options: options.clone(),
+                is_recording,
             }),
             files: 0,
             rows,
@@ -139,10 +201,10 @@ impl Labels {
             rows_are_images: false,
             are_ranges: table.ends.is_some(),
             unused: Vec::new(),
+            why_unused: None,
             clipped: Vec::new(),
             rows_in_doubt: 0,
             first_rivals: Default::default(),
-            notices: notices.into_iter().map(|notice| notice.in_file(&table.file)).collect(),
             table,
         })
     }
@@ -153,11 +215,14 @@ impl Labels {
         if self.waiting.is_some() {
             self.put_away();
         }
-        let Some(Waiting { owners, layout, timing, options }) = &mut self.waiting else { return Ok(()) };
+        let Some(Waiting { owners, layout, timing, options, is_recording }) = &mut self.waiting else {
+            return Ok(());
+        };
         let Some(rows) = owners.remove(&*batch.origin.name) else { return Ok(()) };
         timing.first = batch.rows().find_map(Row::stamp).or(timing.first);
         timing.origin = batch.origin.date;
-        let data = Data { layout, timing, options, is_resumed: false, is_named: true };
+        let data =
+            Data { layout, timing, options, is_resumed: false, is_named: true, is_recording: *is_recording };
         let placed = Placed::new(&self.table, &rows, self.selection, &data);
         self.placed.insert(placed.map_err(|error| error.in_file(&self.table.file))?).first_row =
             batch.first_row;
@@ -168,6 +233,8 @@ impl Labels {
     fn put_away(&mut self) {
         if let Some(placed) = self.placed.take() {
             self.unused.extend(placed.unused().map(|label| (label.class.clone(), label.position)));
+            self.why_unused =
+                self.why_unused.take().or_else(|| placed.unused().next().and(placed.why_unused()));
             self.clipped.extend(placed.clipped().map(|label| label.position));
         }
     }
@@ -215,16 +282,24 @@ impl Labels {
         (rows > 0).then(|| words.in_file(&self.table.file))
     }
 
-    /// Fails if some label has matched none of the stream's `rows`, unless its class is one of `unlabelled`.
-    pub(crate) fn finish(&mut self, rows: u64, unlabelled: &[String]) -> Result<()> {
+    /// Whether half of the marks have had a row, so that [`Self::finish`] cannot fail for the others.
+    pub(crate) fn are_settled(&self) -> bool {
+        let waiting =
+            self.waiting.iter().flat_map(|waiting| waiting.owners.values()).map(Vec::len).sum::<usize>();
+        let unused = self.unused.len() + waiting + self.placed.iter().flat_map(Placed::unused).count();
+        2 * unused <= self.rows.len()
+    }
+
+    /// Fails if most marks have matched none of the stream's `rows`. Those of a class in `unlabelled` do not count.
+    pub(crate) fn finish(&mut self, rows: &[u64], unlabelled: &[String]) -> Result<()> {
         self.put_away();
         let LabelTable { file, rows: marks, class, .. } = &self.table;
-        if self.table.is_list() && marks.len() as u64 != rows {
-            return Err(Error::data(format!(
+        if self.table.is_list() && !rows.contains(&(marks.len() as u64)) {
+            return Err(Error::data(message!(
                 "it lists {} for {}, so the answers are not to be trusted; write ? for a row without a class, \
-                 or add a column `row`",
+                 add a column `row`, or if each label is for an epoch, give its length with --epoch",
                 counted(marks.len() as u64, "label"),
-                counted(rows, "row")
+                counted(rows[0], "row")
             ))
             .in_file(file));
         }
@@ -241,22 +316,27 @@ impl Labels {
         let unused: Vec<_> =
             unused.filter(|(class, _)| !unlabelled.contains(class)).map(|(_, at)| at).collect();
         let Some(&first) = unused.iter().min() else { return Ok(()) };
+        let all = self.classes().filter(|&class| !unlabelled.iter().any(|own| own == class)).count();
         // Images come and go in a folder. Only if no name fits is the file for another.
-        if self.rows_are_images && matches!(self.selection.by, By::Name(_)) && unused.len() < marks.len() {
-            let labels = counted(unused.len() as u64, "such label");
-            let notice = message!("this label is not used, since its image is not there ({} in all)", labels);
-            self.notices.push(notice.in_file(file).at(first));
+        let are_images = self.rows_are_images && matches!(self.selection.by, By::Name(_));
+        let what = if are_images { "is not used, since its image is not there" } else { "matches no row" };
+        let count = message!(" ({} of {})", unused.len(), counted(all as u64, "label"));
+        if if are_images { unused.len() < all } else { 2 * unused.len() <= all } {
+            self.notices.push(message!("this label {}", what).and(count).in_file(file).at(first));
             return Ok(());
         }
-        let fault =
-            format!("this label matches no row ({} in all)", counted(unused.len() as u64, "such label"));
         let hint = match self.selection.by {
             By::Row if self.waiting.is_some() => "; rows count from 0 in each file",
             By::Row => "; rows count from 0, as in the output",
-            By::Time if self.rows_are_thinned => "; it may lie between the frames that --fps keeps",
-            By::Time => "; --label-offset moves marks that were made on another clock",
+            By::Time if self.rows_are_thinned => "; they may lie between the frames that --fps keeps",
             _ => "",
         };
-        Err(Error::data(fault).adding(hint).in_file(file).at(first))
+        let cause = self.why_unused.take().map(|cause| message!(": ").and(cause)).unwrap_or_default();
+        Err(Error::data("this label matches no row")
+            .adding(count)
+            .adding(cause)
+            .adding(hint)
+            .in_file(file)
+            .at(first))
     }
 }

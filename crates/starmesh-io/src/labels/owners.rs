@@ -4,16 +4,17 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
+use super::LabelTable;
 use super::files::{self, DataFile, FileName};
 use super::selection::{By, Selection};
-use super::{LabelTable, boris};
+use super::tools::boris;
 use crate::columns::names;
 use crate::message::{Message, counted, listed, message, quoted};
 use crate::values::number;
 use crate::{Error, Result};
 
 /// What the column is called in general, by BORIS and by Raven, in the words of [`names::words`].
-const FILE_COLUMNS: [&str; 12] = [
+const FILE_COLUMNS: [&str; 16] = [
     "file",
     "filename",
     "file name",
@@ -23,6 +24,10 @@ const FILE_COLUMNS: [&str; 12] = [
     "media file name",
     "media file path",
     "media file",
+    "source file",
+    "audio file",
+    "video file",
+    "notated path",
     "begin path",
     "begin file",
     boris::OBSERVATION,
@@ -104,7 +109,7 @@ impl Column {
     /// Those that are free, and hold neither the class nor a place.
     fn all(table: &LabelTable, rows: &[usize], is_free: impl Fn(usize) -> bool) -> Vec<Self> {
         (0..table.width())
-            .filter(|&column| column != table.class && is_free(column))
+            .filter(|&column| column != table.class && Some(column) != table.absence && is_free(column))
             .filter(|&column| !table.ends.as_ref().is_some_and(|ends| ends.uses(column)))
             .filter(|&column| !table.column(column).all(number::is_missing))
             .map(|column| Self::new(table, rows, column))
@@ -121,7 +126,7 @@ impl Column {
     }
 
     fn new(table: &LabelTable, rows: &[usize], index: usize) -> Self {
-        let title = table.names.get(index).map_or_else(String::new, |name| names::words(name).join(" "));
+        let title = table.title(index);
         let is_titled = FILE_COLUMNS.contains(&&*title);
         let cells = rows.iter().map(|&row| &*table.rows[row].1[index]);
         let cells: IndexSet<_> = cells

@@ -8,9 +8,10 @@ use super::group::{Gathered, Group};
 use super::label::{Claim, Label};
 use super::places::Places;
 use super::selection::{By, Selection};
+use super::strays::Spans;
 use super::{Data, LabelTable};
 use crate::by_key::ByKey;
-use crate::message::{Message, message};
+use crate::message::{Message, message, quoted};
 use crate::values::number;
 use crate::values::time::{Clock, DAY_SECONDS, Time};
 use crate::{DateOrder, Error, Result, Row};
@@ -22,6 +23,11 @@ pub(super) struct Placed {
     date_order: Option<DateOrder>,
     /// The passed-through column whose values have labels of their own.
     key: Option<usize>,
+    /// See [`Selection::rival`].
+    rival: Option<(usize, String)>,
+    /// The seconds in one unit of a place, and the rows in a second, if the places are times.
+    unit: Option<f64>,
+    rate: Option<f64>,
     groups: ByKey<Group>,
     /// The number of the row that the labels call 0.
     pub first_row: u64,
@@ -34,7 +40,7 @@ pub(super) struct Placed {
 impl Placed {
     /// Places the `rows` of `table`.
     pub(super) fn new(table: &LabelTable, rows: &[usize], selection: Selection, data: &Data) -> Result<Self> {
-        let Selection { column, by, key } = selection;
+        let Selection { column, by, key, rival } = selection;
         let mut places = Places::new(table, column, by, data);
         if matches!(by, By::Time | By::Ordered(_)) {
             places.align(rows.iter().map(|&row| &table.rows[row]))?;
@@ -66,6 +72,9 @@ impl Placed {
             clock,
             date_order: places.order,
             key: key.map(|[_, passed]| passed),
+            rival: rival.and_then(|column| Some((column, data.layout.passed().nth(column)?.to_owned()))),
+            unit: alignment.as_ref().filter(|_| by == By::Time).map(|alignment| alignment.unit),
+            rate: data.timing.rate,
             groups: groups.into_iter().map(group).collect(),
             first_row: 0,
             key_rows: HashMap::new(),
@@ -102,6 +111,9 @@ impl Placed {
         if self.clock == Clock::Day && place + DAY_SECONDS <= group.reach() + ROUNDING {
             place += DAY_SECONDS;
         }
+        if let Some((column, name)) = self.rival.as_ref().filter(|_| place <= group.reach()) {
+            check_rival(row.cell(*column), name, place)?;
+        }
         match (group.extent.visit(file, place), self.by) {
             (Some(restart), _) if self.refused.contains(&restart) => Err(refusal(restart, self.by)),
             (_, By::Name(column)) => Ok(group.named(row.cell(column))),
@@ -119,7 +131,23 @@ impl Placed {
 
     /// The labels that no row has had.
     pub(super) fn unused(&self) -> impl Iterator<Item = &Label> {
-        self.groups.iter().flat_map(|(_, group)| group.unused())
+        self.groups.iter().flat_map(|(_, group)| group.labels()).filter(|label| label.used_at.is_none())
+    }
+
+    /// The likeliest reason why most of those have had none.
+    pub(super) fn why_unused(&self) -> Option<Message> {
+        let unused = |group: &Group| group.labels().filter(|label| label.used_at.is_none()).count();
+        let (key, group) = self.groups.iter().max_by_key(|(_, group)| unused(group))?;
+        let Some(rows) = group.extent.span() else {
+            return self
+                .key
+                .filter(|_| !matches!(self.by, By::Name(_)))
+                .map(|_| message!("no row is of {}", quoted(key)));
+        };
+        let ends = || group.labels().flat_map(|label| [label.start, label.end]).filter(|end| end.is_finite());
+        let marks = [ends().fold(f64::INFINITY, f64::min), ends().fold(f64::NEG_INFINITY, f64::max)];
+        let spans = Spans { marks, rows, clock: self.clock, unit: self.unit, rate: self.rate };
+        (!matches!(self.by, By::Name(_))).then(|| spans.explain())
     }
 
     /// The ranges that have rows, but run past the first or the last.
@@ -131,6 +159,19 @@ impl Placed {
             ranges.filter(move |label| label.used_at.is_some() && group.extent.clips(label, steps))
         })
     }
+}
+
+/// Rows and frames are alike as long as the frames count up from 0 or 1.
+fn check_rival(cell: &str, name: &str, row: f64) -> Result<()> {
+    if number::plain(cell).is_none_or(|count| count == row || count == row + 1.0) {
+        return Ok(());
+    }
+    let word = if super::counters::is_frame(name) { "frame" } else { "depth" };
+    let fault = format!(
+        "the marks' start and end could be {word}s or rows, which differ here; name them start_{word},end_{word} or \
+         start_row,end_row"
+    );
+    Err(Error::data(fault).in_column(name).lasting())
 }
 
 fn refused_restarts(

@@ -1,8 +1,8 @@
 //! Where each label of a table starts and ends.
 
-use super::align::Alignment;
+use super::align::{Alignment, ROUNDING};
 use super::selection::By;
-use super::{Data, LabelTable};
+use super::{Data, LabelTable, serial_dates};
 use crate::columns::clock::Timing;
 use crate::message::{Position, quoted};
 use crate::values::time::{self, Clock, DAY_SECONDS, Time};
@@ -15,6 +15,8 @@ pub(super) struct Places<'a> {
     start: usize,
     by: By,
     pub(super) order: Option<DateOrder>,
+    /// Whether plain numbers are a spreadsheet's dates.
+    are_serial: bool,
     /// Unless the places are rows.
     pub(super) alignment: Option<Alignment>,
 }
@@ -25,12 +27,15 @@ impl<'a> Places<'a> {
             table.ends.iter().flat_map(|ends| [ends.end].into_iter().chain(ends.date)).chain([start]);
         let own_order = || time::only_order(columns.flat_map(|column| table.column(column)));
         let order = data.options.date_order.or_else(own_order).or(data.timing.order);
-        Self { table, data, start, by, order, alignment: None }
+        let is_unitless = table.ends.as_ref().is_none_or(|ends| ends.units[0].is_none());
+        let are_serial = by == By::Time && is_unitless && serial_dates::fit(table.column(start), data.timing);
+        Self { table, data, start, by, order, are_serial, alignment: None }
     }
 
     fn time(&self, cells: &[String], column: usize) -> Result<Time> {
-        match self.table.ends.as_ref().and_then(|ends| ends.date) {
-            Some(date) => Time::parse(&format!("{} {}", cells[date], cells[column]), self.order),
+        match self.table.ends.as_ref().filter(|ends| ends.date.is_some()) {
+            Some(ends) => ends.time(cells, column, self.order),
+            None if self.are_serial => serial_dates::read(&cells[column]),
             None if self.by == By::Time
                 && self.data.timing.first.is_some_and(|first| first.clock == Clock::Number) =>
             {
@@ -73,11 +78,13 @@ impl<'a> Places<'a> {
         let start = self.place(cells, self.start)?;
         let Some(ends) = &self.table.ends else { return Ok([start; 2]) };
         let end = match &self.alignment {
+            _ if ends.excludes_end && cells[ends.end].is_empty() => f64::INFINITY,
             _ if ends.is_duration && number::is_missing(&cells[ends.end]) => start,
             None if ends.is_duration => start + (self.place(cells, ends.end)? - 1.0).max(0.0),
             Some(alignment) if ends.is_duration => {
                 let length = Time::parse_length(&cells[ends.end], None)?;
-                let unit = ends.units[1].unwrap_or(alignment.own_unit);
+                let is_in_days = self.are_serial && length.value < 1.0 && length.clock == Clock::Number;
+                let unit = ends.units[1].unwrap_or(if is_in_days { DAY_SECONDS } else { alignment.own_unit });
                 alignment.in_unit(start * alignment.unit + length.seconds(unit))
             }
             Some(alignment) if ends.date.is_some() && self.place(cells, ends.end)? < start => {
@@ -88,6 +95,11 @@ impl<'a> Places<'a> {
         let is_of_day = self.alignment.as_ref().is_some_and(|alignment| alignment.clock == Clock::Day);
         let passes_midnight = is_of_day && start - end > DAY_SECONDS / 2.0;
         let end = if passes_midnight { end + DAY_SECONDS } else { end };
-        if end < start { Err(Error::data("the range ends before it starts")) } else { Ok([start, end]) }
+        if end < start {
+            return Err(Error::data("the range ends before it starts"));
+        }
+        // Further than times may miss their rows by, and less than any step between rows.
+        let short = self.alignment.as_ref().map_or(0.5, |alignment| 3.0 * ROUNDING / alignment.unit.min(1.0));
+        Ok([start, if ends.excludes_end { start.max(end - short) } else { end }])
     }
 }

@@ -39,7 +39,9 @@ impl Ranges {
     }
 
     pub(super) fn reach(&self) -> f64 {
-        self.reaches.last().copied().unwrap_or(f64::NEG_INFINITY)
+        let latest_start = self.labels.last().map_or(f64::NEG_INFINITY, |label| label.start);
+        // A state that never ends reaches no further than the marks go.
+        self.reaches.last().copied().filter(|reach| reach.is_finite()).unwrap_or(latest_start)
     }
 
     /// Both ends belong to a range.

@@ -1,7 +1,8 @@
 //! Which columns of a labels file pick the rows, and by what.
 
 use super::ends::Ends;
-use super::{Data, LabelTable, owners, studio};
+use super::tools::studio;
+use super::{Data, LabelTable, counters, owners, tracks};
 use crate::columns::names::{self, FILE_NAMES};
 use crate::message::{Message, listed, message, quoted};
 use crate::values::number;
@@ -29,19 +30,26 @@ pub(super) struct Selection {
     pub by: By,
     /// A column of the table, and the passed-through one in which a label's rows have the same value.
     pub key: Option<[usize; 2]>,
+    /// Where bare numbers are taken for rows, the passed-through column that they could as well be of.
+    pub rival: Option<usize>,
 }
 
 /// A doubt that was settled goes to `notices`.
 pub(super) fn find(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) -> Result<Selection> {
     let (column, by) = find_place(table, data, notices)?;
-    // Recordings that were joined into one table may each have their name in it.
+    // Recordings or subjects that were joined into one table may each have their name in it.
     let file = || {
-        let mut files =
-            table.selectors().filter(|&(index, name)| index != column && owners::names_files(name));
+        let subjects = tracks::subjects(table);
+        let is_owner = |index: usize, name: &str| owners::names_files(name) || Some(index) == subjects;
+        let mut files = table.selectors().filter(|&(index, name)| index != column && is_owner(index, name));
         files.find_map(|(index, name)| Some([index, data.layout.passed_index(name)?]))
     };
     let key = table.key.zip(data.key_column()).map(Into::into);
-    Ok(Selection { column, by, key: key.or_else(file) })
+    let is_bare = by == By::Row
+        && !table.names.is_empty()
+        && table.ends.as_ref().is_some_and(|ends| ends.of.is_empty());
+    let rival = data.column_like("frame").or(data.column_like("depth")).filter(|_| is_bare);
+    Ok(Selection { column, by, key: key.or_else(file), rival })
 }
 
 fn find_place(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) -> Result<(usize, By)> {
@@ -52,7 +60,7 @@ fn find_place(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) -> Re
         return Ok((ends.start, of_ranges(table, ends, data, notices)?));
     }
     let no_selector = || {
-        let choices = listed(["row", "start,end"].into_iter().chain(layout.passed()));
+        let choices = listed(["row", "start,end", "epoch"].into_iter().chain(layout.passed()));
         Error::data(format!(
             "no column says which rows are meant; beside `label`, the header needs one of: {choices}"
         ))
@@ -71,11 +79,12 @@ fn find_place(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) -> Re
         table.selectors().partition(|&(index, _)| Some(index) == table.key);
     let found = if others.is_empty() { keys } else { others }.into_iter().find_map(|(index, name)| {
         let is_file = FILE_NAMES.iter().any(|other| names::same(name, other));
-        let by = match layout.passed_index(name).or(file.filter(|_| is_file)) {
+        let by = match data.column_like(name).or(file.filter(|_| is_file)) {
             _ if names::same(name, "row") => By::Row,
             _ if names::same(name, "key_row") => By::KeyRow,
             Some(column) if Some(column) == data.time_column() => By::Time,
             Some(column) => By::Name(column),
+            None if counters::is_frame(name) && data.are_rows_frames() => By::Row,
             None => (data.timing.has_times && (names::is_time(name) || names::same(name, "onset")))
                 .then_some(By::Time)?,
         };
@@ -90,7 +99,13 @@ fn find_place(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) -> Re
 }
 
 fn of_ranges(table: &LabelTable, ends: &Ends, data: &Data, notices: &mut Vec<Message>) -> Result<By> {
-    match (ends.of.as_str(), data.layout.passed_index(&ends.of)) {
+    let column = match &*ends.of {
+        // A table of 0 and 1 has a line for each frame of the video, even if the data has not.
+        "index" if table.absence.is_some() => data.column_like("frame").or(data.column_like("index")),
+        "" if !data.timing.has_times && whole_numbers(table, ends).is_none() => data.column_like("depth"),
+        name => data.column_like(name),
+    };
+    match (ends.of.as_str(), column) {
         ("row", _) | ("sample" | "index" | "idx", None) => return Ok(By::Row),
         ("key_row", _) => return Ok(By::KeyRow),
         (_, Some(column)) if Some(column) != data.time_column() => return Ok(By::Ordered(column)),
@@ -101,6 +116,13 @@ fn of_ranges(table: &LabelTable, ends: &Ends, data: &Data, notices: &mut Vec<Mes
         _ if ends.are_times() => {}
         ("", _) if are_rows(table, ends, data, notices)? => return Ok(By::Row),
         ("", _) => {}
+        (name, _) if counters::is_frame(name) && data.are_rows_frames() => return Ok(By::Row),
+        (name, _) if counters::is_frame(name) => {
+            return Err(Error::data(
+                "the marks count frames, and the data has times and no column `frame`; give it one, write the marks as \
+                 times, or if each row is a frame, name their columns start_row,end_row",
+            ));
+        }
         (name, _) => return Err(Error::data(format!("the data has no column {}", quoted(name)))),
     }
     let fault = "the marks are times, and the data has none; give --time-column or --rate, or name the columns start_row,end_row";

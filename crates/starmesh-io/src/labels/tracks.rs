@@ -1,141 +1,160 @@
-//! Audacity's label tracks and ELAN's tiers, which have tabs and no header, and always count time.
+//! Tracks: the sets of classes that exclude one another.
 //!
-//! A line has a start, an end and a class. ELAN may put a tier and a participant before them and a duration after the
-//! end, and may write each time in several ways at once: as `hh:mm:ss.ms`, as seconds and as milliseconds.
+//! Marks are one track unless a recording has several tiers or subjects, or behaviours that happen at once.
 
-use super::table::Rows;
+use indexmap::{IndexMap, IndexSet};
+
+use super::{LabelTable, overlaps};
+use crate::columns::names;
+use crate::message::{Message, listed, message, quoted};
 use crate::values::number;
-use crate::values::time::{Clock, Time};
-use crate::{Error, Result};
+use crate::{Error, Options, Result};
 
-const MILLISECOND: f64 = 1e-3;
-/// Nobody marks only stretches of fewer milliseconds than this, all within the first second.
-const SHORTEST_MILLISECONDS: f64 = 50.0;
+/// The titles of columns whose values are tracks as they stand.
+const TIERS: [&str; 5] = ["track", "tier", "tier name", "tier id", "entity id"];
+/// Those whose values may each do several things at once.
+const SUBJECTS: [&str; 6] = ["subject", "individual", "individuals", "animal", "actor", "speaker"];
 
-/// A column of which every cell is a time.
-struct Times {
-    values: Vec<f64>,
-    is_clock: bool,
-    has_decimals: bool,
+/// The marks of one recording, as rows of a table.
+pub(crate) type Part<'a> = (&'a LabelTable, Vec<usize>);
+
+#[derive(Debug, Clone)]
+pub(crate) struct Track {
+    pub name: String,
+    /// The title of each column that tells tracks apart, and the value that this one's marks have there.
+    tier: Vec<(String, String)>,
+    /// Where a tier is several tracks, the classes that this one alone has, and those that it lacks.
+    own: Vec<String>,
+    others: Vec<String>,
 }
 
-impl Times {
-    fn read(rows: &Rows, column: usize) -> Option<Self> {
-        rows.first()?.1.get(column)?;
-        let cells = || rows.iter().map(|(_, cells)| &cells[column]);
-        let times: Vec<_> = cells().map(|cell| Time::recognise(cell, None)).collect::<Option<_>>()?;
-        let is_clock = times.iter().all(|time| matches!(time.clock, Clock::Day | Clock::Elapsed));
-        let is_plain =
-            times.iter().all(|time| time.clock == Clock::Number) && !cells().any(|cell| cell.contains('e'));
-        let has_decimals = cells().any(|cell| cell.contains(['.', ',']));
-        let values = times.iter().map(|time| time.value).collect();
-        // A time of day that somebody typed has no milliseconds.
-        (is_plain || is_clock && has_decimals).then_some(Self { values, is_clock, has_decimals })
-    }
-
-    fn all(&self, other: &Self, holds: impl Fn(f64, f64) -> bool) -> bool {
-        self.values.iter().zip(&other.values).all(|(&own, &other)| holds(own, other))
-    }
-
-    /// Whether `other` has the same times, in the way that ELAN writes them next.
-    fn is_repeated_by(&self, other: &Self) -> bool {
-        let scale = if other.has_decimals { 1.0 } else { 1e3 };
-        self.has_decimals
-            && !other.is_clock
-            && (self.is_clock || !other.has_decimals)
-            && self.all(other, |own, other| (own - other / scale).abs() < MILLISECOND / 2.0)
-    }
+pub(super) fn is_title(name: &str) -> bool {
+    let title = names::words(name).join(" ");
+    TIERS.iter().chain(&SUBJECTS).any(|own| *own == title)
 }
 
-/// Where the times of a line are.
-struct Layout {
-    start: usize,
-    end: usize,
-    /// The first column after them.
-    next: usize,
-    has_decimals: bool,
-    has_durations: bool,
-    last_end: f64,
-    longest: f64,
+/// The columns that may tell tracks apart.
+pub(super) fn columns(table: &LabelTable) -> Vec<usize> {
+    let is_free = |column: usize| Some(column) != table.named_class() && Some(column) != table.key;
+    (0..table.names.len()).filter(|&column| is_free(column) && is_title(&table.names[column])).collect()
 }
 
-impl Layout {
-    fn starting_at(rows: &Rows, start: usize) -> Option<Self> {
-        let starts = Times::read(rows, start)?;
-        let repeats =
-            |column: &usize| Times::read(rows, *column).is_some_and(|other| starts.is_repeated_by(&other));
-        let spellings = 1 + (start + 1..start + 3).take_while(repeats).count();
-        let (end, after) = (start + spellings, start + 2 * spellings);
-        let ends = Times::read(rows, end)?;
-        let lengths = Vec::from_iter(starts.values.iter().zip(&ends.values).map(|(start, end)| end - start));
-        let has_durations = after + spellings < rows[0].1.len()
-            && Times::read(rows, after).is_some_and(|durations| {
-                durations
-                    .values
-                    .iter()
-                    .zip(&lengths)
-                    .all(|(stated, length)| (stated - length).abs() < 1.5 * MILLISECOND)
-            });
-        let greatest = |values: &[f64]| values.iter().copied().fold(0.0, f64::max);
-        (starts.is_clock == ends.is_clock && lengths.iter().all(|&length| length >= 0.0)).then(|| Self {
-            start,
-            end,
-            next: after + if has_durations { spellings } else { 0 },
-            has_decimals: starts.has_decimals || ends.has_decimals,
-            has_durations,
-            last_end: greatest(&ends.values),
-            longest: greatest(&lengths),
+/// The one among them that names several subjects.
+pub(super) fn subjects(table: &LabelTable) -> Option<usize> {
+    let varies = |&column: &usize| table.column(column).any(|cell| cell != table.rows[0].1[column]);
+    columns(table).into_iter().filter(|&column| SUBJECTS.contains(&&*table.title(column))).find(varies)
+}
+
+/// The tracks of some recordings' marks, or the one among them that the options pick. There is at least one.
+pub(crate) fn find(parts: &[Part], options: &Options) -> Result<Vec<Track>> {
+    let tracks = split(parts, false);
+    let Some(name) = options.track.as_deref() else { return Ok(tracks) };
+    // A tier or a column of 0 and 1 can be picked even if nothing sets it apart.
+    let picked = pick(&tracks, name).or_else(|| pick(&split(parts, true), name));
+    picked.map(|track| vec![track]).ok_or_else(|| {
+        Error::usage(match &tracks[..] {
+            [_] => message!("--track: there is no track {}, since the marks are all of one", quoted(name)),
+            _ => message!("--track: there is no track {}; give one of {}", quoted(name), names_of(&tracks)),
         })
-    }
+    })
+}
 
-    fn find(rows: &Rows) -> Option<Self> {
-        let first = (0..3).find_map(|start| Self::starting_at(rows, start))?;
-        // A column of whole numbers before the times counts the marks, or is a participant.
-        let is_numbering = !first.has_durations && !Times::read(rows, first.start)?.has_decimals;
-        let second = Self::starting_at(rows, first.start + 1).filter(|second| {
-            is_numbering && second.next < rows[0].1.len() && (second.has_decimals || first.start == 1)
-        });
-        second.or(Some(first))
-    }
-
-    /// Nothing for whole numbers with nothing of ELAN's around them, which may well be rows.
-    fn unit(&self) -> Result<Option<&'static str>> {
-        match () {
-            () if self.has_decimals => Ok(Some("s")),
-            () if self.start == 0 && !self.has_durations => Ok(None),
-            () if self.last_end >= 1e3 => Ok(Some("ms")),
-            () if self.longest < SHORTEST_MILLISECONDS => Ok(Some("s")),
-            () => Err(Error::data(
-                "its whole numbers could be seconds, milliseconds or rows; add a header that names their columns \
-                 start_s and end_s, start_ms and end_ms, or start_row and end_row",
-            )),
-        }
+/// What is said of several tracks. They are refused unless the caller takes all.
+pub(crate) fn tell(tracks: &[Track], options: &Options) -> Result<Option<Message>> {
+    let cause = match tracks {
+        [] | [_] => return Ok(None),
+        [first, ..] if first.tier.is_empty() => "behaviours that overlap",
+        [first, ..] if SUBJECTS.contains(&&*first.tier[0].0) => "several subjects",
+        _ => "several tiers",
+    };
+    let words =
+        message!("the marks have {}, and so are {} tracks: {}", cause, tracks.len(), names_of(tracks));
+    match options.all_tracks {
+        true => Ok(Some(words.and("; each is labelled by itself, and --track picks one"))),
+        false => Err(Error::usage(words.and("; pick one with --track"))),
     }
 }
 
-/// The header that `rows` lack, if they are such a track. They get a column for the class if none has one.
-pub(super) fn header(rows: &mut Rows) -> Result<Option<Vec<String>>> {
-    let Some(layout) = Layout::find(rows) else { return Ok(None) };
-    let has_six_decimals =
-        |cell: &String| cell.rsplit_once(['.', ',']).is_some_and(|(_, decimals)| decimals.len() == 6);
-    if rows.iter().all(|(_, cells)| cells.len() == 2 && cells.iter().all(has_six_decimals)) {
-        rows.iter_mut().for_each(|(_, cells)| cells.push(String::new()));
+fn names_of(tracks: &[Track]) -> String {
+    listed(tracks.iter().map(|track| &track.name))
+}
+
+/// By its name, or by a class that it alone has.
+pub(crate) fn pick(tracks: &[Track], name: &str) -> Option<Track> {
+    let only =
+        |fits: &dyn Fn(&Track) -> bool| match Vec::from_iter(tracks.iter().filter(|track| fits(track)))[..] {
+            [only] => Some(only.clone()),
+            _ => None,
+        };
+    only(&|track| track.name == name)
+        .or_else(|| only(&|track| names::same(&track.name, name)))
+        .or_else(|| only(&|track| track.own.iter().any(|class| names::same(class, name))))
+}
+
+/// If it is `eager`, every tier and every column of 0 and 1 is a track.
+fn split(parts: &[Part], eager: bool) -> Vec<Track> {
+    let mut titles = IndexSet::new();
+    for (table, rows) in parts {
+        let cell = |row: usize, column: usize| &table.rows[row].1[column];
+        let varies =
+            |&column: &usize| eager || rows.iter().any(|&row| cell(row, column) != cell(rows[0], column));
+        titles.extend(columns(table).into_iter().filter(varies).map(|column| table.title(column)));
     }
-    let width = rows[0].1.len();
-    if layout.next >= width {
-        return Ok(None);
+    let mut tiers = IndexMap::<Vec<&str>, Vec<Part>>::new();
+    for (table, rows) in parts {
+        let columns = Vec::from_iter(titles.iter().map(|title| table.titled(title)));
+        let mut own = IndexMap::<_, Vec<_>>::new();
+        for &row in rows {
+            let values = columns.iter().map(|column| column.map_or("", |column| &table.rows[row].1[column]));
+            own.entry(Vec::from_iter(values)).or_default().push(row);
+        }
+        own.into_iter().for_each(|(values, rows)| tiers.entry(values).or_default().push((table, rows)));
     }
-    let Some(unit) = layout.unit()? else { return Ok(None) };
-    // A score may come before the class.
-    let is_text = |cell: &str| !number::is_number(cell) && !cell.ends_with(".eaf") && !cell.is_empty();
-    let class = (layout.next..width).find(|&column| rows.iter().any(|(_, cells)| is_text(&cells[column])));
-    let class = class.unwrap_or(layout.next);
-    let mut names = vec![String::new(); width];
-    (names[layout.start], names[layout.end]) = (format!("start_{unit}"), format!("end_{unit}"));
-    names[class] = "label".to_owned();
-    // An export of several documents ends each line with the name of its own.
-    let document =
-        (class + 1..width).find(|&column| rows.iter().all(|(_, cells)| cells[column].ends_with(".eaf")));
-    document.inspect(|&column| names[column] = "file".to_owned());
-    Ok(Some(names))
+    let mut tracks = Vec::new();
+    for (values, parts) in tiers {
+        let tier = Vec::from_iter(titles.iter().cloned().zip(values.iter().map(|&value| value.to_owned())));
+        let values = values.iter().map(|value| if number::is_missing(value) { "unnamed" } else { value });
+        let is_tier =
+            |(table, _): &Part| columns(table).iter().any(|&own| TIERS.contains(&&*table.title(own)));
+        let sets =
+            if parts.iter().all(is_tier) { Vec::new() } else { overlaps::exclusive_sets(&parts, eager) };
+        let track = |own: &[String]| {
+            let name = values.clone().map(str::to_owned).chain((!own.is_empty()).then(|| own.join("+")));
+            let others = sets.iter().flatten().filter(|class| !own.contains(class));
+            Track {
+                name: Vec::from_iter(name).join("/"),
+                tier: tier.clone(),
+                own: own.into(),
+                others: others.cloned().collect(),
+            }
+        };
+        tracks.extend(sets.iter().map(|own| track(own)).chain(sets.is_empty().then(|| track(&[]))));
+    }
+    if tracks.is_empty() {
+        tracks.push(Track { name: String::new(), tier: Vec::new(), own: Vec::new(), others: Vec::new() });
+    }
+    tracks
+}
+
+impl Track {
+    /// Those of the `rows` that are its marks. A row that says that its class is absent gets a class for that.
+    pub(super) fn take(&self, table: &mut LabelTable, rows: &[usize], options: &Options) -> Vec<usize> {
+        let tier = Vec::from_iter(self.tier.iter().map(|(title, value)| (table.titled(title), value)));
+        let (class, absence) = (table.class, table.absence);
+        let is_own = |&row: &usize| {
+            let cells = &mut table.rows[row].1;
+            let is_in_tier =
+                tier.iter().all(|&(column, value)| column.map_or("", |own| &cells[own]) == value);
+            match (absence, &self.own[..]) {
+                _ if !is_in_tier || self.others.contains(&cells[class]) => false,
+                (Some(_), [own]) if *own != cells[class] => false,
+                (Some(absence), [own]) if !cells[absence].is_empty() => {
+                    cells[class] = options.background.clone().unwrap_or_else(|| format!("no {own}"));
+                    true
+                }
+                _ => absence.is_none_or(|absence| cells[absence].is_empty()),
+            }
+        };
+        rows.iter().copied().filter(is_own).collect()
+    }
 }

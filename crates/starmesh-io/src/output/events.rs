@@ -81,7 +81,18 @@ pub struct EventLine<'a> {
     #[serde(skip)]
     is_timed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    track: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     reasons: Option<Vec<EventReason>>,
+}
+
+/// The fields that only some files of events have.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct EventFields {
+    /// See [`EventLine::in_track`].
+    pub track: bool,
+    /// See [`EventLine::with_reasons`].
+    pub reasons: bool,
 }
 
 /// One way in which the rows of an event differ from the nearest class. It displays as `flow lower (4.2 sd)`.
@@ -143,6 +154,7 @@ impl Span {
             start_row: first.row,
             end_row,
             is_timed: first.time.is_some() && last.time.is_some(),
+            track: None,
             reasons: None,
         }
     }
@@ -212,9 +224,17 @@ impl<'a> EventLine<'a> {
 
     /// The event as a marked range, once it is over.
     pub fn to_mark(&self) -> Option<Mark> {
-        let mark =
-            Mark::new(self.class, self.start_row, self.end_row?).with_key(self.key.unwrap_or_default());
+        let mark = Mark::new(self.class, self.start_row, self.end_row?);
+        let mark = mark.with_key(self.key.unwrap_or_default()).in_track(self.track.unwrap_or_default());
         Some(if self.is_timed { mark.with_times(&self.start, self.end.as_deref()?) } else { mark })
+    }
+
+    /// Adds the field `track`, which then every line of the file must have.
+    pub fn in_track<'b>(self, track: Option<&'b str>) -> EventLine<'b>
+    where
+        'a: 'b,
+    {
+        EventLine { track, ..self }
     }
 
     /// Adds the field `reasons`, which then every line of the file must have.
@@ -222,14 +242,11 @@ impl<'a> EventLine<'a> {
         Self { reasons: Some(reasons), ..self }
     }
 
-    /// Writes what comes before the first line.
-    pub fn write_header(format: OutputFormat, out: &mut impl Write) -> io::Result<()> {
-        if format == OutputFormat::Csv { writeln!(out, "{HEADER}") } else { Ok(()) }
-    }
-
-    /// [`Self::write_header`] for lines [with reasons](Self::with_reasons).
-    pub fn write_header_with_reasons(format: OutputFormat, out: &mut impl Write) -> io::Result<()> {
-        if format == OutputFormat::Csv { writeln!(out, "{HEADER},reasons") } else { Ok(()) }
+    /// Writes what comes before the first line, for lines that have these further `fields`.
+    pub fn write_header(format: OutputFormat, fields: EventFields, out: &mut impl Write) -> io::Result<()> {
+        let [track, reasons] = [(fields.track, ",track"), (fields.reasons, ",reasons")];
+        let [track, reasons] = [track, reasons].map(|(is_there, name)| if is_there { name } else { "" });
+        if format == OutputFormat::Csv { writeln!(out, "{HEADER}{track}{reasons}") } else { Ok(()) }
     }
 
     /// Writes the line.
@@ -244,6 +261,7 @@ impl<'a> EventLine<'a> {
         }
         let end_row = self.end_row.map(|row| row.to_string()).unwrap_or_default();
         write!(cells, ",{},{},{end_row}", self.confidence, self.start_row)?;
+        self.track.inspect(|track| push_csv_cell(&mut cells, track));
         if let Some(reasons) = &self.reasons {
             push_csv_cell(
                 &mut cells,

@@ -59,6 +59,8 @@ pub struct AnswerWriter<W: Write> {
     out: W,
     format: OutputFormat,
     passed: Vec<String>,
+    /// What comes before the names of each track's fields. Without tracks, there is one that is empty.
+    prefixes: Vec<String>,
     asks: bool,
     buffer: Vec<u8>,
 }
@@ -71,24 +73,41 @@ impl<W: Write> AnswerWriter<W> {
         passed: impl IntoIterator<Item = &'a str>,
         asks: bool,
     ) -> Self {
-        let is_taken = |name: &str| OWN_COLUMNS.contains(&name) || asks && name == "ask";
+        Self::of_tracks(out, format, passed, asks, &[])
+    }
+
+    /// For answers in each of several `tracks`, whose columns bear their names. Without any, it is [`Self::new`].
+    pub fn of_tracks<'a>(
+        out: W,
+        format: OutputFormat,
+        passed: impl IntoIterator<Item = &'a str>,
+        asks: bool,
+        tracks: &[String],
+    ) -> Self {
+        let prefixes =
+            tracks.iter().map(|track| format!("{track}.")).chain(tracks.is_empty().then(String::new));
+        let prefixes = Vec::from_iter(prefixes);
+        let is_own = |name: &str| OWN_COLUMNS.contains(&name) || asks && name == "ask";
+        let is_taken = |name: &str| {
+            is_own(name) || prefixes.iter().any(|own| name.strip_prefix(own).is_some_and(is_own))
+        };
         let rename = |name: &str| if is_taken(name) { format!("input_{name}") } else { name.to_owned() };
         let mut passed: Vec<_> = passed.into_iter().map(rename).collect();
         names::make_distinct(&mut passed);
         let mut buffer = Vec::new();
         if format == OutputFormat::Csv {
             buffer.extend(b"row");
-            for name in passed
-                .iter()
-                .map(String::as_str)
-                .chain(["prediction", "confidence", "basis"])
-                .chain(asks.then_some("ask"))
-            {
-                push_csv_cell(&mut buffer, name);
+            passed.iter().for_each(|name| push_csv_cell(&mut buffer, name));
+            for prefix in &prefixes {
+                let further = [("basis", tracks.is_empty()), ("ask", asks)];
+                let further = further.into_iter().filter_map(|(name, is_shown)| is_shown.then_some(name));
+                for name in ["prediction", "confidence"].into_iter().chain(further) {
+                    push_csv_cell(&mut buffer, &format!("{prefix}{name}"));
+                }
             }
             buffer.push(b'\n');
         }
-        Self { out, format, passed, asks, buffer }
+        Self { out, format, passed, prefixes, asks, buffer }
     }
 
     /// Adds the record for `row`.
@@ -103,9 +122,20 @@ impl<W: Write> AnswerWriter<W> {
         passed: impl Iterator<Item = &'a str>,
         verdict: Verdict,
     ) -> io::Result<()> {
+        self.write_tracks(row, passed, &[verdict])
+    }
+
+    /// The same, with a verdict for each track.
+    #[inline]
+    pub fn write_tracks<'a>(
+        &mut self,
+        row: u64,
+        passed: impl Iterator<Item = &'a str>,
+        verdicts: &[Verdict],
+    ) -> io::Result<()> {
         match self.format {
-            OutputFormat::Csv => self.push_csv(row, passed, verdict)?,
-            OutputFormat::JsonLines => self.push_json(row, passed, verdict)?,
+            OutputFormat::Csv => self.push_csv(row, passed, verdicts)?,
+            OutputFormat::JsonLines => self.push_json(row, passed, verdicts)?,
         }
         if self.buffer.len() >= FLUSH_BYTES { self.flush() } else { Ok(()) }
     }
@@ -121,17 +151,21 @@ impl<W: Write> AnswerWriter<W> {
         &mut self,
         row: u64,
         passed: impl Iterator<Item = &'a str>,
-        verdict: Verdict,
+        verdicts: &[Verdict],
     ) -> io::Result<()> {
         let out = &mut self.buffer;
         push_json(out, b"", &row)?;
         passed.for_each(|cell| push_csv_cell(out, cell));
-        push_csv_cell(out, verdict.prediction.unwrap_or(""));
-        push_json(out, b",", &((verdict.confidence * 1e6).round() / 1e6))?;
-        out.push(b',');
-        out.extend(verdict.basis.as_bytes());
-        if self.asks {
-            out.extend(if verdict.ask { b",1" } else { b",0" });
+        for (prefix, verdict) in self.prefixes.iter().zip(verdicts) {
+            push_csv_cell(out, verdict.prediction.unwrap_or(""));
+            push_json(out, b",", &((verdict.confidence * 1e6).round() / 1e6))?;
+            if prefix.is_empty() {
+                out.push(b',');
+                out.extend(verdict.basis.as_bytes());
+            }
+            if self.asks {
+                out.extend(if verdict.ask { b",1" } else { b",0" });
+            }
         }
         out.push(b'\n');
         Ok(())
@@ -141,7 +175,7 @@ impl<W: Write> AnswerWriter<W> {
         &mut self,
         row: u64,
         passed: impl Iterator<Item = &'a str>,
-        verdict: Verdict,
+        verdicts: &[Verdict],
     ) -> io::Result<()> {
         let out = &mut self.buffer;
         push_json(out, b"{\"row\":", &row)?;
@@ -149,18 +183,29 @@ impl<W: Write> AnswerWriter<W> {
             push_json(out, b",", name)?;
             push_json(out, b":", cell)?;
         }
-        push_json(out, b",\"prediction\":", &verdict.prediction)?;
-        push_json(out, b",\"confidence\":", &verdict.confidence)?;
-        push_json(out, b",\"basis\":", verdict.basis)?;
-        if self.asks {
-            push_json(out, b",\"ask\":", &verdict.ask)?;
+        for (prefix, verdict) in self.prefixes.iter().zip(verdicts) {
+            let key = |out: &mut Vec<u8>, field: &str| {
+                // The name goes on within the prefix's quotes.
+                push_json(out, b",", prefix)?;
+                out.pop();
+                out.extend(field.as_bytes());
+                io::Result::Ok(())
+            };
+            key(out, "prediction").and_then(|()| push_json(out, b"\":", &verdict.prediction))?;
+            key(out, "confidence").and_then(|()| push_json(out, b"\":", &verdict.confidence))?;
+            key(out, "basis").and_then(|()| push_json(out, b"\":", verdict.basis))?;
+            if self.asks {
+                key(out, "ask").and_then(|()| push_json(out, b"\":", &verdict.ask))?;
+            }
+            key(out, "scores")?;
+            out.extend(b"\":{");
+            for (index, (class, score)) in verdict.classes.iter().zip(verdict.scores).enumerate() {
+                push_json(out, if index == 0 { b"" } else { b"," }, class)?;
+                push_json(out, b":", score)?;
+            }
+            out.push(b'}');
         }
-        out.extend(b",\"scores\":{");
-        for (index, (class, score)) in verdict.classes.iter().zip(verdict.scores).enumerate() {
-            push_json(out, if index == 0 { b"" } else { b"," }, class)?;
-            push_json(out, b":", score)?;
-        }
-        out.extend(b"}}\n");
+        out.extend(b"}\n");
         Ok(())
     }
 }

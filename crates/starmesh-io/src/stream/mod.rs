@@ -4,23 +4,25 @@ mod checks;
 pub(crate) mod codes;
 mod filling;
 pub(crate) mod gaps;
+mod marking;
 mod scout;
 pub(crate) mod timeline;
+mod trial;
 
 use self::codes::Codes;
+use self::marking::Marking;
 use self::scout::Scout;
+use self::trial::Trial;
 use crate::columns::layout::Role;
 use crate::formats::programs::Leash;
 use crate::formats::{self, Context};
 use crate::input::{Progress, parts};
-use crate::labels::background::Background;
-use crate::labels::{Data, LabelTable, Labels, Marked};
+use crate::labels::{Data, LabelTable, Labels};
 use crate::message::{Message, Words, counted, message, quoted};
 use crate::parser::Parser;
 use crate::stream::checks::Checks;
 use crate::stream::timeline::Timeline;
-use crate::values::{class, number};
-use crate::{BadRows, Batch, Checkpoint, Error, Input, Missing, Options, Result, limits, pictures};
+use crate::{BadRows, Batch, Checkpoint, Input, Missing, Options, Result, pictures};
 
 /// Skipped rows are named one by one up to here, and after that only counted.
 const NAMED_BAD_ROWS: u64 = 5;
@@ -30,8 +32,8 @@ pub struct Stream {
     state: Checkpoint,
     missing: Missing,
     bad_rows: BadRows,
-    labels: Option<Labels>,
-    background: Option<Background>,
+    marking: Marking,
+    tracks: Vec<String>,
     labels_are_ranges: bool,
     rate: Option<f64>,
     has_columns: bool,
@@ -53,6 +55,8 @@ pub struct Stream {
     notices: Vec<Message>,
     progress: Progress,
     total_bytes: Option<u64>,
+    /// Whether the last row has been read.
+    has_all_rows: bool,
     /// How the stream ends, once that is known.
     ending: Option<Result<()>>,
     _leash: Leash,
@@ -94,6 +98,7 @@ impl Stream {
         labelling: Labelling,
     ) -> Result<(Self, Parser)> {
         let expects_labels = earlier.is_none();
+        let trial = options.labels.as_ref().and_then(|_| Trial::new(&inputs, options, earlier.clone()));
         let mut state = earlier.unwrap_or_default();
         let mut context = Context { options: options.clone(), ..Context::default() };
         state.adopt(&mut context.options)?;
@@ -112,7 +117,7 @@ impl Stream {
                 (options.labels.as_deref().map(read).transpose()?, false)
             }
         };
-        context.header_names.extend(table.as_ref().and_then(LabelTable::referred));
+        context.header_names.extend(table.iter().flat_map(LabelTable::referred));
         context.is_label_elsewhere =
             may_lack_labels || table.as_ref().is_some_and(|table| table.has_label_column);
         let missing_values = context.options.missing_values.clone();
@@ -138,19 +143,30 @@ impl Stream {
             label_offset: Some(lag + options.label_offset.unwrap_or(0.0)),
             ..options.clone()
         });
-        let is_resumed = state.rows > 0;
-        let data =
-            Data { layout, timing, options: moved.as_ref().unwrap_or(options), is_resumed, is_named: false };
-        let mut labels =
-            table.filter(|_| layout.width() > 0).map(|table| Labels::new(table, &data)).transpose()?;
+        let data = Data {
+            layout,
+            timing,
+            options: moved.as_ref().unwrap_or(options),
+            is_resumed: state.rows > 0,
+            is_named: false,
+            is_recording: parser.header.is_recording,
+        };
+        let trial =
+            trial.filter(|_| !parser.header.is_slow() && parser.header.medium != pictures::Medium::Images);
+        let table = table.filter(|_| layout.width() > 0);
+        let tried = table.as_ref().filter(|table| options.tries_labels && !table.is_list()).cloned();
+        let index = |table| Labels::of_tracks(table, &data, || trial.as_ref()?.length());
+        let mut tracks = table.map(index).transpose()?.unwrap_or_default();
+        trial.zip(tried).map(|(trial, table)| trial.check(table)).transpose()?;
         let are_images = matches!(parser.header.medium, pictures::Medium::Images | pictures::Medium::Saved);
-        labels.iter_mut().for_each(|labels| labels.rows_are_images = are_images);
-        let background = Background::new(&data, labels.as_ref())?;
+        tracks.iter_mut().for_each(|labels| labels.rows_are_images = are_images);
+        let are_ranges = tracks.first().map(|labels| labels.are_ranges);
+        let mut marking = Marking::new(tracks, &data)?;
         let labels_are_ranges = options.ranges
-            || background.is_some()
+            || marking.has_background()
             // Events among a background are stretches, unless the labels are a truth for every row.
-            || options.background.is_some() && (labels.is_some() || !options.fully_labelled)
-            || labels.as_ref().map_or(parser.header.has_ranges, |labels| labels.are_ranges);
+            || options.background.is_some() && (are_ranges.is_some() || !options.fully_labelled)
+            || are_ranges.unwrap_or(parser.header.has_ranges);
         state.later.deep.append(&mut parser.deep);
         state.later.date_order = timing.order.map(|order| order.to_string()).or(state.later.date_order);
         state.later.timebase = state.later.timebase.or(timing.start().map(|start| (start, timing.unit)));
@@ -158,12 +174,12 @@ impl Stream {
 
         let mut notices = std::mem::take(&mut parser.notices);
         notices.extend(suggestion);
-        notices.extend(labels.iter_mut().flat_map(|labels| labels.notices.drain(..)));
+        marking.tell(&mut notices);
         for mark in options.unlabelled.iter().filter(|mark| mark.contains(',')) {
             notices.push(message!("--unlabelled takes {} as one value; repeat it for several", quoted(mark)));
         }
         let lacks_labels =
-            labels.is_none() && state.layout.width() > 0 && state.layout.named(Role::Label).is_none();
+            are_ranges.is_none() && state.layout.width() > 0 && state.layout.named(Role::Label).is_none();
         if expects_labels && lacks_labels {
             notices.push("no column is named \"label\", so there is nothing to learn from; give --label-column or --labels".into_message());
         }
@@ -180,8 +196,12 @@ impl Stream {
             knows_file: false,
             missing: options.missing,
             bad_rows: options.bad_rows,
-            labels,
-            background,
+            tracks: marking
+                .labels()
+                .map(|labels| labels.track.clone())
+                .filter(|name| !name.is_empty())
+                .collect(),
+            marking,
             labels_are_ranges,
             timeline,
             checks: Checks::new(state.layout.width(), options.fully_labelled || labels_are_ranges, are_codes),
@@ -190,6 +210,7 @@ impl Stream {
             notices,
             progress,
             total_bytes: sizes.into_iter().sum(),
+            has_all_rows: false,
             ending: None,
             _leash: leash,
             state,
@@ -234,8 +255,13 @@ impl Stream {
 
     /// The classes that rows can have, some perhaps twice, unless they are in a column that is yet to be read.
     pub fn marked_classes(&self) -> Option<impl Iterator<Item = &str>> {
-        let are_known = self.labels.is_some() || self.state.label_column().is_none();
-        are_known.then(|| self.labels.iter().flat_map(Labels::classes))
+        let are_known = self.marking.labels().next().is_some() || self.state.label_column().is_none();
+        are_known.then(|| self.marking.labels().flat_map(Labels::classes))
+    }
+
+    /// The names of the labels' tracks, if there are several and [`Options::all_tracks`] takes them.
+    pub fn tracks(&self) -> &[String] {
+        &self.tracks
     }
 
     /// Whether each row is a video's frame or an embedding: a whole observation, which needs no window.
@@ -302,15 +328,15 @@ impl Stream {
         self.notices.append(&mut batch.notices);
         self.ending = match self.admit(batch).and(outcome) {
             Ok(true) => None,
-            Ok(false) => Some(self.labels.as_mut().map_or(Ok(()), |labels| {
-                let mut finish = |rows| labels.finish(rows, &self.state.unlabelled);
+            Ok(false) => {
+                self.has_all_rows = true;
                 // A list of labels need not cover the empty rows that a spreadsheet saves under a table.
-                finish(self.state.rows)
-                    .or_else(|fault| finish(self.state.rows - self.blank_rows).or(Err(fault)))
-            })),
+                let rows = [self.state.rows, self.state.rows - self.blank_rows];
+                Some(self.marking.finish(&rows, &self.state.unlabelled))
+            }
             Err(error) => Some(Err(error)),
         };
-        self.notices.extend(self.labels.iter_mut().flat_map(|labels| labels.notices.drain(..)));
+        self.marking.tell(&mut self.notices);
         let is_whole = matches!(self.ending, Some(Ok(())));
         self.checks.report(&self.state.layout, is_whole, &mut self.notices);
         if is_whole && self.expects_labels && self.checks.has_seen_rows_but_no_label() {
@@ -327,8 +353,7 @@ impl Stream {
     /// Adds notices that count the missing values and skipped rows. The end of the stream does so itself.
     pub fn report_counts(&mut self) {
         self.timeline.report_counts(&mut self.notices);
-        self.notices.extend(self.labels.as_mut().and_then(Labels::take_doubts));
-        self.notices.extend(self.background.take().map(|background| background.notice()));
+        self.marking.report_counts(&mut self.notices);
         let Counts { filled, masked, blank, blank_labels, incomplete, lost_labels, bad } =
             std::mem::take(&mut self.counts);
         for (count, noun, fate) in [
@@ -358,12 +383,11 @@ impl Stream {
     fn admit(&mut self, batch: &mut Batch) -> Result<()> {
         batch.first_row = self.state.rows;
         if batch.starts_file() {
-            self.background.iter_mut().for_each(Background::start_file);
             self.knows_file = false;
             self.timeline
                 .start_file()
                 .map_err(|error| error.in_file(&batch.origin.name))
-                .and_then(|()| self.labels.iter_mut().try_for_each(|labels| labels.start_file(batch)))
+                .and_then(|()| self.marking.start_file(batch))
                 .inspect_err(|_| batch.clear())?;
         }
         // Most batches of a single stream have nothing to fill, and only their last row need be remembered.
@@ -405,7 +429,7 @@ impl Stream {
 
     #[inline(always)]
     fn admit_row(&mut self, batch: &mut Batch, index: usize, is_whole: bool) -> Result<()> {
-        let labelled = self.resolve_label(batch, index);
+        let labelled = self.marking.resolve(batch, index, &self.state.unlabelled);
         if let Some(fault) = batch.entries[index].fault.take() {
             return Err(fault);
         }
@@ -431,38 +455,9 @@ impl Stream {
             &mut self.notices,
         );
         let row = batch.row(index);
-        self.labels.iter_mut().for_each(|labels| labels.count(row));
+        self.marking.count(row);
         row.features()
             .inspect(|features| self.checks.see(features, row.label_as_written(), &mut self.notices));
-        Ok(())
-    }
-
-    /// Leaves the row's class in its label cell, or nothing.
-    fn resolve_label(&mut self, batch: &mut Batch, index: usize) -> Result<()> {
-        if let Some(labels) = &mut self.labels {
-            let marked = labels.of(batch.row(index))?;
-            batch.set_label(index, if let Marked::As(class) = marked { class } else { "" });
-            if marked == Marked::InDoubt {
-                return Ok(());
-            }
-        } else if let Some(class) = class::visible(batch.row(index).label_as_written()) {
-            batch.set_label(index, &class);
-        }
-        self.background.iter_mut().try_for_each(|background| background.check(batch.row(index)))?;
-        let class = batch.row(index).label().unwrap_or("");
-        if class.len() > limits::NAME_BYTES {
-            let limit = limits::NAME_BYTES;
-            return Err(Error::data(format!("the class {} is longer than {limit} bytes", quoted(class))));
-        }
-        let means = |mark: &String| class::same(mark, class);
-        if class.is_empty() || number::is_unlabelled(class) || self.state.unlabelled.iter().any(means) {
-            batch.set_label(index, "");
-            if let Some(background) = &mut self.background
-                && background.claims(batch.row(index))?
-            {
-                batch.set_label(index, &background.class);
-            }
-        }
         Ok(())
     }
 }

@@ -11,8 +11,7 @@ use crate::{Error, Input, Options, Result};
 /// What tools and people add to a recording's name for the file of its marks.
 const SUFFIXES: [&str; 5] = ["labels", "label", "marks", "events", "annotations"];
 /// The extensions of files of marks.
-const EXTENSIONS: [&str; 12] =
-    ["csv", "tsv", "txt", "json", "jsonl", "parquet", "npy", "edf", "eaf", "textgrid", "xlsx", "lab"];
+const EXTENSIONS: &str = "csv tsv txt json jsonl parquet npy edf eaf textgrid boris xlsx xls ods lab phn wrd";
 
 /// A name without its extension.
 pub(super) fn stem(name: &str) -> &str {
@@ -75,7 +74,8 @@ pub(super) fn in_folder(
         .map_err(here)?;
     names.retain(|name| !is_data(name));
     let is_marks = |name: &String| {
-        EXTENSIONS.contains(&&*folder::extension(name)) && !stem(name).eq_ignore_ascii_case("readme")
+        EXTENSIONS.split(' ').any(|own| own == folder::extension(name))
+            && !stem(name).eq_ignore_ascii_case("readme")
     };
     let (names, others): (Vec<_>, Vec<_>) = names.into_iter().partition(is_marks);
     if !others.is_empty() {
@@ -86,6 +86,7 @@ pub(super) fn in_folder(
         );
     }
     let (mut marks, mut strays) = (Vec::from_iter(recordings.iter().map(|_| Marks::Nowhere)), Vec::new());
+    let unkeyed = Options { key_from_name: None, ..options.clone() };
     for name in &names {
         let owner = |part| files::meant_by(part, &data).map(|file| Some((file?, part))).transpose();
         match names_in(name).find_map(owner).transpose().map_err(here)? {
@@ -98,8 +99,10 @@ pub(super) fn in_folder(
                     let notice = message!("taken for the marks of {}", recordings[file].display());
                     notices.push(notice.in_file(root.join(name).display()));
                 }
-                if let Marks::File(other) = std::mem::replace(&mut marks[file], Marks::File(root.join(name)))
-                {
+                let table =
+                    LabelTable::read_any(&root.join(name), &unkeyed, None, &inputs(&recordings[file..=file]));
+                let own = Marks::File(root.join(name), table.map(|table| table.map(Box::new)));
+                if let Marks::File(other, _) = std::mem::replace(&mut marks[file], own) {
                     let [other, recording] = [&other, recordings[file]].map(Path::display);
                     let fault = format!(
                         "{other} and {} are both marks of {recording}; keep one",
@@ -129,7 +132,7 @@ pub(super) fn in_table(
 ) -> Result<Option<Vec<Marks>>> {
     let table = LabelTable::read(path, options, None, &inputs(recordings))?;
     let part = |table: Option<LabelTable>| {
-        table.map_or(Marks::Nowhere, |table| Marks::Part(path.to_owned(), table.into()))
+        table.map_or(Marks::Nowhere, |table| Marks::File(path.to_owned(), Ok(Some(table.into()))))
     };
     match table.by_file().map_err(|error| error.in_file(path.display()))? {
         Some(parts) => Ok(Some(parts.into_iter().map(part).collect())),

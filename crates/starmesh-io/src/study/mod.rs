@@ -5,8 +5,10 @@ mod keys;
 mod marks;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::labels::LabelTable;
+use crate::labels::tracks;
 use crate::message::message;
 use crate::{Checkpoint, Decoder, Error, Input, Message, Options, Result};
 
@@ -19,6 +21,8 @@ pub fn key_of(path: &Path) -> String {
 pub struct StudyFiles {
     /// In the order of their keys.
     pub files: Vec<StudyFile>,
+    /// The names of the marks' tracks, if there are several and [`Options::all_tracks`] takes them.
+    pub tracks: Vec<String>,
     /// What the user should be told of how they were chosen.
     pub notices: Vec<Message>,
 }
@@ -35,9 +39,8 @@ enum Marks {
     Nowhere,
     /// In its own column of labels, if it has one.
     Within,
-    File(PathBuf),
-    /// Its part of a table that has the marks of several files.
-    Part(PathBuf, Box<LabelTable>),
+    /// In another file, which may have none for it, or be faulty.
+    File(PathBuf, Result<Option<Box<LabelTable>>>),
 }
 
 impl StudyFiles {
@@ -79,7 +82,7 @@ impl StudyFiles {
     ) -> Result<Option<Self>> {
         let paths: Vec<_> = listing.files.iter().map(|(_, path)| path.as_path()).collect();
         let mut notices = Vec::new();
-        let marks = match &options.labels {
+        let mut marks = match &options.labels {
             None => paths.iter().map(|_| Marks::Within).collect(),
             Some(folder) if folder.is_dir() => {
                 marks::in_folder(folder, &paths, options, is_output, &mut notices)?
@@ -89,7 +92,8 @@ impl StudyFiles {
                 None => return Ok(None),
             },
         };
-        let mut study = Self::of(listing, marks, options)?;
+        let tracks = share_tracks(&mut marks, options, &mut notices)?;
+        let mut study = Self { tracks, ..Self::of(listing, marks, options)? };
         study.notices.extend(notices);
         Ok(Some(study))
     }
@@ -112,8 +116,26 @@ impl StudyFiles {
         let file = |((key, (_, path)), marks)| StudyFile { key, path, marks };
         let mut files: Vec<_> = keys.into_iter().zip(listing.files).zip(marks).map(file).collect();
         files.sort_by_cached_key(|file| (crate::input::parts::natural_order(&file.key), file.key.clone()));
-        Ok(Self { files, notices: listing.notices })
+        Ok(Self { files, tracks: Vec::new(), notices: listing.notices })
     }
+}
+
+/// Finds the tracks in the marks of all files, since two behaviours may overlap in one and not in the next.
+fn share_tracks(marks: &mut [Marks], options: &Options, notices: &mut Vec<Message>) -> Result<Vec<String>> {
+    let mut tables = Vec::new();
+    for marks in marks {
+        if let Marks::File(_, Ok(Some(table))) = marks {
+            tables.push(table);
+        }
+    }
+    if tables.is_empty() {
+        return Ok(Vec::new());
+    }
+    let all: Arc<[_]> =
+        tracks::find(&Vec::from_iter(tables.iter().map(|table| table.as_part())), options)?.into();
+    notices.extend(tracks::tell(&all, options)?);
+    tables.into_iter().for_each(|table| table.tracks = Some(all.clone()));
+    Ok(all.iter().filter(|_| all.len() > 1).map(|track| track.name.clone()).collect())
 }
 
 impl StudyFile {
@@ -130,7 +152,7 @@ impl StudyFile {
     /// The file that has its marks, if that is another.
     pub fn path_of_marks(&self) -> Option<&Path> {
         match &self.marks {
-            Marks::File(path) | Marks::Part(path, _) => Some(path),
+            Marks::File(path, _) => Some(path),
             Marks::Nowhere | Marks::Within => None,
         }
     }
@@ -157,9 +179,8 @@ impl StudyFile {
             open(&Options { labels, label_offset, ..reviewed.clone() }, Some(table))
         };
         match &self.marks {
-            Marks::Part(path, table) if marked => with(path, (**table).clone()),
-            Marks::File(path) if marked => match LabelTable::read_any(path, &bare, None, &input())? {
-                Some(table) => with(path, table),
+            Marks::File(path, table) if marked => match table.clone()? {
+                Some(table) => with(path, *table),
                 // Somebody looked, and found nothing to mark.
                 None => open(&reviewed, None).and_then(|decoder| check_unit(decoder, options, path)),
             },

@@ -72,7 +72,7 @@ fn labels_may_belong_to_one_key() {
 #[test]
 fn doubt_is_an_error() {
     for (data, labels, words) in [
-        (DATED, "row,label\n1,a\n4,b\n", "labels.csv, line 3: this label matches no row"),
+        (DATED, "row,label\n1,a\n4,b\n5,a\n", "labels.csv, line 3: this label matches no row"),
         (DATED, "id,label\nz,a\n", "matches no row"),
         (DATED, "start,end,label\n2,1,a\n", "ends before it starts"),
         (DATED, "start,end,label\n01/02/2024,02/02/2024,a\n", "day or the month first"),

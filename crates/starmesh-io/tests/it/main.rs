@@ -9,12 +9,15 @@ mod formats;
 mod gaps;
 mod labels;
 mod lengths;
+mod mark_shapes;
+mod mark_tools;
 mod marks;
 mod marks_for_tools;
 mod marks_of_files;
 mod properties;
 mod streams;
 mod tables;
+mod tracks;
 mod writing;
 
 use std::io::Cursor;

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use crate::{Reading, whole, write};
 
 /// Eight rows, half a second apart, on each kind of clock.
-fn clocks() -> [String; 4] {
+pub(crate) fn clocks() -> [String; 4] {
     let table = |name: &str, time: &dyn Fn(u64) -> String| {
         format!("{name},x\n") + &(0..8).map(|row| format!("{},{}\n", time(row), row % 3)).collect::<String>()
     };
@@ -24,7 +24,7 @@ fn clocks() -> [String; 4] {
     ]
 }
 
-fn read(data: &str, name: &str, marks: &str, change: impl FnOnce(&mut Options)) -> Reading {
+pub(crate) fn read(data: &str, name: &str, marks: &str, change: impl FnOnce(&mut Options)) -> Reading {
     let folder = TempDir::new().unwrap();
     whole(data, |options| {
         options.labels = Some(write(&folder, name, marks));
@@ -99,7 +99,7 @@ fn one_hot_rows_are_a_list_of_classes() {
     let check = |marks: &str| classes(read("x\n1\n5\n2\n", "m.csv", marks, |_| {}));
     assert_eq!(check("0,1,0\n0,0,0\n1,0,0\n"), "1.0");
     assert_eq!(check("a,b\nFalse,True\nFalse,False\nTrue,False\n"), "b.a");
-    assert!(check("1,1,0\n0,0,0\n1,0,0\n").contains("several"));
+    assert!(check("1,1,0\n0,0,0\n1,0,0\n").contains("3 tracks"));
 }
 
 #[test]
@@ -173,8 +173,8 @@ proptest! {
             let classes: Vec<_> = over().filter(|(own, _)| !yields(own)).map(|&(_, class)| class).collect();
             classes.first().copied().filter(|first| classes.iter().all(|class| class == first)).unwrap_or('.')
         };
-        let lines = marks.iter().map(|(frames, class)| format!("{},{},{class}\n", frames.start(), frames.end()));
-        let file = "start_frame,end_frame,label\n".to_owned() + &lines.collect::<String>();
+        let lines = marks.iter().map(|(frames, class)| format!("all,{},{},{class}\n", frames.start(), frames.end()));
+        let file = "track,start_frame,end_frame,label\n".to_owned() + &lines.collect::<String>();
         for frames in [frames, Vec::from_iter(0..12)] {
             let data = "frame,x\n".to_owned() + &frames.iter().map(|frame| format!("{frame},0\n")).collect::<String>();
             prop_assert_eq!(classes(read(&data, "m.csv", &file, |_| {})), frames.iter().map(class_at).collect::<String>());

@@ -74,7 +74,7 @@ impl Recording {
 
     fn write_segments(&self, out: &mut impl Write) -> Result {
         let answers = self.answers()?;
-        EventLine::write_header(OutputFormat::Csv, out)?;
+        EventLine::write_header(OutputFormat::Csv, Default::default(), out)?;
         let reporting = Reporting::default();
         let mut events = answers.contents.table.events(&answers.answered, &reporting);
         Ok(events.try_for_each(|event| event.line().write(OutputFormat::Csv, out))?)

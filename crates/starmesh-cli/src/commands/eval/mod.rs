@@ -163,7 +163,7 @@ impl Eval {
         self.present(text, &findings.to_json(), || report::page(&findings, &self.input.files))
     }
 
-    fn leave_out_files(&self, StudyFiles { files, notices }: StudyFiles) -> Result {
+    fn leave_out_files(&self, StudyFiles { files, notices, .. }: StudyFiles) -> Result {
         let draws_labels =
             self.per_class.is_some() || self.share.is_some() || self.first.is_some() || self.delay > 0;
         if draws_labels || self.methods.iter().any(|method| method != "propagate") {

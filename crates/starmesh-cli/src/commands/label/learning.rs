@@ -12,12 +12,29 @@ use crate::failure::Result;
 pub(super) struct Learning {
     pub models: Models,
     pub events: Option<Events>,
+    /// Its name, if it is one of several.
+    track: Option<String>,
 }
 
 impl Learning {
     pub(super) fn new(models: Models, checkpoint: &Checkpoint, with_events: bool) -> Result<Self> {
         let events = with_events.then(|| Events::new(&models, checkpoint.background())).transpose()?;
-        Ok(Self { models, events })
+        Ok(Self { models, events, track: None })
+    }
+
+    /// One like it for each of the `tracks`, or without any, itself. It must not have had a row.
+    pub(super) fn for_tracks(self, tracks: &[String], checkpoint: &Checkpoint) -> Result<Vec<Self>> {
+        let like = |track: &String| {
+            let own = Self::new(self.models.clone(), checkpoint, self.events.is_some())?;
+            Ok(Self { track: Some(track.clone()), ..own })
+        };
+        if tracks.is_empty() { Ok(vec![self]) } else { tracks.iter().map(like).collect() }
+    }
+
+    /// What goes before a warning about one of its keys.
+    pub(super) fn whose(&self, key: Option<&str>) -> String {
+        let parts = [("track", self.track.as_deref()), ("key", key)];
+        parts.into_iter().filter_map(|(what, name)| Some(format!("{what} {:?}: ", name?))).collect()
     }
 
     /// The answers up to the first row that the models refuse, and that refusal.
@@ -46,7 +63,15 @@ impl Learning {
         let turns = Events::turns(&keys, answered);
         let mut places = turns.places.iter().peekable();
         let rows = batch.usable_rows().enumerate().filter(|(place, _)| places.next_if_eq(&place).is_some());
-        events.follow(&turns, rows.map(|(_, row)| row.into()), answered, report)
+        events.follow(&turns, rows.map(|(_, row)| row.into()), answered, |line| {
+            report(line.in_track(self.track.as_deref()))
+        })
+    }
+
+    /// Ends the events that are under way.
+    pub(super) fn close_events(&self, report: Report) -> io::Result<()> {
+        let Some(events) = &self.events else { return Ok(()) };
+        events.close(&self.models, |line| report(line.in_track(self.track.as_deref())))
     }
 
     pub(super) fn ready_to_save(&mut self, checkpoint: &Checkpoint) -> &Models {

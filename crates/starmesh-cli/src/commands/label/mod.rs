@@ -12,8 +12,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use starmesh::Warning;
-use starmesh_driver::{Keys, Models};
-use starmesh_io::{Batch, Checkpoint, Poll, Source};
+use starmesh_driver::{Answered, Keys, Models};
+use starmesh_io::{Batch, Checkpoint, EventFields, Poll, Source};
 
 use crate::advice::Advice;
 use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart, flag};
@@ -104,6 +104,8 @@ impl Label {
     pub(crate) fn run(mut self) -> Result {
         (self.input.threads, self.input.quiet) = (self.threads, self.output.quiet);
         self.input.are_kept = self.state.is_some();
+        // A saved model has the classes of one track.
+        self.input.takes_tracks = self.state.is_none() && self.from.is_none();
         let used = || self.input.paths().chain(self.state.as_deref()).chain(self.from.as_deref());
         self.output.check_apart_from(used())?;
         check_apart("--events", self.events.as_deref(), used().chain(self.output.output.as_deref()))?;
@@ -118,18 +120,23 @@ impl Label {
         let lateness =
             Lateness::new(models.iter().map(|(_, model)| model.classes().len()).max().unwrap_or(0));
         let (goes_on, event_bytes) = (models.template().rows() > 0, keeper::event_bytes(&models));
-        let (advice, has_reasons) =
-            (Advice::new(&models, &self.model.given), models.template().config().unknown().is_some());
-        let learning = Learning::new(models, source.checkpoint(), self.events.is_some() || state.is_some())?;
+        let (advice, tracks) = (Advice::new(&models, &self.model.given), source.stream().tracks());
+        let fields = EventFields {
+            track: !tracks.is_empty(),
+            reasons: models.template().config().unknown().is_some(),
+        };
+        let with_events = self.events.is_some() || state.is_some();
+        let learning = Learning::new(models, source.checkpoint(), with_events)?
+            .for_tracks(tracks, source.checkpoint())?;
         let tool = ToolEvents::open(self.events.as_deref(), self.events_format, &source)?;
-        let event_file = EventFile::open(self.events.as_deref(), goes_on, event_bytes, has_reasons, tool)?;
+        let event_file = EventFile::open(self.events.as_deref(), goes_on, event_bytes, fields, tool)?;
         // Until the state knows where this run's events start, a kill would have them written twice.
         let is_misplaced = goes_on && event_file.position().is_some_and(|bytes| Some(bytes) != event_bytes);
         let keeper = &Shared::new(state.map(|file| Keeper::new(file, event_file.on_disk(), self.save_every)));
         let warned = HashSet::new();
         let mut run = Run {
             source,
-            learning,
+            tracks: learning,
             is_ahead: false,
             writer,
             event_file,
@@ -167,7 +174,8 @@ impl Label {
 
 struct Run<'a> {
     source: Source,
-    learning: Learning,
+    /// At least one, and only one if there is a keeper.
+    tracks: Vec<Learning>,
     /// Whether the models have learned rows whose answers or events are not all written.
     is_ahead: bool,
     writer: Option<Writer>,
@@ -196,7 +204,7 @@ impl Run<'_> {
                         let lacks_classes = self.lateness.has_long_had_one_class();
                         self.warn(|warning| lacks_classes || !matches!(warning, Warning::OneClass(_)));
                         self.advice
-                            .choice(&self.learning.models, false)
+                            .choice(&self.tracks[0].models, false)
                             .inspect(|words| self.console.notice(words));
                         warned_at = Instant::now();
                     }
@@ -210,23 +218,32 @@ impl Run<'_> {
 
     /// Whether a column of labels marks the background is known only at its end.
     fn check_background(&self, input: &InputArgs) -> Result {
-        let models = &self.learning.models;
-        match models.template().rows() == 0 || models.template().config().window_is_auto() {
-            true => Ok(()),
-            false => input.check_background(models.classes().into_iter()),
-        }
+        self.tracks.iter().try_for_each(|Learning { models, .. }| {
+            match models.template().rows() == 0 || models.template().config().window_is_auto() {
+                true => Ok(()),
+                false => input.check_background(models.classes().into_iter()),
+            }
+        })
     }
 
     fn answer(&mut self, batch: &mut Batch) -> Result {
         let start = Instant::now();
         self.is_ahead = true;
-        let (answered, outcome) = self.learning.learn(batch, self.source.labels_are_ranges());
+        let (mut answers, mut outcome) = (Vec::new(), Ok(()));
+        for (number, track) in self.tracks.iter_mut().enumerate() {
+            batch.turn_to(number);
+            let (answered, own) = track.learn(batch, self.source.labels_are_ranges());
+            answers.push(answered);
+            outcome = outcome.and(own);
+        }
         let time = start.elapsed();
         self.advice.follow(batch).inspect(|advice| self.console.notice(advice));
-        self.lateness.count(&answered);
-        self.event_file.write(|report| self.learning.follow_events(batch, &answered, report))?;
+        self.lateness.count(&answers[0]);
+        for (track, answered) in self.tracks.iter_mut().zip(&answers) {
+            self.event_file.write(|report| track.follow_events(batch, answered, report))?;
+        }
         if let Some(writer) = &mut self.writer {
-            answered.write(batch.rows(), writer)?;
+            Answered::write_tracks(&answers, batch.rows(), writer)?;
             writer.flush()?;
         }
         self.is_ahead = false;
@@ -238,7 +255,7 @@ impl Run<'_> {
             });
         if let Some(keeper) = &mut *self.keeper.lock() {
             let reach = self.reach();
-            keeper.follow(batch, time, &mut self.learning, reach);
+            keeper.follow(batch, time, &mut self.tracks[0], reach);
         }
         outcome
     }
@@ -248,16 +265,15 @@ impl Run<'_> {
         let mut flushed = self.writer.as_mut().map_or(Ok(()), Writer::flush).map_err(Failure::from);
         // With a state, the next run carries the events on.
         let has_state = self.keeper.lock().is_some();
-        if let (Some(events), false, Ok(())) = (&self.learning.events, has_state, &outcome) {
-            flushed =
-                flushed.and(self.event_file.write(|report| events.close(&self.learning.models, report)));
+        for track in self.tracks.iter().filter(|_| !has_state && outcome.is_ok()) {
+            flushed = flushed.and(self.event_file.write(|report| track.close_events(report)));
         }
         flushed = flushed.and(self.event_file.finish(&self.source));
         if !matches!(outcome, Err(Failure::OutputClosed)) {
             self.source.report_counts();
             self.console.follow(&mut self.source);
             self.warn(|_| true);
-            self.advice.choice(&self.learning.models, true).inspect(|words| self.console.notice(words));
+            self.advice.choice(&self.tracks[0].models, true).inspect(|words| self.console.notice(words));
             self.advice.at_end().inspect(|advice| self.console.notice(advice));
             self.warn_of_unlabelled_keys();
         }
@@ -278,7 +294,7 @@ impl Run<'_> {
     fn settle(&mut self, then: impl FnOnce(&mut Keeper) -> Result) -> Result {
         let Some(keeper) = &mut *self.keeper.lock() else { return Ok(()) };
         let reach = self.reach();
-        keeper.settle(&mut self.learning, &reach);
+        keeper.settle(&mut self.tracks[0], &reach);
         then(keeper)
     }
 
@@ -292,24 +308,22 @@ impl Run<'_> {
 
     /// Gives each kind of warning once, for the first key that has it.
     fn warn(&mut self, is_due: impl Fn(&Warning) -> bool) {
-        for (key, warning) in self.learning.models.warnings() {
+        let warnings = |track: &'_ Learning| {
+            Vec::from_iter(track.models.warnings().into_iter().map(|(key, own)| (track.whose(key), own)))
+        };
+        for (whose, warning) in self.tracks.iter().flat_map(warnings) {
             // The source speaks of look-alike classes itself.
             let is_told = matches!(warning, Warning::LookalikeClasses(..));
             if !is_told && is_due(&warning) && self.warned.insert(discriminant(&warning)) {
                 let mend =
                     if matches!(warning, Warning::OneClass(_)) { ", or give --background" } else { "" };
-                let warning = warning.worded(flag);
-                match key {
-                    Some(key) => self.console.notice(format_args!("key {key:?}: {warning}{mend}")),
-                    None => self.console.notice(format_args!("{warning}{mend}")),
-                }
+                self.console.notice(format_args!("{whose}{}{mend}", warning.worded(flag)));
             }
         }
     }
 
     fn warn_of_unlabelled_keys(&self) {
-        let mut keys = self
-            .learning
+        let mut keys = self.tracks[0]
             .models
             .iter()
             .filter(|(_, model)| model.classes().len() == usize::from(model.background().is_some()))

@@ -121,6 +121,8 @@ impl Propagate {
     pub(crate) fn run(mut self) -> Result {
         self.threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
         (self.input.threads, self.input.quiet) = (self.threads, self.output.quiet);
+        // A state has the classes of one track.
+        self.input.takes_tracks = self.state.is_none();
         match self.find_study()? {
             Some(files) => self.label_study(files),
             None => self.label_whole(),

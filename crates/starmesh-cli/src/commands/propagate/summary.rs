@@ -1,11 +1,12 @@
 //! How much of the input each class has.
 
 use indicatif::HumanCount;
-use starmesh_driver::{Digest, Unit};
+use starmesh_driver::{Digest, Track, Unit};
 
-use crate::columns::aligned;
+use crate::columns::{aligned, clock};
 
 pub(super) struct Totals {
+    track: Option<String>,
     classes: Vec<(String, Total)>,
     /// Whether every recording so far has had times.
     is_timed: bool,
@@ -19,9 +20,10 @@ struct Total {
 }
 
 impl Totals {
-    pub(super) fn new(classes: &[String]) -> Self {
+    pub(super) fn new(track: &Track) -> Self {
         Self {
-            classes: classes.iter().map(|class| (class.clone(), Total::default())).collect(),
+            track: track.name.clone(),
+            classes: track.classes.iter().map(|class| (class.clone(), Total::default())).collect(),
             is_timed: true,
         }
     }
@@ -55,12 +57,7 @@ impl Totals {
         };
         let header = line(["class", "time", "rows", "share", "bouts"].map(String::from));
         let lines: Vec<_> = [header].into_iter().chain(self.classes.iter().map(of_class)).collect();
-        (all > 0).then(|| format!("in all\n  {}", aligned(&lines, 1).join("\n  ")))
+        let title = self.track.as_ref().map_or("in all".into(), |track| format!("in the track {track:?}"));
+        (all > 0).then(|| format!("{title}\n  {}", aligned(&lines, 1).join("\n  ")))
     }
-}
-
-/// Hours, minutes and seconds, to a tenth.
-fn clock(seconds: f64) -> String {
-    let tenths = (seconds * 10.0).round() as u64;
-    format!("{}:{:02}:{:02}.{}", tenths / 36_000, tenths / 600 % 60, tenths / 10 % 60, tenths % 10)
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use starmesh::study::Study;
 use starmesh::{Basis, Propagator, Warning};
 use starmesh_driver::{
-    Answered, Digest, Keys, Marks, Models, Origin, Reporting, Results, Settings, StateFile, Table,
+    Answered, Digest, Keys, Marks, Models, Origin, Reporting, Results, Settings, StateFile, Table, Track,
     describe_input,
 };
 use starmesh_io::{Batch, Source};
@@ -60,35 +60,48 @@ impl Propagate {
         if !is_all_auto {
             opening::check_background(&self.input, &source, [])?;
         }
-        let table = read_all(&mut source, settings.get("unknown"), &console)?;
-        if !is_all_auto && !table.is_empty() {
-            self.input.check_background(table.classes().iter().map(String::as_str))?;
-        }
-        let (origin, marks) = (self.input.origin(&source), table.marks(source.labels_are_ranges()));
+        let mut table = read_all(&mut source, settings.get("unknown"), &console)?;
+        let (origin, are_ranges) = (self.input.origin(&source), source.labels_are_ranges());
         let reporting = Reporting::new(&options, &names, source.checkpoint().background());
-        let classes = table.classes_with(background, settings.get("unknown"));
-        let mut results =
-            Results::open(&to, &self.title(), &origin, origin.stream.key_column(), &classes, &reporting)?;
+        let (track_names, mut tracks) = (source.stream().tracks(), Vec::new());
+        for number in 0..track_names.len().max(1) {
+            table.turn_to(number);
+            if !is_all_auto && !table.is_empty() {
+                self.input.check_background(table.classes().iter().map(String::as_str))?;
+            }
+            let classes = table.classes_with(background, settings.get("unknown"));
+            tracks.push(Track {
+                name: track_names.get(number).cloned(),
+                classes,
+                reporting: reporting.clone(),
+            });
+        }
+        let mut results = Results::open(&to, &self.title(), &origin, origin.stream.key_column(), &tracks)?;
         results.doubt_of_bin().inspect(|doubt| console.notice(doubt));
         let mut out = self.output.finished()?;
 
         let keys = self.input.keys(&source)?.unwrap_or(Keys::None);
-        let answered =
-            table.propagate(propagator.clone().progress(console.measure("labelling")), &marks, keys)?;
-
         // Bouts mean nothing in a table whose rows are in no order.
-        let has_bouts = settings.is_windowed() || settings.get("hold").is_some();
-        let mut totals = Totals::new(&classes);
-        if has_bouts || to.has_digests() {
-            let digest = Digest::new(&table, &marks, &answered, origin.clone(), &classes, &reporting);
+        let has_bouts = settings.is_windowed() || settings.get("hold").is_some() || to.has_digests();
+        let (mut answers, mut digests) = (Vec::new(), Vec::new());
+        for (number, track) in tracks.iter().enumerate() {
+            table.turn_to(number);
+            let (marks, propagator) = (table.marks(are_ranges), propagator.clone());
+            let answered =
+                table.propagate(propagator.progress(console.measure("labelling")), &marks, keys)?;
+            let digest =
+                || Digest::new(&table, &marks, &answered, origin.clone(), &track.classes, &reporting);
+            digests.extend(has_bouts.then(digest));
+            answers.push(answered);
+        }
+        if let Some(digest) = digests.first() {
             to.check(self.input.paths(), digest.ethograms.iter().map(|ethogram| &*ethogram.key))?;
-            results.add(&digest)?;
-            totals.add(&digest);
+            results.add(&Vec::from_iter(&digests))?;
         }
         results.finish()?;
-        if let Some(mut writer) = out.writer(origin.passed.iter().map(String::as_str)) {
+        if let Some(mut writer) = out.writer(origin.passed.iter().map(String::as_str), track_names) {
             console.wait("writing");
-            table.write(&answered, &mut writer)?;
+            table.write(&Vec::from_iter(&answers), &mut writer)?;
             writer.flush()?;
         }
         out.finish()?;
@@ -99,11 +112,15 @@ impl Propagate {
                 models.settle(rate)?;
             }
             opening::introduce(&mut models, &self.input, &source)?;
-            save(&file, models, (&table, &marks, &origin), propagator)?;
+            save(&file, models, (&table, &table.marks(are_ranges), &origin), propagator)?;
         }
-        answered.chosen(&names).inspect(|chosen| console.notice(advice::chose(None, chosen)));
-        warn(&answered, &table, &console);
-        totals.table().inspect(|totals| console.notice(totals));
+        for (number, (track, answered)) in tracks.iter().zip(&answers).enumerate() {
+            answered.chosen(&names).inspect(|chosen| console.notice(advice::chose(None, chosen)));
+            warn(answered, track, !table.classes().is_empty(), &console);
+            let mut totals = Totals::new(track);
+            digests.get(number).inspect(|digest| totals.add(digest));
+            totals.table().inspect(|totals| console.notice(totals));
+        }
         Ok(())
     }
 }
@@ -124,16 +141,17 @@ fn save(
     state::save(file, &mut models, &origin.stream)
 }
 
-fn warn(answered: &Answered, table: &Table, console: &Console) {
+fn warn(answered: &Answered, track: &Track, has_classes: bool, console: &Console) {
+    let whose = track.name.as_ref().map(|name| format!("track {name:?}: ")).unwrap_or_default();
     // The source speaks of look-alike classes itself.
     let warnings =
         answered.warnings().iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
-    warnings.for_each(|warning| console.notice(warning.worded(flag)));
+    warnings.for_each(|warning| console.notice(format_args!("{whose}{}", warning.worded(flag))));
     let unanswered = answered.stretches().filter(|(_, answer)| answer.basis() == Basis::None);
     let unanswered: usize = unanswered.map(|(places, _)| places.len()).sum();
-    if unanswered > 0 && !table.classes().is_empty() {
+    if unanswered > 0 && has_classes {
         console.notice(format_args!(
-            "no answer for {unanswered} of the rows: they have no value, or their key has no label or too few rows to fill the window"
+            "{whose}no answer for {unanswered} of the rows: they have no value, or their key has no label or too few rows to fill the window"
         ));
     }
 }
@@ -143,7 +161,7 @@ fn read_all(source: &mut Source, unknown: Option<String>, console: &Console) -> 
     console.follow(source);
     while source.read(&mut batch)? {
         console.follow(source);
-        table.push(&batch)?;
+        table.push_tracks(&mut batch, source.stream().tracks().len())?;
     }
     console.follow(source);
     Ok(table)

@@ -70,6 +70,33 @@ impl Report {
 
     /// The page, which has no script and fetches nothing.
     pub fn to_html(&self) -> String {
+        self.page(&self.conclusion(), &self.summary(), &self.sections())
+    }
+
+    /// One page with a part for each of several tracks, by their names.
+    pub fn of_tracks(tracks: &[(&str, &Self)]) -> String {
+        let part = |(name, report): &(&str, &Self)| {
+            let (name, conclusion, summary) = (plain(name), report.conclusion(), report.summary());
+            let head = format!(
+                r#"<div class="track"><h2>Track “{name}”</h2><p class="conclusion">{conclusion}</p><p>{summary}</p></div>"#
+            );
+            [head].into_iter().chain(report.sections())
+        };
+        let names = Vec::from_iter(tracks.iter().map(|(name, _)| format!("“{}”", plain(name))));
+        let conclusion = format!("Each of {} tracks was labelled by itself.", tracks.len());
+        let sections = Vec::from_iter(tracks.iter().flat_map(part));
+        tracks
+            .first()
+            .map(|(_, first)| first.page(&conclusion, &names.join(" · "), &sections))
+            .unwrap_or_default()
+    }
+
+    fn page(&self, conclusion: &str, summary: &str, sections: &[String]) -> String {
+        let (title, style) = (&plain(&self.title), include_str!("report.css"));
+        Page { brand: "starmesh", title, style, conclusion, summary, sections }.to_html()
+    }
+
+    fn sections(&self) -> Vec<String> {
         let sections = [
             attention::problems(self),
             lanes::section(self),
@@ -78,15 +105,7 @@ impl Report {
             attention::least_alike(self),
             suggestions::section(self),
         ];
-        Page {
-            brand: "starmesh",
-            title: &plain(&self.title),
-            style: include_str!("report.css"),
-            conclusion: &self.conclusion(),
-            summary: &self.summary(),
-            sections: &Vec::from_iter(sections.into_iter().flatten()),
-        }
-        .to_html()
+        sections.into_iter().flatten().collect()
     }
 
     fn trusted(&self) -> impl Iterator<Item = &Digest> {

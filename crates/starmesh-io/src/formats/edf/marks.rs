@@ -7,8 +7,8 @@ use super::annotations::Annotation;
 use super::records::Records;
 use crate::columns::clock::Timing;
 use crate::input::Progress;
-use crate::labels::Cells;
-use crate::message::{Message, Position, message};
+use crate::labels::Sheet;
+use crate::message::{Message, message};
 use crate::values::time::{Clock, DAY_SECONDS as DAY, Time, rounded};
 use crate::{Format, Input, Options, Result, formats};
 
@@ -26,15 +26,16 @@ fn read(path: &Path) -> Option<Result<(Records, VecDeque<Annotation>)>> {
 }
 
 /// A file's annotations as a table of labels, if it is an EDF file. They count from its own start.
-pub(crate) fn annotations_of(path: &Path) -> Option<Result<Cells>> {
+pub(crate) fn annotations_of(path: &Path) -> Option<Result<Sheet>> {
     Some(read(path)?.map(|(_, mut found)| {
         // Beside stretches, an instant is a remark such as "Lights off".
         let has_stretches = found.iter().any(|annotation| annotation.duration > 0.0);
         found.retain(|annotation| annotation.duration > 0.0 || !has_stretches);
-        let cells =
-            |Annotation { onset, duration, text }| vec![onset.to_string(), duration.to_string(), text];
-        let rows = (0..).map(Position::Row).zip(found.into_iter().map(cells));
-        (["onset", "duration", "label"].map(str::to_owned).into(), rows.collect())
+        let mut sheet = Sheet::new(["onset", "duration", "label"]);
+        for Annotation { onset, duration, text } in found {
+            sheet.push([onset.to_string(), duration.to_string(), text]);
+        }
+        sheet
     }))
 }
 

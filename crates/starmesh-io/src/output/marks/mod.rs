@@ -37,6 +37,7 @@ pub struct Mark {
     rows: [u64; 2],
     is_range: bool,
     key: String,
+    track: String,
     times: Option<[String; 2]>,
     seconds: Option<[f64; 2]>,
     /// Whether the times come from a rate or a calendar, so that no column of the data has them.
@@ -51,6 +52,7 @@ impl Mark {
             rows: [first_row, last_row],
             is_range: true,
             key: String::new(),
+            track: String::new(),
             times: None,
             seconds: None,
             are_times_worked_out: false,
@@ -65,6 +67,11 @@ impl Mark {
     /// Confines the mark to one key. Its rows then count from that key's first, without skipped ones.
     pub fn with_key(self, key: impl Into<String>) -> Self {
         Self { key: key.into(), ..self }
+    }
+
+    /// Puts the mark in one of several tracks.
+    pub fn in_track(self, track: impl Into<String>) -> Self {
+        Self { track: track.into(), ..self }
     }
 
     /// Adds the times of the first and the last row, as the input writes them.

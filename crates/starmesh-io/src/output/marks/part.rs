@@ -13,6 +13,8 @@ pub(crate) struct Part<'a> {
     pub marks: &'a [Mark],
     /// The data's name for the key, if the file is to have such a column.
     pub key_column: Option<&'a str>,
+    /// Empty unless there are several.
+    pub tracks: &'a [String],
     /// Whether nothing comes before it, so that a header is due.
     pub is_first: bool,
 }
@@ -36,6 +38,16 @@ impl<'a> Part<'a> {
     /// A mark's cell in the key column, if there is one.
     pub(super) fn key_of(&self, mark: &'a Mark) -> Option<&'a str> {
         self.key_column.map(|_| if mark.key.is_empty() { self.recording.key } else { &mark.key })
+    }
+
+    /// The title of the column of tracks, if there is one.
+    pub(super) fn track_column(&self) -> Option<&'static str> {
+        (!self.tracks.is_empty()).then_some("track")
+    }
+
+    /// A mark's cell in it.
+    pub(super) fn track_of(&self, mark: &'a Mark) -> Option<&'a str> {
+        self.track_column().map(|_| &*mark.track)
     }
 
     /// The key column, unless a reader would take one of a format's own `columns` for it.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::part::Part;
+use super::part::{Part, Timed};
 
 /// Floats tell neighbouring ticks apart well beyond this many.
 const MOST_TICKS: f64 = 4e15;
@@ -22,9 +22,20 @@ pub(super) struct Tier<'a> {
     pub intervals: Vec<Interval<'a>>,
 }
 
-/// At least one tier. A mark that has no room in it goes to a further one, so that none is moved or lost.
+/// At least one tier for each track.
 pub(super) fn of<'a>(part: &Part<'a>, ticks_a_second: f64) -> io::Result<Vec<Tier<'a>>> {
-    let mut intervals = intervals(part, ticks_a_second)?;
+    let mut tiers = Vec::new();
+    for track in part.tracks.iter().map(|track| Some(&**track)).chain(part.tracks.is_empty().then_some(None))
+    {
+        let mut marks = part.timed()?;
+        marks.retain(|timed| part.track_of(timed.mark) == track);
+        tiers.extend(stacked(track.unwrap_or("events"), spans(&marks, part, ticks_a_second)?));
+    }
+    Ok(tiers)
+}
+
+/// A mark that has no room in the first tier goes to a further one, so that none is moved or lost.
+fn stacked<'a>(name: &str, mut intervals: Vec<Interval<'a>>) -> Vec<Tier<'a>> {
     // One that is shorter than a tick must grow to one, and is not to push its neighbour out by that.
     intervals.sort_by_key(|interval| interval.start == interval.end);
     let mut tiers = vec![BTreeMap::<i64, Interval>::new()];
@@ -38,17 +49,21 @@ pub(super) fn of<'a>(part: &Part<'a>, ticks_a_second: f64) -> io::Result<Vec<Tie
             None => tiers.push([(interval.start, interval)].into()),
         }
     }
-    let name = |number| if number == 1 { "events".into() } else { format!("events {number}") };
+    let name = |number| if number == 1 { name.into() } else { format!("{name} {number}") };
     let tier = |(number, tier): (usize, BTreeMap<_, _>)| Tier {
         name: name(number),
         intervals: tier.into_values().collect(),
     };
-    Ok((1..).zip(tiers).map(tier).collect())
+    (1..).zip(tiers).map(tier).collect()
 }
 
 /// Each mark from its first row to where the row after its last would be, in order of time.
 pub(super) fn intervals<'a>(part: &Part<'a>, ticks_a_second: f64) -> io::Result<Vec<Interval<'a>>> {
-    let (marks, step) = (part.timed()?, part.step());
+    spans(&part.timed()?, part, ticks_a_second)
+}
+
+fn spans<'a>(marks: &[Timed<'a>], part: &Part, ticks_a_second: f64) -> io::Result<Vec<Interval<'a>>> {
+    let step = part.step();
     let nexts = marks.iter().skip(1).map(|next| Some(next.first)).chain([part.length()]);
     let mut intervals = Vec::new();
     for (timed, next) in marks.iter().zip(nexts) {

@@ -12,6 +12,7 @@ pub struct MarkWriter<W: Write> {
     out: W,
     format: MarkFormat,
     key_column: Option<String>,
+    tracks: Vec<String>,
     has_begun: bool,
     csv: csv::Table,
     raven: raven::Sequence,
@@ -26,11 +27,17 @@ impl<W: Write> MarkWriter<W> {
             out,
             format,
             key_column,
+            tracks: Vec::new(),
             has_begun: false,
             csv: Default::default(),
             raven: Default::default(),
             boris_project: Default::default(),
         }
+    }
+
+    /// For marks that are each [in one](Mark::in_track) of these tracks, if there are any.
+    pub fn with_tracks(self, tracks: &[String]) -> Self {
+        Self { tracks: tracks.into(), ..self }
     }
 
     /// Adds all the marks of a recording, which have been [timed](Mark::timed_in) if the format counts seconds.
@@ -47,7 +54,13 @@ impl<W: Write> MarkWriter<W> {
             ));
         }
         let (out, key_column) = (&mut self.out, self.key_column.as_deref());
-        let part = &Part { recording: *recording, marks, key_column, is_first: !self.has_begun };
+        let part = &Part {
+            recording: *recording,
+            marks,
+            key_column,
+            tracks: &self.tracks,
+            is_first: !self.has_begun,
+        };
         match self.format {
             MarkFormat::Csv => self.csv.write(out, part),
             MarkFormat::Audacity => audacity::write(out, part),

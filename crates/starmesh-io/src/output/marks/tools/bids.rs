@@ -9,10 +9,18 @@ use crate::values::time::rounded;
 pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
     let marks = part.timed()?;
     if part.is_first {
-        write_line(out, b'\t', ["onset", "duration", "trial_type"].into_iter().chain(part.key_column))?;
+        write_line(
+            out,
+            b'\t',
+            ["onset", "duration", "trial_type"].into_iter().chain(part.key_column).chain(part.track_column()),
+        )?;
     }
     marks.into_iter().try_for_each(|Timed { first, last, mark }| {
         let [onset, duration] = [first, rounded(last - first)].map(|seconds| seconds.to_string());
-        write_line(out, b'\t', [&*onset, &duration, &mark.class].into_iter().chain(part.key_of(mark)))
+        write_line(
+            out,
+            b'\t',
+            [&*onset, &duration, &mark.class].into_iter().chain(part.key_of(mark)).chain(part.track_of(mark)),
+        )
     })
 }

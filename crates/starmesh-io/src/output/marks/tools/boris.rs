@@ -32,7 +32,7 @@ pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
     let is_subject = part.key_column.is_some_and(|key| names::same(key, SUBJECT));
     let key_column = if is_subject { None } else { part.key_column_beside(&COLUMNS)? };
     if part.is_first {
-        write_line(out, b'\t', COLUMNS.into_iter().chain(key_column))?;
+        write_line(out, b'\t', COLUMNS.into_iter().chain(key_column).chain(part.track_column()))?;
     }
     let path = recording.path.map(|path| path.display().to_string());
     // Several recordings may share a key, but not a path.
@@ -62,6 +62,6 @@ pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
             duration,
             path,
         ];
-        write_line(out, b'\t', cells.into_iter().chain(key_column.and(key)))
+        write_line(out, b'\t', cells.into_iter().chain(key_column.and(key)).chain(part.track_of(mark)))
     })
 }

@@ -1,4 +1,4 @@
-//! BORIS's project, in its format 7.0, with an observation for each recording and a subject for each key.
+//! BORIS's project, in its format 7.0, with an observation for each recording and a subject for each key and track.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
@@ -86,7 +86,8 @@ impl Project {
             part.marks.iter().filter(|mark| mark.is_range).map(|mark| &*mark.class).collect();
         let mut by_key = BTreeMap::<_, Vec<Mark>>::new();
         for mark in part.marks {
-            by_key.entry(part.key_of(mark).unwrap_or_default()).or_default().push(mark.clone());
+            let subject = Vec::from_iter(part.key_of(mark).into_iter().chain(part.track_of(mark)));
+            by_key.entry(subject.join("/")).or_default().push(mark.clone());
         }
         let mut events = Vec::new();
         for (key, marks) in &by_key {

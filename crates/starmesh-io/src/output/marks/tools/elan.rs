@@ -58,7 +58,7 @@ fn write_slots(out: &mut impl Write, slots: &[u32]) -> io::Result<()> {
 fn write_tiers(out: &mut impl Write, tiers: &[Tier]) -> io::Result<()> {
     let mut numbers = 1_usize..;
     for Tier { name, intervals } in tiers {
-        writeln!(out, r#"  <TIER LINGUISTIC_TYPE_REF="default-lt" TIER_ID="{name}">"#)?;
+        writeln!(out, r#"  <TIER LINGUISTIC_TYPE_REF="default-lt" TIER_ID="{}">"#, text(name))?;
         for (Interval { class, .. }, number) in intervals.iter().zip(&mut numbers) {
             let (start, end, class) = (2 * number - 1, 2 * number, text(class));
             writeln!(

@@ -34,7 +34,10 @@ impl Sequence {
     pub(crate) fn write(&mut self, out: &mut impl Write, part: &Part) -> io::Result<()> {
         let marks = part.timed()?;
         if part.is_first {
-            write_bare_line(out, COLUMNS.into_iter().chain(part.key_column_beside(&COLUMNS)?))?;
+            write_bare_line(
+                out,
+                COLUMNS.into_iter().chain(part.key_column_beside(&COLUMNS)?).chain(part.track_column()),
+            )?;
         }
         let path = part.full_path().unwrap_or_default().display().to_string();
         let file = part.recording.path.and_then(Path::file_name);
@@ -59,7 +62,7 @@ impl Sequence {
                 &offset,
                 &mark.class,
             ];
-            write_bare_line(out, cells.into_iter().chain(part.key_of(mark)))?;
+            write_bare_line(out, cells.into_iter().chain(part.key_of(mark)).chain(part.track_of(mark)))?;
         }
         let marked = || marks.iter().map(|mark| mark.last).fold(0.0, f64::max) + part.step();
         self.seconds += part.length().unwrap_or_else(marked);

@@ -16,7 +16,7 @@ pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
             None => json!(mark.rows[end]),
         };
         let value = json!({"start": place(0), "end": place(1), "instant": !mark.is_range, "timeserieslabels": [mark.class]});
-        json!({"from_name": "label", "to_name": "ts", "type": "timeserieslabels", "value": value})
+        json!({"from_name": part.track_of(mark).unwrap_or("label"), "to_name": "ts", "type": "timeserieslabels", "value": value})
     };
     let results: Vec<_> = part.marks.iter().map(result).collect();
     writeln!(out, "{:#}", json!([{"data": {"csv": ""}, "annotations": [{"result": results}]}]))

@@ -24,7 +24,7 @@ pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
         let intervals = without_gaps(intervals, start, end);
         writeln!(out, "    item [{number}]:")?;
         writeln!(out, "        class = \"IntervalTier\"")?;
-        writeln!(out, "        name = {}", quoted(name))?;
+        writeln!(out, "        name = {}", quoted(&on_one_line(name)))?;
         write_ends(out, 8, start, end)?;
         writeln!(out, "        intervals: size = {}", intervals.len())?;
         for (Interval { start, end, class }, number) in intervals.into_iter().zip(1_usize..) {

@@ -1,45 +1,30 @@
-//! `starmesh inspect`: what a snapshot holds.
+//! What a saved state holds.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::Path;
 
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::json;
 use starmesh_driver::{Keys, Models};
 use starmesh_io::Checkpoint;
 
+use super::list;
 use crate::args::flag;
 use crate::failure::{Failure, Result};
 use crate::state;
 
-/// Longer lists of classes and keys are cut short, except in JSON.
-const LISTED: usize = 20;
-
-/// Describe a saved state
-#[derive(clap::Args)]
-pub(crate) struct Inspect {
-    /// A file that --state wrote
-    file: PathBuf,
-
-    /// Write one JSON object, with every key
-    #[arg(long)]
-    json: bool,
-}
-
-impl Inspect {
-    pub(crate) fn run(self) -> Result {
-        let (models, checkpoint) = state::load(&self.file)?;
-        let bytes = self.file.metadata().map_err(|error| Failure::in_file(&self.file, error))?.len();
-        let summary = Summary {
-            classes: models.classes().into_iter().collect(),
-            labels: models.iter().map(|(_, model)| model.labelled_rows()).sum(),
-            models: &models,
-            checkpoint,
-            bytes,
-        };
-        let mut out = io::stdout().lock();
-        Ok(if self.json { writeln!(out, "{:#}", summary.json()) } else { summary.write(&mut out) }?)
-    }
+pub(super) fn describe(file: &Path, as_json: bool) -> Result {
+    let (models, checkpoint) = state::load(file)?;
+    let bytes = file.metadata().map_err(|error| Failure::in_file(file, error))?.len();
+    let summary = Summary {
+        classes: models.classes().into_iter().collect(),
+        labels: models.iter().map(|(_, model)| model.labelled_rows()).sum(),
+        models: &models,
+        checkpoint,
+        bytes,
+    };
+    let mut out = io::stdout().lock();
+    Ok(if as_json { writeln!(out, "{:#}", summary.json()) } else { summary.write(&mut out) }?)
 }
 
 struct Summary<'a> {
@@ -99,13 +84,5 @@ impl Summary<'_> {
             )?;
         }
         writeln!(out, "size     {}", HumanBytes(self.bytes))
-    }
-}
-
-fn list(names: &[&str]) -> String {
-    let shown: Vec<_> = names.iter().take(LISTED).map(|name| name.escape_debug().to_string()).collect();
-    match names.len() {
-        0 => "none yet".to_owned(),
-        count => format!("{count}: {}{}", shown.join(", "), if count > LISTED { ", ..." } else { "" }),
     }
 }

@@ -1,42 +1,41 @@
 //! BORIS's exports, whose times are those of an observation, and not of its media files.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use indexmap::IndexSet;
 
-use super::LabelTable;
-use super::owners::Owners;
-use crate::input::Progress;
+use super::MarksFile;
+use crate::labels::LabelTable;
+use crate::labels::owners::Owners;
 use crate::message::{listed, quoted};
-use crate::records::{Line, Lines};
+use crate::records::Line;
 use crate::values::number;
-use crate::{Error, Input, Options, Result, limits};
+use crate::{Error, Result, limits};
 
 /// The titles of columns, as [`LabelTable::titled`] takes them.
-pub(super) const OBSERVATION: &str = "observation id";
+pub(in crate::labels) const OBSERVATION: &str = "observation id";
 const OFFSET: &str = "time offset s";
 const MEDIA: [&str; 3] = ["media file name", "media file path", "media file"];
 
-fn is_export(table: &LabelTable) -> bool {
+pub(in crate::labels) fn is_export(table: &LabelTable) -> bool {
     table.titled("behavior").is_some()
-        && [OBSERVATION, OFFSET, MEDIA[1]].iter().any(|title| table.titled(title).is_some())
+        && [OBSERVATION, OFFSET, MEDIA[1], "behavior type"].iter().any(|title| table.titled(title).is_some())
 }
 
 /// Says in its title that the column `Time` is in seconds.
-pub(super) fn name_unit(table: &mut LabelTable) {
+pub(in crate::labels) fn name_unit(table: &mut LabelTable) {
     if let Some(column) = table.titled("time").filter(|_| is_export(table)) {
         table.names[column] += " (s)";
     }
 }
 
 /// BORIS adds an observation's offset to the time in the media.
-pub(super) fn remove_offset(table: &mut LabelTable, path: &Path, options: &Options) -> Result<()> {
+pub(in crate::labels) fn remove_offset(table: &mut LabelTable, file: &MarksFile) -> Result<()> {
     match table.titled(OFFSET) {
         _ if !is_export(table) => Ok(()),
         Some(column) => table.move_times(|cells| offset(&cells[column])),
         None => {
-            let noted = noted_offset(path, options)?;
+            let noted = noted_offset(file)?;
             table.move_times(|_| offset(&noted))
         }
     }
@@ -50,10 +49,9 @@ fn offset(cell: &str) -> Result<f64> {
 }
 
 /// Older releases write the offset in the notes above the table.
-fn noted_offset(path: &Path, options: &Options) -> Result<String> {
-    if path.is_file() && path.extension().is_none_or(|extension| extension != "parquet") {
-        let mut lines =
-            Lines::new(Input::path(path).open(&Progress::default())?, options.encoding.as_deref())?;
+fn noted_offset(file: &MarksFile) -> Result<String> {
+    if file.opens_with("Observation id") {
+        let mut lines = file.lines()?;
         while lines.number() < limits::PREAMBLE_LINES as u64 && lines.advance(true)? == Line::Ready {
             if let Some(rest) = lines.text()?.trim_start_matches('"').strip_prefix("Time offset (s)") {
                 return Ok(rest.trim_matches(['"', ',', ';', '\t', ' ']).to_owned());
@@ -64,7 +62,7 @@ fn noted_offset(path: &Path, options: &Options) -> Result<String> {
 }
 
 /// For marks that the column `by` has sorted into files: counts from each file's start, and lets none have two observations.
-pub(super) fn keep_apart(table: &mut LabelTable, by: usize, owners: &Owners) -> Result<()> {
+pub(in crate::labels) fn keep_apart(table: &mut LabelTable, by: usize, owners: &Owners) -> Result<()> {
     let Some(observation) = table.titled(OBSERVATION).filter(|&column| column != by) else { return Ok(()) };
     for file in &table.data {
         let rows = owners.get(&file.name).into_iter().flatten();

@@ -1,22 +1,19 @@
 //! Label Studio's JSON exports, in which the ranges lie deep inside each task.
 
-use std::path::Path;
-
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::LabelTable;
-use super::files::{self, DataFile, FileName};
-use super::table::{Cells, Rows};
-use crate::input::{Progress, parts};
-use crate::message::{Position, listed};
-use crate::records::{Line, Lines};
-use crate::{Error, Input, Result};
+use super::{MarksFile, Sheet};
+use crate::input::parts;
+use crate::labels::LabelTable;
+use crate::labels::files::{self, DataFile, FileName};
+use crate::message::listed;
+use crate::{Error, Result};
 
 /// A time series without a time column is marked by row.
 const TIMES_OR_ROWS: [&str; 2] = ["start_ts", "end_ts"];
 
-pub(super) fn is_time_series(table: &LabelTable) -> bool {
+pub(in crate::labels) fn is_time_series(table: &LabelTable) -> bool {
     table.names.first().is_some_and(|name| name == TIMES_OR_ROWS[0])
 }
 
@@ -24,12 +21,22 @@ pub(super) fn is_time_series(table: &LabelTable) -> bool {
 struct Annotation<'a> {
     author: &'a Value,
     is_ground_truth: bool,
-    ranges: Vec<&'a Value>,
+    ranges: Vec<Range>,
 }
 
-/// The ranges as a table, if `path` is such an export. Only the tasks that name a file of `data` count.
-pub(super) fn read(path: &Path, data: &[DataFile]) -> Result<Option<Cells>> {
-    let tasks = tasks(path)?;
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Range {
+    ends: [String; 2],
+    class: String,
+    /// The name of the set of labels that the class is from.
+    control: String,
+    /// The titles of the ends, which say what they count.
+    titles: [&'static str; 2],
+}
+
+/// Only the tasks that name a file of the data count.
+pub(super) fn read(file: &MarksFile) -> Result<Option<Sheet>> {
+    let (tasks, data) = (tasks(file)?, file.data);
     let mut marked = IndexMap::<_, Vec<_>>::new();
     for task in &tasks {
         marked.entry(file_of(task, data)).or_default().extend(annotations(task));
@@ -64,34 +71,32 @@ pub(super) fn read(path: &Path, data: &[DataFile]) -> Result<Option<Cells>> {
             return Err(files::no_marks(data, with_marks.map(|(name, _)| name)));
         }
     }
-    let (mut rows, mut is_sound) = (Rows::new(), true);
+    let mut ranges = Vec::new();
     for (file, annotations) in chosen {
-        for range in agreed(file, annotations)? {
-            // A time series is marked in its own time column, and sound in seconds.
-            is_sound &= range.get("labels").is_some();
-            for cells in cells(range) {
-                let cells = cells.into_iter().chain([file.to_owned()]);
-                rows.push((Position::Row(rows.len() as u64), cells.collect()));
-            }
-        }
+        ranges.extend(agreed(file, annotations)?.iter().map(|range| (file, range)));
     }
-    let [start, end] = if is_sound { ["start_seconds", "end_seconds"] } else { TIMES_OR_ROWS };
-    let file = if rows.iter().all(|(_, cells)| cells[3].is_empty()) { "" } else { "media file" };
-    Ok(Some(([start, end, "label", file].map(str::to_owned).into(), rows)))
+    let [start, end] = ranges.first().map_or(TIMES_OR_ROWS, |(_, range)| range.titles);
+    if ranges.iter().any(|(_, range)| range.titles != [start, end]) {
+        return Err(Error::data(
+            "it mixes marks on sound, on video and on a time series; export those of one kind",
+        ));
+    }
+    let file = if ranges.iter().all(|(file, _)| file.is_empty()) { "" } else { "media file" };
+    let has_tiers = ranges.iter().any(|(_, range)| range.control != ranges[0].1.control);
+    let mut sheet = Sheet::new([start, end, "label", file, if has_tiers { "tier" } else { "" }]);
+    for (file, range) in ranges {
+        let Range { ends: [start, end], class, control, .. } = range.clone();
+        sheet.push([start, end, class, file.to_owned(), control]);
+    }
+    Ok(Some(sheet))
 }
 
 /// Nothing, unless the file is JSON.
-fn tasks(path: &Path) -> Result<Vec<Value>> {
-    if !path.is_file() || !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+fn tasks(file: &MarksFile) -> Result<Vec<Value>> {
+    if !file.path.is_file() || !file.has_extension("json") {
         return Ok(Vec::new());
     }
-    let (mut lines, mut text) =
-        (Lines::new(Input::path(path).open(&Progress::default())?, None)?, String::new());
-    // The lines are held, so the limit on a line bounds the whole.
-    while lines.advance(true)? == Line::Ready {
-        text.extend([lines.text()?, "\n"]);
-    }
-    Ok(match serde_json::from_str(&text) {
+    Ok(match serde_json::from_str(&file.text()?) {
         Ok(Value::Array(tasks)) => tasks,
         Ok(task) => vec![task],
         Err(_) => Vec::new(),
@@ -132,20 +137,18 @@ fn annotations(task: &Value) -> impl Iterator<Item = Annotation<'_>> {
         Annotation {
             author: author.get("email").or(author.get("id")).unwrap_or(author),
             is_ground_truth: annotation["ground_truth"] == true,
-            ranges: ranges(annotation),
+            ranges: ranges(annotation, ""),
         }
     });
     annotations.filter(|annotation| !annotation.ranges.is_empty())
 }
 
 /// The ranges of one file. Several people's are never pooled, since where one marked nothing is a judgement too.
-fn agreed<'a>(file: &str, mut annotations: Vec<&'a Annotation<'a>>) -> Result<&'a [&'a Value]> {
+fn agreed<'a>(file: &str, mut annotations: Vec<&'a Annotation<'a>>) -> Result<&'a [Range]> {
     if annotations.iter().any(|annotation| annotation.is_ground_truth) {
         annotations.retain(|annotation| annotation.is_ground_truth);
     }
-    let marks = |annotation: &Annotation| {
-        IndexSet::<_>::from_iter(annotation.ranges.iter().flat_map(|range| cells(range)))
-    };
+    let marks = |annotation: &'a Annotation| IndexSet::<_>::from_iter(&annotation.ranges);
     if annotations.windows(2).any(|pair| marks(pair[0]) != marks(pair[1])) {
         let authors =
             annotations.iter().map(|annotation| annotation.author).filter(|author| !author.is_null());
@@ -164,33 +167,49 @@ fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-/// The start, the end and the class, for each class of a range.
-fn cells(range: &Value) -> impl Iterator<Item = [String; 3]> {
-    let mut classes: Vec<_> = classes(range).into_iter().flatten().map(text).collect();
-    classes.resize(classes.len().max(1), String::new());
-    classes.into_iter().map(|class| [text(&range["start"]), text(&range["end"]), class])
-}
-
-fn classes(range: &Value) -> Option<&Vec<Value>> {
-    range.as_object()?.iter().find_map(|(key, value)| value.as_array().filter(|_| key.ends_with("labels")))
-}
-
-/// What people marked and did not cancel.
-fn ranges(task: &Value) -> Vec<&Value> {
-    let members: Vec<&Value> = match task {
-        Value::Array(items) => items.iter().collect(),
-        Value::Object(_) if task["was_cancelled"] == true => Vec::new(),
-        Value::Object(members) => members
-            .iter()
-            .filter(|(key, _)| !["predictions", "prediction", "drafts"].contains(&key.as_str()))
-            .map(|(_, value)| value)
-            .collect(),
+/// What people marked and did not cancel. In the minimal export, a `control` is the key that its ranges are under.
+fn ranges(value: &Value, control: &str) -> Vec<Range> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(|item| ranges(item, control)).collect(),
+        Value::Object(members) if value["was_cancelled"] != true => {
+            region(value, control).unwrap_or_else(|| {
+                let kept = members
+                    .iter()
+                    .filter(|(key, _)| !["predictions", "prediction", "drafts"].contains(&key.as_str()));
+                kept.flat_map(|(key, member)| ranges(member, value["from_name"].as_str().unwrap_or(key)))
+                    .collect()
+            })
+        }
         _ => Vec::new(),
-    };
-    let is_range = |value: &Value| {
-        value.get("start").is_some() && value.get("end").is_some() && classes(value).is_some()
-    };
-    let found = |value| if is_range(value) { vec![value] } else { ranges(value) };
+    }
+}
 
-    members.into_iter().flat_map(found).collect()
+/// A range for each class of `value`, if it is a region.
+fn region(value: &Value, control: &str) -> Option<Vec<Range>> {
+    let mut members = value.as_object()?.iter();
+    let (kind, classes) =
+        members.find_map(|(key, list)| Some((key, list.as_array().filter(|_| key.ends_with("labels"))?)))?;
+    let mut classes = Vec::from_iter(classes.iter().map(text));
+    classes.resize(classes.len().max(1), String::new());
+    let (titles, spans) = match value["ranges"].as_array() {
+        // A video's frames count from 1.
+        Some(ranges) => {
+            let frame =
+                |end: &Value| end.as_f64().map_or_else(|| text(end), |frame| (frame - 1.0).to_string());
+            let span = |range: &Value| [frame(&range["start"]), frame(&range["end"])];
+            (["start_frame", "end_frame"], ranges.iter().map(span).collect())
+        }
+        // A time series is marked in its own time column, and sound in seconds.
+        None => {
+            let titles = if kind == "labels" { ["start_seconds", "end_seconds"] } else { TIMES_OR_ROWS };
+            (titles, vec![[text(value.get("start")?), text(value.get("end")?)]])
+        }
+    };
+    let range = |ends: &[String; 2], class: &String| Range {
+        ends: ends.clone(),
+        class: class.clone(),
+        control: control.into(),
+        titles,
+    };
+    Some(spans.iter().flat_map(|ends| classes.iter().map(|class| range(ends, class))).collect())
 }

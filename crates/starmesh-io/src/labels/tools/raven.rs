@@ -1,12 +1,12 @@
 //! Raven's selection tables, whose times run on through a sequence of files.
 
-use super::LabelTable;
+use crate::labels::LabelTable;
 use crate::message::quoted;
 use crate::values::number;
 use crate::{Error, Result};
 
 /// Counts each selection from the start of the file that it begins in, if the table says where that is.
-pub(super) fn count_from_files(table: &mut LabelTable) -> Result<()> {
+pub(in crate::labels) fn count_from_files(table: &mut LabelTable) -> Result<()> {
     let names_files = table.titled("begin file").or(table.titled("begin path")).is_some();
     let columns = table.titled("begin time s").zip(table.titled("file offset s"));
     let Some((begin, offset)) = columns.filter(|_| names_files) else { return Ok(()) };

@@ -1,0 +1,65 @@
+//! Marks in a table of any format that data can have, which is what most tools export.
+
+use super::{MarksFile, Rows, Sheet, headerless};
+use crate::columns::names::FILE_NAMES;
+use crate::formats::{self, Context};
+use crate::labels::class_column::CLASS_NAMES;
+use crate::output::events;
+use crate::output::marks::unguarded;
+use crate::records::{Record, Step};
+use crate::{Input, Result, Separator};
+
+pub(super) fn read(file: &MarksFile) -> Result<Sheet> {
+    let given = file.options.label_column.iter().map(String::as_str);
+    let names = given.chain(CLASS_NAMES).chain(["row", "id", "start", "onset"]).chain(FILE_NAMES);
+    let header_names = names.map(str::to_owned).collect();
+    let mut context = Context { header_names, is_of_labels: true, ..Context::default() };
+    context.options.encoding.clone_from(&file.options.encoding);
+    let mut reader = formats::open_table(Input::path(file.path), &context)?;
+    let header = reader.header().clone();
+    let (mut rows, mut record) = (Rows::new(), Record::default());
+    loop {
+        match reader.read(&mut record, true)? {
+            // Audacity puts the frequencies of a spectral selection on a line of their own.
+            Step::Row if record.cell(0).to_text() == "\\" => {}
+            Step::Row => {
+                let cells =
+                    (0..header.names.len()).map(|index| unguarded(&record.cell(index).to_text()).to_owned());
+                rows.push((record.position, cells.collect()));
+            }
+            Step::Bad(fault) => return Err(fault.at(record.position)),
+            Step::End | Step::Pending => break,
+        }
+    }
+    if !header.numbered {
+        let names: Vec<_> = header.names.iter().map(|name| unguarded(name).to_owned()).collect();
+        return Ok(if events::is_header(&names) {
+            events_by_row(&names, rows)
+        } else {
+            Sheet { names, rows }
+        });
+    }
+    let names = match header.separator {
+        // TIMIT's phones and words.
+        _ if header.names.len() == 3 && (file.has_extension("phn") || file.has_extension("wrd")) => {
+            Some(Sheet::new(["start_sample", "end_sample", "label"]).names)
+        }
+        Some(Separator::Tab) => headerless::names(&mut rows)?,
+        _ => None,
+    };
+    Ok(Sheet { names: names.unwrap_or_default(), rows })
+}
+
+/// A file of `--events`, by its rows, which are beyond doubt. Of an event that has only begun, one row is known.
+fn events_by_row(names: &[String], mut rows: Rows) -> Sheet {
+    let kept = ["key", "start_row", "end_row", "class", "track"];
+    let columns = kept.map(|kept| names.iter().position(|name| name == kept));
+    for (_, cells) in &mut rows {
+        let [key, start, end, class, track] =
+            columns.map(|column| column.map(|column| cells[column].clone()).unwrap_or_default());
+        *cells = vec![key, start.clone(), if end.is_empty() { start } else { end }, class, track];
+    }
+    let is_filled = |column: usize| rows.iter().any(|(_, cells)| !cells[column].is_empty());
+    let name = |(column, name): (usize, &str)| if is_filled(column) { name } else { "" }.to_owned();
+    Sheet { names: kept.into_iter().enumerate().map(name).collect(), rows }
+}
