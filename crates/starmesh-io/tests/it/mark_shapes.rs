@@ -132,6 +132,15 @@ fn a_spreadsheets_serial_dates_are_dates() {
 }
 
 #[test]
+fn a_line_of_units_is_obeyed_and_is_no_mark() {
+    for units in ["ms,ms,", "[ms],[ms],-"] {
+        assert_eq!(timed(&format!("start,end,label\n{units}\n500,1000,a\n")), ".aa.....", "{units}");
+    }
+    assert_eq!(timed("Time,Subject,Behavior,Status\n-,,,\n0.5,x,a,START\n1,x,a,STOP\n"), ".aa.....");
+    assert_eq!(timed("Pump log\n\ntime,state\n0.4,a\n2.5,b\n"), ".aaaabbb");
+}
+
+#[test]
 fn a_few_marks_may_match_no_row() {
     let reading = read(&clocks()[0], "m.csv", "start_time,end_time,label\n0,1,a\n9,10,b\n2,3,b\n", |_| {});
     assert_eq!(classes(reading.says("line 3: this label matches no row (1 of 3 labels)")), "aaa.bbb.");

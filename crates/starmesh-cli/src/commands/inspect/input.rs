@@ -91,9 +91,10 @@ struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    /// Those of the longest key, without gaps.
+    /// From the first row to the end of the last, if time runs forward.
     fn seconds(&self) -> Option<f64> {
-        Some(*self.survey.keys.values().max()? as f64 / self.stream.rate()?)
+        let [first, last] = self.survey.ends.as_ref().filter(|_| !self.stream.time_starts_again())?;
+        Some(last.seconds? - first.seconds? + self.stream.rate()?.recip()).filter(|&seconds| seconds > 0.0)
     }
 
     /// The passed-through columns that have no other role.
@@ -140,8 +141,7 @@ impl Reading<'_> {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let (columns, names) = (self.stream.checkpoint(), self.stream.feature_names());
         let features = names.as_ref().map(|names| list(&Vec::from_iter(names.iter().map(String::as_str))));
-        let mut keys = Vec::from_iter(self.survey.keys.keys().map(String::as_str));
-        keys.sort_unstable();
+        let keys = Vec::from_iter(self.survey.keys.iter().map(String::as_str));
         let source = columns.time_column().map(|name| format!(", in the column {name}")).unwrap_or_default();
         let span =
             self.survey.ends.as_ref().and_then(|[first, last]| first.time.as_ref().zip(last.time.as_ref()));

@@ -1,6 +1,6 @@
 //! What one reading of an input shows: its length, and the rows that its marks came to.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use starmesh_io::{Batch, Decoder, Row};
 
@@ -9,6 +9,7 @@ use starmesh_io::{Batch, Decoder, Row};
 pub(super) struct Place {
     pub row: u64,
     pub time: Option<String>,
+    pub seconds: Option<f64>,
 }
 
 /// Rows of one key that follow each other and have one class.
@@ -24,8 +25,7 @@ pub(super) struct Survey {
     pub rows: u64,
     /// The first row and the last.
     pub ends: Option<[Place; 2]>,
-    /// The rows of each key.
-    pub keys: HashMap<String, u64>,
+    pub keys: BTreeSet<String>,
     /// The runs of each track.
     pub tracks: Vec<Vec<Run>>,
     /// For each track, the run that each key's last row is in.
@@ -33,7 +33,7 @@ pub(super) struct Survey {
 }
 
 fn place(row: Row) -> Place {
-    Place { row: row.number(), time: row.time().map(str::to_owned) }
+    Place { row: row.number(), time: row.time().map(str::to_owned), seconds: row.seconds() }
 }
 
 impl Survey {
@@ -58,9 +58,7 @@ impl Survey {
         };
         self.ends.get_or_insert_with(|| [0, 0].map(|first| row_at(batch, first)))[1] =
             row_at(batch, batch.len() - 1);
-        for (first, rows) in batch.stretches() {
-            *self.keys.entry(first.key().unwrap_or_default().into()).or_default() += rows as u64;
-        }
+        self.keys.extend(batch.stretches().filter_map(|(first, _)| first.key().map(str::to_owned)));
         for (track, (runs, open)) in self.tracks.iter_mut().zip(&mut self.open).enumerate() {
             batch.turn_to(track);
             let mut next = 0;

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 type Indicator = Option<bool>;
 
 fn indicator(cell: &str) -> Option<Indicator> {
-    match number::plain(cell).or(number::boolean(cell)) {
+    match number::either(cell).or(number::boolean(cell)) {
         Some(1.0) => Some(Some(true)),
         Some(0.0) => Some(Some(false)),
         Some(-1.0) => Some(None),
@@ -37,6 +37,7 @@ pub(in crate::labels) fn melt(table: &mut LabelTable) -> Result<bool> {
         table.names.get(*column).is_some_and(|name| {
             is_place(*column)
                 || names::is_bookkeeping(name)
+|| names::is_remark(name) && table.column(*column).any(|cell| indicator(cell).is_none())
                 || owners::names_files(name)
                 || names::has_word(name, "epoch")
         }) || table.key == Some(*column)
@@ -88,7 +89,7 @@ pub(in crate::labels) fn melt(table: &mut LabelTable) -> Result<bool> {
 /// pandas leaves its index unnamed, be that a count or a time.
 fn place_name(table: &LabelTable, place: usize) -> &str {
     match &*table.names[place] {
-        "" if table.column(place).all(|cell| cell.parse::<u64>().is_ok()) => "index",
+        "" if table.column(place).all(|cell| number::plain(cell).is_some_and(|count| count.fract() == 0.0)) => "index",
         "" => "time",
         name if counters::is_index(name) && !names::same(name, "row") => "index",
         name => name,

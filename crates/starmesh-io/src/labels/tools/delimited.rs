@@ -7,11 +7,15 @@ use crate::labels::class_column::CLASS_NAMES;
 use crate::output::events;
 use crate::output::marks::unguarded;
 use crate::records::{Record, Step};
+use crate::values::{number, time, unit};
 use crate::{Input, Result, Separator};
+
+/// Further names by which a header can be told from the notes above it.
+const HEADER_WORDS: [&str; 8] = ["row", "id", "start", "onset", "epoch", "stage", "state", "last_changed"];
 
 pub(super) fn read(file: &MarksFile) -> Result<Sheet> {
     let given = file.options.label_column.iter().map(String::as_str);
-    let names = given.chain(CLASS_NAMES).chain(["row", "id", "start", "onset"]).chain(FILE_NAMES);
+    let names = given.chain(CLASS_NAMES).chain(HEADER_WORDS).chain(FILE_NAMES);
     let header_names = names.map(str::to_owned).collect();
     let mut context = Context { header_names, is_of_labels: true, ..Context::default() };
     context.options.encoding.clone_from(&file.options.encoding);
@@ -22,6 +26,8 @@ pub(super) fn read(file: &MarksFile) -> Result<Sheet> {
         match reader.read(&mut record, true)? {
             // Audacity puts the frequencies of a spectral selection on a line of their own.
             Step::Row if record.cell(0).to_text() == "\\" => {}
+            // What was pasted from Markdown ends with its fence.
+            Step::Row if record.cell(0).to_text() == "```" => {}
             Step::Row => {
                 let cells =
                     (0..header.names.len()).map(|index| unguarded(&record.cell(index).to_text()).to_owned());
@@ -32,7 +38,13 @@ pub(super) fn read(file: &MarksFile) -> Result<Sheet> {
         }
     }
     if !header.numbered {
-        let names: Vec<_> = header.names.iter().map(|name| unguarded(name).to_owned()).collect();
+        let mut names: Vec<_> = header.names.iter().map(|name| unguarded(name).to_owned()).collect();
+        let units = if starts_with_units(&rows) { rows.remove(0).1 } else { header.units };
+        for (name, unit) in names.iter_mut().zip(units) {
+            if unit::of_time_named(name).is_none() && unit::of_time_named(&unit).is_some() {
+                *name += &format!(" ({})", unit.trim_matches(['(', ')', '[', ']']));
+            }
+        }
         return Ok(if events::is_header(&names) {
             events_by_row(&names, rows)
         } else {
@@ -48,6 +60,15 @@ pub(super) fn read(file: &MarksFile) -> Result<Sheet> {
         _ => None,
     };
     Ok(Sheet { names: names.unwrap_or_default(), rows })
+}
+
+/// Whether the first row has nothing but units or dashes, above numbers or times.
+fn starts_with_units(rows: &Rows) -> bool {
+    let [(_, first), (_, second), ..] = &rows[..] else { return false };
+    let is_unit = |cell: &str| cell.chars().all(|letter| letter == '-') || unit::is_known(cell);
+    let is_value = |cell: &str| number::is_number(cell) || time::is_date(cell);
+    let fits = |(cell, below): (&String, &String)| cell.is_empty() || is_unit(cell) && is_value(below);
+    first.len() > 1 && first.iter().any(|cell| !cell.is_empty()) && first.iter().zip(second).all(fits)
 }
 
 /// A file of `--events`, by its rows, which are beyond doubt. Of an event that has only begun, one row is known.
