@@ -85,6 +85,15 @@ impl Settings {
     }
 }
 
+/// The marks that a recording starts from.
+#[derive(Debug, Clone, Copy)]
+pub struct Marks<'a> {
+    /// Their file.
+    pub path: &'a Path,
+    /// The track to take, if it has several.
+    pub track: Option<&'a str>,
+}
+
 /// A server that has its address and its store, and is ready to [run](Self::run).
 pub struct Server {
     settings: Settings,
@@ -120,14 +129,14 @@ impl Server {
     /// Stores a recording, unless the store has it already, and returns the address of its page.
     ///
     /// It has one file, or the several of a WFDB record. If it has no marks, it is given those in `labels`.
-    pub fn add_recording(&self, files: &[PathBuf], labels: Option<&Path>) -> io::Result<String> {
+    pub fn add_recording(&self, files: &[PathBuf], labels: Option<Marks>) -> io::Result<String> {
         self.page_of(self.shelf.copy_in(files, None, labels))
     }
 
     /// [`add_recording`](Self::add_recording) for a `table` that was made of a folder of images or a video.
     ///
     /// It takes the place of an earlier table of the same `original`, whose marks stay on their pictures.
-    pub fn add_pictures(&self, table: &Path, original: &Path, labels: Option<&Path>) -> io::Result<String> {
+    pub fn add_pictures(&self, table: &Path, original: &Path, labels: Option<Marks>) -> io::Result<String> {
         self.page_of(self.shelf.copy_in(&[table.into()], Some(Original::at(original)?), labels))
     }
 

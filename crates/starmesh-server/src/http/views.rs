@@ -81,8 +81,9 @@ async fn read_marks(
     Query(labels): Query<Labels>,
     body: Bytes,
 ) -> Result<Json> {
-    let read =
-        move |recording: &Recording| recording.read_marks(labels.file.as_deref().map(|file| (file, &*body)));
+    let read = move |recording: &Recording| {
+        recording.read_marks(labels.file.as_deref().map(|file| (file, &*body)), None)
+    };
     Json::encode(&app.with_recording(&name, read).await?)
 }
 

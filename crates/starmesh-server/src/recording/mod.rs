@@ -200,9 +200,10 @@ impl Recording {
     }
 
     /// The marks that a file of labels makes, or else those of the recording's own column of labels.
-    pub(crate) fn read_marks(&self, labels: Option<(&str, &[u8])>) -> Result<Loaded> {
+    pub(crate) fn read_marks(&self, labels: Option<(&str, &[u8])>, track: Option<&str>) -> Result<Loaded> {
         let (document, folder) = (self.document(), tempfile::tempdir()?);
         let mut options = document.reading()?;
+        options.track = track.map(str::to_owned);
         if let Some((name, bytes)) = labels {
             fs::write(options.labels.insert(folder.path().join(draft::plain_name(name)?)), bytes)?;
         }

@@ -14,6 +14,7 @@ use super::document::{Change, Document};
 use super::draft::{DRAFT, Draft};
 use super::stored::{self, FILES, sync};
 use super::{Original, Recording, succession};
+use crate::Marks;
 use crate::refusal::{Refusal, Result};
 use crate::{limits, lock};
 
@@ -170,7 +171,7 @@ impl Shelf {
         &self,
         files: &[PathBuf],
         original: Option<Original>,
-        labels: Option<&Path>,
+        labels: Option<Marks>,
     ) -> Result<String> {
         let mut draft = self.draft()?;
         files.iter().try_for_each(|path| draft.copy(path))?;
@@ -178,10 +179,10 @@ impl Shelf {
             Some(original) => self.add_pictures(draft, original)?,
             None => self.add(draft)?.0,
         };
-        if let Some(path) = labels.filter(|_| recording.document().marks.is_empty()) {
+        if let Some(Marks { path, track }) = labels.filter(|_| recording.document().marks.is_empty()) {
             let unread = |error| Refusal::invalid(format_args!("{}: {error}", path.display()));
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let loaded = recording.read_marks(Some((&name, &fs::read(path).map_err(unread)?)))?;
+            let loaded = recording.read_marks(Some((&name, &fs::read(path).map_err(unread)?)), track)?;
             loaded.notices.iter().for_each(|notice| tracing::warn!("{notice}"));
             recording.change(Change { marks: Some(loaded.marks), ..Change::default() })?;
         }

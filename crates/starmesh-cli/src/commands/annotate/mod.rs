@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use starmesh_server::{Server, Settings};
+use starmesh_server::{Marks, Server, Settings};
 use tracing_subscriber::filter::LevelFilter;
 
 use self::pictures::PictureArgs;
@@ -36,6 +36,10 @@ pub(crate) struct Annotate {
     /// Start the one FILE from the marks in this file, if it has none yet
     #[arg(long, value_name = "FILE", requires = "files")]
     labels: Option<PathBuf>,
+
+    /// Take this tier, subject or behaviour, where --labels has several that can happen at once
+    #[arg(long, value_name = "NAME", requires = "labels")]
+    track: Option<String>,
 
     #[command(flatten)]
     pictures: PictureArgs,
@@ -78,7 +82,7 @@ impl Annotate {
 
         let mut first = None;
         for (file, files) in self.files.iter().zip(records) {
-            let labels = self.labels.as_deref();
+            let labels = self.labels.as_deref().map(|path| Marks { path, track: self.track.as_deref() });
             let added = match pictures::are_pictures(file) {
                 true => {
                     server.add_pictures(&pictures::table(file, &self.pictures, &self.data)?, file, labels)

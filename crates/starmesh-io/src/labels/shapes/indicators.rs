@@ -37,7 +37,7 @@ pub(in crate::labels) fn melt(table: &mut LabelTable) -> Result<bool> {
         table.names.get(*column).is_some_and(|name| {
             is_place(*column)
                 || names::is_bookkeeping(name)
-|| names::is_remark(name) && table.column(*column).any(|cell| indicator(cell).is_none())
+                || names::is_remark(name) && table.column(*column).any(|cell| indicator(cell).is_none())
                 || owners::names_files(name)
                 || names::has_word(name, "epoch")
         }) || table.key == Some(*column)
@@ -89,7 +89,12 @@ pub(in crate::labels) fn melt(table: &mut LabelTable) -> Result<bool> {
 /// pandas leaves its index unnamed, be that a count or a time.
 fn place_name(table: &LabelTable, place: usize) -> &str {
     match &*table.names[place] {
-        "" if table.column(place).all(|cell| number::plain(cell).is_some_and(|count| count.fract() == 0.0)) => "index",
+        "" if table
+            .column(place)
+            .all(|cell| number::plain(cell).is_some_and(|count| count.fract() == 0.0)) =>
+        {
+            "index"
+        }
         "" => "time",
         name if counters::is_index(name) && !names::same(name, "row") => "index",
         name => name,
