@@ -3,7 +3,7 @@
 use crate::labels::LabelTable;
 use crate::parser::Parser;
 use crate::stream::Labelling;
-use crate::{Batch, Checkpoint, Input, Options, Result, Stream};
+use crate::{Batch, Checkpoint, Error, Input, Options, Result, Stream};
 
 /// Files, bytes in memory or a pipe, read as one stream of rows.
 pub struct Decoder {
@@ -24,8 +24,14 @@ impl Decoder {
         like: Checkpoint,
         marks: Option<LabelTable>,
     ) -> Result<Self> {
-        Stream::with_labels(inputs, options, Some(like), Labelling::Read(marks))
-            .map(|(stream, parser)| Self { parser, stream })
+        let name = inputs.first().map(|input| input.name.clone()).unwrap_or_default();
+        let (stream, parser) = Stream::with_labels(inputs, options, Some(like), Labelling::Read(marks))?;
+        if let Some(key) = stream.checkpoint().key_column() {
+            let fault = "it has the rows of several individuals, and a study takes one a file; save each one's \
+                         apart, or label this file alone";
+            return Err(Error::data(fault).in_column(key).in_file(name));
+        }
+        Ok(Self { parser, stream })
     }
 
     /// Waits for rows and puts them in `batch`. Returns false at the end of the stream.

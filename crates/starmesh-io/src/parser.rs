@@ -11,7 +11,7 @@ use crate::columns::layout::{Layout, Role};
 use crate::columns::names;
 use crate::columns::units::{self, Units};
 use crate::formats::{self, Context};
-use crate::message::{Message, Words, listed, message};
+use crate::message::{Message, Words, listed, message, quoted};
 use crate::records::{self, Declared, Header, LateRows, Reader, Record, Sampled, Step};
 use crate::stream::codes;
 use crate::values::number;
@@ -228,6 +228,8 @@ impl Parser {
 
     fn begin_with(&mut self, mut file: File, earlier: &Checkpoint) -> Result<()> {
         let Context { options, header_names, is_label_elsewhere, .. } = &self.context;
+        // A stream that has begun keeps its key, or its lack of one.
+        file.header.key.take_if(|_| earlier.rows > 0 || options.key.is_some());
         let rows: Vec<_> = file.reader.rows().collect();
         let is_last = file.is_whole && self.inputs.is_empty();
         let evidence = Evidence {
@@ -259,6 +261,13 @@ impl Parser {
         self.header = file.header.clone();
         self.notices.push(layout.describe().into_message().routine());
         self.notices.extend(guesses);
+        if let Some(key) = file.header.key {
+            let notice = message!(
+                "{} tells several individuals apart, so each has its own model, as with --key; --ignore pools them",
+                quoted(&file.header.names[key])
+            );
+            self.notices.push(notice.in_file(&file.origin.name));
+        }
         if layout.time.is_none()
             && options.rate.is_none()
             && let Some(rate) = file.header.rate

@@ -30,6 +30,8 @@ pub(crate) struct Binding {
     features: Vec<Feature>,
     passed: Vec<Passed>,
     label: Option<usize>,
+    /// The cells that say whose a row is, and are not the key, each with the one value that it may have.
+    identities: Vec<(usize, String)>,
     numbers: Numbers,
     /// Words that mean "no reading". Codes that are numbers are left to the stream.
     missing_words: Vec<String>,
@@ -90,12 +92,17 @@ impl Binding {
             .unwrap_or(0);
         let short = rows.iter().filter(|row| row.short.is_some_and(|cells| cells < needed)).count();
         let least_cells = if short >= 3.max(rows.len() / 10) { 0 } else { needed };
+        let is_pooled =
+            |&&cell: &&usize| passed.iter().any(|own| own.cell == Some(cell) && own.role != Role::Key);
+        let identities =
+            header.identities.iter().filter(is_pooled).map(|&cell| (cell, String::new())).collect();
         let (names, separator) = (header.names.clone(), header.separator);
         let mut binding = Self {
             names,
             features,
             passed,
             label,
+            identities,
             numbers,
             missing_words,
             least_cells,
@@ -228,7 +235,21 @@ impl Binding {
         Ok(())
     }
 
-    fn check_passed(&self, record: &Record) -> Result<()> {
+    fn check_passed(&mut self, record: &Record) -> Result<()> {
+        for (cell, first) in self.identities.iter_mut().filter(|(cell, _)| !record.cell(*cell).is_empty()) {
+            let own = record.cell(*cell).to_text();
+            if first.is_empty() {
+                *first = own;
+            } else if own != *first {
+                let fault = message!(
+                    "{} follows {}, so the rows are of several individuals; --key keeps them apart, and --ignore \
+                     with this column pools them",
+                    quoted(&own),
+                    quoted(first)
+                );
+                return Err(Error::data(fault).in_column(&self.names[*cell]).lasting());
+            }
+        }
         for passed in &self.passed {
             let Some(cell) = passed.cell else { continue };
             let text = if let Cell::Text(text) = record.cell(cell) { Some(text.trim()) } else { None };

@@ -59,7 +59,7 @@ struct Frames {
 
 impl Frames {
     fn find(layout: &Layout, names: &Names, rows: &[&Record]) -> Option<Self> {
-        let column = names.find(layout.passed().find(|name| is_named_frame(name))?)?;
+        let column = names.find(layout.passed().find(|name| names::is_frame(name))?)?;
         let numbers: Vec<_> = rows.iter().filter_map(|row| row.cell(column).number()).collect();
         let steps = numbers.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
         let step = steps.min_by(f64::total_cmp).filter(|step| step.fract() == 0.0)?;
@@ -72,12 +72,6 @@ impl Frames {
         let before = std::mem::replace(self.latest.or_insert_with(key, || frame), frame);
         (((frame - before) / self.step).round() as u32).saturating_sub(1).into()
     }
-}
-
-/// Such as `frame` or `FrameIndex`, and not `frame_len`.
-fn is_named_frame(name: &str) -> bool {
-    const ENDS: [&str; 9] = ["", "s", "no", "nr", "num", "number", "id", "idx", "index"];
-    names::words(name).concat().strip_prefix("frame").is_some_and(|end| ENDS.contains(&end))
 }
 
 /// Tells the times of one file's rows.
@@ -277,7 +271,7 @@ impl RowClock {
         let least_step = steps().filter(|&step| step >= 0.0).min_by(f64::total_cmp);
         let counts_frames = column.is_some()
             && times.iter().all(|time| time.clock == Clock::Number && time.value.fract() == 0.0)
-            && (is_named_frame(name) || least_step == Some(1.0));
+            && (names::is_frame(name) || least_step == Some(1.0));
         let unit = time::stated_unit(&format!("{name} {stated}"), first.map_or(0.0, |time| time.value))
             .or(header.rate.filter(|_| counts_frames).map(f64::recip))
             .unwrap_or(1.0);

@@ -190,7 +190,7 @@ impl Evidence<'_> {
 }
 
 fn is_numeric(text: &str) -> bool {
-    number::is_number(text) || number::boolean(text).is_some()
+    number::is_number(text) || number::either(text).or(number::boolean(text)).is_some()
 }
 
 /// The columns in the file's order, as they are being decided.

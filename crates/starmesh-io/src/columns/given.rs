@@ -41,6 +41,7 @@ pub(super) fn roles(evidence: &Evidence, names: &Names) -> Result<Vec<Option<Rol
     };
     let key =
         options.key.as_deref().or(saved(Role::Key)).map(|name| names.require(name, "--key")).transpose()?;
+    let key = key.or(header.key);
     for (index, role, flag) in [(label, Role::Label, "the label"), (key, Role::Key, "the key")] {
         let Some(index) = index else { continue };
         let name = &header.names[index];

@@ -114,6 +114,13 @@ pub(crate) fn is_time(name: &str) -> bool {
         && words.all(|word| UNITS.contains(&word))
 }
 
+/// Whether a column of this name numbers frames: `frame` or `FrameIndex`, and not `frame_len`.
+pub(crate) fn is_frame(name: &str) -> bool {
+    const ENDS: [&str; 9] = ["", "s", "no", "nr", "num", "number", "id", "idx", "index"];
+    let name = words(name).concat();
+    name == "fnum" || name.strip_prefix("frame").is_some_and(|end| ENDS.contains(&end))
+}
+
 /// Whether a column of this name is for words, and so is empty in most rows.
 pub(crate) fn is_remark(name: &str) -> bool {
     const WORDS: [&str; 10] = [
@@ -139,7 +146,6 @@ pub fn is_bookkeeping(name: &str) -> bool {
     ["id", "index", "idx", "row", "truth", "unnamed: 0", "__index_level_0__"].contains(&name.as_str())
         || name.starts_with("unnamed: 0.")
         || is_camel_case_id
-        || name.ends_with("_id")
-        || name.ends_with(" id")
+        || ["_id", " id", "-id", "identifier"].iter().any(|end| name.ends_with(end))
         || is_time(&name)
 }

@@ -105,7 +105,8 @@ impl Lines {
         if !self.holding && self.next.offset > 0 {
             self.buffer.copy_within(self.next.offset..self.filled, 0);
             self.filled -= self.next.offset;
-            (self.searched, self.next.offset, self.current) = (self.filled, 0, 0..0);
+            (self.searched, self.next.offset, self.current) =
+                (self.searched.saturating_sub(self.next.offset), 0, 0..0);
         }
         let here = Position::Line(self.next.lines_before + 1);
         if self.filled > limits::LINE_BYTES {
@@ -122,6 +123,16 @@ impl Lines {
             Err(error) => return Err(Error::from(error).at(here)),
         }
         Ok(())
+    }
+
+    /// The text of the lines to come, up to about so many `bytes`, and whether that is all. It ends the current line.
+    pub(crate) fn peek(&mut self, bytes: usize) -> (String, bool) {
+        while !self.ended && self.filled - self.next.offset < bytes && self.fill().is_ok() {}
+        let end = self.filled.min(self.next.offset + bytes);
+        (
+            String::from_utf8_lossy(&self.buffer[self.next.offset..end]).into_owned(),
+            self.ended && end == self.filled,
+        )
     }
 
     pub(crate) fn text(&self) -> Result<&str> {

@@ -1,13 +1,18 @@
 //! What every format yields, a header and then records of cells, and the tools that formats share.
 
+mod bursts;
 mod constant;
+mod individuals;
 mod late;
 mod lines;
 mod long;
+mod pose;
 mod reversed;
 mod sample;
+mod shape;
 mod sound;
 mod split;
+mod wide;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -15,9 +20,9 @@ use std::fmt::Write;
 pub(crate) use constant::{WithConstants, key_from_name};
 pub(crate) use late::{LateRows, late_rows};
 pub(crate) use lines::{Bookmark, Line, Lines};
-pub(crate) use long::widen;
 pub(crate) use reversed::Reversed;
 pub(crate) use sample::Sampled;
+pub(crate) use shape::widen;
 pub(crate) use sound::{Blocks, Sound};
 pub(crate) use split::{Split, Splitter};
 
@@ -53,6 +58,14 @@ impl Cell<'_> {
             Self::Text(text) => number::either(text.trim()),
             Self::Number(number) => Some(number).filter(|number| number.is_finite()),
             Self::Vector(_) => None,
+        }
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        match self {
+            Self::Text(text) => number::is_unlabelled(text.trim()),
+            Self::Number(number) => number.is_nan(),
+            Self::Vector(_) => false,
         }
     }
 
@@ -176,6 +189,12 @@ pub(crate) struct Header {
     pub start: Option<Time>,
     /// The values that the file allows in some columns of text.
     pub allowed: BTreeMap<usize, Vec<String>>,
+    /// The columns that say whose a row is. Unless it is the key, each may have only one value.
+    pub identities: Vec<usize>,
+    /// The one that is known to have several, and so is the key unless the user names another.
+    pub key: Option<usize>,
+    /// The file is a long table, and these are its series.
+    pub is_widened: bool,
     /// Rows that share a label are one marked stretch.
     pub has_ranges: bool,
     /// The format holds nothing but signals.

@@ -3,7 +3,10 @@
 use std::collections::VecDeque;
 
 use super::{Header, Reader, Record, Step};
+use crate::columns::names::{self, Names};
+use crate::formats::Context;
 use crate::message::Message;
+use crate::values::time;
 use crate::{Error, Result};
 
 /// The most rows and bytes that are read ahead.
@@ -61,6 +64,22 @@ impl Sampled {
     /// Waits for a row that shows something, or is malformed.
     pub(crate) fn hold_past_blanks(&mut self) {
         while self.held.len() == self.blanks && self.hold_next() {}
+    }
+
+    /// Holds the first rows of a whole file, or the first of a pipe.
+    pub(super) fn hold_first(&mut self, is_whole: bool) {
+        self.hold_past_blanks();
+        while is_whole && self.hold_next() {}
+    }
+
+    /// The column of times: the one that the options name, or else the likeliest of those that `may_be` it.
+    pub(super) fn time_column(&self, context: &Context, may_be: impl Fn(usize) -> bool) -> Option<usize> {
+        let (all, first) = (&self.header().names, self.rows().next()?);
+        let rest = || (0..all.len()).filter(|&index| may_be(index));
+        (context.options.time_column.as_deref().and_then(|name| Names::new(all).require(name, "").ok()))
+            .or_else(|| rest().find(|&index| names::is_time(&all[index])))
+            .or_else(|| rest().find(|&index| time::is_date(&first.cell(index).to_text())))
+            .or_else(|| rest().find(|&index| first.cell(index).number().and_then(time::unix_unit).is_some()))
     }
 
     /// The well-formed rows that are held.

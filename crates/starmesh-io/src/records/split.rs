@@ -49,6 +49,13 @@ impl Splitter {
         }
     }
 
+    /// Starts `record` anew with the cells of `line`, in which quotes are text like any other.
+    pub(crate) fn split_verbatim(&mut self, line: &str, record: &mut Record) -> Result<Split> {
+        self.open = None;
+        record.start(record.position);
+        split_plain(line, self.separator.unwrap_or(b' '), record)
+    }
+
     fn split_quoted(&mut self, mut rest: &str, record: &mut Record) -> Result<Split> {
         let mut open = self.open.take();
         loop {

@@ -4,5 +4,6 @@ pub(crate) mod class;
 pub(crate) mod number;
 pub(crate) mod rate;
 mod spelling;
+pub(crate) mod state;
 pub(crate) mod time;
 pub(crate) mod unit;

@@ -31,7 +31,20 @@ pub(crate) fn plain(text: &str) -> Option<f64> {
 
 /// The value of a number under either decimal mark.
 pub(crate) fn either(text: &str) -> Option<f64> {
-    plain(text).or_else(|| has_decimal_comma(text).then(|| plain(&text.replace(',', ".")))?)
+    let with_comma = |text: &str| has_decimal_comma(text).then(|| plain(&text.replace(',', ".")))?;
+    plain(text).or_else(|| match negated(text) {
+        Some(digits) => plain(digits).or_else(|| with_comma(digits)).map(|number| -number),
+        None => with_comma(text),
+    })
+}
+
+/// The digits of a negative number as typesetters and accountants write it: `−2.5`, `(2.5)` or `2.5-`.
+fn negated(text: &str) -> Option<&str> {
+    let digits = (text.strip_prefix(['−', '–']))
+        .or_else(|| text.strip_prefix('(')?.strip_suffix(')'))
+        .or_else(|| text.strip_suffix(['-', '−']))?;
+    Some(digits.trim())
+        .filter(|digits| digits.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.'))
 }
 
 /// Writes what `Display` would. A recording has a time in each of millions of rows, so millionths take a short cut.
@@ -74,7 +87,7 @@ pub(crate) fn is_meant_as_number(text: &str) -> bool {
     if is_number(text) {
         return true;
     }
-    let bare = text.trim_matches(|c: char| c.is_whitespace() || "()+-−$€£¥%".contains(c));
+    let bare = text.trim_matches(|c: char| c.is_whitespace() || "()+-−–$€£¥%".contains(c));
     let groups: Vec<_> = bare.split(|c: char| c.is_whitespace() || ",.'’．".contains(c)).collect();
     // Dates such as 31.01.2024 have an inner group that is not of thousands.
     let inner = groups.get(1..groups.len() - 1).unwrap_or_default();
@@ -120,6 +133,7 @@ impl Numbers {
 
     /// Settles on the comma if `text` proves it, so that `1,234` earlier in the row is no riddle.
     pub(crate) fn learn_from(&mut self, text: &str) {
+        let text = negated(text).unwrap_or(text);
         if self.mark.is_none() && has_decimal_comma(text) && (self.expects_comma || !could_be_thousands(text))
         {
             self.mark = Some(Decimal::Comma);
@@ -144,6 +158,10 @@ impl Numbers {
             return Ok(f64::NAN);
         } else if let Some(number) = boolean(text) {
             return Ok(number);
+        } else if let Some(digits) =
+            negated(text).filter(|digits| negated(digits).is_none() && is_meant_as_number(digits))
+        {
+            return self.parse_with_care(digits).map(|number| -number);
         } else {
             self.respell(text)?
         };
@@ -184,7 +202,7 @@ impl Numbers {
         }
         let Ok(number) = fast_float2::parse(&self.scratch) else {
             let mend = if is_meant_as_number(text) {
-                "save it in plain digits, without spaces, units or brackets"
+                "save it in plain digits, without spaces or units"
             } else {
                 "mend the cell"
             };

@@ -160,3 +160,17 @@ fn wfdb_records_and_segments_are_joined_in_one_unit_too() {
     Reading::of(records.into(), &Options::default(), None).gives(&["2||0,0", "2000||0,0"]);
     from_path(write(&folder, "m.hea", "m/2 1 1 2\na 1\nb 1\n"), |_| {}).gives(&["2||0,0", "2000||1,1"]);
 }
+
+#[test]
+fn records_may_take_no_time() {
+    let instant = |edf: Edf| {
+        let mut bytes = edf.bytes();
+        bytes[192..197].copy_from_slice(b"EDF+D");
+        bytes[244] = b'0';
+        bytes
+    };
+    let beats = || Edf { samples: vec![5, 6, 7], per_record: 1, ..noted(b"+1\x151\x14W\x14\0") };
+    piped(instant(beats())).gives(&["5||0,", "6|W|1,", "7||2,"]);
+    piped(instant(noted(b""))).fails(&["no duration"]);
+    piped(instant(Edf { notes: None, ..beats() })).fails(&["no duration"]);
+}

@@ -1,5 +1,6 @@
 //! Tests of the readers and writers, through the public interface.
 
+mod bursts;
 mod columns;
 mod damage;
 mod decoding;
@@ -7,11 +8,13 @@ mod edf;
 mod exports;
 mod formats;
 mod gaps;
+mod histories;
 mod labels;
 mod lengths;
 mod marks;
 mod marks_for_tools;
 mod marks_of_files;
+mod poses;
 mod properties;
 mod streams;
 mod tables;

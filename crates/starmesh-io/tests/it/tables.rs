@@ -4,7 +4,9 @@ use std::io::Write;
 
 use starmesh_io::{BadRows, Decimal, ErrorKind};
 
-use crate::{from_file, piped, piped_with};
+use tempfile::TempDir;
+
+use crate::{from_file, piped, piped_with, whole, write};
 
 const CLEAN: &str = "x,y,label\n1.5,2,a\n-3,4.25,\n";
 const ROWS: &[&str] = &["1.5 2|a|", "-3 4.25||"];
@@ -106,8 +108,98 @@ fn a_doubtful_number_is_never_guessed() {
     piped_with(tabbed, |o| o.decimal = Some(Decimal::Comma)).gives(&["1.234|a|"]);
     piped("x\ty\n1,234\t0,5\n").gives(&["1.234 0.5||"]);
     piped("x;y\n1,5;2\n1.234;3\n").fails(&["line 3", "1.234", "--decimal"]);
-    for dressed in ["(2.5)", "2.5-", "$3", "１２", "1,23,4.5"] {
+    for dressed in ["(-2.5)", "-2.5-", "$3", "１２", "1,23,4.5"] {
         piped(format!("x,y\n1,\"{dressed}\"\n")).fails(&["column \"y\"", "not a number"]);
+    }
+}
+
+#[test]
+fn a_negative_number_may_be_written_as_in_accounts() {
+    piped("a,b,c,d\n(0.841),0.841-,−2,\"(1,234.5)\"\n").gives(&["-0.841 -0.841 -2 -1234.5||"]);
+    piped("a;b\n(1,234);0,5-\n").gives(&["-1.234 -0.5||"]);
+    from_file("t.csv", "x,y\n1,\n2,(3)\n3,4-\n").gives(&["1 -3||", "2 -3||", "3 -4||"]);
+}
+
+#[test]
+fn dashes_under_the_header_are_no_row() {
+    for dashes in ["-,-,-", "--,--,", "–,–,–", "-,mm,-", "---,---,---", "-----------"] {
+        let table = CLEAN.replacen('\n', &format!("\n{dashes}\n"), 1);
+        piped(&table).gives(ROWS);
+        from_file("t.csv", table).gives(ROWS);
+        from_file("t.csv", format!("x,y,z\n{dashes}\n1,2,3\n")).gives(&["1 2 3||"]).says("x, y, z");
+    }
+}
+
+#[test]
+fn rows_of_totals_are_skipped() {
+    for end in ["Total,6.25,\n", "------\nSum:,6.25,\n\nMean,3.1,\nMax,4.25,\n", ",Average,\n"] {
+        piped(format!("{CLEAN}{end}")).gives(ROWS).says("sum up the others");
+    }
+    from_file("t.csv", CLEAN.replacen('\n', "\nMean,3.1,\n", 1)).gives(ROWS).says("line 2: skipped");
+    let dogs = ["1||Rex", "2||Bo"];
+    from_file("t.csv", "name,x\nRex,1\nBo,2\nTotal,3\nMax,2\n").gives(&dogs);
+    from_file("t.csv", "name,x\nTotal,3\nRex,1\nBo,2\n").gives(&dogs);
+    from_file("t.csv", "label,x\na,1\nb,2\nTotal,3\n").gives(&["1|a|", "2|b|"]);
+}
+
+#[test]
+fn a_name_or_a_class_may_sound_like_a_total() {
+    from_file("t.csv", "name,x\nRex,1\nMax,2\n").gives(&["1||Rex", "2||Max"]);
+    from_file("t.csv", "label,x\n0,1\naverage,2\n").gives(&["1|0|", "2|average|"]);
+    from_file("t.csv", "label,x\ntotal,1\npartial,2\ntotal,3\n").gives(&[
+        "1|total|",
+        "2|partial|",
+        "3|total|",
+    ]);
+    from_file("t.csv", "name,time,value\ntotal,1,5\nfree,1,6\nfree,2,7\ntotal,2,8\n")
+        .gives(&["5 6||1", "8 7||2"]);
+}
+
+#[test]
+fn the_lines_of_a_header_are_joined_if_none_names_the_columns_alone() {
+    for header in [
+        ",a,a,b,b\n,x,y,x,y\n",
+        ",a,a,b,b\n,x,y,x,y\nrow,,,,\n",
+        "row,a,a,b,b\n,x,y,x,y\n",
+        ",a,,b,\nrow,x,y,x,y\n,mm,mm,mm,mm\n",
+        "Trial one,,,,\n,a,a,b,b\n,x,y,x,y\n",
+    ] {
+        let table = format!("{header}0,1,2,3,4\n");
+        piped(&table).gives(&["1 2 3 4||0"]).says("a.x, a.y, b.x, b.y");
+        from_file("t.csv", table).gives(&["1 2 3 4||0"]).says("a.x, a.y, b.x, b.y");
+    }
+    from_file("t.csv", "t,t,p\nC,F,Pa\n1,2,3\n").says("t, t_2, p");
+}
+
+/// The classes that `marks` give to rows at 0, 1, 2 and 3 s.
+fn marked(marks: &str) -> Vec<String> {
+    let folder = TempDir::new().unwrap();
+    let path = write(&folder, "marks.txt", marks);
+    let reading = whole("time,x\n0,5\n1,3\n2,6\n3,4\n", |o| o.labels = Some(path));
+    assert!(reading.error.is_none(), "{reading:?}");
+    reading.rows.iter().map(|row| row.split('|').nth(1).unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_label_track_may_have_any_text() {
+    for class in ["\"chip\" call", "\"open", "5\" gap", "label", "start", "class", "row", "a, 5"] {
+        let [first, second] = ["0.000000\t1.500000\t", "1.750000\t3.250000\t"];
+        assert_eq!(marked(&format!("{first}{class}\n{second}b\n")), [class, class, "b", "b"]);
+        assert_eq!(marked(&format!("{first}b\n{second}{class}\n")), ["b", "b", class, class]);
+    }
+}
+
+#[test]
+fn blocks_of_settings_above_marks_are_passed_over() {
+    let notes = "Observation id,7\n\nMedia file(s)\n\nPlayer #1,v.mp4\n\nObservation date,2024-01-31 10:00:00\n\n\
+                 Description,\n\nTime offset (s),0.0\n\nindependent variables\nvariable,value\nweight,25.5\nage,3\n\n";
+    let table = "Time,Media file path,Total length,FPS,Subject,Behavior,Behavioral category,Comment,Status\n\
+                 0.0,v.mp4,4.0,25.0,,a,,,START\n1.5,v.mp4,4.0,25.0,,a,,,STOP\n";
+    let padded = notes.lines().map(|line| format!("{line}{}\n", ",".repeat(8 - line.matches(',').count())));
+    for notes in [notes.to_owned(), padded.collect()] {
+        for separator in [",", "\t"] {
+            assert_eq!(marked(&format!("{notes}{table}").replace(',', separator)), ["a", "a", "", ""]);
+        }
     }
 }
 

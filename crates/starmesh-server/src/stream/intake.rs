@@ -157,6 +157,11 @@ impl Body {
         };
         let refuse = |error: starmesh_io::Error| Refusal::invalid(self.word(error.message()));
         let mut decoder = Decoder::open(vec![body], &options, Some(earlier)).map_err(refuse)?;
+        if decoder.stream().checkpoint().key_column().is_some() {
+            return Err(Refusal::invalid(
+                "the rows are of several individuals; give each a stream of its own",
+            ));
+        }
         let width = decoder.stream().width();
         let passed: Vec<_> = decoder.stream().passed_columns().map(String::from).collect();
         if width > limits::WIDTH {

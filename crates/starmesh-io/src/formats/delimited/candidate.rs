@@ -20,10 +20,12 @@ pub(super) struct Candidate {
 impl Candidate {
     pub(super) fn cells(&self, separator: Separator) -> Vec<String> {
         let mut record = Record::default();
-        match Splitter::new(separator).split(&self.text, &mut record) {
-            Ok(Split::Whole) => record.texts().map(str::to_owned).collect(),
-            _ => Vec::new(),
-        }
+        let mut splitter = Splitter::new(separator);
+        let is_split = matches!(splitter.split(&self.text, &mut record), Ok(Split::Whole))
+            || separator == Separator::Tab
+                && is_of_label_track(&self.text)
+                && splitter.split_verbatim(&self.text, &mut record).is_ok();
+        if is_split { record.texts().map(str::to_owned).collect() } else { Vec::new() }
     }
 
     /// The cells as column names. NumPy's `savetxt` puts `# ` before them.
@@ -81,13 +83,24 @@ pub(super) fn are_alike(a: &[String], b: &[String]) -> bool {
 
 /// How many columns a line would name well: each name is its own, and no unit.
 pub(super) fn merit_as_header(cells: &[String]) -> usize {
-    let is_name =
-        |cell: &&String| !cell.is_empty() && (cell.chars().count() == 1 && *cell != "%" || !is_unit(cell));
+    let is_name = |cell: &&String| {
+        !cell.is_empty() && (cell.chars().count() == 1 && *cell != "%" && !is_dash(cell) || !is_unit(cell))
+    };
     cells.iter().filter(is_name).collect::<HashSet<_>>().len()
 }
 
-fn is_unit(cell: &str) -> bool {
-    unit::is_known(cell) && (cell.len() <= 10 || cell.starts_with(['(', '[']))
+/// A dash stands for the unit of a quantity that has none.
+pub(super) fn is_unit(cell: &str) -> bool {
+    is_dash(cell) || unit::is_known(cell) && (cell.len() <= 10 || cell.starts_with(['(', '[']))
+}
+
+fn is_dash(cell: &str) -> bool {
+    !cell.is_empty() && cell.chars().all(|letter| "-–—−".contains(letter))
+}
+
+/// Whether a line is a start, an end and a label between tabs, as Audacity writes it, with quotes as they were typed.
+pub(super) fn is_of_label_track(line: &str) -> bool {
+    line.splitn(3, '\t').map(number::is_number).take(3).eq([true, true, false])
 }
 
 /// Whether a line between the header and a `row` says more of the columns, as units do, and is no bad row.
@@ -111,7 +124,15 @@ pub(super) fn lacks_numbers_of(cells: &[String], row: &[String]) -> bool {
     cells.len() == row.len() && cells.iter().zip(row).all(lacks)
 }
 
+/// Whether `cells` have a time wherever `row` has one, and it has some. Names have none, whatever else a row lacks.
+pub(super) fn has_times_of(cells: &[String], row: &[String]) -> bool {
+    let is_time = |cell: &String| Kind::of(cell) == Kind::Time;
+    let mut pairs = cells.iter().zip(row).filter(|(_, below)| is_time(below)).peekable();
+    pairs.peek().is_some() && pairs.all(|(cell, _)| is_time(cell)) && !has_numbers(cells)
+}
+
 /// Whether a line is only drawn, as `-----` under a header is.
 pub(super) fn is_rule(text: &str) -> bool {
-    ["---", "===", "***"].iter().any(|run| text.contains(run)) && !text.contains(char::is_alphanumeric)
+    ["---", "===", "***", "___", "───"].iter().any(|run| text.contains(run))
+        && !text.contains(char::is_alphanumeric)
 }

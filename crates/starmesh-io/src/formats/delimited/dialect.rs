@@ -5,7 +5,9 @@
 
 use std::collections::HashSet;
 
-use super::candidate::{Candidate, Kind, has_numbers, is_blank, is_rule, lacks_numbers_of};
+use super::candidate::{
+    Candidate, Kind, has_numbers, has_times_of, is_blank, is_of_label_track, is_rule, lacks_numbers_of,
+};
 use super::pace::Pace;
 use crate::columns::names;
 use crate::message::{Position, message};
@@ -41,6 +43,10 @@ pub(crate) struct Clues {
 pub(crate) struct Dialect {
     pub separator: Separator,
     pub header: Option<Vec<String>>,
+    /// The lines of a header that has several, as they are written.
+    pub levels: Vec<Vec<String>>,
+    /// The column in which frames go by the names of their pictures.
+    pub pictures: Option<usize>,
     pub width: usize,
     /// Lines of text above the table.
     pub skipped: usize,
@@ -56,6 +62,8 @@ impl Dialect {
         Self {
             separator,
             header: None,
+            levels: Vec::new(),
+            pictures: None,
             width,
             skipped,
             under: Vec::new(),
@@ -103,6 +111,11 @@ impl Search<'_> {
             {
                 self.separators = vec![self.clues.separator.unwrap_or(separator)];
                 continue;
+            }
+            if self.clues.header_line.is_none()
+                && let Some(found) = self.levelled_header(&line)?
+            {
+                return Ok(found);
             }
             let found = match self.clues.header_line {
                 Some(0) => {
@@ -170,7 +183,9 @@ impl Search<'_> {
     }
 
     fn ends_in_quotes(&self, text: &str, line: u64) -> Result<bool> {
-        if !text.contains('"') && text.len() < limits::COLUMNS {
+        if !text.contains('"') && text.len() < limits::COLUMNS
+            || self.clues.is_of_labels && is_of_label_track(text)
+        {
             return Ok(false);
         }
         let mut open = false;
@@ -184,7 +199,7 @@ impl Search<'_> {
         Ok(open && text.matches('"').count() % 2 == 1)
     }
 
-    fn header(&self, line: &Candidate, separator: Separator) -> Found {
+    pub(super) fn header(&self, line: &Candidate, separator: Separator) -> Found {
         let names = line.names(separator);
         let plain =
             Dialect::new(separator, names.len(), self.above.partition_point(|above| above.line < line.line));
@@ -209,17 +224,18 @@ impl Search<'_> {
         Ok((Dialect::new(self.widest(&line), self.clues.known.len(), 0), top))
     }
 
-    /// Where rows such as `10:00,,` start among the lines above `row`, if they lie between it and its header.
+    /// Where rows such as `10:00,,` and `10:00,off` start among the lines above `row`, if they lie between it and its header.
     fn first_without_values(&self, row: &Candidate) -> usize {
         let all = self.above.len();
         let Some(separator) = self.numeric_separator(row).filter(|_| !self.clues.is_of_labels) else {
             return all;
         };
         let cells = row.cells(separator);
-        let last = self.above.iter().rposition(|line| !lacks_numbers_of(&line.cells(separator), &cells));
+        let is_row = |above: &[String]| lacks_numbers_of(above, &cells) || has_times_of(above, &cells);
+        let last = self.above.iter().rposition(|line| !is_row(&line.cells(separator)));
         let could_name = |&last: &usize| {
             let names = self.above[last].names(separator);
-            names.len() == cells.len() && !has_numbers(&names)
+            names.len() >= cells.len() && !has_numbers(&names)
         };
         last.filter(could_name).map_or(all, |last| last + 1)
     }
@@ -241,6 +257,12 @@ impl Search<'_> {
             let cells = line.names(separator);
             let has_any =
                 |names: &[String]| cells.iter().any(|cell| names.iter().any(|name| names::same(name, cell)));
+            // A mark starts with its place, and its class may have any name.
+            let is_mark = self.clues.is_of_labels
+                && matches!(&cells[..], [first, _, ..] if matches!(Kind::of(first), Kind::Number | Kind::Time));
+            if is_mark && !is_pandas_numbering(&cells) {
+                return false;
+            }
             // A row has numbers, and a header above it.
             has_any(&self.clues.names)
                 && !(has_numbers(&cells) && self.header_above(&cells, separator).is_some())

@@ -2,13 +2,16 @@
 
 mod candidate;
 mod dialect;
+mod levels;
 mod pace;
 mod preamble;
+mod totals;
 
 pub(super) use dialect::Clues;
+use totals::Totals;
 
-use crate::columns::names;
-use crate::message::{Message, counted, message};
+use crate::columns::names::{self, Names};
+use crate::message::{Message, counted, message, quoted};
 use crate::records::{self, Declared, Header, Line, Lines, Reader, Record, Slot, Split, Splitter, Step};
 use crate::{Error, Result, Separator, limits};
 
@@ -16,8 +19,14 @@ pub(crate) struct Delimited {
     lines: Lines,
     splitter: Splitter,
     header: Header,
-    /// The header as written, to know it again where files were joined end to end.
-    written: Vec<String>,
+    /// The lines of the header as written, to know them again where files were joined end to end.
+    written: Vec<Vec<String>>,
+    /// The column in which frames go by the names of their pictures.
+    pictures: Option<usize>,
+    totals: Totals,
+    has_told_of_totals: bool,
+    /// Marks without a header may be Audacity's, where a quote need not be closed.
+    may_be_label_track: bool,
     /// Between spaces an empty cell cannot be written, so an unlabelled row is one cell short.
     may_omit_last: bool,
     /// Marks say where they belong, unless they are a bare list, so among them a row of empty cells means nothing.
@@ -51,7 +60,13 @@ impl Delimited {
             let lines = counted(dialect.under.len() as u64, "line");
             notices.push(message!("skipped {} of units or the like under the header", lines));
         }
+        let written = if dialect.levels.is_empty() { vec![written] } else { dialect.levels };
+        let label = Names::new(&header.names).require(label, "").ok();
         Ok(Self {
+            pictures: dialect.pictures,
+            totals: Totals::new(dialect.separator, label, clues),
+            has_told_of_totals: false,
+            may_be_label_track: clues.is_of_labels && header.numbered && dialect.separator == Separator::Tab,
             skips_blank_rows: clues.is_of_labels && header.names.len() > 1,
             lines,
             splitter: Splitter::new(dialect.separator),
@@ -89,14 +104,33 @@ impl Delimited {
         is_tabbed || self.lines.text().is_ok_and(|line| !line.trim().is_empty())
     }
 
-    /// A row may well start with `#`, so only a line that cannot be one is a comment.
+    /// A row may well start with `#`, so only a line that cannot be one is a comment, or a rule.
     fn is_comment(&self, record: &Record) -> bool {
-        record.len() != self.header.names.len() && self.lines.text().is_ok_and(|line| line.starts_with("# "))
+        record.len() != self.header.names.len()
+            && self.lines.text().is_ok_and(|line| line.starts_with("# ") || candidate::is_rule(line))
     }
 
     fn repeats_header(&self, record: &Record) -> bool {
-        let cells = record.texts().map(|cell| cell.trim_start_matches('\u{feff}'));
-        !self.written.is_empty() && cells.take(self.written.len()).eq(&self.written)
+        let cells = || record.texts().map(|cell| cell.trim_start_matches('\u{feff}'));
+        self.written.iter().any(|line| !line.is_empty() && cells().take(line.len()).eq(line))
+    }
+
+    fn split(&mut self, record: &mut Record) -> Result<Split> {
+        let line = self.lines.text()?;
+        match self.splitter.split(line, record) {
+            Ok(Split::Open) | Err(_) if self.may_be_label_track && candidate::is_of_label_track(line) => {
+                self.splitter.split_verbatim(line, record)
+            }
+            split => split,
+        }
+    }
+
+    fn tell_of_totals(&mut self, record: &Record, lead: &str) {
+        if !std::mem::replace(&mut self.has_told_of_totals, true) {
+            let notice =
+                message!("skipped the row {} and any like it, which sum up the others", quoted(lead));
+            self.notices.push(notice.at(record.position));
+        }
     }
 }
 
@@ -117,7 +151,7 @@ impl Reader for Delimited {
             if !continued {
                 record.start(self.lines.position());
             }
-            match self.lines.text().and_then(|line| self.splitter.split(line, record)) {
+            match self.split(record) {
                 Ok(Split::Whole) => {}
                 Ok(Split::Open) if record.text.len() > limits::LINE_BYTES => {
                     return Err(unclosed_quote(record));
@@ -127,15 +161,22 @@ impl Reader for Delimited {
                 Err(error) if continued => return Err(error.at(record.position)),
                 Err(error) => return Ok(Step::Bad(error)),
             }
-            if record.texts().all(str::is_empty) {
+            let Some((column, lead)) = record.texts().enumerate().find(|(_, cell)| !cell.is_empty()) else {
                 if self.has_cells(record) && !self.skips_blank_rows {
                     record.slots.clear();
                     record.slots.resize(self.header.names.len(), Slot::EMPTY);
                     return Ok(Step::Row);
                 }
-            } else if !self.repeats_header(record) && !self.is_comment(record) {
-                return Ok(self.check_width(record).map_or_else(Step::Bad, |()| Step::Row));
+                continue;
+            };
+            if self.repeats_header(record) || self.is_comment(record) {
+                continue;
+            } else if self.totals.is_one(record, column, lead, &mut self.lines) {
+                self.tell_of_totals(record, lead);
+                continue;
             }
+            self.pictures.inspect(|&column| levels::number_picture(record, column));
+            return Ok(self.check_width(record).map_or_else(Step::Bad, |()| Step::Row));
         }
     }
 

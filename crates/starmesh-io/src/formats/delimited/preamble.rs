@@ -1,6 +1,8 @@
 //! Telling the notes above a table, and the units under its header, from its rows.
 
-use super::candidate::{Candidate, are_alike, describes, has_numbers, lacks_numbers_of, merit_as_header};
+use super::candidate::{
+    Candidate, Kind, are_alike, describes, has_numbers, lacks_numbers_of, merit_as_header,
+};
 use super::dialect::{Dialect, Found, Search, used_width};
 use super::pace::Pace;
 use crate::records::Bookmark;
@@ -51,6 +53,9 @@ impl Search<'_> {
         {
             return None;
         }
+        if self.clues.is_of_labels && self.is_a_block_of_settings(&found.0, line, later) {
+            return None;
+        }
         let (middle, body) = later.split_at(later.len().saturating_sub(BODY_LINES));
         let fits = |line: &Candidate, separator| {
             let cells = line.cells(separator);
@@ -75,6 +80,18 @@ impl Search<'_> {
         let is_note =
             found.0.header.is_none() || rest.by_ref().take_while(|line| !is_row(line)).any(is_header);
         (!(has_rows && is_note)).then_some(found)
+    }
+
+    /// Whether `line` is a name and its value, as BORIS lists variables, above a table with a wider header.
+    fn is_a_block_of_settings(&self, dialect: &Dialect, line: &Candidate, later: &[Candidate]) -> bool {
+        let width = used_width(&line.cells(dialect.separator));
+        later.windows(2).any(|pair| {
+            let [names, row] = [&pair[0], &pair[1]].map(|line| line.cells(self.widest(&pair[0])));
+            self.widest(&pair[0]) != Separator::Spaces
+                && merit_as_header(&names) > width + 1
+                && names.iter().all(|name| matches!(Kind::of(name), Kind::Word | Kind::Empty))
+                && has_numbers(&row)
+        })
     }
 
     /// Passes over the lines of units under a header, and gives R's row names a column.

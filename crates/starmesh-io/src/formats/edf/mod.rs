@@ -45,8 +45,15 @@ impl Edf {
         let signals = || file.signals.iter().filter(|signal| !signal.is_annotations());
         let chosen =
             signals().filter(|signal| context.is_feature(&signal.name)).map(|signal| signal.samples).max();
-        let rows = chosen.or(signals().map(|signal| signal.samples).max()).filter(|_| file.duration > 0.0);
+        let rows = chosen.or(signals().map(|signal| signal.samples).max());
         let rows = rows.ok_or_else(|| Error::data("it holds only annotations; give it to --labels"))?;
+        // EDF+ allows records that take no time, if each has one sample of every signal and says when it is.
+        let has_notes = signals().count() < file.signals.len();
+        if file.duration < 0.0 || file.duration == 0.0 && !(has_notes && rows == 1) {
+            return Err(Error::data(
+                "the header gives its records no duration, so their samples have no times",
+            ));
+        }
         let rate = Some(rows as f64 / file.duration).filter(|rate| rate.is_normal());
         let mut header = Header { rate, start: records.start(), is_recording: true, ..Header::default() };
         header.push("time", Declared::Aside);
@@ -57,7 +64,7 @@ impl Edf {
         header.units =
             [String::new()].into_iter().chain(signals().map(|signal| signal.unit.clone())).collect();
         let has_all = again.is_some();
-        if signals().count() < file.signals.len() {
+        if has_notes {
             ["mark", names::DEFAULT_LABEL].into_iter().for_each(|name| header.push(name, Declared::Aside));
             header.has_ranges = true;
             if let Some(mut again) = again.map(Records::open).transpose()? {

@@ -1,0 +1,54 @@
+//! From the rows that a file has to those that a stream needs: one for each time, of one individual.
+
+use super::{Header, Reader, Record, Step, bursts, individuals, long, pose};
+use crate::Result;
+use crate::formats::Context;
+use crate::pictures::Medium;
+
+/// `table` behind the stages that it needs, which for most is none. `again` opens it anew, if it is a whole file.
+pub(crate) fn widen(
+    mut table: Box<dyn Reader>,
+    context: &Context,
+    again: Option<impl FnOnce() -> Result<Box<dyn Reader>>>,
+) -> Result<Box<dyn Reader>> {
+    let ahead = &mut Ahead { unopened: again.map(|open| Box::new(open) as Opener), reader: None };
+    if table.header().medium != Medium::Numbers {
+        return Ok(table);
+    }
+    for stage in [bursts::unpack, pose::unstack, long::widen, pose::screen, individuals::tell_apart] {
+        table = stage(table, context, ahead)?;
+    }
+    Ok(table)
+}
+
+type Opener<'a> = Box<dyn FnOnce() -> Result<Box<dyn Reader>> + 'a>;
+
+/// A second reading of a file as it is written, for what its first rows cannot show. It only goes forward.
+pub(super) struct Ahead<'a> {
+    unopened: Option<Opener<'a>>,
+    reader: Option<Box<dyn Reader>>,
+}
+
+impl Ahead<'_> {
+    /// A pipe has none.
+    pub(super) fn exists(&self) -> bool {
+        self.unopened.is_some() || self.reader.is_some()
+    }
+
+    /// The next row that `fits`. A malformed one is left for the real reading to report.
+    pub(super) fn find(&mut self, mut fits: impl FnMut(&Header, &Record) -> bool) -> Result<Option<Record>> {
+        if let Some(open) = self.unopened.take() {
+            self.reader = Some(open()?);
+        }
+        let (Some(reader), mut record) = (&mut self.reader, Record::default()) else { return Ok(None) };
+        loop {
+            match reader.read(&mut record, true) {
+                Ok(Step::Row) if !record.is_blank() && fits(reader.header(), &record) => {
+                    return Ok(Some(record));
+                }
+                Ok(Step::Row | Step::Bad(_)) => {}
+                Ok(Step::End | Step::Pending) | Err(_) => return Ok(None),
+            }
+        }
+    }
+}
