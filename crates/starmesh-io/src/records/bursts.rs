@@ -83,7 +83,7 @@ pub(super) fn unpack(
         && candidates
             .iter()
             .any(|&column| is_named(column) && table.rows().all(|row| row.cell(column).is_empty()));
-    let late = if may_come { ahead.find(|_, row| has_list(row))? } else { None };
+    let late = if may_come { ahead.find(has_list)? } else { None };
     let rows: Vec<_> = table.rows().chain(&late).filter(|row| has_list(row)).collect();
     let columns =
         candidates.iter().copied().filter(|&column| rows.iter().any(|row| is_list(row.cell(column))));
@@ -175,6 +175,10 @@ impl Signal {
             axes.extend(rows.iter().flat_map(|row| letters(row.cell(order))));
             axes.sort_unstable();
             axes.dedup();
+            if axes.is_empty() {
+                let fault = "the axes of a burst are letters in the order of its samples, such as XYZ";
+                return Err(Error::data(fault).in_column(&header.names[order]));
+            }
         } else if has_word(name, "magnetic") {
             axes = vec!['x', 'y', 'z'];
         } else if has_word(name, "accelerations") {

@@ -65,6 +65,10 @@ pub(super) fn tell_apart(
     if let Some(column) = column {
         let name = &own.names[column];
         header.declared[column] = Declared::Aside;
+        if names::has_word(name, "identifier") {
+            // Movebank's flag for a row that is no outlier.
+            names.find("visible").inspect(|&flag| header.declared[flag] = Declared::Aside);
+        }
         header.key = has_several(name, ahead)?.then_some(column);
         identities.extend(Some(column).filter(|_| !names::same(name, "id")).or(header.key));
     }
@@ -73,11 +77,11 @@ pub(super) fn tell_apart(
 }
 
 fn has_several(name: &str, ahead: &mut Ahead) -> Result<bool> {
-    let (mut column, mut seen, mut recurs) = (None, HashSet::new(), !names::same(name, "id"));
-    ahead.find(|header, row| {
-        let column = *column.get_or_insert_with(|| header.names.iter().position(|other| other == name));
-        let value = column.map(|column| row.cell(column).to_text()).filter(|value| !value.is_empty());
-        recurs |= value.is_some_and(|value| !seen.insert(value));
+    let Some(column) = ahead.column(name)? else { return Ok(false) };
+    let (mut seen, mut recurs) = (HashSet::new(), !names::same(name, "id"));
+    ahead.find(|row| {
+        let cell = row.cell(column);
+        recurs |= !cell.is_empty() && !seen.insert(cell.to_text());
         recurs && seen.len() > 1 || seen.len() > MOST_IDS
     })?;
     Ok(recurs && seen.len() > 1)

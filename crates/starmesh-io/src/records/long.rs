@@ -54,7 +54,7 @@ pub(super) fn widen(table: Box<dyn Reader>, context: &Context, ahead: &mut Ahead
         return if given.is_some() { Err(Error::usage(fault)) } else { Ok(Box::new(sample)) };
     };
     let name = quoted(&sample.header().names[long.series]);
-    if given.is_none() && !long.needs_widening(ahead)? {
+    if given.is_none() && !long.needs_widening(&sample.header().names, ahead)? {
         if !ahead.exists() {
             sample.tell(message!(
                 "if {} names several series, they are pooled here; --series turns them into columns",
@@ -137,12 +137,13 @@ impl Long {
     }
 
     /// Whether it has several series, or one with states in words. A file may list all of one before the next.
-    fn needs_widening(&self, ahead: &mut Ahead) -> Result<bool> {
-        let mut first = None;
-        let found = ahead.find(|_, row| {
-            let series = row.cell(self.series).to_text();
+    fn needs_widening(&self, names: &[String], ahead: &mut Ahead) -> Result<bool> {
+        let Some(series) = ahead.column(&names[self.series])? else { return Ok(false) };
+        let (value, mut first) = (ahead.column(&names[self.value])?, None);
+        let found = ahead.find(|row| {
+            let series = row.cell(series).to_text();
             *first.get_or_insert_with(|| series.clone()) != series
-                || is_state(&row.cell(self.value).to_text())
+                || value.is_some_and(|value| is_state(&row.cell(value).to_text()))
         })?;
         Ok(found.is_some())
     }

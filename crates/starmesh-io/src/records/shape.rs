@@ -1,6 +1,6 @@
 //! From the rows that a file has to those that a stream needs: one for each time, of one individual.
 
-use super::{Header, Reader, Record, Step, bursts, individuals, long, pose};
+use super::{Reader, Record, Step, bursts, individuals, long, pose};
 use crate::Result;
 use crate::formats::Context;
 use crate::pictures::Medium;
@@ -35,17 +35,24 @@ impl Ahead<'_> {
         self.unopened.is_some() || self.reader.is_some()
     }
 
-    /// The next row that `fits`. A malformed one is left for the real reading to report.
-    pub(super) fn find(&mut self, mut fits: impl FnMut(&Header, &Record) -> bool) -> Result<Option<Record>> {
+    fn reader(&mut self) -> Result<Option<&mut Box<dyn Reader>>> {
         if let Some(open) = self.unopened.take() {
             self.reader = Some(open()?);
         }
-        let (Some(reader), mut record) = (&mut self.reader, Record::default()) else { return Ok(None) };
+        Ok(self.reader.as_mut())
+    }
+
+    /// Where the file has a column, which an earlier stage may have moved.
+    pub(super) fn column(&mut self, name: &str) -> Result<Option<usize>> {
+        Ok(self.reader()?.and_then(|reader| reader.header().names.iter().position(|other| other == name)))
+    }
+
+    /// The next row that `fits`. A fault is left for the real reading to report.
+    pub(super) fn find(&mut self, mut fits: impl FnMut(&Record) -> bool) -> Result<Option<Record>> {
+        let (Some(reader), mut record) = (self.reader()?, Record::default()) else { return Ok(None) };
         loop {
             match reader.read(&mut record, true) {
-                Ok(Step::Row) if !record.is_blank() && fits(reader.header(), &record) => {
-                    return Ok(Some(record));
-                }
+                Ok(Step::Row) if !record.is_blank() && fits(&record) => return Ok(Some(record)),
                 Ok(Step::Row | Step::Bad(_)) => {}
                 Ok(Step::End | Step::Pending) | Err(_) => return Ok(None),
             }

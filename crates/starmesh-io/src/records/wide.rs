@@ -2,15 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Declared, Header, Reader, Record, Sampled, Slot, Step};
 use crate::formats::Context;
 use crate::message::{Message, Position, counted, message, quoted};
 use crate::values::time::{self, Time};
-use crate::values::{number, state};
+use crate::values::{class, number, state};
 use crate::{BadRows, Error, Result, limits};
 
 /// A longer text is no state, and is not repeated in the rows that follow.
 const STATE_BYTES: usize = 255;
+/// No switch has so many states.
+const FIRST_STATES: usize = 64;
 
 /// Which columns of a long table are which. Any others are dropped.
 pub(super) struct Plan {
@@ -41,9 +45,27 @@ impl Spread {
     }
 
     fn name(&self, record: &Record) -> String {
-        let parts = self.by.iter().map(|&column| record.cell(column).to_text()).chain(self.suffix.clone());
+        let parts = self.by.iter().map(|&column| visible(record, column)).chain(self.suffix.clone());
         parts.collect::<Vec<_>>().join(".")
     }
+}
+
+fn visible(record: &Record, column: usize) -> String {
+    let text = record.cell(column).to_text();
+    class::visible(&text).unwrap_or(text)
+}
+
+/// A slip in one row's series would split that series in two.
+fn lookalikes(series: &[String]) -> Option<Message> {
+    let mut outlines = HashMap::new();
+    series.iter().find_map(|name| {
+        let other = outlines.insert(class::outline(name), name)?;
+        Some(message!(
+            "{} and {} are two series, but differ only in how they are typed",
+            quoted(other),
+            quoted(name)
+        ))
+    })
 }
 
 /// One row of the long table.
@@ -55,23 +77,36 @@ struct Entry {
     position: Position,
 }
 
-/// What a column of the wide table is, by all that it holds. A later kind overrules an earlier one.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What a column of the wide table is, by all that it holds.
+#[derive(Clone, PartialEq, Eq)]
 enum Kind {
-    Switch,
-    Text,
-    Number,
-    Label,
     /// The time or a key, which rows may spell in several ways.
     Place,
+    Label,
+    Numbers,
+    /// Its first few, which are enough to tell a switch.
+    States(Vec<Box<str>>),
+    Switch,
 }
 
 impl Kind {
-    fn of(value: &str) -> Self {
-        match () {
-            () if value.is_empty() || state::switch(value).is_some() => Self::Switch,
-            () if value.starts_with(char::is_alphabetic) => Self::Text,
-            () => Self::Number,
+    fn see(&mut self, value: &str) {
+        let Self::States(states) = self else { return };
+        if value.starts_with(|letter: char| !letter.is_alphabetic()) {
+            *self = Self::Numbers;
+        } else if !value.is_empty()
+            && states.len() < FIRST_STATES
+            && !states.iter().any(|state| **state == *value)
+        {
+            states.push(value.into());
+        }
+    }
+
+    fn settled(self) -> Self {
+        if matches!(&self, Self::States(states) if state::are_of_switch(states)) {
+            Self::Switch
+        } else {
+            self
         }
     }
 }
@@ -124,7 +159,7 @@ impl Wide {
                     continue;
                 }
             };
-            let text = |&column: &usize| record.cell(column).to_text().into_boxed_str();
+            let text = |&column: &usize| visible(&record, column).into_boxed_str();
             let label = plan.label.iter().map(text).filter(|label| !number::is_unlabelled(label));
             let mut cells: Vec<_> = places.iter().map(text).chain(label).enumerate().collect();
             for spread in &plan.values {
@@ -134,11 +169,11 @@ impl Wide {
                 }
                 let column = *series.entry(spread.name(&record)).or_insert_with_key(|name| {
                     header.push(name, Declared::Nothing);
-                    kinds.push(Kind::Switch);
+                    kinds.push(Kind::States(Vec::new()));
                     kinds.len() - 1
                 });
                 let value = value.unwrap_or_default();
-                kinds[column] = kinds[column].max(Kind::of(&value));
+                kinds[column].see(&value);
                 cells.push((column, value));
             }
             let key: Box<str> = plan.keys.iter().map(text).collect::<Vec<_>>().join("\0").into();
@@ -154,23 +189,28 @@ impl Wide {
             entries.push(Entry { seconds, key, cells: cells.into(), position: record.position });
         }
         entries.sort_by(|a, b| a.seconds.total_cmp(&b.seconds).then_with(|| a.key.cmp(&b.key)));
+        let kinds: Vec<_> = kinds.into_iter().map(Kind::settled).collect();
         let mut notices = table.take_notices();
         notices.push(notice(series.len()));
+        notices.extend(lookalikes(&header.names[kinds.len() - series.len()..]));
         notices.extend((bad > 0).then(|| message!("{} skipped", counted(bad, "bad row"))));
         let (entries, lists_changes) = (entries.into_iter().peekable(), plan.lists_changes);
         Ok(Self { header, kinds, entries, lists_changes, held: HashMap::new(), notices })
     }
 
     fn store(&self, column: usize, text: &str, record: &mut Record) {
-        record.slots[column] = match state::switch(text).filter(|_| self.kinds[column] == Kind::Switch) {
-            Some(number) => Slot::Number(number),
-            None => record.store_text(text),
+        record.slots[column] = match self.kinds[column] {
+            Kind::Switch if !text.is_empty() => Slot::Number(state::switch(text).unwrap_or(1.0)),
+            _ => record.store_text(text),
         };
     }
 
     fn holds(&self, column: usize, text: &str) -> bool {
-        let last_kind = if self.lists_changes { Kind::Number } else { Kind::Text };
-        self.kinds[column] <= last_kind && text.len() <= STATE_BYTES
+        match self.kinds[column] {
+            Kind::Place | Kind::Label => false,
+            Kind::Numbers if !self.lists_changes => false,
+            _ => text.len() <= STATE_BYTES,
+        }
     }
 }
 
@@ -190,7 +230,8 @@ impl Reader for Wide {
                 let cell = row.entry(column).or_default();
                 if text.is_empty() {
                     continue;
-                } else if !cell.is_empty() && *cell != text && self.kinds[column] != Kind::Place {
+                } else if self.kinds[column] != Kind::Place && !cell.is_empty() && !cell.nfc().eq(text.nfc())
+                {
                     let fault = message!(
                         "it is both {} and {} at one time; give --key if the rows are of several sources, or --series none",
                         quoted(cell),

@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::columns::counters;
 use crate::columns::layout::Layout;
 use crate::message::{Message, Words, message, quoted};
+use crate::values::class::outline;
 use crate::values::number;
 
 /// An endless stream gets its warnings after this many rows, or labels.
@@ -131,13 +130,4 @@ impl Checks {
             notices.push(message!("the feature {} equals the label on every labelled row; --ignore it if it gives the class away", quoted(layout.feature_column(index))));
         }
     }
-}
-
-/// What is left of a name without the differences that are hard to see.
-fn outline(name: &str) -> String {
-    let letters: String =
-        name.nfkc().filter(|letter| !letter.is_whitespace() && !letter.is_control()).collect();
-    // `1.` and `1` are one class already.
-    let bare = letters.strip_suffix('.').filter(|bare| number::plain(bare).is_none());
-    bare.unwrap_or(&letters).to_lowercase()
 }

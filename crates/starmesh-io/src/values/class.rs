@@ -1,11 +1,22 @@
 //! The names of classes.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::number;
 
 /// Whether two labels name one class, as `1` and `1.0` do.
 #[inline]
 pub(crate) fn same(a: &str, b: &str) -> bool {
     a == b || number::plain(a).is_some_and(|a| number::plain(b) == Some(a))
+}
+
+/// What is left of a name without the differences that are hard to see.
+pub(crate) fn outline(name: &str) -> String {
+    let letters: String =
+        name.nfkc().filter(|letter| !letter.is_whitespace() && !letter.is_control()).collect();
+    // `1.` and `1` are one class already.
+    let bare = letters.strip_suffix('.').filter(|bare| number::plain(bare).is_none());
+    bare.unwrap_or(&letters).to_lowercase()
 }
 
 /// A label without what cannot be seen in it, which would make a class of its own: the NUL that pads a string, a byte

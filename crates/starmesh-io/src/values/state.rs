@@ -14,6 +14,12 @@ pub(crate) fn switch(text: &str) -> Option<f64> {
     [(OFF, 0.0), (ON, 1.0)].into_iter().find(|(words, _)| is_among(words)).map(|(_, value)| value)
 }
 
+/// Whether these are all the states of a switch. Beside `off`, any one word is its other state, as `heat` is.
+pub(crate) fn are_of_switch(states: &[Box<str>]) -> bool {
+    states.iter().all(|state| switch(state).is_some())
+        || states.len() == 2 && states.iter().any(|state| state.eq_ignore_ascii_case("off"))
+}
+
 /// Whether `text` stands for a reading that is lost.
 pub(crate) fn is_lost(text: &str) -> bool {
     number::is_unlabelled(text)

@@ -35,6 +35,12 @@ fn a_list_may_be_written_in_several_ways() {
 }
 
 #[test]
+fn each_series_may_have_its_own_bursts() {
+    whole("values,time,channel,fs\n1 2 3 4,0,a,1\n5 6 7 8,0,b,1\n", |_| {})
+        .gives(&["1 5||0", "2 6||1", "3 7||2", "4 8||3"]);
+}
+
+#[test]
 fn bursts_need_a_rate() {
     let table = "time,left_samples,right_samples\n0,1 2 3 4,5 6 7 8\n";
     piped(table).fails(&["line 2", "left_samples", "--rate"]);
@@ -49,6 +55,15 @@ fn positions_are_left_out_and_animals_kept_apart() {
     );
     let reading = whole(table, |_| {}).says("left out 1500 rows").says("key: individual-local-identifier");
     assert_eq!(reading.rows[4..], ["5 6||1,XY,1,,b", "7 8||2,XY,1,,b"]);
+}
+
+#[test]
+fn a_tag_may_have_one_sample_a_row() {
+    whole(
+        "event-id,visible,timestamp,acceleration-raw-x,tag-local-identifier\n1,true,0,3,55\n7,true,0,4,56\n",
+        |_| {},
+    )
+    .says("1 feature: acceleration-raw-x; key: tag-local-identifier");
 }
 
 #[test]

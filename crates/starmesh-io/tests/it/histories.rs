@@ -10,7 +10,8 @@ fn history(rows: &str) -> Reading {
 
 #[test]
 fn a_switch_is_a_feature_that_holds_until_it_changes() {
-    for [off, on] in [["off", "on"], ["closed", "open"], ["not_home", "home"], ["OFF", "ON"]] {
+    for [off, on] in [["off", "on"], ["closed", "open"], ["not_home", "home"], ["OFF", "ON"], ["off", "heat"]]
+    {
         let switch = format!("s,{off},10:00\ns,{on},10:02\ns,unavailable,10:03\ns,{off},10:05\n");
         history(&format!("{switch}v,7,10:00\nv,8,10:01\nv,9,10:04\n")).gives(&[
             "0 7||10:00",
@@ -37,10 +38,15 @@ fn a_history_may_have_no_number_for_long_or_at_all() {
 }
 
 #[test]
+fn a_misspelt_series_is_pointed_out() {
+    history("hall,1,10:00\nHall,2,10:01\n").says("\"hall\" and \"Hall\" are two series");
+}
+
+#[test]
 fn other_states_are_text_and_attributes_are_columns() {
-    let table = "entity_id,state,last_changed,current_temperature\nhall,heat,10:00,19\nhall,off,10:02,21\nv,7,10:00\nv,8,10:01\n";
+    let table = "entity_id,state,last_changed,current_temperature\nhall,heat,10:00,19\nhall,idle,10:02,21\nv,7,10:00\nv,8,10:01\n";
     whole(table, |_| {})
-        .gives(&["19 7||10:00,heat", "19 8||10:01,heat", "21 8||10:02,off"])
+        .gives(&["19 7||10:00,heat", "19 8||10:01,heat", "21 8||10:02,idle"])
         .says("hall.current_temperature");
     whole(table, |o| o.features = names("hall")).gives(&[
         "1 0||10:00,19,7",

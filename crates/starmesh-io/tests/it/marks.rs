@@ -237,8 +237,8 @@ fn boris_times_are_those_of_the_media() {
         tabular(&[("a", "START", 10.5), ("a", "STOP", 11.0), ("b", "START", 12.0), ("b", "STOP", 13.0)]);
     let aggregated = "Observation id,Time offset (s),Observation duration by subject by observation,Behavior,Start (s),Stop (s)\n\
                       one,-0.5,1.5,a,0,0.5\none,-0.5,1.5,b,1.5,2.5\n";
-    read(&clocks()[0], "m.csv", &format!("{states}Total,,,,,,47\n"), |_| {})
-        .fails(&["line 6", "no start, stop"]);
+    let totalled = read(&clocks()[0], "m.csv", &format!("{states}Total,,,,,,47\n"), |_| {});
+    assert_eq!(classes(totalled), ".aa.bbb.");
     let older = "Observation id,one,,,,\nDescription,,,,,\nTime offset (s),10.0,,,,\n\
                  Time,Media file path,Total length,FPS,Behavior,Status\n\
                  10.5,v.mp4,4,25,a,START\n11,v.mp4,4,25,a,STOP\n12,v.mp4,4,25,b,START\n13,v.mp4,4,25,b,STOP\n";

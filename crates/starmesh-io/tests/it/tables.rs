@@ -131,6 +131,16 @@ fn dashes_under_the_header_are_no_row() {
 }
 
 #[test]
+fn the_last_columns_may_have_no_unit() {
+    from_file("t.csv", "x,y,note\nmm,,\n1,2,ok\n").gives(&["1 2||ok"]).says("x, y; passed through: note");
+}
+
+#[test]
+fn a_table_may_be_pasted_from_markdown() {
+    from_file("t.txt", format!("```csv\n{CLEAN}```\n")).gives(ROWS);
+}
+
+#[test]
 fn rows_of_totals_are_skipped() {
     for end in ["Total,6.25,\n", "------\nSum:,6.25,\n\nMean,3.1,\nMax,4.25,\n", ",Average,\n"] {
         piped(format!("{CLEAN}{end}")).gives(ROWS).says("sum up the others");

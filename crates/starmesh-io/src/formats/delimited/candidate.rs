@@ -94,7 +94,7 @@ pub(super) fn is_unit(cell: &str) -> bool {
     is_dash(cell) || unit::is_known(cell) && (cell.len() <= 10 || cell.starts_with(['(', '[']))
 }
 
-fn is_dash(cell: &str) -> bool {
+pub(super) fn is_dash(cell: &str) -> bool {
     !cell.is_empty() && cell.chars().all(|letter| "-–—−".contains(letter))
 }
 
@@ -133,6 +133,6 @@ pub(super) fn has_times_of(cells: &[String], row: &[String]) -> bool {
 
 /// Whether a line is only drawn, as `-----` under a header is.
 pub(super) fn is_rule(text: &str) -> bool {
-    ["---", "===", "***", "___", "───"].iter().any(|run| text.contains(run))
+    ["---", "===", "***", "___", "```", "───"].iter().any(|run| text.contains(run))
         && !text.contains(char::is_alphanumeric)
 }

@@ -6,7 +6,8 @@
 use std::collections::HashSet;
 
 use super::candidate::{
-    Candidate, Kind, has_numbers, has_times_of, is_blank, is_of_label_track, is_rule, lacks_numbers_of,
+    Candidate, Kind, has_numbers, has_times_of, is_blank, is_of_label_track, is_rule, is_unit,
+    lacks_numbers_of, merit_as_header,
 };
 use super::pace::Pace;
 use crate::columns::names;
@@ -322,7 +323,17 @@ impl Search<'_> {
             } else {
                 cells.len() * 2
             };
-            (used_width(cells)..=most).contains(&used_width(&names))
+            // A line of units may have none for the last columns.
+            let is_of_units = || {
+                let upper =
+                    self.above.iter().nth_back(1).map(|line| line.names(separator)).unwrap_or_default();
+                names.iter().any(|name| is_unit(name))
+                    && merit_as_header(&upper) >= used_width(cells)
+                    && upper.len() == names.len()
+                    && !has_numbers(&upper)
+                    && !has_numbers(&names)
+            };
+            ((used_width(cells)..=most).contains(&used_width(&names)) || is_of_units())
                 && !names.iter().any(|name| name.ends_with(':'))
         })
     }

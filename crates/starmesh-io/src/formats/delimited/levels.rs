@@ -86,8 +86,10 @@ fn is_pose_level(cell: &str) -> bool {
 
 /// Neither a row nor units.
 fn is_of_names(cells: &[String]) -> bool {
+    let named = cells.iter().filter(|cell| !cell.is_empty()).count();
     cells.iter().all(|cell| matches!(Kind::of(cell), Kind::Word | Kind::Empty))
-        && !cells.iter().all(|cell| cell.is_empty() || is_unit(cell))
+        && named > 0
+        && 2 * cells.iter().filter(|cell| is_unit(cell)).count() <= named
 }
 
 /// Whether each column has a name of its own, but for those of an index before them and empty ones after.

@@ -1,7 +1,7 @@
 //! Telling the notes above a table, and the units under its header, from its rows.
 
 use super::candidate::{
-    Candidate, Kind, are_alike, describes, has_numbers, lacks_numbers_of, merit_as_header,
+    Candidate, Kind, are_alike, describes, has_numbers, is_dash, lacks_numbers_of, merit_as_header,
 };
 use super::dialect::{Dialect, Found, Search, used_width};
 use super::pace::Pace;
@@ -113,8 +113,8 @@ impl Search<'_> {
         while !has_numbers(&line.cells(separator)) {
             under.push(line.cells(separator));
             // A pipe is not awaited for the row after one that could be data.
-            let could_describe =
-                self.clues.may_look_ahead || under[0].iter().any(|cell| unit::is_known(cell));
+            let could_describe = self.clues.may_look_ahead
+                || under[0].iter().any(|cell| unit::is_known(cell) || is_dash(cell));
             match (could_describe && under.len() < HEADER_LINES).then(|| self.next().ok()?).flatten() {
                 Some(next) => line = next,
                 None => return Some(starts[0]),
