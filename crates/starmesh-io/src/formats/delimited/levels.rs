@@ -59,7 +59,7 @@ impl Search<'_> {
         // The names of the index have a line of their own.
         let index = used_width(&row);
         let is_name = |cell: &String| Kind::of(cell) == Kind::Word && !cell.contains(['.', '/', '\\']);
-        if index < names.len()
+        if (1..names.len()).contains(&index)
             && row[..index].iter().all(is_name)
             && names.iter().take(index).skip(1).all(String::is_empty)
         {
