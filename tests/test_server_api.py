@@ -172,6 +172,13 @@ def test_a_refused_batch_changes_nothing(server, body, status, cause):
     assert server.snapshot() == before
 
 
+def test_the_rows_of_several_animals_are_not_pooled_in_one_stream(server):
+    server.create()
+    rows = [{"track": track, "frame": 0, "nose": {"x": 1, "y": 2}} for track in "ab"]
+    response = server.request("POST", ROWS, json=rows)
+    assert (response.status_code, "several individuals" in response.json()["error"]) == (400, True), response.text
+
+
 def test_a_batch_with_one_class_too_many_changes_nothing(server):
     server.create(method="lolp")
     for start in (0, 512):

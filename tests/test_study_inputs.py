@@ -256,6 +256,11 @@ def test_marks_of_another_day_do_not_pass_for_the_first_unsaid(tables):
     assert "m1.day2.csv: taken for the marks of" in tables.run("propagate", "data", "--labels", "marks").stderr
 
 
+def test_a_file_of_several_animals_is_not_pooled(tables):
+    tables.table("pair", edit=lambda table: table.assign(**{"individual-local-identifier": table.index % 2}))
+    assert "several individuals" in tables.run("propagate", "data", "--labels", "marks", status=1).stderr
+
+
 def test_a_model_that_lacks_a_files_marks_is_not_saved(tables):
     tables.path("data/m1.csv").write_bytes(b"")
     ran = tables.run("propagate", "data", "--labels", "marks", "--state", "model", status=1)
