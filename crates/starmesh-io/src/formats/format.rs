@@ -13,6 +13,8 @@ choices! {
         Parquet = "parquet" | "pq",
         /// A NumPy array whose first axis is the rows.
         Npy = "npy",
+        /// A sheet of an Excel workbook.
+        Xlsx = "xlsx" | "xlsm",
         /// Weka's attribute-relation format.
         Arff = "arff",
         /// A PhysioNet record.

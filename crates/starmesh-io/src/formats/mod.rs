@@ -1,11 +1,15 @@
 //! One reader a format, and the choice between them.
 
+#[cfg(feature = "xlsx")]
+mod allowance;
 mod arff;
 mod delimited;
 mod edf;
 #[cfg(feature = "flac")]
 mod flac;
 pub(crate) mod format;
+#[cfg(feature = "xlsx")]
+mod guard;
 mod images;
 mod json;
 mod length;
@@ -17,6 +21,8 @@ pub(crate) mod programs;
 mod video;
 mod wav;
 mod wfdb;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 use std::path::Path;
 
@@ -155,6 +161,8 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
     }
 
     let (file, again) = (input.as_file().map(Path::to_owned), input.again());
+    #[cfg(feature = "xlsx")]
+    let whole = allowance::whole_from_here(&context.progress);
     let mut bytes = input.open(&context.progress)?;
     let encoding = context.options.encoding.as_deref();
     let format = signature::format(bytes.fill_buf()?, named, encoding.is_some())?;
@@ -168,6 +176,10 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
         Some(Format::Flac) => return flac::open(bytes),
         #[cfg(not(feature = "flac"))]
         Some(Format::Flac) => return Err(left_out("FLAC", "flac")),
+        #[cfg(feature = "xlsx")]
+        Some(Format::Xlsx) => return xlsx::open(whole(bytes)?, context),
+        #[cfg(not(feature = "xlsx"))]
+        Some(Format::Xlsx) => return Err(left_out("workbooks", "xlsx")),
         #[cfg(feature = "parquet")]
         Some(Format::Parquet) if again.is_some() => {
             return Ok(Box::new(parquet::Parquet::open(file.as_deref(), bytes, context)?));
@@ -199,7 +211,7 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
     })
 }
 
-#[cfg(not(all(feature = "flac", feature = "images", feature = "parquet")))]
+#[cfg(not(all(feature = "flac", feature = "images", feature = "parquet", feature = "xlsx")))]
 pub(crate) fn left_out(format: &str, feature: &str) -> Error {
     Error::usage(format!("this build cannot read {format}; build with the cargo feature `{feature}`"))
 }
@@ -209,8 +221,8 @@ pub(crate) fn size(input: &Input, options: &Options) -> Result<Option<u64>> {
     let format = format_of(input, options);
     let Some(path) = input.as_path().filter(|_| format != Some(Format::Wfdb)) else { return Ok(None) };
     let details = path.metadata().map_err(|error| Error::from(error).in_file(&input.name))?;
-    Ok((details.is_file() && !matches!(format, Some(Format::Parquet | Format::Video)))
-        .then_some(details.len()))
+    let is_read_in_order = !matches!(format, Some(Format::Parquet | Format::Video | Format::Xlsx));
+    Ok((details.is_file() && is_read_in_order).then_some(details.len()))
 }
 
 /// The format that the options or the file's name give. Delimited text is what is left when all else fails.

@@ -9,8 +9,7 @@ const NAME_VIDEO: &str =
 
 /// Binary formats that are not read: where their mark is, the mark, their name and the mend.
 const OTHERS: [(usize, &[u8], &str, &str); 19] = [
-    (0, b"PK\x03\x04", "a zip archive or a workbook", "unpack it, or save the sheet as CSV"),
-    (0, b"\xd0\xcf\x11\xe0", "an old Excel workbook", "save the sheet as CSV"),
+    (0, b"\xd0\xcf\x11\xe0", "an old or encrypted Excel workbook", "save it as a plain xlsx, or as CSV"),
     (257, b"ustar\0", "a tar archive", "unpack it"),
     (257, b"ustar  \0", "a tar archive", "unpack it"),
     (0, b"\x28\xb5\x2f\xfd", "compressed with Zstandard", "unpack it"),
@@ -19,6 +18,7 @@ const OTHERS: [(usize, &[u8], &str, &str); 19] = [
     (0, b"7z\xbc\xaf", "a 7-Zip archive", "unpack it"),
     (0, b"\x89HDF", "an HDF5 or NetCDF file", SAVE_AS_TABLE),
     (0, b"MATLAB 5.0 MAT", "a MATLAB file", SAVE_AS_TABLE),
+    (0, b"\x0e\x03\x13\x01", "an HDF4 file", SAVE_AS_TABLE),
     (0, b"SQLite format 3\0", "an SQLite database", SAVE_AS_TABLE),
     (0, b"ARROW1\0", "an Arrow or Feather file", SAVE_AS_TABLE),
     (0, b"TDSm", "a TDMS file", SAVE_AS_TABLE),
@@ -30,7 +30,9 @@ const OTHERS: [(usize, &[u8], &str, &str); 19] = [
     (4, b"ftyp", "an MP4 or QuickTime file", NAME_VIDEO),
 ];
 
-/// The format of a file that begins with `start`, unless it is text. One that was `named` is believed.
+/// The format of a file that begins with `start`, unless it is text.
+///
+/// One that was `named` is believed, except against a mark that is beyond doubt.
 pub(crate) fn format(start: &[u8], named: Option<Format>, has_encoding: bool) -> Result<Option<Format>> {
     let has = |at: usize, mark: &[u8]| start.get(at..).is_some_and(|rest| rest.starts_with(mark));
     if let Some((.., name, mend)) = OTHERS.iter().find(|(at, mark, ..)| has(*at, mark)) {
@@ -38,11 +40,12 @@ pub(crate) fn format(start: &[u8], named: Option<Format>, has_encoding: bool) ->
     }
     let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=25 | 28..=31);
     Ok(Some(match named {
+        _ if has(0, b"PK\x03\x04") => Format::Xlsx,
+        _ if has(8, b"WAVE") && (has(0, b"RIF") || has(0, b"RF64")) => Format::Wav,
+        _ if has(0, b"fLaC\0") || has(0, b"fLaC\x80") => Format::Flac,
         Some(named) => named,
         None if has(0, b"PAR1\x15") => Format::Parquet,
         None if has(0, b"\x93NUM") => Format::Npy,
-        None if has(8, b"WAVE") && (has(0, b"RIF") || has(0, b"RF64")) => Format::Wav,
-        None if has(0, b"fLaC\0") || has(0, b"fLaC\x80") => Format::Flac,
         None if crate::formats::starts_edf(start) => Format::Edf,
         None if has_encoding || has(0, b"\xff\xfe") || has(0, b"\xfe\xff") => return Ok(None),
         None if start.iter().filter(is_control).count() > 1 + start.len() / 50 => {

@@ -1,0 +1,10 @@
+//! Workbooks.
+
+#![no_main]
+
+use starmesh_fuzz::drain;
+use starmesh_io::{Format, Input, Options};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    drain(Input::bytes("book", bytes.to_vec()), Format::Xlsx, Options::default());
+});
