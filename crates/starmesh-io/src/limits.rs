@@ -29,8 +29,11 @@ pub(crate) const HEADER_BYTES: usize = 1 << 20;
 /// Annotations of a WFDB record, which are held in memory because a file need not have them in order.
 pub(crate) const ANNOTATIONS: usize = 10_000_000;
 /// How many times its own size a workbook, an HDF5 file or a MAT-file may unpack to.
-#[cfg(feature = "xlsx")]
+#[cfg(any(feature = "hdf5", feature = "xlsx"))]
 pub(crate) const UNPACKED_RATIO: u64 = 100;
 /// The bytes that even the smallest may unpack to, and that not even the largest may pass.
-#[cfg(feature = "xlsx")]
+#[cfg(any(feature = "hdf5", feature = "xlsx"))]
 pub(crate) const UNPACKED_BYTES: std::ops::RangeInclusive<u64> = 64 << 20..=4 << 30;
+/// Groups of HDF5, or structs and cells of MATLAB, inside one another.
+#[cfg(feature = "hdf5")]
+pub(crate) const NESTING: usize = 32;

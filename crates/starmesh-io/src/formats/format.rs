@@ -15,6 +15,10 @@ choices! {
         Npy = "npy",
         /// A sheet of an Excel workbook.
         Xlsx = "xlsx" | "xlsm",
+        /// HDF5, with the files of pandas, DeepLabCut and SLEAP.
+        Hdf5 = "hdf5" | "h5" | "hdf",
+        /// A MATLAB workspace.
+        Mat = "mat",
         /// Weka's attribute-relation format.
         Arff = "arff",
         /// A PhysioNet record.

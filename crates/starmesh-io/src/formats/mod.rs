@@ -1,18 +1,25 @@
 //! One reader a format, and the choice between them.
 
-#[cfg(feature = "xlsx")]
+#[cfg(any(feature = "hdf5", feature = "xlsx"))]
 mod allowance;
 mod arff;
+#[cfg(feature = "hdf5")]
+mod arrays;
 mod delimited;
 mod edf;
+mod element;
 #[cfg(feature = "flac")]
 mod flac;
 pub(crate) mod format;
-#[cfg(feature = "xlsx")]
+#[cfg(any(feature = "hdf5", feature = "xlsx"))]
 mod guard;
+#[cfg(feature = "hdf5")]
+mod hdf5;
 mod images;
 mod json;
 mod length;
+#[cfg(feature = "hdf5")]
+mod matlab;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -161,7 +168,7 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
     }
 
     let (file, again) = (input.as_file().map(Path::to_owned), input.again());
-    #[cfg(feature = "xlsx")]
+    #[cfg(any(feature = "hdf5", feature = "xlsx"))]
     let whole = allowance::whole_from_here(&context.progress);
     let mut bytes = input.open(&context.progress)?;
     let encoding = context.options.encoding.as_deref();
@@ -180,6 +187,22 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
         Some(Format::Xlsx) => return xlsx::open(whole(bytes)?, context),
         #[cfg(not(feature = "xlsx"))]
         Some(Format::Xlsx) => return Err(left_out("workbooks", "xlsx")),
+        #[cfg(feature = "hdf5")]
+        Some(Format::Mat) if !matlab::starts_v73(bytes.fill_buf()?) => {
+            return matlab::open_level5(whole(bytes)?, context);
+        }
+        #[cfg(feature = "hdf5")]
+        Some(format @ (Format::Hdf5 | Format::Mat)) => {
+            let open = if format == Format::Mat { matlab::open_v73 } else { hdf5::open };
+            return guard::guarded("HDF5", || {
+                match file.filter(|path| !path.to_string_lossy().ends_with(".gz")) {
+                    Some(path) => open(&hdf5::File::open(&path)?, context),
+                    None => open(&hdf5::File::of_bytes(whole(bytes)?)?, context),
+                }
+            });
+        }
+        #[cfg(not(feature = "hdf5"))]
+        Some(Format::Hdf5 | Format::Mat) => return Err(left_out("HDF5 or MATLAB files", "hdf5")),
         #[cfg(feature = "parquet")]
         Some(Format::Parquet) if again.is_some() => {
             return Ok(Box::new(parquet::Parquet::open(file.as_deref(), bytes, context)?));
@@ -211,7 +234,13 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
     })
 }
 
-#[cfg(not(all(feature = "flac", feature = "images", feature = "parquet", feature = "xlsx")))]
+#[cfg(not(all(
+    feature = "flac",
+    feature = "hdf5",
+    feature = "images",
+    feature = "parquet",
+    feature = "xlsx"
+)))]
 pub(crate) fn left_out(format: &str, feature: &str) -> Error {
     Error::usage(format!("this build cannot read {format}; build with the cargo feature `{feature}`"))
 }
@@ -221,7 +250,8 @@ pub(crate) fn size(input: &Input, options: &Options) -> Result<Option<u64>> {
     let format = format_of(input, options);
     let Some(path) = input.as_path().filter(|_| format != Some(Format::Wfdb)) else { return Ok(None) };
     let details = path.metadata().map_err(|error| Error::from(error).in_file(&input.name))?;
-    let is_read_in_order = !matches!(format, Some(Format::Parquet | Format::Video | Format::Xlsx));
+    let is_read_in_order =
+        !matches!(format, Some(Format::Parquet | Format::Video | Format::Xlsx | Format::Hdf5 | Format::Mat));
     Ok((details.is_file() && is_read_in_order).then_some(details.len()))
 }
 

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use super::element::Element;
 use super::length;
 use crate::input::Bytes;
 use crate::message::{Message, Position, quoted};
@@ -14,43 +15,6 @@ use crate::{Error, Result, limits};
 
 /// Bytes of rows gathered at a time from an array stored column by column.
 const BLOCK_BYTES: usize = 8 << 20;
-
-#[derive(Clone, Copy)]
-struct Element {
-    size: usize,
-    big_endian: bool,
-    /// From the element's bits, in the low end.
-    convert: fn(u64) -> f64,
-}
-
-impl Element {
-    fn parse(descr: &str) -> Option<Self> {
-        let (size, convert): (usize, fn(u64) -> f64) = match descr.strip_prefix(['<', '>', '|', '='])? {
-            "f2" => (2, |bits| half::f16::from_bits(bits as u16).into()),
-            "f4" => (4, |bits| f32::from_bits(bits as u32).into()),
-            "f8" => (8, f64::from_bits),
-            "i1" => (1, |bits| (bits as i8).into()),
-            "i2" => (2, |bits| (bits as i16).into()),
-            "i4" => (4, |bits| (bits as i32).into()),
-            "i8" => (8, |bits| bits as i64 as f64),
-            "u1" | "b1" => (1, |bits| bits as f64),
-            "u2" => (2, |bits| bits as f64),
-            "u4" => (4, |bits| bits as f64),
-            "u8" => (8, |bits| bits as f64),
-            _ => return None,
-        };
-        Some(Self { size, big_endian: descr.starts_with('>'), convert })
-    }
-
-    fn value(self, bytes: &[u8]) -> f64 {
-        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        (self.convert)(match *bytes {
-            _ if self.big_endian => bytes.iter().fold(0, append),
-            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-            _ => bytes.try_into().map_or_else(|_| bytes.iter().rfold(0, append), u64::from_le_bytes),
-        })
-    }
-}
 
 enum Storage {
     ByRow(Bytes),

@@ -16,8 +16,8 @@ const OTHERS: [(usize, &[u8], &str, &str); 19] = [
     (0, b"\xfd7zXZ\0", "compressed with xz", "unpack it"),
     (4, b"1AY&SY", "compressed with bzip2", "unpack it"),
     (0, b"7z\xbc\xaf", "a 7-Zip archive", "unpack it"),
-    (0, b"\x89HDF", "an HDF5 or NetCDF file", SAVE_AS_TABLE),
-    (0, b"MATLAB 5.0 MAT", "a MATLAB file", SAVE_AS_TABLE),
+    (0, b"CDF\x01", "a NetCDF file", SAVE_AS_TABLE),
+    (0, b"CDF\x02", "a NetCDF file", SAVE_AS_TABLE),
     (0, b"\x0e\x03\x13\x01", "an HDF4 file", SAVE_AS_TABLE),
     (0, b"SQLite format 3\0", "an SQLite database", SAVE_AS_TABLE),
     (0, b"ARROW1\0", "an Arrow or Feather file", SAVE_AS_TABLE),
@@ -41,6 +41,8 @@ pub(crate) fn format(start: &[u8], named: Option<Format>, has_encoding: bool) ->
     let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=25 | 28..=31);
     Ok(Some(match named {
         _ if has(0, b"PK\x03\x04") => Format::Xlsx,
+        _ if has(0, b"\x89HDF") => Format::Hdf5,
+        _ if has(0, b"MATLAB ") && has(10, b" MAT-file") => Format::Mat,
         _ if has(8, b"WAVE") && (has(0, b"RIF") || has(0, b"RF64")) => Format::Wav,
         _ if has(0, b"fLaC\0") || has(0, b"fLaC\x80") => Format::Flac,
         Some(named) => named,
