@@ -1,4 +1,4 @@
-//! WAV, or FLAC if it starts as that does.
+//! WAV.
 
 #![no_main]
 
@@ -6,6 +6,5 @@ use starmesh_fuzz::drain;
 use starmesh_io::{Format, Input, Options};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let format = if bytes.starts_with(b"fLaC") { Format::Flac } else { Format::Wav };
-    drain(Input::bytes("sound", bytes.to_vec()), format, Options::default());
+    drain(Input::bytes("sound", bytes.to_vec()), Format::Wav, Options::default());
 });

@@ -29,6 +29,10 @@ choices! {
         Wav = "wav" | "wave",
         /// The same, compressed without loss.
         Flac = "flac",
+        /// Sound in MPEG layer 3.
+        Mp3 = "mp3",
+        /// Vorbis or FLAC in an Ogg file.
+        Ogg = "ogg" | "oga",
         /// The European Data Format, with EDF+ and BDF.
         Edf = "edf" | "bdf",
         /// A video, which the program `ffmpeg` decodes.

@@ -11,15 +11,18 @@ mod element;
 #[cfg(feature = "flac")]
 mod flac;
 pub(crate) mod format;
-#[cfg(any(feature = "hdf5", feature = "xlsx"))]
+#[cfg(any(feature = "flac", feature = "hdf5", feature = "mp3-ogg", feature = "xlsx"))]
 mod guard;
 #[cfg(feature = "hdf5")]
 mod hdf5;
+mod id3;
 mod images;
 mod json;
 mod length;
 #[cfg(feature = "hdf5")]
 mod matlab;
+#[cfg(feature = "mp3-ogg")]
+mod mp3_ogg;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -162,7 +165,7 @@ fn open_as_it_is(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
 
 /// Opens an input that is whole in itself, and refers to no other file.
 pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
-    let named = format_of(&input, &context.options);
+    let mut named = format_of(&input, &context.options);
     if named == Some(Format::Video) {
         return Err(Error::data("this is a video; open it with the command `starmesh annotate FILE`"));
     }
@@ -171,6 +174,9 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
     #[cfg(any(feature = "hdf5", feature = "xlsx"))]
     let whole = allowance::whole_from_here(&context.progress);
     let mut bytes = input.open(&context.progress)?;
+    if id3::is_tag(bytes.fill_buf()?) {
+        (bytes, named) = (id3::skip(bytes)?, Some(Format::Mp3));
+    }
     let encoding = context.options.encoding.as_deref();
     let format = signature::format(bytes.fill_buf()?, named, encoding.is_some())?;
     let reopen =
@@ -183,6 +189,10 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
         Some(Format::Flac) => return flac::open(bytes),
         #[cfg(not(feature = "flac"))]
         Some(Format::Flac) => return Err(left_out("FLAC", "flac")),
+        #[cfg(feature = "mp3-ogg")]
+        Some(format @ (Format::Mp3 | Format::Ogg)) => return mp3_ogg::open(bytes, format),
+        #[cfg(not(feature = "mp3-ogg"))]
+        Some(Format::Mp3 | Format::Ogg) => return Err(left_out("MP3 or Ogg", "mp3-ogg")),
         #[cfg(feature = "xlsx")]
         Some(Format::Xlsx) => return xlsx::open(whole(bytes)?, context),
         #[cfg(not(feature = "xlsx"))]
@@ -238,6 +248,7 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
     feature = "flac",
     feature = "hdf5",
     feature = "images",
+    feature = "mp3-ogg",
     feature = "parquet",
     feature = "xlsx"
 )))]

@@ -25,14 +25,14 @@ const OTHERS: [(usize, &[u8], &str, &str); 19] = [
     (0, b"%PDF-", "a PDF document", SAVE_AS_TABLE),
     (0, b"\x89PNG", "a PNG image", "name the folder that holds the images"),
     (0, b"\xff\xd8\xff", "a JPEG image", "name the folder that holds the images"),
-    (0, b"OggS\0", "an Ogg file", CONVERT_SOUND),
-    (0, b"ID3\x03", "an MP3 file", CONVERT_SOUND),
+    (0, b"\xff\xf1", "AAC sound", CONVERT_SOUND),
+    (0, b"\xff\xf9", "AAC sound", CONVERT_SOUND),
     (4, b"ftyp", "an MP4 or QuickTime file", NAME_VIDEO),
 ];
 
 /// The format of a file that begins with `start`, unless it is text.
 ///
-/// One that was `named` is believed, except against a mark that is beyond doubt.
+/// One that was `named` is believed, except against a mark that is beyond doubt. Sound is often misnamed.
 pub(crate) fn format(start: &[u8], named: Option<Format>, has_encoding: bool) -> Result<Option<Format>> {
     let has = |at: usize, mark: &[u8]| start.get(at..).is_some_and(|rest| rest.starts_with(mark));
     if let Some((.., name, mend)) = OTHERS.iter().find(|(at, mark, ..)| has(*at, mark)) {
@@ -43,11 +43,13 @@ pub(crate) fn format(start: &[u8], named: Option<Format>, has_encoding: bool) ->
         _ if has(0, b"PK\x03\x04") => Format::Xlsx,
         _ if has(0, b"\x89HDF") => Format::Hdf5,
         _ if has(0, b"MATLAB ") && has(10, b" MAT-file") => Format::Mat,
+        _ if has(0, b"OggS\0") => Format::Ogg,
         _ if has(8, b"WAVE") && (has(0, b"RIF") || has(0, b"RF64")) => Format::Wav,
         _ if has(0, b"fLaC\0") || has(0, b"fLaC\x80") => Format::Flac,
         Some(named) => named,
         None if has(0, b"PAR1\x15") => Format::Parquet,
         None if has(0, b"\x93NUM") => Format::Npy,
+        None if matches!(start, [0xff, 0xe2 | 0xe3 | 0xf2 | 0xf3 | 0xfa | 0xfb, ..]) => Format::Mp3,
         None if crate::formats::starts_edf(start) => Format::Edf,
         None if has_encoding || has(0, b"\xff\xfe") || has(0, b"\xfe\xff") => return Ok(None),
         None if start.iter().filter(is_control).count() > 1 + start.len() / 50 => {
