@@ -19,6 +19,8 @@ choices! {
         Hdf5 = "hdf5" | "h5" | "hdf",
         /// A MATLAB workspace.
         Mat = "mat",
+        /// A well log in the Log ASCII Standard.
+        Las = "las",
         /// Weka's attribute-relation format.
         Arff = "arff",
         /// A PhysioNet record.

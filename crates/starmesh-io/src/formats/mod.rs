@@ -18,6 +18,7 @@ mod hdf5;
 mod id3;
 mod images;
 mod json;
+mod las;
 mod length;
 #[cfg(feature = "hdf5")]
 mod matlab;
@@ -41,6 +42,7 @@ pub(crate) use edf::marks::{annotations_of as edf_annotations, lag_of as edf_lag
 pub(crate) use edf::starts_header as starts_edf;
 pub(crate) use images::is_image;
 use json::JsonLines;
+pub(crate) use las::starts_log as starts_las;
 use printed::Printed;
 
 use crate::columns::layout::Layout;
@@ -230,6 +232,7 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
             let again = reopen()?.map(|bytes| Lines::new(bytes, encoding)).transpose()?;
             Box::new(JsonLines::open(lines, again, context)?)
         }
+        Format::Las => Box::new(las::Las::open(lines)?),
         Format::Arff => Box::new(arff::Arff::open(lines)?),
         _ => {
             let Options { separator, header_line, .. } = context.options;

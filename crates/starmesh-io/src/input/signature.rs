@@ -46,11 +46,17 @@ pub(crate) fn format(start: &[u8], named: Option<Format>, has_encoding: bool) ->
         _ if has(0, b"OggS\0") => Format::Ogg,
         _ if has(8, b"WAVE") && (has(0, b"RIF") || has(0, b"RF64")) => Format::Wav,
         _ if has(0, b"fLaC\0") || has(0, b"fLaC\x80") => Format::Flac,
+        Some(Format::Las) if has(0, b"LASF") => {
+            return Err(Error::data(format!(
+                "this is a cloud of lidar points, and no well log; {SAVE_AS_TABLE}"
+            )));
+        }
         Some(named) => named,
         None if has(0, b"PAR1\x15") => Format::Parquet,
         None if has(0, b"\x93NUM") => Format::Npy,
         None if matches!(start, [0xff, 0xe2 | 0xe3 | 0xf2 | 0xf3 | 0xfa | 0xfb, ..]) => Format::Mp3,
         None if crate::formats::starts_edf(start) => Format::Edf,
+        None if crate::formats::starts_las(start) => Format::Las,
         None if has_encoding || has(0, b"\xff\xfe") || has(0, b"\xfe\xff") => return Ok(None),
         None if start.iter().filter(is_control).count() > 1 + start.len() / 50 => {
             let fault = format!("this is a binary file, of no format that can be read; {SAVE_AS_TABLE}");

@@ -62,7 +62,7 @@ static SEEDS: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
             .map(move |file| (target, std::fs::read(file.unwrap().path()).unwrap()))
     };
     let mut seeds: Vec<_> =
-        ["table", "marks", "jsonl", "arff", "wav", "edf", "wfdb"].into_iter().flat_map(of).collect();
+        ["table", "marks", "jsonl", "arff", "wav", "edf", "wfdb", "las"].into_iter().flat_map(of).collect();
     seeds.sort();
     seeds
 });
