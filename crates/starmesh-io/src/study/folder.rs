@@ -10,23 +10,29 @@ use crate::message::{Message, counted, listed, message};
 use crate::{Error, Format, Options, Result};
 
 /// Sound that is not read. It is still a recording, so that it is named, and not passed over.
-const OTHER_SOUND: [&str; 7] = ["mp3", "ogg", "opus", "m4a", "aac", "aif", "aiff"];
+const OTHER_SOUND: [&str; 5] = ["opus", "m4a", "aac", "aif", "aiff"];
 
 /// What a file is, by its name. A folder's recordings are those of the first kind that it has, since tables lie
 /// beside sound as its marks, videos beside the poses that were tracked in them, and notes beside all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Signal,
+    Arrays,
     Table,
     Video,
+    Workbook,
     Text,
 }
 
 impl Kind {
     fn of_format(format: Format) -> Self {
         match format {
-            Format::Wav | Format::Flac | Format::Edf | Format::Wfdb => Self::Signal,
+            Format::Wav | Format::Flac | Format::Mp3 | Format::Ogg | Format::Edf | Format::Wfdb => {
+                Self::Signal
+            }
+            Format::Hdf5 | Format::Mat | Format::Las => Self::Arrays,
             Format::Video => Self::Video,
+            Format::Xlsx => Self::Workbook,
             _ => Self::Table,
         }
     }
@@ -37,6 +43,17 @@ impl Kind {
             extension if OTHER_SOUND.contains(&extension) => Some(Self::Signal),
             extension => extension.parse().ok().map(Self::of_format),
         }
+    }
+
+    /// Whether such files are a stray few among recordings, as a calibration or a list of animals is.
+    fn is_outnumbered(self, names: &[String]) -> bool {
+        let (own, others): (Vec<_>, Vec<_>) = names.iter().partition(|name| Self::of(name) == Some(self));
+        let stems: HashSet<_> = own.iter().map(|name| marks::stem(name)).collect();
+        let is_stranger = |name: &&&String| {
+            let is_rival = Self::of(name).is_some_and(|kind| kind != Self::Video);
+            is_rival && !marks::names_in(name).any(|stem| stems.contains(stem))
+        };
+        others.iter().filter(is_stranger).count() > own.len()
     }
 }
 
@@ -111,8 +128,9 @@ fn recordings(
     if names.is_empty() {
         return Err(Error::data("the folder has no recordings and no images"));
     }
-    let kinds = names.iter().filter_map(|name| Kind::of(name));
-    let Some(kind) = kinds.min_by_key(|&kind| (Some(kind) != wanted, kind)) else { return Ok(None) };
+    let strays = [Kind::Arrays, Kind::Workbook].map(|kind| kind.is_outnumbered(&names).then_some(kind));
+    let rank = |&kind: &Kind| (Some(kind) != wanted, strays.contains(&Some(kind)), kind);
+    let Some(kind) = names.iter().filter_map(|name| Kind::of(name)).min_by_key(rank) else { return Ok(None) };
     let (mut own, mut others): (Vec<_>, Vec<_>) =
         names.into_iter().partition(|name| Kind::of(name) == Some(kind));
     let pictures = others.iter().filter(|name| is_image(Path::new(name))).count();

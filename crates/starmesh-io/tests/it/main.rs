@@ -1,6 +1,8 @@
 //! Tests of the readers and writers, through the public interface.
 
 mod columns;
+#[cfg(all(feature = "flac", feature = "hdf5", feature = "mp3-ogg", feature = "xlsx"))]
+mod containers;
 mod damage;
 mod decoding;
 mod edf;
