@@ -13,6 +13,14 @@ choices! {
         Parquet = "parquet" | "pq",
         /// A NumPy array whose first axis is the rows.
         Npy = "npy",
+        /// A sheet of an Excel workbook.
+        Xlsx = "xlsx" | "xlsm",
+        /// HDF5, with the files of pandas, DeepLabCut and SLEAP.
+        Hdf5 = "hdf5" | "h5" | "hdf",
+        /// A MATLAB workspace.
+        Mat = "mat",
+        /// A well log in the Log ASCII Standard.
+        Las = "las",
         /// Weka's attribute-relation format.
         Arff = "arff",
         /// A PhysioNet record.
@@ -23,6 +31,10 @@ choices! {
         Wav = "wav" | "wave",
         /// The same, compressed without loss.
         Flac = "flac",
+        /// Sound in MPEG layer 3.
+        Mp3 = "mp3",
+        /// Vorbis or FLAC in an Ogg file.
+        Ogg = "ogg" | "oga",
         /// The European Data Format, with EDF+ and BDF.
         Edf = "edf" | "bdf",
         /// A video, which the program `ffmpeg` decodes.

@@ -1,14 +1,29 @@
 //! One reader a format, and the choice between them.
 
+#[cfg(any(feature = "hdf5", feature = "xlsx"))]
+mod allowance;
 mod arff;
+#[cfg(feature = "hdf5")]
+mod arrays;
 mod delimited;
 mod edf;
+mod element;
 #[cfg(feature = "flac")]
 mod flac;
 pub(crate) mod format;
+#[cfg(any(feature = "flac", feature = "hdf5", feature = "mp3-ogg", feature = "xlsx"))]
+mod guard;
+#[cfg(feature = "hdf5")]
+mod hdf5;
+mod id3;
 mod images;
 mod json;
+mod las;
 mod length;
+#[cfg(feature = "hdf5")]
+mod matlab;
+#[cfg(feature = "mp3-ogg")]
+mod mp3_ogg;
 mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -17,6 +32,8 @@ pub(crate) mod programs;
 mod video;
 mod wav;
 mod wfdb;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
 use std::path::Path;
 
@@ -25,6 +42,7 @@ pub(crate) use edf::marks::{annotations_of as edf_annotations, lag_of as edf_lag
 pub(crate) use edf::starts_header as starts_edf;
 pub(crate) use images::is_image;
 use json::JsonLines;
+pub(crate) use las::starts_log as starts_las;
 use printed::Printed;
 
 use crate::columns::layout::Layout;
@@ -149,13 +167,18 @@ fn open_as_it_is(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
 
 /// Opens an input that is whole in itself, and refers to no other file.
 pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
-    let named = format_of(&input, &context.options);
+    let mut named = format_of(&input, &context.options);
     if named == Some(Format::Video) {
         return Err(Error::data("this is a video; open it with the command `starmesh annotate FILE`"));
     }
 
     let (file, again) = (input.as_file().map(Path::to_owned), input.again());
+    #[cfg(any(feature = "hdf5", feature = "xlsx"))]
+    let whole = allowance::whole_from_here(&context.progress);
     let mut bytes = input.open(&context.progress)?;
+    if id3::is_tag(bytes.fill_buf()?) {
+        (bytes, named) = (id3::skip(bytes)?, Some(Format::Mp3));
+    }
     let encoding = context.options.encoding.as_deref();
     let format = signature::format(bytes.fill_buf()?, named, encoding.is_some())?;
     let reopen =
@@ -168,6 +191,30 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
         Some(Format::Flac) => return flac::open(bytes),
         #[cfg(not(feature = "flac"))]
         Some(Format::Flac) => return Err(left_out("FLAC", "flac")),
+        #[cfg(feature = "mp3-ogg")]
+        Some(format @ (Format::Mp3 | Format::Ogg)) => return mp3_ogg::open(bytes, format),
+        #[cfg(not(feature = "mp3-ogg"))]
+        Some(Format::Mp3 | Format::Ogg) => return Err(left_out("MP3 or Ogg", "mp3-ogg")),
+        #[cfg(feature = "xlsx")]
+        Some(Format::Xlsx) => return xlsx::open(whole(bytes)?, context),
+        #[cfg(not(feature = "xlsx"))]
+        Some(Format::Xlsx) => return Err(left_out("workbooks", "xlsx")),
+        #[cfg(feature = "hdf5")]
+        Some(Format::Mat) if !matlab::starts_v73(bytes.fill_buf()?) => {
+            return matlab::open_level5(whole(bytes)?, context);
+        }
+        #[cfg(feature = "hdf5")]
+        Some(format @ (Format::Hdf5 | Format::Mat)) => {
+            let open = if format == Format::Mat { matlab::open_v73 } else { hdf5::open };
+            return guard::guarded("HDF5", || {
+                match file.filter(|path| !path.to_string_lossy().ends_with(".gz")) {
+                    Some(path) => open(&hdf5::File::open(&path)?, context),
+                    None => open(&hdf5::File::of_bytes(whole(bytes)?)?, context),
+                }
+            });
+        }
+        #[cfg(not(feature = "hdf5"))]
+        Some(Format::Hdf5 | Format::Mat) => return Err(left_out("HDF5 or MATLAB files", "hdf5")),
         #[cfg(feature = "parquet")]
         Some(Format::Parquet) if again.is_some() => {
             return Ok(Box::new(parquet::Parquet::open(file.as_deref(), bytes, context)?));
@@ -185,6 +232,7 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
             let again = reopen()?.map(|bytes| Lines::new(bytes, encoding)).transpose()?;
             Box::new(JsonLines::open(lines, again, context)?)
         }
+        Format::Las => Box::new(las::Las::open(lines)?),
         Format::Arff => Box::new(arff::Arff::open(lines)?),
         _ => {
             let Options { separator, header_line, .. } = context.options;
@@ -199,7 +247,14 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
     })
 }
 
-#[cfg(not(all(feature = "flac", feature = "images", feature = "parquet")))]
+#[cfg(not(all(
+    feature = "flac",
+    feature = "hdf5",
+    feature = "images",
+    feature = "mp3-ogg",
+    feature = "parquet",
+    feature = "xlsx"
+)))]
 pub(crate) fn left_out(format: &str, feature: &str) -> Error {
     Error::usage(format!("this build cannot read {format}; build with the cargo feature `{feature}`"))
 }
@@ -209,8 +264,9 @@ pub(crate) fn size(input: &Input, options: &Options) -> Result<Option<u64>> {
     let format = format_of(input, options);
     let Some(path) = input.as_path().filter(|_| format != Some(Format::Wfdb)) else { return Ok(None) };
     let details = path.metadata().map_err(|error| Error::from(error).in_file(&input.name))?;
-    Ok((details.is_file() && !matches!(format, Some(Format::Parquet | Format::Video)))
-        .then_some(details.len()))
+    let is_read_in_order =
+        !matches!(format, Some(Format::Parquet | Format::Video | Format::Xlsx | Format::Hdf5 | Format::Mat));
+    Ok((details.is_file() && is_read_in_order).then_some(details.len()))
 }
 
 /// The format that the options or the file's name give. Delimited text is what is left when all else fails.

@@ -2,6 +2,8 @@
 
 mod bursts;
 mod columns;
+#[cfg(all(feature = "flac", feature = "hdf5", feature = "mp3-ogg", feature = "xlsx"))]
+mod containers;
 mod damage;
 mod decoding;
 mod edf;
