@@ -177,7 +177,12 @@ impl File {
     /// Adds rows to `batch`, and says whether the file has more.
     fn fill(&mut self, binding: &mut Binding, batch: &mut Batch) -> Result<bool> {
         let most = (BATCH_VALUES / batch.shape.width.max(1)).clamp(16, 4096);
+        let takes_samples = self.header.sound.is_some() && self.tracer.is_none() && binding.takes_samples();
         while batch.len() < most && batch.texts.bytes() < 8 * BATCH_VALUES {
+            if takes_samples && let Some(samples) = self.reader.take_samples(most - batch.len()) {
+                binding.push_samples(samples, batch);
+                continue;
+            }
             // On a pipe, rows in hand are never kept waiting for more.
             match self.reader.read(&mut self.record, batch.is_empty() || self.is_whole)? {
                 Step::Row => self.push(binding, batch),

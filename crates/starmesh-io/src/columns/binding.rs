@@ -2,12 +2,14 @@
 
 use super::clock::RowClock;
 use super::reading::Reading;
+use crate::batch::Entry;
 use crate::columns::layout::{Layout, Role};
 use crate::columns::names::Names;
-use crate::message::{counted, listed, message, quoted};
-use crate::records::{self, Cell, Header, Record};
+use crate::message::{Position, counted, listed, message, quoted};
+use crate::records::{self, Cell, Header, Record, Samples};
 use crate::texts::Place;
 use crate::values::number::{self, Numbers};
+use crate::values::time::{Clock, Time};
 use crate::values::unit;
 use crate::{Batch, Decimal, Error, Result, Separator, limits};
 
@@ -162,6 +164,34 @@ impl Binding {
         let (time, written) = self.clock.tell(record, &mut self.time_text);
         let time = (time, batch.texts.store(written));
         batch.end_row(record.position, fault, self.numbers.mark, label, time);
+    }
+
+    /// Whether the first column is the time, and all others are features as they stand, as is usual in sound.
+    pub(crate) fn takes_samples(&self) -> bool {
+        let is_as_read = |(own, cell): (&Feature, usize)| {
+            own.cell == cell && own.width == 1 && own.reading == Reading::Plain && own.factor == 1.0
+        };
+        self.clock.column() == Some(0)
+            && matches!(self.passed[..], [Passed { cell: Some(0), role: Role::Passed }])
+            && self.features.len() + 1 == self.names.len()
+            && self.features.iter().zip(1..).all(is_as_read)
+    }
+
+    /// What [`Self::push`] would do for each of these rows, if it [takes them](Self::takes_samples).
+    pub(crate) fn push_samples(&self, Samples { first_row, times, values }: Samples, batch: &mut Batch) {
+        let (start, width) = (batch.values.len(), self.features.len());
+        batch.values.extend(values);
+        batch.cells.extend(times.iter().map(|&time| batch.texts.store(Cell::Number(time))));
+        batch.entries.extend(times.iter().enumerate().map(|(index, &value)| Entry {
+            position: Position::Row(first_row + index as u64),
+            start: Some(start + index * width),
+            fault: None,
+            follows_break: false,
+            time: Some(Time { value, clock: Clock::Number }),
+            time_text: Place::Empty,
+            label: Place::Empty,
+            decimal: self.numbers.mark,
+        }));
     }
 
     /// Adds a row with only empty cells. It lacks every value, and without its key it is of no model.

@@ -256,6 +256,11 @@ impl RowClock {
         rows.filter(is_first_key).filter_map(|row| clock.tell(row, &mut text).0).collect()
     }
 
+    /// The column that has the times as they are, if one does.
+    pub(crate) fn column(&self) -> Option<usize> {
+        if let Source::Column(column) = self.source { Some(column) } else { None }
+    }
+
     pub(crate) fn has_times(&self) -> bool {
         !matches!(self.source, Source::Nothing)
     }
@@ -263,7 +268,7 @@ impl RowClock {
     /// `times` are those of [`Self::times`].
     pub(crate) fn timing(&self, header: &Header, times: &[Time]) -> Timing {
         let first = times.first().copied();
-        let column = if let Source::Column(column) = self.source { Some(column) } else { None };
+        let column = self.column();
         let [name, stated] = [&header.names, &header.units]
             .map(|line| column.and_then(|column| line.get(column)).map_or("", String::as_str));
         let steps = || times.windows(2).map(|pair| pair[1].value - pair[0].value);

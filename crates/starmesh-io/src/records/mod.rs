@@ -23,7 +23,7 @@ pub(crate) use lines::{Bookmark, Line, Lines};
 pub(crate) use reversed::Reversed;
 pub(crate) use sample::Sampled;
 pub(crate) use shape::widen;
-pub(crate) use sound::{Blocks, Sound};
+pub(crate) use sound::{Blocks, Samples, Sound};
 pub(crate) use split::{Split, Splitter};
 
 use crate::message::{Message, Position, counted, message};
@@ -248,6 +248,11 @@ pub(crate) trait Reader: Send {
 
     /// Reads the next row. After [`Step::Pending`], the same `record` must be passed again.
     fn read(&mut self, record: &mut Record, wait: bool) -> Result<Step>;
+
+    /// In sound, up to `most` rows at once, if any are at hand. They are those that [`Self::read`] would give.
+    fn take_samples(&mut self, _most: usize) -> Option<Samples<'_>> {
+        None
+    }
 
     /// What the user should know of how the file has been read since the last call.
     fn take_notices(&mut self) -> Vec<Message> {

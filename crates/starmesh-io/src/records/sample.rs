@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Header, Reader, Record, Step};
+use super::{Header, Reader, Record, Samples, Step};
 use crate::columns::names::{self, Names};
 use crate::formats::Context;
 use crate::message::Message;
@@ -116,6 +116,10 @@ impl Reader for Sampled {
             return Ok(fault.map_or(Step::Row, Step::Bad));
         }
         self.ending.take().unwrap_or_else(|| self.reader.read(record, wait))
+    }
+
+    fn take_samples(&mut self, most: usize) -> Option<Samples<'_>> {
+        (self.held.is_empty() && self.ending.is_none()).then(|| self.reader.take_samples(most))?
     }
 
     fn take_notices(&mut self) -> Vec<Message> {

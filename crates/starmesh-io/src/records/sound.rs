@@ -3,7 +3,7 @@
 use super::{Declared, Header, Reader, Record, Step};
 use crate::message::{Message, Position};
 use crate::values::time;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// The samples of some format of sound.
 pub(crate) trait Blocks: Send {
@@ -15,6 +15,14 @@ pub(crate) trait Blocks: Send {
     }
 }
 
+/// Rows of sound, of which none is bad or lacks a value.
+pub(crate) struct Samples<'a> {
+    pub first_row: u64,
+    pub times: &'a [f64],
+    /// With the channels interleaved.
+    pub values: &'a [f64],
+}
+
 pub(crate) struct Sound<B> {
     blocks: B,
     header: Header,
@@ -23,6 +31,8 @@ pub(crate) struct Sound<B> {
     samples: Vec<f64>,
     times: Vec<f64>,
     used: usize,
+    /// Whether all of them are fit to be features, as floats need not be.
+    are_fit: bool,
     next: u64,
 }
 
@@ -36,7 +46,16 @@ impl<B: Blocks + 'static> Sound<B> {
             Header { rate: Some(rate), sound: Some(rate), is_recording: true, ..Header::default() };
         header.push("time", Declared::Aside);
         (1..=channels).for_each(|channel| header.push(format!("channel_{channel}"), Declared::Numeric));
-        Ok(Box::new(Self { blocks, header, rate, samples: Vec::new(), times: Vec::new(), used: 0, next: 0 }))
+        Ok(Box::new(Self {
+            blocks,
+            header,
+            rate,
+            samples: Vec::new(),
+            times: Vec::new(),
+            used: 0,
+            are_fit: false,
+            next: 0,
+        }))
     }
 
     fn channels(&self) -> usize {
@@ -50,6 +69,8 @@ impl<B: Blocks + 'static> Sound<B> {
         self.times.clear();
         self.used = 0;
         self.blocks.next(&mut self.samples)?;
+        self.are_fit =
+            self.samples.iter().fold(true, |all, sample| all & (sample.abs() <= limits::MAGNITUDE));
         let (rows, rate) = (self.next..self.next + (self.samples.len() / self.channels()) as u64, self.rate);
         self.times.extend(rows.map(|row| time::rounded(row as f64 / rate)));
         Ok(())
@@ -78,6 +99,17 @@ impl<B: Blocks + 'static> Reader for Sound<B> {
             .for_each(|&sample| record.push_number(sample));
         (self.used, self.next) = (self.used + 1, self.next + 1);
         Ok(Step::Row)
+    }
+
+    fn take_samples(&mut self, most: usize) -> Option<Samples<'_>> {
+        let (rows, channels) = (self.used..self.times.len().min(self.used + most), self.channels());
+        if rows.is_empty() || !self.are_fit {
+            return None;
+        }
+        let first_row = self.next;
+        (self.used, self.next) = (rows.end, first_row + rows.len() as u64);
+        let values = &self.samples[rows.start * channels..rows.end * channels];
+        Some(Samples { first_row, times: &self.times[rows], values })
     }
 
     fn take_notices(&mut self) -> Vec<Message> {

@@ -123,6 +123,7 @@ impl Search<'_> {
                     Some(self.first_row(&line, self.numeric_separator(&line).unwrap_or(self.widest(&line))))
                 }
                 Some(wanted) => (line.line >= wanted).then(|| self.header(&line, self.widest(&line))),
+                None if self.is_a_timed_mark(&line) => Some(self.first_row(&line, self.widest(&line))),
                 None => self.named_header(&line).filter(|(dialect, _)| !self.is_a_setting(dialect)).or_else(
                     || {
                         let valueless = self.above.split_off(self.first_without_values(&line));
@@ -150,6 +151,13 @@ impl Search<'_> {
             [first, ..] if self.clues.header_line.is_none() => Ok(self.header(first, self.widest(first))),
             _ => Err(Error::usage("--header-line is past the end of the file")),
         }
+    }
+
+    /// Whether a first line of marks has a start and an end that are times, as no header or title has.
+    fn is_a_timed_mark(&self, line: &Candidate) -> bool {
+        let separator = self.widest(line);
+        let times = || line.cells(separator).iter().filter(|cell| Kind::of(cell) == Kind::Time).count();
+        self.clues.is_of_labels && self.above.is_empty() && separator == Separator::Tab && times() >= 2
     }
 
     /// The next line that is not blank.
