@@ -110,11 +110,17 @@ impl Delimited {
             && self.lines.text().is_ok_and(|line| line.starts_with("# ") || candidate::is_rule(line))
     }
 
-    fn repeats_header(&self, record: &Record) -> bool {
-        let cells = || record.texts().map(|cell| cell.trim_start_matches('\u{feff}'));
-        self.written.iter().any(|line| !line.is_empty() && cells().take(line.len()).eq(line))
+    /// `lead` is the first cell with anything in it, and is in `column`. For most rows it is enough to tell.
+    #[inline]
+    fn repeats_header(&self, record: &Record, column: usize, lead: &str) -> bool {
+        let lead = lead.strip_prefix('\u{feff}').unwrap_or(lead);
+        self.written.iter().any(|line| {
+            line.get(column).is_some_and(|name| name == lead)
+                && record.texts().map(|cell| cell.trim_start_matches('\u{feff}')).take(line.len()).eq(line)
+        })
     }
 
+    #[inline]
     fn split(&mut self, record: &mut Record) -> Result<Split> {
         let line = self.lines.text()?;
         match self.splitter.split(line, record) {
@@ -169,7 +175,7 @@ impl Reader for Delimited {
                 }
                 continue;
             };
-            if self.repeats_header(record) || self.is_comment(record) {
+            if self.repeats_header(record, column, lead) || self.is_comment(record) {
                 continue;
             } else if self.totals.is_one(record, column, lead, &mut self.lines) {
                 self.tell_of_totals(record, lead);
