@@ -37,6 +37,9 @@ impl Gathered {
                 || decoder.stream().labels_are_ranges() && plan.reading.reviewed.is_some()
                 || decoder.stream().marked_classes().is_none_or(|mut classes| classes.next().is_some());
             let contents = has_labels.then(|| Plan::read(file, decoder, &settings, true)).transpose()?;
+            if file.path_of_marks().is_some() && contents.as_ref().is_some_and(|own| own.table.is_empty()) {
+                return Err(Error::NoRows);
+            }
             Ok(contents.filter(|contents| contents.is_marked))
         };
         let mut files = files.iter().filter(|file| file.may_be_marked());

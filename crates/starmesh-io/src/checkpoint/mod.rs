@@ -269,7 +269,9 @@ impl Checkpoint {
 
     /// The rows in a second, as that was given or as the latest times showed it, unless it has keys.
     pub fn rate(&self) -> Option<f64> {
-        let shown = || Some((self.paces.get("")?.usual_step * self.later.timebase?.1).recip());
+        let shown = || {
+            crate::values::rate::rounded((self.paces.get("")?.usual_step * self.later.timebase?.1).recip())
+        };
         self.later.rate.or_else(shown).filter(|rate| rate.is_normal() && *rate > 0.0)
     }
 

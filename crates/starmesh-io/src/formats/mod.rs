@@ -130,7 +130,7 @@ pub(crate) fn open(mut input: Input, context: &Context) -> Result<Box<dyn Reader
         inner.options.key = None;
     }
     let again = input.again().map(|input| || open_table(input, &inner.uncounted()));
-    let mut reader = records::widen(open_as_it_is(input, &inner)?, &inner, again)?;
+    let mut reader = records::reshape(open_as_it_is(input, &inner)?, &inner, again)?;
     if let Some(pattern) = &context.options.key_from_name {
         constants.push(records::key_from_name(path.as_deref(), pattern, reader.header())?);
     }

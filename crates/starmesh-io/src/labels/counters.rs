@@ -21,23 +21,25 @@ fn is_among(name: &str, list: &[&str]) -> bool {
     list.contains(&&*names::words(bare).join("_"))
 }
 
-pub(super) fn is_frame(name: &str) -> bool {
-    is_among(name, &FRAMES)
-}
-
 pub(super) fn is_index(name: &str) -> bool {
     is_among(name, &["row", "index", "idx", "unnamed_0"])
 }
 
 /// All that the data may call what the marks call `name`.
 pub(super) fn synonyms(name: &str) -> &'static [&'static str] {
-    [&FRAMES[..], &DEPTHS].into_iter().find(|list| is_among(name, list)).unwrap_or_default()
+    match () {
+        () if names::is_frame(name) => &FRAMES,
+        () if is_among(name, &DEPTHS) => &DEPTHS,
+        () => &[],
+    }
 }
 
 impl Data<'_> {
     /// The passed-through column that has this name, or else one of its synonyms.
     pub(super) fn column_like(&self, name: &str) -> Option<usize> {
-        let like = || self.layout.passed().position(|own| is_among(own, synonyms(name)));
+        let like = || {
+            self.layout.passed().position(|own| !synonyms(own).is_empty() && synonyms(own) == synonyms(name))
+        };
         self.layout.passed_index(name).or_else(like)
     }
 }

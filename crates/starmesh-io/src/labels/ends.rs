@@ -45,7 +45,7 @@ impl Ends {
         let name = &table.names[place];
         let of = match () {
             () if names::has_word(name, "top") => counters::DEPTHS[0].into(),
-            () if names::is_time(name) || counters::is_frame(name) || counters::is_index(name) => {
+            () if names::is_time(name) || names::is_frame(name) || counters::is_index(name) => {
                 name.to_lowercase()
             }
             () => "time".into(),

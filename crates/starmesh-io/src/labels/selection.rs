@@ -2,7 +2,7 @@
 
 use super::ends::Ends;
 use super::tools::studio;
-use super::{Data, LabelTable, counters, owners, tracks};
+use super::{Data, LabelTable, owners, tracks};
 use crate::columns::names::{self, FILE_NAMES};
 use crate::message::{Message, listed, message, quoted};
 use crate::values::number;
@@ -84,7 +84,7 @@ fn find_place(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) -> Re
             _ if names::same(name, "key_row") => By::KeyRow,
             Some(column) if Some(column) == data.time_column() => By::Time,
             Some(column) => By::Name(column),
-            None if counters::is_frame(name) && data.are_rows_frames() => By::Row,
+            None if names::is_frame(name) && data.are_rows_frames() => By::Row,
             None => (data.timing.has_times && (names::is_time(name) || names::same(name, "onset")))
                 .then_some(By::Time)?,
         };
@@ -116,8 +116,8 @@ fn of_ranges(table: &LabelTable, ends: &Ends, data: &Data, notices: &mut Vec<Mes
         _ if ends.are_times() => {}
         ("", _) if are_rows(table, ends, data, notices)? => return Ok(By::Row),
         ("", _) => {}
-        (name, _) if counters::is_frame(name) && data.are_rows_frames() => return Ok(By::Row),
-        (name, _) if counters::is_frame(name) => {
+        (name, _) if names::is_frame(name) && data.are_rows_frames() => return Ok(By::Row),
+        (name, _) if names::is_frame(name) => {
             return Err(Error::data(
                 "the marks count frames, and the data has times and no column `frame`; give it one, write the marks as \
                  times, or if each row is a frame, name their columns start_row,end_row",

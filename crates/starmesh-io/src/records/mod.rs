@@ -22,7 +22,7 @@ pub(crate) use late::{LateRows, late_rows};
 pub(crate) use lines::{Bookmark, Line, Lines};
 pub(crate) use reversed::Reversed;
 pub(crate) use sample::Sampled;
-pub(crate) use shape::widen;
+pub(crate) use shape::reshape;
 pub(crate) use sound::{Blocks, Samples, Sound};
 pub(crate) use split::{Split, Splitter};
 

@@ -6,7 +6,7 @@ use crate::formats::Context;
 use crate::pictures::Medium;
 
 /// `table` behind the stages that it needs, which for most is none. `again` opens it anew, if it is a whole file.
-pub(crate) fn widen(
+pub(crate) fn reshape(
     mut table: Box<dyn Reader>,
     context: &Context,
     again: Option<impl FnOnce() -> Result<Box<dyn Reader>>>,

@@ -30,8 +30,11 @@ pub(crate) fn of(seconds: &[f64]) -> Option<f64> {
         let whole_ticks = if first < last { &steps[first + 1..=last] } else { &steps[..] };
         whole_ticks.iter().copied().filter(|&step| step <= longest).collect()
     };
-    let rate = kept.len() as f64 / kept.iter().sum::<f64>();
-    // Five digits hide the rounding of the times, so that 2 s at 50 Hz is 100 rows.
+    rounded(kept.len() as f64 / kept.iter().sum::<f64>())
+}
+
+/// Five digits hide the rounding of the times, so that 2 s at 50 Hz is 100 rows.
+pub(crate) fn rounded(rate: f64) -> Option<f64> {
     format!("{rate:.4e}").parse().ok().filter(|rate: &f64| rate.is_normal())
 }
 

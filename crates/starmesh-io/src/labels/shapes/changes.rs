@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::columns::names;
 use crate::labels::ends::Ends;
-use crate::labels::{LabelTable, counters, owners, tracks};
+use crate::labels::{LabelTable, owners, tracks};
 use crate::message::message;
 use crate::values::time::{self, Clock, Time};
 use crate::{DateOrder, Options};
@@ -23,7 +23,7 @@ pub(in crate::labels) fn close(table: &mut LabelTable, options: &Options) {
     };
     let stated = named(&|name| names::has_word(name, CHANGES));
     let is_place = |name: &str| {
-        names::is_time(name) || names::has_word(name, "time start onset") || counters::is_frame(name)
+        names::is_time(name) || names::has_word(name, "time start onset") || names::is_frame(name)
     };
     let is_of_states = table.names.get(table.class).is_some_and(|name| names::has_word(name, STATES));
     let Some(place) = stated.or_else(|| named(&is_place).filter(|_| is_of_states)) else { return };

@@ -30,7 +30,7 @@ pub(in crate::labels) fn melt(table: &mut LabelTable) -> Result<bool> {
     let ends = Ends::find(table).filter(|_| !table.names.is_empty());
     let is_place = |column: usize| {
         let name = &table.names[column];
-        name.is_empty() || names::is_time(name) || counters::is_frame(name) || counters::is_index(name)
+        name.is_empty() || names::is_time(name) || names::is_frame(name) || counters::is_index(name)
     };
     let tiers = tracks::columns(table);
     let is_selector = |column: &usize| {

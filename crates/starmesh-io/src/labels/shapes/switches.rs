@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::columns::names;
 use crate::labels::ends::Ends;
 use crate::labels::tools::{Rows, boris};
-use crate::labels::{LabelTable, counters, owners, tracks};
+use crate::labels::{LabelTable, owners, tracks};
 use crate::message::{counted, message};
 use crate::{Error, Result};
 
@@ -43,7 +43,7 @@ fn place(table: &LabelTable) -> Option<usize> {
     table
         .titled("time relative sf")
         .or_else(|| find(&is_time))
-        .or_else(|| find(&|name| names::same(name, "row") || counters::is_frame(name)))
+        .or_else(|| find(&|name| names::same(name, "row") || names::is_frame(name)))
 }
 
 /// The columns of the place and of the status, if the table has such rows.
