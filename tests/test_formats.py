@@ -113,7 +113,7 @@ def test_parquet_passes_other_types_through(label, tmp_path):
         "price": [decimal.Decimal("1.25")],
         "id": [2**62 + 1],
         "local": pa.array([time], pa.timestamp("ns")),
-        "zoned": pa.array([time.tz_localize("CET")], pa.timestamp("ms", "CET")),
+        "zoned": pa.array([time.tz_localize("CET").value // 10**6], pa.timestamp("ms", "CET")),
         "day": [time.date()],
         "ok": [True],
     }
