@@ -29,7 +29,7 @@ pub(crate) enum Command {
     Serve(Box<serve::Serve>),
     Labels(labels::Labels),
     Generate(generate::Generate),
-    Inspect(inspect::Inspect),
+    Inspect(Box<inspect::Inspect>),
 }
 
 impl Command {

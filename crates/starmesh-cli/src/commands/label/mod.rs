@@ -309,7 +309,7 @@ impl Run<'_> {
     /// Gives each kind of warning once, for the first key that has it.
     fn warn(&mut self, is_due: impl Fn(&Warning) -> bool) {
         let warnings = |track: &'_ Learning| {
-            Vec::from_iter(track.models.warnings().into_iter().map(|(key, own)| (track.whose(key), own)))
+            Vec::from_iter(track.models.warnings().map(|(key, own)| (track.whose(key), own)))
         };
         for (whose, warning) in self.tracks.iter().flat_map(warnings) {
             // The source speaks of look-alike classes itself.

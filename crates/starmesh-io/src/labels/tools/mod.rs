@@ -17,11 +17,13 @@ use crate::message::Position;
 use crate::records::{Line, Lines};
 use crate::{Input, Options, Result, formats};
 
-/// Each gives nothing for a file that is not its tool's. What none of them takes is a table.
-const READERS: [fn(&MarksFile) -> Result<Option<Sheet>>; 5] =
-    [textgrid::read, elan::read, boris_project::read, studio::read, |file| {
-        formats::edf_annotations(file.path).transpose()
-    }];
+/// It gives nothing for a file that is not its tool's.
+type Reader = fn(&MarksFile) -> Result<Option<Sheet>>;
+
+/// What none of them takes is a table.
+const READERS: [Reader; 5] = [textgrid::read, elan::read, boris_project::read, studio::read, |file| {
+    formats::edf_annotations(file.path).transpose()
+}];
 
 pub(crate) type Rows = Vec<(Position, Vec<String>)>;
 
