@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use starmesh::Method;
+use starmesh::{Method, Warning};
 use starmesh_driver::{Chosen, Models, Rows, Settings};
 use starmesh_io::Batch;
+
+use crate::args::flag;
 
 /// The numbers of rows at which a stream is examined, since a signal may start at rest. A shorter
 /// table that is sorted by class could pass for a signal.
@@ -87,6 +89,11 @@ impl Advice {
              or a longer --max-gap if gaps cut the rows short"
         ))
     }
+}
+
+/// A warning of the library's, with the mend that only the command has.
+pub(crate) fn worded(warning: &Warning) -> String {
+    warning.worded(flag) + if matches!(warning, Warning::OneClass(_)) { ", or give --background" } else { "" }
 }
 
 pub(crate) fn chose(key: Option<&str>, chosen: &Chosen) -> String {

@@ -37,3 +37,5 @@ pub(crate) const UNPACKED_BYTES: std::ops::RangeInclusive<u64> = 64 << 20..=4 <<
 /// Groups of HDF5, or structs and cells of MATLAB, inside one another.
 #[cfg(feature = "hdf5")]
 pub(crate) const NESTING: usize = 32;
+/// Tracks of marks that are labelled in one run.
+pub(crate) const TRACKS: usize = 256;

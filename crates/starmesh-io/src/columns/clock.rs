@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::layout::{Layout, Role};
 use super::names::{self, Names};
 use crate::by_key::ByKey;
-use crate::records::{Cell, Header, Record};
+use crate::records::{self, Cell, Header, Record};
 use crate::values::rate;
 use crate::values::time::{self, Clock, Time};
 use crate::{DateOrder, Options, Result};
@@ -54,22 +54,30 @@ enum Source {
 struct Frames {
     column: usize,
     step: f64,
+    /// The frame at which every key's time starts.
+    first: f64,
+    /// Whether that is a video's first, though no row may be of it.
+    is_of_video: bool,
     latest: ByKey<f64>,
 }
 
 impl Frames {
-    fn find(layout: &Layout, names: &Names, rows: &[&Record]) -> Option<Self> {
+    fn find(layout: &Layout, header: &Header, names: &Names, rows: &[&Record]) -> Option<Self> {
         let column = names.find(layout.passed().find(|name| names::is_frame(name))?)?;
         let numbers: Vec<_> = rows.iter().filter_map(|row| row.cell(column).number()).collect();
         let steps = numbers.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
         let step = steps.min_by(f64::total_cmp).filter(|step| step.fract() == 0.0)?;
-        Some(Self { column, step, latest: ByKey::default() })
+        // A tracker leaves out the frames before it finds the animal, but a camera's counter may start anywhere.
+        let is_of_video = numbers[0] > 1.0 && header.start.is_none() && records::has_points(header);
+        let first = if is_of_video { 0.0 } else { numbers[0] };
+        Some(Self { column, step, first, is_of_video, latest: ByKey::default() })
     }
 
-    /// How many rows are missing before this one.
-    fn skipped(&mut self, key: &str, record: &Record) -> u64 {
+    /// How many rows are missing before this one, which may be its key's first.
+    fn skipped(&mut self, key: &str, record: &Record, is_first: bool) -> u64 {
         let Some(frame) = record.cell(self.column).number() else { return 0 };
-        let before = std::mem::replace(self.latest.or_insert_with(key, || frame), frame);
+        let before = if is_first { self.first - self.step } else { frame };
+        let before = std::mem::replace(self.latest.or_insert_with(key, || before), frame);
         (((frame - before) / self.step).round() as u32).saturating_sub(1).into()
     }
 }
@@ -99,6 +107,8 @@ pub(crate) struct Timing {
     pub least_step: Option<f64>,
     pub burst_step: Option<f64>,
     pub is_newest_first: bool,
+    /// Its times are those of a video, which may have begun before the first row.
+    pub is_of_video: bool,
 }
 
 impl Timing {
@@ -163,7 +173,7 @@ impl RowClock {
                     rate,
                     key,
                     counts: ByKey::default(),
-                    frames: Frames::find(layout, &names, rows).map(Box::new),
+                    frames: Frames::find(layout, header, &names, rows).map(Box::new),
                 }
             }
             (None, None) if options.start.is_some() => {
@@ -235,7 +245,7 @@ impl RowClock {
             Source::Counted { start, rate, key, counts, frames } => {
                 let key = key.map(|key| record.cell(key).to_text()).unwrap_or_default();
                 let count = counts.or_insert_with(&key, || 0);
-                *count += frames.as_mut().map_or(0, |frames| frames.skipped(&key, record));
+                *count += frames.as_mut().map_or(0, |frames| frames.skipped(&key, record, *count == 0));
                 let time = Time { value: time::rounded(start.value + *count as f64 / *rate), ..*start };
                 *count += 1;
                 if time.clock != Clock::Number {
@@ -294,6 +304,7 @@ impl RowClock {
             least_step,
             burst_step: rate::burst_step(&seconds),
             is_newest_first: falls >= 3 && falls > 10 * rises,
+            is_of_video: matches!(&self.source, Source::Counted { frames: Some(frames), .. } if frames.is_of_video),
         }
     }
 }

@@ -51,6 +51,7 @@ impl Alignment {
         let is_undated = |seconds: f64| (0.0..366.0 * DAY_SECONDS).contains(&seconds);
         let start = origin.unwrap_or(first).seconds(unit);
         let from_first_row = match (own, origin.map_or(theirs, |origin| origin.clock)) {
+            (Number | Elapsed | Day, _) if timing.is_of_video => false,
             (Number | Elapsed | Day, _) if matches!(theirs, Number | Elapsed) => {
                 // A rate may go on counting from the file before.
                 lies_before && (named_unit.is_some() || data.is_named)
@@ -103,6 +104,10 @@ impl Alignment {
         if from_first_row && data.is_resumed && !data.is_named {
             return Err(Error::data(
                 "its times count from the first row, and this stream is resumed; write them as the data does",
+            ));
+        } else if origin.is_some() && own == Day && named_unit.is_none() {
+            alignment.notice = Some(message!(
+                "its times are taken to count from the start; for times of day, write their dates too"
             ));
         } else if from_first_row {
             alignment.shift += first.seconds(unit);

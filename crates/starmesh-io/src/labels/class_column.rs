@@ -10,6 +10,14 @@ const OTHER_NAMES: &str = "labels trial_type behavior behaviour annotation speci
                            activity stage sleep_stage event event_type event_label category state tag tags facies \
                            lithology formation description text name type status value";
 
+/// Whether a list of classes could have this above it.
+pub(super) fn could_be_named(name: &str) -> bool {
+    OTHER_NAMES
+        .split_whitespace()
+        .chain(["stages", "hypno", "hypnogram"])
+        .any(|own| own == names::words(name).join("_"))
+}
+
 /// Nothing if several could, or none.
 pub(super) fn find(table: &LabelTable) -> Option<usize> {
     let is_place = |index: usize| match &table.ends {

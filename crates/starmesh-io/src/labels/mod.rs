@@ -11,6 +11,7 @@ mod counters;
 mod ends;
 mod extent;
 pub(crate) mod files;
+pub(crate) mod fit;
 mod group;
 mod label;
 mod overlaps;
@@ -26,6 +27,8 @@ mod strays;
 mod table;
 mod tools;
 pub(crate) mod tracks;
+
+use std::sync::Arc;
 
 use label::Claim;
 use owners::Owners;
@@ -81,7 +84,7 @@ pub(crate) enum Marked<'a> {
 pub(crate) struct Labels {
     /// Empty unless the file has others.
     pub track: String,
-    table: LabelTable,
+    table: Arc<LabelTable>,
     selection: Selection,
     /// The labels of the file in hand, if it has any.
     placed: Option<Placed>,
@@ -158,22 +161,22 @@ impl Labels {
 
         let mut rows = of_files.concat();
         rows.sort_unstable();
-        let tables = std::iter::repeat_n(table, tracks.len());
-        let of_track = |(track, mut table): (&tracks::Track, LabelTable)| {
-            let rows = track.take(&mut table, &rows, data.options);
+        let taken = Vec::from_iter(tracks.iter().map(|track| track.take(&mut table, &rows, data.options)));
+        let table = Arc::new(table);
+        let of_track = |(track, rows): (&tracks::Track, Vec<usize>)| {
             let mut owners = owners.clone();
             let of_files = owners.iter_mut().flat_map(|owners| owners.values_mut());
             of_files.for_each(|own| own.retain(|row| rows.binary_search(row).is_ok()));
-            let mut labels = Self::new(table, rows, selection, owners, data)?;
+            let mut labels = Self::new(table.clone(), rows, selection, owners, data)?;
             labels.track = if tracks.len() > 1 { track.name.clone() } else { String::new() };
             labels.notices.splice(..0, notices.drain(..).map(|notice| notice.in_file(&labels.table.file)));
             Ok(labels)
         };
-        tracks.iter().zip(tables).map(of_track).collect()
+        tracks.iter().zip(taken).map(of_track).collect()
     }
 
     fn new(
-        table: LabelTable,
+        table: Arc<LabelTable>,
         rows: Vec<usize>,
         selection: Selection,
         owners: Option<Owners>,
@@ -280,63 +283,5 @@ impl Labels {
             second
         );
         (rows > 0).then(|| words.in_file(&self.table.file))
-    }
-
-    /// Whether half of the marks have had a row, so that [`Self::finish`] cannot fail for the others.
-    pub(crate) fn are_settled(&self) -> bool {
-        let waiting =
-            self.waiting.iter().flat_map(|waiting| waiting.owners.values()).map(Vec::len).sum::<usize>();
-        let unused = self.unused.len() + waiting + self.placed.iter().flat_map(Placed::unused).count();
-        2 * unused <= self.rows.len()
-    }
-
-    /// Fails if most marks have matched none of the stream's `rows`. Those of a class in `unlabelled` do not count.
-    pub(crate) fn finish(&mut self, rows: &[u64], unlabelled: &[String]) -> Result<()> {
-        self.put_away();
-        let LabelTable { file, rows: marks, class, .. } = &self.table;
-        if self.table.is_list() && !rows.contains(&(marks.len() as u64)) {
-            return Err(Error::data(message!(
-                "it lists {} for {}, so the answers are not to be trusted; write ? for a row without a class, \
-                 add a column `row`, or if each label is for an epoch, give its length with --epoch",
-                counted(marks.len() as u64, "label"),
-                counted(rows[0], "row")
-            ))
-            .in_file(file));
-        }
-        if let Some(&first) = self.clipped.iter().min() {
-            let count = counted(self.clipped.len() as u64, "such mark");
-            let words =
-                message!("this mark runs past an end of the data, and was clipped ({} in all)", count);
-            self.notices.push(words.in_file(file).at(first));
-        }
-        // A file without rows never starts.
-        let of_empty_files = self.waiting.iter().flat_map(|waiting| waiting.owners.values().flatten());
-        let of_empty_files = of_empty_files.map(|&row| (&marks[row].1[*class], marks[row].0));
-        let unused = self.unused.iter().map(|(class, position)| (class, *position)).chain(of_empty_files);
-        let unused: Vec<_> =
-            unused.filter(|(class, _)| !unlabelled.contains(class)).map(|(_, at)| at).collect();
-        let Some(&first) = unused.iter().min() else { return Ok(()) };
-        let all = self.classes().filter(|&class| !unlabelled.iter().any(|own| own == class)).count();
-        // Images come and go in a folder. Only if no name fits is the file for another.
-        let are_images = self.rows_are_images && matches!(self.selection.by, By::Name(_));
-        let what = if are_images { "is not used, since its image is not there" } else { "matches no row" };
-        let count = message!(" ({} of {})", unused.len(), counted(all as u64, "label"));
-        if if are_images { unused.len() < all } else { 2 * unused.len() <= all } {
-            self.notices.push(message!("this label {}", what).and(count).in_file(file).at(first));
-            return Ok(());
-        }
-        let hint = match self.selection.by {
-            By::Row if self.waiting.is_some() => "; rows count from 0 in each file",
-            By::Row => "; rows count from 0, as in the output",
-            By::Time if self.rows_are_thinned => "; they may lie between the frames that --fps keeps",
-            _ => "",
-        };
-        let cause = self.why_unused.take().map(|cause| message!(": ").and(cause)).unwrap_or_default();
-        Err(Error::data("this label matches no row")
-            .adding(count)
-            .adding(cause)
-            .adding(hint)
-            .in_file(file)
-            .at(first))
     }
 }

@@ -17,6 +17,8 @@ pub(super) struct Places<'a> {
     pub(super) order: Option<DateOrder>,
     /// Whether plain numbers are a spreadsheet's dates.
     are_serial: bool,
+    /// Where times of day are of one night, the date and time after which each next comes.
+    eve: Option<f64>,
     /// Unless the places are rows.
     pub(super) alignment: Option<Alignment>,
 }
@@ -29,14 +31,25 @@ impl<'a> Places<'a> {
         let order = data.options.date_order.or_else(own_order).or(data.timing.order);
         let is_unitless = table.ends.as_ref().is_none_or(|ends| ends.units[0].is_none());
         let are_serial = by == By::Time && is_unitless && serial_dates::fit(table.column(start), data.timing);
-        Self { table, data, start, by, order, are_serial, alignment: None }
+        let eve = eve(table, start, data.timing).filter(|_| by == By::Time && is_unitless);
+        Self { table, data, start, by, order, are_serial, eve, alignment: None }
     }
 
     fn time(&self, cells: &[String], column: usize) -> Result<Time> {
+        Ok(match (self.time_as_written(cells, column)?, self.eve) {
+            (Time { value, clock: Clock::Day }, Some(eve)) => {
+                Time { value: eve + (value - eve).rem_euclid(DAY_SECONDS), clock: Clock::Local }
+            }
+            (time, _) => time,
+        })
+    }
+
+    fn time_as_written(&self, cells: &[String], column: usize) -> Result<Time> {
         match self.table.ends.as_ref().filter(|ends| ends.date.is_some()) {
             Some(ends) => ends.time(cells, column, self.order),
             None if self.are_serial => serial_dates::read(&cells[column]),
             None if self.by == By::Time
+                && self.eve.is_none()
                 && self.data.timing.first.is_some_and(|first| first.clock == Clock::Number) =>
             {
                 Time::parse_length(&cells[column], self.order)
@@ -61,8 +74,12 @@ impl<'a> Places<'a> {
             first: Some(Time { value: f64::MIN, ..last }),
             ..Timing::default()
         };
-        let timing = if self.by == By::Time { self.data.timing } else { &plain };
-        self.alignment = Some(Alignment::new(last, unit, &Data { timing, ..*self.data })?);
+        let data = if self.by == By::Time {
+            *self.data
+        } else {
+            Data { timing: &plain, is_named: false, ..*self.data }
+        };
+        self.alignment = Some(Alignment::new(last, unit, &data)?);
         Ok(())
     }
 
@@ -102,4 +119,19 @@ impl<'a> Places<'a> {
         let short = self.alignment.as_ref().map_or(0.5, |alignment| 3.0 * ROUNDING / alignment.unit.min(1.0));
         Ok([start, if ends.excludes_end { start.max(end - short) } else { end }])
     }
+}
+
+/// Times of day are of one night in a log of states, and where they begin at the hour at which a recording says it does.
+fn eve(table: &LabelTable, start: usize, data: &Timing) -> Option<f64> {
+    let first =
+        Time::recognise(table.column(start).next()?, None).filter(|time| time.clock == Clock::Day)?.value;
+    let is_local = |time: &Time| time.clock == Clock::Local;
+    let near = |begin: Time| first + ((begin.value - first) / DAY_SECONDS).round() * DAY_SECONDS;
+    if let Some(begin) = data.first.filter(is_local) {
+        return table.ends.as_ref().filter(|ends| ends.excludes_end).map(|_| near(begin));
+    }
+    // Earlier in the day, they are as likely to count from its start.
+    let begin = data.origin.filter(is_local)?;
+    let hour = begin.value.rem_euclid(DAY_SECONDS);
+    (hour >= 3600.0 && first >= hour - 60.0).then(|| begin.value - hour + first.min(hour))
 }

@@ -10,11 +10,13 @@ use super::counters;
 use super::ends::Ends;
 use super::files::DataFile;
 use super::shapes::{changes, indicators, switches, tier_columns};
-use super::tools::{MarksFile, Rows, Sheet, boris, raven};
+use super::tools::{MarksFile, Rows, Sheet, boris, mne, raven};
 use super::tracks::{self, Part, Track};
+use crate::columns::clock::Timing;
 use crate::columns::names::{self, Names};
 use crate::message::{Message, counted, listed, message, quoted};
-use crate::values::{class, number, time};
+use crate::values::time::{self, Clock};
+use crate::values::{class, number};
 use crate::{Error, Input, Options, Result};
 
 /// The class of the marks in a file where none has a name.
@@ -33,6 +35,10 @@ pub(crate) struct LabelTable {
     pub(super) ends: Option<Ends>,
     /// From a table of 0 and 1, the column that is filled where a row says that its class is absent.
     pub(super) absence: Option<usize>,
+    /// Where runs were made of a line for each row of the data, the number of those lines.
+    pub(super) listed: Option<usize>,
+    /// When its seconds count from, if it says so.
+    pub(super) origin: Option<time::Time>,
     /// Whether the label column that the options name is here.
     pub has_label_column: bool,
     /// The files that its marks could name.
@@ -70,10 +76,11 @@ impl LabelTable {
     }
 
     /// There must be a row.
-    fn new(file: &MarksFile, Sheet { names, rows }: Sheet, key: Option<&str>) -> Result<Self> {
+    fn new(file: &MarksFile, Sheet { names, rows, notices }: Sheet, key: Option<&str>) -> Result<Self> {
         let index = Names::new(&names);
         let given = file.options.label_column.as_deref().and_then(|name| index.find(name));
         let named = given.or_else(|| CLASS_NAMES.iter().find_map(|name| index.find(name)));
+        let named = named.or(matches!(&names[..], [only] if class_column::could_be_named(only)).then_some(0));
         let mut table = Self {
             file: file.path.display().to_string(),
             class: named.unwrap_or(rows[0].1.len() - 1),
@@ -81,6 +88,8 @@ impl LabelTable {
             has_label_column: given.is_some(),
             names,
             rows,
+            notices,
+            origin: mne::origin(file),
             ..Self::default()
         };
         table.set_key(key);
@@ -218,14 +227,23 @@ impl LabelTable {
         (self, (0..self.rows.len()).filter(has_class).collect())
     }
 
-    /// What the data may call the column that this file picks rows by, which therefore is not a feature.
+    /// What the data may call the columns that this file picks rows by, which therefore are not features.
     pub(crate) fn referred(&self) -> Vec<String> {
         let named = || self.selectors().find(|&(index, _)| Some(index) != self.key).map(|(_, name)| name);
         let name = self.ends.as_ref().map(|ends| &*ends.of).or_else(named).filter(|name| !name.is_empty());
-        name.into_iter()
-            .chain(counters::synonyms(name.unwrap_or_default()).iter().copied())
-            .map(str::to_owned)
-            .collect()
+        let synonyms = counters::synonyms(name.unwrap_or_default()).iter().copied();
+        let subjects = tracks::subjects(self).map(|column| &*self.names[column]);
+        name.into_iter().chain(synonyms).chain(subjects).map(str::to_owned).collect()
+    }
+
+    /// The seconds by which it starts later than the data, if both say when they start.
+    pub(crate) fn lag(&mut self, data: &Timing) -> Option<f64> {
+        let start =
+            data.origin.or(data.first).filter(|start| matches!(start.clock, Clock::Local | Clock::Zoned))?;
+        let lag = Some(time::rounded(self.origin?.value - start.value)).filter(|&lag| lag != 0.0)?;
+        self.notices
+            .push(message!("by its orig_time, its marks count from {} s after the data's start", lag));
+        Some(lag)
     }
 
     /// The named columns that are not the class's.

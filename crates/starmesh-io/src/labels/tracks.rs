@@ -8,12 +8,15 @@ use super::{LabelTable, overlaps};
 use crate::columns::names;
 use crate::message::{Message, listed, message, quoted};
 use crate::values::number;
-use crate::{Error, Options, Result};
+use crate::{Error, Options, Result, limits};
 
 /// The titles of columns whose values are tracks as they stand.
 const TIERS: [&str; 5] = ["track", "tier", "tier name", "tier id", "entity id"];
 /// Those whose values may each do several things at once.
 const SUBJECTS: [&str; 6] = ["subject", "individual", "individuals", "animal", "actor", "speaker"];
+
+/// What BORIS writes for marks that are of the whole scene.
+const NO_SUBJECT: &str = "No focal subject";
 
 /// The marks of one recording, as rows of a table.
 pub(crate) type Part<'a> = (&'a LabelTable, Vec<usize>);
@@ -39,10 +42,11 @@ pub(super) fn columns(table: &LabelTable) -> Vec<usize> {
     (0..table.names.len()).filter(|&column| is_free(column) && is_title(&table.names[column])).collect()
 }
 
-/// The one among them that names several subjects.
+/// The one among them that names subjects.
 pub(super) fn subjects(table: &LabelTable) -> Option<usize> {
-    let varies = |&column: &usize| table.column(column).any(|cell| cell != table.rows[0].1[column]);
-    columns(table).into_iter().filter(|&column| SUBJECTS.contains(&&*table.title(column))).find(varies)
+    let names_any =
+        |&column: &usize| table.column(column).any(|cell| !number::is_missing(cell) && cell != NO_SUBJECT);
+    columns(table).into_iter().filter(|&column| SUBJECTS.contains(&&*table.title(column))).find(names_any)
 }
 
 /// The tracks of some recordings' marks, or the one among them that the options pick. There is at least one.
@@ -70,6 +74,9 @@ pub(crate) fn tell(tracks: &[Track], options: &Options) -> Result<Option<Message
     let words =
         message!("the marks have {}, and so are {} tracks: {}", cause, tracks.len(), names_of(tracks));
     match options.all_tracks {
+        true if tracks.len() > limits::TRACKS => Err(Error::usage(
+            words.and(message!("; the limit is {}, so pick one with --track", limits::TRACKS)),
+        )),
         true => Ok(Some(words.and("; each is labelled by itself, and --track picks one"))),
         false => Err(Error::usage(words.and("; pick one with --track"))),
     }

@@ -20,6 +20,7 @@ use std::fmt::Write;
 pub(crate) use constant::{WithConstants, key_from_name};
 pub(crate) use late::{LateRows, late_rows};
 pub(crate) use lines::{Bookmark, Line, Lines};
+pub(crate) use pose::has_points;
 pub(crate) use reversed::Reversed;
 pub(crate) use sample::Sampled;
 pub(crate) use shape::reshape;

@@ -1,7 +1,7 @@
 //! What gives each row its class: a column, or each track of a labels file, and the background.
 
 use crate::labels::background::Background;
-use crate::labels::{Data, Labels, Marked};
+use crate::labels::{Data, Labels, Marked, fit};
 use crate::message::{Message, quoted};
 use crate::values::{class, number};
 use crate::{Batch, Error, Result, Row, limits};
@@ -63,9 +63,9 @@ impl Marking {
         self.labels_mut().for_each(|labels| labels.count(row));
     }
 
-    /// See [`Labels::finish`].
+    /// See [`fit::check`].
     pub(super) fn finish(&mut self, rows: &[u64], unlabelled: &[String]) -> Result<()> {
-        self.labels_mut().try_for_each(|labels| labels.finish(rows, unlabelled))
+        fit::check(&mut Vec::from_iter(self.labels_mut()), rows, unlabelled)
     }
 
     /// Adds what has come up since the last call. Tracks often have the same to say.

@@ -110,7 +110,7 @@ impl Stream {
 
         let key = context.options.key.as_deref().or(state.key_column());
         let of_stream = Options { key_from_name: context.options.key_from_name.clone(), ..options.clone() };
-        let (table, may_lack_labels) = match labelling {
+        let (mut table, may_lack_labels) = match labelling {
             Labelling::Read(table) => (table, true),
             Labelling::AsOptionsSay => {
                 let read = |path| LabelTable::read(path, &of_stream, key, &inputs);
@@ -139,6 +139,7 @@ impl Stream {
         let (layout, timing) = (&state.layout, &parser.timing);
         let lag =
             options.labels.as_ref().and_then(|path| formats::edf_lag(path, timing, &mut parser.notices));
+        let lag = lag.or_else(|| table.as_mut()?.lag(timing));
         let moved = lag.map(|lag| Options {
             label_offset: Some(lag + options.label_offset.unwrap_or(0.0)),
             ..options.clone()
@@ -248,7 +249,7 @@ impl Stream {
         self.is_recording
     }
 
-    /// The samples in a second, as the file states it, if the rows are sound from WAV or FLAC.
+    /// The samples in a second, as the file states it, if the rows are sound.
     pub fn sound_rate(&self) -> Option<f64> {
         self.sound_rate
     }

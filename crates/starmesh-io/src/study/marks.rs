@@ -11,7 +11,7 @@ use crate::{Error, Input, Options, Result};
 /// What tools and people add to a recording's name for the file of its marks.
 const SUFFIXES: [&str; 5] = ["labels", "label", "marks", "events", "annotations"];
 /// The extensions of files of marks.
-const EXTENSIONS: &str = "csv tsv txt json jsonl parquet npy edf eaf textgrid boris xlsx xls ods lab phn wrd";
+const EXTENSIONS: &str = "csv tsv txt json jsonl parquet npy edf eaf textgrid boris xlsx xlsm lab phn wrd";
 
 /// A name without its extension.
 pub(super) fn stem(name: &str) -> &str {

@@ -61,6 +61,11 @@ fn a_state_lasts_until_the_next() {
     // Steps of one length are epochs, and the last is no longer. Spot checks are neither.
     assert_eq!(timed("time,stage\n0,a\n0.5,a\n1,b\n1.5,b\n2,a\n"), "aabba...");
     assert_eq!(timed("time,state\n0,a\n1,a\n3,b\n"), "a.a...b.");
+    assert_eq!(timed("time,stage\n0,a\n0.5,a\n1,a\n2,b\n2.5,b\n3,b\n"), "aaa.bbb.");
+    assert_eq!(timed("time,label,last_changed\n0.5,a,2\n1.5,b,3\n"), ".a.b....");
+    assert_eq!(timed("time,state\n-9,b\n-7,a\n-4,b\n-1,a\n"), "aaaaaaaa");
+    let night = "time,x\n2024-01-31 23:57:00,0\n2024-01-31 23:59:00,1\n2024-02-01 00:01:00,0\n2024-02-01 00:03:00,1\n";
+    assert_eq!(classes(read(night, "m.csv", "time,state\n23:58:00,a\n00:02:00,b\n", |_| {})), ".aab");
 }
 
 #[test]
@@ -72,10 +77,12 @@ fn epochs_are_neither_rows_nor_seconds() {
         "epoch,stage\n1,W\n2,N2\n3,R\n",
         ",Stage\n0,W\n1,N2\n2,R\n",
         "label\nW\nN2\nR\n",
+        "Stage\nW\nN2\nR\n",
     ] {
         assert_eq!(stages(marks, None), "WWWNNNRRR", "{marks}");
         assert_eq!(stages(marks, Some(20.0)), "WWNNRR...", "{marks}");
     }
+    assert_eq!(stages("W\nN2\nW\n", None), "WWWNNNWWW");
     assert_eq!(stages("epoch,stage\n0,?\n1,W\n", Some(30.0)), "...WWW...");
     assert_eq!(stages(",label\n0,a\n1,b\n2,a\n", None), "aba......");
     assert!(stages("epoch,stage\n0,W\n", None).contains("--epoch"));
@@ -85,7 +92,13 @@ fn epochs_are_neither_rows_nor_seconds() {
 
 #[test]
 fn columns_of_0_and_1_are_classes() {
-    assert_eq!(timed("time,b,a\n0,0,0\n1,0,1\n2,0,1\n3,1,0\n"), "..aaa.b.");
+    let steps =
+        (-4..5).map(|time| format!("{time},{},{}", u8::from(time == 3), u8::from(time == 1 || time == 2)));
+    assert_eq!(timed(&table("time,b,a", steps)), "..aaa.b.");
+    assert_eq!(timed("time,b,a\n0,0,1\n1,0,1\n2,0,1\n3,1,0\n"), "a.a.a.b.");
+    assert_eq!(timed("row,a,b\n0,1,0\n3,1,0\n6,1,0\n"), "a..a..a.");
+    let unplaced = read(&clocks()[0], "m.csv", "a,b\n1,0\n1,1\n1,0\n", |o| o.all_tracks = true);
+    unplaced.fails(&["lists 3 labels for 8 rows"]);
     assert_eq!(timed(",a,b,c\n0,-1,-1,-1\n1,1,0,0\n2,1,1,0\n3,0,1,0\n4,0,0,0\n5,,,\n"), ".abb....");
     assert_eq!(timed("start_time,end_time,a,b\n0,1,1,0\n2,3,0,1\n"), "aaa.bbb.");
     // Nobody has looked at the rows that are left out.
@@ -102,6 +115,7 @@ fn frames_go_by_their_numbers() {
     for column in ["frame", "frame_idx", "FrameNumber"] {
         let check = |marks: &str| classes(read(&poses(column), "m.csv", marks, |_| {}));
         assert_eq!(check("start_frame,end_frame,label\n2,6,a\n"), "..aa..");
+        assert_eq!(check("file,start_frame,end_frame,label\nm.mp4,2,6,a\n"), "..aa..");
         assert_eq!(check("frame,label\n7,a\n"), "....a.");
         assert_eq!(check("start,end,label\n1,2,a\n"), ".aa...");
         assert!(check("start,end,label\n2,4,a\n").contains("could be frames or rows"));
@@ -164,4 +178,22 @@ fn if_most_match_none_the_likely_cause_is_told_before_any_row() {
         let reading = Reading::of(vec![Input::path(write(&folder, "d.csv", data))], &options(change), None);
         assert!(reading.fails(&["matches no row", cause]).rows.is_empty());
     }
+}
+
+#[test]
+fn seconds_count_from_the_videos_start_whenever_an_animal_appears() {
+    let rows = [("p", 2), ("p", 3), ("p", 4), ("q", 4), ("p", 5), ("q", 5)];
+    let data = table(
+        "track,frame_idx,nose.x,nose.y",
+        rows.map(|(track, frame)| format!("{track},{frame},{},7", frame % 2)),
+    );
+    let folder = TempDir::new().unwrap();
+    let data = write(&folder, "v.csv", data);
+    let check = |marks: &str| {
+        let marks = write(&folder, "m.csv", marks);
+        classes(crate::from_path(&data, |o| (o.labels, o.rate) = (Some(marks), Some(2.0))))
+    };
+    assert_eq!(check("start_s,end_s,label\n1.9,2.1,a\n"), "..aa..");
+    assert_eq!(check("file,subject,start_s,end_s,label\nv.mp4,q,1.9,2.1,a\n"), "...a..");
+    assert_eq!(check("file,track,start_frame,end_frame,label\nv.mp4,p,3,4,a\n"), ".aa...");
 }

@@ -98,6 +98,9 @@ fn each_tools_marks_fit_any_clock() {
             assert_eq!(classes(read(&data, name, marks, |_| {})), ".aa.bbb.", "{marks} on {data}");
         }
     }
+    let later =
+        "# MNE-Annotations\n# orig_time : 2024-01-31 10:00:01\n# onset, duration, description\n0.5,0.5,a\n";
+    assert_eq!(classes(read(&clocks()[3], "mne.txt", later, |_| {}).says("orig_time")), "...aa...");
     let whole_seconds = "tier\t\t00:00:01\t00:00:02\ta\n";
     assert_eq!(classes(read(&clocks()[0], "elan.txt", whole_seconds, |_| {})), "..aaa...");
 }

@@ -99,7 +99,7 @@ fn one_hot_rows_are_a_list_of_classes() {
     let check = |marks: &str| classes(read("x\n1\n5\n2\n", "m.csv", marks, |_| {}));
     assert_eq!(check("0,1,0\n0,0,0\n1,0,0\n"), "1.0");
     assert_eq!(check("a,b\nFalse,True\nFalse,False\nTrue,False\n"), "b.a");
-    assert!(check("1,1,0\n0,0,0\n1,0,0\n").contains("3 tracks"));
+    assert!(check("1,1,0\n0,0,0\n1,0,0\n").contains("2 tracks"));
 }
 
 #[test]

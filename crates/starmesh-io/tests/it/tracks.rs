@@ -42,6 +42,7 @@ fn tiers_and_subjects_are_never_merged() {
         "Begin Time - ss.msec\tEnd Time - ss.msec\tx\ty\n0.0\t1.0\ta\t\n2.0\t3.0\t\tb\n",
         "Time,Subject,Behavior,Status\n0,x,a,START\n1,x,a,STOP\n2,y,b,START\n3,y,b,STOP\n",
         &boris("x,a,0,1 y,b,2,3"),
+        "\"x\",\"\",0.0,1.0,1.0,\"a\"\n\"y\",\"\",2.0,3.0,1.0,\"b\"\n",
     ] {
         assert_eq!(tracks(marks), ["x:aaa.....", "y:....bbb."], "{marks}");
         assert_eq!(tracks_of(&clocks()[0], marks, |o| o.track = Some("Y".into())), [":....bbb."]);
@@ -59,6 +60,19 @@ fn subjects_that_the_data_has_are_its_keys() {
     for marks in ["track,start_time,end_time,label\np,0,0.5,a\nq,0.5,1,b\n", &boris("p,a,0,0.5 q,b,0.5,1")] {
         assert_eq!(tracks_of(data, marks, |o| o.key = Some("track".into())), [":a..b"]);
     }
+}
+
+#[test]
+fn a_numbered_subject_in_the_data_is_no_feature_and_no_track() {
+    let marks = "subject,start_row,end_row,label\n1,0,2,a\n2,1,3,b\n";
+    assert_eq!(tracks_of("subject,x\n1,1\n2,5\n1,2\n2,4\n", marks, |_| {}), [":abab"]);
+}
+
+#[test]
+fn a_stray_track_costs_the_others_nothing() {
+    let marks = "tier,start_time,end_time,label\nx,0,1,a\nx,2,3,b\nnotes,8,9,c\n";
+    let reading = read(&clocks()[0], "m.csv", marks, |o| o.all_tracks = true);
+    assert_eq!(classes(reading.says("1 of 3 labels")), "aaa.bbb.");
 }
 
 #[test]

@@ -15,8 +15,8 @@ use starmesh::Warning;
 use starmesh_driver::{Answered, Keys, Models};
 use starmesh_io::{Batch, Checkpoint, EventFields, Poll, Source};
 
-use crate::advice::Advice;
-use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart, flag};
+use crate::advice::{self, Advice};
+use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart};
 use crate::console::Console;
 use crate::events::EventFile;
 use crate::failure::{Failure, Result};
@@ -315,9 +315,7 @@ impl Run<'_> {
             // The source speaks of look-alike classes itself.
             let is_told = matches!(warning, Warning::LookalikeClasses(..));
             if !is_told && is_due(&warning) && self.warned.insert(discriminant(&warning)) {
-                let mend =
-                    if matches!(warning, Warning::OneClass(_)) { ", or give --background" } else { "" };
-                self.console.notice(format_args!("{whose}{}{mend}", warning.worded(flag)));
+                self.console.notice(format_args!("{whose}{}", advice::worded(&warning)));
             }
         }
     }

@@ -27,7 +27,7 @@ impl Propagate {
             let whose =
                 labeller.track().name.as_ref().map(|name| format!("track {name:?}: ")).unwrap_or_default();
             let chosen = labeller.chosen().map(|chosen| advice::chose(None, &chosen));
-            let warnings = labeller.model().warnings().into_iter().map(|warning| warning.worded(flag));
+            let warnings = labeller.model().warnings().into_iter().map(|warning| advice::worded(&warning));
             chosen
                 .into_iter()
                 .chain(warnings)

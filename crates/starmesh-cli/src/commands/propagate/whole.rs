@@ -12,7 +12,7 @@ use starmesh_io::{Batch, Source};
 
 use super::Propagate;
 use super::summary::Totals;
-use crate::args::{flag, without_late_labels};
+use crate::args::without_late_labels;
 use crate::console::Console;
 use crate::failure::Result;
 use crate::{advice, opening, state};
@@ -146,7 +146,7 @@ fn warn(answered: &Answered, track: &Track, has_classes: bool, console: &Console
     // The source speaks of look-alike classes itself.
     let warnings =
         answered.warnings().iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));
-    warnings.for_each(|warning| console.notice(format_args!("{whose}{}", warning.worded(flag))));
+    warnings.for_each(|warning| console.notice(format_args!("{whose}{}", advice::worded(warning))));
     let unanswered = answered.stretches().filter(|(_, answer)| answer.basis() == Basis::None);
     let unanswered: usize = unanswered.map(|(places, _)| places.len()).sum();
     if unanswered > 0 && has_classes {

@@ -157,7 +157,10 @@ impl Search<'_> {
     fn is_a_timed_mark(&self, line: &Candidate) -> bool {
         let separator = self.widest(line);
         let times = || line.cells(separator).iter().filter(|cell| Kind::of(cell) == Kind::Time).count();
-        self.clues.is_of_labels && self.above.is_empty() && separator == Separator::Tab && times() >= 2
+        self.clues.is_of_labels
+            && self.above.is_empty()
+            && (separator == Separator::Tab || line.text.starts_with('"'))
+            && times() >= 2
     }
 
     /// The next line that is not blank.

@@ -9,8 +9,9 @@ use crate::message::message;
 use crate::values::time::{self, Clock, Time};
 use crate::{DateOrder, Options};
 
-/// A place with one of these words in its name is where something changed: `last_changed`, or a formation's `top`.
-const CHANGES: &str = "changed updated since top";
+/// The titles of a place at which something changed, as Home Assistant and geologists write them.
+const CHANGES: [&str; 8] =
+    ["last changed", "changed", "changed at", "since", "top", "top m", "top ft", "top depth"];
 /// A class with one of these words in its name lasts, as an event does not.
 const STATES: &str = "state status mode stage phase hypnogram";
 
@@ -21,29 +22,44 @@ pub(in crate::labels) fn close(table: &mut LabelTable, options: &Options) {
         let fitting = table.selectors().filter(|&(_, name)| fits(name));
         fitting.map(|(column, _)| column).min_by_key(|&column| is_date(column))
     };
-    let stated = named(&|name| names::has_word(name, CHANGES));
     let is_place = |name: &str| {
         names::is_time(name) || names::has_word(name, "time start onset") || names::is_frame(name)
     };
     let is_of_states = table.names.get(table.class).is_some_and(|name| names::has_word(name, STATES));
+    let is_change = |name: &str| {
+        let title = names::words(name).join(" ");
+        CHANGES.contains(&&*title) || is_of_states && title == "last updated"
+    };
+    // Beside another place, such a column only says when the mark was edited.
+    let picks_rows = |name: &str| is_place(name) || names::is_bookkeeping(name) && !tracks::is_title(name);
+    let stated = named(&is_change).filter(|_| named(&picks_rows).is_none());
     let Some(place) = stated.or_else(|| named(&is_place).filter(|_| is_of_states)) else { return };
 
     let ends = Ends { excludes_end: true, ..Ends::paired(table, place, table.width()) };
     let order = options.date_order.or_else(|| time::only_order(table.column(ends.date.unwrap_or(place))));
     let logs = logs(table, &ends, order);
-    let classes = |log: &Log| Vec::from_iter(log.rows.iter().map(|&row| &table.rows[row].1[table.class]));
+    let classes =
+        |log: &Log| Vec::from_iter(log.rows.iter().map(|&(row, _)| &table.rows[row].1[table.class]));
     let repeats: usize =
         logs.iter().map(|log| classes(log).windows(2).filter(|two| two[0] == two[1]).count()).sum();
     // Spot checks often find the same state again, and come at no steady pace.
-    if stated.is_none() && 10 * repeats > table.rows.len() && !logs.iter().all(|log| log.end.is_some()) {
+    if stated.is_none() && 10 * repeats > table.rows.len() && !logs.iter().all(|log| log.step.is_some()) {
         return;
     }
-    for Log { rows, end } in logs {
-        let mut last = String::new();
-        end.filter(|_| ends.date.is_none()).inspect(|end| end.write_to(&mut last));
-        let nexts =
-            Vec::from_iter(rows[1..].iter().map(|&row| table.rows[row].1[place].clone()).chain([last]));
-        rows.into_iter().zip(nexts).for_each(|(row, next)| table.rows[row].1.push(next));
+    for Log { rows, step } in logs {
+        let step = step.filter(|_| stated.is_none() && ends.date.is_none());
+        for (number, &(row, time)) in rows.iter().enumerate() {
+            let next = rows.get(number + 1);
+            let mut end = next.map(|&(next, _)| table.rows[next].1[place].clone()).unwrap_or_default();
+            // An epoch lasts no longer for the next one being left out.
+            if let Some((time, step)) = time.zip(step)
+                && next.and_then(|next| next.1).is_none_or(|next| step_between(time, next) > 1.5 * step)
+            {
+                end.clear();
+                Time { value: time.value + step, ..time }.write_to(&mut end);
+            }
+            table.rows[row].1.push(end);
+        }
     }
     if stated.is_some() {
         // Home Assistant's words for a state that it lost.
@@ -59,10 +75,15 @@ pub(in crate::labels) fn close(table: &mut LabelTable, options: &Options) {
 
 /// The states of one thing.
 struct Log {
-    /// In order of time.
-    rows: Vec<usize>,
-    /// Where the last state ends, if all the others last equally long, as epochs do.
-    end: Option<Time>,
+    /// In order of time, if that can be read.
+    rows: Vec<(usize, Option<Time>)>,
+    /// How long nearly all of them last, if they are epochs.
+    step: Option<f64>,
+}
+
+fn step_between(time: Time, next: Time) -> f64 {
+    let step = next.value - time.value;
+    if time.clock == Clock::Day { step.rem_euclid(time::DAY_SECONDS) } else { step }
 }
 
 fn logs(table: &LabelTable, ends: &Ends, order: Option<DateOrder>) -> Vec<Log> {
@@ -75,17 +96,21 @@ fn logs(table: &LabelTable, ends: &Ends, order: Option<DateOrder>) -> Vec<Log> {
     let log = |rows: Vec<usize>| {
         let timed =
             rows.iter().map(|&row| Some((row, ends.time(&table.rows[row].1, ends.start, order).ok()?)));
-        let Some(mut timed) = timed.collect::<Option<Vec<_>>>() else { return Log { rows, end: None } };
+        let Some(mut timed) = timed.collect::<Option<Vec<_>>>() else {
+            return Log { rows: rows.into_iter().map(|row| (row, None)).collect(), step: None };
+        };
         // Times of day start again at midnight, so only the file shows their order.
         if timed[0].1.clock != Clock::Day {
             timed.sort_by(|a, b| a.1.value.total_cmp(&b.1.value));
         }
-        let step = |two: &[(usize, Time)]| (two[1].1.value - two[0].1.value).rem_euclid(time::DAY_SECONDS);
-        let steps = Vec::from_iter(timed.windows(2).map(step));
-        let is_even = steps.len() > 3 && steps.iter().all(|step| (step - steps[0]).abs() <= 1e-3 * steps[0]);
-        let last = timed[timed.len() - 1].1;
-        let end = is_even.then(|| Time { value: last.value + steps[0], ..last });
-        Log { rows: timed.into_iter().map(|(row, _)| row).collect(), end }
+        let mut steps = Vec::from_iter(timed.windows(2).map(|two| step_between(two[0].1, two[1].1)));
+        steps.sort_by(f64::total_cmp);
+        let is_usual = |usual: &f64| {
+            let alike = steps.iter().filter(|&step| (step - usual).abs() <= 1e-3 * usual).count();
+            alike > 3 && 5 * alike >= 4 * steps.len() && *usual > 0.0
+        };
+        let step = steps.get(steps.len() / 2).copied().filter(is_usual);
+        Log { rows: timed.into_iter().map(|(row, time)| (row, Some(time))).collect(), step }
     };
     logs.into_values().map(log).collect()
 }

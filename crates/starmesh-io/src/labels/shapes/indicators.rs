@@ -7,7 +7,11 @@ use crate::labels::ends::Ends;
 use crate::labels::tools::Rows;
 use crate::labels::{LabelTable, counters, owners, tracks};
 use crate::values::number;
+use crate::values::time::{self, Time};
 use crate::{Error, Result};
+
+/// So many steps between times show how far apart neighbours are.
+const LEAST_STEPS: usize = 7;
 
 /// Whether a cell has its class, or nothing where nobody has looked.
 type Indicator = Option<bool>;
@@ -79,6 +83,7 @@ pub(in crate::labels) fn melt(table: &mut LabelTable) -> Result<bool> {
     let kept = selectors.iter().map(|&column| if Some(column) == place { "" } else { &names[column] });
     let kept = Vec::from_iter(kept.chain(added.iter().copied()).map(str::to_owned));
     let (class, added) = (selectors.len(), added.len());
+    table.listed = (selectors.is_empty() && added > 1).then_some(table.rows.len());
     table.key = table.key.and_then(|key| selectors.iter().position(|&column| column == key));
     (table.names, table.rows, table.class, table.is_class_named) = (kept, rows, class, true);
     table.absence = (added > 1).then_some(class + 1);
@@ -147,15 +152,22 @@ impl Melter<'_> {
             strands.entry(Vec::from_iter(scope.iter().map(|&&column| &cells[column]))).or_default().push(row);
         }
         let place_of = |row: usize| place.map_or_else(|| row.to_string(), |place| rows[row].1[place].clone());
+        let is_counted = place.is_none_or(|place| {
+            let name = place_name(self.table, place);
+            counters::is_index(name) || names::is_frame(name)
+        });
+        let order = place.and_then(|place| time::only_order(self.table.column(place)));
+        let value = |row: usize| Some(Time::recognise(&place_of(row), order)?.value);
+        let step = |a: usize, b: usize| Some(value(b)? - value(a)?);
         let mut melted = Rows::new();
         for strand in strands.values() {
-            let step = |a: usize, b: usize| Some(number::plain(&place_of(b))? - number::plain(&place_of(a))?);
             let mut steps = Vec::from_iter(strand.windows(2).filter_map(|two| step(two[0], two[1])));
             steps.sort_by(f64::total_cmp);
-            // Lines may have been left out where nobody has looked.
-            let longest = steps.get(steps.len() / 2).map_or(f64::INFINITY, |usual| 1.5 * usual);
+            // Lines are left out where nobody has looked, so only neighbours make a run. A few times show no pace.
+            let usual = steps.get(steps.len() / 2).filter(|_| steps.len() >= LEAST_STEPS);
+            let longest = if is_counted { 1.0 } else { usual.map_or(0.0, |usual| 1.5 * usual) };
             for stretch in
-                strand.chunk_by(|&a, &b| step(a, b).is_none_or(|step| (0.0..=longest).contains(&step)))
+                strand.chunk_by(|&a, &b| step(a, b).is_some_and(|step| (0.0..=longest).contains(&step)))
             {
                 for &column in self.classes {
                     let state = |row: usize| indicator(&rows[row].1[column]).flatten();

@@ -7,6 +7,7 @@ use crate::labels::ends::Ends;
 use crate::labels::tools::{Rows, boris};
 use crate::labels::{LabelTable, owners, tracks};
 use crate::message::{counted, message};
+use crate::values::class;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,7 +99,7 @@ pub(in crate::labels) fn pair(
     let scope = Vec::from_iter(scope.into_iter().flatten().chain(tracks::columns(table)).chain(modifiers));
     let (mut open, mut ranges, mut unpaired) = (HashMap::<_, usize>::new(), Rows::new(), Vec::new());
     for (position, mut cells) in std::mem::take(&mut table.rows) {
-        let whose = Vec::from_iter(scope.iter().map(|&column| cells[column].clone()));
+        let whose = Vec::from_iter(scope.iter().map(|&column| class::outline(&cells[column])));
         let stray =
             || Error::data("this is no start, stop or point; mend the line, or take it out").at(position);
         match Switch::of(&cells[status]).ok_or_else(stray)? {

@@ -4,9 +4,10 @@ use super::{MarksFile, Rows, Sheet, headerless};
 use crate::columns::names::FILE_NAMES;
 use crate::formats::{self, Context};
 use crate::labels::class_column::CLASS_NAMES;
+use crate::message::Position;
 use crate::output::events;
 use crate::output::marks::unguarded;
-use crate::records::{Record, Step};
+use crate::records::{Header, Record, Step};
 use crate::values::{number, time, unit};
 use crate::{Input, Result, Separator};
 
@@ -37,29 +38,46 @@ pub(super) fn read(file: &MarksFile) -> Result<Sheet> {
             Step::End | Step::Pending => break,
         }
     }
-    if !header.numbered {
-        let mut names: Vec<_> = header.names.iter().map(|name| unguarded(name).to_owned()).collect();
-        let units = if starts_with_units(&rows) { rows.remove(0).1 } else { header.units };
-        for (name, unit) in names.iter_mut().zip(units) {
-            if unit::of_time_named(name).is_none() && unit::of_time_named(&unit).is_some() {
-                *name += &format!(" ({})", unit.trim_matches(['(', ')', '[', ']']));
-            }
-        }
-        return Ok(if events::is_header(&names) {
-            events_by_row(&names, rows)
-        } else {
-            Sheet { names, rows }
-        });
+    let names =
+        if header.numbered { guessed_names(file, &header, &mut rows)? } else { own_names(header, &mut rows) };
+    let (names, rows) = if events::is_header(&names) { events_by_row(&names, rows) } else { (names, rows) };
+    Ok(Sheet { names, rows, notices: reader.take_notices() })
+}
+
+/// The names in a header, each with any unit of time that stands under it.
+fn own_names(header: Header, rows: &mut Rows) -> Vec<String> {
+    let mut names: Vec<_> = header.names.iter().map(|name| unguarded(name).to_owned()).collect();
+    // A list of words has no header if its first line is one of them.
+    if let ([only], Some(&(Position::Line(second), _))) = (&names[..], rows.first())
+        && rows.iter().any(|(_, cells)| cells[0] == *only)
+        && !CLASS_NAMES.contains(&&**only)
+    {
+        rows.insert(0, (Position::Line(second - 1), names));
+        return Vec::new();
     }
-    let names = match header.separator {
-        // TIMIT's phones and words.
-        _ if header.names.len() == 3 && (file.has_extension("phn") || file.has_extension("wrd")) => {
-            Some(Sheet::new(["start_sample", "end_sample", "label"]).names)
+    let units = if starts_with_units(rows) { rows.remove(0).1 } else { header.units };
+    for (name, unit) in names.iter_mut().zip(units) {
+        if unit::of_time_named(name).is_none() && unit::of_time_named(&unit).is_some() {
+            *name += &format!(" ({})", unit.trim_matches(['(', ')', '[', ']']));
         }
-        Some(Separator::Tab) => headerless::names(&mut rows)?,
-        _ => None,
-    };
-    Ok(Sheet { names: names.unwrap_or_default(), rows })
+    }
+    names
+}
+
+/// The names that a file without a header would have, if it is some tool's.
+fn guessed_names(file: &MarksFile, header: &Header, rows: &mut Rows) -> Result<Vec<String>> {
+    // TIMIT's phones and words.
+    if header.names.len() == 3 && (file.has_extension("phn") || file.has_extension("wrd")) {
+        return Ok(Sheet::new(["start_sample", "end_sample", "label"]).names);
+    } else if header.separator == Some(Separator::Tab) {
+        return Ok(headerless::names(rows)?.unwrap_or_default());
+    }
+    // ELAN can put commas in place of tabs. Other tables are known from it by the tier, and by times with decimals.
+    let has_decimals = rows.iter().flat_map(|(_, cells)| cells.iter().skip(1)).any(|cell| cell.contains('.'));
+    let names = (header.names.len() > 3 && has_decimals).then(|| headerless::names(rows).ok()?).flatten();
+    Ok(names
+        .filter(|names| names[0] == "tier" && names.iter().any(|name| name == "start_s"))
+        .unwrap_or_default())
 }
 
 /// Whether the first row has nothing but units or dashes, above numbers or times.
@@ -72,7 +90,7 @@ fn starts_with_units(rows: &Rows) -> bool {
 }
 
 /// A file of `--events`, by its rows, which are beyond doubt. Of an event that has only begun, one row is known.
-fn events_by_row(names: &[String], mut rows: Rows) -> Sheet {
+fn events_by_row(names: &[String], mut rows: Rows) -> (Vec<String>, Rows) {
     let kept = ["key", "start_row", "end_row", "class", "track"];
     let columns = kept.map(|kept| names.iter().position(|name| name == kept));
     for (_, cells) in &mut rows {
@@ -82,5 +100,5 @@ fn events_by_row(names: &[String], mut rows: Rows) -> Sheet {
     }
     let is_filled = |column: usize| rows.iter().any(|(_, cells)| !cells[column].is_empty());
     let name = |(column, name): (usize, &str)| if is_filled(column) { name } else { "" }.to_owned();
-    Sheet { names: kept.into_iter().enumerate().map(name).collect(), rows }
+    (kept.into_iter().enumerate().map(name).collect(), rows)
 }

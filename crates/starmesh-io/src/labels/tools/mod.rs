@@ -5,6 +5,7 @@ mod boris_project;
 mod delimited;
 mod elan;
 mod headerless;
+pub(super) mod mne;
 pub(super) mod raven;
 pub(super) mod studio;
 mod textgrid;
@@ -13,7 +14,7 @@ use std::path::Path;
 
 use super::files::DataFile;
 use crate::input::Progress;
-use crate::message::Position;
+use crate::message::{Message, Position};
 use crate::records::{Line, Lines};
 use crate::{Input, Options, Result, formats};
 
@@ -32,11 +33,13 @@ pub(crate) struct Sheet {
     /// Empty if there is no header.
     pub names: Vec<String>,
     pub rows: Rows,
+    /// On how it was read.
+    pub notices: Vec<Message>,
 }
 
 impl Sheet {
     pub(crate) fn new<const N: usize>(names: [&str; N]) -> Self {
-        Self { names: names.map(str::to_owned).into(), rows: Rows::new() }
+        Self { names: names.map(str::to_owned).into(), rows: Rows::new(), notices: Vec::new() }
     }
 
     /// For a file without lines, whose marks go by their numbers.

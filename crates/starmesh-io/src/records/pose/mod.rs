@@ -17,7 +17,7 @@ use crate::message::{Message, counted, message};
 const UNSEEN: f64 = 0.1;
 
 /// Whether the columns name any points.
-pub(super) fn has_points(header: &Header) -> bool {
+pub(crate) fn has_points(header: &Header) -> bool {
     !Points::of(header).0.is_empty()
 }
 
