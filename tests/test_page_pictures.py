@@ -82,7 +82,7 @@ def test_labels_outlast_changes_to_the_folder_in_a_page_that_stays_open(page, tm
         page.get_by_role("button", name="Load them as marks").click()
         expect(group(page, "tent").get_by_title("added.png")).to_contain_text("labelled")
         page.locator("#labels-file").set_input_files({"name": "old.csv", "mimeType": "text/csv", "buffer": labels})
-        expect(page.locator("#notices")).to_contain_text("its image is not there (2 such labels in all)")
+        expect(page.locator("#notices")).to_contain_text("its image is not there (2 of 3 labels)")
         page.get_by_role("button", name="Edit classes").click()
         page.get_by_role("dialog").get_by_role("textbox").first.fill("sphere")
         page.keyboard.press("Enter")

@@ -69,7 +69,8 @@ def study(
         .add("summary", types.ArrayType(_struct(tables.budgets(layout.unit))))
     )
     outcomes = spark.createDataFrame(parts.mapPartitions(job.label), schema, verifySchema=False).persist()
-    events, summary = (outcomes.select("key", functions.inline(name)) for name in ("events", "summary"))
+    # A saved model has one track.
+    events, summary = (outcomes.select("key", functions.inline(name)).drop("track") for name in ("events", "summary"))
     done = Study(
         events if "unknown" in model.options else events.drop("reasons"),
         summary.drop("bin_start") if bin is None else summary,

@@ -221,7 +221,7 @@ def test_a_signal_ends_a_study_and_leaves_no_file(model):
         ({"labels": "nowhere"}, FileNotFoundError, "nowhere"),
         ({"summary": "nowhere/summary.csv"}, FileNotFoundError, "nowhere"),
         ({"paths": []}, ValueError, "needs a folder"),
-        ({"paths": "motors/m1.csv", "labels": None}, ValueError, "a study is a folder"),
+        ({"paths": "motors/m1.csv", "labels": None}, ValueError, "no recording has a mark"),
         ({"summary": "motors/m1.csv"}, ValueError, "summary would overwrite"),
         ({"events": "marks/{key}.txt"}, ValueError, "events would write into"),
         ({"events": "out.txt", "events_format": "word"}, ValueError, "events_format: expected one of"),
@@ -254,12 +254,14 @@ def test_each_track_is_labelled_as_if_it_were_alone():
     for path in Path("marks").iterdir():
         marks = pd.read_csv(path)
         pd.concat([marks.assign(track="all"), marks[1:].assign(track="later")]).to_csv(path, index=False)
-    both = starmesh.study("motors", labels="marks")
+    with pytest.warns(StarmeshWarning, match="2 tracks: all, later"):
+        both = starmesh.study("motors", labels="marks")
     for track in ["all", "later"]:
         alone = starmesh.study("motors", labels="marks", track=track)
         for name in ["events", "summary"]:
             part = getattr(both, name).to_pandas().query("track == @track").drop(columns="track")
             pd.testing.assert_frame_equal(part.reset_index(drop=True), getattr(alone, name).to_pandas())
-    for refused in [both.model.to_bytes, lambda: starmesh.leave_out("motors", labels="marks")]:
-        with pytest.raises(ValueError, match="pick one with track"):
-            refused()
+    with pytest.raises(ValueError, match="pick one with track"):
+        both.model.to_bytes()
+    with pytest.warns(StarmeshWarning, match="2 tracks"), pytest.raises(ValueError, match="pick one with track"):
+        starmesh.leave_out("motors", labels="marks")

@@ -1,10 +1,9 @@
 //! Marks in a table of any format that data can have, which is what most tools export.
 
 use super::{MarksFile, Rows, Sheet, headerless};
-use crate::columns::names::FILE_NAMES;
+use crate::columns::names::{self, FILE_NAMES};
 use crate::formats::{self, Context};
-use crate::labels::class_column::CLASS_NAMES;
-use crate::message::Position;
+use crate::labels::class_column::{CLASS_NAMES, could_be_named};
 use crate::output::events;
 use crate::output::marks::unguarded;
 use crate::records::{Header, Record, Step};
@@ -15,11 +14,25 @@ use crate::{Input, Result, Separator};
 const HEADER_WORDS: [&str; 8] = ["row", "id", "start", "onset", "epoch", "stage", "state", "last_changed"];
 
 pub(super) fn read(file: &MarksFile) -> Result<Sheet> {
+    let sheet = read_under(file, None)?;
+    // A list of words has no header if its first line comes again.
+    let is_unknown =
+        |name: &str| !CLASS_NAMES.iter().any(|own| names::same(own, name)) && !could_be_named(name);
+    let may_be_bare =
+        matches!(&sheet.names[..], [only] if is_unknown(only)) && file.options.label_column.is_none();
+    let bare = (may_be_bare && file.path.is_file()).then(|| read_under(file, Some(0)).ok()).flatten();
+    Ok(bare
+        .filter(|bare| bare.rows.iter().filter(|(_, cells)| *cells == sheet.names).count() > 1)
+        .unwrap_or(sheet))
+}
+
+fn read_under(file: &MarksFile, header_line: Option<u64>) -> Result<Sheet> {
     let given = file.options.label_column.iter().map(String::as_str);
     let names = given.chain(CLASS_NAMES).chain(HEADER_WORDS).chain(FILE_NAMES);
     let header_names = names.map(str::to_owned).collect();
     let mut context = Context { header_names, is_of_labels: true, ..Context::default() };
     context.options.encoding.clone_from(&file.options.encoding);
+    context.options.header_line = header_line;
     let mut reader = formats::open_table(Input::path(file.path), &context)?;
     let header = reader.header().clone();
     let (mut rows, mut record) = (Rows::new(), Record::default());
@@ -47,14 +60,6 @@ pub(super) fn read(file: &MarksFile) -> Result<Sheet> {
 /// The names in a header, each with any unit of time that stands under it.
 fn own_names(header: Header, rows: &mut Rows) -> Vec<String> {
     let mut names: Vec<_> = header.names.iter().map(|name| unguarded(name).to_owned()).collect();
-    // A list of words has no header if its first line is one of them.
-    if let ([only], Some(&(Position::Line(second), _))) = (&names[..], rows.first())
-        && rows.iter().any(|(_, cells)| cells[0] == *only)
-        && !CLASS_NAMES.contains(&&**only)
-    {
-        rows.insert(0, (Position::Line(second - 1), names));
-        return Vec::new();
-    }
     let units = if starts_with_units(rows) { rows.remove(0).1 } else { header.units };
     for (name, unit) in names.iter_mut().zip(units) {
         if unit::of_time_named(name).is_none() && unit::of_time_named(&unit).is_some() {
