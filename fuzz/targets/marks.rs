@@ -1,4 +1,4 @@
-//! A labels file, as a table or as JSON, for rows on each kind of clock.
+//! A labels file, as a table or in a tool's own format, for rows on each kind of clock.
 
 #![no_main]
 
@@ -14,7 +14,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "id,x\na,1\nb,2\n",
     ];
     let mut options = Options::default();
-    options.labels = Some(file(if bytes.starts_with(b"[") { "marks.json" } else { "marks.csv" }, bytes));
+    // TextGrids and ELAN's documents are told by how they start.
+    let name = match bytes.first() {
+        Some(b'[') => "marks.json",
+        Some(b'{') => "marks.boris",
+        _ => "marks.csv",
+    };
+    (options.labels, options.all_tracks) = (Some(file(name, bytes)), true);
     options.time_zone = Some("+01:00".into());
     drain(Input::bytes("data", data[bytes.len() % data.len()]), Format::Csv, options);
 });
