@@ -209,3 +209,13 @@ def test_what_is_not_read_is_named(binary, tmp_path):
     assert "NetCDF" in refusal(binary, path)
     path.write_bytes(save(path, x=SIGNAL).read_bytes()[:-100])
     assert "cut off" in refusal(binary, path)
+
+
+def test_times_and_rates_are_the_signals_own(binary, tmp_path):
+    path = save(tmp_path / "a.h5", x=SIGNAL, time=np.arange(ROWS) * 4, video__rate=30)
+    with h5py.File(path, "a") as file:
+        file["time"].attrs["units"] = "milliseconds since start"
+    (tmp_path / "m.csv").write_text("start_s,end_s,label\n0.399,0.401,a\n")
+    answers, notices = read(binary, path, "--labels", tmp_path / "m.csv")
+    assert (answers["basis"].tolist().index("given"), "video" in notices) == (100, False)
+    assert row_at(binary, save(tmp_path / "b.h5", eeg=SIGNAL, eeg_fs=10, video__fs=30), 1) == 10

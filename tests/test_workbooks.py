@@ -127,3 +127,15 @@ def test_a_small_workbook_cannot_take_much_memory(binary, tmp_path):
     (tmp_path / "bomb.xlsx.gz").write_bytes(gzip.compress(b"PK\3\4" + bytes(80 << 20)))
     for name in ["far.xlsx", "bomb.xlsx", "bomb.xlsx.gz"]:
         assert "limit of 64 MiB" in refusal(binary, tmp_path / name)
+
+
+def test_a_note_beside_the_table_does_not_hide_its_header(binary, tmp_path):
+    rows = [TABLE[0], [*ROWS[0], None, "sensor moved"], *ROWS[1:]]
+    assert "line 2: the row has 5 cells where the table has 3" in refusal(binary, save(tmp_path / "a.xlsx", data=rows))
+
+
+def test_what_pandas_adds_to_a_sheet_is_no_row(binary, tmp_path):
+    columns = pd.MultiIndex.from_product([["acc", "gyro"], ["u", "v"]])
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 4)), columns=columns)
+    pd.concat([frame, frame.describe()]).to_excel(tmp_path / "a.xlsx")
+    assert read(binary, tmp_path / "a.xlsx")[0]["index"].tolist() == [str(row) for row in range(30)]

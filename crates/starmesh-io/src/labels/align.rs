@@ -105,7 +105,7 @@ impl Alignment {
             return Err(Error::data(
                 "its times count from the first row, and this stream is resumed; write them as the data does",
             ));
-        } else if origin.is_some() && own == Day && named_unit.is_none() {
+        } else if !from_first_row && origin.is_some() && own == Day && named_unit.is_none() {
             alignment.notice = Some(message!(
                 "its times are taken to count from the start; for times of day, write their dates too"
             ));

@@ -19,7 +19,7 @@ pub(crate) enum Line {
 }
 
 /// A place between two lines.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Bookmark {
     offset: usize,
     lines_before: u64,

@@ -119,6 +119,15 @@ fn elans_dependent_tiers_get_their_times_from_above() {
     let tier = |name: &str| classes(read(&clocks()[0], "m.eaf", DOCUMENT, |o| o.track = Some(name.into())));
     assert_eq!(tier("parts & such"), ".<<bbb..");
     assert_eq!(tier("halves"), "...cdd..");
+    let with_own =
+        DOCUMENT.replace("</HEADER>", r#"<MEDIA_DESCRIPTOR MEDIA_URL="file:///my%20d.csv"/></HEADER>"#);
+    read(&clocks()[0], "m.eaf", &with_own, |_| {}).fails(&["media start at different times"]);
+    let folder = TempDir::new().unwrap();
+    let marks = write(&folder, "m.eaf", with_own);
+    let own = from_path(write(&folder, "my d.csv", &clocks()[0]), |o| {
+        (o.labels, o.track) = (Some(marks), Some("halves".into()))
+    });
+    assert_eq!(classes(own), "..cdd...");
     let circle = DOCUMENT.replace(r#""a3" ANNOTATION_REF="a2""#, r#""a3" ANNOTATION_REF="a3""#);
     read(&clocks()[0], "m.eaf", &circle, |_| {}).fails(&["line 12", "has no times"]);
 }

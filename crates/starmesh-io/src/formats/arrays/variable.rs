@@ -88,9 +88,11 @@ impl<'a> Variable<'a> {
         self.name() == "t" || names::is_time(self.name()) || TIME_NAMES.contains(&self.folded_name().as_str())
     }
 
-    pub(super) fn is_rate(&self) -> bool {
-        let name = self.folded_name();
+    /// Whether it is named as `eeg_fs` and `fsEEG` are for the `signal` `eeg`, or as `fs` is for an empty one.
+    pub(super) fn is_rate_of(&self, signal: &str) -> bool {
+        let (name, signal) = (self.folded_name(), names::words(signal).concat());
         let name = name.strip_suffix("hz").unwrap_or(&name);
+        let Some(name) = name.strip_prefix(&signal).or(name.strip_suffix(&signal)) else { return false };
         self.is_read() && self.shape.is_empty() && RATE_NAMES.split(' ').any(|rate| rate == name)
     }
 

@@ -8,6 +8,7 @@ use crate::formats::Context;
 use crate::formats::allowance::Allowance;
 use crate::message::{counted, listed, message};
 use crate::records::Declared;
+use crate::values::unit;
 use crate::{Error, Result};
 
 pub(crate) struct Workspace<'a> {
@@ -37,20 +38,25 @@ impl<'a> Workspace<'a> {
         let (first, rows) = (chosen[0], self.rows(chosen[0], context.label()));
         let mut table = Table::default();
         let mut words = format!("read {} from {}", counted(rows as u64, "row"), self.describe(&chosen));
+        let alike = || self.series().filter(|other| other.is_vector() && other.length() == rows);
+        let times = alike().filter(|other| other.is_named_time() && first.path.starts_with(other.parent()));
+        let time = times.rev().max_by_key(|time| (time.path.len(), names::is_time(time.name())));
         if context.options.rate.is_none()
-            && let Some((variable, rate)) = self.rate(first)?
+            && let Some((variable, rate)) = self.rate(first, time.is_some())?
         {
             table.header.rate = Some(rate);
             words += &format!(", {rate} a second by {}", self.spelled(variable));
         }
 
         let mut used: HashSet<_> = chosen.iter().map(|variable| &variable.path).collect();
-        let alike = || self.series().filter(|other| other.is_vector() && other.length() == rows);
-        let times = alike().filter(|other| other.is_named_time() && first.path.starts_with(other.parent()));
-        let time = times.rev().max_by_key(|time| (time.path.len(), names::is_time(time.name())));
         if let Some(time) = time {
             let times = time.load()?;
-            table.push(time_name(time, &times, table.header.rate), Declared::Aside, times)?;
+            let name = self.time_unit(time).map(|unit| format!("time_{unit}"));
+            table.push(
+                name.unwrap_or_else(|| time_name(time, &times, table.header.rate)),
+                Declared::Aside,
+                times,
+            )?;
             used.insert(&time.path);
         }
         let share_a_group = chosen.iter().all(|other| other.parent() == first.parent());
@@ -138,17 +144,33 @@ impl<'a> Workspace<'a> {
         lists.max_by_key(|list| list.path.len())
     }
 
-    /// The rate that is nearest to `signal`: attached to it, beside it, above it, or in a group of mere settings.
-    fn rate(&self, signal: &Variable) -> Result<Option<(&Variable<'a>, f64)>> {
+    /// The unit that is attached to a vector of times, such as `ms` or `milliseconds since start`.
+    fn time_unit(&self, time: &Variable) -> Option<String> {
+        let is_unit =
+            |own: &&Variable| own.parent() == time.path && names::has_word(own.name(), "unit units");
+        let stated =
+            self.variables.iter().filter(|own| own.kind == Kind::Texts).find(is_unit)?.load().ok()?;
+        let seconds = unit::of_time(names::words(&stated.texts().next()?).first()?)?;
+        ["ns", "us", "ms", "min", "h"]
+            .into_iter()
+            .find(|own| unit::of_time(own) == Some(seconds))
+            .map(str::to_owned)
+    }
+
+    /// The rate that is nearest to `signal`: named after it, attached to it, beside it, above it, or unless it
+    /// `has_times`, in a group of mere settings.
+    fn rate(&self, signal: &Variable, has_times: bool) -> Result<Option<(&Variable<'a>, f64)>> {
         let width = signal.width().unwrap_or(1);
         let signals = self.series().filter(|other| other.kind == Kind::Numbers && other.length() > width);
         let taken: HashSet<_> =
             signals.flat_map(|other| (0..=other.path.len()).map(|depth| &other.path[..depth])).collect();
         let nearness = |rate: &Variable| match signal.path.starts_with(rate.parent()) {
+            true if rate.is_rate_of(signal.name()) => Some(usize::MAX),
             true => Some(rate.path.len()),
-            false => (!taken.contains(rate.parent())).then_some(0),
+            false => (!has_times && !taken.contains(rate.parent())).then_some(0),
         };
-        let rates = || self.variables.iter().filter(|variable| variable.is_rate());
+        let rates =
+            || self.variables.iter().filter(|own| own.is_rate_of("") || own.is_rate_of(signal.name()));
         let Some(nearest) = rates().filter_map(nearness).max() else { return Ok(None) };
         let mut stated = Vec::new();
         for variable in rates().filter(|rate| nearness(rate) == Some(nearest)) {

@@ -344,7 +344,17 @@ impl Search<'_> {
                     && !has_numbers(&upper)
                     && !has_numbers(&names)
             };
-            ((used_width(cells)..=most).contains(&used_width(&names)) || is_of_units())
+            // Somebody may have typed a note beside the first row.
+            let has_note_beside = || {
+                let (own, rest) = cells.split_at(used_width(&names).min(cells.len()));
+                names.len() == cells.len()
+                    && own.len() > 2
+                    && merit_as_header(&names) == own.len()
+                    && !has_numbers(&names)
+                    && has_numbers(own)
+                    && rest.iter().find(|cell| !cell.is_empty()).is_some_and(|cell| is_word(cell))
+            };
+            ((used_width(cells)..=most).contains(&used_width(&names)) || is_of_units() || has_note_beside())
                 && !names.iter().any(|name| name.ends_with(':'))
         })
     }

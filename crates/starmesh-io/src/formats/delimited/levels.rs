@@ -74,6 +74,10 @@ impl Search<'_> {
             names[..index].clone_from_slice(&["folder", "video", "frame"].map(str::to_owned)[3 - index..]);
             pictures = Some(index - 1);
         }
+        // In a workbook, pandas leaves that line empty.
+        if (is_pose || names[0].is_empty()) && line.after != after {
+            after = line.before;
+        }
         let is_row = is_pose || has_numbers(&row) || row.iter().any(|cell| is_unit(cell));
         let (dialect, _) = self.header(top, separator);
         Ok(is_row.then_some((Dialect { header: Some(names), levels, pictures, ..dialect }, after)))

@@ -51,6 +51,7 @@ pub(super) struct Totals {
     /// One of the words has been taken for a name, and so later ones are too.
     are_names: bool,
     is_footer: bool,
+    follows_total: bool,
 }
 
 impl Totals {
@@ -64,13 +65,17 @@ impl Totals {
             kinds: Vec::new(),
             are_names: false,
             is_footer: false,
+            follows_total: false,
         }
     }
 
     /// Whether `record`, whose first cell with anything in it is `lead` in `column`, is no row of data.
     #[inline]
     pub(super) fn is_one(&mut self, record: &Record, column: usize, lead: &str, lines: &mut Lines) -> bool {
-        let is_total = rank(lead).is_some_and(|rank| self.judge(record, column, rank, lines));
+        // pandas lists the quartiles between the least and the greatest.
+        let is_total = self.follows_total && !self.kinds.is_empty() && ["25%", "50%", "75%"].contains(&lead)
+            || rank(lead).is_some_and(|rank| self.judge(record, column, rank, lines));
+        self.follows_total = is_total;
         if !is_total && self.kinds.is_empty() {
             self.kinds = record.texts().map(Kind::of).collect();
         }

@@ -7,7 +7,9 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::{LineCounter, MarksFile, Sheet};
-use crate::message::{Position, quoted};
+use crate::input::parts;
+use crate::labels::files::{DataFile, FileName};
+use crate::message::{Position, listed, quoted};
 use crate::{Error, Result};
 
 /// No document has dependent tiers nested so deep, so a longer chain of references is a circle.
@@ -17,8 +19,8 @@ const DEEPEST: usize = 64;
 struct Document {
     /// The milliseconds of each slot that has any.
     slots: HashMap<String, f64>,
-    /// The milliseconds into the first media file at which the document starts.
-    origin: Option<f64>,
+    /// Each media file, and the milliseconds into it at which the document starts.
+    media: Vec<(FileName, f64)>,
     annotations: IndexMap<String, Annotation>,
 }
 
@@ -41,7 +43,8 @@ pub(super) fn read(file: &MarksFile) -> Result<Option<Sheet>> {
     }
     let mut document = Document::parse(&file.text()?)?;
     document.spread_unaligned_slots();
-    document.into_sheet().map(Some)
+    let origin = document.origin(file.data)?;
+    document.into_sheet(origin).map(Some)
 }
 
 impl Document {
@@ -103,7 +106,10 @@ impl Document {
             "REF_ANNOTATION" => annotate(Anchor::Parent(text("ANNOTATION_REF")?))?,
             "TIER" => *tier = text("TIER_ID")?,
             "TIME_SLOT" => self.slots.extend(Some(text("TIME_SLOT_ID")?).zip(time("TIME_VALUE")?)),
-            "MEDIA_DESCRIPTOR" => self.origin = self.origin.or(time("TIME_ORIGIN")?).or(Some(0.0)),
+            "MEDIA_DESCRIPTOR" => {
+                let name = parts::unescaped(&optional("MEDIA_URL")?.unwrap_or_default());
+                self.media.push((FileName::new(&name), time("TIME_ORIGIN")?.unwrap_or(0.0)));
+            }
             "HEADER" if optional("TIME_UNITS")?.is_some_and(|unit| unit != "milliseconds") => {
                 return Err(Error::data(
                     "its times count frames; save it again in ELAN, which writes milliseconds",
@@ -131,7 +137,21 @@ impl Document {
         }
     }
 
-    fn into_sheet(self) -> Result<Sheet> {
+    /// The origin of the media that fit the data best, or if none does, of them all.
+    fn origin(&self, data: &[DataFile]) -> Result<f64> {
+        let fit = |name: &FileName| data.iter().filter_map(|file| name.fit(file)).max();
+        let best = self.media.iter().map(|(name, _)| fit(name)).max().flatten();
+        let mut origins = self.media.iter().filter(|(name, _)| fit(name) == best).map(|&(_, origin)| origin);
+        match origins.next() {
+            Some(first) if origins.any(|other| other != first) => Err(Error::data(format!(
+                "its media start at different times; give the data the name of one of {}",
+                listed(self.media.iter().map(|(name, _)| &name.written))
+            ))),
+            first => Ok(first.unwrap_or(0.0)),
+        }
+    }
+
+    fn into_sheet(self, origin: f64) -> Result<Sheet> {
         // The place of each dependent annotation among those of its tier that have its parent, and their count.
         let mut siblings = HashMap::<_, f64>::new();
         let mut places = HashMap::new();
@@ -162,7 +182,7 @@ impl Document {
         let mut sheet = Sheet::new(["tier", "start_ms", "end_ms", "label"]);
         for (id, Annotation { tier, value, position, .. }) in &self.annotations {
             let fault = || Error::data("this annotation has no times; align it in ELAN").at(*position);
-            let [start, end] = span(id).ok_or_else(fault)?.map(|time| time + self.origin.unwrap_or(0.0));
+            let [start, end] = span(id).ok_or_else(fault)?.map(|time| time + origin);
             sheet
                 .rows
                 .push((*position, vec![tier.clone(), start.to_string(), end.to_string(), value.clone()]));
