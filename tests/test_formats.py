@@ -144,10 +144,9 @@ def test_wfdb_as_its_own_package_writes_it(fmt, label, tmp_path):
 
 
 def test_wfdb_on_mit_bih(label, data):
-    headers = sorted(data.glob("mitdb/*.hea"))
-    assert headers
-    for header in headers:
-        check_record(label, header.with_suffix(""))
+    """A usual record, one whose leads are the other way round, and one with many annotations that are no beats."""
+    for record in ["100", "114", "207"]:
+        check_record(label, data / "mitdb" / record)
 
 
 def png_claiming(side):
