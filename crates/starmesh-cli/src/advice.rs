@@ -91,6 +91,12 @@ impl Advice {
     }
 }
 
+/// What goes before a notice about one track or key.
+pub(crate) fn whose(track: Option<&str>, key: Option<&str>) -> String {
+    let parts = [("track", track), ("key", key)];
+    parts.into_iter().filter_map(|(what, name)| Some(format!("{what} {:?}: ", name?))).collect()
+}
+
 /// A warning of the library's, with the mend that only the command has.
 pub(crate) fn worded(warning: &Warning) -> String {
     warning.worded(flag) + if matches!(warning, Warning::OneClass(_)) { ", or give --background" } else { "" }

@@ -6,6 +6,7 @@ use std::io;
 use starmesh_driver::{Answered, Events, Models, Rows};
 use starmesh_io::{Batch, Checkpoint, Row};
 
+use crate::advice;
 use crate::events::Report;
 use crate::failure::Result;
 
@@ -33,8 +34,7 @@ impl Learning {
 
     /// What goes before a warning about one of its keys.
     pub(super) fn whose(&self, key: Option<&str>) -> String {
-        let parts = [("track", self.track.as_deref()), ("key", key)];
-        parts.into_iter().filter_map(|(what, name)| Some(format!("{what} {:?}: ", name?))).collect()
+        advice::whose(self.track.as_deref(), key)
     }
 
     /// The answers up to the first row that the models refuse, and that refusal.

@@ -24,8 +24,7 @@ impl Propagate {
         let mut labellers = self.learn(&files, &tracks, &plan, &console)?;
         labellers.set_threads(plan.threads / files.len().max(1));
         for labeller in labellers.all() {
-            let whose =
-                labeller.track().name.as_ref().map(|name| format!("track {name:?}: ")).unwrap_or_default();
+            let whose = advice::whose(labeller.track().name.as_deref(), None);
             let chosen = labeller.chosen().map(|chosen| advice::chose(None, &chosen));
             let warnings = labeller.model().warnings().into_iter().map(|warning| advice::worded(&warning));
             chosen

@@ -142,7 +142,7 @@ fn save(
 }
 
 fn warn(answered: &Answered, track: &Track, has_classes: bool, console: &Console) {
-    let whose = track.name.as_ref().map(|name| format!("track {name:?}: ")).unwrap_or_default();
+    let whose = advice::whose(track.name.as_deref(), None);
     // The source speaks of look-alike classes itself.
     let warnings =
         answered.warnings().iter().filter(|warning| !matches!(warning, Warning::LookalikeClasses(..)));

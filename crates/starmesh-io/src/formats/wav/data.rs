@@ -6,6 +6,7 @@
 use std::io::Read;
 
 use super::number;
+use crate::formats::id3;
 use crate::input::Bytes;
 use crate::{Error, Result};
 
@@ -86,7 +87,7 @@ impl Data {
             ));
         }
         // Taggers made for MP3 add their tags to any file, outside its chunks.
-        let is_tag = matches!(start, [b'I', b'D', b'3', 2..=4, 0, ..]);
+        let is_tag = id3::is_tag(start);
         let is_modest = start.get(4..HEAD).is_none_or(|size| number(size) <= LOOK_AHEAD as u64);
         Ok(id.is_empty()
             || is_tag

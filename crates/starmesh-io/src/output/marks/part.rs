@@ -20,6 +20,7 @@ pub(crate) struct Part<'a> {
 }
 
 /// A mark, with the seconds of its first and last row.
+#[derive(Clone, Copy)]
 pub(super) struct Timed<'a> {
     pub first: f64,
     pub last: f64,

@@ -24,11 +24,10 @@ pub(super) struct Tier<'a> {
 
 /// At least one tier for each track.
 pub(super) fn of<'a>(part: &Part<'a>, ticks_a_second: f64) -> io::Result<Vec<Tier<'a>>> {
-    let mut tiers = Vec::new();
+    let (timed, mut tiers) = (part.timed()?, Vec::new());
     for track in part.tracks.iter().map(|track| Some(&**track)).chain(part.tracks.is_empty().then_some(None))
     {
-        let mut marks = part.timed()?;
-        marks.retain(|timed| part.track_of(timed.mark) == track);
+        let marks = Vec::from_iter(timed.iter().filter(|timed| part.track_of(timed.mark) == track).copied());
         tiers.extend(stacked(track.unwrap_or("events"), spans(&marks, part, ticks_a_second)?));
     }
     Ok(tiers)
