@@ -2,18 +2,22 @@
 
 import io
 import os
+import re
+import shlex
 import subprocess
+import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from serving import Server
+from serving import Server, program
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"data", "browser", "spark"} & set(getattr(item, "fixturenames", ())):
+        if {"data", "driver", "spark"} & set(getattr(item, "fixturenames", ())):
             item.add_marker(pytest.mark.slow)
 
 
@@ -64,25 +68,44 @@ def server(serve):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    from browsing import launch
+def driver():
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield playwright
 
 
-@pytest.fixture
-def new_page(browser):
+@pytest.fixture(scope="module")
+def browser(driver):
+    from browsing import launch
+
+    return launch(driver)
+
+
+@pytest.fixture(scope="module")
+def firefox(driver, tmp_path_factory):
+    starter = tmp_path_factory.mktemp("firefox") / "start"
+    command = [sys.executable, str(Path(__file__).with_name("firefox.py")), program("firefox-esr", "firefox")]
+    starter.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+    starter.chmod(0o755)
+    # Without names or a proxy, it reaches nothing but the address that it is given.
+    preferences = {"network.dns.disabled": True, "network.proxy.type": 0}
+    firefox = driver.firefox.launch(channel="moz-firefox", executable_path=starter, firefox_user_prefs=preferences)
+    yield firefox
+    firefox.close()
+
+
+@contextmanager
+def watched(browser):
     """Opens pages, none of which may have an error in a script, or reach a second site."""
     pages, faults, origins = [], [], set()
 
     def start(**options):
         page = browser.new_page(**{"viewport": {"width": 1280, "height": 900}} | options)
         page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))
-        page.on("request", lambda request: origins.add(request.url.split("/")[2]))
+        page.on("console", lambda note: re.search("Content.Security.Policy", note.text) and faults.append(note.text))
+        page.on("request", lambda request: origins.update(re.findall(r"^(?:blob:)?\w+://([^/]*)", request.url)))
         pages.append(page)
         return page
 
@@ -93,5 +116,23 @@ def new_page(browser):
 
 
 @pytest.fixture
+def new_page(browser):
+    with watched(browser) as start:
+        yield start
+
+
+@pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def any_page(request, driver):
+    """`page`, once in Chromium and once in the system's Firefox.
+
+    Take `any_page` in place of `page`, and use Playwright and `browsing` as ever. `-k firefox` picks one browser.
+    Firefox has no touch, CDP or `color_scheme`, and its screenshots break the page's policy, which fails the test.
+    Without a sound card its `AudioContext` stays suspended, and <audio> reports an error as it plays on.
+    """
+    with watched(request.getfixturevalue("firefox" if request.param == "firefox" else "browser")) as start:
+        yield start()

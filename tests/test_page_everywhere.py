@@ -6,8 +6,20 @@ import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import ANSWERS, GUTTER, SIGNAL, download, first_marks, mark, place, pump_file, rows_in_view, settle, table
-from firefox import firefox
+from browsing import (
+    ANSWERS,
+    download,
+    drag,
+    enter,
+    first_marks,
+    mark,
+    pixel,
+    place,
+    pump_file,
+    rows_in_view,
+    settle,
+    table,
+)
 from playwright.sync_api import expect
 from serving import free_port, program, running, starmesh, wait_for
 
@@ -144,20 +156,18 @@ def test_a_file_is_marked_through_a_tls_proxy_under_a_prefix(new_page, serve, tm
         )
 
 
-@pytest.mark.slow
-def test_firefox_opens_marks_and_draws_a_file(server, tmp_path):
-    truth = pump_file(tmp_path / "pump.csv")
-    with firefox(tmp_path) as tab:
-        text = lambda id: tab.evaluate(f"document.getElementById('{id}')?.innerText ?? ''")
-        tab.send("browsingContext.navigate", url=server.url, wait="complete")
-        tab.choose_file("#file", tmp_path / "pump.csv")
-        wait_for(lambda: "Start here" in text("hint"))
-        box = tab.evaluate("document.getElementById('chart').getBoundingClientRect()")
-        x = lambda row: round(GUTTER + (box["width"] - GUTTER) * row / len(truth))
-        for own in first_marks(truth):
-            tab.drag(*((box["x"] + x(own[end]), box["y"] + SIGNAL) for end in ["first", "last"]))
-            tab.enter(own["label"])
-            wait_for(lambda own=own: own["label"] in text("classes"))
-        wait_for(lambda: "up to date" in text("status") and "–" in text("looks"))
-        read = "document.getElementById('chart').getContext('2d').getImageData({}, {}, 1, 1).data.join()"
-        wait_for(lambda: len({tab.evaluate(read.format(x(own["first"]), ANSWERS)) for own in first_marks(truth)}) == 3)
+def test_each_browser_opens_marks_draws_and_downloads_a_file(any_page, server, tmp_path):
+    page, truth = any_page, pump_file(tmp_path / "pump.csv")
+    page.goto(server.url)
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a file").click()
+    chooser.value.set_files(tmp_path / "pump.csv")
+    expect(page.locator("#hint")).to_contain_text("Start here")
+    for own in first_marks(truth):
+        drag(page, own["first"] / len(truth), own["last"] / len(truth))
+        enter(page, own["label"])
+        expect(page.locator("#classes")).to_contain_text(own["label"])
+    page.reload()
+    settle(page)
+    wait_for(lambda: len({pixel(page, own["first"] / len(truth), ANSWERS) for own in first_marks(truth)}) == 3)
+    assert {row["label"] for row in table(download(page, "Marks").read_text())} == set(truth)
