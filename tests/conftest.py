@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from serving import Server, program
+from serving import Server, program, running, wait_for
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -84,14 +84,29 @@ def browser(driver):
 
 
 @pytest.fixture(scope="module")
-def firefox(driver, tmp_path_factory):
+def speaker(tmp_path_factory):
+    """The address of a sound server that plays to nowhere. Without one, Firefox refuses to play."""
+    folder = tmp_path_factory.mktemp("sound")
+    modules = ["-L", "module-null-sink norewinds=1", "-L", "module-native-protocol-unix auth-anonymous=1"]
+    command = [program("pulseaudio"), "-n", "--exit-idle-time=-1", "--use-pid-file=no", "--log-target=null", *modules]
+    with running(*command, env={"HOME": folder, "PULSE_RUNTIME_PATH": folder}):
+        wait_for((folder / "native").exists)
+        yield f"unix:{folder / 'native'}"
+
+
+@pytest.fixture(scope="module")
+def firefox(driver, speaker, tmp_path_factory):
     starter = tmp_path_factory.mktemp("firefox") / "start"
     command = [sys.executable, str(Path(__file__).with_name("firefox.py")), program("firefox-esr", "firefox")]
     starter.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
     starter.chmod(0o755)
-    # Without names or a proxy, it reaches nothing but the address that it is given.
-    preferences = {"network.dns.disabled": True, "network.proxy.type": 0}
-    firefox = driver.firefox.launch(channel="moz-firefox", executable_path=starter, firefox_user_prefs=preferences)
+    firefox = driver.firefox.launch(
+        channel="moz-firefox",
+        executable_path=starter,
+        env=os.environ | {"PULSE_SERVER": speaker},
+        # Without names or a proxy, it reaches nothing but the address that it is given.
+        firefox_user_prefs={"network.dns.disabled": True, "network.proxy.type": 0},
+    )
     yield firefox
     firefox.close()
 
@@ -130,9 +145,9 @@ def page(new_page):
 def any_page(request, driver):
     """`page`, once in Chromium and once in the system's Firefox.
 
-    Take `any_page` in place of `page`, and use Playwright and `browsing` as ever. `-k firefox` picks one browser.
+    Take `any_page` in place of `page`, and use Playwright and `browsing` as ever. Sound and video play in both.
+    `-k firefox` or `-k chromium` picks one browser.
     Firefox has no touch, CDP or `color_scheme`, and its screenshots break the page's policy, which fails the test.
-    Without a sound card its `AudioContext` stays suspended, and <audio> reports an error as it plays on.
     """
     with watched(request.getfixturevalue("firefox" if request.param == "firefox" else "browser")) as start:
         yield start()
