@@ -43,6 +43,7 @@ mod model;
 mod novelty;
 mod pipeline;
 mod propagate;
+pub mod query;
 mod regrouping;
 mod rows;
 mod smoothing;

@@ -5,6 +5,7 @@
 
 mod choice;
 mod confidence;
+mod examiner;
 mod excerpts;
 mod finished;
 mod fitting;
@@ -22,6 +23,7 @@ mod wholeness;
 use std::sync::Arc;
 
 pub use choice::Choice;
+pub(crate) use examiner::Examiner;
 pub(crate) use excerpts::excerpts;
 pub(crate) use finished::label;
 pub use likeness::Likeness;

@@ -3,5 +3,6 @@
 mod eval;
 mod graph;
 mod propagate;
+mod query;
 mod stream;
 mod study;

@@ -2,20 +2,17 @@
 
 use std::collections::VecDeque;
 
-use super::logs::{best, greatest};
 use super::query::Query;
 use super::tuning::tuning;
+use crate::query::{Budget, margin, worth};
 
 /// A point's utility is ranked among this many before it.
 pub(super) const COMPARED: usize = 256;
-/// Unspent questions pile up no further than this.
-pub(super) const MOST_SAVED: f64 = 8.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Asker {
     rate: f64,
-    /// The questions earned and not yet asked.
-    pub(super) saved: f64,
+    pub(super) budget: Budget,
     pub(super) utilities: VecDeque<f32>,
 }
 
@@ -23,11 +20,8 @@ pub(super) struct Asker {
 /// and if other points are like it. In an ordered stream only the margin counts, since the points
 /// that follow will be like it, however strange it is.
 pub(super) fn utility(scores: &[f32], query: &Query, typicality: f32, order: f32) -> f32 {
-    let (leader, top) = (best(scores), greatest(scores).max(0.0));
-    let others = scores.iter().enumerate().filter(|&(class, _)| class != leader);
-    let margin = others.map(|(_, &score)| top - score).reduce(f32::min).unwrap_or(0.0);
     let promise = (1.0 - query.reach()).max(1e-3) * typicality;
-    (1.01 - margin * query.nearness_to_labels()) * promise.powf(tuning().promise * (1.0 - order))
+    worth(margin(scores) * query.nearness_to_labels(), promise.powf(tuning().promise * (1.0 - order)))
 }
 
 /// How much the answer to a question counts as a test. It was asked because the experts with weight
@@ -38,20 +32,20 @@ pub(super) fn fairness(order: f32) -> f32 {
 
 impl Asker {
     pub(super) fn new(rate: f64) -> Self {
-        Self { rate, saved: 0.0, utilities: VecDeque::new() }
+        Self { rate, budget: Budget::default(), utilities: VecDeque::new() }
     }
 
     /// Whether to ask about the next point. The bar drops as questions pile up.
     pub(super) fn wants(&self, utility: f32, order: f32) -> bool {
         let breadth = tuning().breadth + order * (tuning().breadth_ordered - tuning().breadth);
-        let saved = self.saved + self.rate;
         let better = || self.utilities.iter().filter(|&&other| other > utility).count();
-        saved >= 1.0
-            && better() as f64 <= f64::from(breadth) * self.rate * saved * self.utilities.len() as f64
+        self.budget.in_hand(self.rate).is_some_and(|questions| {
+            better() as f64 <= f64::from(breadth) * self.rate * questions * self.utilities.len() as f64
+        })
     }
 
     pub(super) fn note(&mut self, utility: f32, asked: bool) {
-        self.saved = (self.saved + self.rate - f64::from(asked)).min(MOST_SAVED);
+        self.budget.pass(self.rate, asked);
         if self.utilities.len() == COMPARED {
             self.utilities.pop_front();
         }

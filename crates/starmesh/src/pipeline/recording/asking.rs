@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Config;
 use crate::learner::{Reasons, Verdicts};
+use crate::query::{Budget, margin, worth};
 
-/// Unspent questions pile up no further than this. With so many in hand, any row will do.
-const MOST_SAVED: f64 = 8.0;
 const MOST_WAITING: usize = 1000;
 /// A new state is asked about once it has lasted this many windows, by when its reasons have settled.
 const STRANGE_WINDOWS: u64 = 3;
@@ -17,8 +16,7 @@ const MOST_STRANGERS: usize = 48;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Asker {
-    /// The questions earned and not yet asked.
-    saved: f64,
+    budget: Budget,
     /// Rows in one window would all teach the same, so none is asked about before this one.
     quiet_until: u64,
     /// The rows that await a label, oldest first.
@@ -50,16 +48,18 @@ impl Asker {
     ) {
         let Some(rate) = config.ask() else { return };
         for (row, index) in (first..).zip(out.len() - rows..out.len()) {
-            self.saved = (self.saved + rate).min(MOST_SAVED);
-            let is_doubtful = out.get(index).0.confidence <= 0.5 + 0.5 * self.saved / MOST_SAVED;
+            // Every row has the same promise, so with a full budget any will do.
+            let clears =
+                |fullness: f64| f64::from(worth(margin(out.get(index).1) as f32, 1.0)) >= 1.0 - fullness;
             self.strange_rows = out.reasons(index).map_or(0, |_| self.strange_rows + 1);
             let is_wanted = match out.reasons(index) {
                 Some(reasons) => self.strange_rows == STRANGE_WINDOWS * window as u64 && self.meet(reasons),
-                None => self.saved >= 1.0 && is_doubtful && row >= self.quiet_until,
+                None => row >= self.quiet_until && self.budget.fullness(rate).is_some_and(clears),
             };
+            self.budget.pass(rate, is_wanted);
             if is_wanted {
                 out.get_mut(index).0.ask = true;
-                (self.saved, self.quiet_until) = ((self.saved - 1.0).max(0.0), row + window as u64);
+                self.quiet_until = row + window as u64;
                 self.waiting.push_back(row);
                 self.waiting.drain(..self.waiting.len().saturating_sub(MOST_WAITING));
             }
@@ -92,17 +92,17 @@ impl Asker {
     }
 
     pub(super) fn save(&self) -> StoredAsker {
-        let Self { saved, quiet_until, waiting, strange_rows, strangers } = self.clone();
-        StoredAsker { saved, quiet_until, waiting: waiting.into(), strange_rows, strangers }
+        let Self { budget, quiet_until, waiting, strange_rows, strangers } = self.clone();
+        StoredAsker { saved: budget.saved(), quiet_until, waiting: waiting.into(), strange_rows, strangers }
     }
 
     pub(super) fn restored(stored: StoredAsker, next_row: u64) -> Option<Self> {
         let StoredAsker { saved, quiet_until, waiting, strange_rows, strangers } = stored;
-        let is_sound = (0.0..=MOST_SAVED).contains(&saved)
-            && strange_rows <= next_row
+        let budget = Budget::restored(saved)?;
+        let is_sound = strange_rows <= next_row
             && strangers.len() <= MOST_STRANGERS
             && waiting.len() <= MOST_WAITING
             && waiting.iter().all(|&row| row < next_row);
-        is_sound.then(|| Self { saved, quiet_until, waiting: waiting.into(), strange_rows, strangers })
+        is_sound.then(|| Self { budget, quiet_until, waiting: waiting.into(), strange_rows, strangers })
     }
 }

@@ -68,7 +68,7 @@ impl Marked {
         Self { rate: self.rate, strips }
     }
 
-    fn shortened(&self, kind: Kind, classes: &Classes, shares: usize) -> Self {
+    pub(super) fn shortened(&self, kind: Kind, classes: &Classes, shares: usize) -> Self {
         let passages: Vec<_> =
             self.strips.iter().enumerate().flat_map(|(at, strip)| strip.passages(at)).collect();
         self.holding(&passages, kind, classes, shares)

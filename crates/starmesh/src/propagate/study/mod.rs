@@ -22,12 +22,14 @@
 //! # Ok::<(), starmesh::Error>(())
 //! ```
 
+mod held_out;
 mod labelling;
 mod marked;
 mod recording;
 mod resample;
 mod stored;
 
+pub(crate) use held_out::HeldOut;
 pub use labelling::StudyModel;
 pub use recording::Recording;
 

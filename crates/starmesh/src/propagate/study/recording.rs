@@ -79,21 +79,28 @@ impl<'a> Recording<'a> {
     ) -> Result<Vec<Series<'b>>> {
         check_rate(self.rate)?;
         self.rows.check(config.window_is_auto(), 1)?;
-        let whole = Series {
-            rows: mixed.map_or(self.rows, |samples| Rows::whole(samples, 1)),
-            marks: self.numbered_marks(classes, config)?,
-        }
-        .whole(0);
+        Ok(self.parts(mixed, self.numbered_marks(classes, config)?))
+    }
+
+    /// Its unbroken parts with these marks, which are in order.
+    pub(super) fn parts<'b>(&'b self, mixed: Option<&'b [f32]>, marks: Vec<Mark>) -> Vec<Series<'b>> {
+        let whole =
+            Series { rows: mixed.map_or(self.rows, |samples| Rows::whole(samples, 1)), marks }.whole(0);
         let mut cuts: Vec<_> =
             self.gaps.iter().map(|&row| row.min(self.rows.len)).chain([0, self.rows.len]).collect();
         cuts.sort_unstable();
         cuts.dedup();
-        Ok(cuts.iter().zip(&cuts[1..]).map(|(&start, &end)| Series::of(&whole.part(start..end))).collect())
+        cuts.iter().zip(&cuts[1..]).map(|(&start, &end)| Series::of(&whole.part(start..end))).collect()
+    }
+
+    pub(super) fn marks_in_order(&self) -> Vec<(Range<usize>, &'a str)> {
+        let mut marks = self.marks.clone();
+        marks.sort_by_key(|(rows, _)| rows.start);
+        marks
     }
 
     fn numbered_marks(&self, classes: &mut Classes, config: &Config) -> Result<Vec<Mark>> {
-        let mut given = self.marks.clone();
-        given.sort_by_key(|(rows, _)| rows.start);
+        let given = self.marks_in_order();
         let names: Vec<_> = given.iter().map(|&(_, class)| Some(class)).collect();
         Error::earliest([classes.check(&names), config.check_labels(&names)]).map_err(|mut error| {
             error.row_mut().into_iter().for_each(|row| *row = given[*row].0.start);

@@ -8,7 +8,7 @@ mod released;
 use serde::{Deserialize, Serialize};
 
 use super::Auto;
-use super::ask::{COMPARED, MOST_SAVED};
+use super::ask::COMPARED;
 use super::clock::Clock;
 use super::knowledge::Knowledge;
 use super::labels::Label;
@@ -19,6 +19,7 @@ use super::trust::Judge;
 use crate::SnapshotError;
 use crate::features::StoredSpread;
 use crate::kernel::PointSet;
+use crate::query;
 use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
 use graph::StoredGraph;
 use released::FirstAuto;
@@ -124,7 +125,7 @@ pub(super) fn save(Auto { knowledge, panel, asker }: &Auto, sections: &mut Secti
         news: *news,
         stacker: StoredStacker::of(panel),
         experts,
-        asker: asker.as_ref().map(|asker| (asker.saved, asker.utilities.iter().copied().collect())),
+        asker: asker.as_ref().map(|asker| (asker.budget.saved(), asker.utilities.iter().copied().collect())),
     });
     metric.knees.save(sections);
 }
@@ -169,8 +170,8 @@ impl StoredAuto {
 
         require(self.asker.is_some() == asker.is_some())?;
         if let Some(((saved, utilities), asker)) = self.asker.zip(asker.as_mut()) {
-            require((0.0..=MOST_SAVED).contains(&saved) && utilities.len() <= COMPARED)?;
-            (asker.saved, asker.utilities) = (saved, utilities.into());
+            require(utilities.len() <= COMPARED)?;
+            (asker.budget, asker.utilities) = (query::Budget::restored(saved)?, utilities.into());
         }
         Some(())
     }
