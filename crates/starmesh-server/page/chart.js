@@ -4,7 +4,9 @@ import { ticks } from "./axis.js";
 import { $, setText } from "./dom.js";
 import { brief, count } from "./format.js";
 import { keyOf } from "./marks.js";
+import { drawCursor } from "./player.js";
 import { GUTTER, Plot } from "./plot.js";
+import { drawSpectrogram, lanesOfSpectrogram } from "./spectrogram.js";
 import { bucketsOf, runsOf } from "./summary.js";
 
 /** @import { Band } from "./plot.js" */
@@ -19,15 +21,16 @@ export const AXIS_HEIGHT = 20;
 /** @type {(session: Session) => void} */
 export function drawChart(session) {
   const { source, viewport, view, lanes } = session;
-  $("chart").style.setProperty("--lanes", lanes.length);
+  $("chart").style.setProperty("--lanes", lanes.length + lanesOfSpectrogram(session));
   const plot = new Plot($("chart"), viewport.first, viewport.span);
   const rows = { Marks: MARKS, Answers: ANSWERS, ...(source.kind === "recording" && { Unknown: UNKNOWN }) };
   const top = 5 + Math.max(...Object.values(rows).map((band) => band.top + band.height));
   const body = { top, height: plot.height - top - AXIS_HEIGHT };
-  const height = body.height / lanes.length;
+  const traces = drawSpectrogram(plot, session, body);
+  const height = traces.height / lanes.length;
   const bands = lanes.map((channel, place) => {
     const lane = view?.lanes.find((lane) => lane.channel === channel);
-    return { channel, lane, top: body.top + place * height + 3, height: height - 6 };
+    return { channel, lane, top: traces.top + place * height + 3, height: height - 6 };
   });
   if (source.end > source.start) session.detail.want(viewport.first, viewport.span, plot.width - GUTTER, lanes);
 
@@ -41,7 +44,7 @@ export function drawChart(session) {
   plot.clip();
   for (const band of Object.values(rows)) plot.fill({ first: 0, last: Infinity }, band, plot.ink.wash);
   if (view) drawAnswers(plot, session, view, body);
-  drawAxis(plot, session, body);
+  drawAxis(plot, session, traces);
   for (const band of bands) {
     plot.fill({ first: 0, last: Infinity }, { top: Math.round(band.top + band.height + 3), height: 1 }, plot.ink.line);
     if (view && band.lane) plot.trace(view, band.lane, band, plot.ink.signal);
@@ -50,6 +53,7 @@ export function drawChart(session) {
   for (const { channel, top } of bands) plot.tag(source.channels[channel], GUTTER + 2, top + 7, Infinity);
   drawMarks(plot, session);
   drawSelection(plot, session, body);
+  drawCursor(plot, session, body);
   setText($("readout"), view ? readout(session, view) : "");
 }
 

@@ -7,6 +7,7 @@ import { quoted, sentence } from "./format.js";
 import { addressOf } from "./library.js";
 import { contains } from "./marks.js";
 import { Recording } from "./recording.js";
+import { sendVideo, videosAmong } from "./video.js";
 
 /** @import { Mark } from "./marks.js" */
 /** @import { Session } from "./session.js" */
@@ -15,10 +16,12 @@ import { Recording } from "./recording.js";
 const stem = (name) => name.replace(/\.gz$/i, "").replace(/\.\w+$/, "");
 
 /**
- * Each file becomes a recording, except that a WFDB header takes the others of its name along.
+ * Each file becomes a recording, except that a WFDB header takes the others of its name along,
+ * and that a video goes beside its recording.
  * @type {(files: File[]) => Promise<void>}
  */
-export async function openFiles(files) {
+export async function openFiles(given) {
+  const { files, videoOf } = await videosAmong(given);
   const records = files.filter((file) => /\.hea$/i.test(file.name)).map((file) => stem(file.name));
   const groups = Map.groupBy(files, (file) => (records.includes(stem(file.name)) ? stem(file.name) : file));
   const names = [];
@@ -28,6 +31,7 @@ export async function openFiles(files) {
     tell(`Sending ${quoted(group[0].name)}…`, 3600);
     names.push((await call("POST", "v1/recordings", { body })).name);
     tell("");
+    if (videoOf.has(group[0])) await sendVideo(names.at(-1), videoOf.get(group[0]));
   }
   if (names.length) location.hash = addressOf("recording", names[0]);
 }

@@ -4,6 +4,7 @@ import { guarded, tell } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { clamp } from "./format.js";
 import { galleryKey } from "./gallery.js";
+import { mediaCommand } from "./media.js";
 
 /** @import { Session } from "./session.js" */
 /** @typedef {(session: Session, event: KeyboardEvent) => unknown} Command */
@@ -79,7 +80,7 @@ export function watchKeys(current) {
     if (session.source.isGallery && !((event.ctrlKey || event.metaKey) && /^[yz]$/i.test(event.key))) {
       return galleryKey(session, event);
     }
-    const command = commandFor(session, event);
+    const command = mediaCommand(session, event) ?? commandFor(session, event);
     if (command) {
       event.preventDefault();
       guarded(command)(session, event);

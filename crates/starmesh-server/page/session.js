@@ -6,6 +6,7 @@ import { $ } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Gallery } from "./gallery.js";
 import { overlap } from "./marks.js";
+import { Media } from "./media.js";
 import { Palette } from "./palette.js";
 import { runsOf, Summary } from "./summary.js";
 import { Viewport } from "./viewport.js";
@@ -41,6 +42,7 @@ export class Session {
     this.gallery = new Gallery(/** @type {Recording} */ (source));
     this.detail = new Summary(source, 50);
     this.overview = new Summary(source, 1000);
+    this.media = new Media(this);
     const { chosen, first, span } = JSON.parse(sessionStorage.getItem(source.path) ?? "{}");
     /** @type {string[] | undefined} The names of the channels to draw, once the user has chosen. */
     this.chosen = chosen;

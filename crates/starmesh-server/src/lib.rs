@@ -31,7 +31,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use mqtt::Mqtt;
-use recording::{Original, Shelf};
+use recording::{Original, Recording, Shelf};
 use registry::Registry;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -129,19 +129,33 @@ impl Server {
     /// Stores a recording, unless the store has it already, and returns the address of its page.
     ///
     /// It has one file, or the several of a WFDB record. If it has no marks, it is given those in `labels`.
+    /// A video that lies beside it under its name is shown with it.
     pub fn add_recording(&self, files: &[PathBuf], labels: Option<Marks>) -> io::Result<String> {
-        self.page_of(self.shelf.copy_in(files, None, labels))
+        self.page_of(self.shelf.copy_in(files, None, labels), |recording| {
+            files.first().map_or(Ok(()), |file| recording.find_video(file))
+        })
+    }
+
+    /// [`add_recording`](Self::add_recording) with a `video` to show beside it, which stays where it lies.
+    pub fn add_filmed(&self, files: &[PathBuf], video: &Path, labels: Option<Marks>) -> io::Result<String> {
+        self.page_of(self.shelf.copy_in(files, None, labels), |recording| recording.attach_video(video))
     }
 
     /// [`add_recording`](Self::add_recording) for a `table` that was made of a folder of images or a video.
     ///
     /// It takes the place of an earlier table of the same `original`, whose marks stay on their pictures.
     pub fn add_pictures(&self, table: &Path, original: &Path, labels: Option<Marks>) -> io::Result<String> {
-        self.page_of(self.shelf.copy_in(&[table.into()], Some(Original::at(original)?), labels))
+        let name = self.shelf.copy_in(&[table.into()], Some(Original::at(original)?), labels);
+        self.page_of(name, |recording| recording.find_video(original))
     }
 
-    fn page_of(&self, recording: refusal::Result<String>) -> io::Result<String> {
-        let name = recording.map_err(|refusal| io::Error::other(refusal.message))?;
+    fn page_of(
+        &self,
+        name: refusal::Result<String>,
+        add_video: impl FnOnce(&Recording) -> refusal::Result,
+    ) -> io::Result<String> {
+        let name = name.and_then(|name| add_video(&*self.shelf.find(&name)?).map(|()| name));
+        let name = name.map_err(|refusal| io::Error::other(refusal.message))?;
         let name: String = form_urlencoded::byte_serialize(name.as_bytes()).collect();
         Ok(format!("http://{}/#recording/{}", self.address(), name.replace('+', "%20")))
     }

@@ -4,6 +4,7 @@ mod api;
 mod connection;
 mod guard;
 mod labels;
+mod media;
 mod openapi;
 mod page;
 mod recordings;
@@ -43,6 +44,7 @@ struct App {
     /// Places left for recordings to arrive, and for work on them.
     uploads: Semaphore,
     desks: Arc<Semaphore>,
+    tickets: media::Tickets,
 }
 
 pub(crate) fn router(
@@ -53,7 +55,8 @@ pub(crate) fn router(
 ) -> Router {
     let (room, seats) = (Semaphore::new(limits::BUSY_MEGABYTES), Semaphore::new(limits::SUBSCRIBERS).into());
     let (uploads, desks) = (Semaphore::new(limits::UPLOADS), Semaphore::new(limits::RECORDING_JOBS).into());
-    let app = Arc::new(App { registry, shelf, bridge, token, room, seats, uploads, desks });
+    let tickets = media::Tickets::default();
+    let app = Arc::new(App { registry, shelf, bridge, token, room, seats, uploads, desks, tickets });
     let small = Router::new()
         .route("/v1/streams", get(api::list))
         .route("/v1/streams/{name}", get(api::inspect).put(api::create).delete(api::delete))
@@ -71,6 +74,7 @@ pub(crate) fn router(
         .route("/v1/recordings/{name}/downloads/{kind}", get(recordings::download))
         .route("/page/trace/{name}", get(page::trace))
         .merge(views::routes())
+        .merge(media::routes())
         .route_layer(from_fn_with_state(app.clone(), guard::admit::<BODY_BYTES>));
     let large = Router::new()
         .route("/v1/streams/{name}/snapshot", get(api::download).put(api::upload))
@@ -79,8 +83,10 @@ pub(crate) fn router(
     small
         .merge(large)
         .route("/v1/recordings", get(recordings::list).post(recordings::add))
+        .route("/page/recordings/{name}/video/upload", post(media::upload))
         .route("/metrics", get(metrics))
         .route_layer(from_fn_with_state(app.clone(), guard::token))
+        .route("/page/recordings/{name}/video/file", get(media::video_file))
         .route("/healthz", get(health))
         .route("/openapi.json", get(async || openapi::document().map(|document| Json::of(&document))))
         .merge(page::files())

@@ -20,6 +20,7 @@ use crate::stream::{Body, InputOptions};
 const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html; charset=utf-8", include_str!("../../page/index.html")),
     ("/page/style.css", "text/css; charset=utf-8", include_str!("../../page/style.css")),
+    ("/page/media.css", "text/css; charset=utf-8", include_str!("../../page/media.css")),
     ("/page/icon.svg", "image/svg+xml", include_str!("../../page/icon.svg")),
 ];
 
@@ -39,8 +40,10 @@ const SCRIPTS: &[(&str, &str, &str)] = scripts! {
     session source stream strip summary thumbnails viewport
 };
 
+const MEDIA_SCRIPTS: &[(&str, &str, &str)] = scripts! { media player spectrogram video };
+
 pub(super) fn files() -> Router<Arc<App>> {
-    FILES.iter().chain(SCRIPTS).fold(Router::new(), |router, &(path, kind, content)| {
+    FILES.iter().chain(SCRIPTS).chain(MEDIA_SCRIPTS).fold(Router::new(), |router, &(path, kind, content)| {
         router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], content)))
     })
 }

@@ -9,6 +9,7 @@ mod downloads;
 mod draft;
 mod estimate;
 mod looks;
+pub(crate) mod media;
 mod origins;
 mod pictures;
 mod problem;

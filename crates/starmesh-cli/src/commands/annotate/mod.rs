@@ -41,6 +41,10 @@ pub(crate) struct Annotate {
     #[arg(long, value_name = "NAME", requires = "labels")]
     track: Option<String>,
 
+    /// Show this video beside the one FILE [default: one of the same name, in the same folder]
+    #[arg(long, value_name = "FILE", requires = "files")]
+    video: Option<PathBuf>,
+
     #[command(flatten)]
     pictures: PictureArgs,
 
@@ -64,6 +68,12 @@ impl Annotate {
                 "--labels is for one FILE; load the others' marks in the page".into(),
             ));
         }
+        if self.video.is_some() && !matches!(&self.files[..], [file] if !pictures::are_pictures(file)) {
+            return Err(Failure::Usage(
+                "--video is for one FILE of signals; for several, give each video its recording's name"
+                    .into(),
+            ));
+        }
         if (self.pictures.embed.is_some() || self.pictures.fps.is_some())
             && !self.files.iter().any(|file| pictures::are_pictures(file))
         {
@@ -83,11 +93,12 @@ impl Annotate {
         let mut first = None;
         for (file, files) in self.files.iter().zip(records) {
             let labels = self.labels.as_deref().map(|path| Marks { path, track: self.track.as_deref() });
-            let added = match pictures::are_pictures(file) {
-                true => {
+            let added = match (pictures::are_pictures(file), &self.video) {
+                (true, _) => {
                     server.add_pictures(&pictures::table(file, &self.pictures, &self.data)?, file, labels)
                 }
-                false => server.add_recording(&files, labels),
+                (false, Some(video)) => server.add_filmed(&files, video, labels),
+                (false, None) => server.add_recording(&files, labels),
             };
             first.get_or_insert(added.map_err(|error| Failure::in_file(file, error))?);
         }

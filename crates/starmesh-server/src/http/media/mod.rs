@@ -1,0 +1,118 @@
+//! The page's routes for sound and video.
+
+mod ranges;
+mod tickets;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::{Body, Bytes, HttpBody};
+use axum::extract::{Path, Query, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
+use axum::routing::get;
+use futures_util::StreamExt;
+use serde::Deserialize;
+use serde_json::json;
+pub(super) use tickets::Tickets;
+use tokio::task::block_in_place;
+
+use super::api::{Name, Shared};
+use super::{App, Json};
+use crate::limits;
+use crate::recording::Recording;
+use crate::recording::media::Video;
+use crate::refusal::{Refusal, Result};
+use crate::registry::blocking;
+
+pub(super) fn routes() -> Router<Arc<App>> {
+    Router::new().route("/page/recordings/{name}/video", get(video).patch(set_offset).delete(remove_video))
+}
+
+/// This never waits for the recording's work, so the page has it before it lays out the chart.
+async fn video(State(app): Shared, Path(name): Name) -> Result<Json> {
+    let recording = app.shelf.find(&name)?;
+    blocking(move || describe(&app, &recording)).await
+}
+
+fn describe(app: &App, recording: &Arc<Recording>) -> Result<Json> {
+    let Some(video) = recording.video() else { return Ok(Json::of(&json!(null))) };
+    let file = recording.video_file(&video).metadata().ok().filter(|file| file.is_file());
+    Ok(Json::of(&json!({
+        "name": video.name,
+        "offset": video.offset,
+        "is_uploaded": video.path.is_none(),
+        "ticket": file.map(|file| app.tickets.issue(recording, &file)).transpose()?,
+    })))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Alignment {
+    offset: f64,
+}
+
+async fn set_offset(State(app): Shared, Path(name): Name, body: Bytes) -> Result<StatusCode> {
+    let (recording, Alignment { offset }) = (app.shelf.find(&name)?, serde_json::from_slice(&body)?);
+    blocking(move || recording.set_video_offset(offset)).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+async fn remove_video(State(app): Shared, Path(name): Name) -> Result<StatusCode> {
+    let recording = app.shelf.find(&name)?;
+    blocking(move || recording.remove_video()).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize)]
+pub(super) struct Upload {
+    /// The name of the file in the body. It is only ever shown.
+    file: String,
+}
+
+/// The body goes straight to the disk.
+pub(super) async fn upload(
+    State(app): Shared,
+    Path(name): Name,
+    Query(Upload { file }): Query<Upload>,
+    body: Body,
+) -> Result<StatusCode> {
+    let recording = app.shelf.find(&name)?;
+    Video::check_name(&file)?;
+    if body.size_hint().lower() > limits::RECORDING_BYTES as u64 {
+        return Err(Refusal::too_large("bytes in an uploaded video", limits::RECORDING_BYTES));
+    }
+    let _upload = app.uploads.try_acquire().map_err(|_| {
+        Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the server is taking in too many files at once")
+    })?;
+    let (mut draft, mut chunks) = (block_in_place(|| app.shelf.draft())?, body.into_data_stream());
+    block_in_place(|| draft.begin(&file))?;
+    let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the file stopped arriving");
+    while let Some(chunk) = tokio::time::timeout(limits::BODY_TIME, chunks.next()).await.map_err(too_slow)? {
+        block_in_place(|| draft.append(&chunk.map_err(Refusal::invalid)?))?;
+    }
+    block_in_place(|| recording.store_video(draft)).map(|()| StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize)]
+pub(super) struct Pass {
+    #[serde(default)]
+    ticket: String,
+}
+
+/// A `<video>` sends no token, so it shows a ticket. Without one, it is not told whether the recording exists.
+pub(super) async fn video_file(
+    State(app): Shared,
+    Path(name): Name,
+    Query(Pass { ticket }): Query<Pass>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    blocking(move || {
+        let admitted = || {
+            let recording = app.shelf.find(&name).ok()?;
+            let file = std::fs::File::open(recording.video_file(&recording.video()?)).ok()?;
+            app.tickets.admits(&ticket, &recording, &file.metadata().ok()?).then_some(file)
+        };
+        let refusal = || Refusal::new(StatusCode::FORBIDDEN, "this ticket is for no video; reload the page");
+        ranges::reply(admitted().ok_or_else(refusal)?, &headers)
+    })
+    .await
+}
