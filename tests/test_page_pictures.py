@@ -79,7 +79,8 @@ def test_labels_outlast_changes_to_the_folder_in_a_page_that_stays_open(page, tm
     with annotating(page, port, tmp_path, "photos"):
         expect(group(page, "ball").get_by_title("zebra.png")).to_contain_text("labelled")
         expect(page.locator("#notices")).to_contain_text("1 label is kept aside")
-        page.get_by_role("button", name="Load them as marks").click()
+        for title in ["Choose the classes", "Tick all", "Label their images"]:
+            page.get_by_role("button", name=title).click()
         expect(group(page, "tent").get_by_title("added.png")).to_contain_text("labelled")
         page.locator("#labels-file").set_input_files({"name": "old.csv", "mimeType": "text/csv", "buffer": labels})
         expect(page.locator("#notices")).to_contain_text("its image is not there (2 of 3 labels)")

@@ -52,12 +52,14 @@ pub use input::Input;
 pub use message::{Message, Position};
 pub use options::{BadRows, DateOrder, Decimal, ImageSize, Missing, Options, Separator, seconds_in};
 pub use output::events::{EventFields, EventLine, EventLog, EventReason, Whereabouts};
-pub use output::extended::write_extended;
+pub use output::extended::{blank_rows, write_extended};
 pub use output::marks::{Mark, MarkFormat, MarkWriter, Recorded, write_labels_by, write_marks};
 #[doc(hidden)]
 pub use output::vectors::VectorWriter;
 pub use output::writer::{AnswerWriter, OutputFormat, Verdict, push_csv_cell};
 pub use passed::PassedCells;
+#[doc(hidden)]
+pub use pictures::original_picture;
 pub use source::{Poll, Source};
 pub use stream::Stream;
 pub use stream::codes::Sentinels;

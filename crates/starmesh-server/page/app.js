@@ -20,6 +20,7 @@ import { drawOverview } from "./overview.js";
 import { showPanels } from "./panels.js";
 import { editReading } from "./reading.js";
 import { Recording } from "./recording.js";
+import { watchRepeats } from "./repeats.js";
 import { Session } from "./session.js";
 import { Stream } from "./stream.js";
 import { showStrip } from "./strip.js";
@@ -153,6 +154,7 @@ document.ondrop = guarded((/** @type {DragEvent} */ event) => {
   event.preventDefault();
   return openFiles([...(event.dataTransfer?.files ?? [])]);
 });
+watchRepeats();
 watchChart(current);
 watchOverview(current);
 watchLabeller(current);

@@ -7,91 +7,150 @@ import { loadLabels, shellWord } from "./files.js";
 import { counted, quoted, sentence } from "./format.js";
 import { doubtAbout, editReading, explain } from "./reading.js";
 import { Recording } from "./recording.js";
+import {
+	aboutSubfolders,
+	chooseSubfolders,
+	hasSubfolders,
+} from "./subfolders.js";
 
 /** @import { Session } from "./session.js" */
 /** @typedef {{text: string, actions?: Record<string, () => unknown>, isLasting?: boolean}} Notice */
 
 /** @type {(session: Session, isSilent: boolean) => void} */
 export function showHeading({ source, palette }, isSilent) {
-  const isReady = source.state === "ready";
-  setText($("name"), source.name);
-  setText($("facts"), isReady ? source.facts.join(" · ") : "");
-  setText($("status"), isSilent ? "" : source.status);
-  $("actions").hidden = source.state === "missing";
-  $("downloads").hidden = !isReady;
-  $("columns").hidden = !isReady || source.hasThumbnails || !(source instanceof Recording);
-  const now = isReady && !(source instanceof Recording) ? source.events[0]?.label : undefined;
-  render($("now"), [now, palette.colour(now ?? null)], () =>
-    now ? [dot(palette.colour(now)), clipped(now, "strong")] : [],
-  );
+	const isReady = source.state === "ready";
+	setText($("name"), source.name);
+	setText($("facts"), isReady ? source.facts.join(" · ") : "");
+	setText($("status"), isSilent ? "" : source.status);
+	$("actions").hidden = source.state === "missing";
+	$("downloads").hidden = !isReady;
+	$("columns").hidden =
+		!isReady || source.hasThumbnails || !(source instanceof Recording);
+	const now =
+		isReady && !(source instanceof Recording)
+			? source.events[0]?.label
+			: undefined;
+	render($("now"), [now, palette.colour(now ?? null)], () =>
+		now ? [dot(palette.colour(now)), clipped(now, "strong")] : [],
+	);
 }
 
 /** @type {(session: Session) => void} */
 export function showNotices(session) {
-  const notices = noticesOf(session).filter(({ text }) => text && !session.settled.has(text));
-  /** @type {(notice: Notice) => HTMLElement} */
-  const line = ({ text, actions = {}, isLasting }) => {
-    const dismiss = () => session.settled.add(text) && changed();
-    const all = Object.entries(isLasting ? actions : { ...actions, Dismiss: dismiss });
-    const buttons = all.map(([title, action]) => button({ onclick: guarded(action) }, title));
-    return element("li", {}, element("span", { role: "alert" }, text), ...buttons);
-  };
-  render($("notices"), [session.id, notices], () => notices.map(line));
+	const notices = noticesOf(session).filter(
+		({ text }) => text && !session.settled.has(text),
+	);
+	/** @type {(notice: Notice) => HTMLElement} */
+	const line = ({ text, actions = {}, isLasting }) => {
+		const dismiss = () => session.settled.add(text) && changed();
+		const all = Object.entries(
+			isLasting ? actions : { ...actions, Dismiss: dismiss },
+		);
+		const buttons = all.map(([title, action]) =>
+			button({ onclick: guarded(action) }, title),
+		);
+		return element(
+			"li",
+			{},
+			element("span", { role: "alert" }, text),
+			...buttons,
+		);
+	};
+	render($("notices"), [session.id, notices], () => notices.map(line));
 }
 
 /** @type {(session: Session) => Notice[]} */
 function noticesOf(session) {
-  const { source } = session;
-  const general = [{ text: source.fault, isLasting: true }, { text: session.news }];
-  if (source.state === "opening" || source.state === "missing") return general;
-  const warnings = source.warnings.map((text) => ({ text: sentence(text) }));
-  if (source instanceof Recording) return [...general, ...ofFile(session, source), ...warnings];
-  const row = JSON.stringify(
-    Object.fromEntries(source.description.features.map((/** @type {string} */ name) => [name, 0])),
-  );
-  const command = `curl ${shellWord(new URL(`${source.path}/rows`, location.href).href)} -d ${shellWord(row)}`;
-  const isWaiting = source.end === 0 && source.channels.length > 0 && row.length < 400;
-  return [...general, { text: isWaiting ? `Send it rows like this one: ${command}` : "" }, ...warnings];
+	const { source } = session;
+	const general = [
+		{ text: source.fault, isLasting: true },
+		{ text: session.news },
+	];
+	if (source.state === "opening" || source.state === "missing") return general;
+	const warnings = source.warnings.map((text) => ({ text: sentence(text) }));
+	if (source instanceof Recording)
+		return [...general, ...ofFile(session, source), ...warnings];
+	const row = JSON.stringify(
+		Object.fromEntries(
+			source.description.features.map((/** @type {string} */ name) => [
+				name,
+				0,
+			]),
+		),
+	);
+	const command = `curl ${shellWord(new URL(`${source.path}/rows`, location.href).href)} -d ${shellWord(row)}`;
+	const isWaiting =
+		source.end === 0 && source.channels.length > 0 && row.length < 400;
+	return [
+		...general,
+		{ text: isWaiting ? `Send it rows like this one: ${command}` : "" },
+		...warnings,
+	];
 }
 
 /** @type {(session: Session, recording: Recording) => Notice[]} */
 function ofFile(session, recording) {
-  const { problem, suspects, notices, labelled_rows, labelled_pictures, label_column } = recording.outline;
-  const edit = () => editReading(recording);
-  if (problem) {
-    const skip = { "Skip bad rows": () => recording.change({ skip_bad_rows: true }) };
-    const actions = { ...(problem.is_bad_row && skip), ...(problem.is_mendable && { "Change how it is read": edit }) };
-    return [
-      {
-        text: explain(problem),
-        actions: { ...actions, [problem.is_damage ? "Open it again" : "Open another file"]: () => $("file").click() },
-        isLasting: true,
-      },
-    ];
-  }
-  const unmarked = labelled_pictures.filter((/** @type {number} */ row) => !session.gallery.labels.has(row)).length;
-  const hasOwnLabels = recording.isGallery ? unmarked > 0 : labelled_rows > 0 && !recording.marks.length;
-  const rows = recording.isGallery ? counted(unmarked, "unmarked image") : counted(labelled_rows, "row");
-  const labels = `The column ${quoted(label_column)} has labels for ${rows}.`;
-  const forget = async () => {
-    const isSure = await ask("This cannot be undone", "What is kept aside will not come back.", ["Forget for good"]);
-    if (isSure) await recording.change({ forget_unplaced: true });
-  };
-  return [
-    { text: aboutUnplaced(recording), actions: { Forget: forget } },
-    { text: suspects.length ? doubtAbout(suspects) : "", actions: { "Choose the channels": edit } },
-    { text: hasOwnLabels ? labels : "", actions: { "Load them as marks": () => loadLabels(session) } },
-    ...notices.map((/** @type {string} */ text) => ({ text: sentence(text) })),
-  ];
+	const { problem, suspects, notices, labelled_rows, label_column } =
+		recording.outline;
+	const edit = () => editReading(recording);
+	if (problem) {
+		const skip = {
+			"Skip bad rows": () => recording.change({ skip_bad_rows: true }),
+		};
+		const actions = {
+			...(problem.is_bad_row && skip),
+			...(problem.is_mendable && { "Change how it is read": edit }),
+		};
+		return [
+			{
+				text: explain(problem),
+				actions: {
+					...actions,
+					[problem.is_damage ? "Open it again" : "Open another file"]: () =>
+						$("file").click(),
+				},
+				isLasting: true,
+			},
+		];
+	}
+	const hasOwnLabels =
+		labelled_rows > 0 && !recording.marks.length && !hasSubfolders(recording);
+	const labels = `The column ${quoted(label_column)} has labels for ${counted(labelled_rows, "row")}.`;
+	const forget = async () => {
+		const isSure = await ask(
+			"This cannot be undone",
+			"What is kept aside will not come back.",
+			["Forget for good"],
+		);
+		if (isSure) await recording.change({ forget_unplaced: true });
+	};
+	return [
+		{ text: aboutUnplaced(recording), actions: { Forget: forget } },
+		{
+			text: suspects.length ? doubtAbout(suspects) : "",
+			actions: { "Choose the channels": edit },
+		},
+		{
+			text: aboutSubfolders(session),
+			actions: { "Choose the classes": () => chooseSubfolders(session) },
+		},
+		{
+			text: hasOwnLabels ? labels : "",
+			actions: { "Load them as marks": () => loadLabels(session) },
+		},
+		...notices.map((/** @type {string} */ text) => ({ text: sentence(text) })),
+	];
 }
 
 /** @type {(recording: Recording) => string} */
 function aboutUnplaced({ document: { unplaced }, isGallery, hasThumbnails }) {
-  if (!unplaced) return "";
-  const kept = `${counted(unplaced, isGallery ? "label" : "mark")} ${unplaced > 1 ? "are" : "is"} kept aside`;
-  if (isGallery) return `${kept}, for images that were removed or edited. A label comes back with its image.`;
-  if (hasThumbnails) return `${kept}, between these frames. A higher --fps brings such marks back.`;
-  return `${kept}, for want of rows as the file is now read. Reading it as before brings such marks back.`;
+	if (!unplaced) return "";
+	const kept = `${counted(unplaced, isGallery ? "label" : "mark")} ${unplaced > 1 ? "are" : "is"} kept aside`;
+	if (isGallery)
+		return `${kept}, for images that were removed or edited. A label comes back with its image.`;
+	if (hasThumbnails)
+		return `${kept}, between these frames. A higher --fps brings such marks back.`;
+	return `${kept}, for want of rows as the file is now read. Reading it as before brings such marks back.`;
 }
 
 /**
@@ -99,12 +158,23 @@ function aboutUnplaced({ document: { unplaced }, isGallery, hasThumbnails }) {
  * @type {(session: Session) => void}
  */
 export function greet(session) {
-  const { source, settled } = session;
-  if (!(source instanceof Recording) || !source.isNew || settled.has("greeting")) return;
-  settled.add("greeting");
-  guarded(async () => {
-    if (source.outline.suspects.length && !$("reading-dialog").open) await editReading(source);
-    const { labelled_rows, rows } = source.outline;
-    if (labelled_rows > 0 && labelled_rows <= rows / 2) await loadLabels(session);
-  })();
+	const { source, settled } = session;
+	if (
+		!(source instanceof Recording) ||
+		!source.isNew ||
+		settled.has("greeting")
+	)
+		return;
+	settled.add("greeting");
+	guarded(async () => {
+		if (source.outline.suspects.length && !$("reading-dialog").open)
+			await editReading(source);
+		const { labelled_rows, rows } = source.outline;
+		if (
+			labelled_rows > 0 &&
+			labelled_rows <= rows / 2 &&
+			!hasSubfolders(source)
+		)
+			await loadLabels(session);
+	})();
 }

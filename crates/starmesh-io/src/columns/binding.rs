@@ -6,6 +6,7 @@ use crate::batch::Entry;
 use crate::columns::layout::{Layout, Role};
 use crate::columns::names::Names;
 use crate::message::{Position, counted, listed, message, quoted};
+use crate::pictures::Medium;
 use crate::records::{self, Cell, Header, Record, Samples};
 use crate::texts::Place;
 use crate::values::number::{self, Numbers};
@@ -40,6 +41,8 @@ pub(crate) struct Binding {
     /// A row may leave out its last cells as long as it has this many.
     least_cells: usize,
     separator: Option<Separator>,
+    /// The row of an image that cannot be read keeps its cells, which say which image it is.
+    lists_images: bool,
     pub clock: RowClock,
     time_text: String,
     /// The file's columns that the stream does not have.
@@ -109,6 +112,7 @@ impl Binding {
             missing_words,
             least_cells,
             separator,
+            lists_images: header.medium == Medium::Images,
             clock,
             time_text: String::new(),
             left_out,
@@ -209,7 +213,10 @@ impl Binding {
 
     /// Adds a row whose cells cannot be told apart.
     pub(crate) fn push_malformed(&mut self, record: &Record, fault: Error, batch: &mut Batch) {
-        self.passed.iter().for_each(|_| batch.push_cell(Cell::Text("")));
+        for passed in &self.passed {
+            let cell = passed.cell.filter(|_| self.lists_images);
+            batch.push_cell(cell.map_or(Cell::Text(""), |cell| record.cell(cell)));
+        }
         // A clock that counts rows counts this one too.
         self.clock.tell(&Record::default(), &mut self.time_text);
         batch.end_row(record.position, Some(fault), self.numbers.mark, Place::Empty, (None, Place::Empty));

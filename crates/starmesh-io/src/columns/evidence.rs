@@ -6,7 +6,7 @@ use super::counters::{self, Counter};
 use super::layout::{Column, Layout, Role};
 use super::names::{self, Names};
 use super::reading::Reading;
-use super::{clock, given};
+use super::{answers, clock, given};
 use crate::message::{Message, listed, message};
 use crate::records::{Cell, Declared, Header, LateRows, Record};
 use crate::values::{number, time, unit};
@@ -235,6 +235,7 @@ impl<'a> Choice<'a> {
         let is_guessed = given.iter().map(Option::is_none).collect();
         let mut choice = Self { evidence, columns, is_guessed, clock: None, notices: Vec::new() };
         choice.clock = choice.plain_clock();
+        choice.set_answers_aside();
         choice.set_counters_aside();
         choice.consider_text();
         Ok(choice)
@@ -271,6 +272,25 @@ impl<'a> Choice<'a> {
 
     fn listed(&self, indices: &[usize]) -> String {
         listed(indices.iter().map(|&index| &self.columns[index].name))
+    }
+
+    /// Answers that were learned from would only repeat themselves.
+    fn set_answers_aside(&mut self) {
+        let answers = answers::among(&self.evidence.header.names).flat_map(|answers| answers.columns);
+        let answers: Vec<_> = answers.filter(|&index| self.is_guessed[index]).collect();
+        if answers.iter().any(|&index| matches!(self.columns[index].role, Role::Feature(_))) {
+            let names = self.listed(&answers);
+            self.notices.push(message!(
+                "not learned from, since they are earlier answers: {}; --features can name them",
+                names
+            ));
+        }
+        for index in answers {
+            let is_vector = matches!(self.evidence.rows[0].cell(index), Cell::Vector(_));
+            let role = if is_vector { Role::Dropped } else { Role::Passed };
+            self.columns[index] = Column::new(&self.columns[index].name, role);
+            self.is_guessed[index] = false;
+        }
     }
 
     fn set_counters_aside(&mut self) {

@@ -1,5 +1,6 @@
 //! What each column is for.
 
+pub(crate) mod answers;
 pub(crate) mod binding;
 pub(crate) mod clock;
 pub(crate) mod counters;

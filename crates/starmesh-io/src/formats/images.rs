@@ -1,21 +1,24 @@
 //! Images, from a folder or from a table that lists them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::Context;
 use crate::columns::names;
 use crate::input::parts;
-use crate::message::{Message, Position, Words, counted, message, quoted};
+use crate::message::{Message, Position, Words, counted, listed, message, quoted};
 use crate::pictures::{self, Album, Medium, Picture};
 use crate::records::{Cell, Declared, Header, Reader, Record, Step};
-use crate::{Error, Format, Result};
+use crate::{Error, Format, Options, Result};
 
 const EXTENSIONS: [&str; 11] =
     ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "pnm", "pgm", "ppm", "pbm"];
+/// Pictures that are not read. Whoever has them in a folder expects rows for them, and so is told their names.
+const UNREAD: [&str; 13] =
+    ["heic", "heif", "avif", "gif", "jxl", "jp2", "dng", "cr2", "cr3", "nef", "arw", "orf", "raf"];
 
 pub(crate) fn open_folder(folder: &Path, context: &Context) -> Result<Box<dyn Reader>> {
-    let table = Box::new(Listing::of(folder)?);
+    let table = Box::new(Listing::of(folder, &context.options)?);
     Images { table, column: 0, folder: folder.to_owned(), notices: Vec::new() }.open(context)
 }
 
@@ -52,8 +55,12 @@ pub(crate) fn open_index(
 }
 
 pub(crate) fn is_image(path: &Path) -> bool {
+    ends_in(path, &EXTENSIONS)
+}
+
+fn ends_in(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
-        .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+        .is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 /// A table that names an image in each row.
@@ -97,10 +104,12 @@ struct Listing {
 }
 
 impl Listing {
-    fn of(root: &Path) -> Result<Self> {
+    fn of(root: &Path, options: &Options) -> Result<Self> {
         let (files, others): (Vec<_>, Vec<_>) = parts::files_under(root, |_| false, |_| true)?
             .into_iter()
             .partition(|file| is_image(Path::new(file)));
+        let (unread, others): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|file| ends_in(Path::new(file), &UNREAD));
         let others = others.len() as u64;
         let known = EXTENSIONS.join(", ");
         if files.is_empty() {
@@ -111,6 +120,7 @@ impl Listing {
         }
 
         let mut header = Header::from_iter([("file", Declared::Aside)]);
+        header.skipped_pictures = unread;
         if files.iter().any(|file| file.contains('/')) {
             header.push(names::DEFAULT_LABEL, Declared::Aside);
         }
@@ -119,7 +129,11 @@ impl Listing {
         });
         let has_classes =
             !root.canonicalize()?.file_name().is_some_and(|name| means_unlabelled(&name.to_string_lossy()));
-        let notices = notice.into_iter().chain(namesakes(&files).filter(|_| has_classes)).collect();
+        let mut notices = Vec::from_iter(notice);
+        // Thumbnails are for the page, which asks which subfolders are classes.
+        if has_classes && options.labels.is_none() && !options.thumbnails {
+            notices.extend(census(&files, &options.unlabelled).into_iter().chain(namesakes(&files)));
+        }
         Ok(Self { header, files: files.into_iter(), has_classes, next: 0, notices })
     }
 }
@@ -135,6 +149,24 @@ fn class_folder(file: &str) -> Option<&str> {
 
 fn last_part(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Subfolders may as well be days or cameras, so the user is shown what they were taken for.
+fn census(files: &[String], unlabelled: &[String]) -> Option<Message> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for class in files.iter().filter_map(|file| class_folder(file)).map(last_part) {
+        *counts.entry(class).or_default() += 1;
+    }
+    counts.retain(|class, _| unlabelled.iter().all(|name| name != class));
+    let classes = listed(counts.iter().map(|(class, count)| format!("{class} ({count})")));
+    let rest = counted((files.len() - counts.values().sum::<usize>()) as u64, "image");
+    let census = message!(
+        "subfolders are taken as classes: {}; that leaves {} to label; if one is no class, name it in --unlabelled, \
+         or give --labels",
+        classes,
+        rest
+    );
+    (!counts.is_empty()).then(|| census.routine())
 }
 
 /// `train/cat` and `test/cat` are rightly one class, but `cat/2024` and `dog/2024` are not.

@@ -2,11 +2,13 @@
 
 use std::io::Write;
 
+use super::style::Style;
 use super::writer::{Verdict, push_csv_cell};
-use crate::columns::names;
+use crate::columns::layout::{Layout, Role};
+use crate::columns::{answers, names};
 use crate::formats::{self, Context};
 use crate::pictures::{EMBEDDING, Medium, PIXELS, THUMBNAIL};
-use crate::records::{Cell, Record, Step};
+use crate::records::{Cell, Reader, Record, Step};
 use crate::{Checkpoint, Decimal, Input, Options, Result, Separator};
 
 const ADDED: [&str; 3] = ["prediction", "confidence", "basis"];
@@ -14,7 +16,8 @@ const ADDED: [&str; 3] = ["prediction", "confidence", "basis"];
 /// Writes every cell of `input` as it stands, and after each row the `verdict` for its number.
 ///
 /// `options` and `read` are those with which a [`Decoder`](crate::Decoder) read it, and ended. A table keeps its
-/// separator, and any other format becomes CSV. Text that a spreadsheet would run gets an apostrophe before it.
+/// separator, its BOM and its line ends, and any other format becomes CSV. Answers that it has already are replaced.
+/// Text that a spreadsheet would run gets an apostrophe before it.
 pub fn write_extended<'a>(
     input: Input,
     options: &Options,
@@ -22,7 +25,8 @@ pub fn write_extended<'a>(
     verdict: impl Fn(u64) -> Verdict<'a>,
     out: &mut impl Write,
 ) -> Result<()> {
-    let mut reader = formats::open(input, &Context { options: options.clone(), ..Context::default() })?;
+    let again = input.again();
+    let mut reader = open(input, options)?;
     let mut header = reader.header().clone();
     // Nobody wants pictures in a spreadsheet. Their columns come last.
     let is_saved = header.medium == Medium::Saved;
@@ -34,13 +38,19 @@ pub fn write_extended<'a>(
         Some(Separator::Tab) => b'\t',
         _ => b',',
     };
-    let mut line = Line { bytes: Vec::new(), separator };
-    let mut all = [header.names.clone(), ADDED.map(String::from).into()].concat();
+    let table = again.filter(|_| header.separator.is_some());
+    let style = table.map_or(Ok(Style::PLAIN), |table| Style::of(table, options.encoding.as_deref()))?;
+    style.start(out)?;
+    let mut line = Line { bytes: Vec::new(), separator, style };
+    let kept = kept_columns(&header.names, &read.layout);
+    let own = kept.iter().map(|&index| header.names[index].as_str());
+    let mut all = Vec::from_iter(own.clone().chain(ADDED).map(String::from));
     names::make_distinct(&mut all);
-    header.names.iter().chain(&all[header.names.len()..]).for_each(|name| line.push(name));
+    own.chain(all[kept.len()..].iter().map(String::as_str)).for_each(|name| line.push(name));
     line.end(out)?;
     if header.separator.is_some() && !header.units.is_empty() {
-        (0..all.len()).for_each(|index| line.push(header.units.get(index).map_or("", String::as_str)));
+        let units = kept.iter().map(|&index| header.units.get(index).map_or("", String::as_str));
+        units.chain(ADDED.map(|_| "")).for_each(|unit| line.push(unit));
         line.end(out)?;
     }
 
@@ -49,7 +59,7 @@ pub fn write_extended<'a>(
         if is_saved {
             record.slots.truncate(header.names.len());
         }
-        (0..header.names.len()).for_each(|index| line.push_cell(record.cell(index)));
+        kept.iter().for_each(|&index| line.push_cell(record.cell(index)));
         let Verdict { prediction, confidence, basis, .. } = verdict(row);
         let confidence = ((confidence * 1e6).round() / 1e6).to_string();
         line.push(prediction.unwrap_or(""));
@@ -69,10 +79,38 @@ pub fn write_extended<'a>(
     Ok(())
 }
 
+/// The numbers of the rows of a table in which no cell has anything, not even a word for a missing value.
+pub fn blank_rows(input: Input, options: &Options) -> Result<Vec<u64>> {
+    let (mut reader, mut record) = (open(input, options)?, Record::default());
+    let (mut blank, mut row) = (Vec::new(), 0);
+    while let Step::Row | Step::Bad(_) = reader.read(&mut record, true)? {
+        let is_blank = |cell: Cell| !matches!(cell, Cell::Vector(_)) && cell.to_text().is_empty();
+        blank.extend((0..record.len()).all(|index| is_blank(record.cell(index))).then_some(row));
+        row += 1;
+    }
+    Ok(blank)
+}
+
+fn open(input: Input, options: &Options) -> Result<Box<dyn Reader>> {
+    formats::open(input, &Context { options: options.clone(), ..Context::default() })
+}
+
+/// All but earlier answers. Those stay too if the user has put one to use, as by correcting it to serve as the label.
+fn kept_columns(names: &[String], layout: &Layout) -> Vec<usize> {
+    let in_use = layout.columns.iter().filter(|column| matches!(column.role, Role::Feature(_) | Role::Label));
+    let is_in_use = |name: &String| in_use.clone().any(|column| column.name == *name);
+    let stale =
+        answers::among(names).filter(|answers| answers.prefix.is_empty()).map(|answers| answers.columns);
+    let stale =
+        Vec::from_iter(stale.filter(|columns| !names[columns.clone()].iter().any(is_in_use)).flatten());
+    (0..names.len()).filter(|index| stale.binary_search(index).is_err()).collect()
+}
+
 /// Each cell has a separator before it.
 struct Line {
     bytes: Vec<u8>,
     separator: u8,
+    style: Style,
 }
 
 impl Line {
@@ -91,8 +129,7 @@ impl Line {
     }
 
     fn end(&mut self, out: &mut impl Write) -> Result<()> {
-        self.bytes.push(b'\n');
-        out.write_all(&self.bytes[1..])?;
+        self.style.write_line(&self.bytes[1..], out)?;
         self.bytes.clear();
         Ok(())
     }

@@ -3,5 +3,6 @@
 pub(crate) mod events;
 pub(crate) mod extended;
 pub(crate) mod marks;
+mod style;
 pub(crate) mod vectors;
 pub(crate) mod writer;

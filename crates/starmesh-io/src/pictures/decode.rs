@@ -23,7 +23,7 @@ pub(super) fn decode(picture: Picture) -> Result<DynamicImage, String> {
     }
 }
 
-fn read(path: &Path) -> ImageResult<DynamicImage> {
+pub(super) fn read(path: &Path) -> ImageResult<DynamicImage> {
     let mut limits = Limits::default();
     limits.max_alloc = Some(crate::limits::IMAGE_BYTES);
     let mut reader = ImageReader::open(path)?.with_guessed_format()?;

@@ -9,6 +9,8 @@ mod describe;
 #[cfg(feature = "embed")]
 mod network;
 #[cfg(feature = "images")]
+mod original;
+#[cfg(feature = "images")]
 mod thumbnail;
 
 use std::path::PathBuf;
@@ -17,9 +19,11 @@ use std::path::PathBuf;
 pub(crate) use ahead::open;
 #[cfg(feature = "embed")]
 pub(crate) use network::Loaded;
+#[cfg(feature = "images")]
+pub use original::original_picture;
 use serde::{Deserialize, Serialize};
 
-use crate::message::{Message, message, quoted, shown};
+use crate::message::{Message, counted, listed, message, quoted, shown};
 use crate::records::{Header, Record, Step};
 use crate::{Error, Options, Result};
 
@@ -56,6 +60,12 @@ pub(crate) fn open(
     _: impl FnOnce() -> Result<(Header, Box<dyn Album>)>,
 ) -> Result<Box<dyn crate::records::Reader>> {
     Err(crate::formats::left_out("images", "images"))
+}
+
+/// This build decodes no image.
+#[cfg(not(feature = "images"))]
+pub fn original_picture(_: &std::path::Path, _: &str) -> Option<(&'static str, Vec<u8>)> {
+    None
 }
 
 /// What a file's rows are made from.
@@ -113,6 +123,17 @@ pub(crate) fn check_options(options: &Options, header: &Header) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+pub(crate) fn about_skipped(names: &[String]) -> Option<Message> {
+    let count = counted(names.len() as u64, "picture");
+    (!names.is_empty()).then(|| {
+        message!(
+            "skipped {} that cannot be read: {}; mend such files, or save them as JPEG or PNG",
+            count,
+            listed(names)
+        )
+    })
 }
 
 /// For a new stream of pixels whose size the user has not thought about.

@@ -27,6 +27,14 @@ pub(crate) struct Bookmark {
     after_cr: bool,
 }
 
+pub(crate) fn encoding_named(name: &str) -> Result<&'static Encoding> {
+    // Python's spellings, such as `latin-1`, have a hyphen where WHATWG's have none.
+    let find = |name: &str| Encoding::for_label_no_replacement(name.as_bytes());
+    find(name).or_else(|| find(&name.replace('-', ""))).ok_or_else(|| {
+        Error::usage(message!("--encoding: {} is unknown; try windows-1252 or shift_jis", quoted(name)))
+    })
+}
+
 /// Splits at LF, CRLF or CR. Unlike `BufRead`, it can tell that no whole line is at hand without blocking.
 pub(crate) struct Lines {
     reader: Box<dyn Read + Send>,
@@ -44,18 +52,10 @@ pub(crate) struct Lines {
 impl Lines {
     /// Starts out holding what it reads, until [`Self::release`].
     pub(crate) fn new(bytes: impl Read + Send + 'static, encoding: Option<&str>) -> Result<Self> {
-        let known = |name: &str| {
-            // Python's spellings, such as `latin-1`, have a hyphen where WHATWG's have none.
-            let find = |name: &str| Encoding::for_label_no_replacement(name.as_bytes());
-            find(name).or_else(|| find(&name.replace('-', ""))).ok_or_else(|| {
-                Error::usage(message!(
-                    "--encoding: {} is unknown; try windows-1252 or shift_jis",
-                    quoted(name)
-                ))
-            })
-        };
         let reader = DecodeReaderBytesBuilder::new()
-            .encoding(encoding.map(known).transpose()?.filter(|&encoding| encoding != encoding_rs::UTF_8))
+            .encoding(
+                encoding.map(encoding_named).transpose()?.filter(|&encoding| encoding != encoding_rs::UTF_8),
+            )
             .bom_override(true)
             .utf8_passthru(true)
             .strip_bom(true)

@@ -19,7 +19,7 @@ use std::fmt::Write;
 
 pub(crate) use constant::{WithConstants, key_from_name};
 pub(crate) use late::{LateRows, late_rows};
-pub(crate) use lines::{Bookmark, Line, Lines};
+pub(crate) use lines::{Bookmark, Line, Lines, encoding_named};
 pub(crate) use pose::has_points;
 pub(crate) use reversed::Reversed;
 pub(crate) use sample::Sampled;
@@ -205,6 +205,8 @@ pub(crate) struct Header {
     pub medium: Medium,
     /// The network that made the rows, if any did.
     pub weights: Option<Weights>,
+    /// The names of pictures that have no row.
+    pub skipped_pictures: Vec<String>,
 }
 
 impl Header {

@@ -40,6 +40,8 @@ pub struct Stream {
     is_recording: bool,
     sound_rate: Option<f64>,
     rows_stand_alone: bool,
+    /// Those that an earlier run skipped, or that are in a format which is not read.
+    pub(crate) skipped_pictures: Vec<String>,
     codes: Codes,
     scout: Scout,
     /// Whether no row with a value has been handed over, in this run or an earlier one.
@@ -175,6 +177,9 @@ impl Stream {
 
         let mut notices = std::mem::take(&mut parser.notices);
         notices.extend(suggestion);
+        let skipped_pictures = parser.header.skipped_pictures.clone();
+        // A table for the page tells of them whenever it is opened.
+        notices.extend(pictures::about_skipped(&skipped_pictures).filter(|_| !options.thumbnails));
         marking.tell(&mut notices);
         for mark in options.unlabelled.iter().filter(|mark| mark.contains(',')) {
             notices.push(message!("--unlabelled takes {} as one value; repeat it for several", quoted(mark)));
@@ -192,6 +197,7 @@ impl Stream {
             rows_stand_alone: parser.header.is_slow() || parser.header.medium == pictures::Medium::Saved,
             codes: Codes::new(&missing_values, &parser.header, state.layout.width(), &state.later.deep),
             scout: Scout::new(twins, &scouting, state.columns_only()),
+            skipped_pictures,
             is_untaught,
             blank_rows: 0,
             knows_file: false,
@@ -268,6 +274,11 @@ impl Stream {
     /// Whether each row is a video's frame or an embedding: a whole observation, which needs no window.
     pub fn rows_stand_alone(&self) -> bool {
         self.rows_stand_alone
+    }
+
+    /// The notice about pictures that have no row, if there are any.
+    pub fn skipped_pictures(&self) -> Option<Message> {
+        pictures::about_skipped(&self.skipped_pictures)
     }
 
     /// The rows of one key in a second, as the file states it or its first times show it.

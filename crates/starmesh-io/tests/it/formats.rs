@@ -147,7 +147,7 @@ fn images_come_from_a_folder_or_an_index() {
         .gives(&["9 0 255|cat|cat/9.PNG", "10 0 255|cat|cat/10.png", "1 0 255||unlabelled/1.png"])
         .says("1 other file");
     from_path(&index, |o| (o.image_size, o.bad_rows) = ("2x1".parse().ok(), BadRows::Skip))
-        .gives(&["10 0 255 10 0 255|a|cat/10.png,1", "-||,"])
+        .gives(&["10 0 255 10 0 255|a|cat/10.png,1", "-||lost.png,2"])
         .says("line 3: cannot read the image \"lost.png\"");
     from_path(&index, |o| o.format = Some(Format::Csv)).gives(&["1|a|cat/10.png", "2||lost.png"]);
 }

@@ -7,6 +7,7 @@ mod labels;
 mod media;
 mod openapi;
 mod page;
+mod pictures;
 mod recordings;
 mod views;
 
@@ -73,6 +74,7 @@ pub(crate) fn router(
         )
         .route("/v1/recordings/{name}/downloads/{kind}", get(recordings::download))
         .route("/page/trace/{name}", get(page::trace))
+        .route("/page/recordings/{name}/pictures/{row}", get(pictures::original))
         .merge(views::routes())
         .merge(media::routes())
         .route_layer(from_fn_with_state(app.clone(), guard::admit::<BODY_BYTES>));

@@ -21,6 +21,7 @@ const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html; charset=utf-8", include_str!("../../page/index.html")),
     ("/page/style.css", "text/css; charset=utf-8", include_str!("../../page/style.css")),
     ("/page/media.css", "text/css; charset=utf-8", include_str!("../../page/media.css")),
+    ("/page/viewer.css", "text/css; charset=utf-8", include_str!("../../page/viewer.css")),
     ("/page/icon.svg", "image/svg+xml", include_str!("../../page/icon.svg")),
 ];
 
@@ -37,7 +38,7 @@ macro_rules! scripts {
 const SCRIPTS: &[(&str, &str, &str)] = scripts! {
     api app axis changes channels chart classes clock dialogs dom editor files format gallery
     gestures keys labeller library marks names notices overview palette panels plot reading recording
-    session source stream strip summary thumbnails viewport
+    repeats session source stream strip subfolders summary thumbnails viewer viewport
 };
 
 const MEDIA_SCRIPTS: &[(&str, &str, &str)] = scripts! { media player spectrogram video };

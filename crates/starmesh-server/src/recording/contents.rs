@@ -12,7 +12,7 @@ use starmesh_io::{Batch, Checkpoint, Decoder, Input, Missing, Options, Row};
 
 use super::Mark;
 use super::origins::{Origins, line_of};
-use super::pictures::{Picture, THUMBNAIL};
+use super::pictures::{Picture, Subfolders, THUMBNAIL};
 use super::problem::{Problem, worded};
 use super::suspects::looks_like_classes;
 use crate::limits;
@@ -45,8 +45,7 @@ pub(super) struct Contents {
     /// The least and greatest value of each channel, block after block.
     extremes: Vec<[f64; 2]>,
     labelled_rows: u64,
-    /// Which those are, if the rows are pictures.
-    labelled_pictures: Vec<u64>,
+    subfolders: Subfolders,
     /// The channels that may hold classes rather than measurements.
     suspects: Vec<String>,
     pub passed: Vec<String>,
@@ -77,8 +76,7 @@ impl Contents {
         while decoder.read(&mut batch).map_err(explain)? {
             read.table.push(&batch).map_err(explain)?;
             batch.rows().for_each(|row| read.note(row));
-            let labelled = batch.rows().filter(|row| has_pictures && row.label().is_some());
-            read.labelled_pictures.extend(labelled.map(Row::number));
+            batch.rows().filter(|_| has_pictures).for_each(|row| read.subfolders.note(row));
             progress.store(read.rows, Ordering::Relaxed);
             if read.bytes() > limits::RECORDING_BYTES {
                 let limit = limits::RECORDING_BYTES >> 30;
@@ -180,7 +178,7 @@ impl Contents {
             "suspects": self.suspects,
             "label_column": self.checkpoint.label_column(),
             "labelled_rows": self.labelled_rows,
-            "labelled_pictures": self.labelled_pictures,
+            "subfolders": self.subfolders,
             "numbering": self.origins.digest(),
             "first_time": self.first_time,
             "rate": self.rate,

@@ -1,16 +1,20 @@
 //! Recordings whose rows have thumbnails: a gallery of images, or with times, a video.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::{Component, Path};
 
+use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use starmesh_io::{MarkFormat, write_labels_by, write_marks};
+use starmesh_io::{MarkFormat, Row, original_picture, write_labels_by, write_marks};
 
-use super::Mark;
 use super::answers::Answers;
 use super::contents::Contents;
+use super::{Mark, Original, Recording};
 use crate::limits;
+use crate::refusal::{Refusal, Result};
 
 pub(super) const THUMBNAIL: &str = "thumbnail";
 const FILE: &str = "file";
@@ -23,6 +27,35 @@ pub(super) struct Picture {
     pub name: String,
     /// The length and the CRC-32 of its thumbnail, which no network or flag changes.
     pub digest: u64,
+}
+
+/// The rows of the images in each subfolder. Only the user knows which of those are classes.
+#[derive(Default, Serialize)]
+pub(super) struct Subfolders(BTreeMap<String, Vec<u64>>);
+
+impl Subfolders {
+    /// The reader has given such a row its subfolder's name for a label.
+    pub(super) fn note(&mut self, row: Row) {
+        let subfolder = row.passed().next().and_then(|file| file.rsplit('/').nth(1)).map(str::trim);
+        if let Some(name) = row.label().filter(|&label| subfolder == Some(label)) {
+            self.0.entry(name.into()).or_default().push(row.number());
+        }
+    }
+}
+
+impl Recording {
+    /// The media type and the bytes of a row's image. Only `annotate` gives a recording a folder, never an upload.
+    pub(crate) fn original_picture(&self, row: u64) -> Result<(&'static str, Vec<u8>)> {
+        let document = self.document();
+        let contents = self.contents(&document)?;
+        let find = || {
+            let Some(Original::Folder(folder)) = &document.original else { return None };
+            let file = Path::new(&contents.pictures.get(usize::try_from(row).ok()?)?.name);
+            let is_within = file.components().all(|part| matches!(part, Component::Normal(_)));
+            original_picture(&is_within.then(|| Path::new(folder).join(file))?, &contents.thumbnail(row)?)
+        };
+        find().ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "the server has no original of this image"))
+    }
 }
 
 impl Contents {

@@ -1,9 +1,8 @@
 //! Documents of earlier releases, which may have counted rows another way, and at first had no anchors.
 
-use std::io::{self, Write};
 use std::path::Path;
 
-use starmesh_io::{Input, Verdict, write_extended};
+use starmesh_io::Input;
 
 use super::Document;
 use super::contents::Contents;
@@ -33,44 +32,11 @@ fn anchored(document: &Document, contents: &Contents, path: &Path) -> Result<Doc
     Ok(next)
 }
 
-/// The numbers do not tell an empty cell from `NaN`, so this looks at the table as it is written out again.
 fn blank_rows(document: &Document, contents: &Contents, path: &Path) -> Result<Vec<u64>> {
-    let mut lines = Lines::default();
-    if contents.checkpoint.separator().is_some() {
-        let (options, confidence_alone) = (document.reading()?, |_| Verdict::new(None, 0.0, ""));
-        write_extended(Input::path(path), &options, &contents.checkpoint, confidence_alone, &mut lines)
-            .map_err(Refusal::internal)?;
-    }
-    let header_lines = lines.count.saturating_sub(contents.rows);
-    Ok(lines.blank.into_iter().filter_map(|line| line.checked_sub(header_lines)).collect())
-}
-
-/// Finds the lines of CSV whose only letter is the `0` of their confidence.
-#[derive(Default)]
-struct Lines {
-    count: u64,
-    blank: Vec<u64>,
-    letters: usize,
-    is_quoted: bool,
-}
-
-impl Write for Lines {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        for byte in bytes {
-            match byte {
-                b'"' => self.is_quoted = !self.is_quoted,
-                b'\n' if !self.is_quoted => {
-                    self.blank.extend((self.letters == 1).then_some(self.count));
-                    (self.count, self.letters) = (self.count + 1, 0);
-                }
-                b',' | b';' if !self.is_quoted => {}
-                _ => self.letters += usize::from(!byte.is_ascii_whitespace()),
-            }
+    match contents.checkpoint.separator() {
+        Some(_) => {
+            starmesh_io::blank_rows(Input::path(path), &document.reading()?).map_err(Refusal::internal)
         }
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        None => Ok(Vec::new()),
     }
 }

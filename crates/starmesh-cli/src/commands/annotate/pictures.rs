@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use starmesh_io::{BadRows, Format, Input, Options};
+use starmesh_io::{BadRows, Decoder, Format, Input, Options};
 
 use crate::failure::{Failure, Result};
 use crate::vectors;
@@ -14,6 +14,8 @@ use crate::vectors;
 const PIXELS: &str = "32x32";
 /// Links may form a loop.
 const DEEPEST: usize = 8;
+/// Goes up when tables come to hold more, so that those from before are made again.
+const EDITION: u8 = 2;
 
 #[derive(clap::Args)]
 pub(super) struct PictureArgs {
@@ -35,12 +37,19 @@ pub(super) fn are_pictures(path: &Path) -> bool {
         || path.extension().and_then(|extension| extension.to_str()?.parse().ok()) == Some(Format::Video)
 }
 
+/// The table, after a word on the pictures that it lacks.
+pub(super) fn table(path: &Path, args: &PictureArgs, store: &Path) -> Result<PathBuf> {
+    let table = cached(path, args, store)?;
+    let decoder = Decoder::open(vec![Input::path(&table)], &Options::default(), None)?;
+    decoder
+        .stream()
+        .skipped_pictures()
+        .inspect(|notice| eprintln!("starmesh: {}", notice.cause(str::to_owned)));
+    Ok(table)
+}
+
 /// The table is kept in the `store`, and made again only if it, the pictures or the options have changed.
-pub(super) fn table(
-    path: &Path,
-    PictureArgs { embed, fps, patches }: &PictureArgs,
-    store: &Path,
-) -> Result<PathBuf> {
+fn cached(path: &Path, PictureArgs { embed, fps, patches }: &PictureArgs, store: &Path) -> Result<PathBuf> {
     let unread = |error| Failure::in_file(path, error);
     let whole = path.canonicalize().map_err(unread)?;
     let folder = store.join("pictures").join(digest(&whole));
@@ -48,8 +57,9 @@ pub(super) fn table(
     name.push(".parquet");
     let (table, stamp_file) = (folder.join(name), folder.join("stamp"));
     let contents = state_of(&whole, &store.canonicalize().map_err(unread)?, DEEPEST).map_err(unread)?;
-    let stamp =
-        || checksum(&table).map(|sum| digest((&contents, embed, patches, fps.map(f64::to_bits), sum)));
+    let stamp = || {
+        checksum(&table).map(|sum| digest((EDITION, &contents, embed, patches, fps.map(f64::to_bits), sum)))
+    };
     if fs::read_to_string(&stamp_file).is_ok_and(|earlier| stamp().is_ok_and(|stamp| stamp == earlier)) {
         return Ok(table);
     }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use parquet::basic::{ConvertedType, Repetition, Type as Physical};
@@ -15,9 +16,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Sink;
 use crate::columns::names;
+use crate::formats::is_image;
 use crate::pictures::{EMBEDDING, Medium, PIXELS, THUMBNAIL, Weights};
 use crate::records::{Declared, Header};
-use crate::{Batch, Stream};
+use crate::{Batch, Row, Stream};
 
 /// A group of rows is written once it has this many values.
 const GROUP_VALUES: usize = 1 << 20;
@@ -28,18 +30,21 @@ pub(crate) struct Provenance {
     weights: Option<Weights>,
     rate: Option<f64>,
     ranges: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    skipped: Vec<String>,
 }
 
 impl Provenance {
     pub(crate) const KEY: &str = "starmesh.pictures";
 
     pub(crate) fn apply(text: &str, header: &mut Header) {
-        let Ok(Self { weights, rate, ranges }) = serde_json::from_str(text) else { return };
+        let Ok(Self { weights, rate, ranges, skipped }) = serde_json::from_str(text) else { return };
         for (name, declared) in header.names.iter().zip(&mut header.declared) {
             *declared =
                 if [EMBEDDING, PIXELS].contains(&&**name) { Declared::Numeric } else { Declared::Aside };
         }
         (header.medium, header.weights, header.has_ranges) = (Medium::Saved, weights, ranges);
+        header.skipped_pictures = skipped;
         header.rate = rate.filter(|&rate| rate > 0.0);
     }
 }
@@ -49,6 +54,7 @@ pub(super) struct Parquet {
     /// Each column of text: which passed cell it has, or none for the label, and its cells in this group.
     texts: Vec<(Option<usize>, Vec<ByteArray>)>,
     values: Vec<f32>,
+    provenance: Provenance,
     width: usize,
 }
 
@@ -63,15 +69,13 @@ impl Parquet {
 
         let weights = stream.checkpoint().seeing.weights.clone();
         let schema = schema(&columns, if weights.is_some() { EMBEDDING } else { PIXELS })?;
-        let provenance = Provenance { weights, rate: stream.rate(), ranges: stream.labels_are_ranges() };
-        let note = KeyValue::new(Provenance::KEY.to_owned(), serde_json::to_string(&provenance)?);
-        let properties = WriterProperties::builder()
-            .set_dictionary_enabled(false)
-            .set_key_value_metadata(Some(vec![note]));
+        let (ranges, skipped) = (stream.labels_are_ranges(), stream.skipped_pictures.clone());
+        let properties = WriterProperties::builder().set_dictionary_enabled(false);
         Ok(Self {
             file: SerializedFileWriter::new(file, schema, Arc::new(properties.build()))?,
             texts: columns.into_iter().map(|(cell, _)| (cell, Vec::new())).collect(),
             values: Vec::new(),
+            provenance: Provenance { weights, rate: stream.rate(), ranges, skipped },
             width: stream.width().max(1),
         })
     }
@@ -117,6 +121,11 @@ fn schema(texts: &[(Option<usize>, &str)], vector: &str) -> Result<Arc<Type>> {
 
 impl Sink for Parquet {
     fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        let name = |row: Row| {
+            let file = row.passed().find(|cell| is_image(Path::new(cell)));
+            file.map_or_else(|| format!("row {}", row.number()), String::from)
+        };
+        self.provenance.skipped.extend(batch.rows().filter(|row| row.features().is_none()).map(name));
         for row in batch.usable_rows() {
             for (cell, cells) in &mut self.texts {
                 cells
@@ -135,6 +144,8 @@ impl Sink for Parquet {
         if !self.values.is_empty() {
             self.write_group()?;
         }
+        let note = KeyValue::new(Provenance::KEY.to_owned(), serde_json::to_string(&self.provenance)?);
+        self.file.append_key_value_metadata(note);
         Ok(self.file.close().map(drop)?)
     }
 }
