@@ -42,7 +42,7 @@ def test_the_download_has_every_cell_as_it_was(server):
 
     written_header, *written = download(server, name, "answers")
     rows[4][0] = "'=1+1"
-    assert (written_header[:7], len(set(written_header))) == (header, 10)
+    assert (written_header[:7], len(set(written_header))) == (["\ufeffnote", *header[1:]], 10)
     assert [row[:7] for row in written] == rows
     assert [row[7] for row in written[:10] + written[50:60]] == ["low"] * 6 + [""] + ["low"] * 3 + ["'=high"] * 10
 
