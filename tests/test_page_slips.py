@@ -56,7 +56,16 @@ def test_what_is_typed_in_a_dialog_counts_however_it_is_left(page):
 
 def test_a_double_click_or_a_held_key_acts_once(page, server):
     press(page, "Edit classes")
-    page.get_by_label("Remove alarm").dblclick()
+    remove = page.get_by_label("Remove alarm")
+    if page.context.browser.browser_type.name == "firefox":
+        # It counts clicks by the clock, so on a busy machine the second cannot wait for the list to change.
+        remove.dblclick()
+    else:
+        # The dialog shrinks about its middle, which brings the next Remove under the lower edge of this one.
+        remove.click(position={"x": 30, "y": 28})
+        expect(remove).to_have_count(0)
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
     expect_classes(page, "idle", "leak", "run")
     page.get_by_label("Remove idle").focus()
     page.keyboard.down("Enter")
