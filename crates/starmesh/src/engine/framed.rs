@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::scaling::Scalings;
 use crate::decode::{Bout, Decoder, Likelihoods};
 use crate::evidence::{Blend, Metric, Point};
-use crate::frames::{Context, Framer, Pace};
+use crate::frames::{Context, Framer};
 use crate::labels::Passage;
 use crate::matrix::Matrix;
 
@@ -38,28 +38,20 @@ impl Framed {
         let len = passages.iter().map(|passage| passage.rows.len.div_ceil(hop)).sum();
         let mut frames = Matrix::with_capacity(len, framer.width());
         for passage in passages {
-            let start = frames.len();
+            let (start, bouts) = (frames.len(), Bout::all(passage, framer.pace));
             framer.describe(passage.rows, &mut frames);
             runs.push(Run {
                 series: passage.series,
                 first: passage.first / hop,
                 frames: start..frames.len(),
-                bouts: Vec::new(),
+                bouts,
             });
         }
-        let mut framed = Self { runs, frames, is_marked: Arc::default(), contexts: None, places: None };
-        framed.set_marks(passages, framer.pace);
-        framed
-    }
-
-    /// Takes the marks of its own passages, in place of any that it had.
-    pub(super) fn set_marks(&mut self, passages: &[Passage<'_>], pace: Pace) {
-        let mut is_marked = vec![false; self.len()];
-        for (Run { frames, bouts, .. }, passage) in self.runs.iter_mut().zip(passages) {
-            *bouts = Bout::all(passage, pace);
+        let mut is_marked = vec![false; frames.len()];
+        for Run { frames, bouts, .. } in &runs {
             bouts.iter().for_each(|bout| is_marked[frames.start..][bout.inside()].fill(true));
         }
-        self.is_marked = is_marked.into();
+        Self { runs, frames, is_marked: is_marked.into(), contexts: None, places: None }
     }
 
     pub(super) fn len(&self) -> usize {

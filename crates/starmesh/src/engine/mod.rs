@@ -5,7 +5,6 @@
 
 mod choice;
 mod confidence;
-mod examiner;
 mod excerpts;
 mod finished;
 mod fitting;
@@ -14,6 +13,7 @@ mod framed;
 mod likeness;
 mod live;
 mod newcomers;
+mod portraits;
 mod rescaling;
 mod scaling;
 mod teaching;
@@ -23,11 +23,11 @@ mod wholeness;
 use std::sync::Arc;
 
 pub use choice::Choice;
-pub(crate) use examiner::Examiner;
 pub(crate) use excerpts::excerpts;
 pub(crate) use finished::label;
 pub use likeness::Likeness;
 pub(crate) use live::Tracker;
+pub(crate) use portraits::portraits;
 pub(crate) use transfer::Transfer;
 
 use crate::Config;

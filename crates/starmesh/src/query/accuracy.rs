@@ -41,6 +41,12 @@ impl Accuracy {
     /// assert_eq!(Accuracy::of(&flawless[..3]), None);
     /// ```
     pub fn of(checks: &[Tally]) -> Option<Self> {
+        Self::among(checks, usize::MAX)
+    }
+
+    /// [`of`](Self::of), where the checks were drawn from so many `unmarked` rows. The interval is then narrower,
+    /// since it has to allow only for those that were not checked.
+    pub fn among(checks: &[Tally], unmarked: usize) -> Option<Self> {
         let counted = checks.iter().filter(|check| check.rows > 0);
         let real: Vec<_> =
             counted.map(|check| [check.right.min(check.rows), check.rows].map(|rows| rows as f64)).collect();
@@ -53,7 +59,8 @@ impl Accuracy {
         let centre = (right + IMAGINED * usual) / all_rows;
         let square = |&[right, rows]: &[f64; 2]| (right - centre * rows).powi(2);
         let imagined = IMAGINED * (square(&[0.0, usual]) + square(&[usual, usual]));
-        let reach = Z * (real.iter().map(square).sum::<f64>() + imagined).sqrt() / all_rows;
+        let unchecked = (1.0 - rows / unmarked as f64).max(0.0);
+        let reach = Z * (unchecked * real.iter().map(square).sum::<f64>() + imagined).sqrt() / all_rows;
         let share = right / rows;
         Some(Self {
             share,

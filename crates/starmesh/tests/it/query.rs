@@ -74,10 +74,13 @@ fn a_slip_is_found_among_rows_that_stand_alone() {
 }
 
 #[test]
-fn too_few_marks_have_no_slips_and_bad_ones_are_refused() {
+fn few_or_blank_marks_have_no_slips_and_bad_ones_are_refused() {
     let values = motor(0);
     for bouts in [&[][..], &[0], &[0, 3], &[0, 1, 2]] {
         assert_eq!(slips(&auto(), &[marked(&values, bouts, None)]).unwrap(), []);
+    }
+    for value in [0.0, f64::NAN] {
+        assert_eq!(slips(&auto(), &[marked(&[value; 9 * BOUT], &[0, 1, 2, 3, 4, 5], None)]).unwrap(), []);
     }
     assert!(slips(&auto(), &[marked(&values, &[0, 1, 30], None)]).is_err());
 }
@@ -100,6 +103,13 @@ fn proposals_avoid_the_marks_and_each_other_and_find_what_is_unclear() {
     taken.sort_by_key(|rows| rows.start);
     assert!(taken.windows(2).all(|pair| !pair[0].is_empty() && pair[0].end <= pair[1].start));
     assert_eq!(propose(&labelled(&values, &Vec::from_iter(0..30)), 0, 5), []);
+}
+
+#[test]
+fn proposals_favour_the_class_with_the_fewest_marks() {
+    let proposals = propose(&labelled(&motor(0), &[0, 1, 2, 3, 4, 6, 7, 9, 10]), BOUT, 2);
+    let classes = proposals.iter().map(|proposal| proposal.rows.start.midpoint(proposal.rows.end) / BOUT % 3);
+    assert_eq!(Vec::from_iter(classes), [2, 2]);
 }
 
 #[test]
@@ -128,7 +138,7 @@ fn the_interval_holds_the_true_accuracy_nine_times_in_ten() {
                 let checks = (0..count).map(|number| check(number, *seed, ROWS, 20));
                 let tallies =
                     Vec::from_iter(checks.map(|rows| Tally { rows: rows.len(), right: right(rows) }));
-                Accuracy::of(&tallies).is_some_and(|found| (found.low..=found.high).contains(&truth))
+                Accuracy::among(&tallies, ROWS).is_some_and(|found| (found.low..=found.high).contains(&truth))
             };
             let held = (0..400).filter(holds).count();
             assert!(held >= 350, "{held} of 400, with {errors} wrong in runs of {run} and {count} checks");
@@ -143,4 +153,13 @@ fn checks_without_rows_count_for_nothing() {
     assert!(found.share == 0.9 && found.high - found.low < 0.15);
     assert_eq!(Accuracy::of(&[&checks[..], &[Tally::default(); 9]].concat()), Some(found));
     assert_eq!(Accuracy::of(&[Tally::default(); 40]), None);
+}
+
+#[test]
+fn the_interval_narrows_as_less_is_left_unchecked() {
+    let checks = [0, 100].repeat(20).into_iter().map(|right| Tally { right, rows: 100 }).collect::<Vec<_>>();
+    let width = |unmarked| Accuracy::among(&checks, unmarked).map_or(1.0, |found| found.high - found.low);
+    // Forty tosses of a coin, whose Wilson interval is 0.252 wide.
+    assert!((width(usize::MAX) - 0.252).abs() < 0.005);
+    assert!(width(8000) < 0.19 && width(4000) < 0.06 && width(0) == width(4000));
 }

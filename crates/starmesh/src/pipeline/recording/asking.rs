@@ -49,8 +49,7 @@ impl Asker {
         let Some(rate) = config.ask() else { return };
         for (row, index) in (first..).zip(out.len() - rows..out.len()) {
             // Every row has the same promise, so with a full budget any will do.
-            let clears =
-                |fullness: f64| f64::from(worth(margin(out.get(index).1) as f32, 1.0)) >= 1.0 - fullness;
+            let clears = |fullness: f64| f64::from(worth(lead(out, index), 1.0)) >= 1.0 - fullness;
             self.strange_rows = out.reasons(index).map_or(0, |_| self.strange_rows + 1);
             let is_wanted = match out.reasons(index) {
                 Some(reasons) => self.strange_rows == STRANGE_WINDOWS * window as u64 && self.meet(reasons),
@@ -105,4 +104,10 @@ impl Asker {
             && waiting.iter().all(|&row| row < next_row);
         is_sound.then(|| Self { budget, quiet_until, waiting: waiting.into(), strange_rows, strangers })
     }
+}
+
+/// An answer's margin. A single class has only `unknown` to lead, and its confidence says by how much.
+fn lead(answers: &Verdicts, index: usize) -> f32 {
+    let (verdict, scores) = answers.get(index);
+    margin(scores).max(2.0 * verdict.confidence - 1.0) as f32
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Kind, resample};
 use crate::classes::Classes;
 use crate::engine::excerpts;
-use crate::frames::{Outlook, Pace};
+use crate::frames::{Outlook, Pace, median};
 use crate::labels::{Census, Mark, Passage};
 use crate::propagate::series::Series;
 use crate::rows::OwnedRows;
@@ -15,6 +15,9 @@ const WHOLE: usize = 2;
 /// Of more recordings than this, every second one goes, unless it has a class that fewer than the second number have.
 const MOST_RECORDINGS: usize = 64;
 const RARE: usize = 4;
+/// Rows are near a mark within so many median marks, which count as the second number of rows at least.
+const MARGIN: usize = 2;
+const SHORT: usize = 16;
 
 /// One unbroken part of a recording.
 #[derive(Clone, Debug)]
@@ -46,10 +49,35 @@ impl Marked {
         kind: Kind,
         classes: &Classes,
     ) -> Option<Self> {
-        let strips = group.iter().map(|series| Strip { marks: series.marks.clone(), excerpts: Vec::new() });
-        let marked = Self { rate, strips: strips.collect() };
+        let marked = Self::bare(group, rate);
         let all: Vec<_> = group.iter().enumerate().map(|(strip, series)| series.whole(strip)).collect();
         group.iter().any(|series| !series.marks.is_empty()).then(|| marked.holding(&all, kind, classes, 1))
+    }
+
+    /// Only the rows near the marks, for one of so many `recordings`. Each series has a mark, and becomes a strip.
+    pub(super) fn near_marks(
+        group: &[Series<'_>],
+        rate: Option<f64>,
+        kind: Kind,
+        classes: &Classes,
+        recordings: usize,
+    ) -> Self {
+        let lengths = group.iter().flat_map(|series| &series.marks).map(|mark| mark.rows.len());
+        let (margin, mut near) = (MARGIN * median(lengths.collect()).unwrap_or(0).max(SHORT), Vec::new());
+        for (strip, series) in group.iter().enumerate() {
+            let whole = series.whole(strip);
+            let runs = series.marks.chunk_by(|a, b| b.rows.start - a.rows.end <= 2 * margin);
+            near.extend(runs.map(|run| {
+                whole.part(run[0].rows.start.saturating_sub(margin)..run[run.len() - 1].rows.end + margin)
+            }));
+        }
+        Self::bare(group, rate).holding(&near, kind, classes, recordings.div_ceil(WHOLE))
+    }
+
+    /// Without rows.
+    fn bare(group: &[Series<'_>], rate: Option<f64>) -> Self {
+        let strips = group.iter().map(|series| Strip { marks: series.marks.clone(), excerpts: Vec::new() });
+        Self { rate, strips: strips.collect() }
     }
 
     /// The same marks, with one of so many `shares` of the room for these passages. Their series are its strips.
@@ -68,7 +96,7 @@ impl Marked {
         Self { rate: self.rate, strips }
     }
 
-    pub(super) fn shortened(&self, kind: Kind, classes: &Classes, shares: usize) -> Self {
+    fn shortened(&self, kind: Kind, classes: &Classes, shares: usize) -> Self {
         let passages: Vec<_> =
             self.strips.iter().enumerate().flat_map(|(at, strip)| strip.passages(at)).collect();
         self.holding(&passages, kind, classes, shares)

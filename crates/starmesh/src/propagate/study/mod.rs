@@ -22,15 +22,15 @@
 //! # Ok::<(), starmesh::Error>(())
 //! ```
 
-mod held_out;
 mod labelling;
 mod marked;
+mod portraits;
 mod recording;
 mod resample;
 mod stored;
 
-pub(crate) use held_out::HeldOut;
 pub use labelling::StudyModel;
+pub(crate) use portraits::{Portrait, portraits};
 pub use recording::Recording;
 
 pub use crate::engine::Likeness;

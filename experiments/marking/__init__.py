@@ -1,0 +1,1 @@
+"""The proposals, the flags and the accuracy of the page, with a simulated user."""
