@@ -80,7 +80,7 @@ fn few_or_blank_marks_have_no_slips_and_bad_ones_are_refused() {
         assert_eq!(slips(&auto(), &[marked(&values, bouts, None)]).unwrap(), []);
     }
     for value in [0.0, f64::NAN] {
-        assert_eq!(slips(&auto(), &[marked(&[value; 9 * BOUT], &[0, 1, 2, 3, 4, 5], None)]).unwrap(), []);
+        assert_eq!(slips(&auto(), &[marked(&[value; 9 * BOUT], &[1, 2, 3, 4, 5, 6], None)]).unwrap(), []);
     }
     assert!(slips(&auto(), &[marked(&values, &[0, 1, 30], None)]).is_err());
 }
