@@ -1,4 +1,4 @@
-//! The marks that were likely given the wrong class: Wilson's (1972) editing by nearest neighbours, among whole marks.
+//! The marks that were likely given the wrong class: edited nearest neighbours, among whole marks.
 
 use std::ops::Range;
 

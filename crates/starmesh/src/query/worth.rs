@@ -1,4 +1,4 @@
-//! What a label is worth: margin sampling (Scheffer, Decomain and Wrobel 2001), weighted by density.
+//! What a label is worth: margin sampling, weighted by what the label would bear on.
 
 use std::ops::Sub;
 
