@@ -20,6 +20,18 @@ const OVERLAP: usize = 256;
 /// Baum and Welch's rounds with the final evidence.
 const ROUNDS: usize = 2;
 
+/// How much work goes into finished rows. It changes no answer that is given.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Effort {
+    pub(crate) threads: usize,
+    /// The shares of the rows between which answers are needed.
+    pub(crate) focus: [f64; 2],
+}
+
+impl Effort {
+    pub(crate) const WHOLE: Self = Self { threads: 1, focus: [0.0, 1.0] };
+}
+
 /// For each of some frames, the blend's chances, the chain's beliefs, and whether it is blind.
 pub(super) struct Found {
     chances: Matrix,
@@ -28,15 +40,15 @@ pub(super) struct Found {
 }
 
 /// Answers for each of `all`, which are whole series, and says how it read them.
-pub(crate) fn label(material: Material<'_>, all: &[Passage<'_>], threads: usize) -> (Vec<Stretches>, Choice) {
+pub(crate) fn label(material: Material<'_>, all: &[Passage<'_>], effort: Effort) -> (Vec<Stretches>, Choice) {
     let pace = material.pace(Outlook::Finished);
     let frames: usize = all.iter().map(|series| series.rows.len.div_ceil(pace.hop)).sum();
     let learning = (8.0 * BLOCK as f32 / frames as f32).min(1.0);
     let progress = &|share| (material.progress)(learning * share);
-    let (mut engine, framed, _) = Engine::new(Material { progress, ..material }, pace);
+    let (mut engine, framed, _) = Engine::new(Material { progress, ..material }, pace, effort.threads);
     let found = engine.revise(framed);
     let progress = &|share| (material.progress)(learning + (1.0 - learning) * share);
-    let answers = engine.label(all, Some(found).filter(|_| !material.config.freeze()), threads, progress);
+    let answers = engine.label(all, Some(found).filter(|_| !material.config.freeze()), effort, progress);
     (answers, engine.choice())
 }
 
@@ -53,7 +65,7 @@ impl Engine {
         &self,
         all: &[Passage<'_>],
         found: Option<Found>,
-        threads: usize,
+        Effort { threads, focus }: Effort,
         progress: &(dyn Fn(f32) + Sync),
     ) -> Vec<Stretches> {
         let hop = self.pace().hop;
@@ -66,17 +78,27 @@ impl Engine {
             });
         } else {
             let (rows, done) = (BLOCK * hop, AtomicUsize::new(0));
-            let blocks = |(number, series): (usize, &Passage<'_>)| {
-                (0..series.rows.len).step_by(rows).map(move |first| (number, first))
-            };
-            let mut blocks: Vec<_> =
-                all.iter().enumerate().flat_map(blocks).map(|block| (block, Stretches::default())).collect();
-            let count = blocks.len() as f32;
-            spread(threads, blocks.iter_mut(), |((series, first), answers)| {
-                *answers = self.label_block(&all[*series], *first..all[*series].rows.len.min(*first + rows));
+            let total = all.iter().map(|series| series.rows.len).sum::<usize>() as f64;
+            let (mut blocks, mut passed) = (Vec::new(), 0);
+            for (number, series) in all.iter().enumerate() {
+                for first in (0..series.rows.len).step_by(rows) {
+                    let block = first..series.rows.len.min(first + rows);
+                    let [from, to] = [block.start, block.end].map(|row| (passed + row) as f64 / total);
+                    let is_needed = from < focus[1] && focus[0] < to;
+                    blocks.push((Stretches::unanswered(block.end), number, is_needed.then_some(block)));
+                }
+                passed += series.rows.len;
+            }
+            let needed = blocks
+                .iter_mut()
+                .filter_map(|(answers, series, rows)| Some((answers, *series, rows.take()?)));
+            let needed: Vec<_> = needed.collect();
+            let count = needed.len() as f32;
+            spread(threads, needed.into_iter(), |(answers, series, rows)| {
+                *answers = self.label_block(&all[series], rows);
                 progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / count);
             });
-            for ((series, _), Stretches { verdicts, ends }) in blocks {
+            for (Stretches { verdicts, ends }, series, _) in blocks {
                 ends.iter().enumerate().for_each(|(at, &end)| answers[series].push_from(&verdicts, at, end));
             }
         }
@@ -92,7 +114,7 @@ impl Engine {
         let pace = self.pace();
         let margin = (pace.margin() + OVERLAP.max(4 * pace.bout() as usize).min(BLOCK)) * pace.hop;
         let passage = series.part(rows.start.saturating_sub(margin)..rows.end + margin);
-        let mut framed = Framed::new(&self.framer, std::slice::from_ref(&passage));
+        let mut framed = Framed::new(&self.framer, std::slice::from_ref(&passage), 1);
         self.views.metric.iter().for_each(|metric| _ = framed.add_places(metric));
         self.views
             .context

@@ -7,6 +7,7 @@ use super::scaling::Scalings;
 use crate::decode::{Bout, Decoder, Likelihoods};
 use crate::evidence::{Blend, Metric, Point};
 use crate::frames::{Context, Framer};
+use crate::kernel::spread;
 use crate::labels::Passage;
 use crate::matrix::Matrix;
 
@@ -33,13 +34,16 @@ pub(super) struct Framed {
 
 impl Framed {
     /// Each passage must have a row.
-    pub(super) fn new(framer: &Framer, passages: &[Passage<'_>]) -> Self {
+    pub(super) fn new(framer: &Framer, passages: &[Passage<'_>], threads: usize) -> Self {
         let (hop, mut runs) = (framer.pace.hop, Vec::new());
-        let len = passages.iter().map(|passage| passage.rows.len.div_ceil(hop)).sum();
-        let mut frames = Matrix::with_capacity(len, framer.width());
-        for passage in passages {
+        let room =
+            |passage: &Passage<'_>| Matrix::with_capacity(passage.rows.len.div_ceil(hop), framer.width());
+        let mut parts: Vec<_> = passages.iter().map(room).collect();
+        spread(threads, passages.iter().zip(&mut parts), |(passage, own)| framer.describe(passage.rows, own));
+        let mut frames = Matrix::with_capacity(parts.iter().map(Matrix::len).sum(), framer.width());
+        for (passage, own) in passages.iter().zip(parts) {
             let (start, bouts) = (frames.len(), Bout::all(passage, framer.pace));
-            framer.describe(passage.rows, &mut frames);
+            frames.values.extend(own.values);
             runs.push(Run {
                 series: passage.series,
                 first: passage.first / hop,

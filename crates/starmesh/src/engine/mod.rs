@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 pub use choice::Choice;
 pub(crate) use excerpts::excerpts;
-pub(crate) use finished::label;
+pub(crate) use finished::{Effort, label};
 pub use likeness::Likeness;
 pub(crate) use live::Tracker;
 pub(crate) use portraits::portraits;
@@ -76,17 +76,17 @@ pub(crate) struct Engine {
 impl Engine {
     /// For answers that see only the rows so far.
     pub(crate) fn live(material: Material<'_>) -> Self {
-        let (engine, framed, _) = Self::new(material, material.pace(Outlook::Live));
+        let (engine, framed, _) = Self::new(material, material.pace(Outlook::Live), 1);
         let classes = material.census.classes();
         let centroids = (classes >= MANY_CLASSES).then(|| Centroids::new(&engine.framer, &framed, classes));
         Self { decoder: engine.decoder.for_filtering(), centroids, ..engine }
     }
 
     /// It also gives the frames that it studied, and which of them taught what.
-    fn new(material: Material<'_>, pace: Pace) -> (Self, Framed, Lessons) {
+    fn new(material: Material<'_>, pace: Pace, threads: usize) -> (Self, Framed, Lessons) {
         let passages = excerpts(material.passages, pace, material.census.classes(), 1);
         let mut framer = Framer::new(pace, material.medium, &passages);
-        let mut framed = Framed::new(&framer, &passages);
+        let mut framed = Framed::new(&framer, &passages, threads);
         framer.settle(&framed.frames);
         let Fit { views, blend, decoder, lessons } = fitting::fit(&framer, &mut framed, &material);
         let names_blindness = framed.has_blind_class(material.census.classes());

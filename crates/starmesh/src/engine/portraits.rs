@@ -17,7 +17,7 @@ const PARTS: usize = 3;
 pub(crate) fn portraits(material: Material<'_>, numbered: &[Passage<'_>]) -> BTreeMap<usize, Vec<f32>> {
     let pace = material.pace(Outlook::Finished);
     let mut framer = Framer::new(pace, material.medium, material.passages);
-    let mut framed = Framed::new(&framer, numbered);
+    let mut framed = Framed::new(&framer, numbered, 1);
     framer.settle(&framed.frames);
     let context = Context::new(&framer, &framed.frames);
     let contexts = framed.contexts_by(&context);

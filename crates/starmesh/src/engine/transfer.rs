@@ -7,7 +7,7 @@ use super::fitting::{self, Lessons, Pass, Pupil, Sources};
 use super::framed::Framed;
 use super::likeness::{Likeness, Yardstick};
 use super::teaching::Teacher;
-use super::{Choice, Engine, Material, excerpts, rescaling};
+use super::{Choice, Effort, Engine, Material, excerpts, rescaling};
 use crate::ablation::uses;
 use crate::evidence::Sample;
 use crate::frames::Outlook;
@@ -41,9 +41,9 @@ pub(crate) struct Transfer {
 }
 
 impl Transfer {
-    pub(crate) fn new(material: Material<'_>) -> Self {
+    pub(crate) fn new(material: Material<'_>, threads: usize) -> Self {
         let pace = material.pace(Outlook::Finished);
-        let (mut engine, framed, mut lessons) = Engine::new(material, pace);
+        let (mut engine, framed, mut lessons) = Engine::new(material, pace, threads);
         let census = material.census;
         let trusts_itself = fitting::trusts_itself(census, census.background.is_some(), pace);
         if trusts_itself {
@@ -81,9 +81,9 @@ impl Transfer {
     }
 
     /// Answers for the series of one recording, whose marks are of classes that it knows.
-    pub(crate) fn label(&self, all: &[Passage<'_>], threads: usize) -> (Vec<Stretches>, Likeness) {
+    pub(crate) fn label(&self, all: &[Passage<'_>], effort: Effort) -> (Vec<Stretches>, Likeness) {
         let passages = excerpts(all, self.engine.pace(), self.census.classes(), 1);
-        let mut framed = Framed::new(&self.engine.framer, &passages);
+        let mut framed = Framed::new(&self.engine.framer, &passages, effort.threads);
         let likeness = self.yardstick.measure(&framed, all);
         let mut engine = Engine { familiarity: likeness.familiarity(), ..self.engine.clone() };
         let found = (!self.is_frozen && uses("transfer")).then(|| {
@@ -91,15 +91,12 @@ impl Transfer {
             self.learn_contexts(&mut engine, &mut framed, &textures);
             engine.revise(framed)
         });
-        let answers = engine.label(all, found, threads, &|_| ());
+        let answers = engine.label(all, found, effort, &|_| ());
         if !self.is_one_bout(&answers) {
             return (answers, likeness);
         }
         let likeness = likeness.in_one_bout();
-        (
-            Engine { familiarity: likeness.familiarity(), ..engine }.label(all, None, threads, &|_| ()),
-            likeness,
-        )
+        (Engine { familiarity: likeness.familiarity(), ..engine }.label(all, None, effort, &|_| ()), likeness)
     }
 
     /// Whether overlong bouts fill half of a recording. That is how features fail that have all moved to one side.

@@ -23,7 +23,7 @@ impl Labeller for NearestNeighbours {
         let group = &Vec::from_iter(whole);
         let nodes = Nodes::new(config, group, job.are_ranges)?;
         let similarity = config.sigma().map_or(Similarity::Local, Similarity::Gaussian);
-        let graph = Graph::knn(&nodes.points, nodes.width, job.neighbours, similarity, job.threads)?;
+        let graph = Graph::knn(&nodes.points, nodes.width, job.neighbours, similarity, job.effort.threads)?;
         let solution = job.solver.solve(&graph, &nodes.labels, job.priors)?;
         let mut found = Verdicts::default();
         let isolated = nodes.answer(&solution.weights, job.classes, &mut found);

@@ -19,7 +19,7 @@ pub use table::Stretch;
 
 use crate::answer::Run;
 use crate::classes::Classes;
-use crate::engine::Likeness;
+use crate::engine::{Effort, Likeness};
 use crate::features::Features;
 use crate::learner::Stretches;
 use crate::medium::Medium;
@@ -55,7 +55,7 @@ struct Job<'a> {
     classes: usize,
     /// The class of most unmarked rows, which may have no mark.
     background: Option<usize>,
-    threads: usize,
+    effort: Effort,
     /// Takes the share of this group that is done, from 0 to 1.
     progress: &'a (dyn Fn(f32) + Sync),
     warnings: Vec<Warning>,
@@ -85,7 +85,7 @@ pub struct Propagator {
     ranges: bool,
     medium: Medium,
     background: Option<String>,
-    threads: usize,
+    effort: Effort,
     progress: Progress,
 }
 
@@ -167,7 +167,7 @@ impl Propagator {
             ranges: false,
             medium: Medium::default(),
             background: None,
-            threads: 1,
+            effort: Effort::WHOLE,
             progress: Progress::default(),
         })
     }
@@ -220,7 +220,14 @@ impl Propagator {
     /// Lets the search for neighbours use this many threads; the default is one. It changes no answer.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: threads.max(1), ..self }
+        Self { effort: Effort { threads: threads.max(1), ..self.effort }, ..self }
+    }
+
+    /// Says that answers are needed only between two shares of a recording's rows, as for the part that is on a screen.
+    /// They are those of the whole, and come sooner. Rows far from there may get none.
+    #[must_use]
+    pub fn focus(self, from: f64, to: f64) -> Self {
+        Self { effort: Effort { focus: [from, to], ..self.effort }, ..self }
     }
 
     /// Answers for every row. `values` has the rows one after the other, and `labels` one entry a row.
@@ -321,7 +328,7 @@ impl Propagator {
             are_ranges: self.ranges,
             classes: classes.len(),
             background: classes.background(),
-            threads: self.threads,
+            effort: self.effort,
             progress: &|_| (),
             warnings: Vec::new(),
             choice: None,
@@ -353,7 +360,7 @@ impl Propagator {
             }
             error
         });
-        Error::earliest([rows.check(self.config.window_is_auto(), self.threads), named])?;
+        Error::earliest([rows.check(self.config.window_is_auto(), self.effort.threads), named])?;
         labels.into_iter().flatten().for_each(|name| _ = classes.number(name));
         Ok(classes)
     }

@@ -26,11 +26,8 @@ impl Labeller for Recording {
         let marked: Vec<_> = all.iter().filter(|_| job.config.freeze()).flat_map(marked_parts).collect();
         let passages = if job.config.freeze() { &marked } else { &all };
         let Job { config, medium, progress, .. } = *job;
-        let (answers, choice) = engine::label(
-            Material { passages, census: &census, medium, config, progress },
-            &all,
-            job.threads,
-        );
+        let (answers, choice) =
+            engine::label(Material { passages, census: &census, medium, config, progress }, &all, job.effort);
         job.choice.get_or_insert(choice);
         Ok(answers)
     }

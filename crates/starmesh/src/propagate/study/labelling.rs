@@ -55,10 +55,8 @@ impl StudyModel {
             }
             let (census, progress) =
                 (&marked::census(&marked, classes), &propagator.progress.of_group(0, 1, 1));
-            Learned::Engine(
-                Transfer::new(Material { passages: &passages, census, medium: &medium, config, progress })
-                    .into(),
-            )
+            let material = Material { passages: &passages, census, medium: &medium, config, progress };
+            Learned::Engine(Transfer::new(material, propagator.effort.threads).into())
         } else {
             Learned::Rows(marked)
         };
@@ -77,7 +75,7 @@ impl StudyModel {
 
     /// Lets one recording use this many threads. It changes no answer.
     pub fn set_threads(&mut self, threads: usize) {
-        self.propagator.threads = threads.max(1);
+        self.propagator.effort.threads = threads.max(1);
     }
 
     /// What `window=auto` chose.
@@ -102,6 +100,7 @@ impl StudyModel {
         let group = recording.series(mixed.as_deref(), &mut classes, config)?;
         resample::check(recording.rate, self.rate)?;
         let mut job = self.propagator.job(&self.medium, &self.classes, self.priors.as_deref());
+        job.effort.focus = recording.focus;
         let is_measured = matches!(self.learned, Learned::Engine(_)) && !group.is_empty();
         let mut likeness = is_measured.then(|| Likeness::of_nothing(self.kind.width()));
         let found = dropouts::label(&group, self.sign, classes.len(), |read| {
@@ -162,7 +161,7 @@ impl StudyModel {
         match &self.learned {
             Learned::Engine(transfer) => {
                 let all: Vec<_> = group.iter().map(|series| series.whole(NEW_SERIES)).collect();
-                let (found, likeness) = transfer.label(&all, job.threads);
+                let (found, likeness) = transfer.label(&all, job.effort);
                 Ok((found, Some(likeness)))
             }
             Learned::Rows(marked) => {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Kind;
 use crate::classes::Classes;
+use crate::engine::Effort;
 use crate::labels::Mark;
 use crate::propagate::series::Series;
 use crate::rows::Rows;
@@ -17,6 +18,7 @@ pub struct Recording<'a> {
     gaps: Vec<usize>,
     pub(super) rate: Option<f64>,
     is_sound: bool,
+    pub(super) focus: [f64; 2],
 }
 
 impl<'a> Recording<'a> {
@@ -28,6 +30,7 @@ impl<'a> Recording<'a> {
             gaps: Vec::new(),
             rate: None,
             is_sound: false,
+            focus: Effort::WHOLE.focus,
         })
     }
 
@@ -55,6 +58,12 @@ impl<'a> Recording<'a> {
     #[must_use]
     pub fn sound_rate(self, rate: f64) -> Self {
         Self { is_sound: true, ..self.rate(rate) }
+    }
+
+    /// See [`Propagator::focus`](crate::Propagator::focus).
+    #[must_use]
+    pub fn focus(self, from: f64, to: f64) -> Self {
+        Self { focus: [from, to], ..self }
     }
 
     pub(super) fn is_marked(&self) -> bool {
