@@ -56,7 +56,7 @@ def drag(page, start, end, height=SIGNAL):
 def select(page, first, last):
     page.get_by_label("First row").fill(str(first))
     page.get_by_label("Last row").fill(str(last))
-    expect(page.locator("#hint")).to_contain_text(f"{last:,}.")
+    expect(page.locator("#hint")).to_contain_text("Type its class")
     page.locator("#chart").focus()
 
 

@@ -33,6 +33,18 @@ def running(*command, **options):
             process.terminate()
 
 
+@contextmanager
+def annotating(folder, *args, port=0):
+    """Runs `starmesh annotate` in a folder, and gives the address of its page."""
+    command = [binary(), "annotate", *args, "--listen", f"127.0.0.1:{port}"]
+    with running(*command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+        said = []
+        while not (line := process.stderr.readline()).startswith("Open "):
+            assert line, said
+            said.append(line)
+        yield line.split()[1]
+
+
 def starmesh(*args, stdin=None, timeout=60, **options):
     return subprocess.run(
         [binary(), *map(str, args)],

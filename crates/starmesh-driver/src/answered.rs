@@ -37,9 +37,9 @@ impl Answered {
         self.whole.as_ref().map_or(&[], |whole| &whole.warnings)
     }
 
-    /// For a recording of a study, how like the marked ones it is.
-    pub(crate) fn likeness(&self) -> Option<&starmesh::study::Likeness> {
-        self.whole.as_ref()?.likeness.as_ref()
+    /// All that was found in a finished table.
+    pub fn whole(&self) -> Option<&Propagated> {
+        self.whole.as_ref()
     }
 
     /// A finished table's answer for the row at `place`.

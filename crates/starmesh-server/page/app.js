@@ -1,5 +1,6 @@
 // Ties the page together: which source is open, and what the buttons do.
 
+import { watchAccuracy } from "./accuracy.js";
 import { request } from "./api.js";
 import { changed, onChange, repeat } from "./changes.js";
 import { chooseChannels } from "./channels.js";
@@ -7,7 +8,8 @@ import { drawChart } from "./chart.js";
 import { editClasses, showClassEditor } from "./classes.js";
 import { ask, guarded, show } from "./dialogs.js";
 import { $ } from "./dom.js";
-import { loadLabels, offerDownloads, openFiles } from "./files.js";
+import { offerDownloads, offerResults } from "./downloads.js";
+import { loadLabels, openFiles } from "./files.js";
 import { quoted } from "./format.js";
 import { showGallery, watchGallery } from "./gallery.js";
 import { watchChart, watchOverview } from "./gestures.js";
@@ -24,10 +26,14 @@ import { watchRepeats } from "./repeats.js";
 import { Session } from "./session.js";
 import { Stream } from "./stream.js";
 import { showStrip } from "./strip.js";
+import { Study, showStudy } from "./study.js";
+import { dropKeys, releaseKey } from "./typeahead.js";
 
 const library = new Library();
 /** @type {Session | null} */
 let session = null;
+/** @type {Study | null} The list of a study, which shows in place of a session. */
+let study = null;
 
 /** For controls that show only while a source is open. */
 const current = () => /** @type {Session} */ (session);
@@ -35,9 +41,13 @@ const current = () => /** @type {Session} */ (session);
 /** Opens what the address names. */
 function route() {
   const place = placeOf(location.hash);
-  session?.remember();
+  session?.remember(true);
   session?.source.close();
-  session = place && new Session(place.kind === "recording" ? new Recording(place.name) : new Stream(place.name));
+  study?.close();
+  dropKeys();
+  const Kind = place && { recording: Recording, stream: Stream, study: null }[place.kind];
+  session = place && Kind && new Session(new Kind(place.name));
+  study = place && !Kind ? new Study(place.name) : null;
   document.title = place ? `${place.name} · starmesh` : "starmesh";
   $("menu").ariaExpanded = "false";
   for (const dialog of document.querySelectorAll("dialog")) if (dialog !== $("token-dialog")) dialog.close();
@@ -52,24 +62,35 @@ function reopen() {
 
 onChange(() => {
   const [first] = library.entries ?? [];
-  if (!session && first) location.replace(addressOf(first.kind, first.name));
+  if (!session && !study && first) location.replace(addressOf(first.kind, first.name));
   if (session?.source.isReplaced) reopen();
-  library.show(session?.source);
+  const parent = session?.source instanceof Recording && session.source.study;
+  library.show(study ?? (parent ? { kind: "study", name: parent.name } : session?.source));
   const isReady = session?.source.state === "ready";
-  $("welcome").hidden = session !== null || library.entries?.length !== 0;
-  $("heading").hidden = $("notices").hidden = !session;
+  $("welcome").hidden = !!session || !!study || library.entries?.length !== 0;
+  $("heading").hidden = !session && !study;
+  $("notices").hidden = !session;
+  $("study").hidden = !study;
   $("work").hidden = !isReady || session?.source.isGallery;
   $("gallery").hidden = !isReady || !session?.source.isGallery;
+  if (study) {
+    for (const id of ["parent", "siblings", "columns"]) $(id).hidden = true;
+    $("delete").hidden = false;
+    $("now").hidden = true;
+    showStudy(study);
+  }
   if (!session) return;
+  $("now").hidden = false;
   if (isReady) showWork(session);
+  releaseKey(session);
   showHeading(session, library.isSilent);
   showNotices(session);
 });
 
 /** @type {(session: Session) => void} */
 function showWork(session) {
-  const { source, editor, viewport } = session;
   session.fit();
+  const { source, editor, viewport } = session;
   greet(session);
   showClassEditor(session);
   if (source.isGallery) return showGallery(session);
@@ -82,6 +103,7 @@ function showWork(session) {
   showPanels(session);
   $("undo").disabled = !editor.done.length;
   $("redo").disabled = !editor.undone.length;
+  $("look").disabled = !!session.task;
   $("follow").hidden = source.kind !== "stream";
   $("follow").ariaPressed = `${viewport.isFollowing && !editor.selection}`;
 }
@@ -93,8 +115,12 @@ function toggleFollowing() {
 }
 
 async function deleteSource() {
-  const { name, kind, path } = current().source;
-  const loss = kind === "stream" ? "All that it has learned will go." : "Its marks will go. Your own file stays.";
+  const { name, kind, path } = study ?? current().source;
+  const loss = {
+    recording: "Its marks will go. Your own file stays.",
+    study: "The marks of all its files will go. Your own files stay.",
+    stream: "All that it has learned will go.",
+  }[kind];
   if (!(await ask(`Delete ${quoted(name)}?`, loss, [`Delete the ${kind}`]))) return;
   await request("DELETE", path);
   await library.refresh();
@@ -121,12 +147,16 @@ const BUTTONS = {
   menu: () => Object.assign($("menu"), { ariaExpanded: `${$("menu").ariaExpanded === "false"}` }),
   channels: () => chooseChannels(current()),
   columns: () => editReading(/** @type {Recording} */ (current().source)),
-  "edit-classes": editClasses,
+  "edit-classes": () => {
+    if (current().task) current().begin(null);
+    return editClasses();
+  },
   "gallery-edit": editClasses,
   "gallery-load": () => $("labels-file").click(),
   "gallery-undo": TOOLS.undo,
   "gallery-redo": TOOLS.redo,
-  downloads: () => offerDownloads(current()),
+  downloads: () => (study ? offerResults(study) : offerDownloads(current().source)),
+  check: () => current().begin({ check: 0 }),
   delete: deleteSource,
 };
 
@@ -155,6 +185,7 @@ document.ondrop = guarded((/** @type {DragEvent} */ event) => {
   return openFiles([...(event.dataTransfer?.files ?? [])]);
 });
 watchRepeats();
+watchAccuracy();
 watchChart(current);
 watchOverview(current);
 watchLabeller(current);

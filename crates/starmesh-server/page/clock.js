@@ -31,6 +31,23 @@ export class Clock {
   }
 
   /**
+   * The seconds that a typed time stands for, or null. A time of day without a date is on the day of `near`.
+   * @param {string} text @param {number} near
+   */
+  parse(text, near) {
+    const pattern = /^(?:(\d{4}-\d\d-\d\d)[T\s]*)?(-?)(\d+(?::[0-5]?\d){0,2})?(?:[.,](\d+))?\s*s?$/i;
+    const [, date, minus, digits = "", fraction] = pattern.exec(text) ?? [];
+    const parts = digits ? digits.split(":").map(Number) : [];
+    const seconds = (/** @type {number[]} */ all) =>
+      all.reduce((sum, part) => 60 * sum + part, 0) + Number(`0.${fraction ?? 0}`);
+    if (!date && !digits && !fraction) return null;
+    if (this.kind === "elapsed") return date ? null : (minus ? -1 : 1) * seconds(parts);
+    if (minus || parts.length === 1 || parts[0] > 23 || (fraction && parts.length < 3)) return null;
+    const midnight = date ? Date.parse(date) / 1000 : DAY * Math.floor((near + this.offset) / DAY);
+    return Number.isNaN(midnight) ? null : midnight + seconds([...parts, 0, 0, 0].slice(0, 3)) - this.offset;
+  }
+
+  /**
    * @param {number} seconds
    * @param {number} grain The shortest time that should show as a difference.
    * @param {boolean} withDate

@@ -10,11 +10,11 @@ let toastTimer = 0;
  * @type {(message: string, seconds?: number) => void}
  */
 export function tell(message, seconds = 4) {
-	const line = document.querySelector("dialog[open] [role=status]");
-	$("toast").textContent = line ? "" : message;
-	if (line) line.textContent = message;
-	clearTimeout(toastTimer);
-	toastTimer = setTimeout(() => $("toast").replaceChildren(), 1000 * seconds);
+  const line = document.querySelector("dialog[open] [role=status]");
+  $("toast").textContent = line ? "" : message;
+  if (line) line.textContent = message;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => $("toast").replaceChildren(), 1000 * seconds);
 }
 
 /**
@@ -22,27 +22,23 @@ export function tell(message, seconds = 4) {
  * @type {(action: (...given: any[]) => unknown) => (...given: any[]) => Promise<void>}
  */
 export const guarded =
-	(action) =>
-	async (...given) => {
-		try {
-			await action(...given);
-		} catch (/** @type {any} */ error) {
-			if (error.name !== "AbortError") tell(sentence(error.message), 10);
-		}
-	};
+  (action) =>
+  async (...given) => {
+    try {
+      await action(...given);
+    } catch (/** @type {any} */ error) {
+      if (error.name !== "AbortError") tell(sentence(error.message), 10);
+    }
+  };
 
 /**
  * Shows a dialog, and resolves to the value of the button that closed it.
  * @type {(dialog: HTMLDialogElement) => Promise<string>}
  */
 export function show(dialog) {
-	dialog.returnValue = "";
-	dialog.showModal();
-	return new Promise((resolve) =>
-		dialog.addEventListener("close", () => resolve(dialog.returnValue), {
-			once: true,
-		}),
-	);
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
 }
 
 /**
@@ -50,15 +46,13 @@ export function show(dialog) {
  * @type {(title: string, text: string, choices: string[]) => Promise<string>}
  */
 export async function ask(title, text, choices) {
-	// One answer must not settle two questions.
-	if ($("question-dialog").open) return "";
-	$("question-title").textContent = title;
-	$("question-text").textContent = text;
-	$("question-choices").replaceChildren(
-		...choices.map((value, place) =>
-			element("button", { value, className: place ? "" : "primary" }, value),
-		),
-		element("button", { value: "" }, "Cancel"),
-	);
-	return show($("question-dialog"));
+  // One answer must not settle two questions.
+  if ($("question-dialog").open) return "";
+  $("question-title").textContent = title;
+  $("question-text").textContent = text;
+  $("question-choices").replaceChildren(
+    ...choices.map((value, place) => element("button", { value, className: place ? "" : "primary" }, value)),
+    element("button", { value: "" }, "Cancel"),
+  );
+  return show($("question-dialog"));
 }

@@ -5,31 +5,28 @@ export const $ = (id) => document.getElementById(id);
 
 /** @type {(tag: string, properties?: object, ...children: (Node | string)[]) => any} */
 export function element(tag, properties = {}, ...children) {
-	const node = Object.assign(document.createElement(tag), properties);
-	node.append(...children);
-	return node;
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
 }
 
 /** @type {(properties: object, ...children: (Node | string)[]) => HTMLButtonElement} */
-export const button = (properties, ...children) =>
-	element("button", { type: "button", ...properties }, ...children);
+export const button = (properties, ...children) => element("button", { type: "button", ...properties }, ...children);
 
 /** @type {(text: string, tag?: string) => HTMLElement} */
-export const quiet = (text, tag = "p") =>
-	element(tag, { className: "quiet" }, text);
+export const quiet = (text, tag = "p") => element(tag, { className: "quiet" }, text);
 
 /** @type {(text: string, tag?: string) => HTMLElement} */
-export const clipped = (text, tag = "span") =>
-	element(tag, { className: "clip" }, text);
+export const clipped = (text, tag = "span") => element(tag, { className: "clip" }, text);
 
 /**
  * A class's swatch. Without a colour it is hatched, as unknown stretches are.
  * @type {(colour?: string) => HTMLElement}
  */
 export function dot(colour) {
-	const node = element("i", { className: "dot" });
-	if (colour) node.style.setProperty("--colour", colour);
-	return node;
+  const node = element("i", { className: "dot" });
+  if (colour) node.style.setProperty("--colour", colour);
+  return node;
 }
 
 /** @type {WeakMap<Element, string>} */
@@ -40,41 +37,33 @@ const shown = new WeakMap();
  * @type {(container: HTMLElement, state: unknown, build: () => Node[]) => void}
  */
 export function render(container, state, build) {
-	const signature = JSON.stringify(state);
-	// A button that is replaced between press and release gets no click.
-	if (shown.get(container) === signature || container.querySelector(":active"))
-		return;
-	shown.set(container, signature);
-	const controls = () =>
-		/** @type {HTMLElement[]} */ ([
-			...container.querySelectorAll("a, button, input"),
-		]);
-	const focused = controls().indexOf(
-		/** @type {HTMLElement} */ (document.activeElement),
-	);
-	container.replaceChildren(...build());
-	if (focused >= 0)
-		(controls()[focused] ?? controls().at(-1))?.focus({ preventScroll: true });
+  const signature = JSON.stringify(state);
+  // A button that is replaced between press and release gets no click.
+  if (shown.get(container) === signature || container.querySelector(":active")) return;
+  shown.set(container, signature);
+  const controls = () => /** @type {HTMLElement[]} */ ([...container.querySelectorAll("a, button, input")]);
+  const focused = controls().indexOf(/** @type {HTMLElement} */ (document.activeElement));
+  container.replaceChildren(...build());
+  if (focused >= 0) (controls()[focused] ?? controls().at(-1))?.focus({ preventScroll: true });
 }
 
 /**
  * Whether a node lies in a container that `render` fills.
  * @type {(node: Element) => boolean}
  */
-export const isRendered = ({ parentElement: parent }) =>
-	!!parent && (shown.has(parent) || isRendered(parent));
+export const isRendered = ({ parentElement: parent }) => !!parent && (shown.has(parent) || isRendered(parent));
 
 /**
  * Leaves equal text alone, which a screen reader would announce again.
  * @type {(node: Node, text: string) => void}
  */
 export function setText(node, text) {
-	if (node.textContent !== text) node.textContent = text;
+  if (node.textContent !== text) node.textContent = text;
 }
 
 /** @type {(blob: Blob, name: string) => void} */
 export function save(blob, name) {
-	const href = URL.createObjectURL(blob);
-	element("a", { href, download: name }).click();
-	setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,9 +1,9 @@
 // The selection, and the edits that are made through it, with undo and redo.
 
 import { changed } from "./changes.js";
-import { ask, tell } from "./dialogs.js";
-import { clamp, counted, quoted, stretch } from "./format.js";
-import { keyOf, placing, reversed } from "./marks.js";
+import { tell } from "./dialogs.js";
+import { clamp, counted, quoted } from "./format.js";
+import { gaps, keyOf, placing, reversed } from "./marks.js";
 
 /** @import { Edit, Mark, Rows } from "./marks.js" */
 /** @import { Look, Source } from "./source.js" */
@@ -12,10 +12,16 @@ import { keyOf, placing, reversed } from "./marks.js";
  * @typedef {Rows & {mark?: Mark, look?: Look, anchor?: number}} Selection
  */
 /** @typedef {{edit: Edit, title: string}} Step */
+/**
+ * What it takes to mark some rows. Edits of whole classes need all of a `Source`.
+ * @typedef {Pick<Source, "start" | "end" | "track" | "marks" | "verb" | "stretch" | "labellable" | "mayLose" | "apply">} Markable
+ */
 
 export class Editor {
   /** @type {Selection | null} */
   selection = null;
+  /** How often the selection has been set, or dropped. */
+  selections = 0;
   /** @type {Step[]} */
   done = [];
   /** @type {Step[]} */
@@ -42,7 +48,7 @@ export class Editor {
   /** @param {Selection | null} selection Its ends may be in either order, and out of bounds. */
   select(selection) {
     const { start, end } = this.source;
-    this.selection = null;
+    [this.selection, this.selections] = [null, this.selections + 1];
     if (selection && end > start) {
       const lowest = Math.min(start, selection.mark?.first ?? start);
       const ends = [selection.first, selection.last].map((row) => clamp(Math.floor(row), lowest, end - 1));
@@ -59,10 +65,10 @@ export class Editor {
     const { selection, source } = this;
     const rows = selection && source.labellable(selection);
     if (!selection || !rows) return;
-    const mark = { first: rows.first, last: rows.last, label };
+    const mark = { first: rows.first, last: rows.last, label, track: source.track };
     this.select(null);
     try {
-      await this.#commit(`Marked ${stretch(mark)} as ${quoted(label)}`, () =>
+      await this.#commit(`${source.verb} ${source.stretch(mark)} as ${quoted(label)}`, () =>
         placing(source.marks, [mark], selection.mark),
       );
     } catch (error) {
@@ -82,14 +88,42 @@ export class Editor {
 
   async unmark() {
     const mark = this.selection?.mark;
-    if (!mark || !(await this.#mayLose([mark]))) return;
+    if (!mark || !(await this.source.mayLose([mark]))) return;
     this.select(null);
-    await this.#commit(`Deleted the mark on ${stretch(mark)}`, () => ({ removed: [mark], added: [] }));
+    await this.#commit(`Deleted the mark on ${this.source.stretch(mark)}`, () => ({ removed: [mark], added: [] }));
   }
 
-  /** @param {Mark[]} marks */
+  /** @param {Mark[]} marks If they name no track, they go in the one in hand. */
   load(marks) {
-    return this.#commit(`Loaded ${counted(marks.length, "mark")}`, () => placing(this.source.marks, marks));
+    const { source } = this;
+    const own = marks.some((mark) => mark.track) ? marks : marks.map((mark) => ({ ...mark, track: source.track }));
+    return this.#commit(`Loaded ${counted(marks.length, "mark")}`, () => placing(source.allMarks, own));
+  }
+
+  /**
+   * Gives the background all of `rows` that has no mark, and is none of the `accepted` bouts.
+   * @param {Rows} rows @param {Mark[]} accepted
+   */
+  markReviewed({ first, last }, accepted) {
+    const { source } = this;
+    const whole = { first, last, label: source.background ?? "", track: source.track };
+    this.select(null);
+    return this.#commit(`Declared ${source.stretch(whole)} reviewed`, () => {
+      return { removed: [], added: [...accepted, ...gaps(whole, [...source.marks, ...accepted])] };
+    });
+  }
+
+  /** @param {Mark[]} truth @param {number} check Its number. */
+  addCheck(truth, check) {
+    const added = truth.map((mark) => ({ ...mark, check }));
+    const rows = { first: added[0].first, last: added[added.length - 1].last };
+    return this.#commit(`Checked ${this.source.stretch(rows)}`, () => ({ removed: [], added }));
+  }
+
+  /** @param {string | null} to */
+  setBackground(to) {
+    const title = to ? `Made ${quoted(to)} the background` : "Did away with the background";
+    return this.#commit(title, () => ({ removed: [], added: [], background: { from: this.source.background, to } }));
   }
 
   /**
@@ -109,28 +143,44 @@ export class Editor {
   }
 
   /** @param {string} from @param {string} to */
-  rename(from, to) {
-    const isMerge = this.source.classes.includes(to);
+  async rename(from, to) {
+    const isMerge = this.source.allClasses.includes(to);
+    if (isMerge && this.source.kind === "recording" && !(await this.source.mayLose([], from))) return;
     const title = isMerge ? `Merged ${quoted(from)} into ${quoted(to)}` : `Renamed ${quoted(from)} to ${quoted(to)}`;
     this.select(null);
     return this.#commit(title, () => {
       const removed = this.#marksOf(from);
-      const added = removed.map(({ first, last }) => ({ first, last, label: to }));
-      return { removed, added, renamed: { from, to, isMerge } };
+      const added = removed.map(({ first, last, track, check }) => ({ first, last, label: to, track, check }));
+      return { removed, added, renamed: { from, to, isMerge }, background: this.#follow(from, to) };
     });
   }
 
   /** @param {string} name */
   async remove(name) {
-    if (!(await this.#mayLose(this.#marksOf(name)))) return;
+    if (!(await this.source.mayLose(this.#marksOf(name), name))) return;
     this.select(null);
-    await this.#commit(`Removed ${quoted(name)}`, () => ({ removed: this.#marksOf(name), added: [], dropped: name }));
+    await this.#commit(`Removed ${quoted(name)}`, () => ({
+      removed: this.#marksOf(name),
+      added: [],
+      dropped: name,
+      background: this.#follow(name, null),
+    }));
   }
 
   /** Drops all that refers to rows by their numbers. */
   forget() {
     this.done.length = this.undone.length = 0;
     this.select(null);
+  }
+
+  /** Runs `task` in turn with the edits, since it too makes a revision. @param {() => Promise<void>} task */
+  inTurn(task) {
+    return this.#enqueue(task);
+  }
+
+  /** Runs `task` once the edits so far are done. @param {() => void} task */
+  whenIdle(task) {
+    return this.#queue.then(task);
   }
 
   undo() {
@@ -143,16 +193,12 @@ export class Editor {
 
   /** @param {string} name */
   #marksOf(name) {
-    return this.source.marks.filter((mark) => mark.label === name);
+    return this.source.allMarks.filter((mark) => mark.label === name);
   }
 
-  /**
-   * A stream cannot label old rows again, and a class that it was started with has no marks to put back.
-   * @param {Mark[]} marks
-   */
-  async #mayLose(marks) {
-    if (marks.length && marks.every((mark) => mark.first >= this.source.oldestLabellable)) return true;
-    return !!(await ask("This cannot be undone", "The rows are too old to be labelled again.", ["Delete for good"]));
+  /** What becomes of the background when a class gets another name, or none. @param {string} from @param {string | null} to */
+  #follow(from, to) {
+    return from === this.source.background ? { from, to } : undefined;
   }
 
   /** @param {string} title @param {() => Edit} drawUp */

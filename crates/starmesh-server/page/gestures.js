@@ -1,13 +1,14 @@
 // The pointer on the charts. A mouse selects by dragging. A finger moves the view, and selects only after a hold.
 
 import { changed } from "./changes.js";
-import { ANSWERS, AXIS_HEIGHT, UNKNOWN } from "./chart.js";
+import { AXIS_HEIGHT } from "./chart.js";
 import { guarded } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { clamp } from "./format.js";
 import { keyOf } from "./marks.js";
 import { GUTTER } from "./plot.js";
 import { runsOf } from "./summary.js";
+import { lanesAt, unknownLane } from "./tracks.js";
 
 /** @import { Selection } from "./editor.js" */
 /** @import { Session } from "./session.js" */
@@ -31,15 +32,16 @@ const slackOf = (event) => (event.pointerType === "touch" ? SLACK.touch : SLACK.
  * @type {(session: Session, event: PointerEvent, isHeld?: boolean) => Grip}
  */
 function gripAt(session, event, isHeld = false) {
-  const { source, viewport, editor } = session;
+  const { viewport, editor } = session;
+  const { source } = editor;
   const [[x, y], { first, span }, { selection }] = [pointIn($("chart"), event), viewport, editor];
   const rowAt = (/** @type {number} */ x) => viewport.first + clamp(x, 0, 0.999_999) * viewport.span;
   const [row, reach] = [rowAt(x), (slackOf(event) * span) / ($("chart").clientWidth - GUTTER)];
   const isTouch = event.pointerType === "touch" && !isHeld;
 
-  const near = source.marks.filter(
-    (mark) => y < ANSWERS.top && mark.first - reach <= row && row <= mark.last + 1 + reach,
-  );
+  const lanes = lanesAt(session.source, y);
+  const isOnMarks = lanes?.track === source.track && y < lanes.answers.top;
+  const near = source.marks.filter((mark) => isOnMarks && mark.first - reach <= row && row <= mark.last + 1 + reach);
   const mark = near.find((mark) => mark.first <= row && row < mark.last + 1) ?? near[0];
   const isSelected = mark && selection?.mark && keyOf(mark) === keyOf(selection.mark);
   /** @type {Selection | null} */
@@ -70,9 +72,11 @@ function gripAt(session, event, isHeld = false) {
  * @type {(session: Session, row: number, y: number) => Selection | null}
  */
 function answerAt({ source, view, viewport: { first, span } }, row, y) {
-  if (!view || y < ANSWERS.top || y > UNKNOWN.top + UNKNOWN.height) return null;
+  const [lanes, unknown] = [lanesAt(source, y), unknownLane(source)];
+  const isOnUnknown = !!unknown && y >= unknown.top && y <= unknown.top + unknown.height;
+  if (!view || !(isOnUnknown || (lanes && y >= lanes.answers.top))) return null;
   const has = (/** @type {import("./marks.js").Rows} */ rows) => rows.first <= row && row < rows.last + 1;
-  const [look, run] = [y >= UNKNOWN.top && source.unknown.find(has), runsOf(view, first, first + span).find(has)];
+  const [look, run] = [isOnUnknown && source.unknown.find(has), runsOf(view, first, first + span).find(has)];
   return look ? { first: look.first, last: look.last, look } : run ? { first: run.first, last: run.last } : null;
 }
 
@@ -92,6 +96,7 @@ export function watchChart(current) {
     fingers.set(event.pointerId, pointIn(chart, event)[0]);
     chart.setPointerCapture(event.pointerId);
     session.isDragging = true;
+    session.turnTo(lanesAt(session.source, pointIn(chart, event)[1])?.track ?? session.source.track);
     const grip = gripAt(session, event);
     drag = fingers.size > 1 ? null : { grip, from: event, hasMoved: false, before: session.editor.selection };
     if (event.pointerType !== "touch" || !drag || !grip.isPan) return;

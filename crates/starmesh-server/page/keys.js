@@ -5,6 +5,7 @@ import { $ } from "./dom.js";
 import { clamp } from "./format.js";
 import { galleryKey } from "./gallery.js";
 import { mediaCommand } from "./media.js";
+import { holdKey } from "./typeahead.js";
 
 /** @import { Session } from "./session.js" */
 /** @typedef {(session: Session, event: KeyboardEvent) => unknown} Command */
@@ -15,8 +16,8 @@ const [VIEW_STEP, SELECTION_STEP] = [1 / 5, 1 / 40];
 /** @type {(direction: number) => Command} */
 const arrow =
   (direction) =>
-  ({ source, viewport, editor }, { shiftKey }) => {
-    const { selection } = editor;
+  ({ viewport, editor }, { shiftKey }) => {
+    const { selection, source } = editor;
     const rows = direction * Math.max(1, Math.round(viewport.span * SELECTION_STEP));
     if (!selection && !shiftKey) return viewport.pan(direction * viewport.span * VIEW_STEP);
     const from = Math.floor(viewport.first + (viewport.isFollowing ? viewport.span - 1 : viewport.span / 2));
@@ -53,22 +54,26 @@ const COMMANDS = {
 };
 
 /** @type {(session: Session, event: KeyboardEvent) => Command | undefined} */
-function commandFor({ editor }, event) {
+function commandFor(session, event) {
+  const { editor, task } = session;
   const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
   const target = /** @type {HTMLInputElement} */ (event.target);
+  const isOnChart = target === $("chart") || target === document.body;
+  const own = isOnChart && task?.command(event);
+  if (own) return own;
   if (key === "Escape") {
     return () => {
+      if (task && !editor.selection && isOnChart) session.begin(null);
       editor.select(null);
       $("chart").focus({ preventScroll: true });
     };
   }
-  if (target.matches("input")) return undefined;
+  if (target.matches("input, select")) return undefined;
   if ((ctrlKey || metaKey) && !altKey) {
     const letter = key.toLowerCase();
     if (letter === "y" || (letter === "z" && shiftKey)) return () => editor.redo();
     return letter === "z" ? () => editor.undo() : undefined;
   }
-  const isOnChart = target === $("chart") || target === document.body;
   return !altKey && (isOnChart || /Left|Right|Delete/.test(key)) ? COMMANDS[key] : undefined;
 }
 
@@ -76,7 +81,8 @@ function commandFor({ editor }, event) {
 export function watchKeys(current) {
   document.onkeydown = (event) => {
     const session = current();
-    if (session?.source.state !== "ready" || document.querySelector("dialog[open]") || !event.key) return;
+    if (!session || document.querySelector("dialog[open]") || !event.key) return;
+    if (holdKey(session, event) || session.source.state !== "ready") return;
     if (session.source.isGallery && !((event.ctrlKey || event.metaKey) && /^[yz]$/i.test(event.key))) {
       return galleryKey(session, event);
     }
@@ -88,7 +94,7 @@ export function watchKeys(current) {
     }
     // With both Ctrl and Alt, some keyboards type letters.
     const isTyped = /^(\S|Dead|Process)$/u.test(event.key) && !event.metaKey && (!event.ctrlKey || event.altKey);
-    if (!isTyped || /** @type {Element} */ (event.target).matches("input")) return;
+    if (!isTyped || /** @type {Element} */ (event.target).matches("input, select")) return;
     // The key goes on to the field.
     if (session.editor.selection) $("class-name").focus({ preventScroll: true });
     else tell("Select a stretch first, and then type its class.");

@@ -1,33 +1,27 @@
 // The bar under the chart, in which the selection is given a class.
 
+import { showBounds, watchBounds } from "./bounds.js";
 import { changed } from "./changes.js";
-import { ask, guarded, tell } from "./dialogs.js";
-import { $, button, clipped, dot, render, setText } from "./dom.js";
-import { count, naturally, percent, quoted, sentence, stretch } from "./format.js";
-import { completions, sameClass, twinOf } from "./names.js";
+import { guarded, tell } from "./dialogs.js";
+import { $, button, clipped, dot, element, render, setText } from "./dom.js";
+import { count, naturally, percent, quoted, sentence } from "./format.js";
+import { completions } from "./names.js";
+import { chooseBackground, resolveName } from "./naming.js";
+import { Review } from "./review.js";
+import { declareReviewed } from "./reviewed.js";
+import { slipsOf } from "./slips.js";
+import { showTracks, watchTracks } from "./tracks.js";
 
 /** @import { Session } from "./session.js" */
 
 const typed = () => $("class-name").value.trim();
 
-/**
- * The class that the user means by `name`, after a question if it is nearly that of another. Empty for none.
- * @type {(name: string, classes: string[]) => Promise<string>}
- */
-export async function resolveName(name, classes) {
-  const [same, twin] = [sameClass(name, classes), twinOf(name, classes)];
-  if (same !== undefined || twin === undefined) return same ?? name;
-  const choices = [`Use ${quoted(twin)}`, `Keep ${quoted(name)} apart`];
-  const choice = await ask(`Did you mean ${quoted(twin)}?`, `There is no class ${quoted(name)} yet.`, choices);
-  return [twin, name][choices.indexOf(choice)] ?? "";
-}
-
 /** @type {(session: Session, name: string) => Promise<void>} */
-async function label({ editor }, name) {
+async function label(session, name) {
   const text = $("class-name").value;
   $("class-name").value = "";
   $("chart").focus({ preventScroll: true });
-  await editor.label(name).catch((error) => {
+  await session.mark(name).catch((error) => {
     $("class-name").value = text;
     throw error;
   });
@@ -53,55 +47,79 @@ export function watchLabeller(current) {
     $("class-name").value = name;
     changed();
   };
-  $("first").oninput = $("last").oninput = () => {
-    const { editor } = current();
-    const [first, last] = [$("first").valueAsNumber, $("last").valueAsNumber];
-    if (first <= last) editor.select({ first, last, mark: editor.selection?.mark });
-  };
+  watchBounds(current);
+  watchTracks(current);
   $("unmark").onclick = guarded(() => {
     $("chart").focus({ preventScroll: true });
     return current().editor.unmark();
   });
+  for (const [id, action] of Object.entries({ background: chooseBackground, reviewed: declareReviewed })) {
+    $(id).onclick = guarded(async () => {
+      await action(current());
+      $("chart").focus({ preventScroll: true });
+    });
+  }
 }
-
-/** @type {WeakMap<Session, unknown>} The selection that the fields were last filled from. */
-const filled = new WeakMap();
 
 /** @type {(session: Session) => void} */
 export function showLabeller(session) {
-  const { source, editor, answer } = session;
+  const { source, editor, answer, task } = session;
   const { selection } = editor;
-  if (filled.get(session) !== selection) {
-    filled.set(session, selection);
-    const isTyping = selection && $("chosen").querySelector("[type=number]:focus");
-    if (!isTyping) [$("first").value, $("last").value] = [selection?.first ?? "", selection?.last ?? ""];
-    if (!selection) $("class-name").value = "";
-  }
+  showBounds(session);
+  showTracks(session);
+  showTask(session);
+  if (!selection && !session.misfit) $("class-name").value = "";
   const accepts = !typed() && answer !== undefined;
   setText($("apply").firstChild, accepts ? `Accept ${quoted(answer)}` : editor.isMoved && !typed() ? "Move" : "Mark");
   $("apply").disabled = !selection || !source.labellable(selection);
   $("unmark").hidden = !selection?.mark;
   $("edit-classes").hidden = !source.classes.length;
-  setText($("hint"), hint(session));
-  $("hint").classList.toggle("urgent", selection !== null || source.classes.length < 2);
+  $("background").hidden = source.kind !== "recording";
+  $("reviewed").hidden = source.kind !== "recording" || !selection || !!selection.mark || !!task;
+  setText($("background"), source.background ? `Background: ${source.background}` : "Name a background");
+  setText($("hint"), session.misfit || task?.hint || hint(session));
+  $("hint").classList.toggle("urgent", selection !== null || source.classes.length < 2 || !!task);
+  $("hint").classList.toggle("doubt", !!session.misfit);
   showClasses(session);
 }
 
 /** @type {(session: Session) => void} */
+function showTask(session) {
+  const { task } = session;
+  $("task").hidden = !task;
+  if (!task) return;
+  setText($("task-title"), task.title);
+  const all = [...task.buttons, ["Stop", "Esc", () => session.begin(null)]];
+  /** @type {(own: any[]) => HTMLElement} */
+  const press = ([title, key, action]) => {
+    const onclick = guarded((/** @type {MouseEvent} */ { detail: clicks }) => {
+      if (clicks) $("chart").focus({ preventScroll: true });
+      return action();
+    });
+    return button({ onclick }, title, ...(key ? [element("kbd", { ariaHidden: "true" }, key)] : []));
+  };
+  render($("task-buttons"), [session.id, session.tasks], () => all.map(press));
+}
+
+/** @type {(session: Session) => void} */
 function showClasses(session) {
-  const { source, palette, editor } = session;
+  const { source, palette, task } = session;
+  const numbered = task instanceof Review ? task.numbered : [];
   const classes = source.classes.toSorted(naturally);
   const likely = completions(typed(), classes);
   /** @type {(name: string) => HTMLElement} */
   const chip = (name) => {
     const onclick = guarded((/** @type {MouseEvent} */ event) => {
-      if (editor.selection) return label(session, name);
+      if (session.editor.selection || session.task?.editor) return label(session, name);
       if (event.detail < 2) tell("Select a stretch first, and then choose its class.");
     });
     const className = likely.includes(name) ? "" : "unlikely";
-    return button({ title: name, className, onclick }, dot(palette.colour(name)), clipped(name));
+    const digit = numbered.includes(name)
+      ? [element("kbd", { ariaHidden: "true" }, `${numbered.indexOf(name) + 1}`)]
+      : [];
+    return button({ title: name, className, onclick }, dot(palette.colour(name)), clipped(name), ...digit);
   };
-  render($("classes"), [session.id, classes, likely], () => classes.map(chip));
+  render($("classes"), [session.id, classes, likely, numbered, source.background], () => classes.map(chip));
 }
 
 /** @type {(session: Session) => string} */
@@ -110,14 +128,22 @@ function hint({ source, editor: { selection, isMoved }, wantsLook }) {
   if (wantsLook) return "Finding the stretch most worth a look…";
   if (!selection) {
     if (source.end === source.start) return "Waiting for rows.";
-    if (!source.classes.length) return `Start here: ${drag} over a stretch of one state, and type its name.`;
-    if (source.classes.length === 1) return "Now mark a stretch of another state.";
+    if (!source.classes.length || (source.classes.length === 1 && source.background))
+      return `Start here: ${drag} over a stretch of one state, and type its name.`;
+    if (source.classes.length === 1) {
+      return `Now mark a stretch of another state${source.kind === "stream" ? "" : ", or name a background"}.`;
+    }
+    if (source.kind === "recording" && !source.background && source.marks.length < 4 * source.classes.length) {
+      return `Every row gets one of these classes. If much is none of them, name a background. Otherwise ${drag} over what is wrong.`;
+    }
     return sentence(`${drag} over any stretch that is wrong, or take the next look`);
   }
-  const [rows, { look, mark }, which] = [source.labellable(selection), selection, sentence(stretch(selection))];
+  const [rows, { look, mark }, which] = [source.labellable(selection), selection, sentence(source.stretch(selection))];
   const oldest = count(source.oldestLabellable);
   if (!rows) return `${which} Too old to label: this stream takes labels from row ${oldest} on.`;
   if (rows.first > selection.first) return `${which} Only those from ${oldest} on are recent enough to label.`;
+  const likelier = !isMoved && slipsOf(source).find(({ first }) => first === mark?.first)?.likelier;
+  if (mark && likelier) return `${which} Marked ${quoted(mark.label)}, but it looks more like ${quoted(likelier)}.`;
   if (mark) return isMoved ? `${which} Enter moves the mark here.` : `${which} Marked ${quoted(mark.label)}.`;
   if (look?.reasons) return `${which} Like no class: ${look.reasons.join(", ")}. Type its name.`;
   if (look?.label) return `${which} Perhaps ${quoted(look.label)}, ${percent(look.confidence)} sure.`;

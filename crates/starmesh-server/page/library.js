@@ -4,8 +4,7 @@ import { call } from "./api.js";
 import { $, clipped, element, quiet, render, setText } from "./dom.js";
 import { count, counted, naturally } from "./format.js";
 
-/** @import { Source } from "./source.js" */
-/** @typedef {{kind: "recording" | "stream", name: string}} Place */
+/** @typedef {{kind: "recording" | "study" | "stream", name: string}} Place */
 
 const LISTED = 200;
 /** The seconds after which a server that has not answered is called silent. */
@@ -15,13 +14,13 @@ const SILENCE = 3;
  * A stream's address is its bare name, in which any slash is escaped.
  * @type {(kind: Place["kind"], name: string) => string}
  */
-export const addressOf = (kind, name) => `#${kind === "recording" ? "recording/" : ""}${encodeURIComponent(name)}`;
+export const addressOf = (kind, name) => `#${kind === "stream" ? "" : `${kind}/`}${encodeURIComponent(name)}`;
 
 /** @type {(hash: string) => Place | null} */
 export function placeOf(hash) {
-  const [, prefix, escaped] = /^#(recording\/)?(.+)/.exec(hash) ?? [];
+  const [, kind = "stream", escaped] = /^#(?:(recording|study)\/)?(.+)/.exec(hash) ?? [];
   const name = new URLSearchParams(`name=${escaped?.replace(/[+&]/g, encodeURIComponent)}`).get("name") ?? "";
-  return escaped ? { kind: prefix ? "recording" : "stream", name } : null;
+  return escaped ? { kind: /** @type {Place["kind"]} */ (kind), name } : null;
 }
 
 export class Library {
@@ -44,15 +43,21 @@ export class Library {
         const facts = activity ? [counted(activity.rows, "row"), activity.prediction] : ["on disk"];
         return { kind: "stream", name, facts: facts.filter(Boolean).join(" · ") };
       };
-      const entries = [...recordings.map(ofRecording), ...streams.map(ofStream)];
-      this.entries = entries.sort((a, b) => naturally(a.kind, b.kind) || naturally(a.name, b.name));
+      const byStudy = Map.groupBy(recordings, (/** @type {any} */ { study }) => study);
+      const studies = [...byStudy].filter(([name]) => name !== undefined);
+      const ofStudy = (/** @type {[string, any[]]} */ [name, files]) => {
+        const marks = files.reduce((sum, file) => sum + file.marks, 0);
+        return { kind: "study", name, facts: `${counted(files.length, "file")} · ${counted(marks, "mark")}` };
+      };
+      const kinds = [studies.map(ofStudy), (byStudy.get(undefined) ?? []).map(ofRecording), streams.map(ofStream)];
+      this.entries = kinds.flatMap((entries) => entries.toSorted((a, b) => naturally(a.name, b.name)));
       [this.isSilent, this.#heardAt] = [false, new Date()];
     } catch {
       this.isSilent = true;
     }
   }
 
-  /** @param {Source | undefined} current */
+  /** @param {Place | undefined} current */
   show(current) {
     const since = this.#heardAt ? ` What you see is from ${this.#heardAt.toLocaleTimeString()}.` : "";
     setText($("offline"), this.isSilent ? `The server is not answering.${since}` : "");
@@ -61,7 +66,8 @@ export class Library {
     const entries = this.entries ?? [];
     const wanted = $("filter").value.toLowerCase();
     $("filter").hidden = entries.length <= 10 && !wanted;
-    for (const [kind, title] of Object.entries({ recording: "Recordings", stream: "Streams" })) {
+    for (const [kind, title] of Object.entries({ study: "Studies", recording: "Recordings", stream: "Streams" })) {
+      const list = $(title.toLowerCase());
       const matching = entries.filter((entry) => entry.kind === kind && entry.name.toLowerCase().includes(wanted));
       const listed = matching.slice(0, LISTED);
       const open = current?.kind === kind ? current.name : null;
@@ -71,13 +77,12 @@ export class Library {
         return element("a", properties, clipped(name), clipped("", "small"));
       };
       const rest = matching.length - listed.length;
-      render($(`${kind}s`), [listed.map(({ name }) => name), open, rest], () => [
+      render(list, [listed.map(({ name }) => name), open, rest], () => [
         ...(listed.length ? [element("h2", {}, title)] : []),
         ...listed.map(link),
         ...(rest ? [quiet(`and ${count(rest)} more`)] : []),
       ]);
-      for (const [place, line] of $(`${kind}s`).querySelectorAll("small").entries())
-        setText(line, listed[place]?.facts ?? "");
+      for (const [place, line] of list.querySelectorAll("small").entries()) setText(line, listed[place]?.facts ?? "");
     }
   }
 }

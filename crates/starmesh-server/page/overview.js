@@ -2,7 +2,8 @@
 
 import { $ } from "./dom.js";
 import { GUTTER, Plot } from "./plot.js";
-import { runsOf } from "./summary.js";
+import { slipsOf } from "./slips.js";
+import { inTrack, runsOf } from "./summary.js";
 
 /** @import { Session } from "./session.js" */
 
@@ -11,7 +12,7 @@ export function drawOverview({ source, viewport, overview, palette, lanes }) {
   const { start, end } = source;
   const plot = new Plot($("overview"), start, Math.max(1, end - start));
   const whole = { top: 0, height: plot.height };
-  const { view } = overview;
+  const view = overview.view && inTrack(overview.view, source.track);
   if (end > start) overview.want(start, end - start, plot.width - GUTTER, lanes);
 
   plot.write("All", GUTTER - 4, plot.height / 2, "right");
@@ -22,6 +23,7 @@ export function drawOverview({ source, viewport, overview, palette, lanes }) {
   }
   if (view?.lanes.length) plot.trace(view, view.lanes[0], { top: 10, height: plot.height - 13 }, plot.ink.quiet);
   for (const mark of source.marks) plot.fill(mark, { top: 1, height: 5 }, palette.colour(mark.label) ?? plot.ink.text);
+  for (const slip of slipsOf(source)) plot.flag(plot.extent(slip)[0], 0);
   if (viewport.isWhole) return;
 
   const shown = { first: viewport.first, last: viewport.first + viewport.span - 1 };

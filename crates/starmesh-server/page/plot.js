@@ -86,6 +86,17 @@ export class Plot {
     this.write(text, x + 4, y + 0.5, "left", this.ink.text);
   }
 
+  /** A warning sign, which hangs from this point. @param {number} x @param {number} top */
+  flag(x, top) {
+    const centre = Math.max(GUTTER + 8, Math.min(x, this.width - 8));
+    Object.assign(this.pen, { fillStyle: this.ink.warning, strokeStyle: this.ink.card, lineWidth: 1.5 });
+    this.pen.beginPath();
+    this.pen.arc(centre, top + 8, 7, 0, 2 * Math.PI);
+    this.pen.fill();
+    this.pen.stroke();
+    this.write("?", centre, top + 8.5, "center", this.ink.card);
+  }
+
   /** Diagonal stripes, which stand for "no class". */
   hatching() {
     const tile = new OffscreenCanvas(6, 6);

@@ -8,8 +8,8 @@ const DECISIVE = ["Enter", " ", "Escape", "Delete", "Backspace"];
 
 /** @type {(event: Event) => Element} */
 function controlOf(event) {
-	const target = /** @type {Element} */ (event.target);
-	return target.closest?.("button, a, label, summary") ?? target;
+  const target = /** @type {Element} */ (event.target);
+  return target.closest?.("button, a, label, summary") ?? target;
 }
 
 /**
@@ -17,24 +17,21 @@ function controlOf(event) {
  * @type {(type: string, isRepeat: (event: any) => boolean) => void}
  */
 function guard(type, isRepeat) {
-	/** @type {Element | null} */
-	let first = null;
-	const listener = (/** @type {Event} */ event) => {
-		if (!event.isTrusted) return;
-		const control = controlOf(event);
-		if (!isRepeat(event)) first = control;
-		else if (
-			control !== first ||
-			(control.matches("button") && isRendered(control))
-		) {
-			event.preventDefault();
-			event.stopImmediatePropagation();
-		}
-	};
-	window.addEventListener(type, listener, { capture: true });
+  /** @type {Element | null} */
+  let first = null;
+  const listener = (/** @type {Event} */ event) => {
+    if (!event.isTrusted) return;
+    const control = controlOf(event);
+    if (!isRepeat(event)) first = control;
+    else if (control !== first || (control.matches("button") && isRendered(control))) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  };
+  window.addEventListener(type, listener, { capture: true });
 }
 
 export function watchRepeats() {
-	guard("click", ({ detail }) => detail > 1);
-	guard("keydown", ({ repeat, key }) => repeat && DECISIVE.includes(key));
+  guard("click", ({ detail }) => detail > 1);
+  guard("keydown", ({ repeat, key }) => repeat && DECISIVE.includes(key));
 }

@@ -1,23 +1,51 @@
 // One source, and all that the page knows of the user's work on it.
 
 import { changed } from "./changes.js";
-import { tell } from "./dialogs.js";
+import { Checking } from "./checking.js";
+import { guarded, tell } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { Editor } from "./editor.js";
+import { sentence } from "./format.js";
 import { Gallery } from "./gallery.js";
+import { addressOf } from "./library.js";
 import { overlap } from "./marks.js";
 import { Media } from "./media.js";
 import { Palette } from "./palette.js";
-import { runsOf, Summary } from "./summary.js";
+import { play } from "./player.js";
+import { Review } from "./review.js";
+import { inTrack, runsOf, Summary } from "./summary.js";
 import { Viewport } from "./viewport.js";
 
 /** @import { Selection } from "./editor.js" */
+/** @import { Command } from "./keys.js" */
+/** @import { Rows } from "./marks.js" */
 /** @import { Recording } from "./recording.js" */
 /** @import { Stream } from "./stream.js" */
+
+/**
+ * What to take up once a recording is open: a class's review, the checks from some number on, or a mark.
+ * @typedef {{review?: string, check?: number, mark?: Rows}} Intent
+ */
+/**
+ * A run of work that has keys and buttons of its own.
+ * @typedef {object} Task
+ * @property {Intent} intent What takes it up again after a reload.
+ * @property {string} title
+ * @property {string} hint Empty where the usual one will do.
+ * @property {boolean} isWaiting
+ * @property {[title: string, key: string, action: () => unknown][]} buttons
+ * @property {Editor} [editor] If it has one, the user edits with that, and not the marks.
+ * @property {() => void} fit
+ * @property {(event: KeyboardEvent) => Command | undefined} command
+ * @property {(label: string) => Promise<void>} mark
+ */
 
 const FIRST_LANES = 8;
 /** An embedding's numbers mean little, but a couple show where the scene changes. */
 const LANES_OF_VIDEO = 2;
+
+/** @type {(path: string) => any} */
+const recall = (path) => JSON.parse(sessionStorage.getItem(path) ?? "{}");
 
 export class Session {
   /** What is drawn for one session is never taken for another's. */
@@ -32,29 +60,84 @@ export class Session {
   settled = new Set();
   /** Something that happened to the source, which the user should know. */
   news = "";
+  /** @type {Task | null} */
+  task = null;
+  /** How many there have been. */
+  tasks = 0;
+  /** What is wrong with the ends that were typed. */
+  misfit = "";
   #numbering = "";
+  #hasBegun = false;
+  /** @type {Intent | undefined} */
+  #intent;
 
   /** @param {Recording | Stream} source */
   constructor(source) {
     this.source = source;
     this.viewport = new Viewport(source);
-    this.editor = new Editor(source);
+    this.marker = new Editor(source);
     this.gallery = new Gallery(/** @type {Recording} */ (source));
     this.detail = new Summary(source, 50);
     this.overview = new Summary(source, 1000);
     this.media = new Media(this);
-    const { chosen, first, span } = JSON.parse(sessionStorage.getItem(source.path) ?? "{}");
+    const { chosen, first, span, track, intent } = recall(source.path);
+    [source.track, this.#intent] = [track ?? "", intent];
     /** @type {string[] | undefined} The names of the channels to draw, once the user has chosen. */
     this.chosen = chosen;
     this.earlierView = span && source.kind === "recording" ? { first, span } : null;
   }
 
-  /** Keeps the view for a reload. */
-  remember() {
+  /** Keeps the view, and for a reload the task too. */
+  remember(isLeaving = false) {
     const { first, span, isWhole } = this.viewport;
     const view = isWhole ? {} : { first, span };
     if (this.source.state !== "ready") return;
-    sessionStorage.setItem(this.source.path, JSON.stringify({ chosen: this.chosen, ...view }));
+    const [{ chosen, task }, { path, track }] = [this, this.source];
+    sessionStorage.setItem(
+      path,
+      JSON.stringify({ chosen, track, intent: isLeaving ? undefined : task?.intent, ...view }),
+    );
+  }
+
+  /** Opens another file of the study, in the same track. @param {string} name @param {Intent} [intent] */
+  goTo(name, intent) {
+    const [path, { chosen }] = [`v1/recordings/${encodeURIComponent(name)}`, this];
+    sessionStorage.setItem(path, JSON.stringify({ ...recall(path), chosen, track: this.source.track, intent }));
+    location.hash = addressOf("recording", name);
+  }
+
+  get editor() {
+    return this.task?.editor ?? this.marker;
+  }
+
+  /** Whether keys should wait, since what they are meant for has not come yet. */
+  get isWaiting() {
+    return this.source.state === "opening" || !this.#hasBegun || this.wantsLook || !!this.task?.isWaiting;
+  }
+
+  /** Starts a task, or ends the one in hand. @param {Intent | null} intent @param {Error} [failure] */
+  begin(intent, failure) {
+    this.marker.select(null);
+    this.wantsLook = false;
+    [this.task, this.tasks] = [null, this.tasks + 1];
+    if (intent?.review !== undefined) this.task = new Review(this, intent.review);
+    if (intent?.check !== undefined) this.task = new Checking(this, intent.check);
+    const mark = this.source.marks.find((mark) => intent?.mark && overlap(mark, intent.mark));
+    if (mark) this.reveal({ first: mark.first, last: mark.last, mark });
+    if (failure && failure.name !== "AbortError") tell(sentence(failure.message), 10);
+    $("chart").focus({ preventScroll: true });
+  }
+
+  /** @param {string} track */
+  turnTo(track) {
+    if (track === this.source.track) return;
+    this.begin(null);
+    /** @type {Recording} */ (this.source).turnTo(track);
+  }
+
+  /** Gives the selection a class. @param {string} label */
+  mark(label) {
+    return this.task ? this.task.mark(label) : this.marker.label(label);
   }
 
   /** The row under the pointer. */
@@ -70,8 +153,13 @@ export class Session {
     return chosen.length ? chosen.sort((a, b) => a - b) : [...channels.keys()].slice(0, atFirst);
   }
 
-  /** The finest view that has all the rows in the viewport, or else any. */
+  /** With the answers of the track in hand. */
   get view() {
+    return this.wholeView && inTrack(this.wholeView, this.source.track);
+  }
+
+  /** The finest view that has all the rows in the viewport, or else any. */
+  get wholeView() {
     const { first, span } = this.viewport;
     const covering = [this.detail, this.overview].find((summary) => summary.covers(first, first + span));
     return (covering ?? this.detail).view;
@@ -80,7 +168,7 @@ export class Session {
   /** The class that most of the selection has been given. */
   get answer() {
     const { selection } = this.editor;
-    if (!selection || selection.mark || !this.view) return undefined;
+    if (!selection || selection.mark || !this.view || this.task?.editor) return undefined;
     const rows = new Map();
     for (const { first, last, label } of runsOf(this.view, selection.first, selection.last + 1)) {
       rows.set(label, (rows.get(label) ?? 0) + Math.min(last, selection.last) + 1 - Math.max(first, selection.first));
@@ -91,18 +179,55 @@ export class Session {
 
   /** Brings what is derived from the source in step with it. */
   fit() {
-    const { source, viewport, editor, earlierView } = this;
+    const { source, viewport, marker: editor, earlierView } = this;
+    if (!this.#hasBegun && source.study) this.palette = Palette.ofStudy(source.study.name);
     if (this.#numbering && this.#numbering !== source.numbering) {
       // The server has moved the marks with their data. What the page holds would fall on other rows.
       editor.forget();
+      this.task = null;
       this.gallery.chosen.clear();
     }
     this.#numbering = source.numbering;
-    this.palette.fit(source.classes);
+    this.palette.fit(source.allClasses, source.background);
     if (earlierView) viewport.set(earlierView.first, earlierView.span);
     this.earlierView = null;
     viewport.fit(source.kind === "stream" && (this.isDragging || editor.selection !== null));
+    source.inSight = { first: Math.floor(viewport.first), last: Math.ceil(viewport.first + viewport.span) - 1 };
+    if (!this.#hasBegun && this.#intent) this.begin(this.#intent);
+    this.#hasBegun = true;
+    this.task?.fit();
     if (this.wantsLook && source.looks && !editor.isBusy) this.nextLook();
+  }
+
+  /**
+   * Shows a task's next rows from close by, and plays them if that was asked for.
+   * @param {Selection | null} selection @param {Rows} rows
+   */
+  present(selection, rows = /** @type {Rows} */ (selection)) {
+    const length = rows.last + 1 - rows.first;
+    const span = Math.max(40, length * (selection ? 5 : 1.5));
+    // A steady zoom keeps bouts comparable.
+    const kept =
+      this.viewport.span > span / 2 && this.viewport.span < 3 * span && selection ? this.viewport.span : span;
+    this.viewport.set(rows.first + (length - kept) / 2, kept);
+    this.editor.select(selection);
+    this.across = null;
+    $("chart").focus({ preventScroll: true });
+    if ($("autoplay").checked) guarded(play)(this, rows);
+  }
+
+  /** What to look at next. With a single class, that is a state which differs. */
+  get looks() {
+    const { looks, unknown, classes, marks } = this.source;
+    const strangest = unknown.find((look) => !marks.some((mark) => overlap(mark, look)));
+    if (!looks || !strangest || this.source.isStale) return looks;
+    return classes.length > 1 ? [...looks, strangest] : [strangest, ...looks];
+  }
+
+  /** Leaves any task for something that was picked from a list. @param {Selection} selection */
+  visit(selection) {
+    this.begin(null);
+    this.reveal(selection);
   }
 
   /** @param {Selection} selection */
@@ -115,8 +240,7 @@ export class Session {
 
   /** Goes to the best look, or if one is selected, to the one after it. */
   nextLook() {
-    const { looks, kind, marks } = this.source;
-    const { selection } = this.editor;
+    const [{ looks }, { kind, marks }, { selection }] = [this, this.source, this.editor];
     this.wantsLook = looks === null || this.editor.isBusy;
     if (this.wantsLook || !looks) return changed();
     const current = looks.findIndex((look) => selection?.look && overlap(look, selection));

@@ -2,12 +2,12 @@
 
 import { call, isSilence } from "./api.js";
 import { changed, repeat } from "./changes.js";
-import { quoted, sentence } from "./format.js";
+import { count, quoted, sentence } from "./format.js";
 
 /** @import { Clock } from "./clock.js" */
 /** @import { Edit, Mark, Rows } from "./marks.js" */
+/** @import { Timeline } from "./times.js" */
 /** @typedef {Rows & {label: string | null, confidence: number, reasons?: string[], seconds?: number | null}} Look */
-/** @typedef {{first: number, label: string, share: number, rows?: number}} Test How much of a mark was answered rightly. */
 
 /** The seconds that a quick request may take. */
 export const PATIENCE = 10;
@@ -24,10 +24,22 @@ export class Source {
   oldestLabellable = 0;
   /** @type {string[]} */
   channels = [];
-  /** @type {string[]} */
+  tracks = [""];
+  /** The one that is being marked. */
+  track = "";
+  /** @type {string[]} Those of that track. */
   classes = [];
   /** @type {Mark[]} */
   marks = [];
+  /** @type {string[]} Those of all tracks, and of the checks. */
+  allClasses = [];
+  /** @type {Mark[]} */
+  allMarks = [];
+  /** @type {string | null} The class of most unmarked rows. */
+  background = null;
+  verb = "Marked";
+  /** @type {Timeline | null} */
+  timeline = null;
   /** @type {Clock | null} */
   clock = null;
   /** Whether the times are the input's own, and so make an axis. */
@@ -41,12 +53,14 @@ export class Source {
   numbering = "";
   /** Whether the answers are older than the marks. */
   isStale = false;
+  /** @type {Rows | null} The rows whose answers are new, even so. */
+  fresh = null;
+  /** @type {Rows | null} The rows that the user is looking at. */
+  inSight = null;
   /** @type {Look[] | null} Null while they are being found. */
   looks = null;
   /** @type {Look[]} */
   unknown = [];
-  /** @type {Test[] | null} */
-  tests = null;
   /** @type {string[]} */
   warnings = [];
   /** Why the last poll failed, or why the source is missing. */
@@ -107,6 +121,29 @@ export class Source {
   found(isSame) {
     this.isReplaced ||= !isSame || this.state === "missing";
     return !this.isReplaced;
+  }
+
+  /** Some rows in words: as times, if they have them. @param {Rows} rows */
+  stretch(rows) {
+    const { first, last } = rows;
+    if (this.timeline) return this.timeline.ends(rows).join(" to ");
+    return first === last ? `row ${count(first)}` : `rows ${count(first)} to ${count(last)}`;
+  }
+
+  /** The same, for a list. @param {Rows} rows */
+  ends(rows) {
+    const { first, last } = rows;
+    if (this.timeline) return this.timeline.ends(rows, false).join("–");
+    return first === last ? `row ${count(first)}` : `${count(first)}–${count(last)}`;
+  }
+
+  /**
+   * Whether the user agrees to lose marks, if Undo could not bring them back.
+   * @abstract
+   * @param {Mark[]} _marks @param {string} [_name] Their class, if all of it is to go.
+   */
+  async mayLose(_marks, _name) {
+    return true;
   }
 
   /**

@@ -3,12 +3,15 @@
 import { call, Refusal } from "./api.js";
 import { changed } from "./changes.js";
 import { Clock } from "./clock.js";
+import { ask } from "./dialogs.js";
 import { count, counted } from "./format.js";
 import { byRow, contains, keyOf } from "./marks.js";
 import { PATIENCE, Source } from "./source.js";
 
 /** @import { Edit, Mark, Rows } from "./marks.js" */
 /** @typedef {Rows & {label: string, seconds: (number | null)[]}} Event */
+
+/** @typedef {{share: number, rows: number}} Test How much of a mark had been answered rightly. */
 
 /** The seconds without a row after which a stream is called quiet. */
 const QUIET = 5;
@@ -18,6 +21,8 @@ export class Stream extends Source {
   description = null;
   /** @type {Event[]} Newest first. */
   events = [];
+  /** @type {Test[]} */
+  tests = [];
   /** When this page last saw the stream grow, if it has. */
   #grewAt = 0;
   #edits = 0;
@@ -53,6 +58,15 @@ export class Stream extends Source {
     const isAsked = rows.first === rows.last && this.looks?.some((look) => look.first === rows.first);
     if (isAsked || this.marks.some((mark) => contains(mark, rows))) return rows;
     return rows.last < this.oldestLabellable ? null : { ...rows, first: Math.max(rows.first, this.oldestLabellable) };
+  }
+
+  /**
+   * Old rows cannot be labelled again, and a class that it was started with has no marks to put back.
+   * @param {Mark[]} marks
+   */
+  async mayLose(marks) {
+    if (marks.length && marks.every((mark) => mark.first >= this.oldestLabellable)) return true;
+    return !!(await ask("This cannot be undone", "The rows are too old to be labelled again.", ["Delete for good"]));
   }
 
   /** @param {Edit} edit */
@@ -97,6 +111,7 @@ export class Stream extends Source {
     if (this.description && now.rows > this.end) this.#grewAt = Date.now();
     Object.assign(this, { description: now, state: "ready", fault: "", start: now.oldest, end: now.rows });
     Object.assign(this, { classes: now.classes, marks: now.labels.sort(byRow) });
+    Object.assign(this, { allClasses: this.classes, allMarks: this.marks });
     this.oldestLabellable = now.oldest_kept ?? now.rows;
     this.channels = Array.from({ length: now.width ?? 0 }, (_, place) => now.features[place] ?? `${place + 1}`);
     this.hasOwnTimes = now.last_time !== null;

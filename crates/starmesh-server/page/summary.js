@@ -12,6 +12,7 @@ import { changed, pause } from "./changes.js";
  * @property {(number | null)[]} seconds
  * @property {string[]} classes
  * @property {([number, number] | null)[]} answers A place among the classes, and a confidence in percent.
+ * @property {Record<string, Pick<View, "classes" | "answers">>} tracks The same for each of a recording's tracks.
  */
 
 const MOST_PIXELS = 2400;
@@ -24,6 +25,9 @@ export const bucketsOf = (view, first, end) => [
   Math.max(0, Math.floor((first - view.first) / view.step)),
   Math.min(view.answers.length, Math.ceil((end - view.first) / view.step)),
 ];
+
+/** @type {(view: View, track: string) => View} */
+export const inTrack = (view, track) => (Object.hasOwn(view.tracks, track) ? { ...view, ...view.tracks[track] } : view);
 
 /**
  * Each run of buckets that has one answer.

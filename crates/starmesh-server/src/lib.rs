@@ -31,7 +31,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use mqtt::Mqtt;
-use recording::{Original, Recording, Shelf};
+use recording::{Original, Shelf};
 use registry::Registry;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -85,13 +85,20 @@ impl Settings {
     }
 }
 
-/// The marks that a recording starts from.
-#[derive(Debug, Clone, Copy)]
-pub struct Marks<'a> {
-    /// Their file.
-    pub path: &'a Path,
-    /// The track to take, if it has several.
+/// What a recording or a study starts from.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Start<'a> {
+    /// A file of marks, or for a study a folder of them. A recording that has marks keeps its own.
+    pub labels: Option<&'a Path>,
+    /// The only one of their tracks to take.
     pub track: Option<&'a str>,
+    /// The class of most unmarked rows.
+    pub background: Option<&'a str>,
+    /// The rows in a second.
+    pub rate: Option<f64>,
+    /// A video to show beside a recording, in place of any that lies beside it under its name. It is not copied.
+    pub video: Option<&'a Path>,
 }
 
 /// A server that has its address and its store, and is ready to [run](Self::run).
@@ -128,36 +135,33 @@ impl Server {
 
     /// Stores a recording, unless the store has it already, and returns the address of its page.
     ///
-    /// It has one file, or the several of a WFDB record. If it has no marks, it is given those in `labels`.
-    /// A video that lies beside it under its name is shown with it.
-    pub fn add_recording(&self, files: &[PathBuf], labels: Option<Marks>) -> io::Result<String> {
-        self.page_of(self.shelf.copy_in(files, None, labels), |recording| {
-            files.first().map_or(Ok(()), |file| recording.find_video(file))
-        })
-    }
-
-    /// [`add_recording`](Self::add_recording) with a `video` to show beside it, which stays where it lies.
-    pub fn add_filmed(&self, files: &[PathBuf], video: &Path, labels: Option<Marks>) -> io::Result<String> {
-        self.page_of(self.shelf.copy_in(files, None, labels), |recording| recording.attach_video(video))
+    /// It has one file, or the several of a WFDB record.
+    pub fn add_recording(&self, files: &[PathBuf], start: &Start) -> io::Result<String> {
+        let recording = self.shelf.copy_in(files, None, start)?;
+        match start.video {
+            Some(video) => recording.attach_video(video),
+            None => files.first().map_or(Ok(()), |file| recording.find_video(file)),
+        }?;
+        Ok(self.page_of("recording", &recording.document().name))
     }
 
     /// [`add_recording`](Self::add_recording) for a `table` that was made of a folder of images or a video.
     ///
     /// It takes the place of an earlier table of the same `original`, whose marks stay on their pictures.
-    pub fn add_pictures(&self, table: &Path, original: &Path, labels: Option<Marks>) -> io::Result<String> {
-        let name = self.shelf.copy_in(&[table.into()], Some(Original::at(original)?), labels);
-        self.page_of(name, |recording| recording.find_video(original))
+    pub fn add_pictures(&self, table: &Path, original: &Path, start: &Start) -> io::Result<String> {
+        let recording = self.shelf.copy_in(&[table.into()], Some(Original::at(original)?), start)?;
+        recording.find_video(original)?;
+        Ok(self.page_of("recording", &recording.document().name))
     }
 
-    fn page_of(
-        &self,
-        name: refusal::Result<String>,
-        add_video: impl FnOnce(&Recording) -> refusal::Result,
-    ) -> io::Result<String> {
-        let name = name.and_then(|name| add_video(&*self.shelf.find(&name)?).map(|()| name));
-        let name = name.map_err(|refusal| io::Error::other(refusal.message))?;
+    /// The same for a folder of recordings, which are read where they lie. There is no page if it is no such folder.
+    pub fn add_study(&self, folder: &Path, start: &Start) -> io::Result<Option<String>> {
+        Ok(self.shelf.add_study(folder, start)?.map(|name| self.page_of("study", &name)))
+    }
+
+    fn page_of(&self, kind: &str, name: &str) -> String {
         let name: String = form_urlencoded::byte_serialize(name.as_bytes()).collect();
-        Ok(format!("http://{}/#recording/{}", self.address(), name.replace('+', "%20")))
+        format!("http://{}/#{kind}/{}", self.address(), name.replace('+', "%20"))
     }
 
     /// Serves until `should_stop`, which is asked many times a second. Then it finishes the requests under way.

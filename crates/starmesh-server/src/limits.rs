@@ -51,6 +51,9 @@ pub(crate) const RECORDING_MEMORY: usize = 4095 * MIB;
 pub(crate) const RECORDING_FILES: usize = 32;
 pub(crate) const FILE_NAME_BYTES: usize = 240;
 pub(crate) const MARKS: usize = 10_000;
+pub(crate) const TRACKS: usize = 32;
+/// Proposals that a recording remembers as dismissed.
+pub(crate) const DISMISSED: usize = 200;
 /// Thumbnails in one reply.
 pub(crate) const THUMBNAILS: usize = 200;
 /// Recordings that may be arriving at once.

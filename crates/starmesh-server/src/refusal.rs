@@ -95,3 +95,9 @@ impl From<io::Error> for Refusal {
         }
     }
 }
+
+impl From<Refusal> for io::Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::other(refusal.message)
+    }
+}

@@ -2,6 +2,7 @@
 //!
 //! Rows are taken in buckets. Each bucket keeps its least and greatest value, so no spike is lost.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,14 @@ pub(crate) struct View {
     pub seconds: Vec<f64>,
     /// What the numbers in `answers` stand for.
     pub classes: Vec<String>,
+    answers: Vec<Votes>,
+    /// A recording's `classes` and `answers`, for each of its tracks.
+    tracks: BTreeMap<String, Track>,
+}
+
+#[derive(Serialize)]
+struct Track {
+    classes: Vec<String>,
     answers: Vec<Votes>,
 }
 
@@ -82,6 +91,7 @@ impl View {
             seconds: nothing(),
             classes: Vec::new(),
             answers: vec![Votes::default(); *count],
+            tracks: BTreeMap::new(),
         })
     }
 
@@ -100,6 +110,13 @@ impl View {
             let [least, greatest] = range_of(*channel);
             (low[bucket], high[bucket]) = (low[bucket].min(least), high[bucket].max(greatest));
         }
+    }
+
+    /// Files the votes so far under a track, and starts afresh.
+    pub(crate) fn close_track(&mut self, name: &str, classes: &[String]) {
+        let blank = vec![Votes::default(); self.answers.len()];
+        let answers = std::mem::replace(&mut self.answers, blank);
+        self.tracks.insert(name.into(), Track { classes: classes.into(), answers });
     }
 
     pub(crate) fn vote(&mut self, bucket: usize, class: Option<u16>, confidence: f32) {

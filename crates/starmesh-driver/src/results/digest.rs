@@ -7,7 +7,7 @@ use starmesh_io::{Checkpoint, EventLine, EventReason, Stream, Whereabouts};
 use crate::{Answered, Ethogram, Likeness, Marks, Reporting, Table, Unit};
 
 /// What a finished table was read from.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Origin {
     /// What its rows go by, if they have no keys of their own.
     pub key: String,

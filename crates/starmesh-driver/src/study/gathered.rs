@@ -111,14 +111,21 @@ impl Gathered {
 
     /// A state, which serves `label` too.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut models = Models::from(self.study.to_model()?);
-        models.set_checkpoint(self.layout.to_bytes());
-        Ok(models.to_bytes())
+        Ok(Models::of_study(&self.study, &self.layout)?.to_bytes())
     }
 
     /// The library's part.
     pub fn study(&self) -> &Study {
         &self.study
+    }
+}
+
+impl Models {
+    /// The state of a `study` whose first marked file is this `stream`.
+    pub fn of_study(study: &Study, stream: &Checkpoint) -> Result<Self> {
+        let mut models = Self::from(study.to_model()?);
+        models.set_checkpoint(layout_of(stream.clone(), study.is_sound()).to_bytes());
+        Ok(models)
     }
 }
 

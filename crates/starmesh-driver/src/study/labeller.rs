@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use starmesh::Warning;
-use starmesh::study::StudyModel;
+use starmesh::study::{Study, StudyModel};
 use starmesh_io::{Message, StudyFile};
 
 use super::gathered::first_of;
@@ -119,13 +119,16 @@ impl Labeller {
         let answered = Answered::from(self.model.label(&table.recording(&marks, origin)?)?);
         let mut digest =
             Digest::new(table, &marks, &answered, origin.clone(), &self.track.classes, &self.track.reporting);
-        digest.likeness = answered.likeness().map(|likeness| self.worded(likeness));
+        digest.likeness = Likeness::of(&answered, &self.gathered.study);
         let warnings = answered.warnings().into();
         Ok(Labelled { digest, notices: contents.notices, warnings, rows: Some((contents.table, answered)) })
     }
+}
 
-    fn worded(&self, likeness: &starmesh::study::Likeness) -> Likeness {
-        let study = &self.gathered.study;
+impl Likeness {
+    /// Of a recording that was `answered` by this study's model.
+    pub fn of(answered: &Answered, study: &Study) -> Option<Self> {
+        let likeness = answered.whole()?.likeness.as_ref()?;
         let name = |&column: &usize| {
             study.column_names().get(column).cloned().unwrap_or_else(|| format!("feature {column}"))
         };
@@ -135,6 +138,6 @@ impl Labeller {
             [only] => Some(format!("{} never changes", name(only))),
             [first, rest @ ..] => Some(format!("{} and {} more never change", name(first), rest.len())),
         };
-        Likeness { distance: likeness.distance, is_unlike: likeness.is_unlike(), reason }
+        Some(Self { distance: likeness.distance, is_unlike: likeness.is_unlike(), reason })
     }
 }

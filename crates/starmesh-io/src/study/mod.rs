@@ -139,6 +139,11 @@ fn share_tracks(marks: &mut [Marks], options: &Options, notices: &mut Vec<Messag
 }
 
 impl StudyFile {
+    /// One that goes by its name, and whose labels do not count.
+    pub fn unmarked(path: &Path) -> Self {
+        Self { key: key_of(path), path: path.into(), marks: Marks::Nowhere }
+    }
+
     /// Its path within the folder, or else its name, without the extension.
     pub fn key(&self) -> &str {
         &self.key

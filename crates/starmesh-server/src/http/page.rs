@@ -36,7 +36,7 @@ macro_rules! scripts {
 }
 
 const SCRIPTS: &[(&str, &str, &str)] = scripts! {
-    api app axis changes channels chart classes clock dialogs dom editor files format gallery
+    accuracy api app axis bounds checking downloads slips typeahead naming review reviewed study times tracks changes channels chart classes clock dialogs dom editor files format gallery
     gestures keys labeller library marks names notices overview palette panels plot reading recording
     repeats session source stream strip subfolders summary thumbnails viewer viewport
 };

@@ -4,7 +4,7 @@ use std::io::{BufWriter, Read, Seek};
 
 use axum::body::{Body, Bytes};
 use axum::extract::multipart::MultipartError;
-use axum::extract::{Multipart, Path, State};
+use axum::extract::{Multipart, Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
@@ -117,24 +117,30 @@ pub(super) async fn delete(State(app): Shared, Path(name): Name) -> Result<Statu
     blocking(move || app.shelf.delete(&name)).await.map(|()| StatusCode::NO_CONTENT)
 }
 
+#[derive(serde::Deserialize)]
+pub(super) struct OfTrack {
+    track: Option<String>,
+}
+
 /// It is written whole before any of it is sent, so that a failure is never taken for a short file.
 pub(super) async fn download(
     State(app): Shared,
     Path((name, download)): Path<(String, Download)>,
+    Query(OfTrack { track }): Query<OfTrack>,
 ) -> Result<Response> {
-    let kind =
-        if download == Download::State { "application/octet-stream" } else { "text/csv; charset=utf-8" };
+    let kind = download.content_type();
     if download == Download::Marks {
         // They are few, and can be rescued from a full disk.
         let mut marks = Vec::new();
-        let marks =
-            app.with_recording(&name, move |recording| recording.write(download, &mut marks).map(|()| marks));
+        let marks = app.with_recording(&name, move |recording| {
+            recording.write(download, None, &mut marks).map(|()| marks)
+        });
         return Ok(([(header::CONTENT_TYPE, kind)], marks.await?).into_response());
     }
     let shelf = app.shelf.clone();
     let written = app.with_recording(&name, move |recording| {
         let mut out = BufWriter::new(shelf.scratch_file()?);
-        recording.write(download, &mut out)?;
+        recording.write(download, track.as_deref(), &mut out)?;
         let mut file = out.into_inner().map_err(|error| error.into_error())?;
         let length = file.stream_position()?;
         Ok(file.rewind().map(|()| (file, length))?)

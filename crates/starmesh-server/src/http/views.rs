@@ -6,8 +6,8 @@ use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
 use axum::routing::{MethodRouter, get, post};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::api::{Name, Shared, settings};
 use super::{App, Json};
@@ -20,23 +20,55 @@ use crate::view::Scope;
 pub(super) fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/page/recordings/{name}/status", get(recording_status))
-        .route("/page/recordings/{name}/outline", derived(Recording::outline))
-        .route("/page/recordings/{name}/summary", derived(Recording::summary))
-        .route("/page/recordings/{name}/looks", derived(Recording::looks))
-        .route("/page/recordings/{name}/estimate", derived(Recording::estimate))
+        .route("/page/recordings/{name}/outline", derived(|own, _| own.outline()))
+        .route("/page/recordings/{name}/preview", derived(|own, ask| own.preview(ask.first..ask.end)))
+        .route("/page/recordings/{name}/summary", derived(|own, _| own.summary()))
+        .route("/page/recordings/{name}/glance", derived(|own, _| own.glance()))
+        .route("/page/recordings/{name}/looks", derived(|own, ask| own.proposals(&ask.track)))
+        .route("/page/recordings/{name}/unknown", derived(|own, ask| own.unknown_stretches(&ask.track)))
+        .route("/page/recordings/{name}/bouts", derived(|own, ask| own.bouts(&ask.track, &ask.class)))
+        .route("/page/recordings/{name}/slips", derived(|own, ask| own.slips(&ask.track)))
+        .route("/page/recordings/{name}/accuracy", derived(|own, ask| own.accuracy(&ask.track)))
+        .route("/page/recordings/{name}/check", derived(|own, ask| own.next_check(&ask.track, ask.from)))
+        .route(
+            "/page/recordings/{name}/runs",
+            derived(|own, ask| own.answers_as_marks(&ask.track, ask.first..ask.end)),
+        )
         .route("/page/recordings/{name}/thumbnails", get(thumbnails))
         .route("/page/recordings/{name}/view", get(recording_view))
         .route("/page/recordings/{name}/labels", post(read_marks))
         .route("/page/recordings/{name}/stream", post(start_stream))
+        .route("/page/studies/{name}", get(study).delete(delete_study))
         .route("/page/streams/{name}/status", get(stream_status))
         .route("/page/streams/{name}/review", get(stream_review))
         .route("/page/streams/{name}/view", get(stream_view))
 }
 
-fn derived(make: fn(&Recording) -> Result<Value>) -> MethodRouter<Arc<App>> {
-    get(async move |State(app): Shared, Path(name): Name| {
-        app.with_recording(&name, make).await.map(|value| Json::of(&value))
+/// All that a question about a recording may name.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Question {
+    track: String,
+    class: String,
+    /// Some rows.
+    first: u64,
+    end: u64,
+    /// The least number of a check.
+    from: u32,
+}
+
+fn derived<T: Serialize + 'static>(make: fn(&Recording, Question) -> Result<T>) -> MethodRouter<Arc<App>> {
+    get(async move |State(app): Shared, Path(name): Name, Query(question): Query<Question>| {
+        app.with_recording(&name, move |recording| Json::encode(&make(recording, question)?)).await
     })
+}
+
+async fn study(State(app): Shared, Path(name): Name) -> Result<Json> {
+    Ok(Json::of(&app.shelf.describe_study(&name)?))
+}
+
+async fn delete_study(State(app): Shared, Path(name): Name) -> Result<Json> {
+    blocking(move || Json::encode(&app.shelf.delete_study(&name)?)).await
 }
 
 /// This never waits for the recording's work.
@@ -48,6 +80,7 @@ async fn recording_status(State(app): Shared, Path(name): Name) -> Result<Json> 
         "files": document.files,
         "rows_read": recording.rows_read(),
         "is_damaged": recording.damage().is_some(),
+        "study": recording.study(),
     })))
 }
 
@@ -90,11 +123,12 @@ async fn read_marks(
 #[derive(Deserialize)]
 struct NewStream {
     name: String,
+    track: Option<String>,
 }
 
 async fn start_stream(State(app): Shared, Path(recording): Name, body: Bytes) -> Result<Json> {
-    let NewStream { name } = settings(&body)?;
-    let model = app.with_recording(&recording, Recording::model_for_stream).await?;
+    let NewStream { name, track } = settings(&body)?;
+    let model = app.with_recording(&recording, move |own| own.model_for_stream(track.as_deref())).await?;
     match app.registry.create(&name, model, InputOptions::default()).await? {
         Some(_) => Err(Refusal::conflict(format_args!("there is a stream named {name:?} already"))),
         None => Ok(Json::of(&json!({ "name": name }))),

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
+use super::mark::{self, Layer};
 use super::origins::{Key, Span};
 use super::pictures::{Picture, singly};
 use super::{Document, Mark};
@@ -17,6 +18,20 @@ use crate::refusal::Result;
 pub(super) struct Anchor {
     pub label: String,
     on: Site,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    track: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    check: Option<u32>,
+}
+
+impl Anchor {
+    fn new(Mark { label, track, check, .. }: Mark, on: Site) -> Self {
+        Self { label, on, track, check }
+    }
+
+    fn layer(&self) -> Layer<'_> {
+        (self.check, &self.track)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,30 +45,33 @@ impl Document {
     /// Makes the anchors say what the marks do. Those that have no rows here are kept for when they do.
     pub(super) fn anchor_marks(&mut self, contents: &Contents) {
         let mut anchors = self.anchors.take().unwrap_or_default();
-        let mut is_held = vec![false; self.marks.len()];
+        let all = Vec::from_iter(self.all_marks().cloned());
+        let mut is_held = vec![false; all.len()];
         let mut found = locate(&mut anchors, contents).into_iter();
         (self.unplaced, self.rows) = (0, contents.rows);
         // A mark that was not moved keeps its anchor, which may be finer than these rows are.
         anchors.retain_mut(|anchor| {
             let mark_on = |rows: Range<u64>| {
-                let at = self.marks.binary_search_by_key(&rows.start, |mark| mark.first).ok()?;
-                (self.marks[at].rows() == rows).then_some(at)
+                let at = all.binary_search_by_key(&(anchor.layer(), rows.start), Mark::place).ok()?;
+                (all[at].rows() == rows).then_some(at)
             };
             let marks: Option<Vec<_>> = found.next().into_iter().flatten().map(mark_on).collect();
             match marks.as_deref() {
                 Some([]) => self.unplaced += 1,
-                Some(own @ [first, ..])
-                    if own.iter().all(|&at| self.marks[at].label == self.marks[*first].label) =>
-                {
+                Some(own @ [first, ..]) if own.iter().all(|&at| all[at].label == all[*first].label) => {
                     own.iter().for_each(|&at| is_held[at] = true);
-                    anchor.label.clone_from(&self.marks[*first].label);
+                    anchor.label.clone_from(&all[*first].label);
                 }
                 _ => return false,
             }
             true
         });
-        let new = self.marks.iter().zip(is_held).filter(|(_, is_held)| !is_held);
-        anchors.extend(anchors_of(&Vec::from_iter(new.map(|(mark, _)| mark.clone())), contents));
+        let new = Vec::from_iter(
+            all.into_iter().zip(is_held).filter(|(_, is_held)| !is_held).map(|(mark, _)| mark),
+        );
+        anchors.extend(
+            new.chunk_by(|a, b| a.layer() == b.layer()).flat_map(|layer| anchors_of(layer, contents)),
+        );
         self.anchors = Some(anchors);
     }
 
@@ -63,14 +81,14 @@ impl Document {
         let found = locate(anchors, contents);
         self.rows = contents.rows;
         self.unplaced = found.iter().filter(|rows| rows.is_empty()).count();
-        let marks = anchors.iter().zip(found).flat_map(|(Anchor { label, .. }, rows)| {
-            rows.into_iter().map(|rows| Mark { first: rows.start, last: rows.end - 1, label: label.clone() })
+        let marks = anchors.iter().zip(found).flat_map(|(anchor, rows)| {
+            rows.into_iter().map(|rows| Mark::new(rows, &anchor.label, anchor.layer()))
         });
-        self.marks = marks.collect();
-        self.marks.sort_by_key(|mark| mark.first);
+        (self.marks, self.checks) = marks.partition(|mark| mark.check.is_none());
+        mark::sort(&mut self.marks);
         if self.marks.len() > limits::MARKS {
             self.marks.dedup_by(|next, kept| {
-                let is_joined = next.first == kept.last + 1 && next.label == kept.label;
+                let is_joined = next.place() == (kept.layer(), kept.last + 1) && next.label == kept.label;
                 kept.last = if is_joined { next.last } else { kept.last };
                 is_joined
             });
@@ -87,10 +105,12 @@ impl Document {
     }
 }
 
+/// For marks of one layer.
 fn anchors_of(marks: &[Mark], contents: &Contents) -> Vec<Anchor> {
     if contents.is_gallery {
-        let anchor = |Mark { first, label, .. }| {
-            Some(Anchor { label, on: Site::Picture(contents.pictures.get(first as usize)?.clone()) })
+        let anchor = |mark: Mark| {
+            let picture = contents.pictures.get(mark.first as usize)?.clone();
+            Some(Anchor::new(mark, Site::Picture(picture)))
         };
         return singly(marks).map_while(anchor).collect();
     }
@@ -100,21 +120,21 @@ fn anchors_of(marks: &[Mark], contents: &Contents) -> Vec<Anchor> {
             // An earlier release could leave a mark past the last row.
             true => Site::Spans(Key::Count, vec![[mark.first as i64, mark.last as i64]]),
         };
-        Anchor { label: mark.label.clone(), on }
+        Anchor::new(mark.clone(), on)
     };
     marks.iter().zip(contents.origins.spans(marks)).map(anchor).collect()
 }
 
-/// Each anchor's rows. Where two have a row, it is the later one's.
+/// Each anchor's rows. Where two of a layer have a row, it is the later one's.
 fn locate(anchors: &mut [Anchor], contents: &Contents) -> Vec<Vec<Range<u64>>> {
     let mut found = locate_pictures(anchors, &contents.pictures);
-    let mut taken = BTreeMap::new();
+    let mut taken = HashMap::<Layer, _>::new();
     for (anchor, found) in anchors.iter().zip(&mut found).rev() {
         if let Site::Spans(key, spans) = &anchor.on
             && *key == contents.origins.key
         {
-            *found =
-                contents.origins.rows(spans).into_iter().flat_map(|rows| claim(rows, &mut taken)).collect();
+            let taken = taken.entry(anchor.layer()).or_default();
+            *found = contents.origins.rows(spans).into_iter().flat_map(|rows| claim(rows, taken)).collect();
         }
     }
     found

@@ -4,19 +4,17 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use serde::Serialize;
 use serde_json::{Value, json};
 use starmesh::Event;
-use starmesh_driver::Table;
-use starmesh_io::{Batch, Checkpoint, Decoder, Input, Missing, Options, Row};
+use starmesh_driver::{Origin, Table};
+use starmesh_io::{Batch, Checkpoint, Decoder, Input, Missing, Options, Row, StudyFile};
 
-use super::Mark;
 use super::origins::{Origins, line_of};
 use super::pictures::{Picture, Subfolders, THUMBNAIL};
 use super::problem::{Problem, worded};
 use super::suspects::looks_like_classes;
 use crate::limits;
-use crate::refusal::{Refusal, Result};
+use crate::refusal::Result;
 use crate::view::{Scope, View};
 
 /// A wide view is drawn from the extremes of blocks of this many rows.
@@ -32,6 +30,7 @@ pub(super) struct Contents {
     pub names: Vec<String>,
     pub sound_rate: Option<f64>,
     pub checkpoint: Checkpoint,
+    pub origin: Origin,
     pub origins: Origins,
     /// Each row's, in a gallery.
     pub pictures: Vec<Picture>,
@@ -56,9 +55,19 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub(super) fn read(path: &Path, options: &Options, progress: &AtomicU64) -> Result<Self, Problem> {
+    /// A file of a study is held to the features of the stream that it is `like`.
+    pub(super) fn read(
+        path: &Path,
+        options: &Options,
+        like: Option<&Checkpoint>,
+        progress: &AtomicU64,
+    ) -> Result<Self, Problem> {
         let explain = |error| Problem::of(&error, path);
-        let mut decoder = Decoder::open(vec![Input::path(path)], options, None).map_err(explain)?;
+        let decoder = match like {
+            Some(like) => StudyFile::unmarked(path).open(options, like, false),
+            None => Decoder::open(vec![Input::path(path)], options, None),
+        };
+        let mut decoder = decoder.map_err(explain)?;
         let (mut read, mut batch) =
             (Self { width: decoder.stream().width(), ..Self::default() }, Batch::default());
         if read.width > limits::WIDTH {
@@ -98,6 +107,7 @@ impl Contents {
         read.notices = notices.map(|notice| worded(&notice, path)).collect();
         read.names = stream.feature_names().unwrap_or_default();
         read.sound_rate = stream.sound_rate();
+        read.origin = Origin::new("", Some(path), stream);
         read.passed = stream.passed_columns().map(String::from).collect();
         (read.rate, read.checkpoint) = (stream.rate(), stream.checkpoint().clone());
         read.is_gallery = read.has_thumbnails() && read.seconds(0).is_none();
@@ -156,10 +166,14 @@ impl Contents {
         place(rows.start)..place(rows.end)
     }
 
-    /// The rows of an event, whose ends are places.
+    /// The rows from the first of some places to the last.
+    pub(super) fn rows_at(&self, places: Range<usize>) -> Range<u64> {
+        let row = |place: usize| (place + self.skips.partition_point(|&next| next <= place as u64)) as u64;
+        row(places.start)..row(places.end.saturating_sub(1)) + 1
+    }
+
     pub(super) fn rows_of(&self, event: &Event) -> Range<u64> {
-        let row = |place: u64| place + self.skips.partition_point(|&next| next <= place) as u64;
-        row(event.start)..row(event.end.unwrap_or(event.start)) + 1
+        self.rows_at(event.start as usize..event.end.unwrap_or(event.start) as usize + 1)
     }
 
     pub(super) fn seconds(&self, row: u64) -> Option<f64> {
@@ -182,6 +196,7 @@ impl Contents {
             "numbering": self.origins.digest(),
             "first_time": self.first_time,
             "rate": self.rate,
+            "timeline": self.timeline(),
             "has_thumbnails": self.has_thumbnails(),
             "is_gallery": self.is_gallery,
             "notices": self.notices,
@@ -207,33 +222,4 @@ impl Contents {
         }
         Ok(view)
     }
-}
-
-/// What a file or a column of labels holds.
-#[derive(Serialize)]
-pub(crate) struct Loaded {
-    pub marks: Vec<Mark>,
-    /// What the reader had to say of the file of labels.
-    pub notices: Vec<String>,
-}
-
-/// Each run of rows that the reader gives one label.
-pub(super) fn read_marks(path: &Path, options: &Options) -> Result<Loaded> {
-    let explain = |error| Problem::of(&error, path);
-    let mut decoder = Decoder::open(vec![Input::path(path)], options, None).map_err(explain)?;
-    let (mut marks, mut batch) = (Vec::<Mark>::new(), Batch::default());
-    while decoder.read(&mut batch).map_err(explain)? {
-        for (row, label) in batch.rows().filter_map(|row| Some((row.number(), row.label()?))) {
-            match marks.last_mut() {
-                Some(mark) if mark.last + 1 == row && mark.label == label => mark.last = row,
-                _ => marks.push(Mark { first: row, last: row, label: label.into() }),
-            }
-        }
-        if marks.len() > limits::MARKS {
-            return Err(Refusal::too_large("marks", limits::MARKS));
-        }
-    }
-    let notices = decoder.stream_mut().take_notices().into_iter();
-    let notices = notices.filter(|notice| notice.file().is_some_and(|file| Path::new(file) != path));
-    Ok(Loaded { marks, notices: notices.map(|notice| worded(&notice, path)).collect() })
 }

@@ -31,6 +31,14 @@ impl<K: PartialEq, T: Clone> Derived<K, T> {
         lock(&self.latest).as_ref().map(|(_, value)| value.clone())
     }
 
+    /// What that was made from.
+    pub(super) fn source(&self) -> Option<K>
+    where
+        K: Copy,
+    {
+        lock(&self.latest).as_ref().map(|(source, _)| *source)
+    }
+
     pub(super) fn forget(&self) {
         lock(&self.latest).take();
     }

@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use starmesh::limits::{MAX_CLASS_BYTES, MAX_CLASSES};
+use starmesh::limits::MAX_CLASSES;
 use starmesh::same_class;
 use starmesh_io::{BadRows, Format, Options};
 
-use super::Original;
 use super::anchors::Anchor;
 use super::draft::plain_name;
+use super::mark::{self, check_class};
 use super::stored::StoredFile;
+use super::{Mark, Member, Original};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::stream::InputOptions;
@@ -28,8 +29,22 @@ pub(crate) struct Document {
     pub skip_bad_rows: bool,
     /// Those that have a mark, oldest first.
     pub classes: Vec<String>,
-    /// In order, and none overlaps another.
+    /// In order, a track at a time.
     pub marks: Vec<Mark>,
+    /// The true classes of the random stretches that were checked, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Mark>,
+    /// The class of most unmarked rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<String>,
+    /// The first and last row of each proposal or flag that was turned down, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) dismissed: Vec<[u64; 2]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub member: Option<Member>,
+    /// The last revision that changed what the answers follow from, since the server started.
+    #[serde(skip)]
+    pub(super) taught: u64,
     /// What the marks lie on, oldest first. None until a document of an earlier release has been upgraded.
     #[serde(default)]
     pub(super) anchors: Option<Vec<Anchor>>,
@@ -41,35 +56,6 @@ pub(crate) struct Document {
     pub(super) rows: u64,
     #[serde(default)]
     pub(super) original: Option<Original>,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Mark {
-    pub first: u64,
-    pub last: u64,
-    pub label: String,
-}
-
-impl Mark {
-    pub(super) fn rows(&self) -> Range<u64> {
-        self.first..self.last + 1
-    }
-}
-
-/// New values for some of a document's fields.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Change {
-    /// The revision that the change was made to, if it must still be the latest.
-    pub revision: Option<u64>,
-    pub input: Option<InputOptions>,
-    pub skip_bad_rows: Option<bool>,
-    pub classes: Option<Vec<String>>,
-    pub marks: Option<Vec<Mark>>,
-    /// A class's old and new name, for the marks that have no row and so are not among `marks`.
-    pub renamed: Option<[String; 2]>,
-    pub forget_unplaced: bool,
 }
 
 impl Document {
@@ -90,11 +76,24 @@ impl Document {
             skip_bad_rows: bool,
             classes: &'a [String],
             marks: &'a [Mark],
+            checks: &'a [Mark],
+            background: &'a Option<String>,
             unplaced: usize,
         }
         let &Self { revision, skip_bad_rows, unplaced, .. } = self;
-        let Self { name, files, input, classes, marks, .. } = self;
-        Description { name, files, revision, input, skip_bad_rows, classes, marks, unplaced }
+        let Self { name, files, input, classes, marks, checks, background, .. } = self;
+        Description {
+            name,
+            files,
+            revision,
+            input,
+            skip_bad_rows,
+            classes,
+            marks,
+            checks,
+            background,
+            unplaced,
+        }
     }
 
     pub(crate) fn awaits_upgrade(&self) -> bool {
@@ -103,6 +102,33 @@ impl Document {
 
     pub(super) fn has_anchors(&self) -> bool {
         self.anchors.as_ref().is_some_and(|anchors| !anchors.is_empty())
+    }
+
+    /// The marks, and then the checks.
+    pub(super) fn all_marks(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().chain(&self.checks)
+    }
+
+    pub(super) fn marks_in(&self, track: &str) -> &[Mark] {
+        let later = &self.marks[self.marks.partition_point(|mark| *mark.track < *track)..];
+        &later[..later.partition_point(|mark| mark.track == track)]
+    }
+
+    /// Its place in a study, unless its file has left that.
+    pub(crate) fn in_study(&self) -> Option<&Member> {
+        self.member.as_ref().filter(|member| member.is_present)
+    }
+
+    /// Whether the middle of these rows was turned down, so that the same place with other ends is not proposed again.
+    pub(super) fn has_dismissed(&self, rows: &Range<u64>) -> bool {
+        self.dismissed
+            .iter()
+            .any(|&[first, last]| (first..=last).contains(&rows.start.midpoint(rows.end - 1)))
+    }
+
+    pub(super) fn teaches_as(&self, other: &Self) -> bool {
+        (&self.marks, &self.background, self.how_read())
+            == (&other.marks, &other.background, other.how_read())
     }
 
     /// All that the rows depend on, besides the files.
@@ -117,55 +143,27 @@ impl Document {
         let is_listed = |mark: &Mark| self.classes.contains(&mark.label);
         // Each row takes at least a byte of memory.
         let may_have_rows = |mark: &Mark| mark.last < limits::RECORDING_BYTES as u64;
-        match self.marks.iter().all(|mark| is_listed(mark) && may_have_rows(mark)) {
+        match self.marks.iter().all(is_listed) && self.all_marks().all(may_have_rows) {
             true if !self.files.is_empty() => Ok(()),
             _ => Err(Refusal::invalid("its files, classes and marks do not agree")),
         }
     }
 
-    /// The next revision, but for its anchors. Its marks may still lie past the end of the file.
-    pub(super) fn changed(&self, change: Change) -> Result<Self> {
-        if change.revision.is_some_and(|revision| revision != self.revision) {
-            return Err(Refusal::conflict(
-                "the recording was changed elsewhere, so this change was not made",
-            ));
-        }
-        let mut next = Self {
-            revision: self.revision + 1,
-            input: change.input.unwrap_or_else(|| self.input.clone()),
-            skip_bad_rows: change.skip_bad_rows.unwrap_or(self.skip_bad_rows),
-            classes: Vec::new(),
-            marks: change.marks.unwrap_or_else(|| self.marks.clone()),
-            ..self.clone()
-        };
-        next.input.check()?;
-        next.tidy(change.classes.as_ref().unwrap_or(&self.classes))?;
-        if let Some([old, new]) = &change.renamed {
-            check_class(new, &next.reading()?.unlabelled)?;
-            let anchors = next.anchors.iter_mut().flatten().filter(|anchor| same_class(&anchor.label, old));
-            anchors.for_each(|anchor| anchor.label.clone_from(new));
-        }
-        Ok(next)
-    }
-
     /// Sorts the marks, and lists their classes.
     pub(super) fn tidy(&mut self, order: &[String]) -> Result {
-        self.marks.sort_by_key(|mark| mark.first);
+        mark::sort(&mut self.marks);
+        mark::sort(&mut self.checks);
         self.check_marks()?;
         self.list_classes(order)
     }
 
     fn check_marks(&self) -> Result {
-        if self.marks.len() > limits::MARKS {
-            return Err(Refusal::too_large("marks", limits::MARKS));
+        if self.marks.iter().any(|mark| mark.check.is_some())
+            || self.checks.iter().any(|mark| mark.check.is_none())
+        {
+            return Err(Refusal::invalid("each of the checks has the field check, and none of the marks"));
         }
-        if let Some(Mark { first, last, .. }) = self.marks.iter().find(|mark| mark.last < mark.first) {
-            return Err(Refusal::invalid(format_args!("the mark from row {first} to {last} runs backward")));
-        }
-        match self.marks.windows(2).find(|pair| pair[1].first <= pair[0].last) {
-            Some(pair) => Err(Refusal::invalid(format_args!("two marks have row {}", pair[1].first))),
-            None => Ok(()),
-        }
+        mark::check_all(&self.marks).and_then(|()| mark::check_all(&self.checks))
     }
 
     /// Gives each class one spelling. Those that are in `order` keep their places.
@@ -197,15 +195,4 @@ impl Document {
         options.bad_rows = if self.skip_bad_rows { BadRows::Skip } else { BadRows::Stop };
         Ok(options)
     }
-}
-
-fn check_class(name: &str, unlabelled: &[String]) -> Result {
-    if starmesh_io::is_unlabelled(name) || unlabelled.iter().any(|mark| same_class(mark.trim(), name)) {
-        return Err(starmesh_driver::Error::NotAClass(name.into()).into());
-    } else if name.len() > MAX_CLASS_BYTES || name.contains(char::is_control) {
-        return Err(Refusal::invalid(format_args!(
-            "a class's name has at most {MAX_CLASS_BYTES} bytes, and no control characters"
-        )));
-    }
-    Ok(())
 }

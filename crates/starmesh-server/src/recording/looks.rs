@@ -1,115 +1,108 @@
-//! The stretches that are most worth a look: long ones that have no mark, and are doubtful or like no class.
+//! The stretches that a user is shown: those worth a mark, those like no class, and a class's bouts for review.
 
 use std::ops::Range;
 
 use serde::Serialize;
-use serde_json::{Value, json};
-use starmesh::Event;
+use starmesh::{Event, query, same_class};
 
-use super::Mark;
-use super::answers::{Answers, Segment};
+use super::Recording;
+use super::answers::{Segment, Track};
+use super::mark::unmarked;
 use crate::refusal::Result;
 
-const LISTED: usize = 5;
-/// The longest unknown stretches are drawn, up to this many.
-const DRAWN: usize = 500;
-/// A stretch's confidence is the mean over this many of its rows.
-const SAMPLES: u64 = 16;
-/// The share of errors to expect even among answers that are sure.
-const LEAST_DOUBT: f64 = 0.05;
+const PROPOSED: usize = 5;
+/// The most unknown stretches that are drawn, and bouts that are listed at once.
+const LISTED: usize = 500;
 /// No class can have this name.
 const UNKNOWN: &str = "\u{1}unknown";
 
-#[derive(Clone, Serialize)]
-struct Look<'a> {
+#[derive(Serialize)]
+pub(crate) struct Look {
     first: u64,
     last: u64,
-    label: Option<&'a str>,
+    label: Option<String>,
     confidence: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     reasons: Option<Vec<String>>,
 }
 
-impl Look<'_> {
-    fn len(&self) -> u64 {
-        self.last + 1 - self.first
-    }
-
-    /// The rows that a mark here can be expected to put right.
-    fn worth(&self) -> f64 {
-        self.len() as f64 * (1.0 + LEAST_DOUBT - self.confidence)
-    }
-
-    /// Its middle, where a mark is least likely to stray into another state.
-    fn narrowed(self, length: u64) -> Self {
-        let first = self.first + self.len().saturating_sub(length) / 2;
-        Self { first, last: self.last.min(first + length - 1), ..self }
-    }
-}
-
-pub(super) fn find(answers: &Answers) -> Result<Value> {
-    let marks = &answers.document.marks;
-    let mut lengths: Vec<_> = marks.iter().map(|mark| mark.last + 1 - mark.first).collect();
-    lengths.sort_unstable();
-    let Some(&usual) = lengths.get(lengths.len() / 2).filter(|_| !answers.contents.is_gallery) else {
-        return Ok(json!({ "looks": [], "unknown": [] }));
-    };
-
-    let mut unknown = unknown_stretches(answers)?;
-    unknown.sort_by_key(|look| std::cmp::Reverse(look.len()));
-    unknown.truncate(DRAWN);
-    let doubtful = answers
-        .segments
-        .iter()
-        .flat_map(|segment| unmarked(segment.rows.clone(), marks).map(|rows| doubt(answers, segment, rows)));
-    let mut ranked: Vec<_> = doubtful.chain(unknown.iter().cloned()).collect();
-    ranked.sort_by(|a, b| b.worth().total_cmp(&a.worth()));
-    // With one class, every answer is in doubt, and a state that differs is the one to mark next.
-    if answers.document.classes.len() == 1 {
-        ranked.sort_by_key(|look| look.reasons.is_none());
-    }
-
-    let mut looks = Vec::<Look>::new();
-    for look in ranked.into_iter().map(|look| look.narrowed(usual)) {
-        if looks.len() < LISTED
-            && looks.iter().all(|other| other.last < look.first || look.last < other.first)
-        {
-            looks.push(look);
+impl Track {
+    fn look(&self, rows: Range<u64>, segment: Option<&Segment>) -> Look {
+        Look {
+            first: rows.start,
+            last: rows.end - 1,
+            label: segment.map(|segment| self.class(segment).into()),
+            confidence: segment.map_or(0.0, |segment| segment.confidence),
+            reasons: None,
         }
     }
-    Ok(json!({ "looks": looks, "unknown": unknown }))
 }
 
-/// The parts of `rows` that lie between marks.
-fn unmarked(rows: Range<u64>, marks: &[Mark]) -> impl Iterator<Item = Range<u64>> {
-    let later = &marks[marks.partition_point(|mark| mark.last < rows.start)..];
-    let inside = later.iter().take_while(move |mark| mark.first < rows.end).map(Mark::rows);
-    let cuts = inside.chain(std::iter::once(rows.end..rows.end));
-    cuts.scan(rows.start, |start, cut| Some(std::mem::replace(start, cut.end)..cut.start))
-        .filter(|part| !part.is_empty())
-}
+impl Recording {
+    /// The stretches from which a mark would teach most, but for those that were dismissed.
+    pub(crate) fn proposals(&self, track: &str) -> Result<Vec<Look>> {
+        let (marking, answers, document) = (self.marking(), self.answers()?, self.document());
+        let Some((track, rows)) = answers.track(track).zip(marking.mark_rows(track)) else {
+            return Ok(Vec::new());
+        };
+        let found = track.answered.whole().filter(|_| !track.contents.is_gallery);
+        let proposals = found
+            .into_iter()
+            .flat_map(|found| query::propose(found, rows, PROPOSED + document.dismissed.len()));
+        let look = |rows: Range<u64>| {
+            let middle = rows.start.midpoint(rows.end - 1);
+            let look = track.look(rows, track.segments_in(middle..middle + 1).next());
+            Look { confidence: track.confidence(middle), ..look }
+        };
+        let stretches = proposals.map(|proposal| track.contents.rows_at(proposal.rows));
+        Ok(stretches.filter(|rows| !document.has_dismissed(rows)).take(PROPOSED).map(look).collect())
+    }
 
-fn doubt<'a>(answers: &'a Answers, segment: &Segment, rows: Range<u64>) -> Look<'a> {
-    let sample = |place| rows.start + (rows.end - rows.start) * (2 * place + 1) / (2 * SAMPLES);
-    let confidence =
-        (0..SAMPLES).map(|place| answers.confidence(sample(place))).sum::<f64>() / SAMPLES as f64;
-    let label = Some(&*answers.document.classes[usize::from(segment.class)]);
-    Look { first: rows.start, last: rows.end - 1, label, confidence, reasons: None }
-}
+    /// A class's bouts that have no mark, the least sure first. Of one that is partly marked, only a large rest counts.
+    pub(crate) fn bouts(&self, track: &str, class: &str) -> Result<Vec<Look>> {
+        let answers = self.answers()?;
+        let Some(track) = answers.track(track) else { return Ok(Vec::new()) };
+        let (marks, mut bouts) = (answers.document.marks_in(&track.name), Vec::new());
+        for segment in track.segments.iter().filter(|segment| same_class(track.class(segment), class)) {
+            let is_large =
+                |rows: &Range<u64>| 3 * (rows.end - rows.start) > segment.rows.end - segment.rows.start;
+            bouts.extend(unmarked(segment.rows.clone(), marks).filter(is_large).map(|rows| (rows, segment)));
+        }
+        bouts.sort_by(|(_, a), (_, b)| a.confidence.total_cmp(&b.confidence));
+        Ok(bouts.into_iter().take(LISTED).map(|(rows, segment)| track.look(rows, Some(segment))).collect())
+    }
 
-/// Those of `propagate --unknown`. They come from a run of their own, so that the answers stay plain `propagate`'s.
-fn unknown_stretches(Answers { contents, document, .. }: &Answers) -> Result<Vec<Look<'static>>> {
-    let mut options = contents.options();
-    options.set("unknown", UNKNOWN)?;
-    let answered = contents.propagate(&document.marks, &options)?;
-    let name = |column: usize| {
-        contents.names.get(column).cloned().unwrap_or_else(|| format!("channel {}", column + 1))
-    };
-    let events = answered.events().map(|(_, event)| event).filter(|event| event.class == UNKNOWN);
-    let look = |event: Event| {
-        let (rows, reasons) = (contents.rows_of(&event), event.reasons());
-        let reasons = reasons.map(|why| format!("{} {}", name(why.column), why.shift)).collect();
-        Look { first: rows.start, last: rows.end - 1, label: None, confidence: 0.0, reasons: Some(reasons) }
-    };
-    Ok(events.map(look).collect())
+    /// Those of `propagate --unknown`, the longest first. They come from a run of their own, so that the answers stay
+    /// plain `propagate`'s. A study's files have their likeness instead.
+    pub(crate) fn unknown_stretches(&self, track: &str) -> Result<Vec<Look>> {
+        let document = self.document();
+        let (contents, marks) = (self.contents(&document)?, document.marks_in(track));
+        if marks.is_empty() || contents.is_gallery || document.in_study().is_some() {
+            return Ok(Vec::new());
+        }
+        let mut options = contents.options();
+        options.set("unknown", UNKNOWN)?;
+        // The other cores are left to the answers for the next mark.
+        let answered = contents.propagate(contents.propagator(&document, &options)?.threads(1), marks)?;
+        let name = |column: usize| {
+            contents.names.get(column).cloned().unwrap_or_else(|| format!("channel {}", column + 1))
+        };
+        let look = |event: Event| {
+            let (rows, reasons) = (contents.rows_of(&event), event.reasons());
+            let reasons = reasons.map(|why| format!("{} {}", name(why.column), why.shift)).collect();
+            Look {
+                first: rows.start,
+                last: rows.end - 1,
+                label: None,
+                confidence: 0.0,
+                reasons: Some(reasons),
+            }
+        };
+        let events = answered.events().map(|(_, event)| event).filter(|event| event.class == UNKNOWN);
+        let mut looks = Vec::from_iter(events.map(look));
+        looks.retain(|look| !document.has_dismissed(&(look.first..look.last + 1)));
+        looks.sort_by_key(|look| std::cmp::Reverse(look.last - look.first));
+        looks.truncate(LISTED);
+        Ok(looks)
+    }
 }

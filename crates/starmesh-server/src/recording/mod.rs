@@ -2,23 +2,32 @@
 
 mod anchors;
 mod answers;
+mod change;
+mod checks;
+mod cohort;
 mod contents;
 mod derived;
 mod document;
 mod downloads;
 mod draft;
-mod estimate;
+mod glance;
+mod loading;
 mod looks;
+mod mark;
 pub(crate) mod media;
 mod origins;
 mod pictures;
 mod problem;
 mod shelf;
+mod slips;
 mod stored;
+mod study;
 mod succession;
 mod suspects;
+mod timeline;
 mod upgrade;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -26,20 +35,25 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use answers::Answers;
-use contents::{Contents, Loaded};
+pub(crate) use change::Change;
+use cohort::{Cohort, Marking};
+use contents::Contents;
 use derived::Derived;
-pub(crate) use document::{Change, Document, Mark};
+pub(crate) use document::Document;
 pub(crate) use downloads::Download;
+use loading::Loaded;
+pub(crate) use mark::Mark;
 use serde_json::{Value, json};
 pub(crate) use shelf::Shelf;
 use stored::FILES;
+use study::Member;
 pub(crate) use succession::Original;
 
+use crate::lock;
 use crate::refusal::{Refusal, Result};
 use crate::store::set_aside;
 use crate::stream::InputOptions;
 use crate::view::{Scope, View};
-use crate::{limits, lock};
 
 /// Its methods may take as long as reading the file, or labelling it, does.
 pub(crate) struct Recording {
@@ -53,15 +67,17 @@ pub(crate) struct Recording {
     used: Mutex<Instant>,
     rows_read: AtomicU64,
     contents: Derived<(InputOptions, bool), Result<Arc<Contents>, problem::Problem>>,
-    // These go by the document's revision.
+    cohort: Mutex<Arc<Cohort>>,
+    // These go by the cohort's generation.
     answers: Derived<u64, Arc<Answers>>,
-    looks: Derived<u64, Value>,
-    estimate: Derived<u64, Value>,
+    glance: Derived<u64, Value>,
+    /// Answers for some rows, which are newer than those for all.
+    preview: Mutex<Option<(u64, Arc<Answers>)>>,
 }
 
 impl Recording {
-    fn new(folder: PathBuf, document: Document) -> Self {
-        Self {
+    fn new(folder: PathBuf, document: Document) -> Arc<Self> {
+        Arc::new_cyclic(|own| Self {
             folder,
             document: Arc::new(document).into(),
             is_stored: true.into(),
@@ -70,14 +86,25 @@ impl Recording {
             used: Instant::now().into(),
             rows_read: 0.into(),
             contents: Derived::default(),
+            cohort: Cohort::of(vec![own.clone()]).into(),
             answers: Derived::default(),
-            looks: Derived::default(),
-            estimate: Derived::default(),
-        }
+            glance: Derived::default(),
+            preview: None.into(),
+        })
     }
 
     pub(crate) fn document(&self) -> Arc<Document> {
         lock(&self.document).clone()
+    }
+
+    fn marking(&self) -> Marking {
+        let cohort = lock(&self.cohort).clone();
+        cohort.now()
+    }
+
+    /// For a file of a study, what its page must know of the others.
+    pub(crate) fn study(&self) -> Option<Value> {
+        self.marking().seen_from(self)
     }
 
     /// How far the latest reading of the file has come.
@@ -105,19 +132,43 @@ impl Recording {
         {
             // On a full disk, the same is worked out again after a restart.
             _ = stored::save(&self.folder, &next);
-            *lock(&self.document) = next.into();
+            *lock(&self.document) = Document { taught: document.taught + 1, ..next }.into();
         }
         Ok(())
     }
 
-    /// Returns once the change is on disk. Unless it has marks, those there are stay on their data.
+    /// Returns once the change is on disk, and in a study, once the other files have what holds for all.
     pub(crate) fn change(&self, change: Change) -> Result<Arc<Document>> {
+        let (shared, changed) = (change.shared(), self.change_alone(change)?);
+        for file in self.marking().files.iter().filter(|file| !std::ptr::eq(&*file.recording, self)) {
+            shared.iter().try_for_each(|shared| file.recording.visit(|own| own.settle(shared)))?;
+        }
+        Ok(changed)
+    }
+
+    /// Makes a change that lists no marks, unless that would leave all as it is.
+    fn settle(&self, change: &Change) -> Result {
+        let (document, next) = (self.document(), self.document().changed(change.clone())?);
+        let is_needed = !next.teaches_as(&document)
+            || next.checks != document.checks
+            || next.unplaced > 0 && (change.renamed.is_some() || change.removed.is_some());
+        if is_needed { self.change_alone(change.clone()).map(drop) } else { Ok(()) }
+    }
+
+    fn take_loaded(&self, Loaded { marks, notices }: Loaded) -> Result {
+        notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+        self.change_alone(Change { marks: Some(marks), ..Change::default() }).map(drop)
+    }
+
+    /// Unless the change has marks, those there are stay on their data.
+    fn change_alone(&self, change: Change) -> Result<Arc<Document>> {
         let (_stored, document) = (self.hold()?, self.document());
-        let (has_marks, forgets) = (change.marks.is_some(), change.forget_unplaced);
+        let (has_marks, forgets) =
+            (change.marks.is_some() || change.checks.is_some(), change.forget_unplaced);
         let mut next = document.changed(change)?;
-        if has_marks && (next.has_anchors() || !next.marks.is_empty()) {
+        if has_marks && (next.has_anchors() || next.all_marks().next().is_some()) {
             let contents = self.contents(&next)?;
-            if let Some(Mark { last, .. }) = next.marks.last().filter(|mark| mark.last >= contents.rows) {
+            if let Some(Mark { last, .. }) = next.all_marks().find(|mark| mark.last >= contents.rows) {
                 let rows = contents.rows;
                 return Err(Refusal::invalid(format_args!(
                     "there is no row {last}: the file has {rows}, from 0"
@@ -150,7 +201,8 @@ impl Recording {
         Ok(())
     }
 
-    fn commit(&self, next: Document) -> Result<Arc<Document>> {
+    fn commit(&self, mut next: Document) -> Result<Arc<Document>> {
+        next.taught += u64::from(!next.teaches_as(&self.document()));
         stored::save(&self.folder, &next)?;
         let next = Arc::new(next);
         *lock(&self.document) = next.clone();
@@ -165,15 +217,30 @@ impl Recording {
         Ok(read.map_or_else(|problem| json!({ "problem": problem }), |read| read.outline()))
     }
 
-    /// It has the latest answers that there are, and does not wait for newer ones.
+    /// It has the latest answers that there are and does not wait for newer ones.
     pub(crate) fn view(&self, scope: &Scope) -> Result<View> {
-        let (document, answers) = (self.document(), self.answers.latest());
-        let contents = self.contents(&document)?;
-        let mut view = contents.view(scope)?;
-        answers
-            .filter(|answers| Arc::ptr_eq(&answers.contents, &contents))
-            .inspect(|answers| answers.show(&mut view));
+        let (document, preview) = (self.document(), lock(&self.preview).clone());
+        let mut view = self.contents(&document)?.view(scope)?;
+        let is_of_these_rows = |answers: &Arc<Answers>| answers.document.how_read() == document.how_read();
+        let [whole, preview] =
+            [self.answers.latest(), preview.map(|(_, own)| own)].map(|own| own.filter(is_of_these_rows));
+        answers::show(whole.as_deref(), preview.as_deref(), &mut view);
         Ok(view)
+    }
+
+    /// Renews the answers for some rows, which in a long recording is much quicker than for all.
+    pub(crate) fn preview(&self, rows: Range<u64>) -> Result {
+        let marking = self.marking();
+        if self.answers.source() != Some(marking.generation()) {
+            let answers = Answers::new(&marking, marking.file_of(self)?, rows)?;
+            let (mut preview, generation) = (lock(&self.preview), marking.generation());
+            if preview.as_ref().map(|(own, _)| *own) <= Some(generation)
+                && self.answers.source() < Some(generation)
+            {
+                *preview = Some((generation, answers.into()));
+            }
+        }
+        Ok(())
     }
 
     /// Renews the answers, and sums them up.
@@ -185,44 +252,13 @@ impl Recording {
         Ok(self.contents(&self.document())?.thumbnails(rows))
     }
 
-    /// The stretches that are most worth a look.
-    pub(crate) fn looks(&self) -> Result<Value> {
-        let answers = self.answers()?;
-        self.looks.get(answers.document.revision, || looks::find(&answers))
-    }
-
-    /// How well marks are answered when they are held out. It gives up if they change meanwhile.
-    pub(crate) fn estimate(&self) -> Result<Value> {
-        let document = self.document();
-        let is_current = || self.document().revision == document.revision;
-        self.estimate.get(document.revision, || {
-            estimate::hold_out(&*self.contents(&document)?, &document.marks, is_current)
-        })
-    }
-
-    /// The marks that a file of labels makes, or else those of the recording's own column of labels.
-    pub(crate) fn read_marks(&self, labels: Option<(&str, &[u8])>, track: Option<&str>) -> Result<Loaded> {
-        let (document, folder) = (self.document(), tempfile::tempdir()?);
-        let mut options = document.reading()?;
-        options.track = track.map(str::to_owned);
-        if let Some((name, bytes)) = labels {
-            fs::write(options.labels.insert(folder.path().join(draft::plain_name(name)?)), bytes)?;
-        }
-        self.verify()?;
-        let Loaded { marks, notices } = contents::read_marks(&self.path(&document), &options)?;
-        let is_gallery = self.contents(&document).is_ok_and(|contents| contents.is_gallery);
-        let fits = pictures::singly(&marks).nth(limits::MARKS).is_none();
-        Ok(Loaded {
-            marks: if is_gallery && fits { pictures::singly(&marks).collect() } else { marks },
-            notices,
-        })
-    }
-
     fn answers(&self) -> Result<Arc<Answers>> {
-        let document = self.document();
-        self.answers.get(document.revision, || {
-            Answers::new(self.contents(&document)?, document.clone()).map(Arc::new)
-        })
+        let marking = self.marking();
+        let answers = self.answers.get(marking.generation(), || {
+            Answers::new(&marking, marking.file_of(self)?, 0..u64::MAX).map(Arc::new)
+        });
+        lock(&self.preview).take_if(|(generation, _)| *generation <= marking.generation());
+        answers
     }
 
     fn contents(&self, document: &Document) -> Result<Arc<Contents>> {
@@ -232,24 +268,31 @@ impl Recording {
     fn read(&self, document: &Document) -> Result<Result<Arc<Contents>, problem::Problem>> {
         self.contents.get(document.how_read(), || {
             self.verify()?;
-            let read = Contents::read(&self.path(document), &document.reading()?, &self.rows_read);
+            let like = document.member.as_ref().map(|_| Default::default());
+            let read =
+                Contents::read(&self.path(document), &document.reading()?, like.as_ref(), &self.rows_read);
             Ok(read.map(Arc::new))
         })
     }
 
     fn path(&self, document: &Document) -> PathBuf {
-        self.folder.join(FILES).join(document.files.first().map_or("", |file| &file.name))
+        let copy = || self.folder.join(FILES).join(document.files.first().map_or("", |file| &file.name));
+        document.member.as_ref().map_or_else(copy, |member| member.path.clone())
     }
 
     /// Refuses files that are not as they were stored. Whatever reads them calls this first.
     fn verify(&self) -> Result {
         let document = self.document();
         for file in &document.files {
-            let Some(cause) = file.damage(&self.folder)? else { continue };
-            let damage = format!(
-                "the store's copy of {:?} is damaged: {cause}; add the same file again, which mends it and keeps the marks",
-                file.name
-            );
+            let damage = match &document.member {
+                Some(Member { path, .. }) => file.change_at(path).map(|cause| {
+                    format!("{} {cause}; its marks are kept for when it is back. To take in the folder as it now is, run starmesh annotate on it again", path.display())
+                }),
+                None => file.damage(&self.folder)?.map(|cause| {
+                    format!("the store's copy of {:?} is damaged: {cause}; add the same file again, which mends it and keeps the marks", file.name)
+                }),
+            };
+            let Some(damage) = damage else { continue };
             tracing::error!(recording = document.name, folder = %self.folder.display(), error = damage, "out of service");
             *lock(&self.damage) = Some(damage.clone());
             self.unload();
@@ -300,7 +343,23 @@ impl Recording {
         self.contents.latest().and_then(Result::ok).map_or(0, |contents| contents.bytes())
     }
 
+    /// Runs `work` for the sake of the whole study, and leaves no more in memory than there was.
+    fn visit<T>(&self, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let (was_loaded, used) = (self.contents.latest().is_some(), *lock(&self.used));
+        let outcome = work(self);
+        if !was_loaded && *lock(&self.used) == used {
+            self.unload();
+        }
+        outcome
+    }
+
+    fn forget_answers(&self) {
+        self.answers.forget();
+        self.glance.forget();
+    }
+
     fn unload(&self) {
+        lock(&self.preview).take();
         self.answers.forget();
         self.contents.forget();
     }

@@ -195,7 +195,7 @@ mod tests {
             pairs.iter().for_each(|&(line, row)| origins.push(line, row));
             let origins = origins.finish().unwrap();
             for (first, last) in [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)] {
-                let spans = &origins.spans(&[Mark { first, last, label: String::new() }])[0];
+                let spans = &origins.spans(&[Mark { first, last, ..Mark::default() }])[0];
                 let rows = origins.rows(spans);
                 for &(line, row) in &pairs {
                     let is_marked = (first..=last).contains(&row);

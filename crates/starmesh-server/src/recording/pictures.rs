@@ -8,9 +8,9 @@ use std::path::{Component, Path};
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use starmesh_io::{MarkFormat, Row, original_picture, write_labels_by, write_marks};
+use starmesh_io::{Row, original_picture, write_labels_by};
 
-use super::answers::Answers;
+use super::answers::Track;
 use super::contents::Contents;
 use super::{Mark, Original, Recording};
 use crate::limits;
@@ -111,34 +111,29 @@ impl Contents {
         )
     }
 
-    /// By time, so that they fit the video at any rate of frames.
-    pub(super) fn write_video_marks(&self, marks: &[Mark], out: &mut impl Write) -> io::Result<()> {
+    /// With its frames' times, so that it fits the video at any rate of frames.
+    pub(super) fn timed(&self, &Mark { first, last, ref label, .. }: &Mark) -> starmesh_io::Mark {
         let time = |row| self.cell(row, self.checkpoint.time_column()?);
-        let timed = |&Mark { first, last, ref label }| {
-            let mark = starmesh_io::Mark::new(label, first, last);
-            match time(first).zip(time(last)) {
-                Some((start, end)) => mark.with_times(start, end),
-                None => mark,
-            }
-        };
-        write_marks(out, MarkFormat::Csv, None, &Vec::from_iter(marks.iter().map(timed)))
+        let mark = starmesh_io::Mark::new(label, first, last);
+        match time(first).zip(time(last)) {
+            Some((start, end)) => mark.with_times(start, end),
+            None => mark,
+        }
     }
 }
 
 /// A mark for each row, since neighbours in a gallery have nothing to do with each other.
 pub(super) fn singly(marks: &[Mark]) -> impl Iterator<Item = Mark> {
-    marks
-        .iter()
-        .flat_map(|mark| mark.rows().map(|row| Mark { first: row, last: row, label: mark.label.clone() }))
+    marks.iter().flat_map(|mark| mark.rows().map(|row| Mark { first: row, last: row, ..mark.clone() }))
 }
 
 /// Each row's place among the classes, or null, and its confidence.
-pub(super) fn gallery(answers: &Answers) -> Value {
+pub(super) fn gallery(answers: &Track) -> Value {
     let mut classes = vec![None; answers.contents.rows as usize];
     for segment in &answers.segments {
         segment.rows.clone().for_each(|row| classes[row as usize] = Some(segment.class));
     }
     let confidences =
         Vec::from_iter((0..answers.contents.rows).map(|row| (answers.confidence(row) * 1e4).round() / 1e4));
-    json!({ "names": answers.document.classes, "classes": classes, "confidences": confidences })
+    json!({ "names": answers.classes, "classes": classes, "confidences": confidences })
 }

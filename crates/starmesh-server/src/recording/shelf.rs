@@ -10,13 +10,11 @@ use std::time::Duration;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 
-use super::document::{Change, Document};
 use super::draft::{DRAFT, Draft};
 use super::stored::{self, FILES, sync};
-use super::{Original, Recording, succession};
-use crate::Marks;
+use super::{Document, Original, Recording, succession};
 use crate::refusal::{Refusal, Result};
-use crate::{limits, lock};
+use crate::{Start, limits, lock};
 
 pub(crate) struct Shelf {
     folder: PathBuf,
@@ -62,18 +60,24 @@ impl Shelf {
         for (document, _, folder) in found {
             match document {
                 Ok(mut document) => {
-                    document.name = free_name(&entries, &document.name);
-                    entries
-                        .insert(document.name.clone(), Entry::Open(Recording::new(folder, document).into()));
+                    document.name = free_name(&document.name, |name| entries.contains_key(name));
+                    entries.insert(document.name.clone(), Entry::Open(Recording::new(folder, document)));
                 }
                 Err(cause) => {
-                    let name = free_name(&entries, &stored::name_without_document(&folder));
+                    let name =
+                        free_name(&stored::name_without_document(&folder), |name| entries.contains_key(name));
                     tracing::error!(recording = name, error = cause, "out of service");
                     entries.insert(name, Entry::Damaged { folder, cause });
                 }
             }
         }
-        Ok(Self { folder: shelf, entries: entries.into() })
+        let shelf = Self { folder: shelf, entries: entries.into() };
+        shelf.regroup();
+        Ok(shelf)
+    }
+
+    pub(super) fn store(&self) -> io::Result<PathBuf> {
+        self.folder.join("..").canonicalize()
     }
 
     /// In order of name.
@@ -86,17 +90,18 @@ impl Shelf {
             let mut line =
                 json!({ "name": name, "revision": document.revision, "marks": document.marks.len() });
             damage.into_iter().for_each(|damage| line["damage"] = damage.into());
+            document.in_study().into_iter().for_each(|member| line["study"] = member.study.as_str().into());
             line
         };
         lock(&self.entries).iter().map(describe).collect()
     }
 
-    fn all(&self) -> Vec<Arc<Recording>> {
+    pub(super) fn all(&self) -> Vec<Arc<Recording>> {
         lock(&self.entries).values().filter_map(Entry::recording).collect()
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<Arc<Recording>> {
-        match lock(&self.entries).get(name).ok_or_else(|| missing(name))? {
+        match lock(&self.entries).get(name).ok_or_else(|| missing("recording", name))? {
             Entry::Open(recording) => {
                 recording.touch();
                 Ok(recording.clone())
@@ -114,7 +119,8 @@ impl Shelf {
         draft.finish()?;
         let mut entries = lock(&self.entries);
         let mut recordings = entries.values().filter_map(Entry::recording);
-        if let Some(same) = recordings.find(|other| other.document().files == draft.files) {
+        let is_same = |document: &Document| document.files == draft.files && document.member.is_none();
+        if let Some(same) = recordings.find(|other| is_same(&other.document())) {
             drop(entries);
             return same.mend(draft.folder()).map(|()| (same, false));
         }
@@ -148,45 +154,53 @@ impl Shelf {
         Ok(recording)
     }
 
+    /// For a file that is not copied.
+    pub(super) fn add_in_place(&self, document: Document) -> Result<Arc<Recording>> {
+        document.check()?;
+        self.shelve(&mut lock(&self.entries), &self.draft()?, document)
+    }
+
     fn shelve(&self, entries: &mut Entries, draft: &Draft, mut document: Document) -> Result<Arc<Recording>> {
         if entries.len() >= limits::RECORDINGS {
             let limit = limits::RECORDINGS;
             return Err(Refusal::conflict(format_args!("the limit is {limit} recordings; delete one first")));
         }
-        let name = free_name(entries, &document.name);
+        let name = free_name(&document.name, |name| entries.contains_key(name));
         document.name.clone_from(&name);
         stored::save(draft.folder(), &document)?;
         let mut folders = (1..).map(|number: u64| self.folder.join(number.to_string()));
         let folder = folders.find(|folder| folder.symlink_metadata().is_err()).unwrap_or_default();
         fs::rename(draft.folder(), &folder)?;
         sync(&[&folder.join(FILES), &self.folder]);
-        let recording = Arc::new(Recording::new(folder, document));
+        let recording = Recording::new(folder, document);
         tracing::info!(recording = name, "added");
         entries.insert(name, Entry::Open(recording.clone()));
         Ok(recording)
     }
 
-    /// [`Self::add`] for files on this machine, and marks for a recording that has none. Returns its name.
+    /// [`Self::add`] for files on this machine, and marks for a recording that has none.
     pub(crate) fn copy_in(
         &self,
         files: &[PathBuf],
         original: Option<Original>,
-        labels: Option<Marks>,
-    ) -> Result<String> {
+        start: &Start,
+    ) -> Result<Arc<Recording>> {
         let mut draft = self.draft()?;
         files.iter().try_for_each(|path| draft.copy(path))?;
         let recording = match original {
             Some(original) => self.add_pictures(draft, original)?,
             None => self.add(draft)?.0,
         };
-        if let Some(Marks { path, track }) = labels.filter(|_| recording.document().marks.is_empty()) {
+        recording.upgraded();
+        recording.settle(&start.change(&recording.document()))?;
+        if let Some(path) = start.labels.filter(|_| recording.document().marks.is_empty()) {
             let unread = |error| Refusal::invalid(format_args!("{}: {error}", path.display()));
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let loaded = recording.read_marks(Some((&name, &fs::read(path).map_err(unread)?)), track)?;
-            loaded.notices.iter().for_each(|notice| tracing::warn!("{notice}"));
-            recording.change(Change { marks: Some(loaded.marks), ..Change::default() })?;
+            recording.take_loaded(
+                recording.read_marks(Some((&name, &fs::read(path).map_err(unread)?)), start.track)?,
+            )?;
         }
-        Ok(recording.document().name.clone())
+        Ok(recording)
     }
 
     /// A file without a name. It is in the store, since the system's own place for such files may be small.
@@ -196,12 +210,16 @@ impl Shelf {
 
     pub(crate) fn delete(&self, name: &str) -> Result {
         let mut entries = lock(&self.entries);
-        match entries.get(name).ok_or_else(|| missing(name))? {
+        match entries.get(name).ok_or_else(|| missing("recording", name))? {
             Entry::Open(recording) => recording.move_out(|folder| self.remove(folder))?,
             Entry::Damaged { folder, .. } => self.remove(folder)?,
         }
-        entries.remove(name);
+        let deleted = entries.remove(name).and_then(|entry| entry.recording());
+        drop(entries);
         tracing::info!(recording = name, "deleted");
+        if deleted.is_some_and(|recording| recording.document().in_study().is_some()) {
+            self.regroup();
+        }
         Ok(())
     }
 
@@ -229,13 +247,13 @@ impl Shelf {
     }
 }
 
-fn free_name(entries: &Entries, stem: &str) -> String {
+pub(super) fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut names = [stem.into()].into_iter().chain((2..).map(|number| format!("{stem} ({number})")));
-    names.find(|name| !entries.contains_key(name)).unwrap_or_default()
+    names.find(|name: &String| !is_taken(name)).unwrap_or_default()
 }
 
-fn missing(name: &str) -> Refusal {
-    Refusal::new(StatusCode::NOT_FOUND, format_args!("there is no recording named {name:?}"))
+pub(super) fn missing(kind: &str, name: &str) -> Refusal {
+    Refusal::new(StatusCode::NOT_FOUND, format_args!("there is no {kind} named {name:?}"))
 }
 
 /// What cannot be removed now is tried again at the next start.

@@ -1,7 +1,7 @@
 //! A recording's folder: `document.json`, and the `files` that it lists. Both are checked as they are read.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,8 @@ use crate::store::is_damage;
 
 const DOCUMENT: &str = "document.json";
 pub(super) const FILES: &str = "files";
+/// The bytes at each end by which a file outside the store is told.
+const SAMPLED: u64 = 1 << 20;
 /// The last field, which has the CRC-32 of the text before it. Earlier releases wrote none.
 const CHECKSUM: &str = ",\"checksum\":";
 
@@ -25,6 +27,26 @@ pub(crate) struct StoredFile {
 impl StoredFile {
     pub(super) fn empty(name: &str) -> Self {
         Self { name: name.into(), bytes: 0, crc32: 0 }
+    }
+
+    /// For a file that may be too long to read through: its length, and the checksum of its ends.
+    pub(super) fn sampled(path: &Path) -> io::Result<Self> {
+        let (mut file, mut ends) = (File::open(path)?, Vec::new());
+        let bytes = file.metadata()?.len();
+        for start in [0, bytes.saturating_sub(SAMPLED)] {
+            file.seek(SeekFrom::Start(start))?;
+            (&mut file).take(SAMPLED).read_to_end(&mut ends)?;
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        Ok(Self { name, bytes, crc32: crc32fast::hash(&ends) })
+    }
+
+    /// What has become of the file at `path` since it was [sampled](Self::sampled), if anything has.
+    pub(super) fn change_at(&self, path: &Path) -> Option<String> {
+        match Self::sampled(path) {
+            Ok(found) => (found != *self).then(|| "has changed since it was opened".into()),
+            Err(error) => Some(format!("cannot be opened ({error})")),
+        }
     }
 
     /// Counts `bytes` as its next.

@@ -1,8 +1,7 @@
 //! How marks pass to a new table of the same pictures, made after a folder has changed or with other flags.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,11 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
 use super::draft::Draft;
+use super::stored::StoredFile;
 use super::{Document, Recording};
 use crate::refusal::Result;
-
-/// A video is told by its length, and by this many bytes at each end.
-const SAMPLED: u64 = 1 << 20;
 
 /// What a table of pictures was made of. It is stored, so its fields never change.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -31,13 +28,7 @@ impl Original {
         if path.is_dir() {
             return Ok(Self::Folder(path.canonicalize()?.to_string_lossy().into()));
         }
-        let (mut file, mut ends) = (File::open(path)?, Vec::new());
-        let bytes = file.metadata()?.len();
-        for start in [0, bytes.saturating_sub(SAMPLED)] {
-            file.seek(SeekFrom::Start(start))?;
-            (&mut file).take(SAMPLED).read_to_end(&mut ends)?;
-        }
-        Ok(Self::Video { bytes, crc32: crc32fast::hash(&ends) })
+        StoredFile::sampled(path).map(|StoredFile { bytes, crc32, .. }| Self::Video { bytes, crc32 })
     }
 
     pub(super) fn has_gone(&self) -> bool {

@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use starmesh_server::{Marks, Server, Settings};
+use starmesh_server::{Server, Settings, Start};
 use tracing_subscriber::filter::LevelFilter;
 
 use self::pictures::PictureArgs;
@@ -18,8 +18,8 @@ const EXAMPLES: &str = "\
 Examples:
   starmesh annotate walk.csv
       Mark each state once in the browser, and see the rest filled in. The same command later finds the marks again.
-  starmesh annotate walk.csv --labels marks.csv
-      Starts from marks that were made elsewhere.
+  starmesh annotate recordings/ --labels marks/ --background quiet
+      A study, in which marks on one file teach all. It starts from marks that were made elsewhere.
   starmesh annotate photos --embed dinov2-small
       A folder of images as a grid. A video opens with a strip of its frames.
 
@@ -29,21 +29,29 @@ How a file is read is set in the page. Environment: STARMESH_TOKEN.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Annotate {
-    /// Each is copied into the store as a recording of its own, unless it is there already
+    /// Each file is copied into the store, unless it is there already. A folder of recordings is a study, and is read where it lies
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
-    /// Start the one FILE from the marks in this file, if it has none yet
+    /// Start from the marks in this file, or for a study in this folder; a recording that has marks keeps its own
     #[arg(long, value_name = "FILE", requires = "files")]
     labels: Option<PathBuf>,
 
-    /// Take this tier, subject or behaviour, where --labels has several that can happen at once
+    /// Take only this tier, subject or behaviour, where --labels has several that can happen at once
     #[arg(long, value_name = "NAME", requires = "labels")]
     track: Option<String>,
 
     /// Show this video beside the one FILE [default: one of the same name, in the same folder]
     #[arg(long, value_name = "FILE", requires = "files")]
     video: Option<PathBuf>,
+
+    /// The class of most rows that have no mark, so that only events need marking
+    #[arg(long, value_name = "CLASS", requires = "files")]
+    background: Option<String>,
+
+    /// Rows a second, for files that have no times
+    #[arg(long, value_name = "HZ", requires = "files")]
+    rate: Option<f64>,
 
     #[command(flatten)]
     pictures: PictureArgs,
@@ -90,15 +98,20 @@ impl Annotate {
         _ = log.with_writer(io::stderr).log_internal_errors(false).try_init();
         let server = Server::bind(settings).map_err(failure)?;
 
-        let mut first = None;
+        let (mut first, mut start) = (None, Start::default());
+        (start.labels, start.track) = (self.labels.as_deref(), self.track.as_deref());
+        (start.background, start.rate, start.video) =
+            (self.background.as_deref(), self.rate, self.video.as_deref());
+        let wants_pictures = self.pictures.embed.is_some();
         for (file, files) in self.files.iter().zip(records) {
-            let labels = self.labels.as_deref().map(|path| Marks { path, track: self.track.as_deref() });
-            let added = match (pictures::are_pictures(file), &self.video) {
-                (true, _) => {
-                    server.add_pictures(&pictures::table(file, &self.pictures, &self.data)?, file, labels)
+            let study =
+                (file.is_dir() && !wants_pictures).then(|| server.add_study(file, &start).transpose());
+            let added = match study.flatten() {
+                Some(added) => added,
+                None if pictures::are_pictures(file) => {
+                    server.add_pictures(&pictures::table(file, &self.pictures, &self.data)?, file, &start)
                 }
-                (false, Some(video)) => server.add_filmed(&files, video, labels),
-                (false, None) => server.add_recording(&files, labels),
+                None => server.add_recording(&files, &start),
             };
             first.get_or_insert(added.map_err(|error| Failure::in_file(file, error))?);
         }

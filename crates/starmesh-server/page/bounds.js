@@ -1,0 +1,88 @@
+// The two fields in which a selection's ends are shown and typed, as times or as rows.
+
+import { changed } from "./changes.js";
+import { $, setText } from "./dom.js";
+import { count, quoted } from "./format.js";
+
+/** @import { Rows } from "./marks.js" */
+/** @import { Session } from "./session.js" */
+
+/** @type {(keyof Rows)[]} */
+const ENDS = ["first", "last"];
+
+/** What the fields were last filled from. An end that is not typed over keeps its very row, which a time may round. */
+const filled = { key: /** @type {unknown[]} */ ([]), texts: ["", ""], rows: /** @type {Rows | null} */ (null) };
+
+/** @type {(session: Session) => import("./times.js").Timeline | null} */
+const timelineOf = ({ source }) => ($("unit").value === "time" ? source.timeline : null);
+
+/**
+ * The row that a field names. It throws what is wrong with it.
+ * @type {(session: Session, end: number) => number}
+ */
+function read(session, end) {
+  const [{ source, viewport }, timeline, text] = [session, timelineOf(session), $(ENDS[end]).value.trim()];
+  if (filled.rows && text === filled.texts[end]) return filled.rows[ENDS[end]];
+  if (!text) throw new Error(`Now type where it ${end ? "ends" : "starts"}.`);
+  if (!timeline) {
+    const row = /^(\d+|\d{1,3}(,\d{3})+)$/.test(text) ? Number(text.replaceAll(",", "")) : NaN;
+    if (row >= source.start && row < source.end) return row;
+    const bounds = `the rows run from ${count(source.start)} to ${count(source.end - 1)}.`;
+    throw new Error(`There is no row ${Number.isNaN(row) ? quoted(text) : count(row)}: ${bounds}`);
+  }
+  const near = viewport.first + viewport.span / 2;
+  const seconds = timeline.clock.parse(text, timeline.seconds(near));
+  const [start, stop] = timeline.ends({ first: 0, last: source.end - 1 });
+  if (seconds === null) throw new Error(`${quoted(text)} is not a time. Write it like ${stop}.`);
+  const row = timeline.row(seconds - end * timeline.step, near);
+  if (row === null) throw new Error(`There is nothing at ${text}: the recording runs from ${start} to ${stop}.`);
+  return row;
+}
+
+/**
+ * What is typed is a new selection, and never moves a mark. Ends that name no stretch leave none selected.
+ * @type {(current: () => Session) => void}
+ */
+export function watchBounds(current) {
+  $("first").oninput = $("last").oninput = () => {
+    const session = current();
+    try {
+      const [first, last] = [read(session, 0), read(session, 1)];
+      if (first > last) throw new Error("It ends before it starts.");
+      session.editor.select({ first, last });
+      session.misfit = "";
+    } catch (/** @type {any} */ error) {
+      session.editor.select(null);
+      session.misfit = $("first").value || $("last").value ? error.message : "";
+    }
+    filled.key = keyOf(session);
+  };
+  $("first").onchange = $("last").onchange = () => {
+    const { editor, viewport } = current();
+    const { selection } = editor;
+    if (selection && (selection.last < viewport.first || selection.first >= viewport.first + viewport.span)) {
+      viewport.reveal(selection);
+    }
+  };
+  $("unit").onchange = changed;
+}
+
+/** @type {(session: Session) => unknown[]} */
+const keyOf = (session) => [session.id, session.editor.selections, timelineOf(session)];
+
+/** @type {(session: Session) => void} */
+export function showBounds(session) {
+  const [{ selection }, timeline, key] = [session.editor, timelineOf(session), keyOf(session)];
+  if (key.some((part, place) => part !== filled.key[place])) {
+    const texts = !selection ? ["", ""] : (timeline?.ends(selection) ?? [`${selection.first}`, `${selection.last}`]);
+    Object.assign(filled, { key, texts, rows: selection });
+    [$("first").value, $("last").value, session.misfit] = [...texts, ""];
+  }
+  $("unit").hidden = !session.source.timeline;
+  setText($("unit-name"), session.source.timeline ? "" : "Rows");
+  $("chosen").classList.toggle("dated", timeline?.clock.kind === "date");
+  for (const [end, id] of ENDS.entries()) {
+    $(id).ariaLabel = (timeline ? ["Start time", "End time"] : ["First row", "Last row"])[end];
+    $(id).ariaInvalid = `${!!session.misfit && !!$(id).value}`;
+  }
+}

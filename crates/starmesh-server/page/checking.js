@@ -1,0 +1,153 @@
+// A check: a random stretch whose answers the user corrects until they are true. It tests the answers, and teaches nothing.
+
+import { changed } from "./changes.js";
+import { tell } from "./dialogs.js";
+import { Editor } from "./editor.js";
+import { percent } from "./format.js";
+import { edited, gaps, joined, overlap } from "./marks.js";
+
+/** @import { Markable } from "./editor.js" */
+/** @import { Command } from "./keys.js" */
+/** @import { Edit, Mark, Rows } from "./marks.js" */
+/** @import { Recording } from "./recording.js" */
+/** @import { Session, Task } from "./session.js" */
+
+/**
+ * The truth about one stretch, which starts as its answers and is edited as marks are.
+ * @implements {Markable}
+ */
+class Draft {
+  verb = "Corrected";
+
+  /** @param {Recording} recording @param {Rows} rows @param {Mark[]} marks */
+  constructor(recording, rows, marks) {
+    Object.assign(this, { recording, rows, marks });
+  }
+
+  get start() {
+    return this.rows.first;
+  }
+
+  get end() {
+    return this.rows.last + 1;
+  }
+
+  get track() {
+    return this.recording.track;
+  }
+
+  /** @param {Rows} rows */
+  labellable(rows) {
+    return rows;
+  }
+
+  /** @param {Rows} rows */
+  stretch(rows) {
+    return this.recording.stretch(rows);
+  }
+
+  async mayLose() {
+    return true;
+  }
+
+  /** What an edit leaves without a class is background, if there is one. @param {Edit} edit */
+  async apply(edit) {
+    const [marks, { background, track }] = [edited(this.marks, edit), this.recording];
+    const rest = background ? gaps({ ...this.rows, label: background, track }, marks) : [];
+    this.marks = joined([...marks, ...rest]);
+  }
+}
+
+/** @implements {Task} */
+export class Checking {
+  /** @type {Draft | null} */
+  draft = null;
+  /** @type {Editor | undefined} */
+  editor;
+  title = "Checking a random stretch";
+  #number = 0;
+
+  /** @param {Session} session @param {number} from The least number that the check may have. */
+  constructor(session, from) {
+    this.session = session;
+    this.source = /** @type {Recording} */ (session.source);
+    this.intent = { check: from };
+    this.#fetch(from);
+  }
+
+  get isWaiting() {
+    return !this.draft;
+  }
+
+  get hint() {
+    if (!this.draft) return "Drawing a stretch…";
+    if (this.editor?.selection) return "";
+    const { rows, marks } = this.draft;
+    const bare = gaps({ ...rows, label: "" }, marks).reduce((sum, gap) => sum + gap.last + 1 - gap.first, 0);
+    const uncounted = bare
+      ? ` ${percent(bare / (rows.last + 1 - rows.first))} of it has no class, and will not count.`
+      : "";
+    return `Is the top row true? Correct it as you would marks, or type one class for all of it.${uncounted}`;
+  }
+
+  /** @returns {[title: string, key: string, action: () => unknown][]} */
+  get buttons() {
+    return [
+      ["It is true now", "Enter", () => this.#save()],
+      ["I cannot tell", "", () => this.draft && this.#fetch(this.#number + 1)],
+    ];
+  }
+
+  fit() {}
+
+  /** @param {KeyboardEvent} event @returns {Command | undefined} */
+  command({ key, repeat, ctrlKey, metaKey }) {
+    const { editor, draft } = this;
+    if (key === " ") return () => draft && this.session.present(null, draft.rows);
+    if (key === "Enter" && !editor?.isMoved && (!editor?.selection || editor.selection.mark))
+      return () => repeat || this.#save();
+    if (draft && !editor?.selection && /^\S$/u.test(key) && !ctrlKey && !metaKey) editor?.select({ ...draft.rows });
+    return undefined;
+  }
+
+  /** @param {string} label */
+  async mark(label) {
+    const { editor, draft } = this;
+    if (draft && !editor?.selection) editor?.select({ ...draft.rows });
+    await editor?.label(label);
+  }
+
+  async #save() {
+    const { draft, editor, session } = this;
+    if (!draft || !editor) return;
+    this.draft = null;
+    await editor.whenIdle(() => {});
+    const truth = draft.marks.filter((mark) => overlap(mark, draft.rows));
+    if (!truth.length) tell("It has no class, so it does not count.");
+    else {
+      await session.marker.addCheck(truth, this.#number).catch((error) => {
+        this.draft = draft;
+        throw error;
+      });
+    }
+    this.#fetch(this.#number + 1);
+  }
+
+  /** @param {number} from */
+  async #fetch(from) {
+    const { session, source } = this;
+    [this.draft, this.editor, this.intent] = [null, undefined, { check: from }];
+    changed();
+    try {
+      const { recording, number, first, last } = await source.ask("check", { from });
+      if (session.task !== this) return;
+      if (recording !== source.name) return session.goTo(recording, { check: number });
+      const draft = new Draft(source, { first, last }, await source.runs({ first, last }));
+      if (session.task !== this) return;
+      [this.draft, this.editor, this.#number] = [draft, new Editor(draft), number];
+      session.present(null, draft.rows);
+    } catch (/** @type {any} */ error) {
+      if (session.task === this) session.begin(null, error);
+    }
+  }
+}

@@ -1,0 +1,233 @@
+//! A study on the shelf: a recording for each file of a folder. The files stay where they are.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use starmesh_io::{Checkpoint, Format, StudyFile, StudyFiles};
+
+use super::cohort::Cohort;
+use super::loading::Loaded;
+use super::stored::StoredFile;
+use super::{Document, Recording, Shelf};
+use crate::refusal::{Refusal, Result};
+use crate::{Start, lock};
+
+/// A recording's place in a study. It is stored, so a field may be added only with a default.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Member {
+    pub study: String,
+    pub folder: PathBuf,
+    pub key: String,
+    pub path: PathBuf,
+    /// Its place in the order of the keys.
+    pub rank: usize,
+    /// False if its file had changed or gone when the study was last opened. Its marks wait for that to come back.
+    pub is_present: bool,
+}
+
+impl Shelf {
+    /// Brings the study of a folder in step with it, and returns its name. A folder of pictures is none.
+    pub(crate) fn add_study(&self, folder: &Path, start: &Start) -> Result<Option<String>> {
+        let (folder, store) = (folder.canonicalize().map_err(Refusal::invalid)?, self.store()?);
+        let folder_of = |recording: &Recording| Some(recording.document().member.as_ref()?.folder.clone());
+        // One whose folder has gone may have been moved here.
+        let mut earlier = self.all();
+        earlier.retain(|other| folder_of(other).is_some_and(|own| own == folder || !own.exists()));
+        earlier.sort_by_cached_key(|other| {
+            (folder_of(other).as_ref() != Some(&folder), other.document().in_study().is_none())
+        });
+
+        let mut options = Document::default().changed(start.change(&Document::default()))?.reading()?;
+        (options.labels, options.track) = (start.labels.map(Path::to_owned), start.track.map(str::to_owned));
+        options.all_tracks = true;
+        let is_output = |path: &Path| path.starts_with(&store) || starmesh_driver::is_result(path);
+        let found = StudyFiles::find(std::slice::from_ref(&folder), &options, &is_output)
+            .map_err(Refusal::invalid)?;
+        let Some(StudyFiles { files, notices, .. }) = found.filter(|found| !found.files.iter().any(is_video))
+        else {
+            return Ok(None);
+        };
+        notices
+            .iter()
+            .filter(|notice| notice.options().all(|name| name != "track"))
+            .for_each(|notice| tracing::warn!("{notice}"));
+
+        let sample = |file: &StudyFile| {
+            StoredFile::sampled(file.path())
+                .map_err(|error| Refusal::invalid(format_args!("{}: {error}", file.path().display())))
+        };
+        let samples = files.iter().map(sample).collect::<Result<Vec<_>>>()?;
+        let matched = match_up(&files, &samples, &mut earlier);
+        let (gone, elsewhere): (Vec<_>, _) =
+            earlier.into_iter().partition(|other| folder_of(other).as_ref() == Some(&folder));
+        let like =
+            matched.iter().flatten().chain(&gone).next().map(|other| other.document()).unwrap_or_default();
+        let study = match like.member.as_ref().filter(|member| member.folder == folder) {
+            Some(member) => member.study.clone(),
+            None => self.free_study_name(&folder, &elsewhere),
+        };
+        gone.iter().try_for_each(|other| self.set_apart(other))?;
+
+        let shared = start.change(&like);
+        for (rank, ((file, sample), same)) in files.iter().zip(samples).zip(matched).enumerate() {
+            let (key, path) = (file.key().to_owned(), file.path().to_owned());
+            let (name, is_new) = (format!("{study}/{key}"), same.is_none());
+            let member =
+                Member { study: study.clone(), folder: folder.clone(), key, path, rank, is_present: true };
+            let recording = match same {
+                Some(same) => same.set_member(member, Some(sample)).map(|()| same)?,
+                None => {
+                    let document = Document { name, member: Some(member), ..Document::new(vec![sample]) };
+                    self.add_in_place(Document { revision: 0, ..document.changed(shared.clone())? })?
+                }
+            };
+            recording.settle(&shared)?;
+            recording.find_video(file.path())?;
+            if (is_new || start.labels.is_some()) && recording.document().marks.is_empty() {
+                let loaded = recording.load_own(file, start);
+                loaded.unwrap_or_else(|refusal| {
+                    tracing::warn!("{}: its marks are not loaded: {}", file.key(), refusal.message)
+                });
+            }
+        }
+        self.regroup();
+        Ok(Some(study))
+    }
+
+    /// A study whose folder has gone keeps its name only if some of its files are still `lost`.
+    fn free_study_name(&self, folder: &Path, lost: &[Arc<Recording>]) -> String {
+        let member = |recording: &Arc<Recording>| recording.document().in_study().cloned();
+        let others = Vec::from_iter(self.all().iter().filter_map(member).filter(|own| own.folder.exists()));
+        let taken = HashSet::<_>::from_iter(
+            others.into_iter().chain(lost.iter().filter_map(member)).map(|own| own.study),
+        );
+        super::shelf::free_name(&folder.file_name().unwrap_or("study".as_ref()).to_string_lossy(), |name| {
+            taken.contains(name)
+        })
+    }
+
+    /// Takes a recording from its study. It stays on the shelf only for the sake of its marks.
+    fn set_apart(&self, recording: &Recording) -> Result {
+        let document = recording.document();
+        match document.member.clone() {
+            Some(member) if document.has_anchors() => {
+                let (name, key) = (&document.name, &member.key);
+                tracing::warn!(
+                    "{key} has changed or gone since it was marked; its marks are kept aside in {name:?}, until it is back"
+                );
+                recording.set_member(Member { is_present: false, ..member }, None)
+            }
+            _ => self.delete(&document.name),
+        }
+    }
+
+    /// Gives each recording its cohort.
+    pub(super) fn regroup(&self) {
+        let mut cohorts = BTreeMap::<_, Vec<_>>::new();
+        for recording in self.all() {
+            let document = recording.document();
+            let (cohort, rank) = match document.in_study() {
+                Some(member) => (Ok(member.study.clone()), member.rank),
+                None if document.member.is_some() => (Err(document.name.clone()), 0),
+                None => continue,
+            };
+            cohorts.entry(cohort).or_default().push((rank, recording));
+        }
+        for mut members in cohorts.into_values() {
+            members.sort_by_key(|(rank, _)| *rank);
+            let cohort = Cohort::of(members.iter().map(|(_, own)| Arc::downgrade(own)).collect());
+            for (_, recording) in members {
+                *lock(&recording.cohort) = cohort.clone();
+                recording.forget_answers();
+            }
+        }
+    }
+
+    /// Any one of a study's files.
+    fn find_in_study(&self, name: &str) -> Result<Arc<Recording>> {
+        let is_member =
+            |own: &Arc<Recording>| own.document().in_study().is_some_and(|member| member.study == name);
+        self.all().into_iter().find(is_member).ok_or_else(|| super::shelf::missing("study", name))
+    }
+
+    pub(crate) fn describe_study(&self, name: &str) -> Result<Value> {
+        let marking = self.find_in_study(name)?.marking();
+        let files = marking.files.iter().map(|file| {
+            let Document { name, marks, .. } = &*file.document;
+            json!({ "name": name, "key": file.key(), "marks": marks.len() })
+        });
+        let marks = marking.files.iter().flat_map(|file| &file.document.marks);
+        let classes = std::collections::BTreeSet::from_iter(marks.map(|mark| &mark.label));
+        let first = marking.files.first().map(|file| &file.document);
+        Ok(json!({
+            "folder": first.and_then(|document| Some(&document.member.as_ref()?.folder)),
+            "document": first.map(|document| document.describe()),
+            "files": Value::from_iter(files),
+            "classes": classes,
+            "tracks": marking.tracks(),
+            "generation": marking.generation(),
+        }))
+    }
+
+    pub(crate) fn delete_study(&self, name: &str) -> Result {
+        let marking = self.find_in_study(name)?.marking();
+        marking.files.iter().try_for_each(|file| self.delete(&file.document.name))
+    }
+}
+
+impl Recording {
+    fn set_member(&self, member: Member, file: Option<StoredFile>) -> Result {
+        let (_stored, document) = (self.hold()?, self.document());
+        if document.member.as_ref() != Some(&member) {
+            let files = file.map_or_else(|| document.files.clone(), |file| vec![file]);
+            self.commit(Document { member: Some(member), files, ..(*document).clone() })?;
+        }
+        Ok(())
+    }
+
+    /// Gives it the marks that the command would.
+    fn load_own(&self, file: &StudyFile, start: &Start) -> Result {
+        let mut options = self.document().reading()?;
+        (options.track, options.all_tracks) = (start.track.map(str::to_owned), true);
+        if !file.may_be_marked() {
+            return Ok(());
+        }
+        let decoder = file.open(&options, &Checkpoint::default(), true);
+        let has_column = decoder.as_ref().is_ok_and(|own| own.stream().checkpoint().label_column().is_some());
+        if file.path_of_marks().is_some() || has_column {
+            self.take_loaded(Loaded::read(decoder, file.path())?)?;
+        }
+        Ok(())
+    }
+}
+
+fn is_video(file: &StudyFile) -> bool {
+    file.path().extension().and_then(|extension| extension.to_str()?.parse().ok()) == Some(Format::Video)
+}
+
+/// Takes from `earlier` the recording that each file was. Marks follow what a file holds, and keys only tell copies apart.
+fn match_up(
+    files: &[StudyFile],
+    samples: &[StoredFile],
+    earlier: &mut Vec<Arc<Recording>>,
+) -> Vec<Option<Arc<Recording>>> {
+    let mut matched = vec![None; files.len()];
+    for may_be_renamed in [false, true] {
+        for ((file, sample), same) in
+            files.iter().zip(samples).zip(&mut matched).filter(|(_, same)| same.is_none())
+        {
+            let was_it = |other: &Arc<Recording>| {
+                let document = other.document();
+                (document.files[0].bytes, document.files[0].crc32) == (sample.bytes, sample.crc32)
+                    && (may_be_renamed
+                        || document.member.as_ref().is_some_and(|member| member.key == file.key()))
+            };
+            *same = earlier.iter().position(was_it).map(|at| earlier.remove(at));
+        }
+    }
+    matched
+}
