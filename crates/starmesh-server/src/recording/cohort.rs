@@ -184,6 +184,6 @@ impl File {
 
 impl Layout {
     fn of(contents: &Contents) -> Self {
-        Self { names: contents.names.clone(), stream: contents.checkpoint.for_new_stream() }
+        Self { names: contents.names.clone(), stream: contents.checkpoint.clone().for_new_stream() }
     }
 }
