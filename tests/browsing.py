@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 
 from playwright.sync_api import expect
-from serving import program, sensor, starmesh
+from serving import program, sensor, starmesh, wait_for
 
 # The chart's left margin, and how far down it the marks, the answers and the signal are.
 GUTTER, MARKS, ANSWERS, SIGNAL = 60, 12, 54, 150
@@ -69,6 +69,12 @@ def mark(page, first, last, label):
     select(page, first, last)
     enter(page, label)
     expect(page.locator("#marks")).to_contain_text(f"{label}{first:,}–{last:,}")
+
+
+def next_check(page, seen):
+    """Waits for a stretch to check that is not among those `seen`, and adds it to them."""
+    shown = lambda: (page.url, page.locator("#task-title").inner_text())
+    seen.append(wait_for(lambda: (now := shown()) not in seen and " to " in now[1] and now))
 
 
 def settle(page):

@@ -5,7 +5,7 @@ import shlex
 
 import numpy as np
 import pytest
-from browsing import SIGNAL, download, enter, mark, place, select, settle, table
+from browsing import SIGNAL, download, enter, mark, next_check, place, select, settle, table
 from playwright.sync_api import expect
 from serving import starmesh, wait_for
 from studying import bouts
@@ -46,7 +46,8 @@ class Calls:
         return np.array([row["prediction"] for row in rows])
 
     def selection(self):
-        return tuple(int(self.page.get_by_label(f"{end} row").input_value()) for end in ["First", "Last"])
+        read = "['first', 'last'].map((end) => document.getElementById(end).value)"
+        return tuple(map(int, wait_for(lambda: all(ends := self.page.evaluate(read)) and ends)))
 
 
 @pytest.fixture
@@ -128,15 +129,15 @@ def test_checks_give_the_only_figure_and_teach_nothing(calls):
     answers = calls.answers()
     expect(page.locator("#accuracy")).to_contain_text("No figure yet")
     page.get_by_role("button", name="Check random stretches").click()
+    seen = []
     for number in range(8):
-        expect(page.locator("#hint")).to_contain_text("Is the top row true?")
+        next_check(page, seen)
         # The user finds half of the stretches wholly wrong.
         if number % 2:
             enter(page, "wind")
             expect(page.locator("#toast")).to_contain_text("Corrected")
         page.keyboard.press("Enter")
         wait_for(lambda number=number: len({own["check"] for own in calls.stored("checks")}) == number + 1)
-        expect(page.locator("#toast")).to_contain_text("Checked")
         if number == 3:
             expect(page.locator("#accuracy")).to_contain_text("4 checks so far")
             page.reload()

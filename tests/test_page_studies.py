@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pandas as pd
 import pytest
-from browsing import MARKS, download, drag, enter, place, settle, table
+from browsing import MARKS, download, drag, enter, next_check, place, settle, table
 from playwright.sync_api import expect
 from serving import Server, annotating, wait_for
 from studying import Study, bouts
@@ -42,7 +42,8 @@ def assert_the_command_repeats(page, study):
     results = {name: download(page, title).read_text() for title, name in names.items()}
     download(page, "Marks").replace(study.folder / "data-marks.csv")
     study.run(*shlex.split(page.locator("#command").text_content(), comments=True)[1:])
-    assert results == {name: (study.folder / f"data-{name}").read_text() for name in results}
+    for name, text in results.items():
+        assert text == (study.folder / f"data-{name}").read_text()
 
 
 def test_marks_on_one_file_teach_all_and_the_command_repeats_the_results(any_page, study):
@@ -108,8 +109,9 @@ def test_tracks_open_as_lanes_and_checks_go_from_file_to_file(any_page, study):
         assert_the_command_repeats(page, study)
 
         page.get_by_role("button", name="Check random stretches").click()
+        seen = []
         for made in range(1, 4):
-            expect(page.locator("#hint")).to_contain_text("Is the top row true?")
+            next_check(page, seen)
             page.keyboard.press("Enter")
             expect(page.locator("#accuracy")).to_contain_text(re.compile(f"{made} checks? so far"))
         checked = [key for key in study.truths if HTTP.get(api(url, key)).json()["checks"]]

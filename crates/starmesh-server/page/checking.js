@@ -64,7 +64,6 @@ export class Checking {
   draft = null;
   /** @type {Editor | undefined} */
   editor;
-  title = "Checking a random stretch";
   #number = 0;
 
   /** @param {Session} session @param {number} from The least number that the check may have. */
@@ -77,6 +76,10 @@ export class Checking {
 
   get isWaiting() {
     return !this.draft;
+  }
+
+  get title() {
+    return this.draft ? `Checking ${this.source.stretch(this.draft.rows)}` : "Checking…";
   }
 
   get hint() {
@@ -121,6 +124,7 @@ export class Checking {
     const { draft, editor, session } = this;
     if (!draft || !editor) return;
     this.draft = null;
+    changed();
     await editor.whenIdle(() => {});
     const truth = draft.marks.filter((mark) => overlap(mark, draft.rows));
     if (!truth.length) tell("It has no class, so it does not count.");
