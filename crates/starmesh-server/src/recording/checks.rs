@@ -17,6 +17,7 @@ impl Recording {
     /// Over the checks of all its cohort.
     pub(crate) fn accuracy(&self, track: &str) -> Result<Value> {
         let (marking, mut tallies, mut met) = (self.marking(), Vec::new(), std::collections::BTreeSet::new());
+        let mut free = None;
         for file in &marking.files {
             let checks = Vec::from_iter(file.checks_in(track));
             if checks.is_empty() {
@@ -25,12 +26,23 @@ impl Recording {
             marking.check_current()?;
             let answers = file.recording.visit(Recording::answers)?;
             let Some(answered) = answers.track(track) else { continue };
-            tallies.extend(checks.iter().map(|truth| tally(truth, answered, file.document.marks_in(track))));
+            let (contents, marks) = (&answered.contents, file.document.marks_in(track));
+            for truth in &checks {
+                let Tally { right, rows } = tally(truth, answered, marks);
+                // Files take turns whatever their lengths, so in a study a check counts for all the rows that it stands for.
+                let span = truth[truth.len() - 1].last + 1 - truth[0].first;
+                let weight = if marking.is_study() { contents.rows.div_ceil(span) as usize } else { 1 };
+                tallies.push(Tally { right: right * weight, rows: rows * weight });
+            }
+            if !marking.is_study() {
+                free = Some(unmarked(0..contents.rows, marks).map(|rows| contents.places(rows).len()).sum());
+            }
             met.extend(checks.into_iter().flatten().map(|mark| &mark.label));
         }
         let made = tallies.len();
         tallies.retain(|tally| tally.rows > 0);
-        let figures = Accuracy::of(&tallies).map(|Accuracy { share, low, high, .. }| [share, low, high]);
+        let accuracy = free.map_or_else(|| Accuracy::of(&tallies), |free| Accuracy::among(&tallies, free));
+        let figures = accuracy.map(|Accuracy { share, low, high, .. }| [share, low, high]);
         Ok(json!({ "made": made, "counted": tallies.len(), "figures": figures, "met": met }))
     }
 

@@ -23,7 +23,7 @@ impl Table {
         }
         let own = Columns::of(part.marks);
         if self.0.is_none() {
-            own.write_header(out, part.key_column)?;
+            own.write_header(out, part.key_column, part.track_column())?;
         }
         let Columns { by_time, has_ranges } = *self.0.get_or_insert(own);
         if by_time && !own.by_time || own.has_ranges && !has_ranges {
@@ -32,13 +32,17 @@ impl Table {
         part.marks.iter().try_for_each(|mark| {
             let ends = mark.times.clone().filter(|_| by_time).unwrap_or(mark.rows.map(|row| row.to_string()));
             let ends = ends.iter().map(String::as_str).take(if has_ranges { 2 } else { 1 });
-            write_line(out, b',', part.key_of(mark).into_iter().chain(ends).chain([&*mark.class]))
+            write_line(
+                out,
+                b',',
+                part.key_of(mark).into_iter().chain(ends).chain([&*mark.class]).chain(part.track_of(mark)),
+            )
         })
     }
 
     /// A table without marks still has a header.
     pub(crate) fn finish(&self, out: &mut impl Write, key_column: Option<&str>) -> io::Result<()> {
-        if self.0.is_none() { Columns::default().write_header(out, key_column) } else { Ok(()) }
+        if self.0.is_none() { Columns::default().write_header(out, key_column, None) } else { Ok(()) }
     }
 }
 
@@ -50,7 +54,12 @@ impl Columns {
         }
     }
 
-    fn write_header(self, out: &mut impl Write, key_column: Option<&str>) -> io::Result<()> {
+    fn write_header(
+        self,
+        out: &mut impl Write,
+        key_column: Option<&str>,
+        track_column: Option<&str>,
+    ) -> io::Result<()> {
         let ends: &[&str] = match (self.by_time, self.has_ranges) {
             (false, false) if key_column.is_some() => &["key_row"],
             (false, true) if key_column.is_some() => &["start_key_row", "end_key_row"],
@@ -59,7 +68,11 @@ impl Columns {
             (true, false) => &["time"],
             (true, true) => &["start_time", "end_time"],
         };
-        write_line(out, b',', key_column.into_iter().chain(ends.iter().copied()).chain(["label"]))
+        write_line(
+            out,
+            b',',
+            key_column.into_iter().chain(ends.iter().copied()).chain(["label"]).chain(track_column),
+        )
     }
 }
 
