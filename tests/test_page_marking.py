@@ -147,7 +147,7 @@ def test_checks_give_the_only_figure_and_teach_nothing(calls):
         said[own["first"] : own["last"] + 1] = own["label"]
     for own in calls.stored():
         said[own["first"] : own["last"] + 1] = ""
-    expect(page.locator("#accuracy strong")).to_have_text(f"{np.mean((said == answers)[said != '']):.0%}")
+    expect(page.locator("#accuracy")).to_contain_text(f"It was {np.mean((said == answers)[said != '']):.0%} in 8 checks")
     expect(page.locator("#accuracy")).to_contain_text(re.compile(r"\d+ to \d+%.*Go on marking"))
     page.get_by_label("Goal").select_option("60%")
     expect(page.locator("#accuracy")).to_contain_text("Check more")
@@ -158,7 +158,7 @@ def test_a_proposal_is_dismissed_for_good_and_a_wrong_mark_is_flagged_in_sight(c
     page, slip = calls.page, calls.calls[9] | {"label": "high"}
     calls.open(marks=calls.calls[:8], background="quiet")
     first = page.locator("#looks .pair").first
-    where = first.locator("small").first.inner_text()
+    where = first.locator(".why").first.inner_text()
     first.get_by_title("Dismiss").dblclick()
     page.reload()
     expect(page.locator("#looks .pair").first).to_be_visible()
@@ -166,7 +166,7 @@ def test_a_proposal_is_dismissed_for_good_and_a_wrong_mark_is_flagged_in_sight(c
     expect(page.locator("#doubts")).to_be_empty()
 
     calls.server.call("PATCH", URL, json={"marks": [*calls.calls[:8], slip]})
-    expect(page.locator("#doubts")).to_have_text("1 may be wrong")
+    expect(page.locator("#doubts")).to_have_text("1 in doubt")
     flagged = page.locator("#marks > *").first
     expect(flagged).to_contain_text(re.compile(f"{slip['first']:,}–.*looks more like “low”"))
     flagged.get_by_title("It is right").click()

@@ -47,7 +47,7 @@ function measured({ accuracy, canBeChecked, classes, background, study, totals, 
   const [share, low, high] = accuracy.figures;
   const range = `${Math.floor(100 * low)} to ${Math.ceil(100 * high)}%`;
   const rows = study ? "of the study's unmarked rows" : "of the unmarked rows";
-  const text = `${rows} are right: ${range}, nine times in ten, from ${counted(accuracy.counted, "check")}.`;
+  const text = `${rows} are right, nine times in ten. It was ${percent(share)} in ${counted(accuracy.counted, "check")}.`;
   const unmet = classes.filter((name) => name !== background && !accuracy.met.includes(name)).sort(naturally);
   const isSparse = (totals.find(({ name }) => name === background)?.rows ?? 0) > MOSTLY * end;
   let cue = "Check more: your goal lies within that range.";
@@ -58,7 +58,7 @@ function measured({ accuracy, canBeChecked, classes, background, study, totals, 
   } else if (low >= goal && isSparse)
     cue = "The rows reach your goal, but most are background. Review the events before you stop.";
   else if (low >= goal) cue = "You can stop: it reaches your goal.";
-  return { figure: percent(share), text, cue };
+  return { figure: range, text, cue };
 }
 
 /**

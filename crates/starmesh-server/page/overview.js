@@ -23,9 +23,13 @@ export function drawOverview({ source, viewport, overview, palette, lanes }) {
   }
   if (view?.lanes.length) plot.trace(view, view.lanes[0], { top: 10, height: plot.height - 13 }, plot.ink.quiet);
   for (const mark of source.marks) plot.fill(mark, { top: 1, height: 5 }, palette.colour(mark.label) ?? plot.ink.text);
+  if (!viewport.isWhole) drawWindow(plot, viewport, whole);
   for (const slip of slipsOf(source)) plot.flag(plot.extent(slip)[0], 0);
-  if (viewport.isWhole) return;
+}
 
+/** @type {(plot: Plot, viewport: Session["viewport"], whole: import("./plot.js").Band) => void} */
+function drawWindow(plot, viewport, whole) {
+  const [start, end] = [plot.first, plot.first + plot.span];
   const shown = { first: viewport.first, last: viewport.first + viewport.span - 1 };
   plot.fill({ first: start, last: shown.first - 1 }, whole, plot.ink.card, 0.45);
   plot.fill({ first: shown.last + 1, last: end }, whole, plot.ink.card, 0.45);

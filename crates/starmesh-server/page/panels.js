@@ -60,8 +60,9 @@ function showLooks(session) {
       { onclick: () => session.visit({ first, last, look }), ariaCurrent: `${first === current}` },
       dot(palette.colour(label)),
       clipped(label === null ? "Unknown" : `${label}?`),
-      small(source.ends(look)),
-      why(reasons?.join(", ") ?? `${percent(confidence)} sure`),
+      ...(reasons ? [] : [small(`${percent(confidence)} sure`)]),
+      why(source.ends(look)),
+      ...(reasons ? [why(reasons.join(", "))] : []),
     );
     return dismissible(session, own, look, "Dismiss");
   };
@@ -110,7 +111,7 @@ function showMarks(session) {
   const [rest, doubts] = [marks.length - listed.length - slips.length, slips.length + elsewhere.length];
   const note = marks.length ? `${count(rest)} more, further from the view.` : "None yet. Each is saved as it is made.";
   if ($("doubts").textContent === "" && doubts) $("marks").scrollTop = 0;
-  setText($("doubts"), doubts ? `${count(doubts)} may be wrong` : "");
+  setText($("doubts"), doubts ? `${count(doubts)} in doubt` : "");
   render($("marks"), [session.id, listed, current, slips, elsewhere, rest, source.background, source.timeline?.step], () => [
     ...slips.map(flagged),
     ...elsewhere.map(away),

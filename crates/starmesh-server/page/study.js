@@ -102,7 +102,7 @@ export function showStudy(study) {
   if (!description) return;
   $("downloads").hidden = !marked;
   const hint = marked
-    ? "Marks on any file teach all. The files least like the marked ones are the best to mark next."
+    ? "Marks on any file teach all. Look first at the files least like the marked ones."
     : "Start here: open any file, and mark a bout of each class.";
   setText($("study-hint"), hint);
   const { background } = description.document;

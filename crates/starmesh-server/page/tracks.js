@@ -51,7 +51,7 @@ export function watchTracks(current) {
 /** @type {(session: Session) => void} */
 export function showTracks({ source }) {
   const { tracks, track } = source;
-  $("add-track").hidden = !(source instanceof Recording) || !source.allMarks.length;
+  $("add-track").hidden = !(source instanceof Recording) || !source.allClasses.length;
   $("track").hidden = tracks.length < 2;
   render($("track"), tracks, () => tracks.map((value) => element("option", { value }, titleOf(value))));
   $("track").value = track;

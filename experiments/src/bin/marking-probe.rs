@@ -61,7 +61,7 @@ fn answer(question: Question) -> Result<Value> {
             let found = file.label()?;
             let bouts =
                 found.events().map(|bout| json!([bout.start, bout.end.map(|last| last + 1), bout.class]));
-            let proposals = query::propose(&found, mark_rows, most).into_iter();
+            let proposals = query::propose(&found, &[], mark_rows, most).into_iter();
             let proposals = proposals.map(|proposal| [proposal.rows.start, proposal.rows.end]);
             json!({ "bouts": Vec::from_iter(bouts), "proposals": Vec::from_iter(proposals) })
         }

@@ -45,10 +45,13 @@ impl Recording {
         let Some((track, rows)) = answers.track(track).zip(marking.mark_rows(track)) else {
             return Ok(Vec::new());
         };
+        let others = marking.files.iter().filter(|file| file.document.name != document.name);
+        let elsewhere = others.flat_map(|file| file.document.marks_in(&track.name));
+        let elsewhere = Vec::from_iter(elsewhere.map(|mark| &*mark.label));
         let found = track.answered.whole().filter(|_| !track.contents.is_gallery);
         let proposals = found
             .into_iter()
-            .flat_map(|found| query::propose(found, rows, PROPOSED + document.dismissed.len()));
+            .flat_map(|found| query::propose(found, &elsewhere, rows, PROPOSED + document.dismissed.len()));
         let look = |rows: Range<u64>| {
             let middle = rows.start.midpoint(rows.end - 1);
             let look = track.look(rows, track.segments_in(middle..middle + 1).next());

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 use std::ops::Range;
 
 use super::{margin, worth};
-use crate::{Basis, Propagated};
+use crate::{Basis, Propagated, same_class};
 
 /// A bout promises no more for being over so many times as long as is usual in its class.
 const LONG: f32 = 4.0;
@@ -24,6 +24,8 @@ pub struct Proposal {
 /// Up to `most` proposals, the best first. Each is the middle of a bout, and no longer than `mark_rows`, the
 /// length of the median mark. Each is chosen as if those before it had been marked.
 ///
+/// In a study, `elsewhere` has the class of each mark in the other files.
+///
 /// ```
 /// use starmesh::{Options, Propagator, query};
 ///
@@ -32,14 +34,17 @@ pub struct Proposal {
 /// let labels: Vec<_> = (0..2000).map(|row| ["resting", "running"].get(row / 100).copied()).collect();
 /// let found = Propagator::new(&Options::new().auto_window())?.propagate(&rows, 1, &labels)?;
 ///
-/// let proposals = query::propose(&found, 100, 3);
+/// let proposals = query::propose(&found, &[], 100, 3);
 /// assert_eq!(proposals.len(), 3);
 /// assert!(proposals.iter().all(|proposal| proposal.rows.start >= 200));
 /// # Ok::<(), starmesh::Error>(())
 /// ```
-pub fn propose(found: &Propagated, mark_rows: usize, most: usize) -> Vec<Proposal> {
+pub fn propose(found: &Propagated, elsewhere: &[&str], mark_rows: usize, most: usize) -> Vec<Proposal> {
     let (marks, bouts): (Vec<_>, Vec<_>) = bouts(found).into_iter().partition(|bout| bout.is_marked);
     let (mut survey, mut proposals) = (Survey::new(found, &marks, &bouts), Vec::new());
+    for (class, name) in survey.classes.iter_mut().zip(found.answers.names().0.iter()) {
+        class.marks += elsewhere.iter().filter(|other| same_class(other, name)).count();
+    }
     // A choice only ever lowers the worth of the others, so each is weighed again only when it comes to the top.
     // The bits of floats that are not negative are in their order.
     let mut queue: BinaryHeap<_> = bouts.iter().map(|bout| survey.worth(bout).to_bits()).zip(0..).collect();

@@ -161,3 +161,21 @@ fn each_group_has_its_share_of_the_progress() {
         .unwrap();
     assert_eq!(Vec::from_iter(told.try_iter()), [0.25, 1.0]);
 }
+
+#[test]
+fn the_rows_in_focus_get_the_answers_that_they_have_in_the_whole() {
+    let value = |row: usize| (row as f64).sin() * [0.2, 2.0][row / 24 % 2];
+    let values = Vec::from_iter((0..150_000).map(value));
+    let labels = Vec::from_iter((0..values.len()).map(|row| ["rest", "run"].get(row / 24).copied()));
+    let propagator = Propagator::new(&Options::new().auto_window()).unwrap().ranges(true);
+    let [whole, part] = [propagator.clone(), propagator.focus(0.5, 0.6).threads(2)]
+        .map(|own| own.propagate(&values, 1, &labels).unwrap().answers);
+    let said = |answers: &starmesh::Answers, row| {
+        answers.get(row).map(|answer| (answer.prediction().map(str::to_owned), answer.confidence()))
+    };
+    assert!((75_000..90_000).all(|row| said(&whole, row) == said(&part, row)));
+    assert!(
+        whole.get(149_000).unwrap().prediction().is_some()
+            && part.get(149_000).unwrap().prediction().is_none()
+    );
+}

@@ -93,7 +93,7 @@ fn proposals_avoid_the_marks_and_each_other_and_find_what_is_unclear() {
         .iter_mut()
         .zip(0..)
         .for_each(|(value, row)| *value += 1.0 + (0.5 * row as f64).sin() / 2.0);
-    let proposals = propose(&labelled(&values, &bouts), BOUT, 20);
+    let proposals = propose(&labelled(&values, &bouts), &[], BOUT, 20);
     assert_eq!(proposals.len(), 20);
     assert!(proposals.is_sorted_by(|a, b| a.worth >= b.worth));
     let is_unclear = |rows: &Range<usize>| rows.clone().any(|row| row / BOUT == 18);
@@ -102,12 +102,12 @@ fn proposals_avoid_the_marks_and_each_other_and_find_what_is_unclear() {
         Vec::from_iter(proposals.into_iter().map(|proposal| proposal.rows).chain(bouts.map(rows_of)));
     taken.sort_by_key(|rows| rows.start);
     assert!(taken.windows(2).all(|pair| !pair[0].is_empty() && pair[0].end <= pair[1].start));
-    assert_eq!(propose(&labelled(&values, &Vec::from_iter(0..30)), 0, 5), []);
+    assert_eq!(propose(&labelled(&values, &Vec::from_iter(0..30)), &[], 0, 5), []);
 }
 
 #[test]
 fn proposals_favour_the_class_with_the_fewest_marks() {
-    let proposals = propose(&labelled(&motor(0), &[0, 1, 2, 3, 4, 6, 7, 9, 10]), BOUT, 2);
+    let proposals = propose(&labelled(&motor(0), &[0, 1, 2, 3, 4, 6, 7, 9, 10]), &[], BOUT, 2);
     let classes = proposals.iter().map(|proposal| proposal.rows.start.midpoint(proposal.rows.end) / BOUT % 3);
     assert_eq!(Vec::from_iter(classes), [2, 2]);
 }
@@ -162,4 +162,14 @@ fn the_interval_narrows_as_less_is_left_unchecked() {
     // Forty tosses of a coin, whose Wilson interval is 0.252 wide.
     assert!((width(usize::MAX) - 0.252).abs() < 0.005);
     assert!(width(8000) < 0.19 && width(4000) < 0.06 && width(0) == width(4000));
+}
+
+#[test]
+fn marks_in_other_files_count_toward_their_class() {
+    let found = labelled(&motor(0), &[0, 1, 2]);
+    for (rare, name) in STATES.into_iter().enumerate() {
+        let elsewhere = Vec::from_iter(STATES.repeat(20).into_iter().filter(|&other| other != name));
+        let Range { start, end } = propose(&found, &elsewhere, BOUT, 1)[0].rows;
+        assert_eq!(start.midpoint(end) / BOUT % 3, rare);
+    }
 }
