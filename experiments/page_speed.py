@@ -1,17 +1,20 @@
 """How soon the page opens a long recording, how smoothly it pans, and how soon answers follow a mark.
 
-    python experiments/page_speed.py target/release/starmesh
+    python experiments/page_speed.py target/release/starmesh --data DATA
 
+The sound is a finch's song from the folder of data sets, over and over, or without one a made-up song.
 Headless Chromium draws without a graphics card, on the same cores as the server.
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+import wave
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,6 +23,10 @@ import polars as pl
 from playwright.sync_api import Page, sync_playwright
 
 CHANNELS, STATES, BOUT = 6, 3, 5000
+SONG, SONG_RATE, HOUR_RATE = "natural/finch/gy6or6-0808", 32_000, 48_000
+
+# The first and last row, and the class.
+Mark = tuple[int, int, str]
 
 # Each frame moves the view by a hundredth of its width. It gives each frame's milliseconds.
 PAN = """async () => {
@@ -58,6 +65,32 @@ def write_recording(path: Path, rows: int) -> None:
     pl.DataFrame({"time": row / 100} | channels).write_csv(path, float_precision=4)
 
 
+def write_song(path: Path, data: Path | None) -> list[Mark]:
+    """About half a minute of song, and two marks of each of its first six classes, in turn."""
+    if data:
+        convert(data / f"{SONG}.flac", path)
+        bouts: list[Mark] = pl.read_csv(data / f"{SONG}.truth.csv").rows()
+    else:
+        row, length = np.arange(30 * SONG_RATE), SONG_RATE // 10
+        turn = row // length % 10
+        sound = np.sin(row * (0.3 + 0.1 * turn)) * (turn % 2) / 2 + np.random.default_rng(0).normal(0, 0.01, len(row))
+        with wave.open(str(path), "wb") as file:
+            file.setparams((1, 2, SONG_RATE, len(row), "NONE", ""))
+            file.writeframes((sound * 32767).astype("<i2").tobytes())
+        bouts = [(first, first + length - 1, f"note {turn[first] * (turn[first] % 2)}") for first in row[::length]]
+    classes = list(dict.fromkeys(name for *_, name in bouts))[:6]
+    return [[bout for bout in bouts if bout[2] == name][turn] for turn in range(2) for name in classes]
+
+
+def convert(source: Path, target: Path, *flags: str | int) -> Path:
+    """With a length among the flags, the sound is repeated to fill it."""
+    looping = ["-stream_loop", "-1"] if "-t" in flags else []
+    subprocess.run(["ffmpeg", "-v", "error", *looping, "-i", source, *map(str, flags), target], check=True)
+    # Its writing must not be charged to the command.
+    os.sync()
+    return target
+
+
 @contextmanager
 def annotating(binary: Path, file: Path) -> Iterator[str]:
     command = [binary, "annotate", file, "--data", file.with_suffix(".store"), "--listen", "127.0.0.1:0"]
@@ -75,12 +108,26 @@ def open_page(page: Page, url: str) -> None:
     page.evaluate("new Promise(requestAnimationFrame)")
 
 
-def mark(page: Page, bout: int) -> float:
-    """Marks the middle of a bout, and returns the seconds until the answers are drawn."""
-    page.get_by_label("First row").fill(str(bout * BOUT + 2000))
-    page.get_by_label("Last row").fill(str(bout * BOUT + 3000))
-    page.get_by_label("Class of the selection").fill(f"state {bout % STATES}")
+def middle_of(bout: int) -> Mark:
+    return bout * BOUT + 2000, bout * BOUT + 3000, f"state {bout % STATES}"
+
+
+def mark(page: Page, first: int, last: int, label: str) -> float:
+    """Returns the seconds until the answers are drawn."""
+    page.get_by_label("First row").fill(str(first))
+    page.get_by_label("Last row").fill(str(last))
+    page.get_by_label("Class of the selection").fill(label)
     return float(page.evaluate(RENEW)) / 1000
+
+
+def measure_panning(page: Page) -> None:
+    page.locator("#chart").focus()
+    for halvings in (3, 5, 5):
+        for key in ["ArrowUp"] * halvings + ["Home"]:
+            page.keyboard.press(key)
+        frames = page.evaluate(PAN)
+        slow = statistics.quantiles(frames, n=20)[-1]
+        print(f"  panning, {2**halvings} times closer: {statistics.median(frames):.0f} ms a frame, 95% in {slow:.0f}")
 
 
 def measure_long(page: Page, binary: Path, file: Path) -> None:
@@ -88,40 +135,60 @@ def measure_long(page: Page, binary: Path, file: Path) -> None:
     with annotating(binary, file) as url:
         open_page(page, url)
         print(f"  from the command to the whole recording drawn: {time.perf_counter() - start:.1f} s")
-        print(f"  answers after the last of {STATES} marks: {[mark(page, bout) for bout in range(STATES)][-1]:.1f} s")
+        seconds = [mark(page, *middle_of(bout)) for bout in range(STATES)]
+        print(f"  answers after the last of {STATES} marks: {seconds[-1]:.1f} s")
         page.locator("#accuracy", has_text="No estimate").wait_for(timeout=0)
-        page.locator("#chart").focus()
-        for halvings in (3, 5, 5):
-            for key in ["ArrowUp"] * halvings + ["Home"]:
-                page.keyboard.press(key)
-            frames = page.evaluate(PAN)
-            slow = statistics.quantiles(frames, n=20)[-1]
-            print(
-                f"  panning, {2**halvings} times closer: {statistics.median(frames):.0f} ms a frame, 95% in {slow:.0f}"
-            )
+        measure_panning(page)
 
 
-def measure_renewal(page: Page, binary: Path, file: Path) -> None:
+def measure_renewal(page: Page, binary: Path, file: Path, marks: list[Mark]) -> None:
     with annotating(binary, file) as url:
         open_page(page, url)
         # Each mark comes while the server is still testing the ones before.
-        seconds = [mark(page, bout) for bout in range(12)]
+        seconds = [mark(page, *own) for own in marks]
         print(f"  from a mark to its answers drawn: {statistics.median(seconds):.2f} s, at most {max(seconds):.2f}")
+
+
+def measure_sound(page: Page, binary: Path, file: Path) -> None:
+    start = time.perf_counter()
+    with annotating(binary, file) as url:
+        page.goto(url)
+        page.locator("#chart[data-spectrogram=sharp]").wait_for(timeout=0)
+        print(f"  from the command to the spectrogram drawn: {time.perf_counter() - start:.1f} s")
+        measure_panning(page)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--rows", type=int, default=10_000_000, help="of the long recording")
+    parser.add_argument("--data", type=Path, default=os.environ.get("STARMESH_DATA"), help="the folder of data sets")
+    parser.add_argument("--only", choices=["tables", "minutes", "hours"], help="one part, of tables or of sound")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        for rows, measure in [(100_000, measure_renewal), (args.rows, measure_long)]:
-            file = Path(folder, f"{measure.__name__}.csv")
-            write_recording(file, rows)
-            print(f"{rows:,} rows of {CHANNELS} channels, {file.stat().st_size / 1e6:.0f} MB of CSV")
+        folder = Path(scratch)
+
+        def run(title: str, file: Path, measure: Callable[..., None], *more: list[Mark]) -> None:
+            print(f"{title}, {file.stat().st_size / 1e6:.0f} MB of {file.suffix[1:].upper()}")
             with browser.new_page(viewport={"width": 1280, "height": 900}) as page:
-                measure(page, args.binary, file)
+                measure(page, args.binary, file, *more)
+            shutil.rmtree(file.with_suffix(".store"))
+            file.unlink()
+
+        if args.only in (None, "tables"):
+            write_recording(file := folder / "short.csv", 100_000)
+            run(f"100,000 rows of {CHANNELS} channels", file, measure_renewal, [middle_of(bout) for bout in range(12)])
+            write_recording(file := folder / "long.csv", args.rows)
+            run(f"{args.rows:,} rows of {CHANNELS} channels", file, measure_long)
+        marks = write_song(song := folder / "song.wav", args.data)
+        if args.only in (None, "minutes"):
+            file = convert(song, folder / "minutes.wav", "-t", 600)
+            run(f"ten minutes of sound at {SONG_RATE} Hz", file, measure_renewal, marks)
+        if args.only in (None, "hours"):
+            for kind, channels in [("wav", 1), ("flac", 1), ("wav", 2)]:
+                file = convert(song, folder / f"hour.{kind}", "-t", 3600, "-ar", HOUR_RATE, "-ac", channels)
+                run(f"an hour of {'stereo' if channels > 1 else 'mono'} at {HOUR_RATE} Hz", file, measure_sound)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 use crate::labels::LabelTable;
 use crate::parser::Parser;
 use crate::stream::Labelling;
-use crate::{Batch, Checkpoint, Error, Input, Options, Result, Stream};
+use crate::{Batch, Checkpoint, Error, Input, Options, Result, Samples, Stream};
 
 /// Files, bytes in memory or a pipe, read as one stream of rows.
 pub struct Decoder {
@@ -39,6 +39,12 @@ impl Decoder {
     /// An error comes only after all the rows before it, and ends the stream.
     pub fn read(&mut self, batch: &mut Batch) -> Result<bool> {
         self.stream.read(&mut self.parser, batch)
+    }
+
+    /// Waits for the next rows, if they are plain sound. This is many times as fast as [`Self::read`], which
+    /// keeps a record of each row. None means only that the next rows, or the end, must come from that.
+    pub fn take_samples(&mut self) -> Option<Samples<'_>> {
+        self.stream.take_samples(&mut self.parser)
     }
 
     /// The columns, the rate and the checkpoint.

@@ -60,6 +60,7 @@ pub use output::writer::{AnswerWriter, OutputFormat, Verdict, push_csv_cell};
 pub use passed::PassedCells;
 #[doc(hidden)]
 pub use pictures::original_picture;
+pub use records::Samples;
 pub use source::{Poll, Source};
 pub use stream::Stream;
 pub use stream::codes::Sentinels;

@@ -12,7 +12,7 @@ use crate::columns::names;
 use crate::columns::units::{self, Units};
 use crate::formats::{self, Context};
 use crate::message::{Message, Words, listed, message, quoted};
-use crate::records::{self, Declared, Header, LateRows, Reader, Record, Sampled, Step};
+use crate::records::{self, Declared, Header, LateRows, Reader, Record, Sampled, Samples, Step};
 use crate::stream::codes;
 use crate::values::number;
 use crate::values::time::{self, Clock, Time};
@@ -174,13 +174,17 @@ impl File {
         }
     }
 
+    fn takes_samples(&self, binding: &Binding) -> bool {
+        self.header.sound.is_some() && self.tracer.is_none() && binding.takes_samples()
+    }
+
     /// Adds rows to `batch`, and says whether the file has more.
     fn fill(&mut self, binding: &mut Binding, batch: &mut Batch) -> Result<bool> {
         let most = (BATCH_VALUES / batch.shape.width.max(1)).clamp(16, 4096);
-        let takes_samples = self.header.sound.is_some() && self.tracer.is_none() && binding.takes_samples();
+        let takes_samples = self.takes_samples(binding);
         while batch.len() < most && batch.texts.bytes() < 8 * BATCH_VALUES {
             if takes_samples && let Some(samples) = self.reader.take_samples(most - batch.len()) {
-                binding.push_samples(samples, batch);
+                binding.push_samples(&samples, batch);
                 continue;
             }
             // On a pipe, rows in hand are never kept waiting for more.
@@ -320,6 +324,16 @@ impl Parser {
         let outcome = self.fill_from_file(batch);
         batch.notices.append(&mut self.notices);
         outcome
+    }
+
+    /// The next rows, if they are plain sound from a file that has given a batch already.
+    pub(crate) fn take_samples(&mut self) -> Option<Samples<'_>> {
+        let (file, _) = self
+            .file
+            .as_mut()
+            .filter(|(file, binding)| !file.origin.is_start && file.takes_samples(binding))?;
+        file.reader.await_samples();
+        file.reader.take_samples(usize::MAX)
     }
 
     fn fill_from_file(&mut self, batch: &mut Batch) -> Result<bool> {

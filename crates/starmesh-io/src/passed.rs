@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::texts::{Place, Strings};
 use crate::values::{number, time};
-use crate::{Batch, Row};
+use crate::{Batch, Row, Samples};
 
 /// The [passed](crate::Row::passed) cells and the times of many batches. Evenly spaced times take no room.
 #[derive(Debug, Default)]
@@ -119,6 +119,15 @@ impl PassedCells {
             }
             _ => {}
         }
+    }
+
+    /// The same for rows of sound, whose one cell is their time. A batch must have come before them.
+    pub fn push_samples(&mut self, Samples { rows, rate, .. }: &Samples) {
+        let piece = Piece::Ticks(Ticks { first: rows.start as f64, rate: *rate });
+        self.ends.push(self.ends.last().unwrap_or(&0) + (rows.end - rows.start) as usize);
+        self.bytes += piece.bytes();
+        self.pieces.push(piece);
+        self.times.push(Times::InColumn(0));
     }
 
     /// One cell, if there is such a row and column.

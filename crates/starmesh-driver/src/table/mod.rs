@@ -7,10 +7,11 @@ mod values;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::ops::Range;
 
 use starmesh::limits::{MAX_CLASSES, MAX_KEYS};
 use starmesh::same_class;
-use starmesh_io::{AnswerWriter, Batch, PassedCells, Row, Verdict, Whereabouts};
+use starmesh_io::{AnswerWriter, Batch, PassedCells, Row, Samples, Verdict, Whereabouts};
 
 pub use labelling::Marks;
 
@@ -105,7 +106,13 @@ impl Table {
         Ok(())
     }
 
-    /// The same, with their labels in each of so many `tracks`.
+    /// Adds the next rows of sound, which follow a batch. The caller sets a limit to their [bytes](Self::bytes).
+    pub fn push_samples(&mut self, samples: &Samples) {
+        self.values.extend(samples.values());
+        self.cells.push_samples(samples);
+    }
+
+    /// [`Self::push`], with their labels in each of so many `tracks`.
     pub fn push_tracks(&mut self, batch: &mut Batch, tracks: usize) -> Result<(), starmesh_io::Error> {
         let start = self.len();
         self.push(batch)?;
@@ -152,6 +159,11 @@ impl Table {
     #[inline]
     pub fn value(&self, place: usize, feature: usize) -> f64 {
         self.values.get(place * self.width + feature)
+    }
+
+    /// Fills `out` with one feature of the rows at `places`, in single precision.
+    pub fn copy_column(&self, places: Range<usize>, feature: usize, out: &mut [f32]) {
+        self.values.copy_column(places.start * self.width..places.end * self.width, self.width, feature, out);
     }
 
     /// One of the passed-through cells of a row, which goes by its number in the input.

@@ -182,9 +182,11 @@ impl Binding {
     }
 
     /// What [`Self::push`] would do for each of these rows, if it [takes them](Self::takes_samples).
-    pub(crate) fn push_samples(&self, Samples { first_row, times, values }: Samples, batch: &mut Batch) {
+    pub(crate) fn push_samples(&self, samples: &Samples, batch: &mut Batch) {
+        // Times are worked out first, in a loop whose divisions can overlap.
+        let (first_row, times) = (samples.rows.start, Vec::from_iter(samples.times()));
         let (start, width) = (batch.values.len(), self.features.len());
-        batch.values.extend(values);
+        batch.values.extend(samples.values());
         batch.cells.extend(times.iter().map(|&time| batch.texts.store(Cell::Number(time))));
         batch.entries.extend(times.iter().enumerate().map(|(index, &value)| Entry {
             position: Position::Row(first_row + index as u64),

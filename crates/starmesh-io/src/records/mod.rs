@@ -24,7 +24,8 @@ pub(crate) use pose::has_points;
 pub(crate) use reversed::Reversed;
 pub(crate) use sample::Sampled;
 pub(crate) use shape::reshape;
-pub(crate) use sound::{Blocks, Samples, Sound};
+pub use sound::Samples;
+pub(crate) use sound::{Blocks, Sound};
 pub(crate) use split::{Split, Splitter};
 
 use crate::message::{Message, Position, counted, message};
@@ -251,6 +252,9 @@ pub(crate) trait Reader: Send {
 
     /// Reads the next row. After [`Step::Pending`], the same `record` must be passed again.
     fn read(&mut self, record: &mut Record, wait: bool) -> Result<Step>;
+
+    /// In sound, reads on if no rows are at hand. An error is left for [`Self::read`].
+    fn await_samples(&mut self) {}
 
     /// In sound, up to `most` rows at once, if any are at hand. They are those that [`Self::read`] would give.
     fn take_samples(&mut self, _most: usize) -> Option<Samples<'_>> {

@@ -118,6 +118,12 @@ impl Reader for Sampled {
         self.ending.take().unwrap_or_else(|| self.reader.read(record, wait))
     }
 
+    fn await_samples(&mut self) {
+        if self.ending.is_none() {
+            self.reader.await_samples();
+        }
+    }
+
     fn take_samples(&mut self, most: usize) -> Option<Samples<'_>> {
         (self.held.is_empty() && self.ending.is_none()).then(|| self.reader.take_samples(most))?
     }

@@ -1,5 +1,8 @@
 //! Sound as rows: the time, and each channel's sample from -1 to 1.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use super::{Declared, Header, Reader, Record, Step};
 use crate::message::{Message, Position};
 use crate::values::time;
@@ -15,24 +18,46 @@ pub(crate) trait Blocks: Send {
     }
 }
 
-/// Rows of sound, of which none is bad or lacks a value.
-pub(crate) struct Samples<'a> {
-    pub first_row: u64,
-    pub times: &'a [f64],
-    /// With the channels interleaved.
-    pub values: &'a [f64],
+/// Consecutive rows of sound, of which none is bad, lacks a value or has a label.
+#[derive(Debug)]
+pub struct Samples<'a> {
+    pub(crate) rows: Range<u64>,
+    pub(crate) rate: f64,
+    pub(crate) values: Cow<'a, [f64]>,
+}
+
+impl Samples<'_> {
+    /// Their numbers in the file.
+    pub fn rows(&self) -> Range<u64> {
+        self.rows.clone()
+    }
+
+    /// Their features, row after row.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// A copy that outlasts the next read.
+    pub fn into_owned(self) -> Samples<'static> {
+        Samples { rows: self.rows, rate: self.rate, values: self.values.into_owned().into() }
+    }
+
+    pub(crate) fn times(&self) -> impl DoubleEndedIterator<Item = f64> {
+        self.rows().map(|row| time::rounded(row as f64 / self.rate))
+    }
 }
 
 pub(crate) struct Sound<B> {
     blocks: B,
     header: Header,
     rate: f64,
-    /// The frames of the latest block, the time of each, and how many have been read.
+    /// The frames of the latest block, and how many of its samples have been read.
     samples: Vec<f64>,
-    times: Vec<f64>,
     used: usize,
     /// Whether all of them are fit to be features, as floats need not be.
     are_fit: bool,
+    /// Why no block follows, until [`Reader::read`] has told it.
+    fault: Option<Error>,
     next: u64,
 }
 
@@ -51,9 +76,9 @@ impl<B: Blocks + 'static> Sound<B> {
             header,
             rate,
             samples: Vec::new(),
-            times: Vec::new(),
             used: 0,
             are_fit: false,
+            fault: None,
             next: 0,
         }))
     }
@@ -62,18 +87,8 @@ impl<B: Blocks + 'static> Sound<B> {
         self.header.names.len() - 1
     }
 
-    /// Times are worked out here, in a loop whose divisions can overlap.
-    #[inline(never)]
-    fn next_block(&mut self) -> Result<()> {
-        self.samples.clear();
-        self.times.clear();
-        self.used = 0;
-        self.blocks.next(&mut self.samples)?;
-        self.are_fit =
-            self.samples.iter().fold(true, |all, sample| all & (sample.abs() <= limits::MAGNITUDE));
-        let (rows, rate) = (self.next..self.next + (self.samples.len() / self.channels()) as u64, self.rate);
-        self.times.extend(rows.map(|row| time::rounded(row as f64 / rate)));
-        Ok(())
+    fn is_spent(&self) -> bool {
+        self.used == self.samples.len()
     }
 }
 
@@ -84,32 +99,42 @@ impl<B: Blocks + 'static> Reader for Sound<B> {
 
     fn read(&mut self, record: &mut Record, wait: bool) -> Result<Step> {
         record.start(Position::Row(self.next));
-        if self.used == self.times.len() {
-            if !wait {
-                return Ok(Step::Pending);
-            }
-            self.next_block().map_err(|error| error.at(record.position))?;
+        if self.is_spent() && !wait {
+            return Ok(Step::Pending);
         }
-        let (Some(&time), channels) = (self.times.get(self.used), self.channels()) else {
+        self.await_samples();
+        if let Some(fault) = self.fault.take() {
+            return Err(fault.at(record.position));
+        }
+        let Some(frame) = self.samples.get(self.used..self.used + self.channels()) else {
             return Ok(Step::End);
         };
-        record.push_number(time);
-        self.samples[self.used * channels..][..channels]
-            .iter()
-            .for_each(|&sample| record.push_number(sample));
-        (self.used, self.next) = (self.used + 1, self.next + 1);
+        record.push_number(time::rounded(self.next as f64 / self.rate));
+        frame.iter().for_each(|&sample| record.push_number(sample));
+        (self.used, self.next) = (self.used + frame.len(), self.next + 1);
         Ok(Step::Row)
     }
 
+    fn await_samples(&mut self) {
+        if !self.is_spent() || self.fault.is_some() {
+            return;
+        }
+        self.samples.clear();
+        self.used = 0;
+        self.fault = self.blocks.next(&mut self.samples).inspect_err(|_| self.samples.clear()).err();
+        self.are_fit =
+            self.samples.iter().fold(true, |all, sample| all & (sample.abs() <= limits::MAGNITUDE));
+    }
+
     fn take_samples(&mut self, most: usize) -> Option<Samples<'_>> {
-        let (rows, channels) = (self.used..self.times.len().min(self.used + most), self.channels());
-        if rows.is_empty() || !self.are_fit {
+        let count = most.min((self.samples.len() - self.used) / self.channels());
+        if count == 0 || !self.are_fit {
             return None;
         }
-        let first_row = self.next;
-        (self.used, self.next) = (rows.end, first_row + rows.len() as u64);
-        let values = &self.samples[rows.start * channels..rows.end * channels];
-        Some(Samples { first_row, times: &self.times[rows], values })
+        let (rows, values) =
+            (self.next..self.next + count as u64, self.used..self.used + count * self.channels());
+        (self.used, self.next) = (values.end, rows.end);
+        Some(Samples { rows, rate: self.rate, values: self.samples[values].into() })
     }
 
     fn take_notices(&mut self) -> Vec<Message> {

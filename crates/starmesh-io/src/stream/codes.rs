@@ -93,6 +93,10 @@ impl Codes {
         self.given.iter().any(|code| values.contains(code)) || self.knows_usual && has_large(values)
     }
 
+    pub(super) fn are_sought(&self) -> bool {
+        self.knows_usual || !self.given.is_empty()
+    }
+
     /// Makes the codes in a row NaN. The first usual one is returned with its feature, for the user to hear of.
     #[inline]
     pub(super) fn screen(

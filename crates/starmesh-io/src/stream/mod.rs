@@ -21,8 +21,8 @@ use crate::labels::{Data, LabelTable, Labels};
 use crate::message::{Message, Words, counted, message, quoted};
 use crate::parser::Parser;
 use crate::stream::checks::Checks;
-use crate::stream::timeline::Timeline;
-use crate::{BadRows, Batch, Checkpoint, Input, Missing, Options, Result, pictures};
+use crate::stream::timeline::{Pace, Timeline};
+use crate::{BadRows, Batch, Checkpoint, Input, Missing, Options, Result, Samples, pictures};
 
 /// Skipped rows are named one by one up to here, and after that only counted.
 const NAMED_BAD_ROWS: u64 = 5;
@@ -333,6 +333,23 @@ impl Stream {
             }
         }
         self.close().map(|()| false)
+    }
+
+    /// The next rows of sound, unless one of them might be labelled, lack a value or follow a gap.
+    pub(crate) fn take_samples<'a>(&mut self, parser: &'a mut Parser) -> Option<Samples<'a>> {
+        let is_plain = self.is_open()
+            && self.marking.labels().next().is_none()
+            && !self.marking.has_background()
+            && !self.codes.are_sought()
+            && !self.timeline.has_longest_step()
+            && self.state.history.waiting.is_empty()
+            && self.state.later.shifts.is_empty();
+        let samples = is_plain.then(|| parser.take_samples())??;
+        self.state.rows += samples.rows.end - samples.rows.start;
+        self.state.last.update("", &samples.values[samples.values.len() - self.state.layout.width()..]);
+        self.state.paces.or_insert_with("", Pace::default).latest = samples.times().next_back();
+        (self.is_untaught, self.blank_rows) = (false, 0);
+        Some(samples)
     }
 
     /// Takes in a batch from the parser, which says in `outcome` whether more may follow.

@@ -72,8 +72,13 @@ impl Timeline {
         Self { breaks, are_beats: options.beats, ..Self::default() }
     }
 
+    /// Whether the user has said what a gap is, so that even steps may be gaps too.
+    pub(crate) fn has_longest_step(&self) -> bool {
+        matches!(self.breaks, Breaks::Beyond(_))
+    }
+
     pub(crate) fn set_windowed(&mut self, windowed: bool) {
-        if !matches!(self.breaks, Breaks::Beyond(_)) {
+        if !self.has_longest_step() {
             self.breaks = if windowed { Breaks::Unusual } else { Breaks::Ignore };
         }
     }

@@ -41,7 +41,9 @@ const SCRIPTS: &[(&str, &str, &str)] = scripts! {
     repeats session source stream strip subfolders summary thumbnails viewer viewport
 };
 
-const MEDIA_SCRIPTS: &[(&str, &str, &str)] = scripts! { media player spectrogram video };
+const MEDIA_SCRIPTS: &[(&str, &str, &str)] = scripts! {
+    blocks media player points screen speaker spectrogram timebase transport video
+};
 
 pub(super) fn files() -> Router<Arc<App>> {
     FILES.iter().chain(SCRIPTS).chain(MEDIA_SCRIPTS).fold(Router::new(), |router, &(path, kind, content)| {

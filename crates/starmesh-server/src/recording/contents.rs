@@ -3,22 +3,28 @@
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc;
+use std::thread;
 
 use serde_json::{Value, json};
 use starmesh::Event;
 use starmesh_driver::{Origin, Table};
-use starmesh_io::{Batch, Checkpoint, Decoder, Input, Missing, Options, Row, StudyFile};
+use starmesh_io::{Batch, Checkpoint, Decoder, Input, Missing, Options, Row, Samples, StudyFile};
 
+use super::media::Spectrogram;
 use super::origins::{Origins, line_of};
 use super::pictures::{Picture, Subfolders, THUMBNAIL};
 use super::problem::{Problem, worded};
 use super::suspects::looks_like_classes;
+use super::times::Times;
 use crate::limits;
 use crate::refusal::Result;
 use crate::view::{Scope, View};
 
 /// A wide view is drawn from the extremes of blocks of this many rows.
 const BLOCK: u64 = 64;
+/// Blocks of sound that may wait for the table.
+const WAITING_BLOCKS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -37,12 +43,15 @@ pub(super) struct Contents {
     /// The number of each skipped row, and the place of the next that has features.
     skipped: Vec<u64>,
     skips: Vec<u64>,
-    /// For each row, up to the last that has a time.
-    seconds: Vec<f64>,
+    /// The rows' own, if they have any.
+    times: Times,
     first_time: Option<String>,
     rate: Option<f64>,
     /// The least and greatest value of each channel, block after block.
     extremes: Vec<[f64; 2]>,
+    /// The greatest magnitude of any value, in sound.
+    pub peak: f64,
+    pub spectrogram: Spectrogram,
     labelled_rows: u64,
     subfolders: Subfolders,
     /// The channels that may hold classes rather than measurements.
@@ -77,6 +86,7 @@ impl Contents {
             )));
         }
         let stream = decoder.stream_mut();
+        read.times = Times::new(stream.sound_rate().or(stream.rate()));
         // Pictures may be read as a table, which cannot mask a missing value.
         let has_pictures = stream.rows_stand_alone() || stream.passed_columns().any(|name| name == THUMBNAIL);
         if options.missing == Missing::Mask && has_pictures {
@@ -86,6 +96,10 @@ impl Contents {
             read.table.push(&batch).map_err(explain)?;
             batch.rows().for_each(|row| read.note(row));
             batch.rows().filter(|_| has_pictures).for_each(|row| read.subfolders.note(row));
+            // Rows of plain sound carry on the times and the lines of those before.
+            if decoder.stream().sound_rate().is_some() && read.times.are_even(read.rows) {
+                read.read_sound(&mut decoder, progress).map_err(Problem::plain)?;
+            }
             progress.store(read.rows, Ordering::Relaxed);
             if read.bytes() > limits::RECORDING_BYTES {
                 let limit = limits::RECORDING_BYTES >> 30;
@@ -108,33 +122,89 @@ impl Contents {
         read.names = stream.feature_names().unwrap_or_default();
         read.sound_rate = stream.sound_rate();
         read.origin = Origin::new("", Some(path), stream);
+        if read.sound_rate.is_some() {
+            read.peak = read.extremes.as_flattened().iter().fold(0.0, |peak, value| value.abs().max(peak));
+        }
         read.passed = stream.passed_columns().map(String::from).collect();
         (read.rate, read.checkpoint) = (stream.rate(), stream.checkpoint().clone());
         read.is_gallery = read.has_thumbnails() && read.seconds(0).is_none();
         read.rows_stand_alone = read.is_gallery || stream.rows_stand_alone();
         read.pictures = read.list_pictures();
         read.origins = match std::mem::take(&mut read.origins).finish() {
-            _ if read.is_video() => Origins::by_time(&read.seconds),
+            _ if read.is_video() => Origins::by_time(read.times.all()),
             Some(lines) if is_widened => lines.with_all_series(path, options).unwrap_or(lines),
             Some(lines) => lines,
-            None if is_widened => Origins::by_time(&read.seconds),
+            None if is_widened => Origins::by_time(read.times.all()),
             None => Origins::by_count(read.rows, options.newest_first),
         };
         let table = &read.table;
         let column = |channel| (0..table.len()).map(move |place| table.value(place, channel));
-        let suspects =
-            read.names.iter().enumerate().filter(|&(channel, _)| looks_like_classes(column(channel)));
+        let is_suspect = |channel| read.sound_rate.is_none() && looks_like_classes(column(channel));
+        let suspects = read.names.iter().enumerate().filter(|&(channel, _)| is_suspect(channel));
         read.suspects = suspects.map(|(_, name)| name.clone()).collect();
         Ok(read)
     }
 
-    fn note(&mut self, row: Row) {
-        if self.rows.is_multiple_of(BLOCK) {
-            self.extremes.resize(self.extremes.len() + self.width, [f64::NAN; 2]);
+    /// Takes in as much plain sound as comes next. Fresh memory is as slow to touch as the file is to
+    /// decode, so another thread fills the table.
+    fn read_sound(&mut self, decoder: &mut Decoder, progress: &AtomicU64) -> std::io::Result<()> {
+        let mut table = std::mem::take(&mut self.table);
+        let outcome = thread::scope(|scope| {
+            let ((send, blocks), table) = (mpsc::sync_channel::<Samples>(WAITING_BLOCKS), &mut table);
+            thread::Builder::new().spawn_scoped(scope, move || {
+                // Past the limit, the sender finds nobody there, and the caller refuses the file.
+                while let Some(samples) =
+                    blocks.recv().ok().filter(|_| table.bytes() <= limits::RECORDING_BYTES)
+                {
+                    table.push_samples(&samples);
+                }
+            })?;
+            while let Some(samples) = decoder.take_samples() {
+                self.note_samples(&samples);
+                progress.store(self.rows, Ordering::Relaxed);
+                if send.send(samples.into_owned()).is_err() {
+                    break;
+                }
+            }
+            Ok(())
+        });
+        self.table = table;
+        outcome
+    }
+
+    /// What [`Self::note`] would do for each of these rows.
+    fn note_samples(&mut self, samples: &Samples) {
+        let (rows, width, mut values) = (samples.rows(), self.width, samples.values());
+        self.origins.push_run(rows.start as i64, self.rows..self.rows + (rows.end - rows.start));
+        while !values.is_empty() {
+            let count = ((BLOCK - self.rows % BLOCK) as usize).min(values.len() / width);
+            let part;
+            (part, values) = values.split_at(count * width);
+            for (channel, [low, high]) in self.open_block().iter_mut().enumerate() {
+                // No sample is NaN, so plain comparisons do, which are far quicker than `min` and `max`.
+                let (mut least, mut greatest) = (part[channel], part[channel]);
+                for row in part.chunks_exact(width) {
+                    least = if row[channel] < least { row[channel] } else { least };
+                    greatest = if row[channel] > greatest { row[channel] } else { greatest };
+                }
+                (*low, *high) = (low.min(least), high.max(greatest));
+            }
+            self.rows += count as u64;
         }
-        let block = self.extremes.len() - self.width;
+        self.times.go_on_evenly(self.rows);
+    }
+
+    /// The extremes of the block that the next row is in.
+    fn open_block(&mut self) -> &mut [[f64; 2]] {
+        let block = (self.rows / BLOCK) as usize * self.width;
+        self.extremes.resize(block + self.width, [f64::NAN; 2]);
+        &mut self.extremes[block..]
+    }
+
+    fn note(&mut self, row: Row) {
+        let block = self.open_block();
         match row.features() {
-            Some(values) => (self.extremes[block..].iter_mut().zip(values))
+            Some(values) => (block.iter_mut().zip(values))
                 .for_each(|([low, high], &value)| (*low, *high) = (low.min(value), high.max(value))),
             None => {
                 self.skips.push(self.rows - self.skipped.len() as u64);
@@ -142,8 +212,7 @@ impl Contents {
             }
         }
         if let Some(seconds) = row.seconds() {
-            self.seconds.resize(self.rows as usize, f64::NAN);
-            self.seconds.push(seconds);
+            self.times.push(self.rows, seconds);
             self.first_time.get_or_insert_with(|| row.time().map_or_else(|| seconds.to_string(), Into::into));
         }
         self.labelled_rows += u64::from(row.label().is_some());
@@ -153,7 +222,7 @@ impl Contents {
 
     pub(super) fn bytes(&self) -> usize {
         self.table.bytes()
-            + size_of_val(&self.seconds[..])
+            + self.times.bytes()
             + size_of_val(&self.extremes[..])
             + 2 * size_of_val(&self.skipped[..])
             + self.origins.bytes()
@@ -172,13 +241,29 @@ impl Contents {
         row(places.start)..row(places.end.saturating_sub(1)) + 1
     }
 
+    /// Fills `out` with a channel's values from row `first` on, and with `absent` where there is no such row.
+    pub(super) fn copy_channel(&self, channel: usize, first: i64, absent: f32, out: &mut [f32]) {
+        out.fill(absent);
+        let [mut row, end] =
+            [first, first + out.len() as i64].map(|row| row.clamp(0, self.rows as i64) as u64);
+        let skipped = &self.skipped[self.skipped.partition_point(|&skipped| skipped < row)..];
+        for stop in skipped.iter().copied().take_while(|&skipped| skipped < end).chain([end]) {
+            if row < stop {
+                let out = &mut out[(row as i64 - first) as usize..];
+                self.table.copy_column(self.places(row..stop), channel, out);
+            }
+            row = stop + 1;
+        }
+    }
+
+    /// The rows of an event, whose ends are places.
     pub(super) fn rows_of(&self, event: &Event) -> Range<u64> {
         self.rows_at(event.start as usize..event.end.unwrap_or(event.start) as usize + 1)
     }
 
     pub(super) fn seconds(&self, row: u64) -> Option<f64> {
         match self.first_time {
-            Some(_) => self.seconds.get(row as usize).copied(),
+            Some(_) => self.times.get(row),
             None => self.rate.map(|rate| row as f64 / rate),
         }
     }
@@ -197,6 +282,7 @@ impl Contents {
             "first_time": self.first_time,
             "rate": self.rate,
             "timeline": self.timeline(),
+            "sound_rate": self.sound_rate,
             "has_thumbnails": self.has_thumbnails(),
             "is_gallery": self.is_gallery,
             "notices": self.notices,

@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 
 use tempfile::TempDir;
 
@@ -12,6 +14,7 @@ use crate::refusal::{Refusal, Result};
 
 /// What a folder's name starts with while it is being filled or emptied.
 pub(super) const DRAFT: &str = "draft-";
+const CHUNKS_A_SYNC: u32 = 32;
 
 /// Its files are removed unless they get there.
 pub(crate) struct Draft {
@@ -59,14 +62,24 @@ impl Draft {
         Ok(())
     }
 
-    /// Adds a file of this machine.
+    /// Adds a file of this machine. Another thread sends a long one to the disk as it is copied.
     pub(super) fn copy(&mut self, path: &Path) -> Result {
         self.begin(&path.file_name().unwrap_or_default().to_string_lossy())?;
         let (mut file, mut chunk) = (File::open(path).map_err(Refusal::invalid)?, vec![0; 1 << 20]);
+        let (copy, (remind, reminders)) =
+            (self.open.as_ref().map(File::try_clone).transpose()?, mpsc::sync_channel(1));
+        let sync = move || reminders.iter().try_for_each(|()| copy.iter().try_for_each(File::sync_data));
+        let (syncing, mut chunks) = (thread::Builder::new().spawn(sync)?, 0);
         while let length @ 1.. = file.read(&mut chunk).map_err(Refusal::invalid)? {
             self.append(&chunk[..length])?;
+            chunks += 1;
+            if chunks % CHUNKS_A_SYNC == 0 {
+                _ = remind.try_send(());
+            }
         }
-        Ok(())
+        drop(remind);
+        // The system tells of a failed write only once.
+        Ok(syncing.join().map_err(|_| Refusal::internal("the copy could not be synced"))??)
     }
 
     /// Puts the files on disk, and the one that is read first.

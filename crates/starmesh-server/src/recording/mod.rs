@@ -25,6 +25,7 @@ mod study;
 mod succession;
 mod suspects;
 mod timeline;
+mod times;
 mod upgrade;
 
 use std::ops::Range;

@@ -55,8 +55,8 @@ pub(super) struct Origins {
 
 impl Origins {
     /// Rows that are told by their `seconds`.
-    pub(super) fn by_time(seconds: &[f64]) -> Self {
-        let run = |(row, seconds): (u64, &f64)| {
+    pub(super) fn by_time(seconds: impl Iterator<Item = f64>) -> Self {
+        let run = |(row, seconds): (u64, f64)| {
             let key = (seconds * 1e6).round() as i64;
             seconds.is_finite().then_some(Run { key, rows: row..row + 1, is_reversed: false })
         };
@@ -82,6 +82,16 @@ impl Origins {
             }
         }
         self.runs.push(Run { key: line, rows: row..row + 1, is_reversed: false });
+    }
+
+    /// For `rows` that are on consecutive lines, from `line` on.
+    pub(super) fn push_run(&mut self, line: i64, rows: Range<u64>) {
+        match self.runs.last_mut() {
+            Some(run) if rows.start == run.rows.end && line == run.key + run.len() && !run.is_reversed => {
+                run.rows.end = rows.end;
+            }
+            _ => self.runs.push(Run { key: line, rows, is_reversed: false }),
+        }
     }
 
     /// None if rows share a line, as those of a JSON array may.

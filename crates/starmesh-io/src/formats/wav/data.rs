@@ -66,7 +66,7 @@ impl Data {
             }
         }
         let mut from = 0;
-        while let Some(skipped) = self.ahead[from..found].windows(4).position(is_metadata) {
+        while let Some(skipped) = find_metadata(&self.ahead[from..found]) {
             let at = from + skipped;
             if at <= span && self.has_only_chunks_from(at)? {
                 return Ok(Some(at));
@@ -129,6 +129,19 @@ impl Data {
 
 fn is_id(bytes: &[u8]) -> bool {
     bytes.iter().all(|byte| (b' '..=b'~').contains(byte))
+}
+
+/// The first place with such an id. Four printable bytes in a row are rare in sound, and vector code rules them out.
+fn find_metadata(bytes: &[u8]) -> Option<usize> {
+    const STRIDE: usize = 64;
+    (0..bytes.len()).step_by(STRIDE).find_map(|start| {
+        let part = &bytes[start..bytes.len().min(start + STRIDE + 3)];
+        let may_have_id = part.first_chunk::<{ STRIDE + 3 }>().is_none_or(|part| {
+            let fits = part.map(|byte| u8::from(byte.wrapping_sub(b' ') <= b'~' - b' '));
+            (0..STRIDE).fold(0, |any, at| any | fits[at] & fits[at + 1] & fits[at + 2] & fits[at + 3]) != 0
+        });
+        Some(start + may_have_id.then(|| part.windows(4).position(is_metadata))??)
+    })
 }
 
 /// Whether this is the id of a chunk that recorders and editors are known to put after the samples.

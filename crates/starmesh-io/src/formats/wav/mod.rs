@@ -19,8 +19,8 @@ const FLOAT: u16 = 3;
 const EXTENSIBLE: u16 = 0xfffe;
 const BLOCK_BYTES: usize = 16 << 10;
 
-/// From a sample's bits, in the high end, to its value.
-type Convert = fn(u64) -> f64;
+/// Adds the values of some samples, which have so many bytes each.
+type Convert = fn(&[u8], usize, &mut Vec<f64>);
 
 struct Wav {
     data: Data,
@@ -71,10 +71,17 @@ pub(super) fn open(mut bytes: Bytes, is_file: bool) -> Result<Box<dyn Reader>> {
     let (channels, frame_size) = (usize::from(channels), usize::from(frame_size));
     let size = frame_size.checked_div(channels).filter(|size| size * channels == frame_size).unwrap_or(0);
     let convert: Convert = match (if tag == EXTENSIBLE { real_tag } else { tag }, size) {
-        (PCM, 1) => |bits| (bits >> 56) as f64 / 128.0 - 1.0,
-        (PCM, 2..=8) => |bits| bits as i64 as f64 / -(i64::MIN as f64),
-        (FLOAT, 4) => |bits| f32::from_bits((bits >> 32) as u32).into(),
-        (FLOAT, 8) => f64::from_bits,
+        (PCM, 1) => |bytes, _, all| add(bytes, all, |[byte]| f64::from(byte) / 128.0 - 1.0),
+        (PCM, 2) => |bytes, _, all| add(bytes, all, |bytes| f64::from(i16::from_le_bytes(bytes)) / 32768.0),
+        (PCM, 3) => |bytes, _, all| {
+            add(bytes, all, |[a, b, c]| f64::from(i32::from_le_bytes([0, a, b, c])) / -f64::from(i32::MIN));
+        },
+        (PCM, 4..=8) => |bytes, size, all| {
+            let value = |bytes| (number(bytes) << (64 - 8 * size)) as i64 as f64 / -(i64::MIN as f64);
+            all.extend(bytes.chunks_exact(size).map(value));
+        },
+        (FLOAT, 4) => |bytes, _, all| add(bytes, all, |bytes| f32::from_le_bytes(bytes).into()),
+        (FLOAT, 8) => |bytes, _, all| add(bytes, all, f64::from_le_bytes),
         (tag, _) => {
             return Err(Error::data(format!(
                 "its samples are compressed or damaged (format {tag}); convert it, as with ffmpeg -i FILE plain.wav"
@@ -86,6 +93,11 @@ pub(super) fn open(mut bytes: Bytes, is_file: bool) -> Result<Box<dyn Reader>> {
     Sound::open(wav, channels, number(&format[4..8]) as u32)
 }
 
+/// With the size known, the loop becomes vector code.
+fn add<const SIZE: usize>(bytes: &[u8], samples: &mut Vec<f64>, value: impl Fn([u8; SIZE]) -> f64) {
+    samples.extend(bytes.as_chunks().0.iter().map(|&sample| value(sample)));
+}
+
 fn number(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
 }
@@ -95,8 +107,7 @@ impl Blocks for Wav {
         let Self { convert, size, frame_size, .. } = *self;
         let wanted = BLOCK_BYTES.next_multiple_of(frame_size);
         let found = self.data.read(wanted, |block| {
-            let whole = block[..block.len() - block.len() % frame_size].chunks_exact(size);
-            samples.extend(whole.map(|bytes| convert(number(bytes) << (64 - 8 * size))));
+            convert(&block[..block.len() - block.len() % frame_size], size, samples);
         })?;
         if found < wanted && !std::mem::replace(&mut self.has_ended, true) {
             let (frame, taken) = (frame_size as u64, self.data.taken);

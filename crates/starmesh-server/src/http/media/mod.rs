@@ -3,6 +3,7 @@
 mod ranges;
 mod tickets;
 
+use std::fs::File;
 use std::sync::Arc;
 
 use axum::Router;
@@ -10,9 +11,10 @@ use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
-use axum::routing::get;
+use axum::routing::{MethodRouter, get};
 use futures_util::StreamExt;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 pub(super) use tickets::Tickets;
 use tokio::task::block_in_place;
@@ -21,12 +23,25 @@ use super::api::{Name, Shared};
 use super::{App, Json};
 use crate::limits;
 use crate::recording::Recording;
-use crate::recording::media::Video;
+use crate::recording::media::{Video, frames_of};
 use crate::refusal::{Refusal, Result};
 use crate::registry::blocking;
 
 pub(super) fn routes() -> Router<Arc<App>> {
-    Router::new().route("/page/recordings/{name}/video", get(video).patch(set_offset).delete(remove_video))
+    Router::new()
+        .route("/page/recordings/{name}/spectrogram", bytes(Recording::spectrogram))
+        .route("/page/recordings/{name}/sound", bytes(Recording::sound))
+        .route("/page/recordings/{name}/values", bytes(Recording::values))
+        .route("/page/recordings/{name}/video", get(video).patch(set_offset).delete(remove_video))
+}
+
+/// A route whose reply is an array of numbers, as the page holds it.
+fn bytes<Q: DeserializeOwned + Send + 'static>(
+    make: fn(&Recording, &Q) -> Result<Vec<u8>>,
+) -> MethodRouter<Arc<App>> {
+    get(async move |State(app): Shared, Path(name): Name, Query(query): Query<Q>| {
+        app.with_recording(&name, move |recording| make(recording, &query)).await
+    })
 }
 
 /// This never waits for the recording's work, so the page has it before it lays out the chart.
@@ -37,12 +52,14 @@ async fn video(State(app): Shared, Path(name): Name) -> Result<Json> {
 
 fn describe(app: &App, recording: &Arc<Recording>) -> Result<Json> {
     let Some(video) = recording.video() else { return Ok(Json::of(&json!(null))) };
-    let file = recording.video_file(&video).metadata().ok().filter(|file| file.is_file());
+    let file = File::open(recording.video_file(&video)).ok();
+    let details = file.as_ref().and_then(|file| file.metadata().ok());
     Ok(Json::of(&json!({
         "name": video.name,
         "offset": video.offset,
         "is_uploaded": video.path.is_none(),
-        "ticket": file.map(|file| app.tickets.issue(recording, &file)).transpose()?,
+        "ticket": details.map(|details| app.tickets.issue(recording, &details)).transpose()?,
+        "frames": file.and_then(frames_of),
     })))
 }
 
@@ -108,7 +125,7 @@ pub(super) async fn video_file(
     blocking(move || {
         let admitted = || {
             let recording = app.shelf.find(&name).ok()?;
-            let file = std::fs::File::open(recording.video_file(&recording.video()?)).ok()?;
+            let file = File::open(recording.video_file(&recording.video()?)).ok()?;
             app.tickets.admits(&ticket, &recording, &file.metadata().ok()?).then_some(file)
         };
         let refusal = || Refusal::new(StatusCode::FORBIDDEN, "this ticket is for no video; reload the page");

@@ -1,0 +1,125 @@
+//! How long a video's frames last, which a browser does not tell. MP4, MOV, WebM and Matroska say so in their headers.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+/// Bounds on the work that a damaged file can cause.
+const MOST_CHILDREN: usize = 4096;
+const MOST_RUNS: u64 = 1 << 20;
+
+// Matroska's elements.
+const EBML: u64 = 0x1a45_dfa3;
+const SEGMENT: u64 = 0x1853_8067;
+const TRACKS: u64 = 0x1654_ae6b;
+const TRACK_ENTRY: u64 = 0xae;
+const TRACK_TYPE: u64 = 0x83;
+const DEFAULT_DURATION: u64 = 0x23_e383;
+
+/// Runs of frames, each with its count and the seconds of one frame. The last goes on to the video's end.
+pub(crate) fn frames_of(file: File) -> Option<Vec<(u64, f64)>> {
+    let whole = 0..file.metadata().ok()?.len();
+    let mut file = BufReader::new(file);
+    let is_matroska = number(&mut file, 4)? == EBML;
+    let mut tree = Tree { file, head: if is_matroska { element } else { atom } };
+    let mut runs = if is_matroska { tree.matroska(&whole) } else { tree.mp4(&whole) }?;
+    runs.retain(|&(count, seconds)| count > 0 && seconds > 0.0 && seconds.is_finite());
+    Some(runs).filter(|runs| !runs.is_empty())
+}
+
+/// Both formats are trees, whose nodes start with their kind and their length.
+struct Tree {
+    file: BufReader<File>,
+    /// Reads those, of which the length is that of the body.
+    head: fn(&mut BufReader<File>) -> Option<(u64, u64)>,
+}
+
+impl Tree {
+    fn mp4(&mut self, whole: &Range<u64>) -> Option<Vec<(u64, f64)>> {
+        let [moov, trak, mdia, hdlr, vide, mdhd, minf, stbl, stts] =
+            [b"moov", b"trak", b"mdia", b"hdlr", b"vide", b"mdhd", b"minf", b"stbl", b"stts"]
+                .map(|name| u64::from(u32::from_be_bytes(*name)));
+        let movie = self.find(whole, &[moov])?;
+        let media = self.children(&movie, trak).iter().find_map(|track| {
+            let media = self.find(track, &[mdia])?;
+            let handler = self.find(&media, &[hdlr])?;
+            (self.number_at(handler.start + 8, 4)? == vide).then_some(media)
+        })?;
+        let header = self.find(&media, &[mdhd])?.start;
+        let has_long_dates = self.number_at(header, 1)? == 1;
+        let ticks = self.number_at(header + if has_long_dates { 20 } else { 12 }, 4)? as f64;
+        let table = self.find(&media, &[minf, stbl, stts])?;
+        let runs = self.number_at(table.start + 4, 4)?.min(MOST_RUNS);
+        (0..runs)
+            .map(|_| Some((number(&mut self.file, 4)?, number(&mut self.file, 4)? as f64 / ticks)))
+            .collect()
+    }
+
+    fn matroska(&mut self, whole: &Range<u64>) -> Option<Vec<(u64, f64)>> {
+        let tracks = self.find(whole, &[SEGMENT, TRACKS])?;
+        self.children(&tracks, TRACK_ENTRY).iter().find_map(|track| {
+            let mut value = |kind| {
+                let body = self.find(track, &[kind])?;
+                self.number_at(body.start, body.end.saturating_sub(body.start))
+            };
+            let is_video = value(TRACK_TYPE)? == 1;
+            Some(vec![(1, value(DEFAULT_DURATION).filter(|_| is_video)? as f64 / 1e9)])
+        })
+    }
+
+    /// The body of the first node down a `path` of kinds.
+    fn find(&mut self, body: &Range<u64>, path: &[u64]) -> Option<Range<u64>> {
+        path.iter().try_fold(body.clone(), |body, &kind| self.each_child(body, kind).next())
+    }
+
+    fn children(&mut self, body: &Range<u64>, kind: u64) -> Vec<Range<u64>> {
+        self.each_child(body.clone(), kind).take(64).collect()
+    }
+
+    fn each_child(&mut self, mut rest: Range<u64>, wanted: u64) -> impl Iterator<Item = Range<u64>> {
+        let next = move || {
+            self.file.seek(SeekFrom::Start(rest.clone().next()?)).ok()?;
+            let ((kind, length), start) = ((self.head)(&mut self.file)?, self.file.stream_position().ok()?);
+            rest.start = start.saturating_add(length).min(rest.end);
+            Some((kind, start..rest.start))
+        };
+        std::iter::from_fn(next)
+            .take(MOST_CHILDREN)
+            .filter(move |(kind, _)| *kind == wanted)
+            .map(|(_, body)| body)
+    }
+
+    fn number_at(&mut self, place: u64, bytes: u64) -> Option<u64> {
+        self.file.seek(SeekFrom::Start(place)).ok()?;
+        number(&mut self.file, bytes)
+    }
+}
+
+/// The head of a box (ISO 14496-12, section 4.2).
+fn atom(file: &mut BufReader<File>) -> Option<(u64, u64)> {
+    let (size, kind) = (number(file, 4)?, number(file, 4)?);
+    let length = match size {
+        0 => u64::MAX,
+        1 => number(file, 8)?.checked_sub(16)?,
+        _ => size.checked_sub(8)?,
+    };
+    Some((kind, length))
+}
+
+/// The head of an element (RFC 8794, section 4). Each number's leading zeros count its further bytes.
+fn element(file: &mut BufReader<File>) -> Option<(u64, u64)> {
+    let mut marked = || {
+        let first = number(file, 1).filter(|&first| first > 0)?;
+        let more = u64::from((first as u8).leading_zeros());
+        Some(first << (8 * more) | number(file, more)?)
+    };
+    let (kind, length) = (marked()?, marked()?);
+    Some((kind, length ^ 1 << length.ilog2()))
+}
+
+/// Big-endian, of up to 8 `bytes`.
+fn number(file: &mut impl Read, bytes: u64) -> Option<u64> {
+    let mut all = [0; 8];
+    file.read_exact(&mut all[8_u64.checked_sub(bytes)? as usize..]).ok()?;
+    Some(u64::from_be_bytes(all))
+}
