@@ -39,13 +39,14 @@ PAN = """async () => {
     return times.slice(1).map((time, frame) => time - times[frame]);
 }"""
 
-# It resolves once the answers are up to date and a view of them has come.
+# It resolves once the mark is saved, the answers in view are renewed, and a view of them has come.
 RENEW = """() => new Promise((resolve) => {
     const start = performance.now();
-    let renewed = Infinity;
+    let [saved, renewed] = [Infinity, Infinity];
     new PerformanceObserver((list, observer) => {
         for (const { name, startTime, responseEnd } of list.getEntries()) {
-            if (name.endsWith("/summary")) renewed = responseEnd;
+            if (name.includes("/v1/recordings/") && startTime >= start) saved = Math.min(saved, responseEnd);
+            if (/[/](summary|preview)([?]|$)/.test(name) && startTime >= saved) renewed = Math.min(renewed, responseEnd);
             if (name.includes("/view?") && startTime >= renewed) {
                 observer.disconnect();
                 requestAnimationFrame(() => resolve(performance.now() - start));
@@ -108,23 +109,42 @@ def open_page(page: Page, url: str) -> None:
     page.evaluate("new Promise(requestAnimationFrame)")
 
 
+def zoom_in(page: Page, halvings: int) -> None:
+    page.locator("#chart").focus()
+    for key in ["ArrowUp"] * halvings + ["Home"]:
+        page.keyboard.press(key)
+
+
 def middle_of(bout: int) -> Mark:
     return bout * BOUT + 2000, bout * BOUT + 3000, f"state {bout % STATES}"
 
 
 def mark(page: Page, first: int, last: int, label: str) -> float:
     """Returns the seconds until the answers are drawn."""
+    page.get_by_label("Unit of the selection").select_option("rows")
     page.get_by_label("First row").fill(str(first))
     page.get_by_label("Last row").fill(str(last))
     page.get_by_label("Class of the selection").fill(label)
-    return float(page.evaluate(RENEW)) / 1000
+    seconds = float(page.evaluate(RENEW)) / 1000
+    # The next mark comes while the server is still looking for what to propose.
+    page.locator("#status", has_text="are up to date").wait_for(timeout=0)
+    return seconds
+
+
+def measure_marks(page: Page, marks: list[Mark]) -> None:
+    """The first half are made with the whole recording in view, and the rest with a sixty-fourth of it."""
+    half = len(marks) // 2
+    for view, halvings, own in [("all", 0, marks[:half]), ("1/64", 6, marks[half:])]:
+        zoom_in(page, halvings)
+        seconds = [mark(page, *one) for one in own]
+        usual, most = statistics.median(seconds), max(seconds)
+        print(f"  from a mark to its answers drawn, with {view} in view: {usual:.2f} s, at most {most:.2f}")
 
 
 def measure_panning(page: Page) -> None:
-    page.locator("#chart").focus()
+    page.get_by_role("button", name="All", exact=True).click()
     for halvings in (3, 5, 5):
-        for key in ["ArrowUp"] * halvings + ["Home"]:
-            page.keyboard.press(key)
+        zoom_in(page, halvings)
         frames = page.evaluate(PAN)
         slow = statistics.quantiles(frames, n=20)[-1]
         print(f"  panning, {2**halvings} times closer: {statistics.median(frames):.0f} ms a frame, 95% in {slow:.0f}")
@@ -135,18 +155,15 @@ def measure_long(page: Page, binary: Path, file: Path) -> None:
     with annotating(binary, file) as url:
         open_page(page, url)
         print(f"  from the command to the whole recording drawn: {time.perf_counter() - start:.1f} s")
-        seconds = [mark(page, *middle_of(bout)) for bout in range(STATES)]
-        print(f"  answers after the last of {STATES} marks: {seconds[-1]:.1f} s")
-        page.locator("#accuracy", has_text="No estimate").wait_for(timeout=0)
+        measure_marks(page, [middle_of(bout) for bout in range(12)])
+        page.locator("#looks button").first.wait_for(timeout=0)
         measure_panning(page)
 
 
 def measure_renewal(page: Page, binary: Path, file: Path, marks: list[Mark]) -> None:
     with annotating(binary, file) as url:
         open_page(page, url)
-        # Each mark comes while the server is still testing the ones before.
-        seconds = [mark(page, *own) for own in marks]
-        print(f"  from a mark to its answers drawn: {statistics.median(seconds):.2f} s, at most {max(seconds):.2f}")
+        measure_marks(page, marks)
 
 
 def measure_sound(page: Page, binary: Path, file: Path) -> None:

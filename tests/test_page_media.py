@@ -394,6 +394,26 @@ def test_a_recording_that_is_a_video_has_its_player(any_page, tmp_path):
         shows(any_page, 85)
 
 
+def test_each_file_of_a_study_has_its_video_and_review_plays_each_bout(page, video, tmp_path):
+    (study := tmp_path / "study").mkdir()
+    for number, name in enumerate("ab"):
+        (study / f"{name}.mp4").hardlink_to(video)
+        level = (np.arange(FRAMES) + 10 * number) // 30 % 2
+        pd.DataFrame({"speed": level + hiss(FRAMES)}).to_csv(study / f"{name}.csv", index=False)
+    (tmp_path / "marks.csv").write_text("file,start_row,end_row,label\na,0,29,rest\na,30,59,run\n")
+    with annotating(tmp_path, "study", "--labels", "marks.csv") as url:
+        page.goto(url.split("#")[0] + "#recording/study%2Fb")
+        expect(page.locator("#video-name")).to_have_text("b.mp4")
+        settle(page)
+        page.get_by_role("button", name="Review").first.click()
+        expect(page.locator("#hint")).to_contain_text("sure")
+        page.get_by_label("Play each").check()
+        page.locator("#chart").press("Space")
+        expect(page.locator("#play")).to_have_text("Stop")
+        expect(page.locator("#play")).to_have_text("Play")
+        shows(page, int(page.get_by_label("Last row").input_value()))
+
+
 def test_a_video_is_served_in_ranges_and_only_for_its_ticket(serve, video, tmp_path):
     server, whole = serve(env={"STARMESH_TOKEN": TOKEN}), video.read_bytes()
     server.http.headers["Authorization"] = f"Bearer {TOKEN}"

@@ -28,13 +28,12 @@ export class Media {
   /** @type {Timebase | null} The rows' own. */
   #times = null;
   /** @type {Partial<Choices>} */
-  #chosen;
+  #chosen = {};
   #source;
 
   /** @param {Session} session */
   constructor(session) {
     this.#source = session.source;
-    this.#chosen = JSON.parse(sessionStorage.getItem(`${session.source.path}/media`) ?? "{}");
     this.video = new Video(session.source);
     this.player = new Player(session);
     session.source.signal.addEventListener("abort", () => screen.load(""));
@@ -58,8 +57,14 @@ export class Media {
 
   /** @param {Partial<Choices>} choices They outlast a reload. */
   choose(choices) {
-    sessionStorage.setItem(`${this.#source.path}/media`, JSON.stringify(Object.assign(this.#chosen, choices)));
+    sessionStorage.setItem(this.#key, JSON.stringify(Object.assign(this.#chosen, choices)));
     changed();
+  }
+
+  /** The files of a study share their choices. */
+  get #key() {
+    const { study, path } = /** @type {any} */ (this.#source);
+    return `media of ${study?.name ?? path}`;
   }
 
   /** Brings what is derived from the rows in step with them. */
@@ -70,6 +75,7 @@ export class Media {
     this.player.stop();
     this.player.cursor = null;
     [this.outline, this.points] = [outline, new Points(source)];
+    this.#chosen = JSON.parse(sessionStorage.getItem(this.#key) ?? "{}");
     const { timeline } = source;
     this.#times = this.soundRate ? Timebase.at(this.soundRate) : timeline && Timebase.of(timeline);
   }

@@ -2,6 +2,7 @@
 
 import { changed } from "./changes.js";
 import { clamp } from "./format.js";
+import { overlap } from "./marks.js";
 import { GUTTER } from "./plot.js";
 import { screen } from "./screen.js";
 import { Speaker } from "./speaker.js";
@@ -22,6 +23,9 @@ import { Speaker } from "./speaker.js";
 
 /** When the cursor leaves the view, it starts again this far into the next. */
 const MARGIN = 0.05;
+
+/** @type {(one: Rows | null, other: Rows | null) => boolean} */
+const isSame = (one, other) => one?.first === other?.first && one?.last === other?.last;
 
 /**
  * Plays `rows`, or else the selection, or else from the cursor on. Without sound or video it does nothing.
@@ -61,11 +65,13 @@ export class Player {
     return this.#run !== null;
   }
 
-  /** The time that the video should show. */
+  /** The time that the video should show: the pointer's, the cursor's if that is in view, or else the view's first. */
   get moment() {
-    const { pointer } = this.#session;
-    const isPointed = this.#isPointing && pointer !== null && !this.#run;
-    return isPointed ? this.#momentOf(pointer) : (this.cursor ?? this.#momentOf(0));
+    const [{ pointer, viewport }, { cursor }] = [this.#session, this];
+    if (this.#isPointing && pointer !== null && !this.#run) return this.#momentOf(pointer);
+    return cursor !== null && (this.#run || this.#isInView(cursor))
+      ? cursor
+      : this.#momentOf(Math.ceil(viewport.first));
   }
 
   /** Whatever uses this is called only while there is one. */
@@ -79,7 +85,8 @@ export class Player {
     if (!media.timebase) return;
     this.#selection = editor.selection;
     const chosen = given ?? editor.selection;
-    if (chosen) return this.#start({ first: chosen.first, last: chosen.last }, given ? "given" : "selection");
+    const kind = isSame(chosen, editor.selection) ? "selection" : "given";
+    if (chosen) return this.#start({ first: chosen.first, last: chosen.last }, kind);
     const view = { first: Math.floor(viewport.first), last: Math.ceil(viewport.first + viewport.span) - 1 };
     const rows = media.choices.isLooping ? view : { first: view.first, last: source.end - 1 };
     const row = this.cursor === null ? -1 : this.#timebase.at(this.cursor);
@@ -136,11 +143,13 @@ export class Player {
     if (!media.timebase) return this.#run && this.stop();
     if (across !== this.#across) [this.#across, this.#isPointing] = [across, true];
     const [was, is] = [this.#selection, editor.selection];
-    if ((was?.first !== is?.first || was?.last !== is?.last) && !(isDragging && this.#run)) {
+    if (!isSame(was, is) && !(isDragging && this.#run)) {
       this.#selection = is;
-      const isRepeated = this.#run?.kind === "selection" && media.choices.isLooping;
-      if (isRepeated) is ? this.play() : this.stop();
-      else if (is && !this.#run) {
+      if (this.#run?.kind === "selection") {
+        if (media.choices.isLooping && is) this.play();
+        else if (media.choices.isLooping || (is && !overlap(is, this.#run.rows))) this.stop();
+      }
+      if (is && !this.#run) {
         // Of a selection that grows, the end that moves is the one to look at.
         this.cursor = this.#momentOf(was?.first === is.first ? is.last : is.first);
         this.#isPointing = false;
@@ -167,7 +176,7 @@ export class Player {
    * @param {Run} run
    */
   #advance(run) {
-    const { viewport, media, isDragging } = this.#session;
+    const { media, isDragging } = this.#session;
     const [{ speed, isLooping }, before, now] = [media.choices, this.cursor ?? run.from, performance.now()];
     const [heard, watched] = [run.speaker?.elapsed ?? null, screen.runningTime];
     const byVideo = watched === null ? before + (speed * (now - run.seen)) / 1000 : watched - media.video.offset;
@@ -177,8 +186,7 @@ export class Player {
     if (time < run.to) {
       this.cursor = Math.max(run.from, time);
       // A user who has moved the view away is left there.
-      const share = (this.#timebase.place(before) - viewport.first) / viewport.span;
-      if (share >= 0 && share <= 1 && !isDragging) this.#reveal(this.cursor, MARGIN);
+      if (this.#isInView(before) && !isDragging) this.#reveal(this.cursor, MARGIN);
     } else if (isLooping) this.#start(run.rows, run.kind);
     else {
       this.cursor = this.#momentOf(run.rows.last);
@@ -191,8 +199,14 @@ export class Player {
    * @param {number} seconds @param {number} share
    */
   #reveal(seconds, share) {
-    const [{ viewport }, row] = [this.#session, this.#timebase.place(seconds)];
-    if (row < viewport.first || row > viewport.first + viewport.span) viewport.set(row - share * viewport.span);
+    const { viewport } = this.#session;
+    if (!this.#isInView(seconds)) viewport.set(this.#timebase.place(seconds) - share * viewport.span);
+  }
+
+  /** @param {number} seconds */
+  #isInView(seconds) {
+    const [{ first, span }, row] = [this.#session.viewport, this.#timebase.place(seconds)];
+    return first <= row && row <= first + span;
   }
 
   /**

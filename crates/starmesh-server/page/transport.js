@@ -107,7 +107,7 @@ export function buildControls(current) {
 /** @type {(session: Session) => void} */
 export function showControls({ source, media }) {
   const { player, video, soundRate, choices } = media;
-  $("play").hidden = $("loop").hidden = $("speed").hidden = !soundRate && !video.record;
+  for (const id of ["play", "loop", "speed", "autoplay-choice"]) $(id).hidden = !soundRate && !video.record;
   $("band").hidden = !soundRate;
   $("add-video").hidden = source.kind !== "recording" || video.record !== null;
   $("video").hidden = !video.record;
