@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -54,9 +55,12 @@ def drag(page, start, end, height=SIGNAL):
 
 
 def select(page, first, last):
+    expect(page.locator("#chart")).to_be_visible()
+    if page.locator("#unit").is_visible():
+        page.locator("#unit").select_option("Rows")
     page.get_by_label("First row").fill(str(first))
     page.get_by_label("Last row").fill(str(last))
-    expect(page.locator("#hint")).to_contain_text("Type its class")
+    expect(page.locator("#hint")).to_contain_text(re.compile(rf"{last:,}\.|Type its class"))
     page.locator("#chart").focus()
 
 

@@ -98,7 +98,7 @@ def test_a_video_is_marked_under_a_strip_of_its_frames(page, tmp_path):
     truth = ["ball"] * 40 + ["box"] * 40 + ["ball"] * 40
     write_video(tmp_path / "yard.mkv", [scene(shape, number) for number, shape in enumerate(truth)], 10)
     with annotating(page, 0, tmp_path, "yard.mkv", "--embed", write_network(tmp_path / "net"), "--fps", 5):
-        expect(page.locator("#facts")).to_have_text("60 frames · 5 Hz")
+        expect(page.locator("#facts")).to_have_text("60 frames · 12 s · 5 Hz")
         expect(page.locator("#notices li")).to_have_count(0)
         frames = page.locator("#strip button")
         for first, shape in [(0, "ball"), (3, "box")]:

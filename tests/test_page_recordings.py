@@ -175,7 +175,6 @@ def test_a_long_file_shows_whole_with_its_spike_and_zooms_to_it(page, server, tm
     first, last = rows_in_view(page)
     assert (first < 500, last > 99_500) == (True, True)
 
-    page.get_by_label("Unit of the selection").select_option("Rows")
     select(page, 50_003, 50_003)
     for _ in range(14):
         page.keyboard.press("ArrowUp")

@@ -29,16 +29,16 @@ def test_marks_move_with_their_rows_and_nothing_else_acts_on_the_old_ones(new_pa
 
     read_with(page, newest_first=True)
     for tab in page, other:
-        expect(tab.locator("#marks")).to_contain_text("idle800–899")
+        expect(tab.locator("#marks")).to_contain_text("idle1:20.0–1:30.0")
     expect(page.locator("#undo")).to_be_disabled()
-    expect(other.locator("#hint")).not_to_contain_text("599")
+    expect(other.locator("#hint")).not_to_contain_text("Type its class")
 
     # A slip makes the file unreadable, and the page is loaded again before it is put right.
     read_with(page, time_column="absent", newest_first=False)
     expect(page.locator("#reading-note")).to_contain_text("cannot be read")
     page.reload()
     read_with(page, time_column="", header_line="2")
-    expect(page.locator("#marks")).to_contain_text("idle99–198")
+    expect(page.locator("#marks")).to_contain_text("idle0:09.9–0:19.9")
     expect(page.locator("#notices")).to_contain_text("1 mark is kept aside")
     page.get_by_role("button", name="Forget").click()
     page.keyboard.press("Escape")

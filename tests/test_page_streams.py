@@ -41,7 +41,7 @@ def test_marks_change_later_answers_and_agreement_counts_each_row_once(page, ser
     expect(page.locator("#accuracy")).to_contain_text("100%of 100 rows in 1 mark")
     page.locator("#marks button").last.click()
     page.get_by_label("First row").fill("1100")
-    enter(page)
+    page.get_by_role("button", name="Move the mark here").click()
     wait_for(lambda: labels_of(server) == [*before, (1100, 1179, "idle")])
 
     page.get_by_role("button", name="Edit classes").click()

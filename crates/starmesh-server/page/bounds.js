@@ -1,9 +1,11 @@
 // The two fields in which a selection's ends are shown and typed, as times or as rows.
 
 import { changed } from "./changes.js";
+import { guarded } from "./dialogs.js";
 import { $, setText } from "./dom.js";
 import { count, quoted } from "./format.js";
 
+/** @import { Selection } from "./editor.js" */
 /** @import { Rows } from "./marks.js" */
 /** @import { Session } from "./session.js" */
 
@@ -11,7 +13,7 @@ import { count, quoted } from "./format.js";
 const ENDS = ["first", "last"];
 
 /** What the fields were last filled from. An end that is not typed over keeps its very row, which a time may round. */
-const filled = { key: /** @type {unknown[]} */ ([]), texts: ["", ""], rows: /** @type {Rows | null} */ (null) };
+const filled = { key: /** @type {unknown[]} */ ([]), texts: ["", ""], rows: /** @type {Selection | null} */ (null) };
 
 /** @type {(session: Session) => import("./times.js").Timeline | null} */
 const timelineOf = ({ source }) => ($("unit").value === "time" ? source.timeline : null);
@@ -40,7 +42,7 @@ function read(session, end) {
 }
 
 /**
- * What is typed is a new selection, and never moves a mark. Ends that name no stretch leave none selected.
+ * What is typed is a new selection, and moves a mark only on request. Ends that name no stretch leave none selected.
  * @type {(current: () => Session) => void}
  */
 export function watchBounds(current) {
@@ -49,7 +51,7 @@ export function watchBounds(current) {
     try {
       const [first, last] = [read(session, 0), read(session, 1)];
       if (first > last) throw new Error("It ends before it starts.");
-      session.editor.select({ first, last });
+      session.editor.select({ first, last, former: filled.rows?.mark });
       session.misfit = "";
     } catch (/** @type {any} */ error) {
       session.editor.select(null);
@@ -65,6 +67,13 @@ export function watchBounds(current) {
     }
   };
   $("unit").onchange = changed;
+  $("move").onclick = guarded(() => {
+    const { editor } = current();
+    const { first, last, former } = /** @type {Selection} */ (editor.selection);
+    editor.select({ first, last, mark: former });
+    $("chart").focus({ preventScroll: true });
+    return editor.settle();
+  });
 }
 
 /** @type {(session: Session) => unknown[]} */
@@ -78,6 +87,7 @@ export function showBounds(session) {
     Object.assign(filled, { key, texts, rows: selection });
     [$("first").value, $("last").value, session.misfit] = [...texts, ""];
   }
+  $("move").hidden = !selection?.former;
   $("unit").hidden = !session.source.timeline;
   setText($("unit-name"), session.source.timeline ? "" : "Rows");
   $("chosen").classList.toggle("dated", timeline?.clock.kind === "date");

@@ -9,7 +9,8 @@ import { gaps, keyOf, placing, reversed } from "./marks.js";
 /** @import { Look, Source } from "./source.js" */
 /**
  * A selection may have been moved from its `mark`'s rows. The `anchor` is the end that the keys leave alone.
- * @typedef {Rows & {mark?: Mark, look?: Look, anchor?: number}} Selection
+ * Typed ends make a new selection, which knows the `former` mark.
+ * @typedef {Rows & {mark?: Mark, former?: Mark, look?: Look, anchor?: number}} Selection
  */
 /** @typedef {{edit: Edit, title: string}} Step */
 /**

@@ -70,6 +70,7 @@ impl From<starmesh_driver::Error> for Refusal {
     fn from(error: starmesh_driver::Error) -> Self {
         match error {
             starmesh_driver::Error::Model(error) => error.into(),
+            starmesh_driver::Error::Unwritten(_, error) => error.into(),
             error => Self::invalid(error.worded(crate::stream::field)),
         }
     }
