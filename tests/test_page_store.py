@@ -43,7 +43,7 @@ def test_marks_move_with_their_rows_and_nothing_else_acts_on_the_old_ones(new_pa
     page.get_by_role("button", name="Forget").click()
     page.keyboard.press("Escape")
     read_with(page, header_line="")
-    expect(page.locator("#marks")).to_contain_text("idle100–199")
+    expect(page.locator("#marks")).to_contain_text("idle0:10.0–0:20.0")
     expect(page.locator("#marks")).to_contain_text("start")
     expect(page.locator("#notices")).not_to_contain_text("aside")
 
