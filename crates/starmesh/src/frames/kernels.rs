@@ -9,6 +9,8 @@ use super::{Kind, Part};
 use crate::kernel::{LANES, Lanes, Sixteen, with_sixteen};
 
 const TAPS: usize = 9;
+/// The rows whose outputs are summed together, so that each tap is loaded once for all and no sum waits for another.
+const TILE: usize = 4;
 /// The kernels of a group share a dilation, and fill a vector.
 const GROUPS: usize = 8;
 /// Lifts a threshold clear of the output that it was drawn from, which a stepped signal repeats exactly.
@@ -81,20 +83,27 @@ impl Kernels {
 }
 
 impl Group {
-    /// The length of its ring of mixed rows.
+    /// The length of its ring of mixed rows. The first [`TILE`] come again at its end, so that any so many lie together.
     fn ring(&self) -> usize {
-        ((TAPS - 1) * self.dilation + 1).next_power_of_two()
+        ((TAPS - 1) * self.dilation + TILE).next_power_of_two() + TILE
     }
 
-    /// Takes the row at the clock `now` into a ring of mixed rows, and gives the kernels' outputs.
+    /// Takes up to [`TILE`] rows from the clock `now` on into a ring of mixed rows, and gives the kernels' outputs at each.
     #[inline(always)]
-    fn output(&self, simd: impl Sixteen, row: &[f32], now: usize, ring: &mut [Lanes]) -> Lanes {
-        let (mask, mut output) = (ring.len() - 1, simd.everywhere(0.0));
-        ring[now & mask] = simd.combine(row, &self.mixes);
-        for (tap, &weights) in self.taps.iter().enumerate() {
-            output = simd.times_plus(weights, ring[now.wrapping_sub(tap * self.dilation) & mask], output);
+    fn outputs(&self, simd: impl Sixteen, rows: &[f32], now: usize, ring: &mut [Lanes]) -> [Lanes; TILE] {
+        let (turn, mut outputs) = (ring.len() - TILE, [simd.everywhere(0.0); TILE]);
+        for (now, row) in (now..).zip(rows.chunks(self.mixes.len())) {
+            let (place, mixed) = (now & (turn - 1), simd.combine(row, &self.mixes));
+            ring[place] = mixed;
+            ring.get_mut(turn + place).into_iter().for_each(|again| *again = mixed);
         }
-        output
+        for (tap, &weights) in self.taps.iter().enumerate() {
+            let mixed = &ring[now.wrapping_sub(tap * self.dilation) & (turn - 1)..][..TILE];
+            for at in 0..TILE {
+                outputs[at] = simd.times_plus(weights, mixed[at], outputs[at]);
+            }
+        }
+        outputs
     }
 
     /// The outputs at the last of some rows.
@@ -125,10 +134,17 @@ impl Kind for Kernels {
             let mut rings: &mut [Lanes] = memory.as_chunks_mut().0;
             for (group, sums) in self.groups.iter().zip(sums.as_chunks_mut().0) {
                 let (ring, mut counts) = (rings.split_off_mut(..group.ring()).unwrap_or_default(), *sums);
-                for (now, row) in (clock..).zip(rows.chunks(self.columns)) {
-                    let output = group.output(simd, row, now, ring);
-                    let more = simd.plus(counts, simd.everywhere(1.0));
-                    counts = simd.if_less(group.thresholds, output, more, counts);
+                for (now, tile) in (clock..).step_by(TILE).zip(rows.chunks(TILE * self.columns)) {
+                    let outputs = group.outputs(simd, tile, now, ring);
+                    for (at, &output) in outputs.iter().enumerate() {
+                        let one = f32::from(at * self.columns < tile.len());
+                        counts = simd.if_less(
+                            group.thresholds,
+                            output,
+                            simd.plus(counts, simd.everywhere(one)),
+                            counts,
+                        );
+                    }
                 }
                 *sums = counts;
             }
