@@ -1,4 +1,4 @@
-"""Marks the made-up pump in the page, and saves docs/img/page.png and the animation docs/img/page.gif.
+"""Works the page on a made-up song and a made-up study of mice, and saves the pictures in docs/img.
 
 Usage: python experiments/page_pictures.py STARMESH
 """
@@ -8,65 +8,184 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import groupby
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import soundfile
 from page_speed import annotating
-from PIL import Image
+from PIL import Image, ImageDraw
 from playwright.sync_api import Page, sync_playwright
 
-IMAGES = Path(__file__).parents[1] / "docs/img"
-ROWS, GUTTER = 5000, 60
+ROOT = Path(__file__).parents[1]
+GUTTER, CHECKS = 60, 24
+FPS, FRAMES, ARENA = 20, 2400, (480, 360)
+# Each behaviour's pixels a frame, and how far the head sways.
+BEHAVIOURS = {"rest": (0.0, 0.0), "walk": (4.0, 0.05), "groom": (0.0, 0.6)}
 
 
-def film(page: Page, truth: list[str]) -> list[tuple[Image.Image, int]]:
-    """Each frame, with its milliseconds."""
-    frames = []
+class Film:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.frames: list[tuple[Image.Image, int]] = []
 
-    def shoot(milliseconds: int) -> None:
-        page.wait_for_timeout(min(milliseconds, 600))
-        frames.append((Image.open(io.BytesIO(page.screenshot(clip=card))).convert("RGB"), milliseconds))
+    def shoot(self, milliseconds: int, name: str = "") -> None:
+        self.page.wait_for_timeout(800)
+        if name:
+            self.page.locator("#toast:empty").wait_for(state="attached")
+        frame = Image.open(io.BytesIO(self.page.screenshot())).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE)
+        self.frames.append((frame, milliseconds))
+        if name:
+            frame.save(ROOT / "docs/img" / name, optimize=True)
 
+    def settle(self) -> None:
+        self.page.locator("#status", has_text="are up to date").wait_for()
+
+    def save(self, name: str) -> None:
+        (first, *rest), times = zip(*self.frames, strict=True)
+        first.save(ROOT / "docs/img" / name, save_all=True, append_images=rest, duration=times, loop=0)
+
+
+def mark_the_song(film: Film, url: str) -> None:
+    page, sound = film.page, soundfile.info(ROOT / "examples/song.wav")
+    bouts, marks = (
+        pd.read_csv(ROOT / f"examples/song-{name}.txt", sep="\t", names=["start", "end", "label"])
+        for name in ["truth", "marks"]
+    )
+    page.goto(url)
     page.get_by_text("Start here").wait_for()
-    card, box = page.locator("#work > .card").bounding_box(), page.locator("#chart").bounding_box()
-    assert card and box
-    shoot(900)
-    for name in dict.fromkeys(truth):
-        for step, row in enumerate(range(truth.index(name) + 40, truth.index(name) + 281, 120)):
-            page.mouse.move(box["x"] + GUTTER + (box["width"] - GUTTER) * row / ROWS, box["y"] + 150)
-            if step:
-                shoot(200)
-            else:
-                page.mouse.down()
-        page.mouse.up()
-        page.keyboard.type(name)
-        shoot(600)
+    for key in ["ArrowUp", "ArrowUp", "Home"]:
+        page.keyboard.press(key)
+    film.shoot(1200)
+    box = page.locator("#chart").bounding_box()
+    assert box
+    for number, (start, end, label) in enumerate(marks.head(4).itertuples(index=False)):
+        for seconds, press in [(start, page.mouse.down), (end, page.mouse.up)]:
+            page.mouse.move(box["x"] + GUTTER + (box["width"] - GUTTER) * 4 * seconds / sound.duration, box["y"] + 200)
+            press()
+        page.keyboard.type(label)
+        if not number:
+            film.shoot(1000)
         page.keyboard.press("Enter")
-        page.mouse.move(0, 0)
-        page.locator("#events", has_text=name).wait_for()
-        page.locator("#looks button").first.wait_for()
-        shoot(1500)
-    return [*frames[:-1], (frames[-1][0], 3500)]
+        page.locator("#events", has_text=label).wait_for()
+    page.mouse.move(0, 0)
+    film.settle()
+    film.shoot(2200)
+
+    truth = np.full(sound.frames, "quiet", object)
+    for start, end, label in bouts.itertuples(index=False):
+        truth[round(start * sound.samplerate) : round(end * sound.samplerate)] = label
+    check(page, url, truth)
+    page.locator("#accuracy strong").wait_for()
+    page.get_by_role("button", name="Review sweep").click()
+    page.mouse.move(0, 0)
+    page.locator("#task-title", has_text="to go").wait_for()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("ArrowDown")
+    film.shoot(3500, "page.png")
+
+
+def check(page: Page, url: str, truth: np.ndarray) -> None:
+    """Answers the page's random checks with the truth."""
+    checks = []
+    for number in range(CHECKS):
+        drawn = page.request.get(f"{url.replace('#recording', 'page/recordings')}/check?from={number}").json()
+        first = drawn["first"]
+        for label, rows in groupby(truth[first : drawn["last"] + 1]):
+            last = first + len(list(rows)) - 1
+            checks.append({"first": first, "last": last, "label": label, "check": drawn["number"]})
+            first = last + 1
+    once = {(own["check"], own["first"]): own for own in checks}
+    page.request.patch(url.replace("#recording", "v1/recordings"), data={"checks": list(once.values())})
+
+
+def mouse(seed: int, shares: list[float]) -> tuple[pd.DataFrame, np.ndarray]:
+    """Three body points in each frame, and its behaviour."""
+    random = np.random.default_rng(seed)
+    truth = np.repeat(random.choice(list(BEHAVIOURS), FRAMES, p=shares), random.integers(30, 90, FRAMES))[:FRAMES]
+    speed, sway = np.array([BEHAVIOURS[name] for name in truth]).T
+    lap = seed + np.cumsum(speed) / 120
+    neck = complex(*ARENA) / 2 + 150 * np.cos(lap) + 100j * np.sin(lap)
+    heading = np.exp(1j * np.angle(-150 * np.sin(lap) + 100j * np.cos(lap)))
+    nose = neck + 26 * heading * np.exp(1j * sway * np.sin(1.1 * np.arange(FRAMES)))
+    points = {"nose": nose, "neck": neck, "tail": neck - 60 * heading}
+    table = pd.DataFrame(
+        {f"{name}_{axis}": part(own) for name, own in points.items() for axis, part in [("x", np.real), ("y", np.imag)]}
+    )
+    return (table + random.normal(0, 0.6, table.shape)).round(1), truth
+
+
+def write_video(path: Path, points: pd.DataFrame) -> None:
+    command = [
+        "ffmpeg",
+        "-v",
+        "error",
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "gray",
+        "-s",
+        "{}x{}".format(*ARENA),
+        "-r",
+        str(FPS),
+    ]
+    with subprocess.Popen(
+        [*command, "-i", "-", "-pix_fmt", "yuv420p", "-g", "20", path], stdin=subprocess.PIPE
+    ) as ffmpeg:
+        assert ffmpeg.stdin
+        for nose, neck, tail in points.to_numpy().reshape(-1, 3, 2):
+            pen = ImageDraw.Draw(frame := Image.new("L", ARENA, 205))
+            pen.line([*tail, *(1.8 * tail - 0.8 * neck)], 90, 3)
+            for start, end, radii in [(tail, neck, [9, 17, 19, 18, 15, 12]), (neck, nose, [12, 11, 8, 5, 3])]:
+                for centre, radius in zip(np.linspace(start, end, len(radii)), radii, strict=True):
+                    pen.circle(centre, radius, 45)
+            ffmpeg.stdin.write(frame.tobytes())
+
+
+def write_mice(folder: Path) -> None:
+    """Eight, of which the first has a video and a few marks, and one a point that the tracker lost."""
+    (folder / "mice").mkdir()
+    for number in range(8):
+        points, truth = mouse(number, [0.3, 0.45, 0.25] if number < 4 else [0.55, 0.2, 0.25])
+        points.assign(**{"nose_x": 0} if number == 6 else {}).to_csv(
+            folder / f"mice/mouse {number + 1}.csv", index=False
+        )
+        if not number:
+            write_video(folder / "mice/mouse 1.mp4", points)
+            edges = np.flatnonzero(np.r_[True, truth[1:] != truth[:-1], True])
+            bouts = pd.DataFrame({"start_row": edges[:-1], "end_row": edges[1:] - 1, "label": truth[edges[:-1]]})
+            bouts.groupby("label").head(2).assign(file="mouse 1").to_csv(folder / "marks.csv", index=False)
+
+
+def show_the_mice(film: Film, url: str) -> None:
+    page = film.page
+    page.goto(url)
+    film.settle()
+    film.shoot(3000)
+    card = page.locator("#study").bounding_box()
+    assert card
+    page.screenshot(path=ROOT / "docs/img/page-study.png", clip=card)
+    page.get_by_role("link", name="mouse 1").click()
+    page.get_by_role("button", name="Review groom").click()
+    page.mouse.move(0, 0)
+    page.locator("#frame", has_text="Frame").wait_for()
+    film.shoot(3500, "page-video.png")
 
 
 def main() -> None:
     binary = Path(sys.argv[1])
-    rows = subprocess.check_output([binary, "generate", "sensor", "--truth", "--rows", str(ROWS)])
-    table = pd.read_csv(io.BytesIO(rows))
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        file = Path(folder, "pump.csv")
-        table[["vibration", "pressure", "current"]].assign(time=table.index / 10).to_csv(file, index=False)
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+        folder = Path(scratch)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1280, "height": 820})
-        with annotating(binary, file) as url:
-            page.goto(url)
-            frames = film(page, list(table["truth"]))
-            page.locator("#toast:empty").wait_for(state="attached")
-            still = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    still.quantize(128, Image.Quantize.FASTOCTREE).save(IMAGES / "page.png", optimize=True)
-    palette = frames[-1][0].quantize(96, Image.Quantize.FASTOCTREE)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame, _ in frames)
-    first.save(IMAGES / "page.gif", save_all=True, append_images=rest, duration=[time for _, time in frames], loop=0)
+        film = Film(browser.new_page(viewport={"width": 1280, "height": 1000}))
+        song = Path(shutil.copy(ROOT / "examples/song.wav", folder))
+        with annotating(binary, song, "--background", "quiet") as url:
+            mark_the_song(film, url)
+        write_mice(folder)
+        with annotating(binary, folder / "mice", "--labels", folder / "marks.csv", "--rate", str(FPS)) as url:
+            show_the_mice(film, url)
+    film.save("page.gif")
 
 
 if __name__ == "__main__":

@@ -93,8 +93,8 @@ def convert(source: Path, target: Path, *flags: str | int) -> Path:
 
 
 @contextmanager
-def annotating(binary: Path, file: Path) -> Iterator[str]:
-    command = [binary, "annotate", file, "--data", file.with_suffix(".store"), "--listen", "127.0.0.1:0"]
+def annotating(binary: Path, file: Path, *flags: str | Path) -> Iterator[str]:
+    command = [binary, "annotate", file, *flags, "--data", file.with_suffix(".store"), "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stderr

@@ -107,7 +107,8 @@ def test_a_review_settles_each_bout_with_one_key_and_outlasts_a_reload(calls):
 
     assert label_at(press("Enter")) == ["high"]
     assert label_at(press("Delete")) == ["quiet"]
-    assert label_at(relabelled := press("2")) == ["low"]
+    relabelled = press("2")
+    assert label_at(relabelled) == ["low"]
     page.keyboard.press("Control+z")
     wait_for(lambda: calls.selection() == relabelled)
     assert len(calls.stored()) == 6
@@ -147,7 +148,9 @@ def test_checks_give_the_only_figure_and_teach_nothing(calls):
         said[own["first"] : own["last"] + 1] = own["label"]
     for own in calls.stored():
         said[own["first"] : own["last"] + 1] = ""
-    expect(page.locator("#accuracy")).to_contain_text(f"It was {np.mean((said == answers)[said != '']):.0%} in 8 checks")
+    expect(page.locator("#accuracy")).to_contain_text(
+        f"It was {np.mean((said == answers)[said != '']):.0%} in 8 checks"
+    )
     expect(page.locator("#accuracy")).to_contain_text(re.compile(r"\d+ to \d+%.*Go on marking"))
     page.get_by_label("Goal").select_option("60%")
     expect(page.locator("#accuracy")).to_contain_text("Check more")

@@ -86,7 +86,10 @@ def test_marks_on_one_file_teach_all_and_the_command_repeats_the_results(any_pag
 
 def test_tracks_open_as_lanes_and_checks_go_from_file_to_file(any_page, study):
     page, marks = any_page, study.marks("m1")
-    tiers = [marks.assign(track="act"), marks.assign(track="pose", label=marks.label.replace({"groom": "rest"}) + "ing")]
+    tiers = [
+        marks.assign(track="act"),
+        marks.assign(track="pose", label=marks.label.replace({"groom": "rest"}) + "ing"),
+    ]
     pd.concat(tiers).to_csv(study.path("marks.csv"), index=False)
     with annotating(study.folder, "data", "--labels", "marks.csv") as url:
         page.goto(url)
