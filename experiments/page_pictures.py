@@ -90,14 +90,13 @@ def check(page: Page, url: str, truth: np.ndarray) -> None:
     """Answers the page's random checks with the truth."""
     checks = []
     for number in range(CHECKS):
-        drawn = page.request.get(f"{url.replace('#recording', 'page/recordings')}/check?from={number}").json()
+        drawn = page.request.get(f"{url.replace('#recording', 'page/recordings')}/check?passed={number}").json()
         first = drawn["first"]
         for label, rows in groupby(truth[first : drawn["last"] + 1]):
             last = first + len(list(rows)) - 1
             checks.append({"first": first, "last": last, "label": label, "check": drawn["number"]})
             first = last + 1
-    once = {(own["check"], own["first"]): own for own in checks}
-    page.request.patch(url.replace("#recording", "v1/recordings"), data={"checks": list(once.values())})
+    page.request.patch(url.replace("#recording", "v1/recordings"), data={"checks": checks})
 
 
 def mouse(seed: int, shares: list[float]) -> tuple[pd.DataFrame, np.ndarray]:

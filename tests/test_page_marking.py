@@ -156,6 +156,12 @@ def test_checks_give_the_only_figure_and_teach_nothing(calls):
     expect(page.locator("#accuracy")).to_contain_text("Check more")
     assert (calls.answers() == answers).all()
 
+    page.get_by_role("button", name="Stop").click()
+    wrong = next(own for own in calls.stored("checks") if own["label"] == "wind")
+    select(page, wrong["first"], wrong["first"])
+    page.get_by_role("button", name="Forget 1 check").click()
+    expect(page.locator("#accuracy")).to_contain_text("in 7 checks")
+
 
 def test_a_proposal_is_dismissed_for_good_and_a_wrong_mark_is_flagged_in_sight(calls):
     page, slip = calls.page, calls.calls[9] | {"label": "high"}

@@ -25,12 +25,12 @@ def study(binary, tmp_path):
     return study
 
 
-def api(url, key):
-    return f"{url.split('#')[0]}v1/recordings/{quote(f'data/{key}', safe='')}"
+def api(url, key, name="data"):
+    return f"{url.split('#')[0]}v1/recordings/{quote(f'{name}/{key}', safe='')}"
 
 
-def marks_of(url, key):
-    return HTTP.get(api(url, key)).json()["marks"]
+def marks_of(url, *names):
+    return HTTP.get(api(url, *names)).json()["marks"]
 
 
 def line(page, key):
@@ -149,6 +149,40 @@ def test_marks_follow_what_a_file_holds_as_the_folder_changes(study):
     study.path("data").rename(study.path("moved/data"))
     with annotating(study.folder, "moved/data") as url:
         assert listed(url)["m2"] == len(before["m2"])
-        study.path("page.state").write_bytes(HTTP.get(api(url, "m2") + "/downloads/state").content)
+        # The old folder may only be unplugged, so its study keeps its marks too.
+        assert marks_of(url, "m2") == marks_of(url, "m2", "data (2)") == before["m2"]
+        study.path("page.state").write_bytes(HTTP.get(api(url, "new", "data (2)") + "/downloads/state").content)
     answers = study.propagate("moved/data/new.csv", "--from", "page.state")
     assert (answers.prediction == study.truths["new"]).mean() > 0.9
+
+
+def test_a_file_that_comes_back_takes_what_was_settled_meanwhile(study):
+    study.mark("day 2/m10", "m1")
+    with annotating(study.folder, "data", "--labels", "marks"):
+        pass
+    study.path("data/day 2/m10.csv").rename(study.path("away.csv"))
+    with annotating(study.folder, "data") as url:
+        assert HTTP.patch(api(url, "m1"), json={"background": "rest", "input": {"ignore": ["z"]}}).ok
+    study.path("away.csv").rename(study.path("data/day 2/m10.csv"))
+    with annotating(study.folder, "data") as url:
+        for key in study.truths:
+            document = HTTP.get(api(url, key)).json()
+            assert (document["background"], document["input"]["ignore"]) == ("rest", ["z"])
+        assert marks_of(url, "day 2/m10")
+
+
+def test_old_checks_give_no_figure_for_a_study_that_has_grown(study):
+    study.mark("m1")
+    accuracy = lambda url: HTTP.get(api(url, "m1").replace("v1/", "page/") + "/accuracy").json()
+    with annotating(study.folder, "data", "--labels", "marks") as url:
+        for _ in range(9):
+            drawn = HTTP.get(api(url, "m1").replace("v1/", "page/") + "/check").json()
+            key = drawn.pop("recording").removeprefix("data/")
+            check = {"check": drawn.pop("number"), "label": study.truths[key][drawn["first"]], **drawn}
+            checks = [*HTTP.get(api(url, key)).json()["checks"], check]
+            assert HTTP.patch(api(url, key), json={"checks": checks}).ok
+        assert accuracy(url)["counted"] == 9 and accuracy(url)["figures"]
+    for number in range(12):
+        study.table(f"new {number}", rounds=1)
+    with annotating(study.folder, "data") as url:
+        assert accuracy(url)["figures"] is None

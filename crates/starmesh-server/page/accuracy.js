@@ -1,10 +1,13 @@
 // The card that says how good the answers are. It gives no figure that checks do not back.
 
 import { changed } from "./changes.js";
+import { guarded } from "./dialogs.js";
 import { $, element, quiet, render, setText } from "./dom.js";
 import { counted, naturally, percent, quoted } from "./format.js";
+import { overlap } from "./marks.js";
 import { Recording } from "./recording.js";
 
+/** @import { Mark } from "./marks.js" */
 /** @import { Session } from "./session.js" */
 /** @import { Test } from "./stream.js" */
 
@@ -12,7 +15,19 @@ import { Recording } from "./recording.js";
 const MOSTLY = 0.8;
 const NAMED = 4;
 
-export function watchAccuracy() {
+/**
+ * The marks of the checks that the selection touches, or without one, of all.
+ * @type {(session: Session) => Mark[]}
+ */
+function checksOf({ source, marker: { selection } }) {
+  const all = source.allMarks.filter((mark) => mark.check !== undefined && (mark.track ?? "") === source.track);
+  const touched = new Set(all.filter((mark) => !selection || overlap(mark, selection)).map(({ check }) => check));
+  return all.filter(({ check }) => touched.has(check));
+}
+
+/** @type {(current: () => Session) => void} */
+export function watchAccuracy(current) {
+  $("forget-checks").onclick = guarded(() => current().marker.forgetChecks(checksOf(current())));
   $("goal").value = localStorage.getItem("goal") ?? $("goal").value;
   $("goal").onchange = () => {
     localStorage.setItem("goal", $("goal").value);
@@ -21,11 +36,17 @@ export function watchAccuracy() {
 }
 
 /** @type {(session: Session) => void} */
-export function showAccuracy({ source, task }) {
+export function showAccuracy(session) {
+  const { source, task } = session;
   const isRecording = source instanceof Recording;
   setText($("accuracy-title"), isRecording ? "Accuracy" : "Agreement with later marks");
   $("checks").hidden = !isRecording;
   $("check").disabled = !source.canBeChecked || task?.intent.check !== undefined;
+  $("forget-checks").hidden = !checksOf(session).length || !!task;
+  setText(
+    $("forget-checks"),
+    `Forget ${counted(new Set(checksOf(session).map(({ check }) => check)).size, "check")}${source.study ? " here" : ""}`,
+  );
   const lines = isRecording ? measured(source, Number($("goal").value)) : agreement(source.tests);
   $("accuracy").classList.toggle("stale", isRecording && source.isBehind("accuracy"));
   render($("accuracy"), lines, () => [
@@ -38,10 +59,12 @@ export function showAccuracy({ source, task }) {
 /** @typedef {{figure?: string, text: string, cue?: string}} Lines */
 
 /** @type {(recording: Recording, goal: number) => Lines} */
-function measured({ accuracy, canBeChecked, classes, background, study, totals, end }, goal) {
+function measured({ accuracy, canBeChecked, classes, background, study }, goal) {
   if (!canBeChecked) return { text: "No figure yet. Mark two classes, or one and name the background." };
   if (!accuracy?.figures) {
-    const made = accuracy?.made ? ` ${counted(accuracy.made, "check")} so far; a few more give a first figure.` : "";
+    const made = accuracy?.counted
+      ? ` ${counted(accuracy.counted, "check")} so far; a few more give a first figure.`
+      : "";
     return { text: `No figure yet: only random checks can give one.${made}` };
   }
   const [share, low, high] = accuracy.figures;
@@ -49,7 +72,7 @@ function measured({ accuracy, canBeChecked, classes, background, study, totals, 
   const rows = study ? "of the study's unmarked rows" : "of the unmarked rows";
   const text = `${rows} are right, nine times in ten. It was ${percent(share)} in ${counted(accuracy.counted, "check")}.`;
   const unmet = classes.filter((name) => name !== background && !accuracy.met.includes(name)).sort(naturally);
-  const isSparse = (totals.find(({ name }) => name === background)?.rows ?? 0) > MOSTLY * end;
+  const isSparse = accuracy.background > MOSTLY;
   let cue = "Check more: your goal lies within that range.";
   if (high < goal) cue = "Go on marking: it is under your goal.";
   else if (low >= goal && unmet.length) {

@@ -185,7 +185,7 @@ document.ondrop = guarded((/** @type {DragEvent} */ event) => {
   return openFiles([...(event.dataTransfer?.files ?? [])]);
 });
 watchRepeats();
-watchAccuracy();
+watchAccuracy(current);
 watchChart(current);
 watchOverview(current);
 watchLabeller(current);

@@ -66,12 +66,12 @@ export class Checking {
   editor;
   #number = 0;
 
-  /** @param {Session} session @param {number} from The least number that the check may have. */
-  constructor(session, from) {
+  /** @param {Session} session @param {number} passed How many the user could not make. */
+  constructor(session, passed) {
     this.session = session;
     this.source = /** @type {Recording} */ (session.source);
-    this.intent = { check: from };
-    this.#fetch(from);
+    this.intent = { check: passed };
+    this.#fetch(passed);
   }
 
   get isWaiting() {
@@ -97,7 +97,7 @@ export class Checking {
   get buttons() {
     return [
       ["It is true now", "Enter", () => this.#save()],
-      ["I cannot tell", "", () => this.draft && this.#fetch(this.#number + 1)],
+      ["I cannot tell", "", () => this.draft && this.#fetch(this.intent.check + 1)],
     ];
   }
 
@@ -134,18 +134,18 @@ export class Checking {
         throw error;
       });
     }
-    this.#fetch(this.#number + 1);
+    this.#fetch(this.intent.check + (truth.length ? 0 : 1));
   }
 
-  /** @param {number} from */
-  async #fetch(from) {
+  /** @param {number} passed */
+  async #fetch(passed) {
     const { session, source } = this;
-    [this.draft, this.editor, this.intent] = [null, undefined, { check: from }];
+    [this.draft, this.editor, this.intent] = [null, undefined, { check: passed }];
     changed();
     try {
-      const { recording, number, first, last } = await source.ask("check", { from });
+      const { recording, number, first, last } = await source.ask("check", { passed });
       if (session.task !== this) return;
-      if (recording !== source.name) return session.goTo(recording, { check: number });
+      if (recording !== source.name) return session.goTo(recording, { check: passed });
       const draft = new Draft(source, { first, last }, await source.runs({ first, last }));
       if (session.task !== this) return;
       [this.draft, this.editor, this.#number] = [draft, new Editor(draft), number];

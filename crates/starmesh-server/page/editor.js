@@ -121,6 +121,12 @@ export class Editor {
     return this.#commit(`Checked ${this.source.stretch(rows)}`, () => ({ removed: [], added }));
   }
 
+  /** @param {Mark[]} removed */
+  forgetChecks(removed) {
+    const checks = new Set(removed.map(({ check }) => check));
+    return this.#commit(`Forgot ${counted(checks.size, "check")}`, () => ({ removed, added: [] }));
+  }
+
   /** @param {string | null} to */
   setBackground(to) {
     const title = to ? `Made ${quoted(to)} the background` : "Did away with the background";

@@ -41,6 +41,10 @@ export async function chooseBackground({ source, marker }, reason = "") {
   const text = `${reason} Rows without a mark are then mostly this class, so only events need marking. Empty it for none.`;
   const typed = await askName("Name the background", text.trim(), source.background ?? "background", source.classes);
   const name = typed && (await resolveName(typed, source.classes));
-  if (name !== null && (name || !typed) && name !== (source.background ?? "")) await marker.setBackground(name || null);
+  const { background, allClasses } = source;
+  if (name === null || (typed && !name) || name === (background ?? "")) return background;
+  // A new name is for the same rows, so its marks and checks take it too.
+  if (background && name && !allClasses.includes(name)) await marker.rename(background, name);
+  else await marker.setBackground(name || null);
   return source.background;
 }

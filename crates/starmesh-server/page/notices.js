@@ -1,9 +1,10 @@
 // The heading, and what the user should know about a source, each with its way on.
 
+import { request } from "./api.js";
 import { changed } from "./changes.js";
 import { ask, guarded } from "./dialogs.js";
-import { $, button, clipped, dot, element, render, setText } from "./dom.js";
-import { loadLabels } from "./files.js";
+import { $, button, clipped, dot, element, render, save, setText } from "./dom.js";
+import { loadLabels, stem } from "./files.js";
 import { counted, quoted, sentence, shellWord } from "./format.js";
 import { addressOf } from "./library.js";
 import { doubtAbout, editReading, explain } from "./reading.js";
@@ -78,6 +79,11 @@ function ofFile(session, recording) {
     const skip = { "Skip bad rows": () => recording.change({ skip_bad_rows: true }) };
     const actions = { ...(problem.is_bad_row && skip), ...(problem.is_mendable && { "Change how it is read": edit }) };
     const open = { [problem.is_damage ? "Open it again" : "Open another file"]: () => $("file").click() };
+    const rescue = async () => {
+      const marks = await request("GET", `${recording.path}/downloads/marks`);
+      save(await marks.blob(), `${stem(recording.study?.name ?? recording.document.files[0].name)}-marks.csv`);
+    };
+    if (recording.document.marks.length) actions["Save the marks"] = rescue;
     return [{ text: explain(problem), actions: { ...actions, ...(!recording.study && open) }, isLasting: true }];
   }
   const hasOwnLabels = labelled_rows > 0 && !recording.marks.length && !hasSubfolders(recording);

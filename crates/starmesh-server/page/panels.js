@@ -72,7 +72,9 @@ function showLooks(session) {
       ? "No questions for now."
       : "A stream with the option ask lists its questions here.";
   } else if (looks && source.totals.length) nothing = "Nothing is left to propose.";
-  render($("looks"), [session.id, looks, current, nothing, source.timeline?.step], () => (looks?.length ? looks.map(line) : [quiet(nothing)]));
+  render($("looks"), [session.id, looks, current, nothing, source.timeline?.step], () =>
+    looks?.length ? looks.map(line) : [quiet(nothing)],
+  );
 }
 
 /** @type {(session: Session) => void} */
@@ -112,12 +114,16 @@ function showMarks(session) {
   const note = marks.length ? `${count(rest)} more, further from the view.` : "None yet. Each is saved as it is made.";
   if ($("doubts").textContent === "" && doubts) $("marks").scrollTop = 0;
   setText($("doubts"), doubts ? `${count(doubts)} in doubt` : "");
-  render($("marks"), [session.id, listed, current, slips, elsewhere, rest, source.background, source.timeline?.step], () => [
-    ...slips.map(flagged),
-    ...elsewhere.map(away),
-    ...listed.map((mark) => line(mark)),
-    ...(rest || !marks.length ? [quiet(note)] : []),
-  ]);
+  render(
+    $("marks"),
+    [session.id, listed, current, slips, elsewhere, rest, source.background, source.timeline?.step],
+    () => [
+      ...slips.map(flagged),
+      ...elsewhere.map(away),
+      ...listed.map((mark) => line(mark)),
+      ...(rest || !marks.length ? [quiet(note)] : []),
+    ],
+  );
 }
 
 /** @type {(session: Session, recording: Recording) => void} */

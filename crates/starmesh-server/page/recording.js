@@ -34,7 +34,7 @@ export class Recording extends Source {
   likeness = null;
   /** @type {any} A gallery's `classes` and `confidences` by row, and the `names` that the former count. */
   answers = null;
-  /** @type {{made: number, counted: number, figures: number[] | null, met: string[]} | null} */
+  /** @type {{counted: number, figures: number[] | null, met: string[], background: number} | null} */
   accuracy = null;
   /** @type {Slip[]} */
   slips = [];
@@ -118,7 +118,7 @@ export class Recording extends Source {
   /** @param {Mark[]} _marks @param {string} [name] */
   async mayLose(_marks, name) {
     const others = [...this.#elsewhere.values()].reduce((sum, classes) => sum + (classes.get(name ?? "") ?? 0), 0);
-    const text = `${quoted(name ?? "")} has ${counted(others, "mark")} in other files, which Undo will not bring back.`;
+    const text = `${quoted(name ?? "")} has ${counted(others, "mark")} in other files or their checks, which Undo will not bring back.`;
     return !others || !!(await ask("This changes the whole study", text, ["Change all files"]));
   }
 
@@ -136,10 +136,10 @@ export class Recording extends Source {
     }
   }
 
-  /** Turns down a proposal, or the flag on a mark. @param {Rows} rows */
-  async dismiss({ first, last }) {
+  /** Turns down a proposal, or the flag on a mark. @param {Rows & {label?: string | null}} rows */
+  async dismiss({ first, last, label }) {
     const isOther = (/** @type {Rows} */ rows) => rows.first !== first || rows.last !== last;
-    await this.change({ dismiss: [first, last] });
+    await this.change({ dismiss: { first, last, label: label ?? "", track: this.track } });
     this.#dismissals += 1;
     Object.assign(this, {
       looks: this.looks?.filter(isOther) ?? null,

@@ -39,9 +39,10 @@ export class Review {
     return this.#bouts === null;
   }
 
-  /** The classes that the digits give. */
+  /** The classes that the digits give. There are none if a digit could start a name. */
   get numbered() {
-    return this.source.classes.toSorted(naturally).slice(0, 9);
+    const { classes } = this.source;
+    return classes.some((name) => /^\d/.test(name)) ? [] : classes.toSorted(naturally).slice(0, 9);
   }
 
   get title() {
@@ -53,7 +54,7 @@ export class Review {
   get hint() {
     const { bout, session } = this;
     if (!bout || !this.#isOnBout) return "";
-    const edges = "[ and ] move its start, { and } its end. A digit or a name gives another class.";
+    const edges = `[ and ] move its start, { and } its end. Type ${this.numbered.length ? "a digit or " : ""}a name for another class.`;
     return `${sentence(this.source.stretch(session.marker.selection ?? bout))} ${percent(bout.confidence)} sure. ${edges}`;
   }
 
@@ -154,7 +155,7 @@ export class Review {
 
   async #reject() {
     const { source, session, label } = this;
-    if (label === source.background) return tell("Give it the class that it has: press its digit, or type its name.");
+    if (label === source.background) return tell("Give it the class that it has: type its name, or click it.");
     const reason = "A rejected bout becomes a mark of the background.";
     const background = source.background ?? (await chooseBackground(session, reason));
     if (background) await this.#settle(background);

@@ -23,7 +23,7 @@ import { Viewport } from "./viewport.js";
 /** @import { Stream } from "./stream.js" */
 
 /**
- * What to take up once a recording is open: a class's review, the checks from some number on, or a mark.
+ * What to take up once a recording is open: a class's review, the checks, with so many passed over, or a mark.
  * @typedef {{review?: string, check?: number, mark?: Rows}} Intent
  */
 /**

@@ -42,10 +42,10 @@ export function releaseKey(session) {
   const { key, shiftKey, ctrlKey, metaKey, altKey } = /** @type {KeyboardEvent} */ (waiting.shift());
   const field = $("class-name");
   changed();
-  if (key === "Enter" && field.value) $("labeller").requestSubmit();
+  if (key === "Enter" && field.value && !session.task) $("labeller").requestSubmit();
   else if (key === "Backspace" && field.value) field.value = field.value.slice(0, -1);
   else if (key.length === 1 && field.value && !ctrlKey && !metaKey) field.value += key;
-  else if (/Enter|Delete|Backspace/.test(key))
+  else if (/Enter|Delete|Backspace/.test(key) || (session.task && /\d/.test(key)))
     tell(`${key} came before the stretch was shown, so nothing was settled.`);
   else {
     const again = new KeyboardEvent("keydown", {

@@ -53,7 +53,7 @@ pub(crate) const FILE_NAME_BYTES: usize = 240;
 pub(crate) const MARKS: usize = 10_000;
 pub(crate) const TRACKS: usize = 32;
 /// Proposals that a recording remembers as dismissed.
-pub(crate) const DISMISSED: usize = 200;
+pub(crate) const DISMISSED: usize = 1000;
 /// Thumbnails in one reply.
 pub(crate) const THUMBNAILS: usize = 200;
 /// Recordings that may be arriving at once.

@@ -29,7 +29,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/page/recordings/{name}/bouts", derived(|own, ask| own.bouts(&ask.track, &ask.class)))
         .route("/page/recordings/{name}/slips", derived(|own, ask| own.slips(&ask.track)))
         .route("/page/recordings/{name}/accuracy", derived(|own, ask| own.accuracy(&ask.track)))
-        .route("/page/recordings/{name}/check", derived(|own, ask| own.next_check(&ask.track, ask.from)))
+        .route("/page/recordings/{name}/check", derived(|own, ask| own.next_check(&ask.track, ask.passed)))
         .route(
             "/page/recordings/{name}/runs",
             derived(|own, ask| own.answers_as_marks(&ask.track, ask.first..ask.end)),
@@ -53,8 +53,8 @@ struct Question {
     /// Some rows.
     first: u64,
     end: u64,
-    /// The least number of a check.
-    from: u32,
+    /// How many checks the user could not make.
+    passed: usize,
 }
 
 fn derived<T: Serialize + 'static>(make: fn(&Recording, Question) -> Result<T>) -> MethodRouter<Arc<App>> {

@@ -1,5 +1,6 @@
 //! What `starmesh propagate` says of a recording, given the marks of its cohort.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::Arc;
@@ -33,6 +34,8 @@ pub(super) struct Track {
     pub answered: Answered,
     pub segments: Vec<Segment>,
     pub likeness: Option<Likeness>,
+    /// The files of its study whose marks could not teach.
+    unread: BTreeSet<String>,
 }
 
 /// Consecutive rows that were given one class.
@@ -90,12 +93,16 @@ impl Answers {
                 contents.background(document).into_iter().chain(marks.iter().map(|mark| &*mark.label));
             Ok(Track::new(track, contents.clone(), classes, contents.propagate(propagator, marks)?))
         };
-        let in_study = |Lesson { track, layout, study, model }: &Lesson| {
+        let in_study = |Lesson { track, layout, study, model, unread }: &Lesson| {
             let contents = file.contents_like(layout)?;
             let answered =
                 model.label(&contents.recording(document.marks_in(track))?.focus(from, to))?.into();
             let (likeness, classes) = (Likeness::of(&answered, study), study.classes().iter());
-            Ok(Track { likeness, ..Track::new(track, contents, classes.map(String::as_str), answered) })
+            Ok(Track {
+                likeness,
+                unread: unread.clone(),
+                ..Track::new(track, contents, classes.map(String::as_str), answered)
+            })
         };
         let tracks: Result<_> = match marking.is_study() {
             true => marking.lessons()?.iter().map(in_study).collect(),
@@ -111,10 +118,14 @@ impl Answers {
 
     pub(super) fn summary(&self) -> Value {
         let warnings = self.tracks.iter().flat_map(|track| track.answered.warnings());
+        let unread = BTreeSet::from_iter(self.tracks.iter().flat_map(|track| &track.unread));
+        let unread = unread
+            .into_iter()
+            .map(|key| format!("the marks of {key} teach nothing, since it could not be read"));
         let gallery = self.tracks.first().filter(|track| track.contents.is_gallery);
         json!({
             "tracks": Map::from_iter(self.tracks.iter().map(|track| (track.name.clone(), track.totals()))),
-            "warnings": Value::from_iter(warnings.map(|warning| warning.worded(control))),
+            "warnings": Value::from_iter(warnings.map(|warning| warning.worded(control)).chain(unread)),
             "likeness": self.likeness(),
             "gallery": gallery.map(pictures::gallery),
         })
@@ -170,7 +181,15 @@ impl Track {
             Segment { rows, class, confidence: event.confidence }
         };
         let segments = answered.events().map(segment).collect();
-        Self { name: name.into(), contents, classes, answered, segments, likeness: None }
+        Self {
+            name: name.into(),
+            contents,
+            classes,
+            answered,
+            segments,
+            likeness: None,
+            unread: BTreeSet::new(),
+        }
     }
 
     pub(super) fn class(&self, segment: &Segment) -> &str {

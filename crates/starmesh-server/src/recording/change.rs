@@ -1,10 +1,13 @@
 //! How one revision of a document becomes the next.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use starmesh::same_class;
 
+use super::loading::Loaded;
 use super::mark::check_class;
-use super::{Document, Mark};
+use super::{Document, Mark, Recording};
 use crate::refusal::{Refusal, Result};
 use crate::stream::InputOptions;
 use crate::{Start, limits};
@@ -26,8 +29,8 @@ pub(crate) struct Change {
     pub renamed: Option<[String; 2]>,
     /// A class to take from all that the change does not list.
     pub removed: Option<String>,
-    /// The first and last row of a proposal, or of a flagged mark, that is not to be brought up again.
-    pub dismiss: Option<[u64; 2]>,
+    /// A proposal, or a flagged mark, that is not to be brought up again.
+    pub dismiss: Option<Mark>,
     pub forget_unplaced: bool,
 }
 
@@ -88,6 +91,8 @@ impl Document {
         next.background.take_if(|class| class.is_empty());
         next.marks = change.marks.unwrap_or(next.marks);
         next.checks = change.checks.unwrap_or(next.checks);
+        super::mark::check_all(change.dismiss.as_slice())?;
+        change.dismiss.iter().try_for_each(|own| super::mark::check_name(&own.label, "class"))?;
         next.dismissed.extend(change.dismiss);
         next.dismissed.drain(..next.dismissed.len().saturating_sub(limits::DISMISSED));
         next.input.check()?;
@@ -97,5 +102,66 @@ impl Document {
         let order = std::mem::take(&mut next.classes);
         next.tidy(change.classes.as_ref().unwrap_or(&order))?;
         Ok(next)
+    }
+}
+
+impl Recording {
+    /// Returns once the change is on disk, and in a study, once the other files have what holds for all.
+    pub(crate) fn change(&self, change: Change) -> Result<Arc<Document>> {
+        let (shared, changed) = (change.shared(), self.change_alone(change)?);
+        let (Some(shared), mut outcome) = (shared, Ok(changed.clone())) else { return Ok(changed) };
+        for file in self.marking().files.iter().filter(|file| !std::ptr::eq(&*file.recording, self)) {
+            if let Err(Refusal { status, message }) = file.recording.visit(|own| own.settle(&shared)) {
+                let message =
+                    format_args!("{} was left as it was, unlike the other files: {message}", file.key());
+                outcome = Err(Refusal::new(status, message));
+            }
+        }
+        outcome
+    }
+
+    /// Makes a change that lists no marks, unless that would leave all as it is.
+    pub(super) fn settle(&self, change: &Change) -> Result {
+        let (document, next) = (self.document(), self.document().changed(change.clone())?);
+        let is_needed = !next.teaches_as(&document)
+            || next.checks != document.checks
+            || next.unplaced > 0 && (change.renamed.is_some() || change.removed.is_some());
+        if is_needed { self.change_alone(change.clone()).map(drop) } else { Ok(()) }
+    }
+
+    pub(super) fn take_loaded(&self, Loaded { marks, notices }: Loaded) -> Result {
+        notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+        self.change_alone(Change { marks: Some(marks), ..Change::default() }).map(drop)
+    }
+
+    /// Unless the change has marks, those there are stay on their data.
+    fn change_alone(&self, change: Change) -> Result<Arc<Document>> {
+        let (_stored, document) = (self.hold()?, self.document());
+        let (has_marks, forgets) =
+            (change.marks.is_some() || change.checks.is_some(), change.forget_unplaced);
+        let mut next = document.changed(change)?;
+        if has_marks && (next.has_anchors() || next.all_marks().next().is_some()) {
+            let contents = self.contents(&next)?;
+            if let Some(Mark { last, .. }) = next.all_marks().find(|mark| mark.last >= contents.rows) {
+                let rows = contents.rows;
+                return Err(Refusal::invalid(format_args!(
+                    "there is no row {last}: the file has {rows}, from 0"
+                )));
+            }
+            next.anchor_marks(&contents);
+        } else if next.awaits_upgrade() {
+            // Options that cannot read the file did not make the marks, but damage may hide that they can.
+            self.verify()?;
+        } else if next.has_anchors()
+            && next.how_read() != document.how_read()
+            && let Ok(contents) = self.read(&next)?
+        {
+            next.place_marks(&contents)?;
+        }
+        if forgets && next.has_anchors() {
+            let contents = self.contents(&next)?;
+            next.forget_unplaced(&contents);
+        }
+        self.commit(next)
     }
 }

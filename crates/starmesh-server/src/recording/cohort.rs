@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Weak};
+use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 use starmesh::study::{Study, StudyModel};
@@ -16,6 +17,8 @@ use crate::refusal::{Refusal, Result};
 pub(super) struct Cohort {
     /// In the order of their keys.
     members: Vec<Weak<Recording>>,
+    /// In milliseconds since 1970. Generations count on from it, so that a page never takes an earlier cohort's for its own.
+    birth: u64,
     // These go by the generation.
     lessons: Derived<u64, Arc<Vec<Lesson>>>,
     pub slips: Derived<(u64, String), Arc<Vec<Slip>>>,
@@ -28,6 +31,8 @@ pub(super) struct Lesson {
     pub layout: Layout,
     pub study: Study,
     pub model: StudyModel,
+    /// The keys of the files that have marks, and could not be read.
+    pub unread: BTreeSet<String>,
 }
 
 /// The columns that a study's files are held to.
@@ -50,7 +55,8 @@ pub(super) struct File {
 
 impl Cohort {
     pub(super) fn of(members: Vec<Weak<Recording>>) -> Arc<Self> {
-        Self { members, ..Self::default() }.into()
+        let birth = UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64);
+        Self { members, birth, ..Self::default() }.into()
     }
 
     pub(super) fn now(self: Arc<Self>) -> Marking {
@@ -62,7 +68,7 @@ impl Cohort {
 impl Marking {
     /// It rises whenever the answers may change.
     pub(super) fn generation(&self) -> u64 {
-        self.files.iter().map(|file| file.document.taught).sum()
+        self.cohort.birth + self.files.iter().map(|file| file.document.taught).sum::<u64>()
     }
 
     /// Gives up long work that has lost its point.
@@ -126,11 +132,14 @@ impl Marking {
         let Some((file, first)) = marked.peek() else { return Ok(None) };
         let mut study = Study::new(first.propagator(&file.document, &first.options())?.ranges(true));
         let layout = Layout::of(first);
+        let having = self.files.iter().filter(|file| !file.document.marks_in(track).is_empty());
+        let mut unread = BTreeSet::from_iter(having.map(File::key));
         for (file, contents) in marked {
+            unread.remove(&file.key());
             let added = study.add(&contents.recording(file.document.marks_in(track))?);
             added.map_err(|error| Refusal::invalid(format_args!("{}: {error}", file.key())))?;
         }
-        Ok(Some(Lesson { track: track.into(), layout, model: study.learn()?, study }))
+        Ok(Some(Lesson { track: track.into(), layout, model: study.learn()?, study, unread }))
     }
 
     /// What the page of one of a study's files must know of the others.
@@ -139,7 +148,7 @@ impl Marking {
         let own = &self.files[place].document;
         let mut marks = BTreeMap::<&str, BTreeMap<&str, usize>>::new();
         for file in self.files[..place].iter().chain(&self.files[place + 1..]) {
-            for mark in &file.document.marks {
+            for mark in file.document.all_marks() {
                 *marks.entry(&mark.track).or_default().entry(&mark.label).or_default() += 1;
             }
         }
@@ -149,7 +158,6 @@ impl Marking {
                 "name": member.study,
                 "folder": member.folder,
                 "key": member.key,
-                "files": self.files.len(),
                 "previous": place.checked_sub(1).and_then(name),
                 "next": name(place + 1),
                 "generation": self.generation() - own.taught,

@@ -37,9 +37,9 @@ pub(crate) struct Document {
     /// The class of most unmarked rows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub background: Option<String>,
-    /// The first and last row of each proposal or flag that was turned down, oldest first.
+    /// The proposals and flags that were turned down, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) dismissed: Vec<[u64; 2]>,
+    pub(super) dismissed: Vec<Mark>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub member: Option<Member>,
     /// The last revision that changed what the answers follow from, since the server started.
@@ -120,10 +120,9 @@ impl Document {
     }
 
     /// Whether the middle of these rows was turned down, so that the same place with other ends is not proposed again.
-    pub(super) fn has_dismissed(&self, rows: &Range<u64>) -> bool {
-        self.dismissed
-            .iter()
-            .any(|&[first, last]| (first..=last).contains(&rows.start.midpoint(rows.end - 1)))
+    pub(super) fn has_dismissed(&self, track: &str, rows: &Range<u64>) -> bool {
+        let middle = rows.start.midpoint(rows.end - 1);
+        self.dismissed.iter().any(|own| own.track == track && (own.first..=own.last).contains(&middle))
     }
 
     pub(super) fn teaches_as(&self, other: &Self) -> bool {

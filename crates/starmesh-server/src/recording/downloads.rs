@@ -29,6 +29,8 @@ impl Download {
         match self {
             // A report opened from here would be a page of this server's.
             Self::State | Self::Report => "application/octet-stream",
+            // It keeps the encoding of its file.
+            Self::Answers => "text/csv",
             _ => "text/csv; charset=utf-8",
         }
     }

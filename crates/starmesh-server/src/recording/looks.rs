@@ -58,7 +58,11 @@ impl Recording {
             Look { confidence: track.confidence(middle), ..look }
         };
         let stretches = proposals.map(|proposal| track.contents.rows_at(proposal.rows));
-        Ok(stretches.filter(|rows| !document.has_dismissed(rows)).take(PROPOSED).map(look).collect())
+        Ok(stretches
+            .filter(|rows| !document.has_dismissed(&track.name, rows))
+            .take(PROPOSED)
+            .map(look)
+            .collect())
     }
 
     /// A class's bouts that have no mark, the least sure first. Of one that is partly marked, only a large rest counts.
@@ -103,7 +107,7 @@ impl Recording {
         };
         let events = answered.events().map(|(_, event)| event).filter(|event| event.class == UNKNOWN);
         let mut looks = Vec::from_iter(events.map(look));
-        looks.retain(|look| !document.has_dismissed(&(look.first..look.last + 1)));
+        looks.retain(|look| !document.has_dismissed(track, &(look.first..look.last + 1)));
         looks.sort_by_key(|look| std::cmp::Reverse(look.last - look.first));
         looks.truncate(LISTED);
         Ok(looks)

@@ -85,7 +85,7 @@ pub(super) fn check_class(name: &str, unlabelled: &[String]) -> Result {
     check_name(name, "class")
 }
 
-fn check_name(name: &str, of: &str) -> Result {
+pub(super) fn check_name(name: &str, of: &str) -> Result {
     if name.len() > MAX_CLASS_BYTES || name.contains(char::is_control) {
         return Err(Refusal::invalid(format_args!(
             "a {of}'s name has at most {MAX_CLASS_BYTES} bytes, and no control characters"

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::Serialize;
 use starmesh::query;
 
-use super::Recording;
 use super::cohort::Marking;
+use super::{Mark, Recording};
+use crate::limits;
 use crate::refusal::Result;
 
 #[derive(Clone, Serialize)]
@@ -30,14 +31,25 @@ impl Recording {
         });
         let is_upheld = |slip: &Slip| {
             let mut files = marking.files.iter().filter(|file| file.document.name == slip.recording);
-            files.any(|file| file.document.dismissed.contains(&[slip.first, slip.last]))
+            files.any(|file| {
+                file.document.dismissed.contains(&Mark::new(
+                    slip.first..slip.last + 1,
+                    &slip.label,
+                    (None, track),
+                ))
+            })
         };
         Ok(slips?.iter().filter(|slip| !is_upheld(slip)).cloned().collect())
     }
 }
 
 fn find(marking: &Marking, track: &str) -> Result<Vec<Slip>> {
-    let marked = Vec::from_iter(marking.marked(track));
+    // All are in memory at once, so in a very large study the later ones go untested.
+    let mut bytes = 0;
+    let marked = Vec::from_iter(marking.marked(track).take_while(|(_, contents)| {
+        bytes += contents.bytes();
+        bytes <= limits::RECORDING_BYTES
+    }));
     let Some((file, first)) = marked.first().filter(|(_, first)| !first.rows_stand_alone) else {
         return Ok(Vec::new());
     };

@@ -1,6 +1,7 @@
 //! A study on the shelf: a recording for each file of a folder. The files stay where they are.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,89 +33,103 @@ pub(crate) struct Member {
 impl Shelf {
     /// Brings the study of a folder in step with it, and returns its name. A folder of pictures is none.
     pub(crate) fn add_study(&self, folder: &Path, start: &Start) -> Result<Option<String>> {
-        let (folder, store) = (folder.canonicalize().map_err(Refusal::invalid)?, self.store()?);
-        let folder_of = |recording: &Recording| Some(recording.document().member.as_ref()?.folder.clone());
-        // One whose folder has gone may have been moved here.
-        let mut earlier = self.all();
-        earlier.retain(|other| folder_of(other).is_some_and(|own| own == folder || !own.exists()));
-        earlier.sort_by_cached_key(|other| {
-            (folder_of(other).as_ref() != Some(&folder), other.document().in_study().is_none())
-        });
-
-        let mut options = Document::default().changed(start.change(&Document::default()))?.reading()?;
-        (options.labels, options.track) = (start.labels.map(Path::to_owned), start.track.map(str::to_owned));
-        options.all_tracks = true;
-        let is_output = |path: &Path| path.starts_with(&store) || starmesh_driver::is_result(path);
-        let found = StudyFiles::find(std::slice::from_ref(&folder), &options, &is_output)
-            .map_err(Refusal::invalid)?;
-        let Some(StudyFiles { files, notices, .. }) = found.filter(|found| !found.files.iter().any(is_video))
-        else {
-            return Ok(None);
-        };
-        notices
-            .iter()
-            .filter(|notice| notice.options().all(|name| name != "track"))
-            .for_each(|notice| tracing::warn!("{notice}"));
-
+        let folder = folder.canonicalize().map_err(Refusal::invalid)?;
+        let Some(files) = self.list_study(&folder, start)? else { return Ok(None) };
         let sample = |file: &StudyFile| {
-            StoredFile::sampled(file.path())
-                .map_err(|error| Refusal::invalid(format_args!("{}: {error}", file.path().display())))
+            let unread = |error| Refusal::invalid(format_args!("{}: {error}", file.path().display()));
+            StoredFile::sampled(file.path()).map_err(unread)
         };
         let samples = files.iter().map(sample).collect::<Result<Vec<_>>>()?;
-        let matched = match_up(&files, &samples, &mut earlier);
-        let (gone, elsewhere): (Vec<_>, _) =
-            earlier.into_iter().partition(|other| folder_of(other).as_ref() == Some(&folder));
-        let like =
-            matched.iter().flatten().chain(&gone).next().map(|other| other.document()).unwrap_or_default();
-        let study = match like.member.as_ref().filter(|member| member.folder == folder) {
-            Some(member) => member.study.clone(),
-            None => self.free_study_name(&folder, &elsewhere),
-        };
-        gone.iter().try_for_each(|other| self.set_apart(other))?;
 
-        let shared = start.change(&like);
-        for (rank, ((file, sample), same)) in files.iter().zip(samples).zip(matched).enumerate() {
+        // A folder that has gone may have been moved here, or be on a disk that is unplugged. So its marks are only copied.
+        let lies = |recording: &Recording, is_so: &dyn Fn(&Path) -> bool| {
+            recording.document().member.as_ref().is_some_and(|member| is_so(&member.folder))
+        };
+        let (mut own, mut lost): (Vec<_>, Vec<_>) =
+            self.all().into_iter().partition(|other| lies(other, &|its| its == folder));
+        lost.retain(|other| lies(other, &|its| !its.exists()));
+        own.sort_by_cached_key(|other| other.document().in_study().is_none());
+        lost.sort_by_cached_key(|other| Reverse(other.document().revision));
+        let study = match own.first().and_then(|other| other.document().member.clone()) {
+            Some(member) => member.study,
+            None => self.free_study_name(&folder),
+        };
+        let twins = match_up(&files, &samples, &mut lost);
+        let shared = start.change(&usual(&own).or_else(|| usual(twins.iter().flatten())).unwrap_or_default());
+        let matched = match_up(&files, &samples, &mut own);
+        own.iter().try_for_each(|gone| self.set_apart(gone))?;
+
+        let mut sources = BTreeSet::new();
+        for (rank, (((file, sample), same), twin)) in
+            files.iter().zip(samples).zip(matched).zip(twins).enumerate()
+        {
             let (key, path) = (file.key().to_owned(), file.path().to_owned());
-            let (name, is_new) = (format!("{study}/{key}"), same.is_none());
+            let (name, is_new) = (format!("{study}/{key}"), same.is_none() && twin.is_none());
             let member =
                 Member { study: study.clone(), folder: folder.clone(), key, path, rank, is_present: true };
             let recording = match same {
                 Some(same) => same.set_member(member, Some(sample)).map(|()| same)?,
                 None => {
-                    let document = Document { name, member: Some(member), ..Document::new(vec![sample]) };
-                    self.add_in_place(Document { revision: 0, ..document.changed(shared.clone())? })?
+                    let like = match twin {
+                        Some(twin) => (*twin.document()).clone(),
+                        None => Document::new(Vec::new()).changed(shared.clone())?,
+                    };
+                    sources.extend(like.member.iter().map(|other| other.study.clone()));
+                    self.add_in_place(Document { name, files: vec![sample], member: Some(member), ..like })?
                 }
             };
-            recording.settle(&shared)?;
-            recording.find_video(file.path())?;
-            if (is_new || start.labels.is_some()) && recording.document().marks.is_empty() {
-                let loaded = recording.load_own(file, start);
-                loaded.unwrap_or_else(|refusal| {
-                    tracing::warn!("{}: its marks are not loaded: {}", file.key(), refusal.message)
-                });
-            }
+            recording.visit(|recording| {
+                recording.settle(&shared)?;
+                if (is_new || start.labels.is_some()) && recording.document().marks.is_empty() {
+                    let warn = |cause: Refusal| {
+                        tracing::warn!("{}: its marks are not loaded: {}", file.key(), cause.message)
+                    };
+                    recording.load_own(file, start).unwrap_or_else(warn);
+                }
+                recording.find_video(file.path())
+            })?;
+        }
+        for source in sources {
+            tracing::warn!(
+                "marks were copied from the study {source:?}, whose folder is gone; if it was moved here, delete that study"
+            );
         }
         self.regroup();
         Ok(Some(study))
     }
 
-    /// A study whose folder has gone keeps its name only if some of its files are still `lost`.
-    fn free_study_name(&self, folder: &Path, lost: &[Arc<Recording>]) -> String {
-        let member = |recording: &Arc<Recording>| recording.document().in_study().cloned();
-        let others = Vec::from_iter(self.all().iter().filter_map(member).filter(|own| own.folder.exists()));
-        let taken = HashSet::<_>::from_iter(
-            others.into_iter().chain(lost.iter().filter_map(member)).map(|own| own.study),
-        );
-        super::shelf::free_name(&folder.file_name().unwrap_or("study".as_ref()).to_string_lossy(), |name| {
-            taken.contains(name)
-        })
+    /// The recordings of a folder with their marks, unless it is one of pictures or of videos.
+    fn list_study(&self, folder: &Path, start: &Start) -> Result<Option<Vec<StudyFile>>> {
+        let mut options = Document::default().changed(start.change(&Document::default()))?.reading()?;
+        (options.labels, options.track) = (start.labels.map(Path::to_owned), start.track.map(str::to_owned));
+        options.all_tracks = true;
+        let (paths, store) = ([folder.to_owned()], self.store()?);
+        let is_output = |path: &Path| path.starts_with(&store) || starmesh_driver::is_result(path);
+        let found = StudyFiles::find(&paths, &options, &is_output).map_err(Refusal::invalid)?;
+        // Parquet files could be the parts of one table, but not here.
+        let found = found.or_else(|| StudyFiles::marked(&paths, &options, &is_output).ok());
+        Ok(found.filter(|found| !found.files.iter().any(is_video)).map(
+            |StudyFiles { files, notices, .. }| {
+                let notices = notices.iter().filter(|notice| notice.options().all(|name| name != "track"));
+                notices.for_each(|notice| tracing::warn!("{notice}"));
+                files
+            },
+        ))
     }
 
-    /// Takes a recording from its study. It stays on the shelf only for the sake of its marks.
+    fn free_study_name(&self, folder: &Path) -> String {
+        let study_of = |recording: Arc<Recording>| Some(recording.document().member.as_ref()?.study.clone());
+        let taken = BTreeSet::from_iter(self.all().into_iter().filter_map(study_of));
+        let stem = folder.file_name().unwrap_or("study".as_ref()).to_string_lossy();
+        super::shelf::free_name(&stem, |name| taken.contains(name))
+    }
+
+    /// Takes a recording from its study. It stays on the shelf only for the sake of work that was done on it.
     fn set_apart(&self, recording: &Recording) -> Result {
         let document = recording.document();
+        let has_video = recording.video().is_some_and(|video| video.path.is_none() || video.offset != 0.0);
         match document.member.clone() {
-            Some(member) if document.has_anchors() => {
+            Some(member) if document.has_anchors() || has_video => {
                 let (name, key) = (&document.name, &member.key);
                 tracing::warn!(
                     "{key} has changed or gone since it was marked; its marks are kept aside in {name:?}, until it is back"
@@ -142,7 +157,6 @@ impl Shelf {
             let cohort = Cohort::of(members.iter().map(|(_, own)| Arc::downgrade(own)).collect());
             for (_, recording) in members {
                 *lock(&recording.cohort) = cohort.clone();
-                recording.forget_answers();
             }
         }
     }
@@ -161,7 +175,7 @@ impl Shelf {
             json!({ "name": name, "key": file.key(), "marks": marks.len() })
         });
         let marks = marking.files.iter().flat_map(|file| &file.document.marks);
-        let classes = std::collections::BTreeSet::from_iter(marks.map(|mark| &mark.label));
+        let classes = BTreeSet::from_iter(marks.map(|mark| &mark.label));
         let first = marking.files.first().map(|file| &file.document);
         Ok(json!({
             "folder": first.and_then(|document| Some(&document.member.as_ref()?.folder)),
@@ -203,6 +217,24 @@ impl Recording {
         }
         Ok(())
     }
+}
+
+/// Of the files that are in a study, one with the commonest way of reading and background. Another may have missed a change.
+fn usual<'a>(recordings: impl IntoIterator<Item = &'a Arc<Recording>>) -> Option<Arc<Document>> {
+    let mut counts = Vec::<(Arc<Document>, usize)>::new();
+    for document in recordings.into_iter().map(|own| own.document()).filter(|own| own.in_study().is_some()) {
+        let is_alike = |other: &Document| {
+            other.how_read() == document.how_read() && other.background == document.background
+        };
+        match counts.iter_mut().find(|(other, _)| is_alike(other)) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((document, 1)),
+        }
+    }
+    counts
+        .into_iter()
+        .max_by_key(|(document, count)| (*count, document.revision))
+        .map(|(document, _)| document)
 }
 
 fn is_video(file: &StudyFile) -> bool {
