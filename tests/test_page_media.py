@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import requests
+from axe_playwright_python.sync_playwright import Axe
 from browsing import GUTTER, enter, place, settle
 from playwright.sync_api import expect
 from scipy import signal
 from scipy.io import wavfile
-from serving import binary, free_port, running, starmesh, wait_for
+from serving import binary, free_port, program, running, starmesh, wait_for
 
 TOKEN = "0123456789abcdef"
 FRAMES, NTSC = 240, 30000 / 1001
@@ -36,19 +37,21 @@ SHOWN = """() => {
     return 16 * Math.floor(high / 16) + Math.floor(low / 16);
 }"""
 
-# Where a canvas has pixels that pass a test, each as shares of its width and height.
-FIND = """([selector, wanted]) => {
+# Where a canvas has pixels whose parts are all in their ranges.
+FIND = """([selector, [red, green, blue, opacity]]) => {
     const canvas = document.querySelector(selector);
-    const { width, height } = canvas;
-    const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
-    const fits = (at) => wanted.every(([low, high], part) => low <= data[4 * at + part] && data[4 * at + part] <= high);
-    return [...Array(width * height).keys()].filter(fits).map((at) => [at % width, Math.floor(at / width)]);
+    const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const [found, fits] = [[], (at, range) => range[0] <= data[at] && data[at] <= range[1]];
+    for (let at = 0; at < data.length; at += 4) {
+        if (fits(at + 3, opacity) && fits(at, red) && fits(at + 1, green) && fits(at + 2, blue)) found.push(at / 4);
+    }
+    return found.map((at) => `${at % width} ${Math.floor(at / width)}`).join(" ");
 }"""
 
 
 def pixels(page, selector, *ranges):
     """The x and y of each pixel whose red, green, blue and opacity are in these ranges."""
-    return np.array(page.evaluate(FIND, [selector, ranges])).reshape(-1, 2)
+    return np.array(page.evaluate(FIND, [selector, ranges]).split(), int).reshape(-1, 2)
 
 
 def cursor(page):
@@ -127,10 +130,26 @@ def write_poses(path):
 
 
 @contextmanager
-def annotating(folder, *args, port=0, env=None):
+def annotating(folder, *args, port=0):
     command = [binary(), "annotate", *args, "--listen", f"127.0.0.1:{port}"]
-    with running(*command, cwd=folder, stderr=subprocess.PIPE, text=True, env=env) as process:
+    with running(*command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
         yield next(line for line in process.stderr if line.startswith("Open ")).split()[1]
+
+
+@pytest.fixture
+def proxied(serve, tmp_path):
+    """The address of a server that has a token, under a prefix."""
+    server, port = serve(env={"STARMESH_TOKEN": TOKEN}), free_port()
+    folders = "".join(f"{kind}_temp_path {kind};" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
+    (tmp_path / "nginx.conf").write_text(f"""
+        daemon off; master_process off; pid pid; events {{}}
+        http {{ access_log off; {folders} server {{
+            listen 127.0.0.1:{port};
+            location /starmesh/ {{ proxy_pass {server.url}/; proxy_set_header Host $http_host; }}
+        }} }}""")
+    with running(program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"):
+        wait_for((tmp_path / "pid").exists)
+        yield f"http://127.0.0.1:{port}/starmesh/"
 
 
 def fetch(server, name, route, kind, **query):
@@ -352,13 +371,13 @@ def test_a_video_beside_its_poses_keeps_in_step(any_page, video, tmp_path):
     assert (tmp_path / "mouse.mp4").exists() and not list(tmp_path.glob("starmesh-data/**/*.mp4"))
 
 
-def test_a_video_is_sent_under_a_token_and_converted_as_the_page_says(any_page, serve, tmp_path):
-    page, server = any_page, serve(env={"STARMESH_TOKEN": TOKEN})
+def test_a_video_is_sent_through_a_proxy_and_converted_as_the_page_says(any_page, proxied, tmp_path):
+    page = any_page
     # At 50 Hz, with a gap of two seconds.
     seconds = 1.7e9 + np.r_[0:100, 200:300] / 50
     pd.DataFrame({"time": seconds, "force": hiss(200)}).to_csv(tmp_path / "lift.csv", index=False)
     old = film(tmp_path / "old camera.avi", "-c:v", "mpeg4", "-q:v", "2", rate="25")
-    page.goto(server.url)
+    page.goto(proxied)
     page.get_by_label("Token", exact=True).fill(TOKEN)
     page.keyboard.press("Enter")
     expect(page.locator("#welcome")).to_be_visible()
@@ -412,6 +431,8 @@ def test_each_file_of_a_study_has_its_video_and_review_plays_each_bout(page, vid
         expect(page.locator("#play")).to_have_text("Stop")
         expect(page.locator("#play")).to_have_text("Play")
         shows(page, int(page.get_by_label("Last row").input_value()))
+        results = Axe().run(page, "#transport, #video")
+        assert results.violations_count == 0, results.generate_report()
 
 
 def test_a_video_is_served_in_ranges_and_only_for_its_ticket(serve, video, tmp_path):

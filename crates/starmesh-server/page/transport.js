@@ -96,8 +96,7 @@ export function buildControls(current) {
       ),
     ),
   );
-  screen.video.ondblclick = () =>
-    document.fullscreenElement ? document.exitFullscreen() : $("stage").requestFullscreen();
+  screen.video.ondblclick = act(() => $("video").classList.toggle("large"));
   for (const group of [$("transport"), $("video")]) {
     group.onpointerdown = group.onkeydown = (/** @type {Event} */ { type }) => void (isByPointer = type !== "keydown");
   }
