@@ -467,6 +467,21 @@ def test_a_video_is_served_in_ranges_and_only_for_its_ticket(serve, video, tmp_p
     assert server.request("DELETE", route).ok and not list(server.data.glob("recordings/*/video"))
 
 
+@pytest.mark.parametrize(
+    ("name", "flags", "frames"),
+    [
+        ("a.mp4", ["-vf", "setpts='if(lt(N,60),N,2*N-60)'", "-vsync", "passthrough"], [[60, 0.04], [179, 0.08]]),
+        ("a.mp4", ["-movflags", "frag_keyframe+empty_moov"], [[1, 0.04]]),
+        ("a.mkv", [], [[1, 0.04]]),
+    ],
+)
+def test_the_lengths_of_frames_are_read_from_the_header(server, tmp_path, name, flags, frames):
+    route = f"/page/recordings/{server.upload(write_sound(tmp_path / 'a.wav', 8000, hiss(99)))}/video"
+    body = film(tmp_path / name, *H264, *flags, rate="25").read_bytes()
+    server.request("POST", f"{route}/upload", params={"file": name}, data=body)
+    assert server.call("GET", route)["frames"] == frames
+
+
 def test_the_command_takes_the_video_that_is_named_or_else_the_one_beside(tmp_path):
     for name in ["a.avi", "a.MP4", "a.1.mp4", "other.mov"]:
         (tmp_path / name).touch()

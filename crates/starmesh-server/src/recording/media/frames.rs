@@ -6,7 +6,7 @@ use std::ops::Range;
 
 /// Bounds on the work that a damaged file can cause.
 const MOST_CHILDREN: usize = 4096;
-const MOST_RUNS: u64 = 1 << 20;
+const MOST_FRAMES: usize = 1 << 22;
 
 // Matroska's elements.
 const EBML: u64 = 0x1a45_dfa3;
@@ -36,23 +36,43 @@ struct Tree {
 
 impl Tree {
     fn mp4(&mut self, whole: &Range<u64>) -> Option<Vec<(u64, f64)>> {
-        let [moov, trak, mdia, hdlr, vide, mdhd, minf, stbl, stts] =
-            [b"moov", b"trak", b"mdia", b"hdlr", b"vide", b"mdhd", b"minf", b"stbl", b"stts"]
-                .map(|name| u64::from(u32::from_be_bytes(*name)));
-        let movie = self.find(whole, &[moov])?;
-        let media = self.children(&movie, trak).iter().find_map(|track| {
-            let media = self.find(track, &[mdia])?;
-            let handler = self.find(&media, &[hdlr])?;
-            (self.number_at(handler.start + 8, 4)? == vide).then_some(media)
+        let movie = self.find(whole, &[kind(b"moov")])?;
+        let track = self.children(&movie, kind(b"trak")).into_iter().find(|track| {
+            let handler = self.find(track, &[b"mdia", b"hdlr"].map(kind));
+            handler.and_then(|handler| self.number_at(handler.start + 8, 4)) == Some(kind(b"vide"))
         })?;
-        let header = self.find(&media, &[mdhd])?.start;
+        let ticks = self.after_dates(&track, &[b"mdia", b"mdhd"].map(kind))? as f64;
+        let mut table = |name| {
+            let body = self.find(&track, &[b"mdia", b"minf", b"stbl", name].map(kind))?;
+            let runs = self.number_at(body.start + 4, 4)?.min(MOST_FRAMES as u64);
+            (0..runs).map(|_| Some((number(&mut self.file, 4)?, number(&mut self.file, 4)?))).collect()
+        };
+        let runs = match (table(b"stts")?, table(b"ctts")) {
+            (runs, _) if Vec::is_empty(&runs) => vec![(1, self.usual_in_fragments(whole, &track)?)],
+            (runs, Some(delays)) if runs.len() > 1 => as_shown(&runs, &delays),
+            (runs, _) => runs,
+        };
+        Some(runs.into_iter().map(|(count, length)| (count, length as f64 / ticks)).collect())
+    }
+
+    /// The ticks of a frame of `track`, in a file that lists its frames piece by piece.
+    fn usual_in_fragments(&mut self, whole: &Range<u64>, track: &Range<u64>) -> Option<u64> {
+        let id = self.after_dates(track, &[kind(b"tkhd")])?;
+        let first = self.find(whole, &[kind(b"moof")])?;
+        self.children(&first, kind(b"traf")).iter().find_map(|part| {
+            let header = self.find(part, &[kind(b"tfhd")])?.start;
+            // Each flag stands for a field: an offset of 8 bytes, an index of 4, and then the one that is wanted.
+            let flags = self.number_at(header, 4).filter(|flags| flags & 8 != 0)?;
+            (self.number_at(header + 4, 4)? == id).then_some(())?;
+            self.number_at(header + 8 + 8 * (flags & 1) + 2 * (flags & 2), 4)
+        })
+    }
+
+    /// The first field that follows a header's two dates, whose size goes by its version.
+    fn after_dates(&mut self, body: &Range<u64>, path: &[u64]) -> Option<u64> {
+        let header = self.find(body, path)?.start;
         let has_long_dates = self.number_at(header, 1)? == 1;
-        let ticks = self.number_at(header + if has_long_dates { 20 } else { 12 }, 4)? as f64;
-        let table = self.find(&media, &[minf, stbl, stts])?;
-        let runs = self.number_at(table.start + 4, 4)?.min(MOST_RUNS);
-        (0..runs)
-            .map(|_| Some((number(&mut self.file, 4)?, number(&mut self.file, 4)? as f64 / ticks)))
-            .collect()
+        self.number_at(header + if has_long_dates { 20 } else { 12 }, 4)
     }
 
     fn matroska(&mut self, whole: &Range<u64>) -> Option<Vec<(u64, f64)>> {
@@ -93,6 +113,24 @@ impl Tree {
         self.file.seek(SeekFrom::Start(place)).ok()?;
         number(&mut self.file, bytes)
     }
+}
+
+/// Frames are listed in the order in which they are decoded, each with the delay until it is shown.
+fn as_shown(lengths: &[(u64, u64)], delays: &[(u64, u64)]) -> Vec<(u64, u64)> {
+    let [lengths, delays] = [lengths, delays].map(|runs| {
+        runs.iter().flat_map(|&(count, ticks)| std::iter::repeat_n(ticks as u32, count as usize))
+    });
+    let start = |decoded: &mut i64, (length, delay): (u32, u32)| {
+        Some(std::mem::replace(decoded, *decoded + i64::from(length)) + i64::from(delay as i32))
+    };
+    let mut starts = Vec::from_iter(lengths.zip(delays).take(MOST_FRAMES).scan(0, start));
+    starts.sort_unstable();
+    let shown = Vec::from_iter(starts.windows(2).map(|pair| pair[1].abs_diff(pair[0])));
+    shown.chunk_by(u64::eq).map(|run| (run.len() as u64, run[0])).collect()
+}
+
+fn kind(name: &[u8; 4]) -> u64 {
+    u32::from_be_bytes(*name).into()
 }
 
 /// The head of a box (ISO 14496-12, section 4.2).
