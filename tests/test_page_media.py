@@ -130,8 +130,8 @@ def write_poses(path):
 
 
 @contextmanager
-def annotating(folder, *args, port=0):
-    command = [binary(), "annotate", *args, "--listen", f"127.0.0.1:{port}"]
+def annotating(folder, *args):
+    command = [binary(), "annotate", *args, "--listen", "127.0.0.1:0"]
     with running(*command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
         yield next(line for line in process.stderr if line.startswith("Open ")).split()[1]
 
@@ -295,7 +295,7 @@ def test_a_finchs_song_is_heard_slowed_looped_and_marked(any_page, server, data)
 
 
 def test_a_video_beside_its_poses_keeps_in_step(any_page, video, tmp_path):
-    page, port = any_page, free_port()
+    page = any_page
     (tmp_path / "mouse.mp4").hardlink_to(video)
     table = write_poses(tmp_path / "mouseDLC_resnet50_fieldMay1shuffle1_1000.csv")
 
@@ -309,7 +309,7 @@ def test_a_video_beside_its_poses_keeps_in_step(any_page, video, tmp_path):
             own.mean(axis=0).round().tolist() for own in (found[found[:, 1] < 60], found[found[:, 1] > 60]) if len(own)
         ]
 
-    with annotating(tmp_path, table, port=port) as url:
+    with annotating(tmp_path, table) as url:
         page.goto(url)
         shows(page, 0)
         layout = [page.locator(part).bounding_box() for part in ("#chart", "#video")]
@@ -352,7 +352,6 @@ def test_a_video_beside_its_poses_keeps_in_step(any_page, video, tmp_path):
             box["width"] for box in layout
         ]
 
-    with annotating(tmp_path, table, port=port):
         page.reload()
         expect(page.get_by_label("Offset")).to_have_value("1.001")
         point_at(page, 10)
@@ -365,9 +364,6 @@ def test_a_video_beside_its_poses_keeps_in_step(any_page, video, tmp_path):
         page.get_by_label("Remove the video").dblclick()
         page.get_by_role("dialog").get_by_role("button", name="Remove the video").click()
         expect(page.locator("#video")).to_be_hidden()
-    with annotating(tmp_path, table, port=port):
-        page.reload()
-        expect(page.get_by_role("button", name="Add a video")).to_be_visible()
     assert (tmp_path / "mouse.mp4").exists() and not list(tmp_path.glob("starmesh-data/**/*.mp4"))
 
 
@@ -495,6 +491,9 @@ def test_the_command_takes_the_video_that_is_named_or_else_the_one_beside(tmp_pa
 
     assert [video_of(name) for name in ["a.csv", "a.1.csv", "a.2.csv", "ab.csv"]] == ["a.MP4", "a.1.mp4", None, None]
     assert [video_of("a.csv", "--video", "other.mov"), video_of("a.csv")] == ["other.mov"] * 2
+    with annotating(tmp_path, "a.csv") as url:
+        assert requests.delete(url.replace("#recording", "page/recordings") + "/video", timeout=60).ok
+    assert video_of("a.csv") is None
     for args, message in [
         (["--video", "none.mp4"], "none.mp4"),
         (["--video", "ab.csv"], "not a video"),

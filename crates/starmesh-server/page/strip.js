@@ -7,13 +7,15 @@ import { GUTTER } from "./plot.js";
 /** @import { Recording } from "./recording.js" */
 /** @import { Session } from "./session.js" */
 
-const FRAME_WIDTH = 120;
+/** Beside the video itself, smaller frames will do. */
+const [FRAME_WIDTH, SMALL_WIDTH] = [120, 64];
 
 /** @type {(session: Session, recording: Recording) => void} */
-export function showStrip({ viewport, editor, pointer }, { thumbnails }) {
+export function showStrip({ viewport, editor, pointer, media }, { thumbnails }) {
   const strip = $("strip");
   strip.style.marginLeft = `${GUTTER}px`;
-  const slots = Math.max(1, Math.min(Math.round(strip.clientWidth / FRAME_WIDTH), Math.floor(viewport.span)));
+  const width = media.video.record ? SMALL_WIDTH : FRAME_WIDTH;
+  const slots = Math.max(1, Math.min(Math.round(strip.clientWidth / width), Math.floor(viewport.span)));
   while (strip.children.length > slots) strip.lastChild.remove();
   while (strip.children.length < slots) strip.append(button({}, element("img", { alt: "", draggable: false })));
   for (const [slot, frame] of [...strip.children].entries()) {
