@@ -80,7 +80,9 @@ def write_song(path: Path, data: Path | None) -> list[Mark]:
             file.writeframes((sound * 32767).astype("<i2").tobytes())
         bouts = [(first, first + length - 1, f"note {turn[first] * (turn[first] % 2)}") for first in row[::length]]
     classes = list(dict.fromkeys(name for *_, name in bouts))[:6]
-    return [[bout for bout in bouts if bout[2] == name][turn] for turn in range(2) for name in classes]
+    own = [[bout[:2] for bout in bouts if bout[2] == name] for name in classes]
+    # The page would ask whether the song's own "b" is short for its "background".
+    return [(*rows[turn], f"class {number}") for turn in range(2) for number, rows in enumerate(own)]
 
 
 def convert(source: Path, target: Path, *flags: str | int) -> Path:
