@@ -67,6 +67,10 @@ def test_with_a_background_only_events_are_marked_and_a_stretch_is_declared_revi
 
     fifth = calls.calls[4]
     select(page, 0, fifth["last"] + 20)
+    enter(page, "quiet")
+    expect(page.get_by_role("dialog")).to_contain_text("4 marks of other classes")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_be_hidden()
     page.get_by_role("button", name="Reviewed").click()
     expect(page.get_by_role("dialog")).to_contain_text("found, and not marked")
     page.get_by_role("button", name="Accept them").click()
@@ -156,11 +160,17 @@ def test_checks_give_the_only_figure_and_teach_nothing(calls):
     expect(page.locator("#accuracy")).to_contain_text("Check more")
     assert (calls.answers() == answers).all()
 
-    page.get_by_role("button", name="Stop").click()
+    next_check(page, seen)
+    page.keyboard.press("Control+z")
+    expect(page.locator("#task-title")).to_have_text(seen[-2][1])
+    enter(page, "wind")
+    expect(page.locator("#toast")).to_contain_text("Corrected")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Drop them").click()
     wrong = next(own for own in calls.stored("checks") if own["label"] == "wind")
     select(page, wrong["first"], wrong["first"])
     page.get_by_role("button", name="Forget 1 check").click()
-    expect(page.locator("#accuracy")).to_contain_text("in 7 checks")
+    expect(page.locator("#accuracy")).to_contain_text("in 6 checks")
 
 
 def test_a_proposal_is_dismissed_for_good_and_a_wrong_mark_is_flagged_in_sight(calls):
@@ -237,3 +247,18 @@ def test_keys_wait_for_what_they_are_meant_for_and_banners_move_nothing(calls):
     calls.server.kill()
     expect(page.locator("#offline")).to_contain_text("not answering")
     assert place(page, 0.5, SIGNAL) == before
+
+
+def test_times_of_day_keep_their_date_and_a_gap_has_no_rows(any_page, server, tmp_path):
+    page = any_page
+    times = [f"2020-03-{day:02} {hour}:{minute:02}" for day in (9, 10, 11) for hour in (15, 16) for minute in range(60)]
+    (tmp_path / "days.csv").write_text("time,x\n" + "".join(f"{time},{row % 7}\n" for row, time in enumerate(times)))
+    page.goto(f"{server.url}/#recording/{server.upload(tmp_path / 'days.csv')}")
+    page.get_by_label("Start time").fill("2020-03-10 19:00")
+    page.get_by_label("End time").fill("22:00")
+    expect(page.locator("#hint")).to_contain_text("no row lies between")
+    page.get_by_label("Start time").fill("2020-03-09 16:30")
+    page.get_by_label("Class of the selection").fill("late")
+    page.keyboard.press("Enter")
+    expect(page.locator("#marks")).to_contain_text("2020-03-09 16:30:00–17:00:00")
+    assert server.call("GET", "/v1/recordings/days.csv")["marks"] == [{"first": 90, "last": 119, "label": "late"}]

@@ -15,6 +15,9 @@ import { Recording } from "./recording.js";
 const MOSTLY = 0.8;
 const NAMED = 4;
 
+/** @type {(figures: number[]) => string} */
+export const rangeOf = ([, low, high]) => `${Math.floor(100 * low)} to ${Math.ceil(100 * high)}%`;
+
 /**
  * The marks of the checks that the selection touches, or without one, of all.
  * @type {(session: Session) => Mark[]}
@@ -68,12 +71,11 @@ function measured({ accuracy, canBeChecked, classes, background, study }, goal) 
     return { text: `No figure yet: only random checks can give one.${made}` };
   }
   const [share, low, high] = accuracy.figures;
-  const range = `${Math.floor(100 * low)} to ${Math.ceil(100 * high)}%`;
   const rows = study ? "of the study's unmarked rows" : "of the unmarked rows";
-  const text = `${rows} are right, nine times in ten. It was ${percent(share)} in ${counted(accuracy.counted, "check")}.`;
+  const text = `${rows} are right (a 90% interval). It was ${percent(share)} in ${counted(accuracy.counted, "check")}.`;
   const unmet = classes.filter((name) => name !== background && !accuracy.met.includes(name)).sort(naturally);
   const isSparse = accuracy.background > MOSTLY;
-  let cue = "Check more: your goal lies within that range.";
+  let cue = "Check more: your goal lies within that range. Four times the checks would halve it.";
   if (high < goal) cue = "Go on marking: it is under your goal.";
   else if (low >= goal && unmet.length) {
     const names = unmet.slice(0, NAMED).map(quoted).join(", ") + (unmet.length > NAMED ? " and more" : "");
@@ -81,7 +83,7 @@ function measured({ accuracy, canBeChecked, classes, background, study }, goal) 
   } else if (low >= goal && isSparse)
     cue = "The rows reach your goal, but most are background. Review the events before you stop.";
   else if (low >= goal) cue = "You can stop: it reaches your goal.";
-  return { figure: range, text, cue };
+  return { figure: rangeOf(accuracy.figures), text, cue };
 }
 
 /**

@@ -19,11 +19,11 @@ const filled = { key: /** @type {unknown[]} */ ([]), texts: ["", ""], rows: /** 
 const timelineOf = ({ source }) => ($("unit").value === "time" ? source.timeline : null);
 
 /**
- * The row that a field names. It throws what is wrong with it.
- * @type {(session: Session, end: number) => number}
+ * The row that a field names. It throws what is wrong with it. A time without a date is on the day of the row `near`.
+ * @type {(session: Session, end: number, near: number) => number}
  */
-function read(session, end) {
-  const [{ source, viewport }, timeline, text] = [session, timelineOf(session), $(ENDS[end]).value.trim()];
+function read(session, end, near) {
+  const [{ source }, timeline, text] = [session, timelineOf(session), $(ENDS[end]).value.trim()];
   if (filled.rows && text === filled.texts[end]) return filled.rows[ENDS[end]];
   if (!text) throw new Error(`Now type where it ${end ? "ends" : "starts"}.`);
   if (!timeline) {
@@ -32,11 +32,10 @@ function read(session, end) {
     const bounds = `the rows run from ${count(source.start)} to ${count(source.end - 1)}.`;
     throw new Error(`There is no row ${Number.isNaN(row) ? quoted(text) : count(row)}: ${bounds}`);
   }
-  const near = viewport.first + viewport.span / 2;
   const seconds = timeline.clock.parse(text, timeline.seconds(near));
   const [start, stop] = timeline.ends({ first: 0, last: source.end - 1 });
   if (seconds === null) throw new Error(`${quoted(text)} is not a time. Write it like ${stop}.`);
-  const row = timeline.row(seconds - end * timeline.step, near);
+  const row = timeline.row(seconds - end * timeline.step, near, end > 0);
   if (row === null) throw new Error(`There is nothing at ${text}: the recording runs from ${start} to ${stop}.`);
   return row;
 }
@@ -49,8 +48,12 @@ export function watchBounds(current) {
   $("first").oninput = $("last").oninput = () => {
     const session = current();
     try {
-      const [first, last] = [read(session, 0), read(session, 1)];
-      if (first > last) throw new Error("It ends before it starts.");
+      const first = read(session, 0, session.viewport.first + session.viewport.span / 2);
+      const last = read(session, 1, first);
+      if (first > last)
+        throw new Error(
+          timelineOf(session) ? "It ends before it starts, or no row lies between." : "It ends before it starts.",
+        );
       session.editor.select({ first, last, former: filled.rows?.mark });
       session.misfit = "";
     } catch (/** @type {any} */ error) {

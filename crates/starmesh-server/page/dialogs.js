@@ -42,17 +42,17 @@ export function show(dialog) {
 }
 
 /**
- * Resolves to the choice that was made, or to "" for none. Enter makes the first.
- * @type {(title: string, text: string, choices: string[]) => Promise<string>}
+ * Resolves to the choice that was made, or to "" for none. Enter makes the first, unless that `isRash`.
+ * @type {(title: string, text: string, choices: string[], isRash?: boolean) => Promise<string>}
  */
-export async function ask(title, text, choices) {
+export async function ask(title, text, choices, isRash = false) {
   // One answer must not settle two questions.
   if ($("question-dialog").open) return "";
   $("question-title").textContent = title;
   $("question-text").textContent = text;
   $("question-choices").replaceChildren(
     ...choices.map((value, place) => element("button", { value, className: place ? "" : "primary" }, value)),
-    element("button", { value: "" }, "Cancel"),
+    element("button", { value: "", autofocus: isRash }, "Cancel"),
   );
   return show($("question-dialog"));
 }

@@ -152,7 +152,7 @@ export class Editor {
   /** @param {string} from @param {string} to */
   async rename(from, to) {
     const isMerge = this.source.allClasses.includes(to);
-    if (isMerge && this.source.kind === "recording" && !(await this.source.mayLose([], from))) return;
+    if (isMerge && this.source.kind === "recording" && !(await this.source.mayMerge(from))) return;
     const title = isMerge ? `Merged ${quoted(from)} into ${quoted(to)}` : `Renamed ${quoted(from)} to ${quoted(to)}`;
     this.select(null);
     return this.#commit(title, () => {
@@ -164,10 +164,12 @@ export class Editor {
 
   /** @param {string} name */
   async remove(name) {
-    if (!(await this.source.mayLose(this.#marksOf(name), name))) return;
+    // What a check found stays true.
+    const marks = () => this.#marksOf(name).filter((mark) => mark.check === undefined);
+    if (!(await this.source.mayLose(marks(), name))) return;
     this.select(null);
     await this.#commit(`Removed ${quoted(name)}`, () => ({
-      removed: this.#marksOf(name),
+      removed: marks(),
       added: [],
       dropped: name,
       background: this.#follow(name, null),

@@ -1,5 +1,6 @@
 // The keyboard. No key that can start a name is a command, so a name can be typed as soon as rows are selected.
 
+import { changed } from "./changes.js";
 import { guarded, tell } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { clamp } from "./format.js";
@@ -58,17 +59,20 @@ function commandFor(session, event) {
   const { editor, task } = session;
   const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
   const target = /** @type {HTMLInputElement} */ (event.target);
-  const isOnChart = target === $("chart") || target === document.body;
+  // An empty field has nothing of its own to undo.
+  const isIdle = target === $("class-name") && !target.value && (ctrlKey || metaKey);
+  const isOnChart = target === $("chart") || target === document.body || isIdle;
   const own = isOnChart && task?.command(event);
   if (own) return own;
   if (key === "Escape") {
     return () => {
-      if (task && !editor.selection && isOnChart) session.begin(null);
-      editor.select(null);
       $("chart").focus({ preventScroll: true });
+      $("class-name").value = "";
+      if (task && !isOnChart) return changed();
+      return task && !editor.selection ? task.stop() : editor.select(null);
     };
   }
-  if (target.matches("input, select")) return undefined;
+  if (target.matches("input, select") && !isIdle) return undefined;
   if ((ctrlKey || metaKey) && !altKey) {
     const letter = key.toLowerCase();
     if (letter === "y" || (letter === "z" && shiftKey)) return () => editor.redo();

@@ -5,9 +5,8 @@ import { changed } from "./changes.js";
 import { guarded, tell } from "./dialogs.js";
 import { $, button, clipped, dot, element, render, setText } from "./dom.js";
 import { count, naturally, percent, quoted, sentence } from "./format.js";
-import { completions } from "./names.js";
+import { completions, numbered } from "./names.js";
 import { chooseBackground, resolveName } from "./naming.js";
-import { Review } from "./review.js";
 import { declareReviewed } from "./reviewed.js";
 import { slipsOf } from "./slips.js";
 import { showTracks, watchTracks } from "./tracks.js";
@@ -89,7 +88,8 @@ function showTask(session) {
   $("task").hidden = !task;
   if (!task) return;
   setText($("task-title"), task.title);
-  const all = [...task.buttons, ["Stop", "Esc", () => session.begin(null)]];
+  setText($("task-progress"), task.progress ?? "");
+  const all = [...task.buttons, ["Stop", "Esc", () => task.stop()]];
   /** @type {(own: any[]) => HTMLElement} */
   const press = ([title, key, action]) => {
     const onclick = guarded((/** @type {MouseEvent} */ { detail: clicks }) => {
@@ -104,7 +104,7 @@ function showTask(session) {
 /** @type {(session: Session) => void} */
 function showClasses(session) {
   const { source, palette, task } = session;
-  const numbered = task instanceof Review ? task.numbered : [];
+  const digits = task ? numbered(source.classes) : [];
   const classes = source.classes.toSorted(naturally);
   const likely = completions(typed(), classes);
   /** @type {(name: string) => HTMLElement} */
@@ -114,12 +114,10 @@ function showClasses(session) {
       if (event.detail < 2) tell("Select a stretch first, and then choose its class.");
     });
     const className = likely.includes(name) ? "" : "unlikely";
-    const digit = numbered.includes(name)
-      ? [element("kbd", { ariaHidden: "true" }, `${numbered.indexOf(name) + 1}`)]
-      : [];
+    const digit = digits.includes(name) ? [element("kbd", { ariaHidden: "true" }, `${digits.indexOf(name) + 1}`)] : [];
     return button({ title: name, className, onclick }, dot(palette.colour(name)), clipped(name), ...digit);
   };
-  render($("classes"), [session.id, classes, likely, numbered, source.background], () => classes.map(chip));
+  render($("classes"), [session.id, classes, likely, digits, source.background], () => classes.map(chip));
 }
 
 /** @type {(session: Session) => string} */
@@ -136,6 +134,10 @@ function hint({ source, editor: { selection, isMoved }, wantsLook }) {
     if (source.kind === "recording" && !source.background && source.marks.length < 4 * source.classes.length) {
       return `Every row gets one of these classes. If much is none of them, name a background. Otherwise ${drag} over what is wrong.`;
     }
+    if (source.kind === "stream")
+      return sentence(
+        `${drag} over any stretch that is wrong. A mark teaches the rows that come next, and earlier answers stand`,
+      );
     return sentence(`${drag} over any stretch that is wrong, or take the next look`);
   }
   const [rows, { look, mark }, which] = [source.labellable(selection), selection, sentence(source.stretch(selection))];

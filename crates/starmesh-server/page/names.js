@@ -1,5 +1,7 @@
 // Telling whether a name that was typed means a class that exists.
 
+import { naturally } from "./format.js";
+
 /** @type {(text: string) => boolean} */
 const isNumber = (text) => /^[+-]?(\d+\.?\d*|\.\d+)$/.test(text);
 
@@ -18,6 +20,16 @@ export function sameClass(name, classes) {
   const isEqual = (/** @type {string} */ other) => isNumber(name) && isNumber(other) && Number(name) === Number(other);
   return classes.find((other) => other === name) ?? classes.find((other) => isEqual(other) && name.length < 16);
 }
+
+/**
+ * The classes that the digits give in a task. There are none if a digit could start a name.
+ * @type {(classes: string[]) => string[]}
+ */
+export const numbered = (classes) =>
+  classes.some((name) => /^\d/.test(name)) ? [] : classes.toSorted(naturally).slice(0, 9);
+
+/** @type {(key: string, classes: string[]) => string | undefined} */
+export const classOfDigit = (key, classes) => (/^[1-9]$/.test(key) ? numbered(classes)[Number(key) - 1] : undefined);
 
 /** @type {(start: string, classes: string[]) => string[]} */
 export const completions = (start, classes) =>

@@ -11,18 +11,15 @@ const BACKGROUND = "#a9b1bd";
 /** A class keeps its colour while others come and go. */
 export class Palette {
   /** @type {Map<string, number>} */
-  #slots = new Map();
+  #slots;
   /** @type {string | null} */
   #background = null;
-  /** Where the tab keeps it, if it is shared. */
-  #key = "";
+  #key;
 
-  /** The same for all files of a study. @param {string} name */
-  static ofStudy(name) {
-    const palette = new Palette();
-    palette.#key = `colours of ${name}`;
-    palette.#slots = new Map(JSON.parse(sessionStorage.getItem(palette.#key) ?? "[]"));
-    return palette;
+  /** @param {string} owner A recording, a study or a stream, whose colours then outlast a reload. */
+  constructor(owner) {
+    this.#key = `colours of ${owner}`;
+    this.#slots = new Map(JSON.parse(localStorage.getItem(this.#key) ?? "[]"));
   }
 
   /** @param {string[]} all @param {string | null} background */
@@ -38,7 +35,7 @@ export class Palette {
       kept.set(name, slot++);
     }
     this.#slots = kept;
-    if (this.#key) sessionStorage.setItem(this.#key, JSON.stringify([...kept]));
+    localStorage.setItem(this.#key, JSON.stringify([...kept]));
   }
 
   /**

@@ -118,8 +118,18 @@ export class Recording extends Source {
   /** @param {Mark[]} _marks @param {string} [name] */
   async mayLose(_marks, name) {
     const others = [...this.#elsewhere.values()].reduce((sum, classes) => sum + (classes.get(name ?? "") ?? 0), 0);
-    const text = `${quoted(name ?? "")} has ${counted(others, "mark")} in other files or their checks, which Undo will not bring back.`;
+    const text = `${quoted(name ?? "")} has ${counted(others, "mark")} in other files, which Undo will not bring back.`;
     return !others || !!(await ask("This changes the whole study", text, ["Change all files"]));
+  }
+
+  /** @param {string} name The class that is to become another. */
+  async mayMerge(name) {
+    const isOnlyChecked =
+      this.study?.checked.includes(name) && ![...this.#elsewhere.values()].some((classes) => classes.has(name));
+    const text = `${quoted(name)} is in the checks of other files, which Undo will not change back.`;
+    return isOnlyChecked
+      ? !!(await ask("This changes the whole study", text, ["Change all files"]))
+      : this.mayLose([], name);
   }
 
   /** @param {object} fields New values for the document's. */
@@ -225,13 +235,17 @@ export class Recording extends Source {
     const labels = (/** @type {Mark[]} */ marks) => marks.map(({ label }) => label);
     const others = [...this.#elsewhere.values()].flatMap((classes) => [...classes.keys()]);
     this.allClasses = [
-      ...new Set([...document.classes, ...others, ...labels(document.checks), background ?? []].flat()),
+      ...new Set(
+        [
+          ...document.classes,
+          ...others,
+          ...labels(document.checks),
+          ...(this.study?.checked ?? []),
+          background ?? [],
+        ].flat(),
+      ),
     ];
-    const own = new Set([
-      ...labels(this.allMarks.filter(isInTrack)),
-      ...(this.#elsewhere.get(track)?.keys() ?? []),
-      background,
-    ]);
+    const own = new Set([...labels(this.marks), ...(this.#elsewhere.get(track)?.keys() ?? []), background]);
     this.classes = this.allClasses.filter((name) => own.has(name));
     this.#advance();
     changed();

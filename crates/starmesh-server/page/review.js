@@ -2,8 +2,9 @@
 
 import { changed } from "./changes.js";
 import { tell } from "./dialogs.js";
-import { count, counted, naturally, percent, quoted, sentence } from "./format.js";
+import { count, counted, percent, quoted, sentence } from "./format.js";
 import { gaps, overlap } from "./marks.js";
+import { classOfDigit, numbered } from "./names.js";
 import { chooseBackground } from "./naming.js";
 
 /** @import { Command } from "./keys.js" */
@@ -39,22 +40,17 @@ export class Review {
     return this.#bouts === null;
   }
 
-  /** The classes that the digits give. There are none if a digit could start a name. */
-  get numbered() {
-    const { classes } = this.source;
-    return classes.some((name) => /^\d/.test(name)) ? [] : classes.toSorted(naturally).slice(0, 9);
-  }
-
   get title() {
     const left = this.#left.length;
     const more = (this.#bouts?.length ?? 0) < LISTED ? "" : " or more";
-    return `Reviewing ${quoted(this.label)}${this.bout ? `: ${count(left)}${more} to go` : "…"}`;
+    return `Reviewing ${quoted(this.label)}${this.bout ? `: ${count(this.#settled)} done, ${count(left)}${more} to go` : "…"}`;
   }
 
   get hint() {
     const { bout, session } = this;
+    if (bout && !session.marker.selection) return "Enter shows the bout again.";
     if (!bout || !this.#isOnBout) return "";
-    const edges = `[ and ] move its start, { and } its end. Type ${this.numbered.length ? "a digit or " : ""}a name for another class.`;
+    const edges = `[ and ] move its start, { and } its end. Type ${numbered(this.source.classes).length ? "a digit or " : ""}a name for another class.`;
     return `${sentence(this.source.stretch(session.marker.selection ?? bout))} ${percent(bout.confidence)} sure. ${edges}`;
   }
 
@@ -66,6 +62,10 @@ export class Review {
       ["Skip", "Space", () => this.advance()],
       ["Back", "", () => this.#back()],
     ];
+  }
+
+  stop() {
+    this.session.begin(null);
   }
 
   /** The bouts are listed again as each answer teaches, but the one in hand stays. */
@@ -93,14 +93,14 @@ export class Review {
     if (key === " ") return once(() => this.advance());
     if (!this.#isOnBout)
       return key === "Enter" && !this.session.marker.selection ? () => this.#show(this.bout) : undefined;
-    const other = /^[1-9]$/.test(key) && this.numbered[Number(key) - 1];
+    const other = classOfDigit(key, this.source.classes);
     if (other) return once(() => this.#settle(other));
     /** @type {Record<string, Command>} */
     const commands = {
       Enter: once(() => this.#settle(this.label)),
       Delete: once(() => this.#reject()),
       Backspace: once(() => this.#reject()),
-      Escape: () => this.session.begin(null),
+      Escape: () => this.stop(),
       "[": () => this.#nudge("first", -1),
       "]": () => this.#nudge("first", 1),
       "{": () => this.#nudge("last", -1),
@@ -125,6 +125,10 @@ export class Review {
     this.#show(this.#left[0]);
   }
 
+  get #settled() {
+    return this.#past.filter(({ isSettled }) => isSettled).length;
+  }
+
   get #isOnBout() {
     const { selection } = this.session.marker;
     return !!this.bout && !!selection && overlap(selection, this.bout);
@@ -139,7 +143,7 @@ export class Review {
   #show(bout) {
     this.bout = bout ?? null;
     if (bout) return this.session.present({ first: bout.first, last: bout.last, look: bout });
-    const settled = counted(this.#past.filter(({ isSettled }) => isSettled).length, "bout");
+    const settled = counted(this.#settled, "bout");
     this.session.begin(null);
     // After the message of the last mark.
     const words = this.#past.length

@@ -22,8 +22,8 @@ export async function declareReviewed(session) {
     gaps(bout, source.marks).filter(({ first, last }) => 3 * (last + 1 - first) > bout.last + 1 - bout.first);
   const answers = await source.runs(selection);
   const found = answers.filter(({ label }) => label !== background).flatMap(unmarked);
-  const choices = ["They are background", "Accept them"];
+  const choices = ["Accept them", "Mark them as background"];
   const text = `${counted(found.length, "bout")} here ${found.length > 1 ? "were" : "was"} found, and not marked.`;
-  const choice = found.length ? await ask("Are all its events marked?", text, choices) : choices[0];
-  if (choice) await marker.markReviewed(selection, choice === choices[1] ? found : []);
+  const choice = found.length ? await ask("What of the unmarked bouts?", text, choices) : choices[0];
+  if (choice) await marker.markReviewed(selection, choice === choices[0] ? found : []);
 }

@@ -2,13 +2,13 @@
 
 import { changed } from "./changes.js";
 import { Checking } from "./checking.js";
-import { guarded, tell } from "./dialogs.js";
+import { ask, guarded, tell } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { Editor } from "./editor.js";
-import { sentence } from "./format.js";
+import { counted, quoted, sentence } from "./format.js";
 import { Gallery } from "./gallery.js";
 import { addressOf } from "./library.js";
-import { overlap } from "./marks.js";
+import { contains, overlap } from "./marks.js";
 import { Media } from "./media.js";
 import { Palette } from "./palette.js";
 import { play } from "./player.js";
@@ -18,13 +18,14 @@ import { Viewport } from "./viewport.js";
 
 /** @import { Selection } from "./editor.js" */
 /** @import { Command } from "./keys.js" */
-/** @import { Rows } from "./marks.js" */
+/** @import { Mark, Rows } from "./marks.js" */
 /** @import { Recording } from "./recording.js" */
 /** @import { Stream } from "./stream.js" */
 
 /**
  * What to take up once a recording is open: a class's review, the checks, with so many passed over, or a mark.
- * @typedef {{review?: string, check?: number, mark?: Rows}} Intent
+ * Checks know the recording and the number of the `last` one, and may begin with one to `redo`.
+ * @typedef {{review?: string, check?: number, last?: [string, number], redo?: number, mark?: Rows}} Intent
  */
 /**
  * A run of work that has keys and buttons of its own.
@@ -35,11 +36,15 @@ import { Viewport } from "./viewport.js";
  * @property {boolean} isWaiting
  * @property {[title: string, key: string, action: () => unknown][]} buttons
  * @property {Editor} [editor] If it has one, the user edits with that, and not the marks.
+ * @property {string} [progress]
  * @property {() => void} fit
+ * @property {() => unknown} stop
  * @property {(event: KeyboardEvent) => Command | undefined} command
  * @property {(label: string) => Promise<void>} mark
  */
 
+/** A task's view is so many median marks wide. */
+const CONTEXT = 14;
 const FIRST_LANES = 8;
 /** An embedding's numbers mean little, but a couple show where the scene changes. */
 const LANES_OF_VIDEO = 2;
@@ -50,7 +55,6 @@ const recall = (path) => JSON.parse(sessionStorage.getItem(path) ?? "{}");
 export class Session {
   /** What is drawn for one session is never taken for another's. */
   id = Math.random();
-  palette = new Palette();
   /** @type {number | null} How far across the chart the pointer is, from 0 to 1. */
   across = null;
   isDragging = false;
@@ -68,12 +72,15 @@ export class Session {
   misfit = "";
   #numbering = "";
   #hasBegun = false;
+  /** The span that a task last showed, and the one that the user chose in its place. */
+  #zoom = { given: 0, chosen: 0 };
   /** @type {Intent | undefined} */
   #intent;
 
   /** @param {Recording | Stream} source */
   constructor(source) {
     this.source = source;
+    this.palette = new Palette(source.path);
     this.viewport = new Viewport(source);
     this.marker = new Editor(source);
     this.gallery = new Gallery(/** @type {Recording} */ (source));
@@ -119,9 +126,10 @@ export class Session {
   begin(intent, failure) {
     this.marker.select(null);
     this.wantsLook = false;
+    this.#zoom = { given: 0, chosen: 0 };
     [this.task, this.tasks] = [null, this.tasks + 1];
     if (intent?.review !== undefined) this.task = new Review(this, intent.review);
-    if (intent?.check !== undefined) this.task = new Checking(this, intent.check);
+    if (intent?.check !== undefined) this.task = new Checking(this, intent);
     const mark = this.source.marks.find((mark) => intent?.mark && overlap(mark, intent.mark));
     if (mark) this.reveal({ first: mark.first, last: mark.last, mark });
     if (failure && failure.name !== "AbortError") tell(sentence(failure.message), 10);
@@ -135,9 +143,16 @@ export class Session {
     /** @type {Recording} */ (this.source).turnTo(track);
   }
 
-  /** Gives the selection a class. @param {string} label */
-  mark(label) {
-    return this.task ? this.task.mark(label) : this.marker.label(label);
+  /** Gives the selection a class, after a question if that would swallow marks of others. @param {string} label */
+  async mark(label) {
+    const { selection } = this.marker;
+    const isLost = (/** @type {Mark} */ mark) =>
+      !!selection && mark.label !== label && contains(selection, mark) && !contains(mark, selection);
+    const lost = this.task?.editor ? 0 : this.source.marks.filter(isLost).length;
+    const keep = this.source.kind === "recording" ? " To keep them and make the rest background, use Reviewed." : "";
+    const text = `The selection has ${counted(lost, "mark")} of other classes, which would become ${quoted(label)}.${keep}`;
+    if (lost && !(await ask("Replace these marks?", text, ["Replace them"], true))) return;
+    await (this.task ? this.task.mark(label) : this.marker.label(label));
   }
 
   /** The row under the pointer. */
@@ -180,7 +195,7 @@ export class Session {
   /** Brings what is derived from the source in step with it. */
   fit() {
     const { source, viewport, marker: editor, earlierView } = this;
-    if (!this.#hasBegun && source.study) this.palette = Palette.ofStudy(source.study.name);
+    if (!this.#hasBegun && source.study) this.palette = new Palette(`studies/${source.study.name}`);
     if (this.#numbering && this.#numbering !== source.numbering) {
       // The server has moved the marks with their data. What the page holds would fall on other rows.
       editor.forget();
@@ -204,16 +219,26 @@ export class Session {
    * @param {Selection | null} selection @param {Rows} rows
    */
   present(selection, rows = /** @type {Rows} */ (selection)) {
-    const length = rows.last + 1 - rows.first;
-    const span = Math.max(40, length * (selection ? 5 : 1.5));
-    // A steady zoom keeps bouts comparable.
-    const kept =
-      this.viewport.span > span / 2 && this.viewport.span < 3 * span && selection ? this.viewport.span : span;
-    this.viewport.set(rows.first + (length - kept) / 2, kept);
+    const [{ viewport, source }, zoom, length] = [this, this.#zoom, rows.last + 1 - rows.first];
+    if (zoom.given && viewport.span !== zoom.given) zoom.chosen = viewport.span;
+    // A steady zoom, with a few bouts on either side, keeps one stretch comparable with the next.
+    const events = source.marks.filter(({ label }) => label !== source.background);
+    const lengths = events.map(({ first, last }) => last + 1 - first).sort((a, b) => a - b);
+    const span = Math.max(
+      1.5 * length,
+      zoom.chosen || Math.max(60, CONTEXT * (lengths[lengths.length >> 1] ?? length / 3)),
+    );
+    viewport.set(rows.first + (length - span) / 2, span);
+    zoom.given = viewport.span;
     this.editor.select(selection);
     this.across = null;
-    $("chart").focus({ preventScroll: true });
+    this.#showChart();
     if ($("autoplay").checked) guarded(play)(this, rows);
+  }
+
+  #showChart() {
+    $("chart").focus({ preventScroll: true });
+    if ($("chart").getBoundingClientRect().top < 0) $("work").scrollIntoView();
   }
 
   /** What to look at next. With a single class, that is a state which differs. */
@@ -235,7 +260,7 @@ export class Session {
     if (selection.last >= this.source.start) this.viewport.reveal(selection);
     this.editor.select(selection);
     this.across = null;
-    $("chart").focus();
+    this.#showChart();
   }
 
   /** Goes to the best look, or if one is selected, to the one after it. */

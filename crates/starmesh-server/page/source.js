@@ -133,7 +133,7 @@ export class Source {
   /** The same, for a list. @param {Rows} rows */
   ends(rows) {
     const { first, last } = rows;
-    if (this.timeline) return this.timeline.ends(rows, false).join("–");
+    if (this.timeline) return this.timeline.ends(rows, true).join("–");
     return first === last ? `row ${count(first)}` : `${count(first)}–${count(last)}`;
   }
 

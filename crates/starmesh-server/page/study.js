@@ -31,7 +31,7 @@ export class Study {
   constructor(name) {
     this.name = name;
     this.path = `page/studies/${encodeURIComponent(name)}`;
-    this.palette = Palette.ofStudy(name);
+    this.palette = new Palette(`studies/${name}`);
     repeat(() => this.#refresh(), 1000, this.#closing.signal);
   }
 
@@ -102,7 +102,7 @@ export function showStudy(study) {
   if (!description) return;
   $("downloads").hidden = !marked;
   const hint = marked
-    ? "Marks on any file teach all. Look first at the files least like the marked ones."
+    ? "Marks on any file teach all. Look first at the files least like the marked ones: another subject is at about 0.4, and from 1 on it is another kind of recording."
     : "Start here: open any file, and mark a bout of each class.";
   setText($("study-hint"), hint);
   const { background } = description.document;

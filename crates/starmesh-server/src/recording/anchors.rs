@@ -21,7 +21,7 @@ pub(super) struct Anchor {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     track: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    check: Option<u32>,
+    pub check: Option<u32>,
 }
 
 impl Anchor {

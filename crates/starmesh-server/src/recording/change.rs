@@ -27,7 +27,7 @@ pub(crate) struct Change {
     pub checks: Option<Vec<Mark>>,
     /// A class's old and new name, for all that the change does not list, such as marks that have no row.
     pub renamed: Option<[String; 2]>,
-    /// A class to take from all that the change does not list.
+    /// A class whose marks go, if the change does not list them. Checks keep it.
     pub removed: Option<String>,
     /// A proposal, or a flagged mark, that is not to be brought up again.
     pub dismiss: Option<Mark>,
@@ -80,8 +80,11 @@ impl Document {
         }
         let mut next = Self { revision: self.revision + 1, ..self.clone() };
         next.marks.retain_mut(|mark| change.follow(&mut mark.label));
-        next.checks.retain_mut(|mark| change.follow(&mut mark.label));
-        next.anchors.iter_mut().for_each(|all| all.retain_mut(|anchor| change.follow(&mut anchor.label)));
+        // What a check found stays true when its class is no longer marked.
+        next.checks.iter_mut().for_each(|mark| _ = change.follow(&mut mark.label));
+        next.anchors.iter_mut().for_each(|all| {
+            all.retain_mut(|anchor| change.follow(&mut anchor.label) || anchor.check.is_some())
+        });
         next.classes.retain_mut(|class| change.follow(class));
         next.background.take_if(|class| !change.follow(class));
 

@@ -146,11 +146,13 @@ impl Marking {
     pub(super) fn seen_from(&self, recording: &Recording) -> Option<Value> {
         let place = self.files.iter().position(|file| std::ptr::eq(&*file.recording, recording))?;
         let own = &self.files[place].document;
+        let mut checked = BTreeSet::new();
         let mut marks = BTreeMap::<&str, BTreeMap<&str, usize>>::new();
         for file in self.files[..place].iter().chain(&self.files[place + 1..]) {
-            for mark in file.document.all_marks() {
+            for mark in &file.document.marks {
                 *marks.entry(&mark.track).or_default().entry(&mark.label).or_default() += 1;
             }
+            checked.extend(file.document.checks.iter().map(|mark| &mark.label));
         }
         let name = |place: usize| Some(&self.files.get(place)?.document.name);
         own.in_study().map(|member| {
@@ -162,6 +164,7 @@ impl Marking {
                 "next": name(place + 1),
                 "generation": self.generation() - own.taught,
                 "marks": marks,
+                "checked": checked,
             })
         })
     }

@@ -102,7 +102,7 @@ impl Decoder {
     /// Holds a passage's frames to its marks.
     pub(crate) fn pin(&self, frames: &mut [Likelihoods], bouts: &[Bout]) {
         let classes = self.classes();
-        for bout in bouts {
+        for bout in bouts.iter().filter(|bout| self.census.background != Some(bout.class)) {
             let beside = BESIDE.powf(self.wholeness * (1.0 - bout.suspicion));
             for frame in bout.flanks((bout.len / 10).max(1)).into_iter().flatten() {
                 frames[frame * classes + bout.class][..=FREE].iter_mut().for_each(|look| *look *= beside);

@@ -60,7 +60,9 @@ pub(super) struct Fit {
 /// The frames are left with what the blend reads.
 pub(super) fn fit(framer: &Framer, framed: &mut Framed, material: &Material<'_>) -> Fit {
     let (&Material { census, progress, .. }, pace) = (material, framer.pace);
-    let (flanks, mut views, mut lessons) = (flanks(framed, pace), Views::default(), Lessons::default());
+    let (mut flanks, mut views, mut lessons) = (flanks(framed, pace), Views::default(), Lessons::default());
+    // What borders a mark of the background is mostly more of it.
+    flanks.retain(|flank| census.background != Some(flank.beside));
     let teacher = Teacher::new(framed, census, &flanks, pace);
     let mut background = census.background.map(|class| Background { class, certainty: 1.0 });
     let mut textures = Sources::new();

@@ -25,6 +25,8 @@ const UNMARKED: usize = 300;
 const OF_UNMARKED: f32 = 0.4;
 /// The weight of a background without marks, against a usual class.
 const UNMARKED_TOTAL: f32 = 0.8;
+/// A background is varied, so it takes so many marks of it to have the say that a class's marks have.
+const LULLS: f32 = 8.0;
 const SURE_ENOUGH: f32 = 0.9;
 
 /// What the sources that are taught will read.
@@ -70,8 +72,10 @@ impl<'a> Teacher<'a> {
         }
         let room = (MARKED / census.classes()).max(LEAST_ROOM);
         let (mut marked, mut edges) = (thin(marked, room), thin(edges, room / 2));
-        balance(&mut marked, |_| 1.0 - Phase::EDGES);
-        balance(&mut edges, |_| Phase::EDGES);
+        let lulls = framed.bouts().filter(|(_, bout)| census.background == Some(bout.class)).count() as f32;
+        let say = |class| if census.background == Some(class) { (lulls / LULLS).min(1.0) } else { 1.0 };
+        balance(&mut marked, |class| say(class) * (1.0 - Phase::EDGES));
+        balance(&mut edges, |class| say(class) * Phase::EDGES);
         let mut totals: Vec<_> =
             census.lengths.iter().map(|own| (own.iter().sum::<usize>() as f32).powf(0.25)).collect();
         let usual = totals.iter().sum::<f32>() / totals.iter().filter(|&&total| total > 0.0).count() as f32;
