@@ -19,7 +19,7 @@ const filled = { key: /** @type {unknown[]} */ ([]), texts: ["", ""], rows: /** 
 const timelineOf = ({ source }) => ($("unit").value === "time" ? source.timeline : null);
 
 /**
- * The row that a field names. It throws what is wrong with it. A time without a date is on the day of the row `near`.
+ * The row that a field names. It throws what is wrong with it. An end without a date is on the day of the start.
  * @type {(session: Session, end: number, near: number) => number}
  */
 function read(session, end, near) {
@@ -32,7 +32,8 @@ function read(session, end, near) {
     const bounds = `the rows run from ${count(source.start)} to ${count(source.end - 1)}.`;
     throw new Error(`There is no row ${Number.isNaN(row) ? quoted(text) : count(row)}: ${bounds}`);
   }
-  const seconds = timeline.clock.parse(text, timeline.seconds(near));
+  const day = (end ? timeline.clock.parse($("first").value.trim(), timeline.seconds(near)) : null) ?? timeline.seconds(near);
+  const seconds = timeline.clock.parse(text, day);
   const [start, stop] = timeline.ends({ first: 0, last: source.end - 1 });
   if (seconds === null) throw new Error(`${quoted(text)} is not a time. Write it like ${stop}.`);
   const row = timeline.row(seconds - end * timeline.step, near, end > 0);

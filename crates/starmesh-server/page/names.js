@@ -46,7 +46,7 @@ export function twinOf(name, classes) {
   return (
     others.find((other) => folded(other) === typed) ??
     others.find((other) => typed.length > 3 && isOneSlipApart(typed, folded(other))) ??
-    completions(name, others)[0]
+    (name.length > 1 ? completions(name, others)[0] : undefined)
   );
 }
 
