@@ -19,7 +19,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
-GUTTER, CHECKS = 60, 24
+GUTTER, HEIGHT, CHECKS = 60, 1010, 24
 FPS, FRAMES, ARENA = 20, 2400, (480, 360)
 # Each behaviour's pixels a frame, and how far the head sways.
 BEHAVIOURS = {"rest": (0.0, 0.0), "walk": (4.0, 0.05), "groom": (0.0, 0.6)}
@@ -34,7 +34,10 @@ class Film:
         self.page.wait_for_timeout(800)
         if name:
             self.page.locator("#toast:empty").wait_for(state="attached")
-        frame = Image.open(io.BytesIO(self.page.screenshot())).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE)
+        shot = Image.open(io.BytesIO(self.page.locator("main").screenshot())).convert("RGB")
+        frame = Image.new("RGB", (shot.width, HEIGHT), shot.getpixel((1, 1)))
+        frame.paste(shot)
+        frame = frame.quantize(160, Image.Quantize.FASTOCTREE)
         self.frames.append((frame, milliseconds))
         if name:
             frame.save(ROOT / "docs/img" / name, optimize=True)
@@ -81,7 +84,6 @@ def mark_the_song(film: Film, url: str) -> None:
     page.get_by_role("button", name="Review sweep").click()
     page.mouse.move(0, 0)
     page.locator("#task-title", has_text="to go").wait_for()
-    page.keyboard.press("ArrowDown")
     page.keyboard.press("ArrowDown")
     film.shoot(3500, "page.png")
 
@@ -177,7 +179,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         folder = Path(scratch)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        film = Film(browser.new_page(viewport={"width": 1280, "height": 1000}))
+        film = Film(browser.new_page(viewport={"width": 1280, "height": 860}))
         song = Path(shutil.copy(ROOT / "examples/song.wav", folder))
         with annotating(binary, song, "--background", "quiet") as url:
             mark_the_song(film, url)

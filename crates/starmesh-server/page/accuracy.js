@@ -75,7 +75,7 @@ function measured({ accuracy, canBeChecked, classes, background, study }, goal) 
   const text = `${rows} are right (a 90% interval). It was ${percent(share)} in ${counted(accuracy.counted, "check")}.`;
   const unmet = classes.filter((name) => name !== background && !accuracy.met.includes(name)).sort(naturally);
   const isSparse = accuracy.background > MOSTLY;
-  let cue = "Check more: your goal lies within that range. Four times the checks would halve it.";
+  let cue = "Check more: your goal lies within that range.";
   if (high < goal) cue = "Go on marking: it is under your goal.";
   else if (low >= goal && unmet.length) {
     const names = unmet.slice(0, NAMED).map(quoted).join(", ") + (unmet.length > NAMED ? " and more" : "");

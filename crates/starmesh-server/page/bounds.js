@@ -32,7 +32,8 @@ function read(session, end, near) {
     const bounds = `the rows run from ${count(source.start)} to ${count(source.end - 1)}.`;
     throw new Error(`There is no row ${Number.isNaN(row) ? quoted(text) : count(row)}: ${bounds}`);
   }
-  const day = (end ? timeline.clock.parse($("first").value.trim(), timeline.seconds(near)) : null) ?? timeline.seconds(near);
+  const day =
+    (end ? timeline.clock.parse($("first").value.trim(), timeline.seconds(near)) : null) ?? timeline.seconds(near);
   const seconds = timeline.clock.parse(text, day);
   const [start, stop] = timeline.ends({ first: 0, last: source.end - 1 });
   if (seconds === null) throw new Error(`${quoted(text)} is not a time. Write it like ${stop}.`);

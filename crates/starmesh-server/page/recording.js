@@ -20,8 +20,9 @@ import { Timeline } from "./times.js";
 
 /** With so many values, the answers in view are asked for before all the others. */
 const LONG = 3e6;
-/** In a long recording, slow steps wait for so many milliseconds without a mark. */
-const CALM = 1500;
+/** The steps that can wait do so until so many times the last renewal has passed without a mark, so as not to slow the next. */
+const CALM = 3;
+const LONGEST_CALM = 10_000;
 
 export class Recording extends Source {
   /** @type {any} As `GET /v1/recordings/NAME` gives it. */
@@ -43,6 +44,7 @@ export class Recording extends Source {
   isNew = false;
   #rowsRead = 0;
   #dismissals = 0;
+  #calmAt = 0;
   /** @type {Map<string, Total[]>} By track. */
   #totals = new Map();
   /** @type {Map<string, Map<string, number>>} How many marks a study's other files have, by track and class. */
@@ -296,7 +298,7 @@ export class Recording extends Source {
   #advance() {
     const step = this.#steps().find(({ route, key }) => this.#reached.get(route) !== key);
     if (!step || this.#busy.has(step.route) || (this.fault && step.route !== "outline")) return;
-    if (step.isIdle && (this.#isLong || this.study) && Date.now() - this.#lesson.since < CALM) return;
+    if (step.isIdle && Date.now() < this.#calmAt) return;
     const { route, key, query, take } = step;
     this.#busy.add(route);
     if (route === "summary") this.#summarising = key;
@@ -314,6 +316,7 @@ export class Recording extends Source {
   /** @param {any} summary */
   #takeSummary({ tracks, warnings, gallery, likeness }) {
     this.#totals = new Map(Object.entries(tracks));
+    this.#calmAt = Date.now() + Math.min(LONGEST_CALM, CALM * (Date.now() - this.#lesson.since));
     Object.assign(this, { warnings, likeness, answers: gallery, isStale: false, version: `${this.#lesson.number}` });
   }
 

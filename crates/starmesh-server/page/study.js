@@ -102,7 +102,7 @@ export function showStudy(study) {
   if (!description) return;
   $("downloads").hidden = !marked;
   const hint = marked
-    ? "Marks on any file teach all. Look first at the files least like the marked ones: another subject is at about 0.4, and from 1 on it is another kind of recording."
+    ? "Marks on any file teach all. Look first at those least like the marks: another subject is at about 0.4, and another kind over 1."
     : "Start here: open any file, and mark a bout of each class.";
   setText($("study-hint"), hint);
   const { background } = description.document;
