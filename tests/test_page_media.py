@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from browsing import GUTTER, enter, place, settle
 from playwright.sync_api import expect
 from scipy import signal
 from scipy.io import wavfile
-from serving import binary, free_port, program, running, starmesh, wait_for
+from serving import annotating, free_port, program, running, starmesh, wait_for
 
 TOKEN = "0123456789abcdef"
 FRAMES, NTSC = 240, 30000 / 1001
@@ -127,13 +126,6 @@ def write_poses(path):
     }
     pd.DataFrame(columns).rename_axis(columns=["scorer", "bodyparts", "coords"]).to_csv(path)
     return path
-
-
-@contextmanager
-def annotating(folder, *args):
-    command = [binary(), "annotate", *args, "--listen", "127.0.0.1:0"]
-    with running(*command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
-        yield next(line for line in process.stderr if line.startswith("Open ")).split()[1]
 
 
 @pytest.fixture

@@ -1,20 +1,19 @@
 """Images and video in the page, in a real browser."""
 
-import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
+import serving
 from browsing import download, enter, place, propagate, settle, table
 from picturing import SHAPES, scene, write_folder, write_network, write_video
 from playwright.sync_api import expect
-from serving import binary, free_port, running
+from serving import free_port
 
 
 @contextmanager
 def annotating(page, port, folder, *args):
-    command = [binary(), "annotate", *args, "--listen", f"127.0.0.1:{port}"]
-    with running(*command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
-        page.goto(next(line for line in process.stderr if line.startswith("Open ")).split()[1])
+    with serving.annotating(folder, *args, port=port) as url:
+        page.goto(url)
         yield
 
 

@@ -1,8 +1,10 @@
-"""Public data sets load as they are published, with the rows and labels that pandas finds."""
+"""Public data sets load as they are published, with the rows and labels that pandas finds; and faults that were found on them."""
 
 import tarfile
 
 import pandas as pd
+from browsing import propagate
+from studying import bouts
 
 CHEAP = ["--method", "lolp", "--sigma", 1, "--hop", 10**6]
 
@@ -47,3 +49,21 @@ def test_caltech_has_a_folder_a_class(label, data, tmp_path):
     answers = label(tmp_path, "--image-size", 8, *CHEAP)
     assert len(answers) == len(list(tmp_path.rglob("*.jpg")))
     check_labels(answers, answers["file"].str.split("/").str[-2])
+
+
+def test_a_mark_on_part_of_the_background_costs_no_accuracy(data, tmp_path):
+    table = pd.read_csv(data / "natural/ludb/patient-14.csv.gz", dtype={"label": str})
+    truth = table.pop("label")
+    table.to_csv(tmp_path / "ecg.csv", index=False)
+    every = bouts(truth.fillna(""))
+    waves = every[~every.label.isin(["", "background"])].groupby("label").head(3)
+    lull = every[every.label == "background"].assign(rows=lambda own: own.stop - own.start).nlargest(1, "rows")
+    part = lull.assign(start=lull.start + lull.rows // 2, stop=lull.start + lull.rows // 2 + 23)
+
+    def accuracy(marks):
+        ranges = pd.DataFrame({"start_row": marks.start, "end_row": marks.stop - 1, "label": marks.label})
+        ranges.to_csv(tmp_path / "marks.csv", index=False)
+        answers = propagate(tmp_path / "ecg.csv", "--labels", tmp_path / "marks.csv", "--background", "background")
+        return (truth == [row["prediction"] for row in answers])[truth.notna()].mean()
+
+    assert accuracy(pd.concat([waves, part])) > accuracy(waves) - 0.02

@@ -5,14 +5,14 @@ import io
 import json
 import random
 import shutil
-import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import serving
 from picturing import scene, write_folder, write_network, write_video
-from serving import Server, binary, running, starmesh
+from serving import Server, starmesh
 
 DATA = Path(__file__).parent / "data"
 HTTP = Server.session()
@@ -104,13 +104,8 @@ def test_marks_keep_their_times_as_a_long_table_is_made_wide_and_back(server, is
 @contextmanager
 def annotating(folder, *args):
     """The recording's address in the API."""
-    command = [binary(), "annotate", *args, "--listen", "127.0.0.1:0"]
-    with running(*command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
-        said = []
-        while not (line := process.stderr.readline()).startswith("Open "):
-            assert line, said
-            said.append(line)
-        yield line.split()[1].replace("#recording", "v1/recordings")
+    with serving.annotating(folder, *args) as url:
+        yield url.replace("#recording", "v1/recordings")
 
 
 def label_images(url, wanted):

@@ -168,3 +168,18 @@ def test_a_history_keeps_the_newest_rows_within_its_budget(server):
     oldest = server.call("GET", "/page/streams/s/status")["oldest"]
     [lane] = server.call("GET", "/page/streams/s/view?start=0&step=1&count=1280&channels=4095")["lanes"]
     assert (oldest, lane["low"]) == (257, [None] * oldest + list(range(oldest, 1280)))
+
+
+def test_the_rows_in_view_get_their_new_answers_before_the_rest(server):
+    rows = np.arange(150_000)
+    values = np.sin(rows) * np.where(rows // 24 % 2, 2, 0.2)
+    name = add(server, "long.csv", "x\n" + "\n".join(f"{value:.3f}" for value in values))
+    change(server, name, marks=[{"first": 0, "last": 23, "label": "rest"}, {"first": 24, "last": 47, "label": "run"}])
+    ask = lambda route: server.call("GET", f"/page/recordings/{name}/{route}")
+    shown = lambda first: ask(f"view?start={first}&step=1&count=500&channels=")["tracks"][""]
+
+    ask("preview?first=80000&end=81000")
+    early = shown(80_000)
+    assert all(early["answers"]) and not any(shown(140_000)["answers"])
+    ask("summary")
+    assert shown(80_000) == early and all(shown(140_000)["answers"])

@@ -25,7 +25,7 @@ function roundUp(least) {
 /** @type {(plot: Plot, view: View | null, clock: Clock | null) => Tick[]} */
 export function ticks(plot, view, clock) {
   const byTime = view && clock ? timeTicks(plot, view, clock) : [];
-  if (byTime.length > 1) return byTime;
+  if (byTime.length) return byTime;
   const step = roundUp(Math.max(1, (plot.span * SPACING) / (plot.width - GUTTER)));
   const first = Math.ceil(plot.first / step) * step;
   const rows = Array.from({ length: Math.ceil((plot.first + plot.span - first) / step) }, (_, n) => first + n * step);
