@@ -143,6 +143,7 @@ def test_wfdb_as_its_own_package_writes_it(fmt, label, tmp_path):
     check_record(label, tmp_path / "r")
 
 
+@pytest.mark.long
 def test_wfdb_on_mit_bih(label, data):
     """A usual record, one whose leads are the other way round, and one with many annotations that are no beats."""
     for record in ["100", "114", "207"]:

@@ -68,6 +68,7 @@ def test_beats(walk, tmp_path):
     assert balanced_accuracy(output, "propagate") > 85
 
 
+@pytest.mark.long
 def test_wearers(walk, tmp_path):
     output = walk("wearers.md", "hapt").stdout
     answers = pd.read_csv(tmp_path / "user05-answers.csv")

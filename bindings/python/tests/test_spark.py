@@ -82,6 +82,7 @@ def test_a_shuffled_batch(spark, readings, tmp_path):
     assert_same(label(spark.read.parquet(str(tmp_path)).repartition(3), key="unit", order="t", **OPTIONS), readings)
 
 
+@pytest.mark.long
 def test_a_stream_survives_a_killed_executor_and_a_restart(spark, readings, tmp_path):
     inbox, out, killed = tmp_path / "in", str(tmp_path / "out"), tmp_path / "killed"
 
@@ -124,6 +125,7 @@ def test_a_stream_survives_a_killed_executor_and_a_restart(spark, readings, tmp_
     assert [(row.skipped, row.prediction) for row in found.where("x = 50").collect()] == [("late", None)]
 
 
+@pytest.mark.long
 def test_an_idle_key_expires_and_starts_afresh(spark, readings, tmp_path):
     def wait_for(condition):
         deadline = time.monotonic() + 300
