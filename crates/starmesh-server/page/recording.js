@@ -67,7 +67,8 @@ export class Recording extends Source {
   get facts() {
     const { rate } = this.outline;
     if (this.isGallery) return [counted(this.end, "image")];
-    const pace = rate ? [duration(this.end / rate), `${count(Number(rate.toPrecision(4)))} Hz`] : [];
+    const hertz = rate && (rate >= 1000 ? count(Math.round(rate)) : Number(rate.toPrecision(4)));
+    const pace = rate ? [duration(this.end / rate), `${hertz} Hz`] : [];
     if (this.hasThumbnails) return [counted(this.end, "frame"), ...pace];
     return [counted(this.end, "row"), counted(this.channels.length, "channel"), ...pace];
   }
