@@ -34,7 +34,12 @@ class Film:
         self.page.wait_for_timeout(800)
         if name:
             self.page.locator("#toast:empty").wait_for(state="attached")
-        shot = Image.open(io.BytesIO(self.page.locator("main").screenshot())).convert("RGB")
+        main = self.page.locator("main")
+        # A shot past the window's end resizes it for a moment, which makes a chart beside a video start again.
+        picture = (
+            self.page.screenshot(clip=main.bounding_box()) if self.page.is_visible("#video") else main.screenshot()
+        )
+        shot = Image.open(io.BytesIO(picture)).convert("RGB")
         frame = Image.new("RGB", (shot.width, HEIGHT), shot.getpixel((1, 1)))
         frame.paste(shot)
         frame = frame.quantize(160, Image.Quantize.FASTOCTREE)
