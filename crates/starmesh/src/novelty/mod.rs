@@ -5,6 +5,7 @@
 mod bands;
 mod gauge;
 mod levels;
+pub(crate) mod likeness;
 mod spectrum;
 mod ticks;
 mod watch;
