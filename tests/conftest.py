@@ -67,6 +67,16 @@ def server(serve):
     return serve()
 
 
+@pytest.fixture
+def broker(tmp_path):
+    from brokering import Broker
+
+    broker = Broker(tmp_path)
+    broker.start()
+    yield broker
+    broker.stop()
+
+
 @pytest.fixture(scope="module")
 def driver():
     from playwright.sync_api import expect, sync_playwright

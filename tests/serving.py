@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import signal
 import socket
@@ -71,6 +72,13 @@ def sensor(count, seed=0):
     features = ["vibration", "pressure", "current"]
     rows = [{name: float(row[name]) for name in features} | {"label": row["label"] or None} for row in table]
     return rows, [row["truth"] for row in table]
+
+
+def plant(count, seed=0, label=None, **shifts):
+    """Rows of a steady pump, with some columns moved by so many of their deviations."""
+    noise, columns = random.Random(seed), {"flow": (40, 0.5), "pressure": (4, 0.1), "current": (12, 0.2)}
+    value = lambda name, mean, deviation: round(noise.gauss(mean + deviation * shifts.get(name, 0), deviation), 3)
+    return [{name: value(name, *own) for name, own in columns.items()} | {"label": label} for _ in range(count)]
 
 
 def wait_for(condition, seconds=30):
@@ -158,6 +166,10 @@ class Server:
 
     def inspect(self, name="s"):
         return self.call("GET", path_of(name))
+
+    def listed(self):
+        """The attention list, by name."""
+        return {stream["name"]: stream for stream in self.call("GET", "/v1/streams")["streams"]}
 
     def snapshot(self, name="s"):
         response = self.request("GET", path_of(name) + "/snapshot")

@@ -50,10 +50,11 @@ def test_names_stay_text(server):
         assert server.metric("starmesh_rows_total", stream=name) == 1
     assert [record["stream"] for record in server.logged("created")] == names
     stored = {path.name for path in server.data.parent.rglob("*") if path.is_file()}
-    assert stored == {
+    assert stored | {"uptime"} == {
         "log",
         "FORMAT",
-        *(f"{n + 1}.{kind}" for n in range(len(names)) for kind in ["journal", "history"]),
+        "uptime",
+        *(f"{n + 1}.{kind}" for n in range(len(names)) for kind in ["journal", "history", "standing"]),
     }
     assert [server.request("PUT", path_of(name)).status_code for name in ["a\nb", "x" * 257]] == [400, 400]
 

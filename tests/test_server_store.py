@@ -179,7 +179,7 @@ def test_a_store_in_use_or_from_a_newer_release_is_refused(server):
     second = lambda: starmesh("serve", "--listen", "127.0.0.1:0", "--data", server.data)
     assert "another server" in second().stderr
     server.stop()
-    (server.data / "FORMAT").write_text("starmesh store 2\n")
+    (server.data / "FORMAT").write_text("starmesh store 3\n")
     assert "upgrade" in second().stderr
 
 
@@ -190,6 +190,8 @@ def test_the_first_releases_store_opens_whole(tmp_path):
     expected = json.loads((fixture / "expected.json").read_text())
     server.start()
     try:
+        assert (server.data / "FORMAT").read_text() == "starmesh store 2\n"
+        assert server.listed()["plant/pump"]["rows"] == expected["stream"]["rows"]
         stream = server.inspect("plant/pump")
         assert {name: stream[name] for name in expected["stream"]} == expected["stream"]
         for retry in expected["retries"]:

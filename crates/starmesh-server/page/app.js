@@ -2,6 +2,8 @@
 
 import { watchAccuracy } from "./accuracy.js";
 import { request } from "./api.js";
+import { acknowledge } from "./attention.js";
+import { showBoard } from "./board.js";
 import { changed, onChange, repeat } from "./changes.js";
 import { chooseChannels } from "./channels.js";
 import { drawChart } from "./chart.js";
@@ -15,7 +17,7 @@ import { showGallery, watchGallery } from "./gallery.js";
 import { watchChart, watchOverview } from "./gestures.js";
 import { watchKeys } from "./keys.js";
 import { showLabeller, watchLabeller } from "./labeller.js";
-import { addressOf, Library, placeOf } from "./library.js";
+import { BOARD, Library, placeOf } from "./library.js";
 import { showMedia, watchMedia } from "./media.js";
 import { greet, showHeading, showNotices } from "./notices.js";
 import { drawOverview } from "./overview.js";
@@ -61,20 +63,23 @@ function reopen() {
 }
 
 onChange(() => {
-  const [first] = library.entries ?? [];
-  if (!session && !study && first) location.replace(addressOf(first.kind, first.name));
+  const isBoard = location.hash === BOARD;
+  if (!session && !study && !isBoard && library.home) location.replace(library.home);
   if (session?.source.isReplaced) reopen();
   const parent = session?.source instanceof Recording && session.source.study;
   library.show(study ?? (parent ? { kind: "study", name: parent.name } : session?.source));
   const isReady = session?.source.state === "ready";
-  $("welcome").hidden = !!session || !!study || library.entries?.length !== 0;
+  $("welcome").hidden = !!session || !!study || isBoard || library.entries?.length !== 0;
+  $("board").hidden = !isBoard;
+  if (isBoard) showBoard(library);
   $("heading").hidden = !session && !study;
   $("notices").hidden = !session;
   $("study").hidden = !study;
   $("work").hidden = !isReady || session?.source.isGallery;
   $("gallery").hidden = !isReady || !session?.source.isGallery;
   if (study) {
-    for (const id of ["parent", "siblings", "columns"]) $(id).hidden = true;
+    for (const id of ["parent", "siblings", "columns", "acknowledge"]) $(id).hidden = true;
+    $("status").dataset.need = "";
     $("delete").hidden = false;
     $("now").hidden = true;
     showStudy(study);
@@ -83,7 +88,7 @@ onChange(() => {
   $("now").hidden = false;
   if (isReady) showWork(session);
   releaseKey(session);
-  showHeading(session, library.isSilent);
+  showHeading(session, library);
   showNotices(session);
 });
 
@@ -158,6 +163,8 @@ const BUTTONS = {
   downloads: () => (study ? offerResults(study) : offerDownloads(current().source)),
   check: () => current().begin({ check: 0 }),
   delete: deleteSource,
+  acknowledge: () => library.watched.open && acknowledge(library.watched.open).then(() => library.refresh()),
+  "dismiss-looks": () => /** @type {Stream} */ (current().source).dismissQuestions(),
 };
 
 for (const [id, action] of Object.entries({ ...TOOLS, ...BUTTONS })) {
@@ -192,7 +199,11 @@ watchLabeller(current);
 watchGallery(current);
 watchMedia(current);
 watchKeys(() => session);
-$("filter").oninput = changed;
+$("filter").oninput = $("board-filter").oninput = (/** @type {any} */ { target }) => {
+  $(target === $("filter") ? "board-filter" : "filter").value = target.value;
+  library.refresh();
+};
+$("watching").onchange = guarded(() => /** @type {Stream} */ (current().source).watch($("watching").checked));
 window.onresize = changed;
 matchMedia("(prefers-color-scheme: dark)").onchange = changed;
 window.onhashchange = route;
@@ -202,4 +213,4 @@ const example = new URL("v1/streams/pump", location.href).href;
 $("example").textContent = `curl -X PUT ${example}\ncurl ${example}/rows -d '{"flow": 3.9}'`;
 
 route();
-repeat(() => library.refresh(), 1000);
+repeat(() => library.refresh(), 500);

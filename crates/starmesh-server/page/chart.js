@@ -3,7 +3,7 @@
 import { ticks } from "./axis.js";
 import { $, setText } from "./dom.js";
 import { brief, count } from "./format.js";
-import { contains, keyOf } from "./marks.js";
+import { contains, gaps, keyOf } from "./marks.js";
 import { drawCursor } from "./player.js";
 import { GUTTER, Plot } from "./plot.js";
 import { drawSpectrogram, lanesOfSpectrogram } from "./spectrogram.js";
@@ -144,12 +144,17 @@ function drawAxis(plot, { source, view }, body) {
 }
 
 /** @type {(plot: Plot, session: Session, marks: Band, body: Band) => void} */
-function drawTooOld(plot, { source }, marks, body) {
-  const rows = { first: source.start, last: source.oldestLabellable - 1 };
-  if (rows.last < rows.first || !plot.shows(rows)) return;
-  plot.fill(rows, body, plot.ink.card, 0.55);
-  plot.fill(rows, marks, plot.hatching(), 0.15);
-  name(plot, rows, "too old to label", marks);
+function drawTooOld(plot, { source, editor: { selection } }, marks, body) {
+  const old = { first: source.start, last: source.oldestLabellable - 1 };
+  // A question can be answered at any age, and the rows around it must be seen.
+  if (old.last < old.first || !plot.shows(old) || (selection?.look && source.labellable(selection))) return;
+  const asked = source.unknown.filter(({ state }) => state);
+  const hatching = plot.hatching();
+  for (const rows of gaps(old, asked).filter((rows) => plot.shows(rows))) {
+    plot.fill(rows, body, plot.ink.card, 0.55);
+    plot.fill(rows, marks, hatching, 0.15);
+    name(plot, rows, "too old to label", marks);
+  }
 }
 
 /** @type {(plot: Plot, session: Session, lanes: Lanes) => void} */

@@ -48,6 +48,28 @@ export function render(container, state, build) {
 }
 
 /**
+ * Keeps one line in `container` for each of `items`, in their order. A line lasts as long as its key, and the one
+ * that has the focus is never moved, which would drop it: the others move around it.
+ * @template T
+ * @param {HTMLElement} container @param {T[]} items @param {(item: T) => string} keyOf
+ * @param {(item: T) => HTMLElement} make @param {(line: any, item: T) => void} update
+ */
+export function arrange(container, items, keyOf, make, update) {
+  // What moves between press and release gets no click, or another's.
+  if (container.querySelector(":is(a, button):active")) return;
+  const old = new Map([.../** @type {any} */ (container.children)].map((line) => [line.key, line]));
+  const lines = items.map((item) => old.get(keyOf(item)) ?? Object.assign(make(item), { key: keyOf(item) }));
+  const wanted = new Set(lines);
+  for (const line of old.values()) if (!wanted.has(line)) line.remove();
+  for (const [place, line] of lines.entries()) {
+    if (!line.contains(document.activeElement)) {
+      if (container.children[place] !== line) container.insertBefore(line, container.children[place] ?? null);
+    } else while (container.children[place] !== line) container.append(container.children[place]);
+  }
+  for (const [place, line] of lines.entries()) update(line, items[place]);
+}
+
+/**
  * Whether a node lies in a container that `render` fills.
  * @type {(node: Element) => boolean}
  */

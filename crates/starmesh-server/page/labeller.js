@@ -74,6 +74,8 @@ export function showLabeller(session) {
   $("unmark").hidden = !selection?.mark;
   $("edit-classes").hidden = !source.classes.length;
   $("background").hidden = source.kind !== "recording";
+  $("watching-choice").hidden = source.kind !== "stream";
+  $("watching").checked = source.isWatching;
   $("reviewed").hidden = source.kind !== "recording" || !selection || !!selection.mark || !!task;
   setText($("background"), source.background ? `Background: ${source.background}` : "Name a background");
   setText($("hint"), session.misfit || task?.hint || hint(session));

@@ -1,6 +1,7 @@
 // The heading, and what the user should know about a source, each with its way on.
 
 import { request } from "./api.js";
+import { isUnacknowledged, mattersOf } from "./attention.js";
 import { changed } from "./changes.js";
 import { ask, guarded } from "./dialogs.js";
 import { $, button, clipped, dot, element, render, save, setText } from "./dom.js";
@@ -11,18 +12,23 @@ import { doubtAbout, editReading, explain } from "./reading.js";
 import { Recording } from "./recording.js";
 import { aboutSubfolders, chooseSubfolders, hasSubfolders } from "./subfolders.js";
 
+/** @import { Library } from "./library.js" */
 /** @import { Session } from "./session.js" */
 /** @typedef {{text: string, actions?: Record<string, () => unknown>, isLasting?: boolean}} Notice */
 
-/** @type {(session: Session, isSilent: boolean) => void} */
-export function showHeading(session, isSilent) {
+/** @type {(session: Session, library: Library) => void} */
+export function showHeading(session, { isSilent, watched: { open } }) {
   const { source, palette } = session;
   const [isReady, study] = [source.state === "ready", source instanceof Recording ? source.study : null];
   setText($("name"), study?.key ?? source.name);
   $("delete").hidden = !!study;
   showSiblings(session, study);
   setText($("facts"), isReady ? source.facts.join(" · ") : "");
-  setText($("status"), isSilent ? "" : source.status);
+  const listing = source.kind === "stream" && open?.name === source.name && (open.alarm || open.silence) ? open : null;
+  const seen = listing?.attention === "acknowledged" ? ", acknowledged" : "";
+  setText($("status"), isSilent ? "" : listing ? mattersOf(listing)[0][0] + seen : source.status);
+  $("status").dataset.need = listing?.attention ?? "";
+  $("acknowledge").hidden = !listing || !isUnacknowledged(listing);
   $("actions").hidden = source.state === "missing";
   $("downloads").hidden = !isReady;
   $("columns").hidden = !isReady || source.hasThumbnails || !(source instanceof Recording);

@@ -7,6 +7,7 @@ const COLOURS = [
 ];
 
 const BACKGROUND = "#a9b1bd";
+const FORMER = "#8a8478";
 
 /** A class keeps its colour while others come and go. */
 export class Palette {
@@ -15,6 +16,8 @@ export class Palette {
   /** @type {string | null} */
   #background = null;
   #key;
+  /** @type {string[]} Classes that are gone, but whose answers still show. */
+  former = [];
 
   /** @param {string} owner A recording, a study or a stream, whose colours then outlast a reload. */
   constructor(owner) {
@@ -45,7 +48,7 @@ export class Palette {
   colour(name) {
     if (name !== null && name === this.#background) return BACKGROUND;
     const slot = name === null ? undefined : this.#slots.get(name);
-    if (slot === undefined) return undefined;
+    if (slot === undefined) return name !== null && this.former.includes(name) ? FORMER : undefined;
     // Steps of the golden angle never come back to a hue.
     return COLOURS[slot] ?? `hsl(${(slot * 137.508) % 360} 60% ${35 + 15 * (slot % 3)}%)`;
   }

@@ -41,6 +41,7 @@ export function showPanels(session) {
   const { source } = session;
   const isRecording = source instanceof Recording;
   $("load-labels").hidden = !isRecording;
+  $("dismiss-looks").hidden = isRecording || !source.looks?.length;
   setText($("events-title"), isRecording ? "Answers by class" : "Latest events");
   showLooks(session);
   showMarks(session);
@@ -59,8 +60,8 @@ function showLooks(session) {
     const own = button(
       { onclick: () => session.visit({ first, last, look }), ariaCurrent: `${first === current}` },
       dot(palette.colour(label)),
-      clipped(label === null ? "Unknown" : `${label}?`),
-      ...(reasons ? [] : [small(`${percent(confidence)} sure`)]),
+      clipped(label !== null ? `${label}?` : reasons ? "Unknown" : "Which class?"),
+      ...(reasons || label === null ? [] : [small(`${percent(confidence)} sure`)]),
       why(source.ends(look)),
       ...(reasons ? [why(reasons.join(", "))] : []),
     );
@@ -149,9 +150,10 @@ function showEvents(session, stream) {
   const line = (event, place) => {
     const [from, to] = event.seconds.map((seconds, end) => (seconds === null ? null : clock?.format(seconds, 1, !end)));
     const times = place ? `${from} to ${to}` : `since ${from}`;
+    const reasons = stream.lookAt(event)?.reasons ?? [];
     const onclick = () => {
       const { first, last } = stream.events.find(({ first }) => first === event.first) ?? event;
-      session.visit({ first: Math.max(first, start), last });
+      session.visit({ first: Math.max(first, start), last, look: stream.lookAt(event) });
     };
     const rows = place ? stream.stretch(event) : `from row ${count(event.first)}`;
     return button(
@@ -159,9 +161,11 @@ function showEvents(session, stream) {
       dot(session.palette.colour(event.label)),
       clipped(event.label),
       why(from ? `${times} · ${rows}` : rows),
+      ...(reasons.length ? [why(reasons.join(", "))] : []),
     );
   };
   const state = events.map(({ first, last, label }, place) => [first, place && last, label]);
+  state.push(events.map((event) => stream.lookAt(event)?.reasons));
   render($("events"), [session.id, state], () =>
     events.length ? events.map(line) : [quiet("Each stretch of one predicted class appears here.")],
   );

@@ -204,6 +204,7 @@ export class Session {
     }
     this.#numbering = source.numbering;
     this.palette.fit(source.allClasses, source.background);
+    if (source.kind === "stream") this.palette.former = /** @type {Stream} */ (source).former;
     if (earlierView) viewport.set(earlierView.first, earlierView.span);
     this.earlierView = null;
     viewport.fit(source.kind === "stream" && (this.isDragging || editor.selection !== null));
@@ -245,7 +246,7 @@ export class Session {
   get looks() {
     const { looks, unknown, classes, marks } = this.source;
     const strangest = unknown.find((look) => !marks.some((mark) => overlap(mark, look)));
-    if (!looks || !strangest || this.source.isStale) return looks;
+    if (!looks || !strangest || this.source.isStale || this.source.isWatching) return looks;
     return classes.length > 1 ? [...looks, strangest] : [strangest, ...looks];
   }
 

@@ -6,8 +6,9 @@ import { count, quoted, sentence } from "./format.js";
 
 /** @import { Clock } from "./clock.js" */
 /** @import { Edit, Mark, Rows } from "./marks.js" */
+/** @import { NewState } from "./states.js" */
 /** @import { Timeline } from "./times.js" */
-/** @typedef {Rows & {label: string | null, confidence: number, reasons?: string[], seconds?: number | null}} Look */
+/** @typedef {Rows & {label: string | null, confidence: number, reasons?: string[], seconds?: number | null, state?: NewState}} Look */
 
 /** The seconds that a quick request may take. */
 export const PATIENCE = 10;
@@ -61,6 +62,8 @@ export class Source {
   looks = null;
   /** @type {Look[]} */
   unknown = [];
+  /** Whether it is a stream that calls rows unknown. */
+  isWatching = false;
   /** @type {string[]} */
   warnings = [];
   /** Why the last poll failed, or why the source is missing. */

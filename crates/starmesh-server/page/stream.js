@@ -3,11 +3,13 @@
 import { call, Refusal } from "./api.js";
 import { changed } from "./changes.js";
 import { Clock } from "./clock.js";
-import { ask } from "./dialogs.js";
+import { ask, tell } from "./dialogs.js";
 import { count, counted } from "./format.js";
-import { byRow, contains, keyOf } from "./marks.js";
+import { byRow, contains, keyOf, overlap } from "./marks.js";
+import { inWords } from "./reasons.js";
 import { PATIENCE, Source } from "./source.js";
 
+/** @import { Alarm } from "./attention.js" */
 /** @import { Edit, Mark, Rows } from "./marks.js" */
 /** @typedef {Rows & {label: string, seconds: (number | null)[]}} Event */
 
@@ -23,9 +25,13 @@ export class Stream extends Source {
   events = [];
   /** @type {Test[]} */
   tests = [];
+  /** @type {string[]} The classes that are gone, and whose answers are still in the history. */
+  former = [];
   /** When this page last saw the stream grow, if it has. */
   #grewAt = 0;
   #edits = 0;
+  /** Those that are under way. */
+  #changes = 0;
   #reviewed = "";
 
   /** @param {string} name */
@@ -60,6 +66,44 @@ export class Stream extends Source {
     return rows.last < this.oldestLabellable ? null : { ...rows, first: Math.max(rows.first, this.oldestLabellable) };
   }
 
+  /** The unknown stretch that an event is, with its reasons. @param {Event} event */
+  lookAt(event) {
+    return event.label === this.description.config.unknown
+      ? this.unknown.find((own) => overlap(own, event))
+      : undefined;
+  }
+
+  /** Switches the option `unknown`. @param {boolean} isWatching */
+  async watch(isWatching) {
+    const unknown = isWatching ? (this.classes.includes("unknown") ? "new state" : "unknown") : null;
+    await this.#change("PUT", "", { config: { unknown }, input: this.description.input }, () => {
+      this.isWatching = isWatching;
+    });
+    tell(isWatching ? "From now on, rows that fit no class raise an alarm." : "Every row now gets one of the classes.");
+  }
+
+  async dismissQuestions() {
+    const [{ asked }, rows] = [this.description, this.end];
+    const text = "They will not be asked again. New rows may bring new questions.";
+    if (!(await ask(`Dismiss ${counted(asked.length, "question")}?`, text, ["Dismiss them"]))) return;
+    await this.#change("POST", "/asked/dismiss", { rows });
+  }
+
+  /**
+   * A change that is no edit of marks.
+   * @param {string} method @param {string} route @param {object} [body] @param {() => void} [foresee]
+   */
+  async #change(method, route, body, foresee) {
+    this.#changes += 1;
+    foresee?.();
+    try {
+      await call(method, this.path + route, { body, seconds: PATIENCE });
+    } finally {
+      [this.#changes, this.#edits] = [this.#changes - 1, this.#edits + 1];
+      await this.attempt(() => this.#refresh());
+    }
+  }
+
   /**
    * Old rows cannot be labelled again, and a class that it was started with has no marks to put back.
    * @param {Mark[]} marks
@@ -72,7 +116,7 @@ export class Stream extends Source {
   /** @param {Edit} edit */
   async apply(edit) {
     const { renamed, dropped } = edit;
-    const classPath = (/** @type {string} */ name) => `${this.path}/classes/${encodeURIComponent(name)}`;
+    const classPath = (/** @type {string} */ name) => `${this.path}/classes?class=${encodeURIComponent(name)}`;
     try {
       if (renamed) await call("PUT", classPath(renamed.from), { body: { name: renamed.to }, seconds: PATIENCE });
       else if (dropped) await call("DELETE", classPath(dropped), { seconds: PATIENCE });
@@ -120,12 +164,26 @@ export class Stream extends Source {
     this.looks = now.asked.toReversed().map((/** @type {any} */ { row, prediction, confidence }) => {
       return { first: row, last: row, label: prediction, confidence: confidence ?? 0 };
     });
-    this.version = JSON.stringify([now.rows, now.classes]);
+    if (!this.#changes) this.isWatching = !!now.config.unknown;
+    this.unknown = now.alarms
+      .filter((/** @type {Rows} */ alarm) => !this.marks.some((mark) => contains(mark, alarm)))
+      .map((/** @type {Alarm} */ { first, last, reasons }) => {
+        return { first, last, label: null, confidence: 0, reasons: reasons.map(inWords) };
+      });
+    this.former = now.former_classes;
+    // Unknown rows are shown with the class of their label.
+    this.version = JSON.stringify([
+      now.rows,
+      now.classes,
+      now.labelled_rows,
+      this.former,
+      this.marks.map(({ id }) => id),
+    ]);
     changed();
   }
 
   async #review() {
-    const version = this.version + this.marks.map(keyOf).join();
+    const { version } = this;
     if (this.state !== "ready" || version === this.#reviewed) return;
     Object.assign(this, await this.get("review", PATIENCE));
     this.#reviewed = version;

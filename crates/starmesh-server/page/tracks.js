@@ -27,11 +27,13 @@ export const lanesOf = ({ tracks }) =>
   }));
 
 /**
- * The row under the tracks, where a recording by itself shows what is like no class.
+ * The row under the tracks, where a recording by itself, or a stream that watches, shows what is like no class.
  * @type {(source: Source) => Band | null}
  */
 export const unknownLane = (source) =>
-  source instanceof Recording && !source.study ? { top: source.tracks.length * PITCH + 1, height: 17 } : null;
+  (source instanceof Recording && !source.study) || source.isWatching
+    ? { top: source.tracks.length * PITCH + 1, height: 17 }
+    : null;
 
 /** @type {(source: Source, y: number) => Lanes | undefined} */
 export const lanesAt = (source, y) => lanesOf(source)[Math.floor(y / PITCH)];

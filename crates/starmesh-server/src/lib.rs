@@ -10,6 +10,7 @@
 //! ```
 
 // `http`, `mqtt` and `demo` borrow a `stream` from the `registry`, which commits it to the `store`.
+mod attention;
 mod demo;
 mod feed;
 mod http;
@@ -20,8 +21,10 @@ mod mqtt;
 mod recording;
 mod refusal;
 mod registry;
+mod sketch;
 mod store;
 mod stream;
+mod uptime;
 mod view;
 
 use std::io;
@@ -39,6 +42,8 @@ use tokio::task::JoinSet;
 const SHORTEST_TOKEN: usize = 16;
 /// How long requests under way have to finish, once the server is told to stop.
 const GRACE: Duration = Duration::from_secs(5);
+/// How long the first request is kept waiting for the list of streams to be right.
+const SURVEY: Duration = Duration::from_secs(3);
 /// Streams that can work or wait for the disk at once.
 const WORKERS: usize = 256;
 
@@ -184,6 +189,10 @@ impl Server {
         let (mut tasks, mut doors, (stop, mut stopped)) =
             (JoinSet::new(), JoinSet::new(), watch::channel(()));
         tasks.spawn(sweep(registry.clone(), shelf.clone(), settings.idle));
+        tasks.spawn(tick(registry.clone()));
+        let mut survey = JoinSet::new();
+        survey.spawn(registry.clone().survey());
+        _ = tokio::time::timeout(SURVEY, survey.join_next()).await;
         let bridge = broker.as_ref().map(mqtt::Link::health);
         if let Some(broker) = broker {
             doors.spawn(broker.run(registry.clone(), stopped.clone()));
@@ -202,7 +211,7 @@ impl Server {
         while !should_stop() {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
-        drop((stop, tasks));
+        drop((stop, tasks, survey));
         registry.slots().iter().for_each(|slot| slot.feed.end("shutdown"));
         let deadline = Instant::now() + GRACE;
         _ = tokio::time::timeout(GRACE, async { while doors.join_next().await.is_some() {} }).await;
@@ -218,12 +227,20 @@ async fn sweep(registry: Arc<Registry>, shelf: Arc<Shelf>, idle: Duration) {
     }
 }
 
+async fn tick(registry: Arc<Registry>) {
+    loop {
+        let registry = registry.clone();
+        _ = tokio::task::spawn_blocking(move || registry.tick()).await;
+        tokio::time::sleep(uptime::TICK).await;
+    }
+}
+
 /// Loads a journal. If it loads, it must do so again once compacted.
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub fn reload_journal(path: &std::path::Path) {
     if let Ok(mut stream) = stream::Stream::load(path) {
-        _ = (stream.describe(), stream.asked(usize::MAX), stream.memory_used());
+        _ = (stream.describe(), stream.asked(), stream.standing(), stream.memory_used());
         stream.compact().expect("the disk has room");
         stream::Stream::load(path).expect("what was written can be read");
     }

@@ -18,8 +18,9 @@ use crate::feed::Feed;
 use crate::lanes::Lanes;
 use crate::metrics::Metrics;
 use crate::refusal::{Refusal, Result};
-use crate::store::{Found, Journal, Store};
-use crate::stream::{Glance, History, InputOptions, Stream};
+use crate::store::{Found, Journal, Store, is_damage};
+use crate::stream::{InputOptions, Sketcher, Standing, Stream};
+use crate::uptime::Uptime;
 use crate::{limits, lock};
 
 const CLOSERS: usize = 16;
@@ -32,6 +33,7 @@ pub(crate) struct Registry {
     /// The memory that the loaded streams use.
     loaded_bytes: AtomicUsize,
     pub metrics: Metrics,
+    pub uptime: Uptime,
 }
 
 pub(crate) struct Slot {
@@ -40,8 +42,9 @@ pub(crate) struct Slot {
     path: PathBuf,
     state: Arc<tokio::sync::Mutex<State>>,
     queue: Arc<Semaphore>,
-    /// What can be said without waiting for the stream, while it is in memory.
+    /// What can be said without waiting for the stream. It has a presence while it is in memory.
     presence: Mutex<Option<Presence>>,
+    report: Mutex<Report>,
 }
 
 enum State {
@@ -52,22 +55,51 @@ enum State {
     Deleted,
 }
 
-#[derive(Clone)]
 struct Presence {
     used: Instant,
     bytes: usize,
-    glance: Glance,
+}
+
+#[derive(Default)]
+struct Report {
+    /// There is none until the stream has been loaded, if its file was missing or stale.
+    standing: Option<Arc<Standing>>,
+    /// Why it last failed to load, if that will not pass.
+    damage: Option<String>,
 }
 
 impl Slot {
     fn new(name: String, path: PathBuf, state: State) -> Arc<Self> {
+        let report = Mutex::new(match &state {
+            State::Nameless(error) => Report { standing: None, damage: Some(error.clone()) },
+            _ => Report { standing: Standing::read(&path).map(Arc::new), damage: None },
+        });
         let state = Arc::new(tokio::sync::Mutex::new(state));
         let queue = Arc::new(Semaphore::new(limits::QUEUE));
-        Arc::new(Self { name, path, state, queue, feed: Feed::default(), presence: Mutex::default() })
+        Arc::new(Self { name, path, state, queue, feed: Feed::default(), presence: Mutex::default(), report })
     }
 
-    pub(crate) fn glance(&self) -> Option<Glance> {
-        lock(&self.presence).as_ref().map(|presence| presence.glance.clone())
+    pub(crate) fn is_loaded(&self) -> bool {
+        lock(&self.presence).is_some()
+    }
+
+    pub(crate) fn standing(&self) -> Arc<Standing> {
+        lock(&self.report).standing.clone().unwrap_or_default()
+    }
+
+    pub(crate) fn damage(&self) -> Option<String> {
+        lock(&self.report).damage.clone()
+    }
+
+    pub(crate) fn sketcher(&self, standing: &Standing) -> Option<Sketcher> {
+        Sketcher::on_disk(&self.path, standing)
+    }
+
+    /// Takes the standing of its stream, whose changes are all on disk.
+    fn post(&self, stream: &Stream) {
+        let standing = stream.standing();
+        standing.write(&self.path, stream.journal_bytes());
+        *lock(&self.report) = Report { standing: Some(standing.into()), damage: None };
     }
 }
 
@@ -89,8 +121,28 @@ impl Registry {
                 }
             }
         }
-        let store = Arc::new(store.into());
-        Ok(Self { slots: slots.into(), store, lanes: Lanes::new(), loaded_bytes: 0.into(), metrics })
+        let arrivals = slots.values().filter_map(|slot| Some(slot.standing().expectation?.last.uptime));
+        let (store, uptime) = (Arc::new(store.into()), Uptime::resume(folder, arrivals.fold(0.0, f64::max)));
+        Ok(Self { slots: slots.into(), store, lanes: Lanes::new(), loaded_bytes: 0.into(), metrics, uptime })
+    }
+
+    /// Loads for a moment each stream whose standing is not known: after a crash, or from an earlier release.
+    pub(crate) async fn survey(self: Arc<Self>) {
+        let is_unknown = |slot: &Slot| matches!(*lock(&slot.report), Report { standing: None, damage: None });
+        for slot in self.slots().into_iter().filter(|slot| is_unknown(slot)) {
+            let look = move |registry: &Self, slot: &Slot, _: &mut State, _| match is_unknown(slot) {
+                true => registry.load(slot).map(drop).map_err(|error| registry.store_failed(slot, error)),
+                false => Ok(()),
+            };
+            _ = self.hold(&slot.name, 0, look).await;
+        }
+    }
+
+    pub(crate) fn tick(&self) {
+        self.uptime.tick();
+        if !lock(&self.slots).is_empty() {
+            self.uptime.save();
+        }
     }
 
     /// In order of name.
@@ -134,7 +186,7 @@ impl Registry {
     pub(crate) async fn delete(self: &Arc<Self>, name: &str) -> Result {
         self.hold(name, 0, |registry, slot, state, _| {
             Journal::remove(&slot.path)?;
-            History::remove(&slot.path);
+            Stream::remove_derived(&slot.path);
             *state = State::Deleted;
             registry.note(slot, None);
             registry.metrics.forget(&slot.name);
@@ -172,7 +224,7 @@ impl Registry {
                 State::Loaded(stream) => stream,
                 _ => registry.load(slot).map_err(failed)?,
             };
-            stream.begin(slot.feed.is_followed());
+            stream.begin(slot.feed.is_followed(), registry.uptime.now());
             let outcome = work(&mut stream);
             // Waiting for the disk takes no core.
             drop(turn);
@@ -182,8 +234,12 @@ impl Registry {
             }
             registry.metrics.rows.with_label_values(&[&slot.name]).inc_by(progress.rows);
             registry.metrics.labels.with_label_values(&[&slot.name]).inc_by(progress.labels);
-            if stream.is_due_to_compact() {
+            let is_due = stream.is_due_to_compact();
+            if is_due {
                 _ = stream.compact().map_err(failed);
+            }
+            if is_due || progress.has_changes {
+                slot.post(&stream);
             }
             registry.note(slot, Some(&mut stream));
             *state = State::Loaded(stream);
@@ -222,6 +278,7 @@ impl Registry {
         let Ok(mut state) = slot.state.try_lock() else { return };
         if let State::Loaded(stream) = &mut *state {
             _ = stream.compact().map_err(|error| self.store_failed(slot, error));
+            slot.post(stream);
             *state = State::OnDisk;
         }
         self.note(slot, None);
@@ -251,18 +308,17 @@ impl Registry {
     }
 
     fn load(&self, slot: &Slot) -> io::Result<Box<Stream>> {
-        let stream = Stream::load(&slot.path)?;
+        let stream = Stream::load(&slot.path).inspect_err(|error| {
+            lock(&slot.report).damage = is_damage(error).then(|| error.to_string());
+        })?;
+        slot.post(&stream);
         self.metrics.note_cut_bytes(&slot.name, stream.cut_bytes());
         Ok(stream.into())
     }
 
     /// Records that the slot's stream was just used, or is no longer in memory.
     fn note(&self, slot: &Slot, stream: Option<&mut Stream>) {
-        let now = stream.map(|stream| Presence {
-            used: Instant::now(),
-            bytes: stream.memory_used(),
-            glance: stream.glance(),
-        });
+        let now = stream.map(|stream| Presence { used: Instant::now(), bytes: stream.memory_used() });
         self.loaded_bytes.fetch_add(now.as_ref().map_or(0, |now| now.bytes), Ordering::Relaxed);
         let before = std::mem::replace(&mut *lock(&slot.presence), now);
         self.loaded_bytes.fetch_sub(before.map_or(0, |before| before.bytes), Ordering::Relaxed);

@@ -29,12 +29,6 @@ struct NewStream {
     input: InputOptions,
 }
 
-pub(super) async fn list(State(app): Shared) -> Json {
-    let slots = app.registry.slots();
-    let streams = slots.iter().map(|slot| json!({ "name": slot.name, "activity": slot.glance() }));
-    Json::of(&json!({ "streams": streams.collect::<Vec<_>>() }))
-}
-
 pub(super) async fn create(State(app): Shared, Path(name): Name, body: Bytes) -> Result<(StatusCode, Json)> {
     let NewStream { config, input } = if body.is_empty() { NewStream::default() } else { settings(&body)? };
     input.check()?;
@@ -85,7 +79,7 @@ pub(super) async fn predict(
 }
 
 pub(super) async fn asked(State(app): Shared, Path(name): Name) -> Result<Json> {
-    app.registry.with(&name, |stream| Ok(Json::of(&json!({ "asked": stream.asked(usize::MAX) })))).await
+    app.registry.with(&name, |stream| Ok(Json::of(&json!({ "asked": stream.asked() })))).await
 }
 
 pub(super) async fn follow(State(app): Shared, Path(name): Name) -> Result<impl IntoResponse> {

@@ -37,6 +37,32 @@ pub(super) struct Export {
     by_time: bool,
 }
 
+/// A class is named in the path, or else in the query, since clients rewrite `.` and `..` in a path.
+#[derive(Deserialize)]
+pub(super) struct ClassPath {
+    name: String,
+    class: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ClassQuery {
+    class: Option<String>,
+    sequence: Option<u64>,
+    #[serde(default)]
+    client: String,
+}
+
+impl ClassPath {
+    /// The stream, the class and the request's ticket.
+    fn with(self, ClassQuery { class, sequence, client }: ClassQuery) -> Result<(String, String, Ticket)> {
+        let class = self.class.xor(class).ok_or_else(|| {
+            Refusal::invalid("name the class once: as /classes/CLASS, or as /classes?class=CLASS")
+        })?;
+        Ok((self.name, class, Ticket { sequence, client }))
+    }
+}
+
 pub(super) async fn list(
     State(app): Shared,
     Path(name): Name,
@@ -72,35 +98,32 @@ pub(super) async fn teach(
 pub(super) async fn retract(
     app: Shared,
     Path((name, id)): Path<(String, u64)>,
-    ticket: Query<Ticket>,
+    Query(ticket): Query<Ticket>,
 ) -> Result<Json> {
     correct(app, &name, Correction::Retract { id }, ticket).await
 }
 
 pub(super) async fn rename(
     app: Shared,
-    Path((stream, class)): Path<(String, String)>,
-    ticket: Query<Ticket>,
+    Path(path): Path<ClassPath>,
+    Query(query): Query<ClassQuery>,
     body: Bytes,
 ) -> Result<Json> {
+    let (stream, class, ticket) = path.with(query)?;
     let name = class_in("name", settings::<NewName>(&body)?.name)?;
     correct(app, &stream, Correction::Rename { class, name }, ticket).await
 }
 
 pub(super) async fn remove(
     app: Shared,
-    Path((name, class)): Path<(String, String)>,
-    ticket: Query<Ticket>,
+    Path(path): Path<ClassPath>,
+    Query(query): Query<ClassQuery>,
 ) -> Result<Json> {
+    let (name, class, ticket) = path.with(query)?;
     correct(app, &name, Correction::Remove { class }, ticket).await
 }
 
-async fn correct(
-    State(app): Shared,
-    name: &str,
-    correction: Correction,
-    Query(ticket): Query<Ticket>,
-) -> Result<Json> {
+async fn correct(State(app): Shared, name: &str, correction: Correction, ticket: Ticket) -> Result<Json> {
     app.registry.with(name, move |stream| stream.correct(correction, &ticket)).await.map(Json)
 }
 

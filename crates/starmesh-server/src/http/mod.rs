@@ -1,6 +1,7 @@
 //! The routes, and what every reply has in common.
 
 mod api;
+mod attention;
 mod connection;
 mod guard;
 mod labels;
@@ -23,11 +24,12 @@ use axum::routing::{delete, get, post, put};
 use serde_json::json;
 use tokio::sync::Semaphore;
 
+use crate::attention::Listing;
 use crate::limits::{self, BODY_BYTES, UPLOAD_BYTES};
 use crate::mqtt::Health;
 use crate::recording::Shelf;
 use crate::refusal::{Refusal, Result};
-use crate::registry::Registry;
+use crate::registry::{Registry, blocking};
 
 pub(crate) use connection::Connections;
 
@@ -59,20 +61,25 @@ pub(crate) fn router(
     let tickets = media::Tickets::default();
     let app = Arc::new(App { registry, shelf, bridge, token, room, seats, uploads, desks, tickets });
     let small = Router::new()
-        .route("/v1/streams", get(api::list))
+        .route("/v1/streams", get(attention::list))
         .route("/v1/streams/{name}", get(api::inspect).put(api::create).delete(api::delete))
         .route("/v1/streams/{name}/rows", post(api::observe))
         .route("/v1/streams/{name}/predict", post(api::predict))
         .route("/v1/streams/{name}/labels", get(labels::list).post(labels::teach))
         .route("/v1/streams/{name}/labels/{id}", delete(labels::retract))
         .route("/v1/streams/{name}/classes/{class}", put(labels::rename).delete(labels::remove))
+        .route("/v1/streams/{name}/classes", put(labels::rename).delete(labels::remove))
         .route("/v1/streams/{name}/asked", get(api::asked))
+        .route("/v1/streams/{name}/asked/dismiss", post(attention::dismiss_questions))
+        .route("/v1/streams/{name}/acknowledge", post(attention::acknowledge))
         .route("/v1/streams/{name}/feed", get(api::follow))
         .route(
             "/v1/recordings/{name}",
             get(recordings::inspect).patch(recordings::change).delete(recordings::delete),
         )
         .route("/v1/recordings/{name}/downloads/{kind}", get(recordings::download))
+        .route("/page/streams", get(attention::head))
+        .route("/page/streams/{name}/sketch", get(attention::sketch))
         .route("/page/trace/{name}", get(page::trace))
         .route("/page/recordings/{name}/pictures/{row}", get(pictures::original))
         .merge(views::routes())
@@ -176,12 +183,11 @@ async fn health(State(app): State<Arc<App>>) -> Result<Json> {
 }
 
 async fn metrics(State(app): State<Arc<App>>) -> Result<impl IntoResponse> {
-    let (metrics, slots) = (&app.registry.metrics, app.registry.slots());
-    metrics.streams.set(slots.len() as i64);
-    metrics.loaded.set(slots.iter().filter_map(|slot| slot.glance()).count() as i64);
-    metrics.subscribers.set((limits::SUBSCRIBERS - app.seats.available_permits()) as i64);
-    Ok((
-        [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
-        metrics.render().map_err(Refusal::internal)?,
-    ))
+    let text = blocking(move || {
+        let (metrics, now) = (&app.registry.metrics, app.registry.uptime.now());
+        let streams: Vec<_> = app.registry.slots().into_iter().map(|slot| Listing::of(slot, now)).collect();
+        metrics.subscribers.set((limits::SUBSCRIBERS - app.seats.available_permits()) as i64);
+        metrics.render(&streams).map_err(Refusal::internal)
+    });
+    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text.await?))
 }

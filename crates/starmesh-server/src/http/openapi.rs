@@ -8,12 +8,14 @@ use crate::refusal::Result;
 
 pub(super) fn document() -> Result<Value> {
     let mut document: Value = serde_json::from_str(include_str!("openapi.json"))?;
-    let recordings: Value = serde_json::from_str(include_str!("recordings.json"))?;
-    for (part, place) in [("paths", "/paths"), ("schemas", "/components/schemas")] {
-        if let (Some(Value::Object(all)), Value::Object(more)) =
-            (document.pointer_mut(place), &recordings[part])
-        {
-            all.extend(more.clone());
+    for text in [include_str!("attention.json"), include_str!("recordings.json")] {
+        let parts: Value = serde_json::from_str(text)?;
+        for (part, place) in [("paths", "/paths"), ("schemas", "/components/schemas")] {
+            if let (Some(Value::Object(all)), Value::Object(more)) =
+                (document.pointer_mut(place), &parts[part])
+            {
+                all.extend(more.clone());
+            }
         }
     }
     let options: Map<_, _> =

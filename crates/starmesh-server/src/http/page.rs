@@ -22,6 +22,7 @@ const FILES: &[(&str, &str, &str)] = &[
     ("/page/style.css", "text/css; charset=utf-8", include_str!("../../page/style.css")),
     ("/page/media.css", "text/css; charset=utf-8", include_str!("../../page/media.css")),
     ("/page/viewer.css", "text/css; charset=utf-8", include_str!("../../page/viewer.css")),
+    ("/page/watching.css", "text/css; charset=utf-8", include_str!("../../page/watching.css")),
     ("/page/icon.svg", "image/svg+xml", include_str!("../../page/icon.svg")),
 ];
 
@@ -41,14 +42,21 @@ const SCRIPTS: &[(&str, &str, &str)] = scripts! {
     repeats session source stream strip subfolders summary thumbnails viewer viewport
 };
 
+const WATCHING_SCRIPTS: &[(&str, &str, &str)] = scripts! {
+    attention board reasons states
+};
+
 const MEDIA_SCRIPTS: &[(&str, &str, &str)] = scripts! {
     blocks media player points screen speaker spectrogram timebase transport video
 };
 
 pub(super) fn files() -> Router<Arc<App>> {
-    FILES.iter().chain(SCRIPTS).chain(MEDIA_SCRIPTS).fold(Router::new(), |router, &(path, kind, content)| {
-        router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], content)))
-    })
+    [FILES, SCRIPTS, WATCHING_SCRIPTS, MEDIA_SCRIPTS].into_iter().flatten().fold(
+        Router::new(),
+        |router, &(path, kind, content)| {
+            router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], content)))
+        },
+    )
 }
 
 #[derive(Deserialize)]

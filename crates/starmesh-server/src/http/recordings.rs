@@ -8,6 +8,7 @@ use axum::extract::{Multipart, Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
+use tokio::sync::SemaphorePermit;
 use tokio::task::block_in_place;
 
 use super::api::{Name, Shared};
@@ -36,6 +37,18 @@ impl App {
         })
         .await
     }
+
+    pub(super) fn admit_upload(&self) -> Result<SemaphorePermit<'_>> {
+        self.uploads.try_acquire().map_err(|_| {
+            Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the server is taking in too many files at once")
+        })
+    }
+}
+
+/// Waits for the `next` part of an upload, unless that has stalled.
+pub(super) async fn in_time<T>(next: impl Future<Output = T>) -> Result<T> {
+    let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the file stopped arriving");
+    tokio::time::timeout(limits::BODY_TIME, next).await.map_err(too_slow)
 }
 
 pub(super) async fn list(State(app): Shared) -> Json {
@@ -52,9 +65,7 @@ pub(super) async fn add(
     if declared.is_some_and(|size| size > limits::RECORDING_BYTES as u64) {
         return Err(too_large());
     }
-    let _upload = app.uploads.try_acquire().map_err(|_| {
-        Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the server is taking in too many files at once")
-    })?;
+    let _upload = app.admit_upload()?;
     let added = receive(&app, &mut form).await;
     if added.as_ref().is_err_and(Refusal::is_passing) {
         // A client that is still sending would see only a broken connection.
@@ -95,9 +106,7 @@ fn too_large() -> Refusal {
 }
 
 async fn arrived<T>(next: impl Future<Output = Result<T, MultipartError>>) -> Result<T> {
-    let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the file stopped arriving");
-    let next = tokio::time::timeout(limits::BODY_TIME, next).await.map_err(too_slow)?;
-    next.map_err(|error| Refusal::invalid(error.body_text()))
+    in_time(next).await?.map_err(|error| Refusal::invalid(error.body_text()))
 }
 
 pub(super) async fn inspect(State(app): Shared, Path(name): Name) -> Result<Json> {

@@ -103,6 +103,10 @@ impl Journal {
         &self.cuts
     }
 
+    pub(crate) fn bytes(&self) -> u64 {
+        self.end
+    }
+
     pub(crate) fn has_commits(&self) -> bool {
         self.end > self.base_end
     }

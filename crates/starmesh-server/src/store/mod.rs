@@ -9,13 +9,15 @@ pub(crate) mod records;
 
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use damage::{is_damage, set_aside};
 pub(crate) use journal::Journal;
 
-const FORMAT: &str = "starmesh store 1\n";
+const FORMAT: &str = "starmesh store 2\n";
+/// Its journals lack some kinds of record, and are read as they are.
+const EARLIER_VERSION: u32 = 1;
 const JOURNAL: &str = "journal";
 const DRAFT: &str = "draft";
 
@@ -88,7 +90,7 @@ fn name_all(mut numbered: Vec<(u32, PathBuf)>) -> Vec<Found> {
 
 /// Locks the format file, and checks or writes it. `is_store` if the folder has served as one.
 fn claim(path: &Path, is_store: bool) -> io::Result<File> {
-    let mut file = File::options().read(true).append(true).create(true).open(path)?;
+    let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
     file.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => io::Error::other("another server is using it; give each its own --data"),
         TryLockError::Error(error) => error,
@@ -98,7 +100,9 @@ fn claim(path: &Path, is_store: bool) -> io::Result<File> {
     let format = String::from_utf8_lossy(&bytes);
     let version = |format: &str| format.trim().strip_prefix("starmesh store ")?.parse::<u32>().ok();
     match version(&format) {
-        None if bytes.is_empty() => file.write_all(FORMAT.as_bytes()).and_then(|()| file.sync_all())?,
+        None if bytes.is_empty() => stamp(&mut file)?,
+        // This changes one byte, and keeps out the releases that could not read what comes next.
+        Some(EARLIER_VERSION) => stamp(&mut file)?,
         found if found == version(FORMAT) => {}
         found if found > version(FORMAT) => {
             let found = format.trim();
@@ -111,6 +115,13 @@ fn claim(path: &Path, is_store: bool) -> io::Result<File> {
         _ => return Err(io::Error::other("its file FORMAT is not starmesh's; give --data another folder")),
     }
     Ok(file)
+}
+
+fn stamp(format: &mut File) -> io::Result<()> {
+    format.rewind()?;
+    format.write_all(FORMAT.as_bytes())?;
+    format.set_len(FORMAT.len() as u64)?;
+    format.sync_all()
 }
 
 /// Makes it durable that `path` was created, renamed or removed. Only Unix can open a folder for that.

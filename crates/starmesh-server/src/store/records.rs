@@ -11,6 +11,7 @@ pub(crate) enum Base {
     V1(BaseV1),
     /// Its trace's marks are only those from before the model kept a ledger.
     V2(BaseV1, Timing),
+    V3(BaseV1, Timing, Box<Vigil>),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -32,6 +33,80 @@ pub(crate) struct Timing {
     pub early: Vec<Entry>,
 }
 
+/// What is kept for the person who watches the stream. Times are in seconds from 1970.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Vigil {
+    pub rhythm: Rhythm,
+    pub alarms: Alarms,
+    /// When the first row of the latest event arrived.
+    pub event_since: Option<f64>,
+    /// Questions about this many of the first rows were dismissed.
+    pub dismissed_rows: u64,
+    pub former: FormerClasses,
+}
+
+/// A time on the server's [own clock](crate::uptime), and on the calendar.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Moment {
+    pub uptime: f64,
+    pub unix: f64,
+}
+
+/// The arrivals of rows.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Rhythm {
+    pub last: Option<Moment>,
+    /// The longest gap in each recent period, and the seconds of the last period so far.
+    pub gaps: Vec<f64>,
+    pub period: f64,
+    /// How many gaps were pauses, and the sum of the others.
+    pub pauses: u32,
+    pub flowing: f64,
+    /// Whether the silence since the last has been acknowledged.
+    pub is_acknowledged: bool,
+}
+
+/// Oldest first.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Alarms(pub Vec<Alarm>);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Alarm {
+    pub stretch: Difference,
+    pub since: Option<f64>,
+    pub until: Option<f64>,
+    pub is_active: bool,
+    pub is_acknowledged: bool,
+}
+
+/// Some unknown rows, and how they differ from the nearest class.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Difference {
+    pub first: u64,
+    pub last: u64,
+    pub nearest: Option<String>,
+    pub reasons: Vec<Why>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Why {
+    /// The column's place in a row, and its name.
+    pub place: usize,
+    pub column: String,
+    pub shift: String,
+    pub deviations: f64,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct FormerClasses(pub Vec<FormerClass>);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct FormerClass {
+    pub name: String,
+    /// The class that its labels went to.
+    pub heir: Option<String>,
+}
+
 /// One change since the base.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Entry {
@@ -45,6 +120,16 @@ pub(crate) enum Entry {
     /// With the time of each row that has features.
     TimedRows(Rows, Vec<String>),
     Correction(Correction),
+    /// With those times, if the rows have any, and that of their arrival.
+    ArrivedRows(Rows, Vec<String>, Moment),
+    Response(Response),
+}
+
+/// What a person says to the stream's first `rows` rows.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Response {
+    Acknowledge { rows: u64, silence: bool },
+    DismissQuestions { rows: u64 },
 }
 
 /// A change to the ledger.

@@ -33,7 +33,7 @@ const IS_GIVEN: u8 = 2;
 const STARTS_EVENT: u8 = 4;
 
 #[derive(Clone)]
-pub(crate) struct History {
+pub(super) struct History {
     path: PathBuf,
     /// In microseconds from 1970. It tells a stream from an earlier one of the same name.
     pub birth: u64,
@@ -95,22 +95,28 @@ pub(super) fn code(class: &str) -> u32 {
     crc32fast::hash(class.as_bytes())
 }
 
-pub(super) fn now() -> Duration {
+fn now() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 impl History {
     /// The history of the stream with this `journal`, if it has one that fits. Any other is set aside.
     pub(super) fn open(journal: &Path, next_row: u64) -> Option<Self> {
-        let (path, mut header) = (Self::path(journal), [[0; 8]; 3]);
-        let is_whole = File::open(&path).ok()?.read_exact(header.as_flattened_mut()).is_ok();
-        let [_, birth, start] = header.map(u64::from_le_bytes);
-        if is_whole && header[0] == MAGIC && start <= next_row {
-            return Some(Self { path, birth, start });
-        } else if path.metadata().is_ok_and(|file| file.len() > 0) {
+        let (path, history) = (Self::path(journal), Self::peek(journal).filter(|own| own.start <= next_row));
+        if history.is_none()
+            && File::open(&path).and_then(|file| file.metadata()).is_ok_and(|file| file.len() > 0)
+        {
             _ = set_aside(&path);
         }
-        None
+        history
+    }
+
+    /// The same for one who does not hold the stream, and so may change nothing.
+    pub(super) fn peek(journal: &Path) -> Option<Self> {
+        let (path, mut header) = (Self::path(journal), [[0; 8]; 3]);
+        File::open(&path).ok()?.read_exact(header.as_flattened_mut()).ok()?;
+        let [_, birth, start] = header.map(u64::from_le_bytes);
+        (header[0] == MAGIC).then_some(Self { path, birth, start })
     }
 
     /// An empty history, whose first row will be `start`.
@@ -120,7 +126,7 @@ impl History {
         Self { path, birth, start }
     }
 
-    pub(crate) fn remove(journal: &Path) {
+    pub(super) fn remove(journal: &Path) {
         _ = fs::remove_file(Self::path(journal));
     }
 
@@ -132,9 +138,18 @@ impl History {
         journal.with_extension("history")
     }
 
+    pub(super) fn file(&self) -> &Path {
+        &self.path
+    }
+
+    /// How many rows it can keep.
+    pub(super) fn capacity(width: usize) -> u64 {
+        ((HISTORY_BYTES - HEADER) / size(width)) as u64
+    }
+
     /// The rows that are kept, of a stream whose next is `next_row`.
     pub(super) fn kept(&self, width: usize, next_row: u64) -> Range<u64> {
-        self.start.max(next_row.saturating_sub(capacity(width)))..next_row
+        self.start.max(next_row.saturating_sub(Self::capacity(width)))..next_row
     }
 
     /// A failure leaves a gap.
@@ -180,9 +195,18 @@ impl History {
         &self,
         width: usize,
         rows: Range<u64>,
+        visit: impl FnMut(u64, Record),
+    ) -> io::Result<()> {
+        self.read_all(width, [rows], visit)
+    }
+
+    pub(super) fn read_all(
+        &self,
+        width: usize,
+        ranges: impl IntoIterator<Item = Range<u64>>,
         mut visit: impl FnMut(u64, Record),
     ) -> io::Result<()> {
-        self.for_chunks(width, rows, |first, _, bytes| {
+        self.for_chunks(width, ranges, |first, _, bytes| {
             for (row, record) in (first..).zip(bytes.chunks_exact(size(width)).map(Record)) {
                 if u64::from_le_bytes(record.field(0)) == row + 1 {
                     visit(row, record);
@@ -195,7 +219,7 @@ impl History {
     pub(super) fn rename(&self, width: usize, next_row: u64, class: &str, name: &str) -> io::Result<()> {
         let (old, new) = (code(class).to_le_bytes(), code(name).to_le_bytes());
         let mut file = File::options().write(true).open(&self.path)?;
-        self.for_chunks(width, self.kept(width, next_row), |_, offset, bytes| {
+        self.for_chunks(width, [self.kept(width, next_row)], |_, offset, bytes| {
             let classes = bytes.chunks_exact_mut(size(width)).map(|record| &mut record[CLASS]);
             classes.filter(|class| *class == old).for_each(|class| class.copy_from_slice(&new));
             file.seek(SeekFrom::Start(offset))?;
@@ -207,31 +231,29 @@ impl History {
     fn for_chunks(
         &self,
         width: usize,
-        rows: Range<u64>,
+        ranges: impl IntoIterator<Item = Range<u64>>,
         mut visit: impl FnMut(u64, u64, &mut [u8]) -> io::Result<()>,
     ) -> io::Result<()> {
-        let (mut file, mut bytes, mut row) = (File::open(&self.path)?, Vec::new(), rows.start);
-        while row < rows.end {
-            let until_wrap = capacity(width) - (row - self.start) % capacity(width);
-            let count = (rows.end - row).min(until_wrap).min((CHUNK_BYTES / size(width)) as u64);
-            let offset = file.seek(SeekFrom::Start(self.offset(width, row)))?;
-            bytes.clear();
-            (&mut file).take(count * size(width) as u64).read_to_end(&mut bytes)?;
-            visit(row, offset, &mut bytes)?;
-            row += count;
+        let (mut file, mut bytes) = (File::open(&self.path)?, Vec::new());
+        for Range { start: mut row, end } in ranges {
+            while row < end {
+                let until_wrap = Self::capacity(width) - (row - self.start) % Self::capacity(width);
+                let count = (end - row).min(until_wrap).min((CHUNK_BYTES / size(width)) as u64);
+                let offset = file.seek(SeekFrom::Start(self.offset(width, row)))?;
+                bytes.clear();
+                (&mut file).take(count * size(width) as u64).read_to_end(&mut bytes)?;
+                visit(row, offset, &mut bytes)?;
+                row += count;
+            }
         }
         Ok(())
     }
 
     fn offset(&self, width: usize, row: u64) -> u64 {
-        HEADER as u64 + row.saturating_sub(self.start) % capacity(width) * size(width) as u64
+        HEADER as u64 + row.saturating_sub(self.start) % Self::capacity(width) * size(width) as u64
     }
 }
 
 fn size(width: usize) -> usize {
     PREFIX + 8 * width
-}
-
-fn capacity(width: usize) -> u64 {
-    ((HISTORY_BYTES - HEADER) / size(width)) as u64
 }

@@ -85,7 +85,7 @@ impl Stream {
     }
 
     /// Makes a change and sends its reply to the feed as `event`, unless the `request` is a retry.
-    fn once(
+    pub(super) fn once(
         &mut self,
         ticket: &Ticket,
         request: &str,

@@ -1,13 +1,19 @@
 //! A stream in memory: what can be asked of it, and what that leaves for its journal.
 
+mod alarms;
 mod footprint;
+mod former;
 mod history;
 mod input;
 mod intake;
 mod ledger;
+mod questions;
 mod rate;
 mod receipts;
 mod reply;
+mod rhythm;
+mod sketches;
+mod standing;
 mod state;
 mod trace;
 mod watch;
@@ -16,29 +22,29 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub(crate) use history::History;
 pub(crate) use input::{InputOptions, field};
 pub(crate) use intake::{Body, without_mark};
 pub(crate) use receipts::Ticket;
 pub(crate) use reply::Reply;
 use serde::Serialize;
 use serde_json::{Value, json};
+pub(crate) use sketches::Sketcher;
+pub(crate) use standing::Standing;
 use starmesh::Model;
 use starmesh_driver::{Answered, Settings};
 
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::store::Journal;
-use crate::store::records::{Entry, Receipt};
+use crate::store::records::{Entry, Moment, Receipt};
 use footprint::Footprint;
+use history::History;
 use intake::Table;
 use state::State;
 use watch::Rewrite;
 
 /// A new base is written once replaying the journal would take this long, however small it is.
 const LONGEST_REPLAY: Duration = Duration::from_secs(2);
-/// Asked rows that the page is given.
-const SHOWN_QUESTIONS: usize = 50;
 
 pub(crate) struct Stream {
     state: State,
@@ -50,6 +56,8 @@ pub(crate) struct Stream {
     /// What the history must follow once that commit is made, and not if it fails.
     rewrites: Vec<Rewrite>,
     is_followed: bool,
+    /// When the calls under way began.
+    now: Moment,
     progress: Progress,
     /// The time spent learning since the base.
     replay_time: Duration,
@@ -61,23 +69,24 @@ pub(crate) struct Stream {
 pub(crate) struct Progress {
     pub rows: u64,
     pub labels: u64,
+    pub has_changes: bool,
     /// Server-sent events.
     pub news: Vec<u8>,
-}
-
-/// What a list of streams shows of each.
-#[derive(Clone, Serialize)]
-pub(crate) struct Glance {
-    rows: u64,
-    prediction: Option<String>,
 }
 
 impl Stream {
     /// Writes a new stream's journal.
     pub(crate) fn create(path: PathBuf, name: String, model: Model, input: InputOptions) -> Result {
-        History::remove(&path);
+        Self::remove_derived(&path);
         Journal::create(path, name, &State::new(model, input)?.to_base()?)?;
         Ok(())
+    }
+
+    /// Removes the files that lie beside a journal.
+    pub(crate) fn remove_derived(journal: &Path) {
+        History::remove(journal);
+        Standing::remove(journal);
+        sketches::remove(journal);
     }
 
     /// Refuses a body that would give a new stream of `model` no row to learn.
@@ -103,6 +112,7 @@ impl Stream {
             is_replaced: false,
             rewrites: Vec::new(),
             is_followed: false,
+            now: Moment::default(),
             progress: Progress::default(),
             replay_time: start.elapsed(),
             footprint: Footprint::default(),
@@ -110,20 +120,26 @@ impl Stream {
     }
 
     /// Starts a run of calls that ends in [`Self::commit`]. News is written only if someone follows.
-    pub(crate) fn begin(&mut self, is_followed: bool) {
-        self.is_followed = is_followed;
+    pub(crate) fn begin(&mut self, is_followed: bool, now: Moment) {
+        (self.is_followed, self.now) = (is_followed, now);
     }
 
     /// After an error the stream is ahead of its journal, and must be dropped.
     pub(crate) fn commit(&mut self) -> io::Result<Progress> {
         let pending = std::mem::take(&mut self.pending);
+        self.progress.has_changes = self.is_replaced || !pending.is_empty();
         if std::mem::take(&mut self.is_replaced) {
             self.journal.rebase(&self.state.to_base()?)?;
         } else if !pending.is_empty() {
             self.journal.commit(&pending)?;
         }
         self.rewrite_history();
+        self.save_sketches(self.progress.rows);
         Ok(std::mem::take(&mut self.progress))
+    }
+
+    pub(crate) fn journal_bytes(&self) -> u64 {
+        self.journal.bytes()
     }
 
     pub(crate) fn is_due_to_compact(&self) -> bool {
@@ -149,13 +165,13 @@ impl Stream {
             if !self.state.model().column_names().is_empty() {
                 rows.names.clear();
             }
-            let (times, earlier) = (table.times(), self.state.model().warnings());
-            answered = self.timed(|state| state.observe(&rows, &times))?;
+            let (times, earlier, now) = (table.times(), self.state.model().warnings(), self.now);
+            answered = self.timed(|state| state.observe(&rows, &times, Some(now)))?;
             table.add_warnings(&earlier, &self.state.model().warnings());
             self.remember(&table, &answered);
             self.progress.rows += table.rows().count() as u64;
             self.progress.labels += rows.labels.len() as u64;
-            self.record(if times.is_empty() { Entry::Rows(rows) } else { Entry::TimedRows(rows, times) });
+            self.record(Entry::ArrivedRows(rows, times, now));
         }
         let news = self.is_followed.then_some(&mut self.progress.news);
         let reply = reply::write(self.state.model(), &table, &answered, news);
@@ -171,7 +187,8 @@ impl Stream {
 
     /// Starts again from `model`, with the same input options.
     pub(crate) fn replace(&mut self, model: Model) -> Result {
-        self.state = State::new(model, self.state.input.clone())?;
+        let fresh = State::new(model, self.state.input.clone())?;
+        self.state.vigil.rhythm = std::mem::replace(&mut self.state, fresh).vigil.rhythm;
         self.rewrites.push(Rewrite::Restart);
         (self.is_replaced, self.footprint) = (true, Footprint::default());
         Ok(())
@@ -200,11 +217,6 @@ impl Stream {
     /// The bytes that were cut off its journal, and are kept beside it.
     pub(crate) fn cut_bytes(&self) -> u64 {
         self.journal.cuts().iter().map(|cut| cut.bytes).sum()
-    }
-
-    pub(crate) fn glance(&self) -> Glance {
-        let model = self.state.model();
-        Glance { rows: model.rows(), prediction: model.event().map(|event| event.class.into()) }
     }
 
     /// The options in force. A time stays one until it has been turned into rows.
@@ -239,22 +251,6 @@ impl Stream {
         })
     }
 
-    /// The newest `most` of the rows that await a label, oldest first, with their answers if still known.
-    pub(crate) fn asked(&self, most: usize) -> Vec<Value> {
-        let (model, trace) = (self.state.model(), &self.state.trace);
-        let question = |row| {
-            let mut since = trace.answers(row, model.rows());
-            let (class, confidence) =
-                (since.len() as u64 == model.rows() - row).then(|| since.next()).flatten().unzip();
-            let prediction = class.flatten().and_then(|class| model.classes().get(usize::from(class)));
-            let confidence = confidence.map(|confidence| reply::rounded(confidence.into()));
-            json!({ "row": row, "prediction": prediction, "confidence": confidence })
-        };
-        let mut questions: Vec<_> = model.asked().rev().take(most).map(question).collect();
-        questions.reverse();
-        questions
-    }
-
     /// All that the page shows, with the rows from `from` on.
     pub(crate) fn picture(&self, from: u64) -> Result<Vec<u8>> {
         #[derive(Serialize)]
@@ -264,11 +260,7 @@ impl Stream {
             trace: trace::Excerpt<'a>,
         }
         let trace = self.state.trace.excerpt(from, self.state.model());
-        Ok(serde_json::to_vec(&Picture {
-            stream: self.describe(),
-            asked: self.asked(SHOWN_QUESTIONS),
-            trace,
-        })?)
+        Ok(serde_json::to_vec(&Picture { stream: self.describe(), asked: self.asked(), trace })?)
     }
 
     fn record(&mut self, entry: Entry) {

@@ -3,6 +3,7 @@
 //! Requests and replay go through the same functions. One that fails has changed nothing.
 
 use std::io;
+use std::iter::empty;
 
 use starmesh::limits::MAX_CLASSES;
 use starmesh::{Model, same_class};
@@ -14,13 +15,14 @@ use super::receipts::Receipts;
 use super::trace::Trace;
 use crate::limits;
 use crate::refusal::{Refusal, Result};
-use crate::store::records::{Base, BaseV1, Correction, Entry, Rows, Timing};
+use crate::store::records::{Base, BaseV1, Correction, Entry, Moment, Response, Rows, Timing, Vigil};
 
 pub(super) struct State {
     pub models: Models,
     pub input: InputOptions,
     pub receipts: Receipts,
     pub trace: Trace,
+    pub vigil: Vigil,
     /// The changes that are to be made again once the [rate](super::rate) is known.
     pub early: Vec<Entry>,
 }
@@ -33,8 +35,9 @@ impl State {
         if input.rate.is_some() {
             models.settle(input.rate)?;
         }
-        let (receipts, trace, early) = Default::default();
-        let state = Self { models, input, receipts, trace, early };
+        let (receipts, trace, vigil, early) = Default::default();
+        let mut state = Self { models, input, receipts, trace, vigil, early };
+        state.follow_model(None);
         state.check_width(state.model().width().unwrap_or(1))?;
         if state.checkpoint()?.key_column().is_some() {
             return Err(Refusal::invalid("the snapshot's rows have keys; give each key a stream of its own"));
@@ -43,9 +46,10 @@ impl State {
     }
 
     pub(super) fn restore(base: Base, entries: Vec<Entry>) -> io::Result<Self> {
-        let (base, Timing { times, early }) = match base {
-            Base::V1(base) => (base, Timing::default()),
-            Base::V2(base, timing) => (base, timing),
+        let (base, Timing { times, early }, vigil) = match base {
+            Base::V1(base) => (base, Timing::default(), Vigil::default()),
+            Base::V2(base, timing) => (base, timing, Vigil::default()),
+            Base::V3(base, timing, vigil) => (base, timing, *vigil),
         };
         let invalid = |error: String| io::Error::new(io::ErrorKind::InvalidData, error);
         let mut state = Self {
@@ -53,8 +57,10 @@ impl State {
             input: serde_json::from_str(&base.input)?,
             receipts: Receipts(base.receipts.into()),
             trace: Trace::restore(base.trace, times),
+            vigil,
             early,
         };
+        state.follow_model(None);
         for entry in entries {
             let replayed = state.replay(entry);
             replayed.map_err(|refusal| invalid(format!("cannot replay the journal: {}", refusal.message)))?;
@@ -65,8 +71,10 @@ impl State {
     pub(super) fn replay(&mut self, entry: Entry) -> Result {
         self.note(&entry);
         match entry {
-            Entry::Rows(rows) => drop(self.observe(&rows, &[])?),
-            Entry::TimedRows(rows, times) => drop(self.observe(&rows, &times)?),
+            Entry::Rows(rows) => drop(self.observe(&rows, &[], None)?),
+            Entry::TimedRows(rows, times) => drop(self.observe(&rows, &times, None)?),
+            Entry::ArrivedRows(rows, times, arrival) => drop(self.observe(&rows, &times, Some(arrival))?),
+            Entry::Response(response) => self.respond(&response),
             Entry::Correction(correction) => self.correct(&correction)?,
             Entry::Label { first, last, class } => drop(self.teach(first, last, &class)?),
             Entry::Receipt(receipt) => self.receipts.keep(receipt),
@@ -88,12 +96,19 @@ impl State {
             receipts: self.receipts.0.clone().into(),
             trace: self.trace.to_stored(),
         };
-        Ok(Base::V2(base, Timing { times: self.trace.times().clone().into(), early: self.early.clone() }))
+        let timing = Timing { times: self.trace.times().clone().into(), early: self.early.clone() };
+        Ok(Base::V3(base, timing, self.vigil.clone().into()))
     }
 
     /// A stream has one model: a key is a stream of its own.
     pub(super) fn model(&self) -> &Model {
         self.models.template()
+    }
+
+    /// The classes, and then any other prediction that the model can make.
+    pub(super) fn predictions(&self) -> Vec<String> {
+        let model = self.model();
+        model.classes().iter().cloned().chain(model.config().unknown().map(Into::into)).collect()
     }
 
     pub(super) fn checkpoint(&self) -> Result<Checkpoint> {
@@ -114,7 +129,12 @@ impl State {
     }
 
     /// The answers for the rows that have features. `times` has one for each of those, or none.
-    pub(super) fn observe(&mut self, rows: &Rows, times: &[String]) -> starmesh::Result<Answered> {
+    pub(super) fn observe(
+        &mut self,
+        rows: &Rows,
+        times: &[String],
+        arrival: Option<Moment>,
+    ) -> starmesh::Result<Answered> {
         // The model takes each call whole or not at all. These are the batches that can fail in a later call.
         let may_fail_midway = rows.skipped > 0
             || !rows.names.is_empty()
@@ -128,7 +148,32 @@ impl State {
         self.trace.extend(&rows.values, rows.width, answered.iter());
         self.trace.extend_times(times, answered.len());
         agreed.into_iter().for_each(|agreed| self.trace.score(agreed));
+
+        let (events, now) =
+            (|| answered.events().map(|(_, event)| event), arrival.map(|arrival| arrival.unix));
+        arrival.inspect(|&arrival| self.vigil.rhythm.arrive(arrival, answered.len()));
+        self.vigil.alarms.follow(self.models.template(), events(), now);
+        if events().any(|event| event.end.is_none()) {
+            self.vigil.event_since = now;
+        }
         Ok(answered)
+    }
+
+    /// Makes the alarms agree with a model that has changed by other means than rows.
+    pub(super) fn follow_model(&mut self, now: Option<f64>) {
+        self.vigil.alarms.follow(self.models.template(), empty(), now);
+    }
+
+    pub(super) fn respond(&mut self, response: &Response) {
+        match *response {
+            Response::Acknowledge { rows, silence } => {
+                rows.checked_sub(1).inspect(|&last| self.vigil.alarms.acknowledge(&(0..=last)));
+                self.vigil.rhythm.is_acknowledged |= silence;
+            }
+            Response::DismissQuestions { rows } => {
+                self.vigil.dismissed_rows = self.vigil.dismissed_rows.max(rows)
+            }
+        }
     }
 
     /// [`Self::observe`]'s answers, as far as they can be had without learning.
@@ -140,11 +185,12 @@ impl State {
     /// Gives the label's id, and says whether most of those rows had been given that class, if that was a test.
     pub(super) fn teach(&mut self, first: u64, last: u64, class: &str) -> Result<(u64, Option<bool>)> {
         let (next, is_test) = (self.model().rows(), is_test(self.model(), class));
-        let id = self.relabel(None, |models| match first == last {
+        let id = self.relabel(None, Some(class), |models| match first == last {
             true => Ok(models.teach("", first, class)?),
             false => Ok(models.teach_range("", first..=last, class)?),
         })?;
         self.models.stamp("", |row| self.trace.time(row, next));
+        self.vigil.alarms.acknowledge(&(first..=last));
 
         let number = number_of(self.model(), class).unwrap_or(0);
         let kept = self.trace.answers(first, next);
@@ -162,13 +208,14 @@ impl State {
             Correction::Rename { class, name } => (Rename { class, name }, Some((&**class, &**name))),
             Correction::Remove { class } => (Remove { class }, None),
         };
-        self.relabel(renamed, |models| Ok(models.correct(correction)?))
+        self.relabel(renamed, renamed.map(|(_, name)| name), |models| Ok(models.correct(correction)?))
     }
 
-    /// Keeps the trace in step through a change that may drop, merge or reorder classes.
+    /// Keeps all else in step through a change that may drop, merge or reorder classes, and give their labels to `heir`.
     fn relabel<T>(
         &mut self,
         renamed: Option<(&str, &str)>,
+        heir: Option<&str>,
         change: impl FnOnce(&mut Models) -> Result<T>,
     ) -> Result<T> {
         let before = self.model().classes().to_vec();
@@ -180,6 +227,14 @@ impl State {
             };
             let numbers: Vec<_> = before.iter().map(number).collect();
             self.trace.renumber(&numbers);
+        }
+        let Self { models, vigil: Vigil { former, alarms, .. }, .. } = self;
+        let after = models.template().classes();
+        if after != before {
+            let heir = heir.and_then(|heir| after.iter().find(|class| same_class(class, heir)));
+            former.follow(&before, after, heir.map(String::as_str));
+            let nearest = alarms.0.iter_mut().filter_map(|alarm| alarm.stretch.nearest.as_mut());
+            nearest.for_each(|class| *class = former.shown(class).into());
         }
         Ok(outcome)
     }

@@ -1,6 +1,6 @@
 //! A stream as the page sees it. It is taken in a moment, and its history is read without holding the stream.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::iter::repeat;
 use std::ops::Range;
@@ -11,12 +11,13 @@ use serde_json::{Value, json};
 use starmesh::{Basis, same_class};
 use starmesh_driver::Answered;
 
-use super::history::{self, Entry, History, code};
+use super::history::{Entry, History, Record, code};
 use super::intake::Table;
 use super::state::State;
 use super::trace::Excerpt;
-use super::{SHOWN_QUESTIONS, Stream};
+use super::{Stream, sketches};
 use crate::refusal::Result;
+use crate::store::records::{Alarm, FormerClass};
 use crate::view::{Scope, View};
 
 const LISTED_EVENTS: usize = 30;
@@ -24,13 +25,20 @@ const LISTED_EVENTS: usize = 30;
 const SHOWN_LABELS: usize = 4096;
 /// Agreement is measured on this many of the newest labels.
 const TESTED_LABELS: usize = 20;
+/// Stands for a class in the history whose name is no longer known.
+const FORGOTTEN: &str = "a former class";
 
 pub(crate) struct Watch {
     history: History,
     width: usize,
     kept: Range<u64>,
-    /// The classes, and then any other prediction that the model can make.
+    /// The classes, then any other prediction that the model can make or once made, and last [`FORGOTTEN`].
     predictions: Vec<String>,
+    /// From a record's class to its place among those.
+    places: HashMap<u32, usize>,
+    /// The record's class of unknown rows, and the labels that name such rows: by first row, the last and the class.
+    unknown: Option<u32>,
+    names: BTreeMap<u64, (u64, usize)>,
     /// The newest labels' rows and classes.
     labels: Vec<(Range<u64>, usize)>,
     /// The first row of the event that is going on.
@@ -82,16 +90,12 @@ impl Stream {
     pub(super) fn remember(&self, table: &Table, answered: &Answered) {
         let starts = answered.events().filter(|(_, event)| event.end.is_none());
         let (starts, arrival): (HashSet<_>, _) =
-            (starts.map(|(_, event)| event.start).collect(), history::now());
+            (starts.map(|(_, event)| event.start).collect(), self.now.unix);
         let rows = table.rows().filter_map(|row| Some((row, row.features()?)));
         let entries = rows.zip(answered.iter()).map(|((row, values), answer)| Entry {
             row: answer.row(),
             values: values.iter().copied(),
-            seconds: row.seconds().unwrap_or(if row.time().is_none() {
-                arrival.as_secs_f64()
-            } else {
-                f64::NAN
-            }),
+            seconds: row.seconds().unwrap_or(if row.time().is_none() { arrival } else { f64::NAN }),
             prediction: answer.prediction(),
             classes: answer.classes().len(),
             confidence: answer.confidence(),
@@ -115,7 +119,10 @@ impl Stream {
         let (width, rows) = (self.state.model().width().unwrap_or(0), self.state.model().rows());
         for rewrite in self.rewrites.drain(..) {
             match rewrite {
-                Rewrite::Restart => self.history.restart(rows),
+                Rewrite::Restart => {
+                    sketches::remove(self.history.file());
+                    self.history.restart(rows);
+                }
                 Rewrite::Rename { class, name } => _ = self.history.rename(width, rows, &class, &name),
             }
         }
@@ -123,44 +130,60 @@ impl Stream {
 
     /// What changes with every row or label.
     pub(crate) fn status(&self) -> Value {
-        let (model, mut status) = (self.state.model(), self.describe());
-        let oldest = self.history.kept(model.width().unwrap_or(0), model.rows()).start;
-        let asked = self.asked(SHOWN_QUESTIONS).into_iter();
-        status["asked"] = asked.filter(|question| question["row"].as_u64() >= Some(oldest)).collect();
+        let (vigil, mut status) = (&self.state.vigil, self.describe());
+        status["asked"] = self.with_answers(self.questions()).into();
+        status["alarms"] = vigil.alarms.0.iter().map(Alarm::to_json).collect();
+        status["former_classes"] = self.former_classes().collect();
         status["labels"] = self.newest_labels(SHOWN_LABELS).into();
         status["last_time"] = self.state.trace.times().back().filter(|time| !time.is_empty()).cloned().into();
-        (status["oldest"], status["birth"]) = (oldest.into(), self.history.birth.into());
+        (status["oldest"], status["birth"]) = (self.kept().start.into(), self.history.birth.into());
         status
     }
 
+    /// Those that the history still shows under their own names, and last [`FORGOTTEN`].
+    fn former_classes(&self) -> impl Iterator<Item = String> {
+        let heirless = self.state.vigil.former.0.iter().filter(|former| former.heir.is_none());
+        heirless.map(|former| former.name.clone()).chain([FORGOTTEN.into()])
+    }
+
     pub(crate) fn watch(&self) -> Watch {
-        let model = self.state.model();
-        let width = model.width().unwrap_or(0);
-        let predictions: Vec<_> =
-            model.classes().iter().cloned().chain(model.config().unknown().map(Into::into)).collect();
-        let number = |class| predictions.iter().position(|name| name == class).unwrap_or(0);
-        let labels = model.labels().rev().take(TESTED_LABELS);
+        let (model, former) = (self.state.model(), &self.state.vigil.former);
+        let predictions: Vec<_> = self.state.predictions().into_iter().chain(self.former_classes()).collect();
+        let mut places: HashMap<_, _> =
+            predictions.iter().enumerate().rev().map(|(place, name)| (code(name), place)).collect();
+        for FormerClass { name, heir } in &former.0 {
+            let place = heir.as_ref().and_then(|heir| places.get(&code(heir)).copied());
+            places.extend(place.map(|place| (code(name), place)));
+        }
+
+        let place = |class| places.get(&code(class)).copied().unwrap_or(0);
+        let labels = |count| model.labels().rev().take(count);
+        let unknown = model.config().unknown().map(code);
+        let names = labels(unknown.map_or(0, |_| SHOWN_LABELS));
         Watch {
             history: self.history.clone(),
-            width,
-            kept: self.history.kept(width, model.rows()),
-            labels: labels.map(|label| (label.first..label.last + 1, number(label.class))).collect(),
+            width: model.width().unwrap_or(0),
+            kept: self.kept(),
+            labels: labels(TESTED_LABELS).map(|own| (own.first..own.last + 1, place(own.class))).collect(),
+            names: names.map(|own| (own.first, (own.last, place(own.class)))).collect(),
             event_start: model.event().map(|event| event.start),
+            unknown,
             predictions,
+            places,
         }
     }
 }
 
 impl Watch {
     pub(crate) fn view(&self, scope: &Scope) -> Result<View> {
-        let (mut view, number) = (View::new(scope, self.width)?, self.numbering());
+        let mut view = View::new(scope, self.width)?;
         self.history.read(self.width, view.within(self.kept.clone()), |row, record| {
             let bucket = view.bucket(row);
             if view.seconds[bucket].is_nan() {
                 view.seconds[bucket] = record.seconds();
             }
             view.widen(bucket, |channel| [record.value(channel); 2]);
-            view.vote(bucket, number(record.class()).map(|class| class as u16), record.confidence());
+            view.vote(bucket, self.shown(row, &record).map(|class| class as u16), record.confidence());
         })?;
         view.classes.clone_from(&self.predictions);
         Ok(view)
@@ -172,14 +195,17 @@ impl Watch {
     }
 
     fn events(&self) -> io::Result<Vec<Event<'_>>> {
-        let (mut span, number) = (4096, self.numbering());
+        let mut span = 4096;
         loop {
             let rows = self.kept.end.saturating_sub(span).max(self.kept.start)..self.kept.end;
             let mut events = Vec::<Event>::new();
             self.history.read(self.width, rows.clone(), |row, record| {
                 let (label, seconds) =
-                    (number(record.class()).map(|class| &*self.predictions[class]), record.seconds());
-                if record.starts_event() {
+                    (self.shown(row, &record).map(|class| &*self.predictions[class]), record.seconds());
+                // A label may name only part of an unknown event.
+                let is_split = record.class().is_some_and(|class| Some(class) == self.unknown)
+                    && events.last().is_some_and(|event| event.label != label);
+                if record.starts_event() || is_split {
                     events.push(Event { label, first: row, last: row, seconds: [seconds; 2] });
                 } else if let Some(event) = events.last_mut().filter(|event| event.label == label) {
                     (event.last, event.seconds[1]) = (row, seconds);
@@ -197,13 +223,13 @@ impl Watch {
 
     /// A label's row tests the model if that could have given its class, and could have given another.
     fn tests(&self) -> io::Result<Vec<Value>> {
-        let (mut tests, number) = (Vec::new(), self.numbering());
+        let mut tests = Vec::new();
         for (rows, class) in &self.labels {
             let (mut tested, mut right) = (0, 0);
             self.history.read(self.width, rows.start.max(self.kept.start)..rows.end, |_, record| {
                 if !record.is_given() && record.classes() > (*class).max(1) {
                     tested += 1;
-                    right += u64::from(number(record.class()) == Some(*class));
+                    right += u64::from(record.class() == Some(code(&self.predictions[*class])));
                 }
             })?;
             if tested > 0 {
@@ -214,10 +240,11 @@ impl Watch {
         Ok(tests)
     }
 
-    /// From a record's class to its place among the predictions, unless it has been removed.
-    fn numbering(&self) -> impl Fn(Option<u32>) -> Option<usize> + use<> {
-        let mut codes: Vec<_> = self.predictions.iter().map(|name| code(name)).zip(0..).collect();
-        codes.sort_unstable();
-        move |class| Some(codes[codes.binary_search_by_key(&class?, |&(code, _)| code).ok()?].1)
+    /// The place among the predictions that a row is shown with. An unknown one takes the class of its label.
+    fn shown(&self, row: u64, record: &Record) -> Option<usize> {
+        let class = record.class()?;
+        let label = || self.names.range(..=row).next_back().filter(|(_, (last, _))| row <= *last);
+        let named = (Some(class) == self.unknown).then(label).flatten().map(|(_, &(_, class))| class);
+        named.or(self.places.get(&class).copied()).or(Some(self.predictions.len() - 1))
     }
 }

@@ -20,6 +20,7 @@ pub(super) use tickets::Tickets;
 use tokio::task::block_in_place;
 
 use super::api::{Name, Shared};
+use super::recordings::in_time;
 use super::{App, Json};
 use crate::limits;
 use crate::recording::Recording;
@@ -97,13 +98,10 @@ pub(super) async fn upload(
     if body.size_hint().lower() > limits::RECORDING_BYTES as u64 {
         return Err(Refusal::too_large("bytes in an uploaded video", limits::RECORDING_BYTES));
     }
-    let _upload = app.uploads.try_acquire().map_err(|_| {
-        Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the server is taking in too many files at once")
-    })?;
+    let _upload = app.admit_upload()?;
     let (mut draft, mut chunks) = (block_in_place(|| app.shelf.draft())?, body.into_data_stream());
     block_in_place(|| draft.begin(&file))?;
-    let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the file stopped arriving");
-    while let Some(chunk) = tokio::time::timeout(limits::BODY_TIME, chunks.next()).await.map_err(too_slow)? {
+    while let Some(chunk) = in_time(chunks.next()).await? {
         block_in_place(|| draft.append(&chunk.map_err(Refusal::invalid)?))?;
     }
     block_in_place(|| recording.store_video(draft)).map(|()| StatusCode::NO_CONTENT)

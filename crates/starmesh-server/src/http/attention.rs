@@ -1,0 +1,95 @@
+//! The handlers of the attention list, and of what a person says to it.
+
+use std::collections::BTreeMap;
+
+use axum::body::Bytes;
+use axum::extract::{Path, Query, State};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Json;
+use super::api::{Name, Shared, settings};
+use crate::attention::{self, Listing};
+use crate::refusal::Result;
+use crate::registry::blocking;
+use crate::stream::Ticket;
+
+/// The streams that the page is given.
+const SHOWN: usize = 200;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Seen {
+    rows: Option<u64>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Wanted {
+    /// Part of a name, in any case.
+    filter: String,
+    /// The stream that is open, which is given whatever its place.
+    open: Option<String>,
+}
+
+pub(super) async fn list(State(app): Shared) -> Result<Json> {
+    blocking(move || {
+        let list = attention::list(app.registry.slots(), app.registry.uptime.now());
+        Ok(Json::of(&json!({ "streams": list.iter().map(Listing::to_json).collect::<Value>() })))
+    })
+    .await
+}
+
+/// The head of the list, and how many there are with each need.
+pub(super) async fn head(State(app): Shared, Query(Wanted { filter, open }): Query<Wanted>) -> Result<Json> {
+    blocking(move || {
+        let list = attention::list(app.registry.slots(), app.registry.uptime.now());
+        let (filter, mut needs) = (filter.to_lowercase(), BTreeMap::<_, usize>::new());
+        list.iter().filter_map(|own| own.need).for_each(|need| *needs.entry(need).or_default() += 1);
+        let matching = list.iter().filter(|own| own.slot.name.to_lowercase().contains(&filter));
+        Ok(Json::of(&json!({
+            "total": list.len(),
+            "needs": needs,
+            "matching": matching.clone().count(),
+            "streams": matching.take(SHOWN).map(Listing::to_json).collect::<Value>(),
+            "open": list.iter().find(|own| Some(&own.slot.name) == open.as_ref()).map(Listing::to_json),
+        })))
+    })
+    .await
+}
+
+/// The reason for a stream's place in the list.
+pub(super) async fn sketch(State(app): Shared, Path(name): Name) -> Result<Json> {
+    let slot = app.registry.find(&name)?;
+    blocking(move || {
+        let standing = slot.standing();
+        let difference = standing.difference();
+        let sketches = slot.sketcher(&standing).zip(difference).map(|(sketcher, own)| sketcher.sketch(own));
+        let nearest = difference.and_then(|own| own.nearest.as_ref());
+        Ok(Json::of(&json!({ "nearest": nearest, "sketches": sketches.unwrap_or_default() })))
+    })
+    .await
+}
+
+pub(super) async fn acknowledge(
+    State(app): Shared,
+    Path(name): Name,
+    Query(ticket): Query<Ticket>,
+    body: Bytes,
+) -> Result<Json> {
+    let rows = rows_seen(&body)?;
+    app.registry.with(&name, move |stream| stream.acknowledge(rows, &ticket)).await.map(Json)
+}
+
+pub(super) async fn dismiss_questions(
+    State(app): Shared,
+    Path(name): Name,
+    Query(ticket): Query<Ticket>,
+    body: Bytes,
+) -> Result<Json> {
+    let rows = rows_seen(&body)?;
+    app.registry.with(&name, move |stream| stream.dismiss_questions(rows, &ticket)).await.map(Json)
+}
+
+fn rows_seen(body: &[u8]) -> Result<Option<u64>> {
+    Ok(if body.is_empty() { Seen::default() } else { settings(body)? }.rows)
+}

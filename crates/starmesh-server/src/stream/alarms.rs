@@ -1,0 +1,100 @@
+//! A stream's latest unknown events. Each is an alarm, and is kept past its end until someone has seen it.
+
+use std::ops::RangeInclusive;
+
+use starmesh::{Event, Model, Reason};
+
+use crate::store::records::{Alarm, Alarms, Difference, Why};
+
+const KEPT: usize = 64;
+
+impl Alarms {
+    /// Takes in the `events` that `model` has just reported, at the time `now`, and the one that it is in.
+    pub(super) fn follow<'a>(
+        &mut self,
+        model: &'a Model,
+        events: impl Iterator<Item = Event<'a>>,
+        now: Option<f64>,
+    ) {
+        let is_unknown = |event: &Event| model.config().unknown() == Some(event.class);
+        let ended = events.filter(|event| event.end.is_some());
+        ended.chain(model.event()).filter(is_unknown).for_each(|event| self.note(model, &event, now));
+        let going_on = model.event().filter(is_unknown).map(|event| event.start);
+        for alarm in self.0.iter_mut().filter(|alarm| Some(alarm.stretch.first) != going_on) {
+            alarm.end(now);
+        }
+    }
+
+    fn note(&mut self, model: &Model, event: &Event, now: Option<f64>) {
+        let rows = event.start..=event.end.unwrap_or(model.rows().saturating_sub(1));
+        let stretch = Difference::new(model, rows, None, event.reasons());
+        match self.0.last_mut() {
+            Some(alarm) if alarm.stretch.first == event.start => alarm.stretch = stretch,
+            _ => {
+                self.make_room();
+                self.0.push(Alarm {
+                    stretch,
+                    since: now,
+                    until: None,
+                    is_active: true,
+                    is_acknowledged: false,
+                });
+            }
+        }
+        self.0.last_mut().filter(|_| event.end.is_some()).into_iter().for_each(|alarm| alarm.end(now));
+    }
+
+    /// The oldest that was seen goes first, and otherwise the shortest.
+    fn make_room(&mut self) {
+        if self.0.len() >= KEPT {
+            let shortest = || (0..self.0.len()).min_by_key(|&place| self.0[place].stretch.rows());
+            let place = self.0.iter().position(|alarm| alarm.is_acknowledged).or_else(shortest);
+            self.0.remove(place.unwrap_or(0));
+        }
+    }
+
+    /// Acknowledges those that have any of these rows.
+    pub(super) fn acknowledge(&mut self, rows: &RangeInclusive<u64>) {
+        for Alarm { stretch, is_acknowledged, .. } in &mut self.0 {
+            *is_acknowledged |= stretch.first <= *rows.end() && *rows.start() <= stretch.last;
+        }
+    }
+
+    pub(super) fn unacknowledged(&self) -> impl Iterator<Item = &Alarm> {
+        self.0.iter().filter(|alarm| !alarm.is_acknowledged)
+    }
+
+    pub(super) fn active(&self) -> Option<&Alarm> {
+        self.0.last().filter(|alarm| alarm.is_active)
+    }
+}
+
+impl Alarm {
+    fn end(&mut self, now: Option<f64>) {
+        if std::mem::take(&mut self.is_active) {
+            self.until = now;
+        }
+    }
+}
+
+impl Difference {
+    pub(super) fn new(
+        model: &Model,
+        rows: RangeInclusive<u64>,
+        nearest: Option<&str>,
+        reasons: impl Iterator<Item = Reason>,
+    ) -> Self {
+        let why = |Reason { column: place, shift, deviations, .. }| Why {
+            place,
+            column: model.column_names().get(place).cloned().unwrap_or_else(|| format!("feature {place}")),
+            shift: shift.as_str().into(),
+            deviations: (deviations * 10.0).round() / 10.0,
+        };
+        let (first, last) = rows.into_inner();
+        Self { first, last, nearest: nearest.map(Into::into), reasons: reasons.map(why).collect() }
+    }
+
+    pub(super) fn rows(&self) -> u64 {
+        self.last.saturating_sub(self.first).saturating_add(1)
+    }
+}
