@@ -85,6 +85,20 @@ impl Pace {
         Self { outlook, hop, typical, grains, has_only_instants, marks_a_class: census.marks_a_class(), long }
     }
 
+    /// For finished rows without marks: a frame every `hop` rows, with a texture that is pooled over three.
+    pub(crate) fn unmarked(hop: usize) -> Self {
+        let (outlook, typical) = (Outlook::Finished, 34 * hop);
+        Self {
+            outlook,
+            hop,
+            typical,
+            grains: TEXTURED,
+            has_only_instants: true,
+            marks_a_class: 1.0,
+            long: typical,
+        }
+    }
+
     /// A typical bout, in frames.
     pub(crate) fn bout(self) -> f32 {
         (self.typical as f32 / self.hop as f32).max(4.0)

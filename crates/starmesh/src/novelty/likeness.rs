@@ -34,6 +34,13 @@ impl Summary {
         self.add(other.0.iter().copied());
     }
 
+    /// Each feature's mean and deviation, which are NaN if it had no value.
+    pub(crate) fn moments(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.0
+            .iter()
+            .map(|own| if own.count > 0.0 { (own.mean, own.variance.sqrt()) } else { (f64::NAN, f64::NAN) })
+    }
+
     fn add(&mut self, more: impl ExactSizeIterator<Item = Moments>) {
         self.0.resize(self.0.len().max(more.len()), Moments::default());
         self.0.iter_mut().zip(more).for_each(|(own, more)| *own = own.with(more));

@@ -3,6 +3,7 @@
 //! A stretch must be near some class both in its [`bands`] and in its [`levels`].
 
 mod bands;
+pub(crate) mod discovery;
 mod gauge;
 mod levels;
 pub(crate) mod likeness;

@@ -4,5 +4,6 @@ mod eval;
 mod graph;
 mod propagate;
 mod query;
+mod states;
 mod stream;
 mod study;

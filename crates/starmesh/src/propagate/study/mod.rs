@@ -27,11 +27,13 @@ mod marked;
 mod portraits;
 mod recording;
 mod resample;
+mod states;
 mod stored;
 
 pub use labelling::StudyModel;
 pub(crate) use portraits::{Portrait, portraits};
 pub use recording::Recording;
+pub use states::{FoundState, FoundStretch};
 
 pub use crate::engine::Likeness;
 
