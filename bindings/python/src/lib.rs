@@ -11,6 +11,7 @@ mod propagate;
 mod read;
 mod roles;
 mod row;
+mod states;
 mod stream;
 mod study;
 mod tidy;
@@ -35,6 +36,8 @@ mod module {
     use crate::read::read;
     #[pymodule_export]
     use crate::roles::{choose_columns, label_column};
+    #[pymodule_export]
+    use crate::states::find_states;
     #[pymodule_export]
     use crate::stream::Stream;
     #[pymodule_export]

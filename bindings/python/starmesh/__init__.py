@@ -5,7 +5,7 @@
 >>> answers.prediction[2]
 'running'
 
-`propagate` labels a finished table, and `study` a folder of recordings.
+`propagate` labels a finished table, and `study` a folder of recordings. `find_states` offers what to mark first.
 `starmesh.sklearn`, `starmesh.river` and `starmesh.spark` fit it to those libraries, and
 `starmesh.graph` has the tools for graphs that are known whole.
 """
@@ -19,6 +19,7 @@ from starmesh._model import Model
 from starmesh._options import Options
 from starmesh._propagate import propagate
 from starmesh._read import Table, read
+from starmesh._states import FoundState, Stretch, find_states
 from starmesh._study import Study, leave_out, study
 from starmesh._study_model import StudyModel
 from starmesh._warn import StarmeshWarning
@@ -29,15 +30,18 @@ __all__ = [
     "Choice",
     "Columns",
     "Event",
+    "FoundState",
     "Label",
     "Model",
     "Options",
     "Reason",
     "SnapshotError",
     "StarmeshWarning",
+    "Stretch",
     "Study",
     "StudyModel",
     "Table",
+    "find_states",
     "graph",
     "leave_out",
     "propagate",
@@ -53,10 +57,12 @@ for _class in (
     Choice,
     Columns,
     Event,
+    FoundState,
     Label,
     Model,
     Reason,
     StarmeshWarning,
+    Stretch,
     Study,
     StudyModel,
     Table,

@@ -23,6 +23,7 @@ __all__ = [
     "catalogue",
     "choose_columns",
     "factorise",
+    "find_states",
     "is_unlabelled",
     "label_column",
     "propagate",
@@ -60,10 +61,27 @@ class _OptionInfo(TypedDict):
     default: str | None
     methods: list[str]
 
+@type_check_only
+class _State(TypedDict):
+    name: str
+    rows: int
+    stretches: list[tuple[int, int, str | None]]
+    typical: list[tuple[int, int, str | None]]
+    nearest: str | None
+    reasons: list[tuple[str, str, float]]
+
 class SnapshotError(ValueError): ...
 
 def catalogue() -> list[_OptionInfo]: ...
 def factorise(values: list[Any]) -> tuple[_Codes, list[Any]]: ...
+def find_states(
+    rows: NDArray[Any],
+    labels: _Coded | None,
+    names: Sequence[str],
+    background: str | None,
+    sound_rate: float | None,
+    threads: int,
+) -> list[_State]: ...
 def choose_columns(
     columns: Sequence[tuple[str, bool | None]], label: str | None, features: Sequence[str], ignore: Sequence[str]
 ) -> tuple[list[str], str | None, list[str]]: ...
@@ -156,6 +174,7 @@ class Study:
     def layout(self, model: StudyModel) -> Layout: ...
     def label(self, model: StudyModel, layout: Layout) -> tuple[list[dict[str, Any]], list[str]]: ...
     def answers(self, model: StudyModel) -> tuple[Batch, list[str]]: ...
+    def states(self) -> tuple[list[_State], list[str], str | None]: ...
     def leave_out(self) -> tuple[list[tuple[Any, ...]], list[str]]: ...
 
 @final

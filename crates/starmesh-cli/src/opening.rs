@@ -1,8 +1,8 @@
 //! Opens the input, and settles the options that depend on it.
 
 use starmesh::Options;
-use starmesh_driver::{Keys, Models, Settings, is_windowed};
-use starmesh_io::{Checkpoint, Source};
+use starmesh_driver::{Keys, Models, Settings, Table, is_windowed};
+use starmesh_io::{Batch, Checkpoint, Source};
 
 use crate::args::{InputArgs, flag, without_late_labels};
 use crate::console::Console;
@@ -123,4 +123,16 @@ pub(crate) fn tell_lengths(given: &Settings, options: &Options, source: &Source,
     if let (Some(rate), false) = (source.stream().rate(), lengths.is_empty()) {
         console.notice(format_args!("at {rate} rows a second, {}", lengths.join(", and ")));
     }
+}
+
+/// The rest of a finished input. No class may have the name of `unknown` rows.
+pub(crate) fn read_all(source: &mut Source, unknown: Option<String>, console: &Console) -> Result<Table> {
+    let (mut table, mut batch) = (Table::new(unknown), Batch::default());
+    console.follow(source);
+    while source.read(&mut batch)? {
+        console.follow(source);
+        table.push_tracks(&mut batch, source.stream().tracks().len())?;
+    }
+    console.follow(source);
+    Ok(table)
 }

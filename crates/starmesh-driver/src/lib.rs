@@ -20,6 +20,7 @@ mod results;
 mod rows;
 mod settings;
 mod state_file;
+mod states;
 mod study;
 mod table;
 
@@ -36,5 +37,6 @@ pub use results::{Destinations, Digest, Found, Origin, Results, Track, check_for
 pub use rows::Rows;
 pub use settings::{Settings, check_background, is_windowed};
 pub use state_file::StateFile;
-pub use study::{Fold, Gathered, Labelled, Labeller, Labellers, LeftOut, Plan, Remarks, Wanted};
+pub use states::{FoundStates, NamedState, Search, Span};
+pub use study::{Fold, Gathered, Labelled, Labeller, Labellers, LeftOut, Plan, Remarks, StudyStates, Wanted};
 pub use table::{Marks, Table};

@@ -53,6 +53,7 @@ pub use message::{Message, Position};
 pub use options::{BadRows, DateOrder, Decimal, ImageSize, Missing, Options, Separator, seconds_in};
 pub use output::events::{EventFields, EventLine, EventLog, EventReason, Whereabouts};
 pub use output::extended::{blank_rows, write_extended};
+pub use output::marks::cells::write_line as write_csv_line;
 pub use output::marks::{Mark, MarkFormat, MarkWriter, Recorded, write_labels_by, write_marks};
 #[doc(hidden)]
 pub use output::vectors::VectorWriter;

@@ -105,6 +105,8 @@ pub struct Options {
     pub thumbnails: bool,
     /// The threads that decode and embed pictures. If unset, one a core.
     pub threads: Option<NonZeroUsize>,
+    /// Whether rows without any label are of use, so that nothing is said of that.
+    pub needs_no_labels: bool,
     /// Whether a download shows no progress bar.
     pub quiet: bool,
     /// Whether a label on every row is what the caller wants, and so deserves no warning.

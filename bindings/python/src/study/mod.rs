@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use starmesh_driver::{
-    Destinations, Error, Labelled, Labellers, LeftOut, Origin, Plan, Remarks, Results, Unit, Wanted,
-    is_result,
+    Destinations, Error, Labelled, Labellers, LeftOut, Origin, Plan, Remarks, Results, StudyStates, Unit,
+    Wanted, is_result,
 };
 use starmesh_io::{StudyFile, StudyFiles};
 
@@ -17,6 +17,7 @@ pub(crate) use model::StudyModel;
 
 use crate::batch::Batch;
 use crate::error::{raise, value_error};
+use crate::states::State;
 use outcome::{Outcome, Score};
 use request::Request;
 
@@ -151,19 +152,34 @@ impl Study {
 
     /// Each marked file's scores from the marks of the others, and why any file could not be used.
     fn leave_out(&self, py: Python<'_>) -> PyResult<(Vec<Score>, Vec<String>)> {
-        if !self.tracks.is_empty() {
-            let tracks = self.tracks.join(", ");
-            return Err(value_error(format!("the marks have several tracks: {tracks}; pick one with track")));
-        }
+        self.check_one_track()?;
         let heed = |_, _| Python::attach(|py| py.check_signals()).map_err(Stop);
         let left_out =
             py.detach(|| LeftOut::unless_stopped(&self.files, &self.plan, heed)).map_err(|Stop(why)| why)?;
         let errors = left_out.failures.iter().map(|(path, error)| error.worded_for(path, str::to_owned));
         Ok((outcome::scores(&left_out), errors.collect()))
     }
+
+    /// The states that the marks do not cover, why any file could not be used, and a remark on those passed over.
+    fn states(&self, py: Python<'_>) -> PyResult<(Vec<State>, Vec<String>, Option<String>)> {
+        self.check_one_track()?;
+        let states = py.detach(|| StudyStates::find(&self.files, &self.plan)).map_err(raise)?;
+        let errors =
+            states.failures.iter().map(|(path, error)| error.worded_for(path, str::to_owned)).collect();
+        let remark = states.remark();
+        Ok((states.found.states.into_iter().map(State::from).collect(), errors, remark))
+    }
 }
 
 impl Study {
+    fn check_one_track(&self) -> PyResult<()> {
+        if self.tracks.is_empty() {
+            return Ok(());
+        }
+        let tracks = self.tracks.join(", ");
+        Err(value_error(format!("the marks have several tracks: {tracks}; pick one with track")))
+    }
+
     fn results(&self, StudyModel(model): &StudyModel, like: &Origin, to: &Destinations) -> PyResult<Results> {
         Results::open(to, &self.title, like, Some("key"), &model.tracks()).map_err(raise)
     }

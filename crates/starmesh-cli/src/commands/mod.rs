@@ -11,6 +11,7 @@ mod labels;
 mod propagate;
 #[cfg_attr(not(feature = "server"), path = "serve_absent.rs")]
 mod serve;
+mod states;
 
 #[cfg(feature = "server")]
 use annotate::Annotate;
@@ -23,6 +24,7 @@ use crate::failure::Result;
 pub(crate) enum Command {
     Label(Box<label::Label>),
     Propagate(Box<propagate::Propagate>),
+    States(Box<states::States>),
     Annotate(Box<Annotate>),
     Eval(Box<eval::Eval>),
     Embed(Box<embed::Embed>),
@@ -37,6 +39,7 @@ impl Command {
         match self {
             Self::Label(command) => command.run(),
             Self::Propagate(command) => command.run(),
+            Self::States(command) => command.run(),
             Self::Annotate(command) => command.run(),
             Self::Eval(command) => command.run(),
             Self::Embed(command) => command.run(),

@@ -135,7 +135,7 @@ pub(super) fn first_of(failures: impl IntoIterator<Item = (PathBuf, Error)>, oth
 }
 
 /// Sound may have any channels.
-fn layout_of(stream: Checkpoint, is_sound: bool) -> Checkpoint {
+pub(super) fn layout_of(stream: Checkpoint, is_sound: bool) -> Checkpoint {
     let layout = stream.for_new_stream();
     if is_sound { layout.without_features() } else { layout }
 }

@@ -10,6 +10,7 @@ mod leave_out;
 mod plan;
 mod queue;
 mod remarks;
+mod states;
 
 pub use gathered::Gathered;
 pub use labeller::{Labelled, Labeller};
@@ -17,3 +18,4 @@ pub use labellers::{Labellers, Wanted};
 pub use leave_out::{Fold, LeftOut};
 pub use plan::Plan;
 pub use remarks::Remarks;
+pub use states::StudyStates;

@@ -24,7 +24,7 @@ pub struct Marks<'a> {
 }
 
 impl<'a> Marks<'a> {
-    fn at(&self, place: usize) -> Option<&'a str> {
+    pub(super) fn at(&self, place: usize) -> Option<&'a str> {
         let (places, class) = self.runs.get(self.runs.partition_point(|(places, _)| places.end <= place))?;
         places.contains(&place).then_some(class)
     }

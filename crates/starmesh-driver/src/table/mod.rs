@@ -2,6 +2,7 @@
 
 mod coded;
 mod ethograms;
+mod keyed;
 mod labelling;
 mod values;
 

@@ -99,7 +99,7 @@ impl Stream {
         earlier: Option<Checkpoint>,
         labelling: Labelling,
     ) -> Result<(Self, Parser)> {
-        let expects_labels = earlier.is_none();
+        let expects_labels = earlier.is_none() && !options.needs_no_labels;
         let trial = options.labels.as_ref().and_then(|_| Trial::new(&inputs, options, earlier.clone()));
         let mut state = earlier.unwrap_or_default();
         let mut context = Context { options: options.clone(), ..Context::default() };

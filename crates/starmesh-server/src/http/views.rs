@@ -26,6 +26,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/page/recordings/{name}/glance", derived(|own, _| own.glance()))
         .route("/page/recordings/{name}/looks", derived(|own, ask| own.proposals(&ask.track)))
         .route("/page/recordings/{name}/unknown", derived(|own, ask| own.unknown_stretches(&ask.track)))
+        .route("/page/recordings/{name}/states", derived(|own, ask| own.states(&ask.track)))
         .route("/page/recordings/{name}/bouts", derived(|own, ask| own.bouts(&ask.track, &ask.class)))
         .route("/page/recordings/{name}/slips", derived(|own, ask| own.slips(&ask.track)))
         .route("/page/recordings/{name}/accuracy", derived(|own, ask| own.accuracy(&ask.track)))

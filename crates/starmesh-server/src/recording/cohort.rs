@@ -194,7 +194,7 @@ impl File {
 }
 
 impl Layout {
-    fn of(contents: &Contents) -> Self {
+    pub(super) fn of(contents: &Contents) -> Self {
         Self { names: contents.names.clone(), stream: contents.checkpoint.clone().for_new_stream() }
     }
 }

@@ -22,6 +22,7 @@ mod problem;
 mod renewal;
 mod shelf;
 mod slips;
+mod states;
 mod stored;
 mod study;
 mod succession;
@@ -71,6 +72,8 @@ pub(crate) struct Recording {
     glance: Derived<u64, Value>,
     /// These also go by the revision and the track.
     scores: Derived<(u64, u64, String), Arc<checks::Scores>>,
+    /// These go by the generation and the track.
+    states: Derived<(u64, String), Arc<[states::State]>>,
     /// Answers for some rows, which are newer than those for all.
     preview: Mutex<Option<(u64, Arc<Answers>)>>,
 }
@@ -90,6 +93,7 @@ impl Recording {
             answers: Derived::default(),
             glance: Derived::default(),
             scores: Derived::default(),
+            states: Derived::default(),
             preview: None.into(),
         })
     }

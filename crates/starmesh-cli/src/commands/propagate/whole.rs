@@ -8,7 +8,6 @@ use starmesh_driver::{
     Answered, Digest, Keys, Marks, Models, Origin, Reporting, Results, Settings, StateFile, Table, Track,
     describe_input,
 };
-use starmesh_io::{Batch, Source};
 
 use super::Propagate;
 use super::summary::Totals;
@@ -60,7 +59,7 @@ impl Propagate {
         if !is_all_auto {
             opening::check_background(&self.input, &source, [])?;
         }
-        let mut table = read_all(&mut source, settings.get("unknown"), &console)?;
+        let mut table = opening::read_all(&mut source, settings.get("unknown"), &console)?;
         let (origin, are_ranges) = (self.input.origin(&source), source.labels_are_ranges());
         let reporting = Reporting::new(&options, &names, source.checkpoint().background());
         let (track_names, mut tracks) = (source.stream().tracks(), Vec::new());
@@ -154,15 +153,4 @@ fn warn(answered: &Answered, track: &Track, has_classes: bool, console: &Console
             "{whose}no answer for {unanswered} of the rows: they have no value, or their key has no label or too few rows to fill the window"
         ));
     }
-}
-
-fn read_all(source: &mut Source, unknown: Option<String>, console: &Console) -> Result<Table> {
-    let (mut table, mut batch) = (Table::new(unknown), Batch::default());
-    console.follow(source);
-    while source.read(&mut batch)? {
-        console.follow(source);
-        table.push_tracks(&mut batch, source.stream().tracks().len())?;
-    }
-    console.follow(source);
-    Ok(table)
 }

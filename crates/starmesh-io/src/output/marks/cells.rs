@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use crate::output::writer::{is_formula, push_csv_cell};
 
 /// Writes cells, in quotes where CSV needs them.
-pub(super) fn write_line<'a>(
+pub fn write_line<'a>(
     out: &mut impl Write,
     separator: u8,
     cells: impl IntoIterator<Item = &'a str>,

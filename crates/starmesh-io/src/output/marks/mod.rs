@@ -1,6 +1,6 @@
 //! Labelled rows and ranges, as a file for `--labels` or for an annotation tool.
 
-mod cells;
+pub(crate) mod cells;
 mod part;
 mod tiers;
 mod tools;
