@@ -7,12 +7,18 @@ use pyo3::prelude::*;
 use starmesh::{Answer, Basis, Event, same_class};
 use starmesh_driver::{Answered, Chosen, Keys, Models};
 
-/// An event's class, first row, last row and confidence, and each reason's column, shift and deviations.
-pub(crate) type EventFields = (String, u64, Option<u64>, f64, Vec<(usize, &'static str, f64)>);
+/// Each reason's column, shift and deviations.
+pub(crate) type ReasonFields = Vec<(usize, &'static str, f64)>;
+
+pub(crate) fn reason_fields(reasons: impl Iterator<Item = starmesh::Reason>) -> ReasonFields {
+    reasons.map(|reason| (reason.column, reason.shift.as_str(), reason.deviations)).collect()
+}
+
+/// An event's class, first row, last row, confidence and reasons.
+pub(crate) type EventFields = (String, u64, Option<u64>, f64, ReasonFields);
 
 pub(crate) fn event_fields(event: Event<'_>) -> EventFields {
-    let reasons = event.reasons().map(|reason| (reason.column, reason.shift.as_str(), reason.deviations));
-    (event.class.into(), event.start, event.end, event.confidence, reasons.collect())
+    (event.class.into(), event.start, event.end, event.confidence, reason_fields(event.reasons()))
 }
 
 /// The window, the hop and the unused columns.

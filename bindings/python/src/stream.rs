@@ -9,7 +9,9 @@ use pyo3::types::{PyBytes, PyTuple};
 use starmesh::{Answer, Label, Model};
 use starmesh_driver::{Correction, Keys, Models, Rows};
 
-use crate::batch::{Batch, ChoiceFields, EventFields, choice_fields, event_fields};
+use crate::batch::{
+    Batch, ChoiceFields, EventFields, ReasonFields, choice_fields, event_fields, reason_fields,
+};
 use crate::coded::Coded;
 use crate::error::{raise, raise_in, value_error};
 use crate::input;
@@ -30,6 +32,21 @@ fn label_fields(label: Label, key: Option<&str>) -> LabelFields {
     let [key, first_time, last_time] =
         [key, label.first_time, label.last_time].map(|text| text.map(Into::into));
     (label.class.into(), label.id, label.first, label.last, key, first_time, last_time, label.is_doubted)
+}
+
+/// Id, stretches, their count and their rows, the nearest class, and the reasons.
+type StateFields = (u64, Vec<(u64, u64)>, u64, u64, Option<String>, ReasonFields);
+
+fn state_fields(state: starmesh::NewState) -> StateFields {
+    let stretches = state.stretches.iter().map(|rows| (*rows.start(), *rows.end())).collect();
+    (
+        state.id,
+        stretches,
+        state.count,
+        state.rows,
+        state.nearest.map(Into::into),
+        reason_fields(state.reasons()),
+    )
 }
 
 #[pyclass(frozen, module = "starmesh._core")]
@@ -175,6 +192,18 @@ impl Stream {
         self.state(py)?.models.teach_range(key, first..=last, label).map(drop).map_err(raise)
     }
 
+    fn new_states(&self, py: Python<'_>, key: &str) -> PyResult<Vec<StateFields>> {
+        Ok(self.state(py)?.models.get(key).map_err(raise)?.new_states().map(state_fields).collect())
+    }
+
+    fn name_state(&self, py: Python<'_>, id: u64, label: &str, key: &str) -> PyResult<()> {
+        self.state(py)?.models.name_state(key, id, label).map(drop).map_err(raise)
+    }
+
+    fn dismiss_state(&self, py: Python<'_>, id: u64, key: &str) -> PyResult<()> {
+        self.state(py)?.models.dismiss_state(key, id).map_err(raise)
+    }
+
     /// Those of one key, or of all.
     fn labels(&self, py: Python<'_>, key: Option<&str>) -> PyResult<Vec<LabelFields>> {
         let models = &self.state(py)?.models;
@@ -268,6 +297,10 @@ impl Stream {
     fn set_frozen(&self, py: Python<'_>, frozen: bool) -> PyResult<()> {
         self.state(py)?.models.set_frozen(frozen);
         Ok(())
+    }
+
+    fn set_unknown(&self, py: Python<'_>, name: Option<&str>) -> PyResult<()> {
+        self.state(py)?.models.set_unknown(name).map_err(raise)
     }
 
     fn rows(&self, py: Python<'_>) -> PyResult<u64> {

@@ -11,7 +11,7 @@
 """
 
 from starmesh import graph
-from starmesh._answers import Answer, Answers, Choice, Event, Label, Reason
+from starmesh._answers import Answer, Answers, Choice, Event, Label, NewState, Reason
 from starmesh._columns import Columns
 from starmesh._core import VERSION as _VERSION
 from starmesh._core import SnapshotError
@@ -33,6 +33,7 @@ __all__ = [
     "FoundState",
     "Label",
     "Model",
+    "NewState",
     "Options",
     "Reason",
     "SnapshotError",
@@ -60,6 +61,7 @@ for _class in (
     FoundState,
     Label,
     Model,
+    NewState,
     Reason,
     StarmeshWarning,
     Stretch,

@@ -52,6 +52,10 @@ class Reason:
     deviations: float
     """By how many of the class's standard deviations."""
 
+    @classmethod
+    def _all(cls, fields: "_core._Reasons", features: Sequence[str]) -> tuple["Reason", ...]:
+        return tuple(cls(features[column] if features else column, shift, size) for column, shift, size in fields)
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -76,8 +80,30 @@ class Event:
     @classmethod
     def _of(cls, fields: "_core._Event", classes: Classes, features: Sequence[str], key: str | None) -> "Event":
         text, start, end, confidence, reasons = fields
-        named = (Reason(features[column] if features else column, shift, size) for column, shift, size in reasons)
-        return cls(classes[text], start, end, confidence, key, tuple(named))
+        return cls(classes[text], start, end, confidence, key, Reason._all(reasons, features))
+
+
+@dataclass(frozen=True, slots=True)
+class NewState:
+    """Unknown stretches that are alike, and await a name."""
+
+    id: int
+    stretches: tuple[tuple[int, int], ...]
+    """The first and last row of its newest 1,024 stretches, oldest first."""
+    count: int
+    """How many stretches it has had."""
+    rows: int
+    """How many rows they had."""
+    nearest: Any
+    """The class that its reasons are told against."""
+    reasons: tuple[Reason, ...]
+    key: str | None
+
+    @classmethod
+    def _of(cls, fields: "_core._NewState", classes: Classes, features: Sequence[str], key: str | None) -> "NewState":
+        number, stretches, count, rows, nearest, reasons = fields
+        nearest_class = None if nearest is None else classes[nearest]
+        return cls(number, tuple(stretches), count, rows, nearest_class, Reason._all(reasons, features), key)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from starmesh import _core, _frames, _options
-from starmesh._answers import Answer, Answers, Choice, Event, Label
+from starmesh._answers import Answer, Answers, Choice, Event, Label, NewState
 from starmesh._classes import Classes, check_class_count, class_text, key_text, label_text, text_of
 from starmesh._frames import Frame
 from starmesh._inputs import Roles, as_numbers, check_rate, check_threads, code_keys, code_labels
@@ -271,6 +271,22 @@ class Model:
         self._stream.teach_range(first, last, text, self._key(key))
         self._classes.add(text, label)
 
+    def new_states(self, *, key: Any = None) -> list[NewState]:
+        """With the option `unknown`, the states that await a name, of one key or of all. Each key's are oldest first."""
+        keys: list[str | None] = [*self.keys] if key is None and self._roles.key is not None else [key_text(key)]
+        found = ((fields, own) for own in keys for fields in self._stream.new_states(self._key(own)))
+        return [NewState._of(fields, self._classes, self._records.features, own) for fields, own in found]
+
+    def name_state(self, state: NewState, label: Any) -> None:
+        """Labels every stretch of one of the `new_states`, however old. The class may be a known one."""
+        text = self._lesson(label)
+        self._stream.name_state(state.id, text, self._key(state.key))
+        self._classes.add(text, label)
+
+    def dismiss_state(self, state: NewState) -> None:
+        """Stops asking about one of the `new_states`. Its rows stay unknown."""
+        self._stream.dismiss_state(state.id, self._key(state.key))
+
     def labels(self, *, key: Any = None) -> list[Label]:
         """The labels that can still be taken back, of one key or of all. Each key's are oldest first."""
         found = self._stream.labels(None if key is None else self._key(key))
@@ -342,12 +358,27 @@ class Model:
 
     @property
     def frozen(self) -> bool:
-        """The option `freeze`, which alone can be set at any time. While it is on, only labels teach."""
+        """The option `freeze`, which can be set at any time. While it is on, only labels teach."""
         return bool(self.options.get("freeze"))
 
     @frozen.setter
     def frozen(self, frozen: bool) -> None:
         self._stream.set_frozen(frozen)
+
+    @property
+    def unknown(self) -> Any:
+        """The option `unknown`, which can be set at any time. None switches it off."""
+        return self._classes.unknown and self._classes[self._classes.unknown]
+
+    @unknown.setter
+    def unknown(self, name: Any) -> None:
+        text = None if name is None else str(name)
+        self._stream.set_unknown(text)
+        # Answers already given keep the name that they had.
+        self._classes = self._classes.like(self._classes)
+        self._classes.unknown = text
+        if text is not None:
+            self._classes.add(text, name)
 
     @property
     def classes(self) -> list[Any]:

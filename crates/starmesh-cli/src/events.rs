@@ -66,6 +66,20 @@ impl EventFile {
     }
 }
 
+/// A state can switch `--unknown`, but a table cannot gain or lose a column part way down.
+fn check_header(path: &Path, fields: EventFields) -> io::Result<()> {
+    let (mut other, mut start) = (Vec::new(), Vec::new());
+    EventLine::write_header(
+        OutputFormat::Csv,
+        EventFields { reasons: !fields.reasons, ..fields },
+        &mut other,
+    )?;
+    File::open(path)?.take(other.len() as u64).read_to_end(&mut start)?;
+    let cause =
+        "--unknown has been switched, which adds or removes the column `reasons`; give --events a new file";
+    if start == other { Err(io::Error::other(cause)) } else { Ok(()) }
+}
+
 impl Log {
     fn open(path: &Path, goes_on: bool, position: Option<u64>, fields: EventFields) -> io::Result<Self> {
         let format =
@@ -75,6 +89,8 @@ impl Log {
         let known = file.metadata()?.len();
         if known == 0 {
             EventLine::write_header(format, fields, &mut &file)?;
+        } else if format == OutputFormat::Csv {
+            check_header(path, fields)?;
         }
         let (position, ahead) = match position.filter(|&position| position < known) {
             Some(position) => {

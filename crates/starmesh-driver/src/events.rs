@@ -46,17 +46,9 @@ impl Reporting {
         self.columns.is_some()
     }
 
-    /// That field. A value without a name goes by its place in the row.
+    /// That field.
     pub fn reasons(&self, event: &Event) -> Option<Vec<EventReason>> {
-        let columns = self.columns.as_ref()?;
-        let name =
-            |column: usize| columns.get(column).cloned().unwrap_or_else(|| format!("feature {column}"));
-        Some(
-            event
-                .reasons()
-                .map(|why| EventReason::new(name(why.column), why.shift.as_str(), why.deviations))
-                .collect(),
-        )
+        Some(named_reasons(event.reasons(), self.columns.as_ref()?))
     }
 
     /// The line for an event that is reported. `place` makes it, but for the reasons.
@@ -71,6 +63,15 @@ impl Reporting {
             None => line,
         })
     }
+}
+
+/// Reasons with their columns' names. A value without a name goes by its place in the row.
+pub fn named_reasons(
+    reasons: impl Iterator<Item = starmesh::Reason>,
+    columns: &[String],
+) -> Vec<EventReason> {
+    let name = |column: usize| columns.get(column).cloned().unwrap_or_else(|| format!("feature {column}"));
+    reasons.map(|why| EventReason::new(name(why.column), why.shift.as_str(), why.deviations)).collect()
 }
 
 /// Where in a batch events may [turn](Events::turns).

@@ -30,7 +30,7 @@ pub use columns::{Columns, label_column};
 pub use draft::{Draft, destination};
 pub use error::{Error, Result};
 pub use ethogram::{Agreement, Bout, Budget, Ethogram, Likeness, Report, TooManyBins, Unit};
-pub use events::{Events, Reporting, Turns};
+pub use events::{Events, Reporting, Turns, named_reasons};
 pub use finished::{describe_input, propagate};
 pub use models::{Correction, Keys, Models};
 pub use results::{Destinations, Digest, Found, Origin, Results, Track, check_format, is_result, title};

@@ -87,6 +87,9 @@ pub enum Error {
     #[error("there is no label {id}: it was never given, or has been taken back or replaced")]
     UnknownLabel { id: u64 },
 
+    #[error("there is no new state {id}: it was never found, or has been named, marked or dismissed")]
+    UnknownState { id: u64 },
+
     #[error(
         "label {id} is older than the labels that are kept, and has been folded in for good; only removing its class takes it back"
     )]

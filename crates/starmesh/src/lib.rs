@@ -60,6 +60,7 @@ pub use fleet::Fleet;
 pub use learner::{Basis, Reason, Shift};
 pub use ledger::Label;
 pub use model::Model;
+pub use novelty::states::NewState;
 pub use propagate::{Propagated, Propagator, Solver, Stretch, study};
 pub use rows::Value;
 pub use smoothing::Event;

@@ -46,6 +46,22 @@ impl Models {
         self.newest_id(key)
     }
 
+    /// See [`starmesh::Model::name_state`].
+    pub fn name_state(&mut self, key: &str, id: u64, class: &str) -> starmesh::Result<Vec<u64>> {
+        match &mut self.0 {
+            Inner::One(model) => model.name_state(id, class),
+            Inner::Keyed(fleet) => fleet.name_state(key, id, class),
+        }
+    }
+
+    /// See [`starmesh::Model::dismiss_state`].
+    pub fn dismiss_state(&mut self, key: &str, id: u64) -> starmesh::Result<()> {
+        match &mut self.0 {
+            Inner::One(model) => model.dismiss_state(id),
+            Inner::Keyed(fleet) => fleet.dismiss_state(key, id),
+        }
+    }
+
     fn newest_id(&self, key: &str) -> starmesh::Result<u64> {
         Ok(self.get(key)?.labels().next_back().map_or(0, |label| label.id))
     }

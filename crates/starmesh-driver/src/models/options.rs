@@ -1,4 +1,6 @@
-//! Options that are settled after a model is made: lengths of time, and `freeze`.
+//! Options that are settled after a model is made: lengths of time, `freeze` and `unknown`.
+
+use starmesh::Options;
 
 use super::{CHECKPOINT, Inner, Keys, Models};
 use crate::{Result, Settings};
@@ -52,7 +54,8 @@ impl Models {
         self.awaits_rate() || given.without_lengths_of(&self.settings()).needs_rate()
     }
 
-    /// Refuses any of the `given` options that differs from the saved one, but for `freeze`, which is switched.
+    /// Refuses any of the `given` options that differs from the saved one, but for `freeze`, `unknown` and
+    /// `false_alarms`, which are switched.
     pub fn resume(&mut self, given: &Settings, rate: Option<f64>) -> Result {
         let (saved, config) = (self.settings(), self.template().config());
         let given = given.without_lengths_of(&saved);
@@ -64,6 +67,14 @@ impl Models {
             }
         }
         config.confirm(&given.at_rate(rate)?)?;
+        let (name, share) =
+            (given.get("unknown"), given.get("false_alarms").and_then(|text| text.parse().ok()));
+        if let (Some(name), Some(share)) = (&name, share) {
+            // So that a refusal changes nothing.
+            Options::new().unknown(name).false_alarms(share).build()?;
+        }
+        name.map_or(Ok(()), |name| self.set_unknown(Some(&name)))?;
+        share.map_or(Ok(()), |share| either!(&mut self.0, each => each.set_false_alarms(share)))?;
         given.get("freeze").inspect(|freeze| self.set_frozen(*freeze == "true"));
         Ok(())
     }
@@ -71,6 +82,11 @@ impl Models {
     /// See [`starmesh::Model::set_frozen`].
     pub fn set_frozen(&mut self, frozen: bool) {
         either!(&mut self.0, each => each.set_frozen(frozen));
+    }
+
+    /// See [`starmesh::Model::set_unknown`].
+    pub fn set_unknown(&mut self, name: Option<&str>) -> starmesh::Result<()> {
+        either!(&mut self.0, each => each.set_unknown(name))
     }
 
     /// A fork has no attachments, but its options came from the same times.

@@ -157,6 +157,11 @@ impl Config {
         self.0.freeze = Some(freeze);
     }
 
+    pub(crate) fn with_unknown(&self, name: Option<&str>) -> Result<Self> {
+        let false_alarms = self.0.false_alarms.filter(|_| name.is_some());
+        Options { unknown: name.map(Into::into), false_alarms, ..self.0.clone() }.build()
+    }
+
     /// Refuses the first label that has the name of unknown rows.
     pub(crate) fn check_labels(&self, labels: &[Option<&str>]) -> Result<()> {
         let Some(name) = self.unknown() else { return Ok(()) };

@@ -226,10 +226,10 @@ macro_rules! options {
                 &self.0
             }
 
-            /// Refuses any of the `given` options that differs from the one in force. `freeze` may differ,
-            /// since it can be [switched](crate::Model::set_frozen).
+            /// Refuses any of the `given` options that differs from the one in force. `freeze`, `unknown` and
+            /// `false_alarms` may differ, since a model can switch them.
             pub fn confirm(&self, given: &Options) -> Result<()> {
-                let given = Options { freeze: None, ..given.clone() };
+                let given = Options { freeze: None, unknown: None, false_alarms: None, ..given.clone() };
                 $(table::confirm(stringify!($name), &given.$name, &self.0.$name)?;)*
                 Ok(())
             }

@@ -15,6 +15,7 @@ mod live;
 mod newcomers;
 mod portraits;
 mod rescaling;
+mod samples;
 mod scaling;
 mod teaching;
 mod transfer;

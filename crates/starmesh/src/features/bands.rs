@@ -8,7 +8,7 @@ use std::sync::Arc;
 use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::{Feature, Shift, Window};
+use super::{Feature, Measure, Window};
 use crate::kernel::with_scratch;
 
 const MOST_BANDS: usize = 9;
@@ -93,11 +93,8 @@ impl Feature for Bands {
         (value + 1).is_multiple_of(self.len()).then_some((value / self.len(), LEVEL_WEIGHT))
     }
 
-    fn meaning(&self, value: usize) -> (usize, [Shift; 2]) {
-        let is_level = self.measure(value).is_some();
-        let shifts =
-            if is_level { [Shift::Higher, Shift::Lower] } else { [Shift::VariesMore, Shift::VariesLess] };
-        (value / self.len(), shifts)
+    fn meaning(&self, value: usize) -> (usize, Measure) {
+        (value / self.len(), if self.measure(value).is_some() { Measure::Level } else { Measure::Power })
     }
 
     fn wants_units(&self) -> bool {

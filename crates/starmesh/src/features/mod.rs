@@ -7,6 +7,7 @@ mod bands;
 mod scale;
 mod shingle;
 mod spread;
+mod standard;
 mod window;
 
 use std::fmt::Debug;
@@ -14,14 +15,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::learner::{Reason, Reasons, Shift};
 use crate::limits::MAX_WIDTH;
+use crate::novelty::points::Measure;
 use crate::rows::Rows;
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, Error, Result, SnapshotError, WindowFeatures};
 pub(crate) use scale::Scale;
 use scale::reciprocal;
 pub(crate) use spread::{Spread, StoredSpread, median};
+pub(crate) use standard::Standard;
 use window::Window;
 
 /// A way to describe a window of rows.
@@ -35,8 +37,8 @@ trait Feature: Debug + Send + Sync {
     /// The column whose spread a value is measured in, and its weight; `None` if the value has no unit.
     fn measure(&self, value: usize) -> Option<(usize, f64)>;
 
-    /// The column that a value describes, and what it means for the value to be high, and low.
-    fn meaning(&self, value: usize) -> (usize, [Shift; 2]);
+    /// The column that a value describes, and what it measures of it.
+    fn meaning(&self, value: usize) -> (usize, Measure);
 
     /// Whether it needs `units`, and so always scales its columns.
     fn wants_units(&self) -> bool {
@@ -128,6 +130,11 @@ impl Features {
         self.window.span
     }
 
+    /// The rows that it takes to make a few points, of which the first and the last share none.
+    pub(crate) fn piece(&self) -> usize {
+        self.window.span.max(if self.window.hop > 1 { 4 * self.window.hop } else { 1 })
+    }
+
     /// The width of a point.
     pub(crate) fn width(&self) -> usize {
         self.feature.width()
@@ -179,14 +186,6 @@ impl Features {
         if !self.unit_length {
             self.scale.apply(&*self.feature, points);
         }
-    }
-
-    /// Puts into words how many deviations each value of a point is from a class.
-    pub(crate) fn reasons(&self, deviations: impl Iterator<Item = f64>) -> Reasons {
-        Reasons::strongest(deviations.enumerate().map(|(value, signed)| {
-            let (column, shifts) = self.feature.meaning(value);
-            Reason { column, shift: shifts[usize::from(signed < 0.0)], deviations: signed.abs() }
-        }))
     }
 
     pub(crate) fn factors_are_stale(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A window as its own rows, or as the steps between them.
 
-use super::{Feature, Shift, Window};
+use super::{Feature, Measure, Window};
 
 /// The rows, end to end.
 #[derive(Debug)]
@@ -22,8 +22,8 @@ impl Feature for Raw {
         Some((value % self.columns, 1.0))
     }
 
-    fn meaning(&self, value: usize) -> (usize, [Shift; 2]) {
-        (value % self.columns, [Shift::Higher, Shift::Lower])
+    fn meaning(&self, value: usize) -> (usize, Measure) {
+        (value % self.columns, Measure::Level)
     }
 }
 
@@ -48,7 +48,7 @@ impl Feature for Differences {
         Some((value % self.columns, 1.0))
     }
 
-    fn meaning(&self, value: usize) -> (usize, [Shift; 2]) {
-        (value % self.columns, [Shift::OtherPattern; 2])
+    fn meaning(&self, value: usize) -> (usize, Measure) {
+        (value % self.columns, Measure::Pattern)
     }
 }

@@ -18,6 +18,16 @@ impl Fleet {
         self.act(self.known(key)?, |model| model.teach_range(rows, label))
     }
 
+    /// [`Model::name_state`] for a key.
+    pub fn name_state(&mut self, key: &str, id: u64, class: &str) -> Result<Vec<u64>> {
+        self.act(self.known(key)?, |model| model.name_state(id, class))
+    }
+
+    /// [`Model::dismiss_state`] for a key.
+    pub fn dismiss_state(&mut self, key: &str, id: u64) -> Result<()> {
+        self.act(self.known(key)?, |model| model.dismiss_state(id))
+    }
+
     /// [`Model::labels`] of each key in turn. A shared label is listed by the key that it was given to.
     pub fn labels(&self) -> impl DoubleEndedIterator<Item = Label<'_>> {
         let keyed = self.models.iter();

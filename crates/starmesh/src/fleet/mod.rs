@@ -156,6 +156,24 @@ impl Fleet {
         self.models.values_mut().chain([&mut self.template]).for_each(|model| model.set_frozen(frozen));
     }
 
+    /// [`Model::set_unknown`] for every key, and for those yet to come.
+    pub fn set_unknown(&mut self, name: Option<&str>) -> Result<()> {
+        let config = self.template.config().with_unknown(name)?;
+        self.models.values().try_for_each(|model| model.check_config(&config))?;
+        [&mut self.template]
+            .into_iter()
+            .chain(self.models.values_mut())
+            .try_for_each(|own| own.set_unknown(name))
+    }
+
+    /// [`Model::set_false_alarms`], likewise.
+    pub fn set_false_alarms(&mut self, share: f64) -> Result<()> {
+        self.models
+            .values_mut()
+            .chain([&mut self.template])
+            .try_for_each(|model| model.set_false_alarms(share))
+    }
+
     /// Spreads the keys of a batch over this many threads of rayon's pool; the default is one.
     pub fn set_threads(&mut self, threads: usize) {
         self.threads = threads.max(1);

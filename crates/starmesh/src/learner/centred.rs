@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::origin::Origin;
 use super::{Learner, Points, Verdicts};
 use crate::features::median;
+use crate::ledger::Lesson;
+use crate::matrix::evenly;
 use crate::regrouping::Places;
 use crate::rows::Rows;
 use crate::snapshot::{Sections, Stored, are_coordinates};
@@ -172,6 +174,31 @@ impl Centred {
     pub(crate) fn doubts(&self, points: Rows<'_>, class: usize, factors: &[f64]) -> bool {
         let Some((learner, origin)) = self.learner.as_ref().zip(self.origin.as_ref()) else { return false };
         learner.doubts(Points::new(points, origin.values(), factors), class)
+    }
+
+    /// About `most` of the labelled points, as they came, by class. The largest classes lose points from all through them.
+    pub(crate) fn labelled(&self, factors: &[f64], most: usize) -> Vec<Lesson> {
+        let Some((learner, origin)) = self.learner.as_ref().zip(self.origin.as_ref()) else {
+            return Vec::new();
+        };
+        let (mut labelled, origin) = (learner.labelled(), origin.to_vec());
+        labelled.sort_by_key(|&(class, _)| class);
+        let classes = Vec::from_iter(labelled.chunk_by(|a, b| a.0 == b.0));
+        let total = |each: usize| classes.iter().map(|own| own.len().min(each)).sum::<usize>();
+        let each = (1..=most).take_while(|&each| total(each) <= most).last().unwrap_or(1);
+        // A value without a factor has not varied.
+        let unit = |at: usize| {
+            factors.get(at).map_or(1.0, |&factor| if factor > 0.0 { factor.recip() } else { 0.0 })
+        };
+        let as_it_came = |point: &[f32]| {
+            Vec::from_iter(
+                point.iter().enumerate().map(|(at, &value)| origin[at] + f64::from(value) * unit(at)),
+            )
+        };
+        let lesson = |own: &[(usize, &[f32])]| {
+            Lesson::of_points(own[0].0, evenly(own.len(), each).map(|at| (0, as_it_came(own[at].1))))
+        };
+        classes.iter().copied().map(lesson).collect()
     }
 
     pub(crate) fn stop_time(&mut self) {

@@ -49,6 +49,9 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
     /// Takes back the points of one label. They are those that were given, though scaled as of now.
     fn unlabel(&mut self, points: Points<'_>, class: usize);
 
+    /// The labelled points that it keeps, with their classes. Each class's are in the order given.
+    fn labelled(&self) -> Vec<(usize, &[f32])>;
+
     /// Renumbers, merges and removes classes. `places` may list classes that have had no point yet.
     fn regroup(&mut self, places: &Places);
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::regrouping::Places;
+
 /// The most columns that are named.
 const NAMED: usize = 3;
 /// A column is left out if it differs less than this share of the one that differs most.
@@ -57,16 +59,17 @@ pub struct Reason {
     pub deviations: f64,
 }
 
-/// The column, the shift's name and the deviations.
+/// The column, the shift's name and the deviations; or the nearest class, [`NEAREST`] and zero.
 pub(crate) type StoredReason = (usize, String, f64);
+const NEAREST: &str = "nearest";
 
-/// A few reasons, the strongest first.
+/// A few reasons, the strongest first, and the class that they are told against.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Reasons<const N: usize = NAMED>([Option<Reason>; N]);
+pub(crate) struct Reasons<const N: usize = NAMED>([Option<Reason>; N], Option<usize>);
 
 impl<const N: usize> Default for Reasons<N> {
     fn default() -> Self {
-        Self([None; N])
+        Self([None; N], None)
     }
 }
 
@@ -76,13 +79,29 @@ impl Reasons {
         let mut reasons = Self::default();
         all.into_iter().for_each(|reason| reasons.offer(reason, |own| own.column == reason.column, f64::max));
         let least = reasons.0[0].map_or(0.0, |top| LEAST_SHARE * top.deviations);
-        Self(reasons.0.map(|reason| reason.filter(|reason| reason.deviations >= least)))
+        Self(reasons.0.map(|reason| reason.filter(|reason| reason.deviations >= least)), None)
     }
 }
 
 impl<const N: usize> Reasons<N> {
     pub(crate) fn iter(&self) -> impl Iterator<Item = Reason> + use<N> {
         self.0.into_iter().flatten()
+    }
+
+    pub(crate) fn against(self, nearest: Option<usize>) -> Self {
+        Self(self.0, nearest)
+    }
+
+    pub(crate) fn nearest(&self) -> Option<usize> {
+        self.1
+    }
+
+    pub(crate) fn nearest_of<'a>(&self, classes: &'a [String]) -> Option<&'a str> {
+        classes.get(self.1?).map(String::as_str)
+    }
+
+    pub(crate) fn regroup(&mut self, places: &Places) {
+        self.1 = self.1.and_then(|class| *places.get(class)?);
     }
 
     /// Adds to the running sum of a reason, if that is among the largest.
@@ -105,11 +124,12 @@ impl<const N: usize> Reasons<N> {
     }
 
     pub(crate) fn save(&self) -> Vec<StoredReason> {
-        self.iter().map(|reason| (reason.column, reason.shift.to_string(), reason.deviations)).collect()
+        let reasons = self.iter().map(|reason| (reason.column, reason.shift.to_string(), reason.deviations));
+        reasons.chain(self.1.map(|class| (class, NEAREST.into(), 0.0))).collect()
     }
 
-    pub(crate) fn restore(stored: Vec<StoredReason>, columns: usize) -> Option<Self> {
-        let mut reasons = Self::default();
+    pub(crate) fn restore(mut stored: Vec<StoredReason>, columns: usize) -> Option<Self> {
+        let mut reasons = Self([None; N], stored.pop_if(|last| last.1 == NEAREST).map(|last| last.0));
         for (place, (column, shift, deviations)) in stored.into_iter().enumerate() {
             let shift = Shift::ALL.into_iter().find(|known| known.as_str() == shift)?;
             (column < columns && (0.0..1e200).contains(&deviations)).then_some(())?;

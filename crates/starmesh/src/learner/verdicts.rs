@@ -112,6 +112,10 @@ impl Verdicts {
         self.push_copy(verdict, scores);
     }
 
+    pub(crate) fn append(&mut self, other: &Self) {
+        (0..other.len()).for_each(|index| self.push_from(other, index));
+    }
+
     /// Makes the last verdict unknown. Its scores still cover the known classes.
     pub(crate) fn flag_unknown(&mut self, confidence: f64, reasons: Reasons) {
         let Some(last) = self.len().checked_sub(1) else { return };

@@ -37,6 +37,14 @@ impl Lesson {
         self.rows.is_empty()
     }
 
+    /// How many rows lie from its first point to its last.
+    pub(crate) fn extent(&self) -> usize {
+        self.rows
+            .first()
+            .zip(self.rows.last())
+            .map_or(0, |(first, last)| last.saturating_sub(*first) as usize + 1)
+    }
+
     pub(crate) fn points(&self) -> Rows<'_> {
         Rows::whole(&self.values, self.width())
     }

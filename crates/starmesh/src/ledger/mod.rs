@@ -136,6 +136,24 @@ impl Ledger {
         self.entries.iter().filter(|entry| entry.first <= *rows.end() && *rows.start() <= entry.last)
     }
 
+    /// What is left of these rows without the labels that clip their ends. None may cover their middle.
+    pub(crate) fn unlabelled_part(&self, rows: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+        let (middle, (mut first, mut last)) = (rows.start().midpoint(*rows.end()), rows.clone().into_inner());
+        for entry in self.overlapping(rows) {
+            if entry.last < middle {
+                first = first.max(entry.last + 1);
+            } else if middle < entry.first {
+                last = last.min(entry.first - 1);
+            }
+        }
+        first..=last
+    }
+
+    /// The rows of each label.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = RangeInclusive<u64>> {
+        self.entries.iter().map(|entry| entry.first..=entry.last)
+    }
+
     /// The rows of each range, in order.
     pub(crate) fn ranges(&self) -> Vec<RangeInclusive<u64>> {
         let ranges = self.entries.iter().filter(|entry| entry.is_range);

@@ -12,9 +12,14 @@ use crate::{Error, Result};
 impl Model {
     /// Labels a past row. Earlier answers stand, and a label that the row had is replaced.
     ///
-    /// The option `recent` says how far back this reaches.
+    /// The option `recent` says how far back this reaches. The row that was asked about for a
+    /// [new state](Self::new_states) stands for that state, so its label [names it](Self::name_state).
     pub fn teach(&mut self, row: u64, label: &str) -> Result<()> {
-        self.teach_rows(row..=row, false, label)
+        let asked_for = self.states.unnamed().find(|state| state.question == Some(row)).map(|state| state.id);
+        match asked_for {
+            Some(id) => self.name_state(id, label).map(drop),
+            None => self.teach_rows(row..=row, false, label),
+        }
     }
 
     /// Labels past rows, both ends included, as [`observe_ranges`](Self::observe_ranges) would have.
@@ -56,6 +61,7 @@ impl Model {
     pub fn retract(&mut self, id: u64) -> Result<()> {
         let class = self.withdraw(id)?.lesson.class;
         self.remove_if_unlabelled(vec![class]);
+        self.states.reconsider(|| self.ledger.rows());
         Ok(())
     }
 
@@ -80,6 +86,8 @@ impl Model {
         if before.len() != self.classes.len() {
             self.labelled_rows = self.labelled_rows.saturating_sub(self.ledger.regroup(places));
             self.smoothing.regroup(places, before.names());
+            self.states.regroup(places);
+            self.states.reconsider(|| self.ledger.rows());
             self.with_pipeline(|pipeline, call| pipeline.regroup(places, call));
         }
     }
@@ -96,7 +104,15 @@ impl Model {
         let (span, open) = (pipeline.point_span(), pipeline.open_range());
         let spare = self.ledger.overlapping(&rows).find_map(|entry| self.lesson_for(entry, &rows, span));
         let is_lost = |readings| pipeline.check_kept(&readings, is_range).is_err();
-        if spare.is_none() && self.numbering.readings(&rows).is_some_and(is_lost) {
+        // A state's unsampled stretches have no points to lose.
+        let is_bare = |entry: &Entry| {
+            entry.lesson.is_empty()
+                && open.is_none_or(|open| open.id != entry.id)
+                && entry.first <= first
+                && last <= entry.last
+        };
+        let is_listed = spare.is_some() || self.ledger.overlapping(&rows).any(is_bare);
+        if !is_listed && self.numbering.readings(&rows).is_some_and(is_lost) {
             return Err(Error::ForgottenRow { row: first, oldest: self.oldest_kept() });
         }
 
@@ -114,6 +130,7 @@ impl Model {
                 self.ledger.get_mut(id).into_iter().for_each(|entry| entry.take_times_from(old));
             }
         }
+        self.states.note_label(&rows);
         let id = self.record(rows, is_range, class, spare);
         if let Some(entry) = self.ledger.get_mut(id) {
             replaced.iter().for_each(|old| entry.take_times_from(old));

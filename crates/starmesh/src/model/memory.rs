@@ -2,6 +2,7 @@
 
 use super::Model;
 use crate::limits::{LEDGER_LABELS, MAX_CLASS_BYTES, MAX_CLASSES};
+use crate::novelty::states::States;
 use crate::snapshot::Container;
 use crate::{Config, Error, Result, SnapshotError, pipeline};
 
@@ -13,7 +14,9 @@ impl Config {
     /// stream and however many its classes, if a row has this many `columns`.
     pub fn memory_bound(&self, columns: usize) -> usize {
         let names_and_labels = 2 * MAX_CLASSES * MAX_CLASS_BYTES + LEDGER_LABELS * LABEL_BYTES;
-        (pipeline::memory_bound(self, columns, MAX_CLASSES) as usize).saturating_add(names_and_labels)
+        let states = self.unknown().map_or(0, |_| States::MOST_BYTES);
+        (pipeline::memory_bound(self, columns, MAX_CLASSES) as usize)
+            .saturating_add(names_and_labels + states)
     }
 }
 

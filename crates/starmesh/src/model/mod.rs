@@ -2,12 +2,13 @@
 
 mod corrections;
 mod memory;
+mod new_states;
 mod numbering;
 mod observing;
 mod sharing;
 mod stored;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub(crate) use observing::Labelling;
@@ -18,6 +19,7 @@ use crate::features::Scale;
 use crate::learner::Verdicts;
 use crate::ledger::{Ledger, Lesson};
 use crate::medium::{Medium, check_sound_rate};
+use crate::novelty::states::States;
 use crate::pipeline::{self, Call, Pipeline};
 use crate::smoothing::Smoothing;
 use crate::{Config, Event, Label, Result, Warning};
@@ -48,6 +50,7 @@ pub struct Model {
     ledger: Ledger,
     pipeline: Option<Box<dyn Pipeline>>,
     smoothing: Smoothing,
+    states: States,
     /// Collects what happens to the labels, while a fleet wants it for its other keys.
     changes: Option<Vec<Change>>,
     rows: u64,
@@ -73,6 +76,7 @@ impl Model {
             ledger: Ledger::default(),
             pipeline: None,
             smoothing: Smoothing::default(),
+            states: States::default(),
             changes: None,
             rows: 0,
             numbering: Numbering::default(),
@@ -89,6 +93,7 @@ impl Model {
     pub fn interrupt(&mut self) {
         self.with_pipeline(|pipeline, call| pipeline.interrupt(call));
         self.smoothing.interrupt();
+        self.states.interrupt();
     }
 
     /// The event that the latest row belongs to. [`Answers::events`](crate::Answers::events) has each start and end.
@@ -99,6 +104,7 @@ impl Model {
     /// Counts a row that could not be read, so that row numbers stay in step with the input.
     pub fn skip(&mut self) {
         self.pass_over(1);
+        self.review_states();
     }
 
     /// Counts rows that the pipeline is not to see.
@@ -204,7 +210,10 @@ impl Model {
 
     /// The rows that the model asked about and that still await a label, oldest first.
     pub fn asked(&self) -> impl DoubleEndedIterator<Item = u64> {
-        self.pipeline.iter().flat_map(|pipeline| pipeline.asked()).map(|asked| self.numbering.row_of(asked))
+        let doubtful =
+            self.pipeline.iter().flat_map(|own| own.asked()).map(|asked| self.numbering.row_of(asked));
+        BTreeSet::from_iter(doubtful.chain(self.states.unnamed().filter_map(|state| state.question)))
+            .into_iter()
     }
 
     /// The oldest row that [`teach`](Self::teach) still reaches, apart from the [asked](Self::asked) ones.
@@ -220,7 +229,7 @@ impl Model {
         warnings
     }
 
-    /// Switches the option `freeze`, the only one that can change once a model is made.
+    /// Switches the option `freeze`.
     pub fn set_frozen(&mut self, frozen: bool) {
         if frozen != self.config.freeze() {
             Arc::make_mut(&mut self.config).set_freeze(frozen);

@@ -5,6 +5,7 @@ use crate::answer::Run;
 use crate::features::Features;
 use crate::learner::{Stretches, Verdicts};
 use crate::missing::{BRIDGED, Spell, readings, spells};
+use crate::novelty::states::States;
 use crate::pipeline::{self, Call, Tag};
 use crate::rows::Rows;
 use crate::{Answer, Answers, Error, Result, Value};
@@ -103,8 +104,34 @@ impl Model {
         Run { first_row, classes, config, verdicts, ends: Vec::new(), events: None }
     }
 
-    /// `out` starts empty.
+    /// `out` starts empty. New states take their samples on the way, while the pipeline still has the rows.
     fn feed(&mut self, rows: Rows<'_>, labels: &[Option<&str>], labelling: Labelling, out: &mut Verdicts) {
+        if self.config.unknown().is_none() {
+            return self.feed_part(rows, labels, labelling, out);
+        }
+        let mut answers = Verdicts::default();
+        while out.len() < rows.len {
+            let (row, part) = (self.rows, out.len()..rows.len.min(out.len() + States::rows_due(self.rows)));
+            answers.clear();
+            self.feed_part(
+                rows.slice(part.clone()),
+                labels.get(part).unwrap_or_default(),
+                labelling,
+                &mut answers,
+            );
+            self.states.pass(row, &mut answers, self.config.ask().is_some());
+            self.review_states();
+            out.append(&answers);
+        }
+    }
+
+    fn feed_part(
+        &mut self,
+        rows: Rows<'_>,
+        labels: &[Option<&str>],
+        labelling: Labelling,
+        out: &mut Verdicts,
+    ) {
         let first_row = self.rows;
         // In a recording, consecutive rows with one label are one stretch of a state.
         let labelling = if self.config.window_is_auto() { Labelling::Ranges } else { labelling };
@@ -204,6 +231,7 @@ impl Model {
                 .one_a_row();
         }
         self.smoothing.preview(config, &mut out);
+        config.ask().inspect(|_| self.states.preview(self.rows, &mut out));
         Ok(out)
     }
 

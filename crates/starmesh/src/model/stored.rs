@@ -9,6 +9,7 @@ use super::{Model, Numbering};
 use crate::features::Features;
 use crate::ledger::Ledger;
 use crate::medium::{Medium, StoredSound};
+use crate::novelty::states::{Bounds, States};
 use crate::smoothing::Smoothing;
 use crate::snapshot::{Container, Sections, Stored, is_count};
 use crate::{Config, Options, Result, SnapshotError};
@@ -103,6 +104,7 @@ impl Model {
         self.numbering.save(&mut sections);
         self.ledger.save(&mut sections);
         self.smoothing.save(&self.config, &mut sections);
+        self.states.save(&mut sections);
         if let Some(pipeline) = &self.pipeline {
             pipeline.save(&mut sections);
         }
@@ -160,6 +162,9 @@ impl Model {
         let point_width = model.pipeline.as_ref().map_or(1, |pipeline| pipeline.point_width());
         let may_be_missing = model.config.window_is_auto();
         model.ledger = Ledger::restore(&mut sections, labels.len(), model.rows, point_width, may_be_missing)?;
+        let is_sample = &|sample: &_| model.pipeline.as_ref().is_some_and(|own| own.is_sample(sample));
+        let bounds = Bounds { columns: stored.columns.unwrap_or(0), next_row: model.rows, is_sample };
+        model.states = States::restore(&mut sections, &bounds)?;
         sections.finish()?;
         Ok(model)
     }

@@ -46,6 +46,20 @@ impl Summary {
         self.0.iter_mut().zip(more).for_each(|(own, more)| *own = own.with(more));
     }
 
+    /// The same, for frames of which so many in a row share their rows, and so count as one.
+    pub(crate) fn overlapping(mut self, frames: usize) -> Self {
+        self.0.iter_mut().for_each(|own| own.count = (own.count / frames as f64).max(own.count.min(1.0)));
+        self
+    }
+
+    /// A few frames say little of how a stretch varies, so its variances lean toward the `usual` ones.
+    pub(crate) fn steadied(mut self, usual: &Self) -> Self {
+        for (own, usual) in self.0.iter_mut().zip(&usual.0).filter(|(own, _)| own.count > 0.0) {
+            own.variance += (usual.variance - own.variance) / own.count;
+        }
+        self
+    }
+
     /// How far it is from the other, as a share of the limit: they are alike if that is under 1.
     ///
     /// `usual` sums up the frames of all known states, and may be empty. The further the two lie from those,

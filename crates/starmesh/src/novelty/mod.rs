@@ -7,7 +7,9 @@ pub(crate) mod discovery;
 mod gauge;
 mod levels;
 pub(crate) mod likeness;
+pub(crate) mod points;
 mod spectrum;
+pub(crate) mod states;
 mod ticks;
 mod watch;
 
@@ -17,10 +19,10 @@ use crate::Config;
 use crate::labels::{Census, Passage};
 use crate::learner::{Reason, Reasons, Shift};
 use crate::rows::Rows;
-use crate::smoothing::normal_quantile;
 use bands::Bands;
 use gauge::Gauge;
 use levels::Levels;
+use points::normal_quantile;
 use spectrum::Spectrum;
 use ticks::{Piece, Ticks};
 

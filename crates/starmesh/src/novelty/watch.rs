@@ -1,9 +1,9 @@
 //! Raises and lowers the alarm, tick by tick.
 
+use super::points::confidence_at;
 use super::{Gauge, Norms};
 use crate::learner::{Reasons, Stretches, Verdicts};
 use crate::rows::Rows;
-use crate::smoothing::confidence_at;
 
 /// The steps outward, beyond the limit, that raise the alarm, and the share of the limit under which it is lowered.
 const PATIENCE: usize = 2;
@@ -99,7 +99,10 @@ impl Watch {
     fn finding(&self, norms: &Norms, is_unknown: bool) -> (f64, Option<Reasons>) {
         let excess = self.least_excess();
         let excess = if is_unknown { excess.max(1.0) } else { excess.min(1.0) };
-        (confidence_at(excess.into()), is_unknown.then(|| norms.reasons(&self.gauge, self.likest())))
+        (
+            confidence_at(excess.into()),
+            is_unknown.then(|| norms.reasons(&self.gauge, self.likest()).against(Some(self.likest()))),
+        )
     }
 
     /// Judges the answers for a finished run. The means lag behind a change, so the run is watched from

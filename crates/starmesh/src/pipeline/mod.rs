@@ -1,6 +1,7 @@
 //! From rows to verdicts: features, then a learner. One module for each way to join the two.
 
 mod recording;
+mod tape;
 mod windowed;
 
 use std::fmt::Debug;
@@ -97,6 +98,11 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// Learns a lesson whose rows it does not have: another stream's, or one of long ago.
     fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>);
 
+    /// [`learn`](Self::learn) for a lesson that the next answer must show.
+    fn learn_now(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
+        self.learn(lesson, call);
+    }
+
     /// Takes back a lesson, whichever way it came.
     fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>);
 
@@ -116,6 +122,21 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
 
     /// Interrupts, and keeps only what was learned, for a stream that starts afresh at row 0.
     fn restart(&mut self, call: &mut Call<'_>);
+
+    /// Follows a change to the options `unknown` and `false_alarms`.
+    fn judge_anew(&mut self, call: &mut Call<'_>);
+
+    /// The rows that it takes to tell what an unknown stretch is like. One, if each row stands alone.
+    fn piece(&self) -> usize;
+
+    /// The lesson of those of some unknown rows that it still has.
+    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson>;
+
+    /// Whether a stored sample is one that it could have made.
+    fn is_sample(&self, sample: &Lesson) -> bool;
+
+    /// How unlike a sample each of some others is. Up to 1, they are of one state.
+    fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], config: &Config) -> Vec<f64>;
 
     /// How many rows it has seen, if it counts them itself and keeps any.
     fn readings(&self) -> Option<u64> {

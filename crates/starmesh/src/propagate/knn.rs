@@ -7,7 +7,6 @@ use crate::features::median;
 use crate::graph::{Graph, Similarity};
 use crate::learner::{Stretches, Verdicts};
 use crate::missing::LastValues;
-use crate::smoothing::Judge;
 use crate::{Result, Warning};
 
 pub(super) struct NearestNeighbours;
@@ -27,9 +26,6 @@ impl Labeller for NearestNeighbours {
         let solution = job.solver.solve(&graph, &nodes.labels, job.priors)?;
         let mut found = Verdicts::default();
         let isolated = nodes.answer(&solution.weights, job.classes, &mut found);
-        if let Some(judge) = Judge::new(config, nodes.width) {
-            found = nodes.judged(judge, &found);
-        }
         let poor_sigma = config.sigma().and_then(|sigma| sigma_warning(sigma, isolated, graph.nodes()));
         job.warnings.extend(solution.warning.into_iter().chain(poor_sigma));
 
@@ -41,7 +37,9 @@ impl Labeller for NearestNeighbours {
             served.iter().for_each(|&(node, end)| stretches.push_from(&found, node, end));
             stretches
         };
-        Ok(group.iter().zip(&nodes.served).map(answers).collect())
+        let mut answers = Vec::from_iter(group.iter().zip(&nodes.served).map(answers));
+        config.unknown().inspect(|_| super::novelty::judge(config, &nodes, &mut answers));
+        Ok(answers)
     }
 }
 

@@ -3,6 +3,7 @@
 mod dropouts;
 mod knn;
 mod nodes;
+mod novelty;
 mod progress;
 mod recording;
 mod series;

@@ -9,8 +9,7 @@ use crate::graph::squared_distance;
 use crate::labels::Mark;
 use crate::learner::Verdicts;
 use crate::pipeline::spread_through;
-use crate::rows::{Rows, Values};
-use crate::smoothing::Judge;
+use crate::rows::Values;
 use crate::{Basis, Config, Error, Result};
 
 /// Four gigabytes of points.
@@ -18,7 +17,7 @@ const MAX_VALUES: usize = 1 << 29;
 
 /// The distinct points of one group. Equal points are one node, or they would be each other's only neighbours.
 pub(super) struct Nodes<'a> {
-    features: Features,
+    pub(super) features: Features,
     pub(super) width: usize,
     pub(super) points: Cow<'a, [f64]>,
     /// `(node, class)`, in order and without repeats. A node may have several.
@@ -85,7 +84,7 @@ impl<'a> Nodes<'a> {
         self.points.len() / self.width
     }
 
-    fn point(&self, node: usize) -> &[f64] {
+    pub(super) fn point(&self, node: usize) -> &[f64] {
         &self.points[node * self.width..][..self.width]
     }
 
@@ -175,29 +174,6 @@ impl<'a> Nodes<'a> {
             out.push(basis, own.iter().copied());
         }
         isolated
-    }
-
-    /// The nodes' verdicts, once a new `judge` has seen the labels and the steps between the first points.
-    pub(super) fn judged(&self, mut judge: Judge, found: &Verdicts) -> Verdicts {
-        self.labels
-            .iter()
-            .for_each(|&(node, class)| judge.label(Rows::whole(self.point(node), self.width), class));
-        for served in &self.served {
-            judge.interrupt();
-            for point in served.iter().map(|&(node, _)| self.point(node)) {
-                let Some(finding) = judge.is_learning().then(|| judge.assess(point)).flatten() else { break };
-                judge.note(point, finding);
-            }
-        }
-        let mut judged = Verdicts::default();
-        for (node, point) in self.points.chunks_exact(self.width).enumerate() {
-            judged.push_from(found, node);
-            if let Some(finding) = judge.assess(point) {
-                let reasons = || self.features.reasons(judge.deviations(point, finding.class));
-                judged.judge(finding.confidence(), finding.is_unknown().then(reasons));
-            }
-        }
-        judged
     }
 
     /// Marks the classes of a node's nearest labels, and returns their squared distance.

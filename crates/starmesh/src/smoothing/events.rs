@@ -25,6 +25,8 @@ pub struct Event<'a> {
     pub class: &'a str,
     /// The mean confidence of its rows so far.
     pub confidence: f64,
+    /// For an event of unknown rows, the class that its reasons are told against.
+    pub nearest: Option<&'a str>,
     reasons: Reasons,
 }
 
@@ -64,9 +66,12 @@ impl Segment {
     pub(super) fn extend(&mut self, last: u64, rows: u64, confidence: f64, reasons: Option<&Reasons>) {
         (self.last, self.rows) = (last, self.rows + rows);
         self.confidence += rows as f64 * confidence;
-        for reason in reasons.filter(|_| self.class == UNKNOWN).into_iter().flat_map(Reasons::iter) {
-            let deviations = rows as f64 * reason.deviations;
-            self.reasons.get_or_insert_default().add(Reason { deviations, ..reason });
+        let Some(reasons) = reasons.filter(|_| self.class == UNKNOWN) else { return };
+        let sums = self.reasons.get_or_insert_default();
+        reasons.iter().for_each(|own| sums.add(Reason { deviations: rows as f64 * own.deviations, ..own }));
+        // The last rows of an alarm are already on their way to whichever class follows.
+        if confidence * self.rows as f64 >= self.confidence || sums.nearest().is_none() {
+            **sums = sums.against(reasons.nearest());
         }
     }
 
@@ -78,6 +83,7 @@ impl Segment {
             end: self.is_over.then_some(self.last),
             class: classes.get(usize::from(self.class)).map(String::as_str).or(other).unwrap_or_default(),
             confidence: self.confidence / self.rows as f64,
+            nearest: self.reasons.as_ref().and_then(|sums| sums.nearest_of(classes)),
             reasons: Reasons::strongest(self.reasons.iter().flat_map(|sums| sums.iter()).map(mean)),
         }
     }
@@ -191,10 +197,18 @@ impl Events {
     /// The event of a removed class ends. `classes` has the names from before the change.
     pub(super) fn regroup(&mut self, places: &Places, classes: &[String]) {
         let Some(segment) = &mut self.current else { return };
+        segment.reasons.iter_mut().for_each(|sums| sums.regroup(places));
         let Some(name) = classes.get(usize::from(segment.class)) else { return };
         segment.class = places[usize::from(segment.class)].map_or(REMOVED, |place| place as u16);
         if segment.class == REMOVED {
             (segment.is_over, self.removed) = (true, Some(name.as_str().into()));
+        }
+    }
+
+    /// An event of unknown rows ends, under the `name` that those had.
+    pub(super) fn forget_unknown(&mut self, name: &str) {
+        if let Some(segment) = self.current.as_mut().filter(|segment| segment.class == UNKNOWN) {
+            (segment.class, segment.is_over, self.removed) = (REMOVED, true, Some(name.into()));
         }
     }
 
@@ -232,7 +246,7 @@ impl Events {
             && (0.0..=rows as f64).contains(&confidence);
         let reasons =
             Reasons::restore(reasons, columns).filter(|_| is_sound).ok_or_else(StoredEvent::invalid)?;
-        let reasons = reasons.iter().next().map(|_| Box::new(reasons));
+        let reasons = (reasons != Reasons::default()).then(|| Box::new(reasons));
         Ok(Self {
             current: Some(Segment { class, start, last, rows, confidence, reasons, is_over }),
             removed,

@@ -1,14 +1,12 @@
-//! The last stage: unknown rows, abstention, a held class, and events.
+//! The last stage: abstention, a held class, and events.
 
 mod events;
 mod hindsight;
 mod hold;
-mod unknown;
 
 pub use events::Event;
 pub(crate) use events::{Events, Segment};
 pub(crate) use hindsight::{events_of, settle};
-pub(crate) use unknown::{Judge, Strangers, confidence_at, normal_quantile};
 
 use crate::learner::{UNKNOWN, Verdicts};
 use crate::regrouping::Places;
@@ -46,6 +44,12 @@ impl Smoothing {
     pub(crate) fn interrupt(&mut self) {
         self.hold = Hold::default();
         self.events.interrupt();
+    }
+
+    /// Unknown rows, which had this `name`, are no longer told apart.
+    pub(crate) fn forget_unknown(&mut self, name: &str) {
+        self.hold = Hold::default();
+        self.events.forget_unknown(name);
     }
 
     /// `classes` has the names from before the change.

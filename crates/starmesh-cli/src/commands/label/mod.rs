@@ -88,6 +88,10 @@ pub(crate) struct Label {
     #[arg(long, value_name = "FILE", help_heading = STATE)]
     from: Option<PathBuf>,
 
+    /// Switch --unknown off in a saved state
+    #[arg(long, conflicts_with_all = ["unknown", "false_alarms"], help_heading = STATE)]
+    no_unknown: bool,
+
     /// Threads for the model and for pictures; the answers are the same for any number [default: one a core]
     #[arg(long, value_name = "N", help_heading = "Model")]
     threads: Option<NonZeroUsize>,
@@ -112,6 +116,9 @@ impl Label {
         let state = self.state.as_deref().map(state::claim).transpose()?;
         let console = self.output.console();
         let (source, mut models) = opening::stream(&self.input, &self.model.given, self.saved()?, &console)?;
+        if self.no_unknown {
+            models.set_unknown(None)?;
+        }
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
         models.set_threads(threads.map_or(1, NonZeroUsize::get));
 
@@ -276,6 +283,11 @@ impl Run<'_> {
             self.advice.choice(&self.tracks[0].models, true).inspect(|words| self.console.notice(words));
             self.advice.at_end().inspect(|advice| self.console.notice(advice));
             self.warn_of_unlabelled_keys();
+            let unnamed = self.tracks[0].models.iter().flat_map(|(_, model)| model.new_states()).count();
+            if has_state && unnamed > 0 {
+                self.console
+                    .notice(format_args!("new states without a name: {unnamed}; see `starmesh labels new`"));
+            }
         }
         let saved = match self.is_ahead {
             true => self.keeper.lock().as_mut().map_or(Ok(()), Keeper::rescue),

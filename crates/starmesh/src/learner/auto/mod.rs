@@ -167,6 +167,11 @@ impl Learner for Auto {
         with_scratch(&SCRATCH, |scratch| self.take_back(points, class, scratch));
     }
 
+    fn labelled(&self) -> Vec<(usize, &[f32])> {
+        let labels = &self.knowledge.labels;
+        labels.in_order().into_iter().map(|at| (labels.list[at].class(), labels.points.point(at))).collect()
+    }
+
     fn regroup(&mut self, places: &Places) {
         with_scratch(&SCRATCH, |scratch| self.renumber(places, scratch));
     }

@@ -190,6 +190,10 @@ impl Learner for CoarseGrained {
         }
     }
 
+    fn labelled(&self) -> Vec<(usize, &[f32])> {
+        self.landmarks.labels.list()
+    }
+
     fn regroup(&mut self, places: &Places) {
         self.landmarks.labels.regroup(places);
         self.ties.iter_mut().for_each(|ties| *ties = regrouped(places, ties));

@@ -93,6 +93,10 @@ impl Learner for Inductive {
         self.solutions.take();
     }
 
+    fn labelled(&self) -> Vec<(usize, &[f32])> {
+        self.clique.landmarks.labels.list()
+    }
+
     fn regroup(&mut self, places: &Places) {
         self.clique.regroup(places);
         self.solutions.take();

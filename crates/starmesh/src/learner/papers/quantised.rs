@@ -116,6 +116,10 @@ impl Learner for Quantised {
         self.clique.unlabel(points, class);
     }
 
+    fn labelled(&self) -> Vec<(usize, &[f32])> {
+        self.clique.landmarks.labels.list()
+    }
+
     fn regroup(&mut self, places: &Places) {
         self.clique.regroup(places);
     }

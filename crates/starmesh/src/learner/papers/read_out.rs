@@ -126,6 +126,10 @@ impl<L: Learner + Clone + 'static> Learner for Reading<L> {
         self.learner.unlabel(points, class);
     }
 
+    fn labelled(&self) -> Vec<(usize, &[f32])> {
+        self.learner.labelled()
+    }
+
     fn regroup(&mut self, places: &Places) {
         self.learner.regroup(places);
         let Masses { scores, wins, .. } = &mut self.masses;

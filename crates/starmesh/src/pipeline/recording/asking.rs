@@ -6,13 +6,10 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use crate::Config;
-use crate::learner::{Reasons, Verdicts};
+use crate::learner::Verdicts;
 use crate::query::{Budget, margin, worth};
 
 const MOST_WAITING: usize = 1000;
-/// A new state is asked about once it has lasted this many windows, by when its reasons have settled.
-const STRANGE_WINDOWS: u64 = 3;
-const MOST_STRANGERS: usize = 48;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Asker {
@@ -21,10 +18,6 @@ pub(super) struct Asker {
     quiet_until: u64,
     /// The rows that await a label, oldest first.
     pub(super) waiting: VecDeque<u64>,
-    /// How many unknown rows have come in a row.
-    strange_rows: u64,
-    /// The reasons of the new states that have been asked about, as columns and shifts.
-    strangers: Vec<(usize, String)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -32,8 +25,8 @@ pub(super) struct StoredAsker {
     saved: f64,
     quiet_until: u64,
     waiting: Vec<u64>,
-    strange_rows: u64,
-    strangers: Vec<(usize, String)>,
+    /// Part of the layout, and not read.
+    spare: (u64, Vec<(usize, String)>),
 }
 
 impl Asker {
@@ -50,11 +43,10 @@ impl Asker {
         for (row, index) in (first..).zip(out.len() - rows..out.len()) {
             // Every row has the same promise, so with a full budget any will do.
             let clears = |fullness: f64| f64::from(worth(lead(out, index), 1.0)) >= 1.0 - fullness;
-            self.strange_rows = out.reasons(index).map_or(0, |_| self.strange_rows + 1);
-            let is_wanted = match out.reasons(index) {
-                Some(reasons) => self.strange_rows == STRANGE_WINDOWS * window as u64 && self.meet(reasons),
-                None => row >= self.quiet_until && self.budget.fullness(rate).is_some_and(clears),
-            };
+            // Unknown rows are asked about as new states.
+            let is_wanted = out.reasons(index).is_none()
+                && row >= self.quiet_until
+                && self.budget.fullness(rate).is_some_and(clears);
             self.budget.pass(rate, is_wanted);
             if is_wanted {
                 out.get_mut(index).0.ask = true;
@@ -63,22 +55,6 @@ impl Asker {
                 self.waiting.drain(..self.waiting.len().saturating_sub(MOST_WAITING));
             }
         }
-    }
-
-    /// Says whether a state is new: its strongest reason was none of those of a state asked about before.
-    fn meet(&mut self, reasons: &Reasons) -> bool {
-        let signs: Vec<_> = reasons.iter().map(|reason| (reason.column, reason.shift.to_string())).collect();
-        let is_new = signs.first().is_some_and(|sign| !self.strangers.contains(sign));
-        if is_new {
-            self.strangers.extend(signs);
-            self.strangers.drain(..self.strangers.len().saturating_sub(MOST_STRANGERS));
-        }
-        is_new
-    }
-
-    /// Once the marks have changed, a state that is still unknown has other reasons.
-    pub(super) fn forget_strangers(&mut self) {
-        self.strangers.clear();
     }
 
     pub(super) fn forget_before(&mut self, row: u64) {
@@ -91,18 +67,15 @@ impl Asker {
     }
 
     pub(super) fn save(&self) -> StoredAsker {
-        let Self { budget, quiet_until, waiting, strange_rows, strangers } = self.clone();
-        StoredAsker { saved: budget.saved(), quiet_until, waiting: waiting.into(), strange_rows, strangers }
+        let Self { budget, quiet_until, waiting } = self.clone();
+        StoredAsker { saved: budget.saved(), quiet_until, waiting: waiting.into(), spare: Default::default() }
     }
 
     pub(super) fn restored(stored: StoredAsker, next_row: u64) -> Option<Self> {
-        let StoredAsker { saved, quiet_until, waiting, strange_rows, strangers } = stored;
+        let StoredAsker { saved, quiet_until, waiting, .. } = stored;
         let budget = Budget::restored(saved)?;
-        let is_sound = strange_rows <= next_row
-            && strangers.len() <= MOST_STRANGERS
-            && waiting.len() <= MOST_WAITING
-            && waiting.iter().all(|&row| row < next_row);
-        is_sound.then(|| Self { budget, quiet_until, waiting: waiting.into(), strange_rows, strangers })
+        let is_sound = waiting.len() <= MOST_WAITING && waiting.iter().all(|&row| row < next_row);
+        is_sound.then(|| Self { budget, quiet_until, waiting: waiting.into() })
     }
 }
 

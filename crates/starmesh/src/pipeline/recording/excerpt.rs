@@ -60,12 +60,13 @@ pub(super) fn pieces(mark: &Lesson) -> impl Iterator<Item = Piece<'_>> {
     })
 }
 
-/// How many rows a mark spans.
-pub(super) fn length(mark: &Lesson) -> usize {
-    mark.rows
-        .first()
-        .zip(mark.rows.last())
-        .map_or(0, |(first, last)| last.saturating_sub(*first) as usize + 1)
+/// Whether a stored lesson could be a mark of rows of this width.
+pub(super) fn is_mark(Lesson { rows, values, .. }: &Lesson, columns: usize) -> bool {
+    (1..=most_rows(columns, 0)).contains(&rows.len())
+        && rows.is_sorted()
+        && rows.iter().all(|&row| is_count(row))
+        && values.len() == rows.len() * columns
+        && are_readings(values)
 }
 
 /// Shortens the longest marks until all fit a budget of bytes, or none can spare a row. Gives their bytes.
@@ -197,8 +198,8 @@ mod tests {
                 .step_by(batch)
                 .for_each(|at| excerpt.extend(rows.slice(at..rows.len.min(at + batch))));
             let mark = excerpt.lesson(0, 4);
-            assert!(mark.rows.len() <= most_rows(4, 0) && length(&mark) > 150_000);
-            assert_eq!(length(&excerpt.lesson(CLASSES_OF_WHOLE_MARKS, 4)), piece_rows(4));
+            assert!(mark.rows.len() <= most_rows(4, 0) && mark.extent() > 150_000);
+            assert_eq!(excerpt.lesson(CLASSES_OF_WHOLE_MARKS, 4).extent(), piece_rows(4));
             assert_eq!(pieces(&mark).map(|piece| piece.lead).collect::<Vec<_>>(), [1000, 0, 0, 0, 0, 0, 0]);
             assert!(
                 mark.rows.iter().zip(mark.values.chunks(4)).skip(1000).all(|(&row, x)| x[0] == row as f64)

@@ -26,13 +26,13 @@ pub(super) struct Kept {
 impl Kept {
     /// The clocks of its rows, if it is of this stream.
     pub(super) fn clocks(&self) -> Option<Range<u64>> {
-        self.end.map(|end| end.saturating_sub(excerpt::length(&self.lesson) as u64)..end)
+        self.end.map(|end| end.saturating_sub(self.lesson.extent() as u64)..end)
     }
 
     /// With its rows' numbers, moved up by `offset`.
     pub(super) fn numbered(&self, offset: usize) -> Mark {
         let first = self.lesson.rows[0] as usize + offset;
-        Mark { rows: first..first + excerpt::length(&self.lesson), class: self.lesson.class }
+        Mark { rows: first..first + self.lesson.extent(), class: self.lesson.class }
     }
 }
 
@@ -125,7 +125,7 @@ mod tests {
         marks.all.extend((0..400).map(|mark| Kept { lesson: lesson(mark), end: None }));
         marks.settle(2);
         assert!(marks.lessons().map(Lesson::bytes).sum::<usize>() <= MOST_BYTES);
-        assert_eq!(Vec::from_iter(marks.lessons().map(excerpt::length)), [4000; 400]);
+        assert_eq!(Vec::from_iter(marks.lessons().map(Lesson::extent)), [4000; 400]);
         marks.remove(&lesson(0));
         assert_eq!((marks.all.len(), marks.all[0].lesson.rows[0]), (399, 5000));
     }

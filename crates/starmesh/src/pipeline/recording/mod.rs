@@ -10,17 +10,19 @@ mod passages;
 mod review;
 mod stored;
 mod table;
-mod tape;
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, OnceLock};
 
+use super::tape::Tape;
 use super::{Call, Pipeline, Tag};
 use crate::engine::{Choice, Engine, Tracker};
 use crate::labels::Passage;
 use crate::learner::Verdicts;
 use crate::ledger::Lesson;
+use crate::matrix::evenly;
 use crate::medium::Medium;
+use crate::novelty::likeness::Summary;
 use crate::regrouping::Places;
 use crate::rows::Rows;
 use crate::snapshot::Sections;
@@ -32,7 +34,6 @@ use marks::{Kept, Marks, Urgency};
 use passages::Excerpts;
 use review::Calendar;
 use table::Table;
-use tape::Tape;
 
 /// The values on a tape, unless that makes fewer rows than this.
 const TAPE_VALUES: usize = 1 << 17;
@@ -41,6 +42,10 @@ const FEWEST_TAPE_ROWS: usize = 1024;
 const SHORTEST_SHARED: u64 = 16;
 /// The rows kept before a mark that starts where the last ended, and so can be joined to it.
 const SEAM: usize = 16;
+/// An unknown stretch is read in pieces, of which a typical mark has so many.
+const PIECES_A_MARK: usize = 6;
+/// So many marks show what is usual, beside which unknown stretches are compared.
+const USUAL_MARKS: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(super) struct Recording {
@@ -60,8 +65,16 @@ pub(super) struct Recording {
     asker: Asker,
     /// It answers instead, while the rows show no order.
     table: Option<Table>,
-    fit: Arc<OnceLock<Option<Arc<Engine>>>>,
+    fit: Arc<Fit>,
     tracker: OnceLock<Option<Tracker>>,
+}
+
+/// What is made from the marks and the study, once it is needed.
+#[derive(Debug, Default)]
+struct Fit {
+    engine: OnceLock<Option<Arc<Engine>>>,
+    /// Of the marks' frames.
+    usual: OnceLock<Summary>,
 }
 
 fn studied_rows(columns: usize) -> usize {
@@ -132,7 +145,7 @@ impl Recording {
 
     /// The window of the fit, if that has been made.
     fn window(&self) -> usize {
-        self.fit.get().and_then(Option::as_ref).map_or(1, |fit| fit.window())
+        self.fit.engine.get().and_then(Option::as_ref).map_or(1, |fit| fit.window())
     }
 
     /// An excerpt that starts at a kept clock. A table's rows owe nothing to those before them.
@@ -147,6 +160,13 @@ impl Recording {
             before.len
         };
         Excerpt::new(clock - self.origin, before.slice(before.len.saturating_sub(lead)..before.len))
+    }
+
+    /// The mark that some kept rows would make.
+    fn lesson_of(&self, clocks: Range<u64>, class: usize) -> Lesson {
+        let mut excerpt = self.excerpt_from(clocks.start);
+        excerpt.extend(self.history.rows(clocks));
+        excerpt.lesson(class, self.columns)
     }
 
     /// Learns a mark. If it is not `urgent`, the fit may wait for more of them.
@@ -262,9 +282,7 @@ impl Pipeline for Recording {
 
     fn teach(&mut self, rows: RangeInclusive<u64>, _is_range: bool, tag: Tag, call: &mut Call<'_>) {
         let clocks = rows.start() + self.origin..rows.end() + self.origin + 1;
-        let mut excerpt = self.excerpt_from(clocks.start);
-        excerpt.extend(self.history.rows(clocks.clone()));
-        let lesson = excerpt.lesson(tag.class, self.columns);
+        let lesson = self.lesson_of(clocks.clone(), tag.class);
         self.add(Kept { lesson: lesson.clone(), end: Some(clocks.end) }, true, call);
         self.asker.settle(&rows);
         (call.learned)(tag.id, lesson, None);
@@ -272,6 +290,11 @@ impl Pipeline for Recording {
 
     fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
         self.add(Kept { lesson: lesson.clone(), end: None }, false, call);
+    }
+
+    fn learn_now(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
+        self.add(Kept { lesson: lesson.clone(), end: None }, true, call);
+        self.table.iter_mut().for_each(|table| table.0.judge_anew(call));
     }
 
     fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
@@ -305,6 +328,43 @@ impl Pipeline for Recording {
         self.history = Tape::new(self.columns, kept_rows(call.config, self.columns), self.origin);
         (self.calendar, self.asker, self.tracker) =
             (Calendar::starting_at(self.origin), Asker::default(), OnceLock::new());
+    }
+
+    fn judge_anew(&mut self, call: &mut Call<'_>) {
+        self.config = call.config.clone().into();
+        self.table.iter_mut().for_each(|table| table.0.judge_anew(call));
+        self.marks_changed(call);
+    }
+
+    fn piece(&self) -> usize {
+        let fit = self.table.is_none().then(|| self.fit()).flatten();
+        fit.map_or(1, |fit| (fit.pace().typical / PIECES_A_MARK).clamp(2, self.half_tape() as usize))
+    }
+
+    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson> {
+        let clocks = (rows.start() + self.origin).max(self.history.first)..rows.end() + self.origin + 1;
+        (clocks.start < clocks.end).then(|| self.lesson_of(clocks, 0))
+    }
+
+    fn is_sample(&self, sample: &Lesson) -> bool {
+        excerpt::is_mark(sample, self.columns)
+    }
+
+    fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], config: &Config) -> Vec<f64> {
+        if let Some(table) = &self.table {
+            return table.unlikeness(sample, others, config);
+        }
+        let Some(fit) = self.fit() else { return vec![f64::INFINITY; others.len()] };
+        let summary = |own: &Lesson| fit.summary(excerpt::pieces(own).map(|piece| (piece.rows, piece.lead)));
+        let usual = self.fit.usual.get_or_init(|| {
+            let marks = evenly(self.marks.fitted, USUAL_MARKS).map(|at| summary(&self.marks.all[at].lesson));
+            marks.fold(Summary::default(), |mut all, own| {
+                all.merge(&own);
+                all
+            })
+        });
+        let sample = summary(sample).steadied(usual);
+        others.iter().map(|other| sample.distance(&summary(other).steadied(usual), usual)).collect()
     }
 
     fn readings(&self) -> Option<u64> {

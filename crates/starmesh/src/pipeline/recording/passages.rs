@@ -2,8 +2,8 @@
 
 use super::excerpt::{self, Piece};
 use super::marks::Kept;
-use super::tape::Tape;
 use crate::labels::{Census, Mark, Passage};
+use crate::pipeline::tape::Tape;
 use crate::rows::Rows;
 
 /// Marks that follow one another, with their rows joined again.

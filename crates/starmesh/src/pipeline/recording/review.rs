@@ -39,7 +39,6 @@ impl Recording {
         // Reviews must still come if the marks never stop changing.
         let review = self.calendar.review.min(self.history.end + FIRST_REVIEW);
         self.calendar = Calendar { review, ..Calendar::starting_at(self.history.end) };
-        self.asker.forget_strangers();
         self.refit(call);
     }
 
@@ -77,7 +76,7 @@ impl Recording {
 
     /// Takes the rows as a table or as a recording, by those since the last range.
     fn choose_reading(&mut self, call: &mut Call<'_>) {
-        let ranges = self.marks.all.iter().filter(|mark| excerpt::length(&mark.lesson) > 1);
+        let ranges = self.marks.all.iter().filter(|mark| mark.lesson.extent() > 1);
         let from = ranges.filter_map(|mark| mark.end).max().unwrap_or(0);
         let runs = self.history.runs(from).filter(|run| !run.is_empty());
         let unlabelled: Vec<_> = runs.map(|run| self.history.rows(run)).collect();
@@ -105,7 +104,7 @@ impl Recording {
                     .into(),
             )
         };
-        self.fit.get_or_init(make).as_ref()
+        self.fit.engine.get_or_init(make).as_ref()
     }
 
     /// The tracker, which if need be is brought up to now from the tape.

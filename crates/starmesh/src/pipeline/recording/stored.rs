@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::asking::StoredAsker;
 use super::excerpt::{self, StoredExcerpt};
 use super::marks::{Kept, MOST_MARKS, Marks};
-use super::tape::StoredTape;
 use super::{Asker, Calendar, Call, Excerpt, Recording, Table, Tag};
 use crate::SnapshotError;
 use crate::ledger::Lesson;
-use crate::snapshot::{Sections, Stored, are_readings, is_count};
+use crate::pipeline::tape::StoredTape;
+use crate::snapshot::{Sections, Stored};
 
 #[derive(Serialize, Deserialize)]
 struct StoredMark {
@@ -74,13 +74,14 @@ impl Recording {
         let StoredRecording { marks, fitted, open, history, origin, study, calendar, asker, .. } = stored;
         (self.history, self.study) = (self.history.restored(history)?, self.study.restored(study)?.into());
         let (columns, now, [changed, anchor, review]) = (self.columns, self.history.end, calendar);
-        let is_mark = |StoredMark { class, rows, values, end }: &StoredMark| {
-            *class < call.classes
-                && (1..=excerpt::most_rows(columns, 0)).contains(&rows.len())
-                && rows.is_sorted()
-                && rows.iter().all(|&row| is_count(row))
-                && values.len() == rows.len() * columns
-                && are_readings(values)
+        let mark = |StoredMark { class, rows, values, end }| Kept {
+            lesson: Lesson { class, rows: rows.into(), values: values.into() },
+            end,
+        };
+        let marks = Vec::from_iter(marks.into_iter().map(mark));
+        let is_mark = |Kept { lesson, end }: &Kept| {
+            lesson.class < call.classes
+                && excerpt::is_mark(lesson, columns)
                 && end.is_none_or(|end| end <= now)
         };
         let is_sound = (fitted..=2 * MOST_MARKS).contains(&marks.len())
@@ -92,11 +93,7 @@ impl Recording {
             && changed.max(anchor) <= now
             && (now + 1..=now + self.half_tape()).contains(&review);
         is_sound.then_some(())?;
-        let mark = |StoredMark { class, rows, values, end }| Kept {
-            lesson: Lesson { class, rows: rows.into(), values: values.into() },
-            end,
-        };
-        self.marks = Marks { all: marks.into_iter().map(mark).collect(), fitted };
+        self.marks = Marks { all: marks, fitted };
         if let Some((id, class, excerpt)) = open {
             self.open = Some((Tag { id, class }, Excerpt::restored(excerpt, columns)?));
         }

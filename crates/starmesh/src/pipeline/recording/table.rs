@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::excerpt;
 use super::{Call, Pipeline, Recording};
-use crate::SnapshotError;
 use crate::features::Scale;
 use crate::learner::Verdicts;
 use crate::ledger::Lesson;
@@ -12,6 +11,7 @@ use crate::missing::LastValues;
 use crate::pipeline::windowed::{Windowed, spread_through};
 use crate::rows::Rows;
 use crate::snapshot::{Sections, Stored, are_coordinates};
+use crate::{Config, SnapshotError};
 
 /// The most past rows that a new table learns from.
 const CATCH_UP: u64 = 4096;
@@ -76,6 +76,11 @@ impl Table {
 
     pub(super) fn unlearn(&mut self, mark: &Lesson, call: &mut Call<'_>) {
         self.0.unlearn(&self.points_of(mark), call);
+    }
+
+    pub(super) fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], config: &Config) -> Vec<f64> {
+        let others = Vec::from_iter(others.iter().map(|other| self.points_of(other)));
+        self.0.unlikeness(&self.points_of(sample), &Vec::from_iter(&others), config)
     }
 
     /// The rows that a table would have taken from a mark.

@@ -1,7 +1,6 @@
-//! With the option `unknown`, a judge stands before the learner, and lets through only what fits a class.
+//! With the option `unknown`, a monitor stands before the learner, which learns only from what fits a class.
 
-use std::sync::Arc;
-
+use super::monitor::Monitor;
 use super::sliding::Role;
 use super::{Call, Windowed};
 use crate::learner::Verdicts;
@@ -10,26 +9,37 @@ use crate::rows::Rows;
 impl Windowed {
     pub(super) fn judge_point(
         &mut self,
-        point: Rows<'_>,
+        (row, point): (u64, Rows<'_>),
         role: Role,
         call: &mut Call<'_>,
         out: &mut Verdicts,
     ) {
-        let values = point.to_vec();
-        let finding = self.judge.as_ref().and_then(|judge| judge.assess(&values));
-        let is_unknown = finding.is_some_and(|finding| finding.is_unknown());
+        let pass =
+            |own: &mut Monitor| own.pass((row, point), role == Role::Unlabelled, call.config, &self.features);
+        // The rows of a range are known, whatever they look like.
+        let finding = self.monitor.as_deref_mut().and_then(pass).filter(|_| self.range.is_none());
+        let is_unknown = finding.is_some_and(|finding| finding.reasons.is_some());
         self.consult_learner(point, if is_unknown { Role::Query } else { role }, call, out);
-        let (Some(judge), Some(finding)) = (&mut self.judge, finding) else { return };
-        out.judge(
-            finding.confidence(),
-            is_unknown.then(|| self.features.reasons(judge.deviations(&values, finding.class))),
-        );
-        if is_unknown {
-            out.get_mut(out.len() - 1).0.ask =
-                call.config.ask().is_some() && self.strangers.meet(&values, judge);
+        finding.into_iter().for_each(|finding| {
+            out.judge(finding.confidence, finding.reasons.map(|own| own.against(Some(finding.nearest))))
+        });
+        // Unknown rows are asked about as new states.
+        out.get_mut(out.len() - 1).0.ask &= !is_unknown;
+    }
+
+    /// Tells the monitor that the learner has been given so many points of a class.
+    pub(super) fn count_labelled(&mut self, points: usize, class: usize, call: &Call<'_>) {
+        if self.monitor.as_mut().is_some_and(|monitor| monitor.is_due_after(points, class)) {
+            self.show_labelled(call);
         }
-        if role == Role::Unlabelled && judge.is_learning() {
-            Arc::make_mut(judge).note(&values, finding);
+    }
+
+    pub(super) fn show_labelled(&mut self, call: &Call<'_>) {
+        if let Some(monitor) = &mut self.monitor {
+            monitor.take_labelled(
+                self.learner.labelled(self.features.scale.factors(), monitor.room()),
+                call.config,
+            );
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A window of a given length, or none, in front of any learner.
 
 mod judging;
+mod monitor;
 mod range;
 mod recent;
 mod schedule;
@@ -17,11 +18,12 @@ use crate::features::{Features, Scale};
 use crate::learner::{self, Centred, Context, Pace, Verdicts};
 use crate::ledger::Lesson;
 use crate::limits::LEDGER_BYTES;
+use crate::novelty::states::States;
 use crate::regrouping::Places;
 use crate::rows::Rows;
-use crate::smoothing::{Judge, Strangers};
-use crate::snapshot::Sections;
+use crate::snapshot::{Sections, are_coordinates, is_count};
 use crate::{Config, Result, SnapshotError, Warning};
+use monitor::Monitor;
 use range::OpenRange;
 use recent::Recent;
 use schedule::Schedule;
@@ -32,8 +34,7 @@ pub(super) struct Windowed {
     features: Features,
     /// Copied when it is first changed, so that predictions and new keys can borrow it.
     learner: Arc<Centred>,
-    judge: Option<Arc<Judge>>,
-    strangers: Strangers,
+    monitor: Option<Box<Monitor>>,
     schedule: Schedule,
     recent: Recent,
     range: Option<OpenRange>,
@@ -46,11 +47,10 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     // Asked points have a budget of their own, as large as that of the recent ones.
     let kept = (2.0 * recent::budget(config, width) as f64 + 2.0 * range + 1.0) * (point + 32.0);
     let ledger = LEDGER_BYTES as f64 + range * point;
-    window
-        + kept
-        + ledger
-        + learner::memory_bound(config, width, classes)
-        + Judge::memory_bound(config, width, classes)
+    let watched = config
+        .unknown()
+        .map_or(0, |_| Monitor::memory_bound(width, classes) + States::MOST_SAMPLES * range::LABELS);
+    window + kept + ledger + learner::memory_bound(config, width, classes) + watched as f64 * point
 }
 
 impl Windowed {
@@ -58,8 +58,8 @@ impl Windowed {
         let features = Features::new(config, columns);
         let width = features.width();
         let (learner, recent) = (Centred::new(config, width).into(), Recent::new(config, width));
-        let (judge, strangers) = (Judge::new(config, width).map(Arc::new), Strangers::default());
-        Self { features, learner, judge, strangers, schedule: Schedule::default(), recent, range: None }
+        let monitor = Monitor::new(config, &features).map(Box::new);
+        Self { features, learner, monitor, schedule: Schedule::default(), recent, range: None }
     }
 
     fn context<'a, 'b: 'a>(&'a self, call: &Call<'b>) -> Context<'a> {
@@ -72,18 +72,13 @@ impl Windowed {
         (Arc::make_mut(&mut self.learner), Context { config: call.config, factors, threads: call.threads })
     }
 
-    fn with_judge(&mut self, action: impl FnOnce(&mut Judge)) {
-        self.judge.as_mut().map(Arc::make_mut).map(action);
-    }
-
     /// A copy without the recent points, which only late labels need.
     fn without_recent(&self) -> Self {
-        let Self { features, learner, judge, strangers, schedule, range, .. } = self;
+        let Self { features, learner, monitor, schedule, range, .. } = self;
         Self {
             features: features.clone(),
             learner: learner.clone(),
-            judge: judge.clone(),
-            strangers: strangers.clone(),
+            monitor: monitor.clone(),
             schedule: schedule.clone(),
             recent: Recent::none(),
             range: range.clone(),
@@ -169,19 +164,26 @@ impl Pipeline for Windowed {
         if !(is_range && self.teach_inside(&rows, tag, call)) {
             self.teach_row(*rows.end(), tag, call);
         }
+        self.show_labelled(call);
         self.recent.settle(rows);
     }
 
     fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
         let (learner, context) = self.learner(call);
         learner.examples(lesson.points(), lesson.class, context);
-        self.with_judge(|judge| judge.label(lesson.points(), lesson.class));
+        self.count_labelled(lesson.rows.len(), lesson.class, call);
+    }
+
+    fn learn_now(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
+        self.learn(lesson, call);
+        self.show_labelled(call);
+        self.answer_again(call);
     }
 
     fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
         let (learner, context) = self.learner(call);
         learner.unlabel(lesson.points(), lesson.class, context);
-        self.with_judge(|judge| judge.unlabel(lesson.points(), lesson.class));
+        self.show_labelled(call);
         self.answer_again(call);
     }
 
@@ -196,7 +198,7 @@ impl Pipeline for Windowed {
 
     fn regroup(&mut self, places: &Places, call: &mut Call<'_>) {
         self.learner(call).0.regroup(places);
-        self.with_judge(|judge| judge.regroup(places));
+        self.show_labelled(call);
         self.range = self.range.take().and_then(|range| range.regrouped(places));
         self.schedule.regroup(places);
         self.answer_again(call);
@@ -213,15 +215,44 @@ impl Pipeline for Windowed {
             let (learner, context) = self.learner(call);
             learner.forget_recent(context);
         }
-        if self.judge.as_ref().is_some_and(|judge| judge.is_learning()) {
-            self.with_judge(Judge::interrupt);
-        }
+        self.monitor.as_deref_mut().map(Monitor::interrupt);
         self.schedule = Schedule::starting_at(call.row);
     }
 
     fn restart(&mut self, call: &mut Call<'_>) {
         self.interrupt(call);
         (self.schedule, self.recent) = (Schedule::default(), Recent::new(call.config, self.features.width()));
+        self.monitor.as_deref_mut().map(Monitor::restart);
+    }
+
+    fn judge_anew(&mut self, call: &mut Call<'_>) {
+        let (kept, fresh) = (self.monitor.take(), Monitor::new(call.config, &self.features));
+        self.monitor = fresh.map(|fresh| kept.unwrap_or(fresh.into()));
+        self.show_labelled(call);
+        self.answer_again(call);
+    }
+
+    fn piece(&self) -> usize {
+        self.features.piece()
+    }
+
+    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson> {
+        Some(self.monitor.as_ref()?.sample(&rows))
+    }
+
+    fn is_sample(&self, sample: &Lesson) -> bool {
+        (1..=range::LABELS).contains(&sample.rows.len())
+            && sample.rows.iter().all(|&row| is_count(row))
+            && sample.values.len() == sample.rows.len() * self.point_width()
+            && are_coordinates(&sample.values)
+    }
+
+    fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], config: &Config) -> Vec<f64> {
+        let Some(standard) = self.monitor.as_ref().and_then(|own| own.standard(config, &self.features))
+        else {
+            return vec![f64::INFINITY; others.len()];
+        };
+        standard.unlikeness(sample, others, self.features.span())
     }
 
     fn oldest_kept(&self) -> Option<u64> {
@@ -249,7 +280,7 @@ impl Pipeline for Windowed {
         self.schedule.save(sections);
         self.recent.save(sections);
         self.range.iter().for_each(|range| range.save(sections));
-        self.judge.iter().for_each(|judge| judge.save(&self.strangers, sections));
+        self.monitor.iter().for_each(|monitor| monitor.save(sections));
         self.learner.save(sections);
     }
 
@@ -259,9 +290,12 @@ impl Pipeline for Windowed {
         self.schedule = Schedule::restore(sections, classes, self.features.columns())?;
         self.recent.restore(sections, call.row)?;
         self.range = OpenRange::restore(sections, width, classes)?;
-        if let Some(judge) = &mut self.judge {
-            self.strangers = Arc::make_mut(judge).restore(sections, classes)?;
+        Arc::make_mut(&mut self.learner).restore(sections, call.config, classes)?;
+        if self.monitor.as_mut().map(|monitor| monitor.restore(sections, classes)).transpose()? == Some(false)
+        {
+            sections.discard("unknown");
+            self.show_labelled(call);
         }
-        Arc::make_mut(&mut self.learner).restore(sections, call.config, classes)
+        Ok(())
     }
 }

@@ -57,7 +57,7 @@ impl Windowed {
                 let is_due =
                     matches!(step, Step::Filled | Step::OnHop) || step == Step::OffHop && starts_label;
                 if step == Step::Filled
-                    || is_due && self.features.factors_are_stale()
+                    || is_due && (self.monitor.is_some() || self.features.factors_are_stale())
                     || scratch.points.len() >= GATHERED_VALUES
                 {
                     self.answer_gathered(scratch, role, row, call, out);
@@ -120,13 +120,14 @@ impl Windowed {
         }
     }
 
+    /// The first point is that of `row`. If there is a monitor, any others are of the rows that follow it.
     fn hand_over(&mut self, points: Rows<'_>, role: Role, row: u64, call: &mut Call<'_>, out: &mut Verdicts) {
         match role {
             _ if points.len == 0 => {}
             Role::Labelled(tag) => self.label(points, row, tag, call),
-            // The rows of a range are known, whatever they look like.
-            _ if self.judge.is_some() && self.range.is_none() => {
-                (0..points.len).for_each(|index| self.judge_point(points.row(index), role, call, out));
+            _ if self.monitor.is_some() => {
+                (0..points.len)
+                    .for_each(|at| self.judge_point((row + at as u64, points.row(at)), role, call, out));
             }
             _ => self.consult_learner(points, role, call, out),
         }
@@ -159,9 +160,10 @@ impl Windowed {
     ) {
         let points = Rows::whole(&scratch.points, self.features.width());
         scratch.answers.clear();
-        self.hand_over(points, role, end, call, &mut scratch.answers);
-        let mut index = 0;
-        for (row, made_point) in (end - scratch.made_point.len() as u64..).zip(scratch.made_point.drain(..)) {
+        let (start, mut index) = (end - scratch.made_point.len() as u64, 0);
+        let first = start + scratch.made_point.iter().take_while(|made_point| !**made_point).count() as u64;
+        self.hand_over(points, role, first, call, &mut scratch.answers);
+        for (row, made_point) in (start..).zip(scratch.made_point.drain(..)) {
             if made_point {
                 out.push_from(&scratch.answers, index);
                 self.schedule.hold_last(out);

@@ -14,6 +14,7 @@ mod marks;
 mod medium;
 mod memory;
 mod missing;
+mod new_states;
 mod options;
 mod recording;
 mod rivals;

@@ -61,6 +61,12 @@ impl Labels {
         &self.slots
     }
 
+    /// Each point, with its class.
+    pub(crate) fn list(&self) -> Vec<(usize, &[f32])> {
+        let of_class = |class| self.members(class).map(move |at| (class, self.points.point(self.slots[at])));
+        (0..self.classes()).flat_map(of_class).collect()
+    }
+
     #[inline]
     fn members(&self, class: usize) -> Range<usize> {
         class.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[class]

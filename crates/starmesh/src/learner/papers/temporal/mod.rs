@@ -109,6 +109,10 @@ impl Learner for Temporal {
         }
     }
 
+    fn labelled(&self) -> Vec<(usize, &[f32])> {
+        self.vicinity.labels.list()
+    }
+
     fn regroup(&mut self, places: &Places) {
         self.vicinity.labels.regroup(places);
         self.propagation.regroup(places);

@@ -1,5 +1,7 @@
 //! `starmesh labels`: the ledger of a saved state.
 
+mod new_states;
+
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -18,11 +20,13 @@ Examples:
   starmesh labels list pump.state
   starmesh labels retract pump.state 3
   starmesh labels rename pump.state cavitatng cavitating
+  starmesh labels new pump.state
+  starmesh labels name pump.state 1 leak
   starmesh labels export pump.state > marks.csv
 
 A correction changes later answers. Those already given stand.";
 
-/// List, export or correct the labels in a saved state
+/// List, export or correct the labels in a saved state, and name its new states
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Labels {
@@ -50,6 +54,37 @@ enum Action {
         /// Give times in place of row numbers
         #[arg(long)]
         by_time: bool,
+    },
+    /// Show the new states that --unknown has found, and that await a name
+    New {
+        /// A file that --state wrote
+        state: PathBuf,
+        /// Write one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Label every stretch of a new state
+    Name {
+        /// The file to correct
+        state: PathBuf,
+        /// Its id, as `new` shows it
+        id: u64,
+        /// A new class, or a known one
+        #[arg(allow_negative_numbers = true)]
+        class: String,
+        /// Whose state it is, if the file has keys
+        #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+        key: Option<String>,
+    },
+    /// Stop asking about a new state; its rows stay unknown
+    Dismiss {
+        /// The file to correct
+        state: PathBuf,
+        /// Its id, as `new` shows it
+        id: u64,
+        /// Whose state it is, if the file has keys
+        #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+        key: Option<String>,
     },
     /// Take labels back
     Retract {
@@ -102,10 +137,25 @@ impl Labels {
                 true => {
                     writeln!(out, "{:#}", json!({"labels": Value::from_iter(models.labels().map(to_json))}))
                 }
-                false => {
-                    aligned(&table(models), usize::MAX).iter().try_for_each(|line| writeln!(out, "{line}"))
-                }
+                false => write_table(&table(models), out),
             }),
+            Action::New { state, json } => {
+                let (models, out) = (state::load(&state)?.0, &mut io::stdout().lock());
+                if models.template().config().unknown().is_none() {
+                    notice("new states are found only with --unknown, which this state does not have");
+                }
+                Ok(match json {
+                    true => writeln!(out, "{:#}", new_states::to_json(&models)),
+                    false => write_table(&new_states::table(&models), out),
+                }?)
+            }
+            Action::Name { state, id, class, key } => edit(&state, |models| {
+                let (key, class) = (whose(models, key.as_deref())?, class_named(models, &class)?);
+                Ok(models.name_state(key, id, &class).map(drop)?)
+            }),
+            Action::Dismiss { state, id, key } => {
+                edit(&state, |models| Ok(models.dismiss_state(whose(models, key.as_deref())?, id)?))
+            }
             Action::Export { state, format, by_time } => show(&state, |models, mut out| {
                 if by_time && models.labels().any(|label| label.first_time.and(label.last_time).is_none()) {
                     notice("not every label has times, so the file goes by row");
@@ -113,16 +163,7 @@ impl Labels {
                 models.export_labels(format, by_time, &mut out)
             }),
             Action::Retract { state, ids, key } => edit(&state, |models| {
-                match (models.keys() == Keys::None, key.is_some()) {
-                    (true, true) => {
-                        return Err(Failure::Usage("the state has no keys; leave --key out".into()));
-                    }
-                    (false, false) => {
-                        return Err(Failure::Usage("each key numbers its own labels; give --key".into()));
-                    }
-                    _ => {}
-                }
-                let key = key.as_deref().unwrap_or_default();
+                let key = whose(models, key.as_deref())?;
                 Ok(ids.iter().try_for_each(|&id| models.correct(Correction::Retract { key, id }))?)
             }),
             Action::Rename { state, class, name } => edit(&state, |models| merge(models, &[class], &name)),
@@ -134,11 +175,25 @@ impl Labels {
     }
 }
 
-fn merge(models: &mut Models, classes: &[String], name: &str) -> Result {
-    // The readers trim labels, and drop what cannot be seen, so any other name could never be given again.
+/// The key that ids belong to.
+fn whose<'a>(models: &Models, key: Option<&'a str>) -> Result<&'a str> {
+    match (models.keys() == Keys::None, key) {
+        (true, Some(_)) => Err(Failure::Usage("the state has no keys; leave --key out".into())),
+        (false, None) => Err(Failure::Usage("each key numbers its own labels; give --key".into())),
+        _ => Ok(key.unwrap_or_default()),
+    }
+}
+
+/// The readers trim labels, and drop what cannot be seen, so any other name could never be given again.
+fn class_named(models: &Models, name: &str) -> Result<String> {
     let visible = starmesh_io::visible_class(name);
     let name = visible.as_deref().unwrap_or(name).trim();
     models.check_class(name)?;
+    Ok(name.into())
+}
+
+fn merge(models: &mut Models, classes: &[String], name: &str) -> Result {
+    let name = &class_named(models, name)?;
     Ok(classes.iter().try_for_each(|class| models.correct(Correction::Rename { class, name }))?)
 }
 
@@ -166,6 +221,10 @@ fn edit(path: &Path, change: impl FnOnce(&mut Models) -> Result) -> Result {
 
 fn notice(message: &str) {
     Console::new(false, false).notice(message);
+}
+
+fn write_table(table: &[Vec<String>], out: &mut dyn Write) -> io::Result<()> {
+    aligned(table, usize::MAX).iter().try_for_each(|line| writeln!(out, "{line}"))
 }
 
 fn table(models: &Models) -> Vec<Vec<String>> {

@@ -1,4 +1,4 @@
-//! The last rows of a stream, raw.
+//! The last rows or points of a stream.
 
 use std::ops::Range;
 
@@ -10,9 +10,9 @@ use crate::snapshot::{are_readings, is_count};
 /// Rows are numbered by a clock that, unlike a stream's row numbers, never starts again.
 #[derive(Clone, Debug)]
 pub(super) struct Tape {
-    columns: usize,
+    pub(super) columns: usize,
     /// The most rows that it keeps.
-    capacity: usize,
+    pub(super) capacity: usize,
     /// The clock of the oldest row that it keeps, and of the next to come.
     pub(super) first: u64,
     pub(super) end: u64,

@@ -41,7 +41,6 @@ impl Finding {
 
 #[derive(Clone, Debug)]
 struct Centre {
-    mean: Vec<f64>,
     count: usize,
     /// Where the class is now, and the same in the metric.
     point: Vec<f64>,
@@ -100,8 +99,7 @@ impl Fit {
         let metric = metric(&residuals, examples.len() - means.iter().flatten().count(), steps, width);
         let centre = |mean: Vec<f64>, count| Centre {
             white: metric.whiten(&mean),
-            point: mean.clone(),
-            mean,
+            point: mean,
             count,
             limit: f64::INFINITY,
         };
@@ -142,10 +140,6 @@ impl Fit {
         (of_examples, of_steps)
     }
 
-    pub(super) fn knows(&self, class: usize) -> bool {
-        self.centre(class).is_some()
-    }
-
     pub(super) fn assess(&self, point: &[f64]) -> Option<Finding> {
         let white = self.metric.whiten(point);
         let known =
@@ -174,20 +168,6 @@ impl Fit {
                 }
             },
         )
-    }
-
-    /// The squared distance between two points, as a share of the widest limit.
-    pub(super) fn apart(&self, a: &[f64], b: &[f64]) -> f64 {
-        let limit = self.centres.iter().flatten().map(|centre| centre.limit).fold(1.0, f64::max);
-        (squared_distance(&self.metric.whiten(a), &self.metric.whiten(b)) + self.first_changes(a, b)) / limit
-    }
-
-    /// Puts a class at this offset from its labels.
-    pub(super) fn move_centre(&mut self, class: usize, shift: &[f64]) {
-        if let Some(Some(centre)) = self.centres.get_mut(class) {
-            centre.point = centre.mean.iter().zip(shift).map(|(mean, shift)| mean + shift).collect();
-            centre.white = self.metric.whiten(&centre.point);
-        }
     }
 
     fn centre(&self, class: usize) -> Option<&Centre> {

@@ -1,0 +1,96 @@
+//! Points as the frames that novelty reads: centred in double precision, and in units of their spread.
+
+use super::Features;
+use crate::Config;
+use crate::ledger::Lesson;
+use crate::matrix::Matrix;
+use crate::novelty::likeness::Summary;
+use crate::novelty::points::{Examples, Feature, Norms};
+use crate::rows::Rows;
+
+/// A far value stays far, but its square stays finite.
+const FARTHEST: f64 = 1e9;
+/// Windows that overlap more than this say little that is new, so the points between are passed over.
+const FRAMES_A_WINDOW: usize = 8;
+/// A range is labelled by so many points.
+const POINTS_A_MARK: usize = 16;
+
+/// What the labelled points are like, and how any point is measured against them.
+#[derive(Debug)]
+pub(crate) struct Standard {
+    origin: Vec<f64>,
+    per_unit: Vec<f64>,
+    pub(crate) norms: Norms,
+    usual: Summary,
+}
+
+impl Standard {
+    /// One point in so many is a frame.
+    pub(crate) fn stride(config: &Config) -> usize {
+        (config.window().unwrap_or(1) / FRAMES_A_WINDOW / config.hop()).max(1)
+    }
+
+    /// `labelled` has a lesson for each class, and `unlabelled` has runs of frames.
+    pub(crate) fn new(
+        config: &Config,
+        features: &Features,
+        labelled: &[Lesson],
+        unlabelled: &[Rows<'_>],
+    ) -> Option<Self> {
+        let origin = labelled.first()?.points().row(0).to_vec();
+        let (mut squares, mut count) = (vec![0.0; origin.len()], 0.0);
+        for values in labelled.iter().map(Lesson::points).chain(unlabelled.iter().copied()).map(Rows::to_vec)
+        {
+            for point in values.chunks_exact(origin.len()) {
+                squares.iter_mut().zip(point).zip(&origin).for_each(|((sum, a), b)| *sum += (a - b).powi(2));
+                count += 1.0;
+            }
+        }
+        let per_unit: Vec<_> =
+            squares.iter().map(|&sum| if sum > 1e-200 { (count / sum).sqrt() } else { 1.0 }).collect();
+        let frames = |points: Rows<'_>| measure(points, &origin, &per_unit);
+        let marks = |own: &Lesson| {
+            let all = frames(own.points());
+            let marks = all.values.chunks(POINTS_A_MARK * all.width);
+            Vec::from_iter(marks.map(|values| (own.class, Matrix::of(values.into(), all.width))))
+        };
+        let feature = |value| {
+            let (column, measure) = features.feature.meaning(value);
+            Feature { column: Some(column), measure }
+        };
+        let marked = Vec::from_iter(labelled.iter().flat_map(marks));
+        let overlap = features.span().div_ceil(Self::stride(config) * config.hop());
+        let examples = Examples {
+            features: &Vec::from_iter((0..origin.len()).map(feature)),
+            marked: &marked,
+            unlabelled: &Vec::from_iter(unlabelled.iter().copied().map(frames)),
+            overlap,
+            bout: None,
+        };
+        let usual = Summary::of(marked.iter().flat_map(|(_, frames)| frames.rows()));
+        Some(Self { norms: Norms::new(config, examples)?, origin, per_unit, usual })
+    }
+
+    /// How unlike a sample of frames each of some others is.
+    pub(crate) fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], span: usize) -> Vec<f64> {
+        let summary = |own: &Lesson| {
+            let windows = own.extent() / span + usize::from(span > 1);
+            let summary = Summary::of(self.frames(own.points()).rows());
+            summary.overlapping(own.rows.len().div_ceil(windows)).steadied(&self.usual)
+        };
+        let sample = summary(sample);
+        others.iter().map(|other| sample.distance(&summary(other), &self.usual)).collect()
+    }
+
+    pub(crate) fn frames(&self, points: Rows<'_>) -> Matrix {
+        measure(points, &self.origin, &self.per_unit)
+    }
+}
+
+fn measure(points: Rows<'_>, origin: &[f64], per_unit: &[f64]) -> Matrix {
+    let measured = points.to_vec().into_iter().zip(origin.iter().zip(per_unit).cycle());
+    let value = |(value, (origin, per_unit)): (f64, (&f64, &f64))| {
+        ((value - origin) * per_unit).clamp(-FARTHEST, FARTHEST)
+    };
+    Matrix::of(measured.map(|own| value(own) as f32).collect(), origin.len())
+}
