@@ -21,7 +21,8 @@ pub(crate) struct Standard {
     origin: Vec<f64>,
     per_unit: Vec<f64>,
     pub(crate) norms: Norms,
-    usual: Summary,
+    /// Of the labelled frames.
+    pub(crate) usual: Summary,
 }
 
 impl Standard {
@@ -71,15 +72,10 @@ impl Standard {
         Some(Self { norms: Norms::new(config, examples)?, origin, per_unit, usual })
     }
 
-    /// How unlike a sample of frames each of some others is.
-    pub(crate) fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], span: usize) -> Vec<f64> {
-        let summary = |own: &Lesson| {
-            let windows = own.extent() / span + usize::from(span > 1);
-            let summary = Summary::of(self.frames(own.points()).rows());
-            summary.overlapping(own.rows.len().div_ceil(windows)).steadied(&self.usual)
-        };
-        let sample = summary(sample);
-        others.iter().map(|other| sample.distance(&summary(other), &self.usual)).collect()
+    /// Sums up a sample of frames, each of `span` rows.
+    pub(crate) fn summary(&self, sample: &Lesson, span: usize) -> Summary {
+        let windows = sample.extent() / span + usize::from(span > 1);
+        Summary::of(self.frames(sample.points()).rows()).overlapping(sample.rows.len().div_ceil(windows))
     }
 
     pub(crate) fn frames(&self, points: Rows<'_>) -> Matrix {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Model, Numbering};
 use crate::ledger::Lesson;
+use crate::novelty::likeness::Summary;
 use crate::novelty::states::{NewState, Sampler, State};
 use crate::pipeline::{self, Pipeline};
 use crate::{Config, Error, Result};
@@ -120,8 +121,12 @@ impl Sampler for KeptRows<'_> {
         self.pipeline.sample(self.numbering.readings(&rows)?).filter(|sample| !sample.is_empty())
     }
 
-    fn unlikeness(&self, sample: &Lesson, others: &[&Lesson]) -> Vec<f64> {
-        self.pipeline.unlikeness(sample, others, self.config)
+    fn summary(&self, sample: &Lesson) -> Option<Summary> {
+        self.pipeline.summary(sample, self.config)
+    }
+
+    fn usual(&self) -> Option<&Summary> {
+        self.pipeline.usual(self.config)
     }
 
     fn shorten(&self, samples: &mut dyn Iterator<Item = &mut Lesson>, budget: usize) {

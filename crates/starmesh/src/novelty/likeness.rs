@@ -74,6 +74,14 @@ impl Summary {
     }
 }
 
+impl std::iter::Sum for Summary {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut all = Self::default();
+        parts.for_each(|part| all.merge(&part));
+        all
+    }
+}
+
 impl Moments {
     fn of(value: f64) -> Self {
         if value.is_nan() { Self::default() } else { Self { count: 1.0, mean: value, variance: 0.0 } }

@@ -15,6 +15,7 @@ use crate::labels::Passage;
 use crate::learner::Verdicts;
 use crate::ledger::Lesson;
 use crate::medium::Medium;
+use crate::novelty::likeness::Summary;
 use crate::regrouping::Places;
 use crate::rows::Rows;
 use crate::snapshot::Sections;
@@ -135,8 +136,11 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// Whether a stored sample is one that it could have made.
     fn is_sample(&self, sample: &Lesson) -> bool;
 
-    /// How unlike a sample each of some others is. Up to 1, they are of one state.
-    fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], config: &Config) -> Vec<f64>;
+    /// Sums up a sample's frames.
+    fn summary(&self, sample: &Lesson, config: &Config) -> Option<Summary>;
+
+    /// Sums up the marked frames.
+    fn usual(&self, config: &Config) -> Option<&Summary>;
 
     /// How many rows it has seen, if it counts them itself and keeps any.
     fn readings(&self) -> Option<u64> {

@@ -3,11 +3,13 @@
 //! A stretch is read a piece at a time. Once two pieces in a row agree, it joins the state that it is most like, or
 //! founds one. It is cut where two in a row agree with each other, but not with what came before.
 
+mod sampler;
 mod state;
 mod stored;
 
 use std::ops::RangeInclusive;
 
+pub(crate) use sampler::Sampler;
 pub use state::NewState;
 pub(crate) use state::State;
 pub(crate) use stored::Bounds;
@@ -16,6 +18,7 @@ use crate::learner::{Reasons, UNKNOWN, Verdicts};
 use crate::ledger::Lesson;
 use crate::missing::BRIDGED;
 use crate::regrouping::Places;
+use sampler::Comparison;
 use state::Standing;
 
 /// Stretches are placed only after rows whose count is a multiple of this, so batches change nothing.
@@ -26,21 +29,8 @@ const SAMPLED_PIECES: u64 = 8;
 const RESTLESS_PIECES: u64 = 4;
 /// A brief stretch founds a state only with this confidence, or stray false alarms would in time make one.
 const PLAIN: f64 = 0.75;
-
-/// Whoever still has the last rows.
-pub(crate) trait Sampler {
-    /// The rows that it takes to tell what a stretch is like. One, if each row stands alone.
-    fn piece(&self) -> u64;
-
-    /// What a label of these rows would teach, if any of them is kept.
-    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson>;
-
-    /// How unlike a sample each of some others is. Up to 1, they are of one state.
-    fn unlikeness(&self, sample: &Lesson, others: &[&Lesson]) -> Vec<f64>;
-
-    /// Shortens samples to a budget of bytes.
-    fn shorten(&self, samples: &mut dyn Iterator<Item = &mut Lesson>, budget: usize);
-}
+/// Brief stretches are asked about once this many are alike.
+const RETURNS: u64 = 5;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct States {
@@ -150,16 +140,39 @@ impl States {
         for (first, last, sampled_to) in parts {
             let Some(sample) = sampler.sample(first..=sampled_to) else { continue };
             let standing = (confidence >= PLAIN).then_some(Standing::Passing);
-            if let Some(state) = self.state_for(&sample, standing, sampler) {
-                state.cover(first..=last);
-                state.keep(first, sample, reasons, sampler);
+            let Some(state) = self.state_for(&sample, standing, sampler) else { continue };
+            state.cover(first..=last);
+            state.keep(first, sample, reasons, sampler);
+            if state.standing == Standing::Passing && state.count >= RETURNS {
+                state.standing = Standing::Lasting;
+                let id = state.id;
+                self.join_twin(id, sampler);
             }
         }
     }
 
+    /// One brief stretch may miss its state by chance, and found a twin. Several together do not.
+    fn join_twin(&mut self, id: u64, sampler: &dyn Sampler) {
+        let Some(place) = self.all.iter().position(|state| state.id == id) else { return };
+        let state = self.all.remove(place);
+        match self.likest(&Comparison::of(state.exemplars(sampler), sampler), sampler) {
+            Some(twin) => self.all[twin].absorb(state, sampler),
+            None => self.all.insert(place, state),
+        }
+    }
+
+    /// The place of the state that some samples are most like, if they are like any.
+    fn likest(&self, samples: &Comparison<'_>, sampler: &dyn Sampler) -> Option<usize> {
+        let unmarked = self.all.iter().enumerate().filter(|(_, state)| !state.is_marked);
+        let alike =
+            unmarked.filter_map(|(place, state)| Some((place, samples.if_alike(state.exemplars(sampler))?)));
+        alike.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
+    }
+
     fn read_piece(&mut self, stretch: &mut Stretch, rows: u64, sampler: &dyn Sampler) {
         let Some(piece) = sampler.sample(stretch.unread_from..=stretch.last) else { return };
-        let agrees = |other: &Lesson| sampler.unlikeness(&piece, &[other]).iter().all(|&share| share <= 1.0);
+        let comparison = Comparison::of([&piece], sampler);
+        let agrees = |other: &Lesson| comparison.if_alike([other]).is_some();
         let is_overdue = stretch.state.is_none() && stretch.last - stretch.first >= RESTLESS_PIECES * rows;
         if !stretch.settled.as_ref().is_some_and(agrees) {
             let Some((from, _)) = stretch.stray.take().filter(|(_, stray)| is_overdue || agrees(stray))
@@ -168,7 +181,7 @@ impl States {
             };
             if let Some(left) = stretch.state.filter(|_| from > stretch.first).and_then(|id| self.get_mut(id))
             {
-                left.cover(stretch.first..=from - 1);
+                left.end_before(from);
                 (stretch.first, stretch.state) = (from, None);
             }
             stretch.sampled_from = from;
@@ -196,15 +209,8 @@ impl States {
         standing: Option<Standing>,
         sampler: &dyn Sampler,
     ) -> Option<&mut State> {
-        let unmarked = self.all.iter().enumerate().filter(|(_, state)| !state.is_marked);
-        let (places, others): (Vec<_>, Vec<_>) =
-            unmarked.flat_map(|(place, state)| state.exemplars().map(move |own| (place, own))).unzip();
-        let alike =
-            places.into_iter().zip(sampler.unlikeness(sample, &others)).filter(|&(_, share)| share <= 1.0);
-        let place = match alike.min_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((place, _)) => place,
-            None => self.found(standing?)?,
-        };
+        let place =
+            self.likest(&Comparison::of([sample], sampler), sampler).or_else(|| self.found(standing?))?;
         let state = &mut self.all[place];
         state.standing = state.standing.max(standing.unwrap_or(Standing::Passing));
         Some(state)

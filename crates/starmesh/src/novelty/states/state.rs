@@ -12,8 +12,6 @@ pub(super) const MOST_STRETCHES: usize = 1024;
 pub(super) const MOST_SAMPLES: usize = 8;
 const EXEMPLARS: usize = 3;
 pub(super) const MOST_BYTES: usize = 400_000;
-/// Brief stretches are asked about once this many are alike.
-const RETURNS: u64 = 5;
 
 /// Unknown stretches that are alike, and await a name: see [`Model::name_state`](crate::Model::name_state).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,14 +83,16 @@ impl State {
         NewState { id, stretches, count, rows, nearest: reasons.nearest_of(classes), reasons }
     }
 
-    /// Makes these its last rows. They begin a stretch, unless they meet its latest.
+    /// Adds rows, which are a stretch of their own unless they meet some that it has.
     pub(super) fn cover(&mut self, rows: RangeInclusive<u64>) {
-        let (mut first, last) = rows.into_inner();
-        if let Some(latest) = self.stretches.pop_if(|latest| latest.end() + 1 >= first) {
-            (first, self.count) = (first.min(*latest.start()), self.count - 1);
-            self.rows -= latest.end() + 1 - latest.start();
+        let (mut first, mut last) = rows.into_inner();
+        let from = self.stretches.partition_point(|own| own.end() + 1 < first);
+        let to = self.stretches.partition_point(|own| *own.start() <= last + 1);
+        for met in self.stretches.drain(from..to) {
+            (first, last) = (first.min(*met.start()), last.max(*met.end()));
+            (self.count, self.rows) = (self.count - 1, self.rows - (met.end() + 1 - met.start()));
         }
-        self.stretches.push(first..=last);
+        self.stretches.insert(from, first..=last);
         (self.count, self.rows) = (self.count + 1, self.rows + (last + 1 - first));
         if self.stretches.len() > MOST_STRETCHES {
             // A sample teaches as its stretch's label, so those stretches stay.
@@ -100,18 +100,24 @@ impl State {
                 |rows: &RangeInclusive<u64>| !self.samples.iter().any(|(row, _)| rows.contains(row));
             self.stretches.iter().position(is_spare).map(|place| self.stretches.remove(place));
         }
-        if self.count >= RETURNS {
-            self.standing = self.standing.max(Standing::Lasting);
+    }
+
+    /// Gives up the end of its latest stretch.
+    pub(super) fn end_before(&mut self, row: u64) {
+        if let Some(latest) = self.stretches.last_mut().filter(|own| *own.start() < row && row <= *own.end())
+        {
+            self.rows -= latest.end() + 1 - row;
+            *latest = *latest.start()..=row - 1;
         }
     }
 
-    /// Offers a sample of its latest stretch, which has this `row`. Each stretch keeps its largest.
+    /// Offers a sample of the stretch that has this `row`. Each stretch keeps its largest.
     pub(super) fn keep(&mut self, row: u64, sample: Lesson, reasons: Reasons, sampler: &dyn Sampler) {
-        let Some(latest) = self.stretches.last() else { return };
+        let Some(stretch) = self.stretches.iter().rfind(|rows| rows.contains(&row)) else { return };
         if self.samples.first().is_none_or(|(_, largest)| sample.extent() > largest.extent()) {
             self.reasons = reasons;
         }
-        match self.samples.iter_mut().find(|(row, _)| latest.contains(row)) {
+        match self.samples.iter_mut().find(|(row, _)| stretch.contains(row)) {
             Some((_, own)) if own.extent() >= sample.extent() => return,
             Some((_, own)) => *own = sample,
             None => self.samples.push((row, sample)),
@@ -121,8 +127,16 @@ impl State {
         sampler.shorten(&mut self.samples.iter_mut().map(|(_, own)| own), MOST_BYTES);
     }
 
-    pub(super) fn exemplars(&self) -> impl Iterator<Item = &Lesson> {
-        self.samples.iter().take(EXEMPLARS).map(|(_, sample)| sample)
+    pub(super) fn absorb(&mut self, twin: Self, sampler: &dyn Sampler) {
+        twin.stretches.into_iter().for_each(|rows| self.cover(rows));
+        twin.samples.into_iter().for_each(|(row, sample)| self.keep(row, sample, twin.reasons, sampler));
+        self.standing = self.standing.max(twin.standing);
+    }
+
+    /// The samples that it is known by.
+    pub(super) fn exemplars(&self, sampler: &dyn Sampler) -> impl Iterator<Item = &Lesson> {
+        let count = if sampler.piece() == 1 { MOST_SAMPLES } else { EXEMPLARS };
+        self.samples.iter().take(count).map(|(_, sample)| sample)
     }
 
     /// The state of least worth gives way to a new one.

@@ -350,21 +350,21 @@ impl Pipeline for Recording {
         excerpt::is_mark(sample, self.columns)
     }
 
-    fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], config: &Config) -> Vec<f64> {
-        if let Some(table) = &self.table {
-            return table.unlikeness(sample, others, config);
+    fn summary(&self, sample: &Lesson, config: &Config) -> Option<Summary> {
+        match &self.table {
+            Some(table) => table.0.summary(&table.points_of(sample), config),
+            None => Some(self.fit()?.summary(excerpt::pieces(sample).map(|piece| (piece.rows, piece.lead)))),
         }
-        let Some(fit) = self.fit() else { return vec![f64::INFINITY; others.len()] };
-        let summary = |own: &Lesson| fit.summary(excerpt::pieces(own).map(|piece| (piece.rows, piece.lead)));
-        let usual = self.fit.usual.get_or_init(|| {
-            let marks = evenly(self.marks.fitted, USUAL_MARKS).map(|at| summary(&self.marks.all[at].lesson));
-            marks.fold(Summary::default(), |mut all, own| {
-                all.merge(&own);
-                all
-            })
-        });
-        let sample = summary(sample).steadied(usual);
-        others.iter().map(|other| sample.distance(&summary(other).steadied(usual), usual)).collect()
+    }
+
+    fn usual(&self, config: &Config) -> Option<&Summary> {
+        let marks = evenly(self.marks.fitted, USUAL_MARKS).map(|at| &self.marks.all[at].lesson);
+        match &self.table {
+            Some(table) => table.0.usual(config),
+            None => {
+                Some(self.fit.usual.get_or_init(|| marks.filter_map(|mark| self.summary(mark, config)).sum()))
+            }
+        }
     }
 
     fn readings(&self) -> Option<u64> {

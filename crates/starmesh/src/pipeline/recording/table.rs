@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::excerpt;
 use super::{Call, Pipeline, Recording};
+use crate::SnapshotError;
 use crate::features::Scale;
 use crate::learner::Verdicts;
 use crate::ledger::Lesson;
@@ -11,7 +12,6 @@ use crate::missing::LastValues;
 use crate::pipeline::windowed::{Windowed, spread_through};
 use crate::rows::Rows;
 use crate::snapshot::{Sections, Stored, are_coordinates};
-use crate::{Config, SnapshotError};
 
 /// The most past rows that a new table learns from.
 const CATCH_UP: u64 = 4096;
@@ -78,13 +78,8 @@ impl Table {
         self.0.unlearn(&self.points_of(mark), call);
     }
 
-    pub(super) fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], config: &Config) -> Vec<f64> {
-        let others = Vec::from_iter(others.iter().map(|other| self.points_of(other)));
-        self.0.unlikeness(&self.points_of(sample), &Vec::from_iter(&others), config)
-    }
-
     /// The rows that a table would have taken from a mark.
-    fn points_of(&self, mark: &Lesson) -> Lesson {
+    pub(super) fn points_of(&self, mark: &Lesson) -> Lesson {
         let filled = self.1.for_marks.clone().looking_ahead(mark.points()).fill(mark.points());
         let rows = mark.points().or_copy(filled.as_deref());
         let lead = excerpt::pieces(mark).next().map_or(0, |piece| piece.lead);

@@ -18,6 +18,7 @@ use crate::features::{Features, Scale};
 use crate::learner::{self, Centred, Context, Pace, Verdicts};
 use crate::ledger::Lesson;
 use crate::limits::LEDGER_BYTES;
+use crate::novelty::likeness::Summary;
 use crate::novelty::states::States;
 use crate::regrouping::Places;
 use crate::rows::Rows;
@@ -247,12 +248,12 @@ impl Pipeline for Windowed {
             && are_coordinates(&sample.values)
     }
 
-    fn unlikeness(&self, sample: &Lesson, others: &[&Lesson], config: &Config) -> Vec<f64> {
-        let Some(standard) = self.monitor.as_ref().and_then(|own| own.standard(config, &self.features))
-        else {
-            return vec![f64::INFINITY; others.len()];
-        };
-        standard.unlikeness(sample, others, self.features.span())
+    fn summary(&self, sample: &Lesson, config: &Config) -> Option<Summary> {
+        Some(self.monitor.as_ref()?.standard(config, &self.features)?.summary(sample, self.features.span()))
+    }
+
+    fn usual(&self, config: &Config) -> Option<&Summary> {
+        Some(&self.monitor.as_ref()?.standard(config, &self.features)?.usual)
     }
 
     fn oldest_kept(&self) -> Option<u64> {

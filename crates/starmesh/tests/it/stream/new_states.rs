@@ -139,7 +139,7 @@ fn the_option_can_be_switched_on_a_saved_model_and_on_its_forks() {
     for options in WINDOWS.into_iter().chain(["method=tlp scale=true", "method=cg window=32 hop=4"]) {
         let saved = Model::from_bytes(&taught(options).to_bytes()).unwrap();
         for mut model in [saved.fork(), saved] {
-            assert!(matches!(model.set_unknown(Some("Usual")), Err(Error::ReservedClass { .. })));
+            assert!(matches!(model.set_unknown(Some("usual")), Err(Error::ReservedClass { .. })));
             model.set_unknown(Some("new")).unwrap();
             let said = later.through(&mut model);
             let shares = [&said[..SPELL], &said[SPELL..]].map(|said| share(said, "new"));

@@ -1,0 +1,44 @@
+//! Samples of unknown rows, and how alike they are.
+
+use std::ops::RangeInclusive;
+
+use crate::ledger::Lesson;
+use crate::novelty::likeness::Summary;
+
+/// Whoever still has the last rows.
+pub(crate) trait Sampler {
+    /// The rows that it takes to tell what a stretch is like. One, if each row stands alone.
+    fn piece(&self) -> u64;
+
+    /// What a label of these rows would teach, if any of them is kept.
+    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson>;
+
+    /// Shortens samples to a budget of bytes.
+    fn shorten(&self, samples: &mut dyn Iterator<Item = &mut Lesson>, budget: usize);
+
+    /// Sums up a sample's frames. Frames change with the labels, so summaries are not kept.
+    fn summary(&self, sample: &Lesson) -> Option<Summary>;
+
+    /// Sums up the marked frames.
+    fn usual(&self) -> Option<&Summary>;
+}
+
+/// Some samples of one state, to be compared with others.
+pub(super) struct Comparison<'a> {
+    sampler: &'a dyn Sampler,
+    own: Option<Summary>,
+}
+
+impl<'a> Comparison<'a> {
+    pub(super) fn of<'b>(samples: impl IntoIterator<Item = &'b Lesson>, sampler: &'a dyn Sampler) -> Self {
+        let own: Option<Summary> = samples.into_iter().map(|sample| sampler.summary(sample)).sum();
+        Self { sampler, own: own.zip(sampler.usual()).map(|(own, usual)| own.steadied(usual)) }
+    }
+
+    /// How far the others are, if they are of the same state.
+    pub(super) fn if_alike<'b>(&self, others: impl IntoIterator<Item = &'b Lesson>) -> Option<f64> {
+        let distance =
+            self.own.as_ref()?.distance(&Self::of(others, self.sampler).own?, self.sampler.usual()?);
+        (distance <= 1.0).then_some(distance)
+    }
+}
