@@ -107,6 +107,14 @@ def test_history_scrolls_back_after_a_restart_and_shows_what_is_too_old(page, se
     enter(page, "leak")
     wait_for(lambda: labels_of(server)[-1] == (8000, 8100, "leak"))
 
+    # Times are typed as in a recording, across a gap and while rows come.
+    page.locator("#unit").select_option("Time")
+    page.get_by_label("Start time").fill("02:29:50")
+    server.send([timed(row) | {"x": 0} for row in range(20_000, 20_100)])
+    expect(page.locator("#facts")).to_contain_text("9,100 rows")
+    page.get_by_label("End time").fill("05:33:30")
+    expect(page.locator("#hint")).to_contain_text("Rows 8,990 to 9,009.")
+
 
 def test_a_frozen_server_a_remade_stream_and_a_wrong_address_are_said_plainly(page, server):
     server.create()

@@ -16,7 +16,8 @@ const ENDS = ["first", "last"];
 const filled = { key: /** @type {unknown[]} */ ([]), texts: ["", ""], rows: /** @type {Selection | null} */ (null) };
 
 /** @type {(session: Session) => import("./times.js").Timeline | null} */
-const timelineOf = ({ source }) => ($("unit").value === "time" ? source.timeline : null);
+const timelineOf = ({ source, editor: { selection } }) =>
+  $("unit").value === "time" && (selection?.first ?? Infinity) >= source.start ? source.typedTimes : null;
 
 /**
  * The row that a field names. It throws what is wrong with it. An end without a date is on the day of the start.
@@ -35,10 +36,10 @@ function read(session, end, near) {
   const day =
     (end ? timeline.clock.parse($("first").value.trim(), timeline.seconds(near)) : null) ?? timeline.seconds(near);
   const seconds = timeline.clock.parse(text, day);
-  const [start, stop] = timeline.ends({ first: 0, last: source.end - 1 });
+  const [start, stop] = timeline.ends({ first: source.start, last: source.end - 1 });
   if (seconds === null) throw new Error(`${quoted(text)} is not a time. Write it like ${stop}.`);
   const row = timeline.row(seconds - end * timeline.step, near, end > 0);
-  if (row === null) throw new Error(`There is nothing at ${text}: the recording runs from ${start} to ${stop}.`);
+  if (row === null) throw new Error(`There is nothing at ${text}: the ${source.kind} runs from ${start} to ${stop}.`);
   return row;
 }
 
@@ -93,8 +94,8 @@ export function showBounds(session) {
     [$("first").value, $("last").value, session.misfit] = [...texts, ""];
   }
   $("move").hidden = !selection?.former;
-  $("unit").hidden = !session.source.timeline;
-  setText($("unit-name"), session.source.timeline ? "" : "Rows");
+  $("unit").hidden = !session.source.typedTimes;
+  setText($("unit-name"), session.source.typedTimes ? "" : "Rows");
   $("chosen").classList.toggle("dated", timeline?.clock.kind === "date");
   for (const [end, id] of ENDS.entries()) {
     $(id).ariaLabel = (timeline ? ["Start time", "End time"] : ["First row", "Last row"])[end];

@@ -126,6 +126,11 @@ export class Source {
     return !this.isReplaced;
   }
 
+  /** That by which a selection's ends are shown and typed. */
+  get typedTimes() {
+    return this.timeline;
+  }
+
   /** Some rows in words: as times, if they have them. @param {Rows} rows */
   stretch(rows) {
     const { first, last } = rows;

@@ -8,6 +8,7 @@ import { count, counted } from "./format.js";
 import { byRow, contains, keyOf, overlap } from "./marks.js";
 import { inWords } from "./reasons.js";
 import { PATIENCE, Source } from "./source.js";
+import { Timeline } from "./times.js";
 
 /** @import { Alarm } from "./attention.js" */
 /** @import { Edit, Mark, Rows } from "./marks.js" */
@@ -17,6 +18,8 @@ import { PATIENCE, Source } from "./source.js";
 
 /** The seconds without a row after which a stream is called quiet. */
 const QUIET = 5;
+/** The last even run of times is asked for again while it has fewer rows than this, so that knots stay few. */
+const OPEN_RUN = 4096;
 
 export class Stream extends Source {
   /** @type {any} As `GET /v1/streams/NAME` gives it, and more. */
@@ -33,6 +36,10 @@ export class Stream extends Source {
   /** Those that are under way. */
   #changes = 0;
   #reviewed = "";
+  /** @type {Timeline | null} */
+  #times = null;
+  /** The rows that there were when their times were last asked for. */
+  #timedRows = 0;
 
   /** @param {string} name */
   constructor(name) {
@@ -57,6 +64,11 @@ export class Stream extends Source {
   get status() {
     if (this.state !== "ready") return "";
     return Date.now() - this.#grewAt < 1000 * QUIET ? "Live" : "Waiting for rows";
+  }
+
+  /** Lists go by rows, since marks outlast the history that has the times. */
+  get typedTimes() {
+    return this.#times;
   }
 
   /** @param {Rows} rows */
@@ -151,6 +163,7 @@ export class Stream extends Source {
   async #refresh() {
     const edits = this.#edits;
     const now = await this.get("status", PATIENCE);
+    if (now.last_time !== null) await this.#extendTimes(now);
     if (edits !== this.#edits || !this.found(!this.description || now.birth === this.description.birth)) return;
     if (this.description && now.rows > this.end) this.#grewAt = Date.now();
     Object.assign(this, { description: now, state: "ready", fault: "", start: now.oldest, end: now.rows });
@@ -180,6 +193,20 @@ export class Stream extends Source {
       this.marks.map(({ id }) => id),
     ]);
     changed();
+  }
+
+  /** The timeline stays the same object, so that what is being typed stays too. @param {any} status */
+  async #extendTimes({ rows, oldest, last_time }) {
+    if (rows <= (this.#times ? this.#timedRows : 2 * this.#timedRows)) return;
+    const known = this.#times?.knots ?? [];
+    const [before, [last] = [0]] = [known.at(-2)?.[0] ?? 0, known.at(-1)];
+    const first = last - before < OPEN_RUN ? before : last;
+    const more = await this.get(`timeline?first=${first}`, PATIENCE);
+    this.#timedRows = rows;
+    if (!more) return;
+    this.#times ??= new Timeline(more.knots, Clock.like(last_time), 1 / more.step);
+    const isKept = (/** @type {number[]} */ [row], /** @type {number} */ place) => row < first && known[place + 1][0] > oldest;
+    this.#times.knots = [...known.filter(isKept), ...more.knots];
   }
 
   async #review() {

@@ -42,6 +42,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/page/studies/{name}", get(study).delete(delete_study))
         .route("/page/streams/{name}/status", get(stream_status))
         .route("/page/streams/{name}/review", get(stream_review))
+        .route("/page/streams/{name}/timeline", get(stream_timeline))
         .route("/page/streams/{name}/view", get(stream_view))
 }
 
@@ -143,6 +144,11 @@ async fn stream_status(State(app): Shared, Path(name): Name) -> Result<Json> {
 async fn stream_review(State(app): Shared, Path(name): Name) -> Result<Json> {
     let watch = app.registry.with(&name, |stream| Ok(stream.watch())).await?;
     blocking(move || Ok(Json::of(&watch.review()?))).await
+}
+
+async fn stream_timeline(State(app): Shared, Path(name): Name, Query(ask): Query<Question>) -> Result<Json> {
+    let watch = app.registry.with(&name, |stream| Ok(stream.watch())).await?;
+    blocking(move || Ok(Json::of(&watch.timeline(ask.first)?))).await
 }
 
 async fn stream_view(State(app): Shared, Path(name): Name, Query(scope): Query<Scope>) -> Result<Json> {

@@ -15,6 +15,7 @@ mod rhythm;
 mod sketches;
 mod standing;
 mod state;
+mod timeline;
 mod trace;
 mod watch;
 

@@ -15,7 +15,7 @@ use super::history::{Entry, History, Record, code};
 use super::intake::Table;
 use super::state::State;
 use super::trace::Excerpt;
-use super::{Stream, sketches};
+use super::{Stream, sketches, timeline};
 use crate::refusal::Result;
 use crate::store::records::{Alarm, FormerClass};
 use crate::view::{Scope, View};
@@ -187,6 +187,15 @@ impl Watch {
         })?;
         view.classes.clone_from(&self.predictions);
         Ok(view)
+    }
+
+    /// The times of the rows from `first` on, or null if they have no even pace.
+    pub(crate) fn timeline(&self, first: u64) -> Result<Value> {
+        let mut times = Vec::new();
+        self.history.read(self.width, first.max(self.kept.start)..self.kept.end, |row, record| {
+            times.extend(Some((row, record.seconds())).filter(|(_, seconds)| seconds.is_finite()));
+        })?;
+        Ok(timeline::of(&times).map(|(knots, step)| json!({ "knots": knots, "step": step })).into())
     }
 
     /// The latest events, and how well the latest labels had been predicted.
