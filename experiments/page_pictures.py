@@ -1,13 +1,16 @@
-"""Works the page on a made-up song and a made-up study of mice, and saves the pictures in docs/img.
+"""Works the page on a made-up song, study of mice and hall of pumps, and saves the pictures in docs/img.
 
 Usage: python experiments/page_pictures.py STARMESH
 """
 
 import io
+import json
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
@@ -179,6 +182,48 @@ def show_the_mice(film: Film, url: str) -> None:
     film.shoot(3500, "page-video.png")
 
 
+@contextmanager
+def serving(binary: Path, store: Path) -> Iterator[str]:
+    command: list[str | Path] = [binary, "serve", "--listen", "127.0.0.1:0", "--data", store]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        assert server.stderr
+        try:
+            yield json.loads(server.stderr.readline())["url"]
+        finally:
+            server.terminate()
+
+
+def watch_the_pumps(page: Page, url: str) -> None:
+    """Thirty, of which one is in alarm, one has stopped sending, one had an alarm, and one has a state to name."""
+    random = np.random.default_rng(0)
+
+    def send(
+        number: int, rows: int, label: str = "", pressure: float = 4, flow: float = 40, shake: float = 0.2
+    ) -> None:
+        values = random.normal([pressure, flow, 0], [0.1, 0.5, shake], (rows, 3)).round(3)
+        table = pd.DataFrame(values, columns=["pressure", "flow", "vibration"]).assign(label=label).to_csv(index=False)
+        page.request.post(f"{url}v1/streams/pump {number}/rows", data=table, headers={"content-type": "text/csv"})
+
+    for number in range(1, 31):
+        settings = {"config": {"window": 16, "unknown": "unknown"}, "input": {"ranges": True}}
+        page.request.put(f"{url}v1/streams/pump {number}", data=settings)
+        send(number, 600, "pumping")
+        send(number, 600)
+    for _ in range(6):
+        send(23, 10)
+        page.wait_for_timeout(1000)
+    for number, fault in [(12, {"flow": 34}), (4, {"shake": 1.5})]:
+        send(number, 400, "", **fault)
+        send(number, 400)
+    page.request.post(f"{url}v1/streams/pump 12/acknowledge")
+    page.goto(f"{url}#streams/")
+    page.locator("#board-facts", has_text="1 silent").wait_for()
+    send(17, 400, pressure=4.9, flow=36)
+    page.locator("#board-streams [data-need=alarm] figure").first.wait_for()
+    picture = Image.open(io.BytesIO(page.screenshot(clip={"x": 0, "y": 0, "width": 1280, "height": 720})))
+    picture.convert("RGB").quantize(160, Image.Quantize.FASTOCTREE).save(ROOT / "docs/img/page-watching.png")
+
+
 def main() -> None:
     binary = Path(sys.argv[1])
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
@@ -191,6 +236,8 @@ def main() -> None:
         write_mice(folder)
         with annotating(binary, folder / "mice", "--labels", folder / "marks.csv", "--rate", str(FPS)) as url:
             show_the_mice(film, url)
+        with serving(binary, folder / "pumps") as url:
+            watch_the_pumps(film.page, url)
     film.save("page.gif")
 
 

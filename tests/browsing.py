@@ -110,3 +110,11 @@ def pixel(page, share, height):
         return [...chart.getContext("2d").getImageData(x - left, y - top, 1, 1).data];
     }"""
     return tuple(page.evaluate(read, place(page, share, height)))
+
+
+def assert_accessible(page):
+    from axe_playwright_python.sync_playwright import Axe
+
+    results = Axe().run(page)
+    assert results.violations_count == 0, results.generate_report()
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

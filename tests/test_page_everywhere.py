@@ -5,9 +5,9 @@ import subprocess
 import time
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from browsing import (
     ANSWERS,
+    assert_accessible,
     download,
     drag,
     enter,
@@ -33,12 +33,6 @@ def marked(server, tmp_path):
     name = server.upload(tmp_path / "pump.csv")
     server.call("PATCH", f"/v1/recordings/{name}", json={"marks": first_marks(truth)})
     return f"{server.url}/#recording/{name}"
-
-
-def assert_accessible(page):
-    results = Axe().run(page)
-    assert results.violations_count == 0, results.generate_report()
-    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 def test_the_page_and_its_dialogs_pass_the_accessibility_check(page, marked):

@@ -6,7 +6,7 @@ import signal
 
 from browsing import ANSWERS, drag, enter, mark, pixel, rows_in_view, select
 from playwright.sync_api import expect
-from serving import sensor, wait_for
+from serving import plant, sensor, wait_for
 
 
 def unlabelled_pump(count):
@@ -116,6 +116,25 @@ def test_history_scrolls_back_after_a_restart_and_shows_what_is_too_old(page, se
     expect(page.locator("#hint")).to_contain_text("Rows 8,990 to 9,009.")
 
 
+def test_a_class_of_dots_can_go_and_old_questions_can_be_answered_or_dismissed(page, server):
+    server.create(ask=0.05)
+    server.send(plant(20, label=".") + plant(20, 1, "..", flow=2) + plant(5500, 2, flow=1))
+    page.goto(server.url)
+    looks = page.locator("#looks button")
+    expect(looks).to_have_count(len(server.call("GET", "/v1/streams/s/asked")["asked"]))
+    assert looks.count() > 50
+    looks.last.click()
+    expect(page.locator("#hint")).to_contain_text(re.compile(r"Perhaps “\.+”, [1-9]\d+% sure"))
+    page.get_by_role("button", name="Dismiss all").click()
+    page.get_by_role("button", name="Dismiss them").click()
+    expect(looks).to_have_count(0)
+    page.get_by_role("button", name="Edit classes").click()
+    page.get_by_label("Name of .", exact=True).fill("low")
+    page.get_by_label("Remove ..").click()
+    page.get_by_role("button", name="Delete for good").click()
+    expect(page.locator("#classes")).to_have_text("low")
+
+
 def test_a_frozen_server_a_remade_stream_and_a_wrong_address_are_said_plainly(page, server):
     server.create()
     server.send([{"x": 0, "label": "old"}] * 3)
@@ -142,7 +161,7 @@ def test_a_frozen_server_a_remade_stream_and_a_wrong_address_are_said_plainly(pa
 
 def test_the_demo_can_be_labelled_by_keyboard_behind_a_token(page, serve):
     server = serve("--demo", env={"STARMESH_TOKEN": "0123456789abcdef"})
-    page.goto(server.url)
+    page.goto(server.url + "/#demo%20pump")
     page.get_by_label("Token", exact=True).fill("0123456789abcdef")
     enter(page)
     expect(page.locator("#hint")).to_contain_text("Start here")
@@ -150,6 +169,8 @@ def test_the_demo_can_be_labelled_by_keyboard_behind_a_token(page, serve):
         page.keyboard.press("Shift+ArrowLeft")
     enter(page, "first")
     expect(page.locator("#now")).to_have_text("first")
+    page.get_by_role("link", name="demo pump, watched").click()
+    expect(page.locator("#states figure").first).to_contain_text("pressure")
 
 
 def test_the_demo_has_an_event_for_each_change_of_state_and_no_other(page, serve, server):

@@ -6,6 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
+from brokering import subscribed
 from serving import path_of, plant, program, wait_for
 
 GUIDE = Path(__file__).parents[1] / "docs/watching.md"
@@ -163,3 +164,57 @@ def test_no_change_to_the_classes_hides_the_history(server):
     server.kill()
     server.start()
     assert shown() == ["a", "c", ".."]
+
+
+def test_naming_is_numbered_fed_and_journalled_and_ends_the_alarm(server):
+    watch(server, "s")
+    server.send(plant(200, 2, pressure=20) + plant(200, 3) + plant(200, 4, pressure=20))
+    (state,) = server.call("GET", path_of("s") + "/new_states")["new_states"]
+    assert (state["count"], state["nearest"]) == (2, "pumping") and abs(
+        state["stretches"][0]["since"] - time.time()
+    ) < 60
+    feed = server.session().get(server.url + path_of("s") + "/feed", stream=True, timeout=30)
+    route = path_of("s") + f"/new_states/{state['id']}"
+    assert server.request("POST", route, json={"label": "unknown"}).status_code == 400
+    reply = server.call("POST", route + "?sequence=1", json={"label": "blocked"})
+    assert [label["first"] for label in reply["labels"]] == [own["first"] for own in state["stretches"]]
+    assert next(json.loads(line[6:]) for line in feed.iter_lines(1) if line.startswith(b"data")) == reply
+    server.kill()
+    server.start()
+    assert (needs(server), server.listed()["s"]["state"]) == ([("s", None)], "blocked")
+    assert server.call("POST", route + "?sequence=1", json={"label": "blocked"}) == reply
+    assert [server.request(method, route, json={"label": "x"}).status_code for method in ["POST", "DELETE"]] == [
+        404
+    ] * 2
+
+
+def test_a_reason_is_still_drawn_once_its_rows_have_left_the_history(server):
+    wide = lambda rows: [row | {"spare": [0] * 500} for row in rows]
+    server.create(method="tlp", tau=5, unknown="unknown", hold=5)
+    server.send(wide(plant(200, label="pumping") + plant(200, 1) + plant(200, 2, pressure=40)))
+    for seed in range(9):
+        server.send(wide(plant(1000, seed + 3)))
+    assert server.call("GET", "/page/streams/s/status")["oldest"] > 600
+    sketch = server.call("GET", "/page/streams/s/sketch")["sketches"][0]
+    assert [round(sketch[side]["mean"]) for side in ["known", "stretch"]] == [4, 8]
+
+
+def test_unknown_is_switched_by_put_and_for_earlier_topics_by_the_flag(serve, broker):
+    server = subscribed(serve(*broker.flags, "plant/#", "--hold", 5))
+    broker.publish("plant/a", plant(200, label="pumping") + plant(200, 1))
+    broker.take("starmesh/answers/plant/a", 1)
+    server.stop()
+    server.flags += ("--unknown", "odd")
+    subscribed(server.start())
+    broker.publish("plant/a", plant(200, 2, pressure=20))
+    wait_for(lambda: needs(server) == [("plant/a", "alarm")])
+    assert server.create("plant/a")["config"]["unknown"] == "odd"
+    assert server.request("PUT", path_of("plant/a"), json={"config": {"unknown": "pumping"}}).status_code == 409
+    assert not server.create("plant/a", unknown=None)["config"].get("unknown")
+    broker.publish("plant/a", plant(200, 3, pressure=20))
+    assert broker.take("starmesh/answers/plant/a", 3)[2]["answers"][-1]["prediction"] == "pumping"
+    server.kill()
+    server.start()
+    assert needs(server) == [("plant/a", "ended")]
+    events = server.call("GET", "/page/streams/plant%2Fa/review")["events"]
+    assert [event["label"] for event in events] == ["pumping", "odd", "pumping"]

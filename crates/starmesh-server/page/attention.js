@@ -37,6 +37,9 @@ export const NEEDS = {
   questions: ["Questions", "with questions"],
 };
 
+/** The needs that end with an acknowledgement. */
+export const UNACKNOWLEDGED = ["alarm", "silent", "ended"];
+
 /**
  * A time of day here, with its date unless that is today.
  * @type {(seconds: number) => string}
@@ -79,7 +82,7 @@ export function mattersOf({ attention, alarm, unacknowledged_alarms: unseen, sil
 }
 
 /** @type {(listing: Listing) => boolean} */
-export const isUnacknowledged = ({ attention }) => ["alarm", "silent", "ended"].includes(attention ?? "");
+export const isUnacknowledged = ({ attention }) => UNACKNOWLEDGED.includes(attention ?? "");
 
 /**
  * It covers what the listing shows, and nothing that has happened since.

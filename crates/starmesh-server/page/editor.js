@@ -7,6 +7,7 @@ import { gaps, keyOf, placing, reversed } from "./marks.js";
 
 /** @import { Edit, Mark, Rows } from "./marks.js" */
 /** @import { Look, Source } from "./source.js" */
+/** @import { NewState } from "./states.js" */
 /**
  * A selection may have been moved from its `mark`'s rows. The `anchor` is the end that the keys leave alone.
  * Typed ends make a new selection, which knows the `former` mark.
@@ -51,7 +52,7 @@ export class Editor {
     const { start, end } = this.source;
     [this.selection, this.selections] = [null, this.selections + 1];
     if (selection && end > start) {
-      const lowest = Math.min(start, selection.mark?.first ?? start);
+      const lowest = Math.min(start, (selection.mark ?? selection.look)?.first ?? start);
       const ends = [selection.first, selection.last].map((row) => clamp(Math.floor(row), lowest, end - 1));
       this.selection = { ...selection, first: Math.min(...ends), last: Math.max(...ends) };
     }
@@ -76,6 +77,17 @@ export class Editor {
       if (!this.selection) this.select(selection);
       throw error;
     }
+  }
+
+  /** Marks all the stretches of a new state, in one step. @param {NewState} state @param {string} label */
+  nameState({ id, stretches }, label) {
+    const { source } = this;
+    const marks = stretches.map(({ first, last }) => ({ first, last, label, track: source.track }));
+    this.select(null);
+    return this.#commit(`Named ${counted(marks.length, "stretch", "stretches")} ${quoted(label)}`, () => ({
+      ...placing(source.marks, marks),
+      named: { id, label },
+    }));
   }
 
   /** Saves the selected mark where it has been moved to, and keeps it selected. */

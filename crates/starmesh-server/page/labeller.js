@@ -7,6 +7,7 @@ import { $, button, clipped, dot, element, render, setText } from "./dom.js";
 import { count, naturally, percent, quoted, sentence } from "./format.js";
 import { completions, numbered } from "./names.js";
 import { chooseBackground, resolveName } from "./naming.js";
+import { inWords } from "./reasons.js";
 import { declareReviewed } from "./reviewed.js";
 import { slipsOf } from "./slips.js";
 import { showTracks, watchTracks } from "./tracks.js";
@@ -46,6 +47,8 @@ export function watchLabeller(current) {
     $("class-name").value = name;
     changed();
   };
+  $("earlier-stretch").onclick = () => current().stepInState(-1);
+  $("later-stretch").onclick = () => current().stepInState(1);
   watchBounds(current);
   watchTracks(current);
   $("unmark").onclick = guarded(() => {
@@ -72,6 +75,7 @@ export function showLabeller(session) {
   setText($("apply").firstChild, accepts ? `Accept ${quoted(answer)}` : editor.isMoved && !typed() ? "Move" : "Mark");
   $("apply").disabled = !selection || !source.labellable(selection);
   $("unmark").hidden = !selection?.mark;
+  $("stretches").hidden = !selection?.look || (source.stateAt(selection)?.stretches.length ?? 0) < 2;
   $("edit-classes").hidden = !source.classes.length;
   $("background").hidden = source.kind !== "recording";
   $("watching-choice").hidden = source.kind !== "stream";
@@ -143,6 +147,11 @@ function hint({ source, editor: { selection, isMoved }, wantsLook }) {
     return sentence(`${drag} over any stretch that is wrong, or take the next look`);
   }
   const [rows, { look, mark }, which] = [source.labellable(selection), selection, sentence(source.stretch(selection))];
+  const state = source.stateAt(selection);
+  if (state) {
+    const all = state.stretches.length > 1 ? `, for its ${count(state.stretches.length)} stretches` : "";
+    return `${which} A new state: ${state.reasons.map(inWords).join(", ") || "like no class"}. Type its name${all}.`;
+  }
   const oldest = count(source.oldestLabellable);
   if (!rows) return `${which} Too old to label: this stream takes labels from row ${oldest} on.`;
   if (rows.first > selection.first) return `${which} Only those from ${oldest} on are recent enough to label.`;

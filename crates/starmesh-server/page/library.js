@@ -1,7 +1,7 @@
 // The list of recordings and streams, whose polling also shows whether the server is there.
 
 import { call } from "./api.js";
-import { isUnacknowledged, mattersOf, NEEDS } from "./attention.js";
+import { isUnacknowledged, mattersOf, NEEDS, UNACKNOWLEDGED } from "./attention.js";
 import { changed } from "./changes.js";
 import { $, arrange, clipped, element, quiet, render, setText } from "./dom.js";
 import { count, counted, naturally } from "./format.js";
@@ -63,8 +63,8 @@ export class Library {
         return { kind: "study", name, facts: `${counted(files.length, "file")} · ${counted(marks, "mark")}` };
       };
       const kinds = [studies.map(ofStudy), (byStudy.get(undefined) ?? []).map(ofRecording)];
-      const streams = this.watched.streams.map(({ name }) => ({ kind: "stream", name }));
-      this.entries = [...kinds.flatMap((entries) => entries.toSorted(byName)), ...streams];
+      const streams = watched.streams.map((/** @type {Listing} */ { name }) => ({ kind: "stream", name }));
+      this.entries = [...kinds, streams].flatMap((entries) => entries.toSorted(byName));
       [this.isSilent, this.#heardAt] = [false, new Date()];
     } catch {
       this.isSilent = true;
@@ -72,10 +72,10 @@ export class Library {
     changed();
   }
 
-  /** Where the page opens: on all the streams if some need a person, and otherwise on its first entry. */
+  /** Where the page opens: on all the streams if some have something to be seen, and otherwise on its first entry. */
   get home() {
-    const [[first], { total, needs }] = [this.entries ?? [], this.watched];
-    if (total > 1 && Object.keys(needs).length) return BOARD;
+    const [[first], { total, streams }] = [this.entries ?? [], this.watched];
+    if (total > 1 && streams.some(isUnacknowledged)) return BOARD;
     return first && addressOf(first.kind, first.name);
   }
 
@@ -112,7 +112,7 @@ export class Library {
   /** @param {string | null} open */
   #showStreams(open) {
     const { total, needs, matching, streams } = this.watched;
-    const urgent = Object.keys(needs).filter((attention) => isUnacknowledged(/** @type {any} */ ({ attention })));
+    const urgent = UNACKNOWLEDGED.filter((need) => needs[need]);
     const waiting = urgent.reduce((sum, need) => sum + needs[need], 0);
     $("watched").hidden = !total;
     $("streams-all").ariaCurrent = location.hash === BOARD ? "page" : null;

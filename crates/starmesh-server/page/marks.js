@@ -10,6 +10,7 @@
  * @property {Mark[]} removed
  * @property {Mark[]} added The user's own come before what is left of others.
  * @property {{from: string, to: string, isMerge: boolean}} [renamed] Set if the edit renames a whole class.
+ * @property {{id: number | string, label: string}} [named] Set if the marks that it adds are those of a new state.
  * @property {string} [dropped] The class that the edit removes.
  * @property {{from: string | null, to: string | null}} [background] Set if the edit changes the background.
  */

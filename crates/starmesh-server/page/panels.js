@@ -7,6 +7,9 @@ import { count, counted, duration, naturally, percent, quoted } from "./format.j
 import { keyOf } from "./marks.js";
 import { Recording } from "./recording.js";
 import { slipsOf } from "./slips.js";
+import { PATIENCE } from "./source.js";
+import { showStates } from "./states.js";
+import { lookOf } from "./stream.js";
 
 /** @import { Mark, Rows } from "./marks.js" */
 /** @import { Slip, Total } from "./recording.js" */
@@ -43,11 +46,31 @@ export function showPanels(session) {
   $("load-labels").hidden = !isRecording;
   $("dismiss-looks").hidden = isRecording || !source.looks?.length;
   setText($("events-title"), isRecording ? "Answers by class" : "Latest events");
+  if (isRecording) $("new-states").hidden = true;
   showLooks(session);
   showMarks(session);
   showAccuracy(session);
   if (isRecording) showTotals(session, source);
   else showEvents(session, source);
+  if (!isRecording) showStatesOfStream(session, source);
+}
+
+/** @type {(session: Session, stream: Stream) => void} */
+function showStatesOfStream(session, stream) {
+  const { marker, palette } = session;
+  $("new-states").hidden = !stream.states.length;
+  showStates($("states"), {
+    id: session.id,
+    states: stream.states,
+    classes: stream.classes,
+    colour: (name) => palette.colour(name),
+    draw: ({ id }) => stream.get(`sketch/${id}`, PATIENCE),
+    describe: (stretch) => stream.whereIs(stretch),
+    isShown: ({ first }) => first === marker.selection?.look?.first,
+    show: (state, stretch) => session.peek(lookOf(state, stretch)),
+    name: (state, name) => marker.nameState(state, name).then(() => $("chart").focus()),
+    dismiss: (state) => stream.dismissState(state),
+  });
 }
 
 /** @type {(session: Session) => void} */
@@ -70,7 +93,7 @@ function showLooks(session) {
   let nothing = looks ? "After a first mark, the stretches whose marks would teach most appear here." : "Looking…";
   if (!(source instanceof Recording)) {
     nothing = source.description.config.ask
-      ? "No questions for now."
+      ? "No questions about single rows for now."
       : "A stream with the option ask lists its questions here.";
   } else if (looks && source.totals.length) nothing = "Nothing is left to propose.";
   render($("looks"), [session.id, looks, current, nothing, source.timeline?.step], () =>

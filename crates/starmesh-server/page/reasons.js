@@ -95,7 +95,9 @@ function figure(sketch, nearest) {
  */
 function measured(value, range) {
   const decimals = 1 - Math.floor(Math.log10(range));
-  return decimals <= 6 && Math.abs(value) < 1e9 ? value.toFixed(Math.max(0, decimals)) : brief(value);
+  return decimals <= 6 && Math.abs(value) < 1e9
+    ? value.toFixed(Math.max(0, decimals)).replace(/^-(?=[0.]+$)/, "")
+    : brief(value);
 }
 
 /** @type {(tag: string, attributes: object) => SVGElement} */

@@ -20,6 +20,7 @@ import { Viewport } from "./viewport.js";
 /** @import { Command } from "./keys.js" */
 /** @import { Mark, Rows } from "./marks.js" */
 /** @import { Recording } from "./recording.js" */
+/** @import { Look } from "./source.js" */
 /** @import { Stream } from "./stream.js" */
 
 /**
@@ -146,6 +147,8 @@ export class Session {
   /** Gives the selection a class, after a question if that would swallow marks of others. @param {string} label */
   async mark(label) {
     const { selection } = this.marker;
+    const state = selection && !this.task && this.source.stateAt(selection);
+    if (state) return this.marker.nameState(state, label);
     const isLost = (/** @type {Mark} */ mark) =>
       !!selection && mark.label !== label && contains(selection, mark) && !contains(mark, selection);
     const lost = this.task?.editor ? 0 : this.source.marks.filter(isLost).length;
@@ -246,7 +249,7 @@ export class Session {
   get looks() {
     const { looks, unknown, classes, marks } = this.source;
     const strangest = unknown.find((look) => !marks.some((mark) => overlap(mark, look)));
-    if (!looks || !strangest || this.source.isStale || this.source.isWatching) return looks;
+    if (!looks || !strangest || this.source.isStale || this.source.kind === "stream") return looks;
     return classes.length > 1 ? [...looks, strangest] : [strangest, ...looks];
   }
 
@@ -254,6 +257,24 @@ export class Session {
   visit(selection) {
     this.begin(null);
     this.reveal(selection);
+  }
+
+  /** Selects a look, and leaves the focus where it is, for the next. @param {Look} look */
+  peek(look) {
+    const { first, last } = look;
+    if (last >= this.source.start) this.viewport.reveal(look);
+    this.marker.select({ first, last, look });
+    if ($("chart").getBoundingClientRect().top < 0) $("chart").scrollIntoView();
+  }
+
+  /** Goes to another stretch of the new state that is selected. @param {number} step */
+  stepInState(step) {
+    const { selection } = this.marker;
+    const state = selection?.look && this.source.stateAt(selection);
+    if (!state) return;
+    const place = state.stretches.findIndex(({ first }) => first === selection.look?.first);
+    const { first, last } = state.stretches.at((place + step) % state.stretches.length) ?? selection;
+    this.peek({ .../** @type {Look} */ (selection.look), first, last });
   }
 
   /** @param {Selection} selection */
@@ -269,8 +290,9 @@ export class Session {
     const [{ looks }, { kind, marks }, { selection }] = [this, this.source, this.editor];
     this.wantsLook = looks === null || this.editor.isBusy;
     if (this.wantsLook || !looks) return changed();
-    const current = looks.findIndex((look) => selection?.look && overlap(look, selection));
-    const look = looks[(current + 1) % looks.length];
+    const all = kind === "stream" ? [.../** @type {Stream} */ (this.source).looksAtStates, ...looks] : looks;
+    const current = all.findIndex((look) => selection?.look && overlap(look, selection));
+    const look = all[(current + 1) % all.length];
     if (look) this.reveal({ first: look.first, last: look.last, look });
     else if (kind === "stream") tell("The stream has no questions.");
     else tell(marks.length ? "Every row is marked." : "Make a first mark, and the page will propose the next.");

@@ -5,6 +5,7 @@ import { changed, repeat } from "./changes.js";
 import { count, quoted, sentence } from "./format.js";
 
 /** @import { Clock } from "./clock.js" */
+/** @import { Selection } from "./editor.js" */
 /** @import { Edit, Mark, Rows } from "./marks.js" */
 /** @import { NewState } from "./states.js" */
 /** @import { Timeline } from "./times.js" */
@@ -152,6 +153,15 @@ export class Source {
    */
   async mayLose(_marks, _name) {
     return true;
+  }
+
+  /**
+   * The new state that a class for this selection would name, if any.
+   * @param {Selection} _selection
+   * @returns {NewState | undefined}
+   */
+  stateAt(_selection) {
+    return undefined;
   }
 
   /**

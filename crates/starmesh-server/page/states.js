@@ -89,7 +89,7 @@ function question() {
     setText(facts, nearest === null ? size : `${size} · nearest to ${quoted(nearest)}`);
     const which = `${count(unlisted + shown + 1)} of ${count(state.count)}`;
     setText(place, shown < 0 ? "Step through its stretches" : `${which}: ${host.describe(stretches[shown])}`);
-    setText(submit, stretches.length > 1 ? `Name all ${count(stretches.length)}` : "Name it");
+    setText(submit, ["Name it", "Name both"][stretches.length - 1] ?? `Name all ${count(stretches.length)}`);
     dismiss.hidden = !host.dismiss;
     render(offers, host.classes, () => host.classes.toSorted(naturally).map((value) => element("option", { value })));
     showReasons(reasons, versionOf(state, state.rows), () => host.draw(state), host.colour);

@@ -11,7 +11,11 @@ import { PATIENCE, Source } from "./source.js";
 import { Timeline } from "./times.js";
 
 /** @import { Alarm } from "./attention.js" */
+/** @import { Selection } from "./editor.js" */
 /** @import { Edit, Mark, Rows } from "./marks.js" */
+/** @import { Reason } from "./reasons.js" */
+/** @import { Look } from "./source.js" */
+/** @import { NewState } from "./states.js" */
 /** @typedef {Rows & {label: string, seconds: (number | null)[]}} Event */
 
 /** @typedef {{share: number, rows: number}} Test How much of a mark had been answered rightly. */
@@ -21,6 +25,18 @@ const QUIET = 5;
 /** The last even run of times is asked for again while it has fewer rows than this, so that knots stay few. */
 const OPEN_RUN = 4096;
 
+/** @type {(own: Rows & {reasons: Reason[]}) => Look} */
+const unknownLook = ({ first, last, reasons }) => ({
+  first,
+  last,
+  label: null,
+  confidence: 0,
+  reasons: reasons.map(inWords),
+});
+
+/** @type {(state: NewState, stretch: Rows) => Look} */
+export const lookOf = (state, stretch) => ({ ...unknownLook({ ...stretch, reasons: state.reasons }), state });
+
 export class Stream extends Source {
   /** @type {any} As `GET /v1/streams/NAME` gives it, and more. */
   description = null;
@@ -28,6 +44,8 @@ export class Stream extends Source {
   events = [];
   /** @type {Test[]} */
   tests = [];
+  /** @type {NewState[]} */
+  states = [];
   /** @type {string[]} The classes that are gone, and whose answers are still in the history. */
   former = [];
   /** When this page last saw the stream grow, if it has. */
@@ -74,8 +92,39 @@ export class Stream extends Source {
   /** @param {Rows} rows */
   labellable(rows) {
     const isAsked = rows.first === rows.last && this.looks?.some((look) => look.first === rows.first);
-    if (isAsked || this.marks.some((mark) => contains(mark, rows))) return rows;
+    if (isAsked || this.stateAt(rows) || this.marks.some((mark) => contains(mark, rows))) return rows;
     return rows.last < this.oldestLabellable ? null : { ...rows, first: Math.max(rows.first, this.oldestLabellable) };
+  }
+
+  /**
+   * A stretch that was picked as a state's stands for it. So does a selection that is mostly in one, and is too old
+   * for a label of its own.
+   * @param {Selection} selection
+   */
+  stateAt(selection) {
+    const { first, last, look, mark } = selection;
+    if (look?.state) return this.states.find(({ id }) => id === look.state?.id);
+    if (mark || first >= this.oldestLabellable) return undefined;
+    const isMost = (/** @type {Rows} */ own) =>
+      2 * (Math.min(last, own.last) + 1 - Math.max(first, own.first)) > last + 1 - first;
+    return this.states.find(({ stretches }) => stretches.some(isMost));
+  }
+
+  /** The latest stretch of each new state. */
+  get looksAtStates() {
+    return this.states.map((state) => lookOf(state, state.stretches[state.stretches.length - 1]));
+  }
+
+  /** @param {Rows & {since?: number | null}} stretch */
+  whereIs(stretch) {
+    if (stretch.last < this.start) return "no longer in the history";
+    return typeof stretch.since === "number" && this.clock ? this.clock.format(stretch.since) : this.stretch(stretch);
+  }
+
+  /** @param {NewState} state */
+  async dismissState({ id }) {
+    const text = "It will not be asked about again, and cannot then be named as a whole. It still raises alarms.";
+    if (await ask("Dismiss this state?", text, ["Dismiss it"], true)) await this.#change("DELETE", `/new_states/${id}`);
   }
 
   /** The unknown stretch that an event is, with its reasons. @param {Event} event */
@@ -127,12 +176,16 @@ export class Stream extends Source {
 
   /** @param {Edit} edit */
   async apply(edit) {
-    const { renamed, dropped } = edit;
+    const { renamed, dropped, named } = edit;
     const classPath = (/** @type {string} */ name) => `${this.path}/classes?class=${encodeURIComponent(name)}`;
     try {
       if (renamed) await call("PUT", classPath(renamed.from), { body: { name: renamed.to }, seconds: PATIENCE });
       else if (dropped) await call("DELETE", classPath(dropped), { seconds: PATIENCE });
-      else await this.#relabel(edit);
+      else if (named) {
+        const naming = { body: { label: named.label }, seconds: PATIENCE };
+        // The last stretch may have grown, and Undo must find its label.
+        edit.added = (await call("POST", `${this.path}/new_states/${named.id}`, naming)).labels;
+      } else await this.#relabel(edit);
     } catch (/** @type {any} */ error) {
       if (error.status !== 410) throw error;
       throw new Refusal("The stream has moved on, and those rows are now too old to label.", error.status);
@@ -175,14 +228,19 @@ export class Stream extends Source {
     this.clock = this.hasOwnTimes ? Clock.like(now.last_time) : Clock.local();
     this.warnings = now.classes.length > 1 ? now.warnings : [];
     this.looks = now.asked.toReversed().map((/** @type {any} */ { row, prediction, confidence }) => {
-      return { first: row, last: row, label: prediction, confidence: confidence ?? 0 };
+      return {
+        first: row,
+        last: row,
+        label: prediction === now.config.unknown ? null : prediction,
+        confidence: confidence ?? 0,
+      };
     });
     if (!this.#changes) this.isWatching = !!now.config.unknown;
-    this.unknown = now.alarms
-      .filter((/** @type {Rows} */ alarm) => !this.marks.some((mark) => contains(mark, alarm)))
-      .map((/** @type {Alarm} */ { first, last, reasons }) => {
-        return { first, last, label: null, confidence: 0, reasons: reasons.map(inWords) };
-      });
+    this.states = now.new_states;
+    const grouped = this.states.flatMap((state) => state.stretches.map((stretch) => lookOf(state, stretch)));
+    const isLoose = (/** @type {Alarm} */ alarm) =>
+      ![this.marks, grouped].some((all) => all.some((own) => overlap(own, alarm)));
+    this.unknown = [...grouped, ...now.alarms.filter(isLoose).map(unknownLook)];
     this.former = now.former_classes;
     // Unknown rows are shown with the class of their label.
     this.version = JSON.stringify([
@@ -205,7 +263,8 @@ export class Stream extends Source {
     this.#timedRows = rows;
     if (!more) return;
     this.#times ??= new Timeline(more.knots, Clock.like(last_time), 1 / more.step);
-    const isKept = (/** @type {number[]} */ [row], /** @type {number} */ place) => row < first && known[place + 1][0] > oldest;
+    const isKept = (/** @type {number[]} */ [row], /** @type {number} */ place) =>
+      row < first && known[place + 1][0] > oldest;
     this.#times.knots = [...known.filter(isKept), ...more.knots];
   }
 

@@ -58,7 +58,9 @@ impl From<starmesh::Error> for Refusal {
         use starmesh::Error::*;
         match error {
             ForgottenRow { .. } | FoldedLabel { .. } => Self::new(StatusCode::GONE, error),
-            UnknownLabel { .. } | UnknownClass { .. } => Self::new(StatusCode::NOT_FOUND, error),
+            UnknownLabel { .. } | UnknownClass { .. } | UnknownState { .. } => {
+                Self::new(StatusCode::NOT_FOUND, error)
+            }
             FutureRow { .. } => Self::conflict(error),
             TooLarge { .. } => Self::new(StatusCode::PAYLOAD_TOO_LARGE, error),
             _ => Self::invalid(error),

@@ -4,6 +4,13 @@ use serde::{Deserialize, Serialize};
 
 const POINTS: usize = 80;
 
+/// A sketch for each reason, and the class that they are told against.
+#[derive(Default, Serialize)]
+pub(crate) struct Drawing {
+    pub nearest: Option<String>,
+    pub sketches: Vec<Sketch>,
+}
+
 /// A side is missing if its rows are no longer kept.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Sketch {

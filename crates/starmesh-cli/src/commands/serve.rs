@@ -20,9 +20,11 @@ const MQTT: &str = "MQTT";
 const EXAMPLES: &str = "\
 Examples:
   starmesh serve --demo
-      A made-up pump. Open the address that is printed, and label two stretches.
+      Two made-up pumps. Open the address that is printed, label one, and name the other's new state.
   starmesh serve --mqtt localhost --mqtt-topic 'sensors/#' --window 64
       One stream for each topic. The model's flags apply to the streams that topics create.
+  starmesh serve --mqtt localhost --mqtt-topic 'pumps/#' --window auto --unknown unknown
+      The same, with an alarm for rows that fit no class, in the topics' earlier streams too.
 
 Environment: STARMESH_TOKEN, STARMESH_MQTT_USER, STARMESH_MQTT_PASSWORD.";
 
@@ -38,7 +40,7 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "FOLDER")]
     data: Option<PathBuf>,
 
-    /// Play a made-up sensor, to try the page on
+    /// Play two made-up pumps, to try the page on
     #[arg(long)]
     demo: bool,
 

@@ -30,14 +30,21 @@ struct NewStream {
 }
 
 pub(super) async fn create(State(app): Shared, Path(name): Name, body: Bytes) -> Result<(StatusCode, Json)> {
-    let NewStream { config, input } = if body.is_empty() { NewStream::default() } else { settings(&body)? };
+    let NewStream { mut config, input } =
+        if body.is_empty() { NewStream::default() } else { settings(&body)? };
     input.check()?;
+    let ends_unknown = config.get("unknown").is_some_and(Value::is_null);
+    config.retain(|name, _| name != "unknown" || !ends_unknown);
     let config = model_settings(config)?;
     let model = Models::of(&config, Keys::None)?.template().clone();
     let is_new = app.registry.create(&name, model, input.clone()).await?.is_none();
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
     let description = app.registry.with(&name, move |stream| {
-        stream.confirm(&config, &input)?;
+        stream.confirm(&input)?;
+        stream.switch(&config)?;
+        if ends_unknown {
+            stream.stop_finding_unknown()?;
+        }
         Ok(stream.describe())
     });
     Ok((status, named(&name, description.await?)))

@@ -62,10 +62,8 @@ pub(super) async fn sketch(State(app): Shared, Path(name): Name) -> Result<Json>
     let slot = app.registry.find(&name)?;
     blocking(move || {
         let standing = slot.standing();
-        let difference = standing.difference();
-        let sketches = slot.sketcher(&standing).zip(difference).map(|(sketcher, own)| sketcher.sketch(own));
-        let nearest = difference.and_then(|own| own.nearest.as_ref());
-        Ok(Json::of(&json!({ "nearest": nearest, "sketches": sketches.unwrap_or_default() })))
+        let drawing = slot.sketcher(&standing).zip(standing.difference()).map(|(pen, own)| pen.draw(own));
+        Json::encode(&drawing.unwrap_or_default())
     })
     .await
 }

@@ -127,7 +127,7 @@ async fn correct(State(app): Shared, name: &str, correction: Correction, ticket:
     app.registry.with(name, move |stream| stream.correct(correction, &ticket)).await.map(Json)
 }
 
-fn class_in(field: &str, value: Value) -> Result<String> {
+pub(super) fn class_in(field: &str, value: Value) -> Result<String> {
     match value {
         Value::String(text) => Ok(visible_class(&text).unwrap_or(text).trim().to_owned()),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),

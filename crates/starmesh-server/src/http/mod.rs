@@ -6,6 +6,7 @@ mod connection;
 mod guard;
 mod labels;
 mod media;
+mod new_states;
 mod openapi;
 mod page;
 mod pictures;
@@ -72,6 +73,8 @@ pub(crate) fn router(
         .route("/v1/streams/{name}/asked", get(api::asked))
         .route("/v1/streams/{name}/asked/dismiss", post(attention::dismiss_questions))
         .route("/v1/streams/{name}/acknowledge", post(attention::acknowledge))
+        .route("/v1/streams/{name}/new_states", get(new_states::list))
+        .route("/v1/streams/{name}/new_states/{id}", post(new_states::name).delete(new_states::dismiss))
         .route("/v1/streams/{name}/feed", get(api::follow))
         .route(
             "/v1/recordings/{name}",
@@ -80,6 +83,7 @@ pub(crate) fn router(
         .route("/v1/recordings/{name}/downloads/{kind}", get(recordings::download))
         .route("/page/streams", get(attention::head))
         .route("/page/streams/{name}/sketch", get(attention::sketch))
+        .route("/page/streams/{name}/sketch/{id}", get(new_states::sketch))
         .route("/page/trace/{name}", get(page::trace))
         .route("/page/recordings/{name}/pictures/{row}", get(pictures::original))
         .merge(views::routes())

@@ -37,6 +37,9 @@ fn schema(option: &OptionInfo) -> Value {
         OptionKind::Number => json!({ "type": "number" }),
         _ => json!({ "type": "string" }),
     };
+    if option.name == "unknown" {
+        schema["type"] = json!(["string", "null"]);
+    }
     let methods: Vec<_> = option.methods.iter().map(Method::to_string).collect();
     let mut description = match methods.len() < Method::ALL.len() {
         true => format!("{} For {}.", option.help, methods.join(", ")),

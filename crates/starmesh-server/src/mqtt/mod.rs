@@ -10,10 +10,10 @@ mod tls;
 mod topics;
 mod wire;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -22,10 +22,10 @@ use starmesh::{Config, Model};
 use starmesh_driver::{Keys, Models, Settings};
 use tokio::sync::{mpsc, watch};
 
-use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::registry::{Registry, blocking};
 use crate::stream::{Body, InputOptions, Reply, Stream, Ticket};
+use crate::{limits, lock};
 use health::Condition;
 pub(crate) use health::Health;
 use outbox::Letter;
@@ -50,7 +50,7 @@ pub struct Mqtt {
     pub prefix: String,
     /// A user name and a password.
     pub credentials: Option<(String, String)>,
-    /// The options of a stream that a new topic creates.
+    /// The options of a stream that a new topic creates. `unknown` is also switched on for a topic's earlier stream.
     pub config: Config,
     /// In place of some of those, times by the option's name, such as `("hold", "30s")`.
     pub lengths: Vec<(String, String)>,
@@ -143,6 +143,7 @@ impl Link {
             prefix: &self.settings.prefix,
             condition: &self.condition,
             registry: &registry,
+            heard: Mutex::default(),
             output,
         };
         tokio::join!(
@@ -158,6 +159,8 @@ struct Bridge<'a> {
     prefix: &'a str,
     condition: &'a watch::Sender<Condition>,
     registry: &'a Arc<Registry>,
+    /// The streams that have had a message in this run.
+    heard: Mutex<HashSet<String>>,
     output: mpsc::Sender<Output>,
 }
 
@@ -215,6 +218,7 @@ impl Bridge<'_> {
             }
             self.registry.create(topic, self.start.clone(), InputOptions::default()).await?;
         }
+        self.switch_unknown_on(topic).await?;
         let bytes = messages.iter().map(|message| message.payload.len()).sum();
         let learn_all = move |stream: &mut Stream| {
             let learn = |message| body(message).and_then(|(body, ticket)| stream.observe(&body, &ticket));
@@ -222,6 +226,23 @@ impl Bridge<'_> {
             Ok(outcomes)
         };
         self.registry.with_rows(topic, bytes, learn_all).await
+    }
+
+    /// Only with a stream's first message, so that someone can switch it off again.
+    async fn switch_unknown_on(&self, topic: &str) -> Result {
+        let config = self.start.config();
+        if config.unknown().is_none() || lock(&self.heard).contains(topic) {
+            return Ok(());
+        }
+        let settings =
+            Settings::from(config.options().clone()).only(|name| ["unknown", "false_alarms"].contains(&name));
+        let switch =
+            move |stream: &mut Stream| Ok((!stream.finds_unknown()).then(|| stream.switch(&settings)));
+        if let Some(Err(refusal)) = self.registry.with(topic, switch).await? {
+            tracing::warn!(topic, error = refusal.message, "--unknown does not apply to this stream");
+        }
+        lock(&self.heard).insert(topic.into());
+        Ok(())
     }
 
     async fn answer(&self, topic: &str, outcome: Result<Reply>) {

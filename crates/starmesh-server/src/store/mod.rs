@@ -101,8 +101,9 @@ fn claim(path: &Path, is_store: bool) -> io::Result<File> {
     let version = |format: &str| format.trim().strip_prefix("starmesh store ")?.parse::<u32>().ok();
     match version(&format) {
         None if bytes.is_empty() => stamp(&mut file)?,
-        // This changes one byte, and keeps out the releases that could not read what comes next.
-        Some(EARLIER_VERSION) => stamp(&mut file)?,
+        // This changes one byte, and keeps out the releases that could not read what comes next. If the
+        // disk is too full even for that, each journal tells them for itself.
+        Some(EARLIER_VERSION) => _ = stamp(&mut file),
         found if found == version(FORMAT) => {}
         found if found > version(FORMAT) => {
             let found = format.trim();

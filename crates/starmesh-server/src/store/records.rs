@@ -123,6 +123,13 @@ pub(crate) enum Entry {
     /// With those times, if the rows have any, and that of their arrival.
     ArrivedRows(Rows, Vec<String>, Moment),
     Response(Response),
+    NameState {
+        id: u64,
+        class: String,
+    },
+    DismissState {
+        id: u64,
+    },
 }
 
 /// What a person says to the stream's first `rows` rows.

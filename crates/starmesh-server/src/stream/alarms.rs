@@ -3,6 +3,8 @@
 use std::ops::RangeInclusive;
 
 use starmesh::{Event, Model, Reason};
+use starmesh_driver::named_reasons;
+use starmesh_io::EventReason;
 
 use crate::store::records::{Alarm, Alarms, Difference, Why};
 
@@ -27,7 +29,7 @@ impl Alarms {
 
     fn note(&mut self, model: &Model, event: &Event, now: Option<f64>) {
         let rows = event.start..=event.end.unwrap_or(model.rows().saturating_sub(1));
-        let stretch = Difference::new(model, rows, None, event.reasons());
+        let stretch = Difference::new(model, rows, event.nearest, event.reasons());
         match self.0.last_mut() {
             Some(alarm) if alarm.stretch.first == event.start => alarm.stretch = stretch,
             _ => {
@@ -84,14 +86,21 @@ impl Difference {
         nearest: Option<&str>,
         reasons: impl Iterator<Item = Reason>,
     ) -> Self {
-        let why = |Reason { column: place, shift, deviations, .. }| Why {
-            place,
-            column: model.column_names().get(place).cloned().unwrap_or_else(|| format!("feature {place}")),
-            shift: shift.as_str().into(),
-            deviations: (deviations * 10.0).round() / 10.0,
+        let reasons = Vec::from_iter(reasons);
+        let named = named_reasons(reasons.iter().copied(), model.column_names());
+        let why = |(reason, EventReason { column, shift, deviations, .. }): (&Reason, _)| Why {
+            place: reason.column,
+            column,
+            shift: shift.into(),
+            deviations,
         };
         let (first, last) = rows.into_inner();
-        Self { first, last, nearest: nearest.map(Into::into), reasons: reasons.map(why).collect() }
+        Self {
+            first,
+            last,
+            nearest: nearest.map(Into::into),
+            reasons: reasons.iter().zip(named).map(why).collect(),
+        }
     }
 
     pub(super) fn rows(&self) -> u64 {

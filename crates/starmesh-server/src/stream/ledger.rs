@@ -77,7 +77,7 @@ impl Stream {
     }
 
     /// The stream's own marks for "no class" reach its checkpoint only with its next rows.
-    fn check_class(&self, name: &str) -> Result {
+    pub(super) fn check_class(&self, name: &str) -> Result {
         if self.state.input.unlabelled.iter().any(|mark| same_class(mark.trim(), name)) {
             return Err(starmesh_driver::Error::NotAClass(name.into()).into());
         }

@@ -7,6 +7,7 @@ mod history;
 mod input;
 mod intake;
 mod ledger;
+mod new_states;
 mod questions;
 mod rate;
 mod receipts;
@@ -195,16 +196,11 @@ impl Stream {
         Ok(())
     }
 
-    /// Refuses settings other than the stream's own, but for `freeze`, which is switched.
-    pub(crate) fn confirm(&mut self, settings: &Settings, input: &InputOptions) -> Result {
-        if *input != self.state.input {
-            return Err(Refusal::conflict("the stream exists with another input"));
+    pub(crate) fn confirm(&self, input: &InputOptions) -> Result {
+        match *input == self.state.input {
+            true => Ok(()),
+            false => Err(Refusal::conflict("the stream exists with another input")),
         }
-        let was_frozen = self.state.model().config().freeze();
-        let refuse = |error: starmesh_driver::Error| format!("the stream exists: {}", error.worded(field));
-        self.state.models.resume(settings, input.rate).map_err(refuse).map_err(Refusal::conflict)?;
-        self.is_replaced |= self.state.model().config().freeze() != was_frozen;
-        Ok(())
     }
 
     pub(crate) fn snapshot(&self) -> Vec<u8> {

@@ -13,13 +13,18 @@ use crate::store::records::{Entry, Response};
 impl Stream {
     /// All that await a label and were not dismissed, oldest first.
     pub(crate) fn asked(&self) -> Vec<Value> {
-        self.with_answers(self.undismissed().collect())
+        let rows: Vec<_> = self.undismissed().collect();
+        let mut asked = self.with_answers(&rows);
+        for (question, row) in asked.iter_mut().zip(rows) {
+            self.new_state_at(row).inspect(|&id| question["new_state"] = id.into());
+        }
+        asked
     }
 
-    /// Those that a person can answer. One lapses when its row leaves the history, since it can then not be shown.
+    /// Those that are put to a person, apart from the new states. One lapses when the history can no longer show its row.
     pub(super) fn questions(&self) -> Vec<u64> {
         let kept = self.kept();
-        self.undismissed().filter(|row| kept.contains(row)).collect()
+        self.undismissed().filter(|&row| kept.contains(&row) && self.new_state_at(row).is_none()).collect()
     }
 
     /// Drops the questions about the first `rows` rows.
@@ -34,7 +39,7 @@ impl Stream {
     }
 
     /// Gives each row the answer that it had. The trace has the newest, and the history the others.
-    pub(super) fn with_answers(&self, rows: Vec<u64>) -> Vec<Value> {
+    pub(super) fn with_answers(&self, rows: &[u64]) -> Vec<Value> {
         let (model, trace, former) = (self.state.model(), &self.state.trace, &self.state.vigil.former);
         let predictions = self.state.predictions();
         let traced = |row: u64| {
@@ -62,7 +67,7 @@ impl Stream {
             let confidence = confidence.map(|confidence| reply::rounded(confidence.into()));
             json!({ "row": row, "prediction": prediction, "confidence": confidence })
         };
-        rows.into_iter().map(question).collect()
+        rows.iter().copied().map(question).collect()
     }
 
     fn undismissed(&self) -> impl Iterator<Item = u64> {

@@ -13,7 +13,7 @@ use starmesh::Shift;
 
 use super::history::{History, code};
 use super::{Standing, Stream};
-use crate::sketch::{Sample, Sketch};
+use crate::sketch::{Drawing, Sample, Sketch};
 use crate::store::records::{Difference, Why};
 
 /// The most rows that are read for a sample.
@@ -37,9 +37,8 @@ impl Sketcher {
         Some(Self { kept: history.kept(*width, *rows), width: *width, history })
     }
 
-    /// One for each reason.
-    pub(crate) fn sketch(&self, difference: &Difference) -> Vec<Sketch> {
-        self.renew(difference, &self.saved())
+    pub(crate) fn draw(&self, difference: &Difference) -> Drawing {
+        Drawing { nearest: difference.nearest.clone(), sketches: self.renew(difference, &self.saved()) }
     }
 
     fn renew(&self, difference: &Difference, saved: &Saved) -> Vec<Sketch> {
@@ -123,7 +122,8 @@ impl Stream {
         if model.rows() / period == model.rows().saturating_sub(added) / period {
             return;
         }
-        let wanted: Vec<_> = self.standing().alarm.map(|alarm| alarm.stretch).into_iter().collect();
+        let alarm = self.standing().alarm.map(|alarm| alarm.stretch);
+        let wanted: Vec<_> = alarm.into_iter().chain(self.differences().map(|(_, own)| own)).collect();
         if !wanted.is_empty() {
             let sketcher = self.sketcher();
             let saved = sketcher.saved();

@@ -33,7 +33,7 @@ pub(crate) struct Standing {
     /// The open questions: rows, and new states.
     pub asked: usize,
     pub new_states: usize,
-    /// The latest stretch of the newest of those.
+    /// A stretch of the newest of those.
     pub new_state: Option<Difference>,
 }
 
@@ -100,8 +100,8 @@ impl Stream {
             unacknowledged: vigil.alarms.unacknowledged().count(),
             expectation: vigil.rhythm.expectation(),
             asked: self.questions().len(),
-            new_states: 0,
-            new_state: None,
+            new_states: model.new_states().count(),
+            new_state: self.differences().last().map(|(_, difference)| difference),
         }
     }
 

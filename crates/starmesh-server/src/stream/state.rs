@@ -4,6 +4,7 @@
 
 use std::io;
 use std::iter::empty;
+use std::ops::RangeInclusive;
 
 use starmesh::limits::MAX_CLASSES;
 use starmesh::{Model, same_class};
@@ -77,6 +78,9 @@ impl State {
             Entry::Response(response) => self.respond(&response),
             Entry::Correction(correction) => self.correct(&correction)?,
             Entry::Label { first, last, class } => drop(self.teach(first, last, &class)?),
+            // Another release, or another rate, may group the same rows into other states.
+            Entry::NameState { id, class } => _ = self.name_state(id, &class),
+            Entry::DismissState { id } => _ = self.dismiss_state(id),
             Entry::Receipt(receipt) => self.receipts.keep(receipt),
         }
         Ok(())
@@ -199,6 +203,29 @@ impl State {
         let right = said.iter().filter(|&&class| class == number).count();
         let agreed = (is_test && !said.is_empty()).then_some(2 * right > said.len());
         Ok((id, agreed.inspect(|&agreed| self.trace.score(agreed))))
+    }
+
+    /// Gives the number of labels that it made, which are the newest.
+    pub(super) fn name_state(&mut self, id: u64, class: &str) -> Result<usize> {
+        let (next, stretches) = (self.model().rows(), self.stretches_of(id));
+        let ids = self.relabel(None, None, |models| Ok(models.name_state("", id, class)?))?;
+        self.models.stamp("", |row| self.trace.time(row, next));
+        stretches.iter().for_each(|rows| self.vigil.alarms.acknowledge(rows));
+        Ok(ids.len())
+    }
+
+    pub(super) fn dismiss_state(&mut self, id: u64) -> Result {
+        let stretches = self.stretches_of(id);
+        self.models.dismiss_state("", id)?;
+        stretches.iter().for_each(|rows| self.vigil.alarms.acknowledge(rows));
+        Ok(())
+    }
+
+    fn stretches_of(&self, id: u64) -> Vec<RangeInclusive<u64>> {
+        self.model()
+            .new_states()
+            .find(|state| state.id == id)
+            .map_or(Vec::new(), |state| state.stretches.into())
     }
 
     pub(super) fn correct(&mut self, correction: &Correction) -> Result {

@@ -36,8 +36,9 @@ pub(crate) struct Watch {
     predictions: Vec<String>,
     /// From a record's class to its place among those.
     places: HashMap<u32, usize>,
-    /// The record's class of unknown rows, and the labels that name such rows: by first row, the last and the class.
-    unknown: Option<u32>,
+    /// How many of those are classes.
+    classes: usize,
+    /// The labels that name rows without a class: by first row, the last and the class.
     names: BTreeMap<u64, (u64, usize)>,
     /// The newest labels' rows and classes.
     labels: Vec<(Range<u64>, usize)>,
@@ -131,7 +132,8 @@ impl Stream {
     /// What changes with every row or label.
     pub(crate) fn status(&self) -> Value {
         let (vigil, mut status) = (&self.state.vigil, self.describe());
-        status["asked"] = self.with_answers(self.questions()).into();
+        status["asked"] = self.with_answers(&self.questions()).into();
+        status["new_states"] = self.new_states();
         status["alarms"] = vigil.alarms.0.iter().map(Alarm::to_json).collect();
         status["former_classes"] = self.former_classes().collect();
         status["labels"] = self.newest_labels(SHOWN_LABELS).into();
@@ -158,8 +160,8 @@ impl Stream {
 
         let place = |class| places.get(&code(class)).copied().unwrap_or(0);
         let labels = |count| model.labels().rev().take(count);
-        let unknown = model.config().unknown().map(code);
-        let names = labels(unknown.map_or(0, |_| SHOWN_LABELS));
+        let classes = model.classes().len();
+        let names = labels(if predictions.len() > classes + 1 { SHOWN_LABELS } else { 0 });
         Watch {
             history: self.history.clone(),
             width: model.width().unwrap_or(0),
@@ -167,7 +169,7 @@ impl Stream {
             labels: labels(TESTED_LABELS).map(|own| (own.first..own.last + 1, place(own.class))).collect(),
             names: names.map(|own| (own.first, (own.last, place(own.class)))).collect(),
             event_start: model.event().map(|event| event.start),
-            unknown,
+            classes,
             predictions,
             places,
         }
@@ -212,7 +214,7 @@ impl Watch {
                 let (label, seconds) =
                     (self.shown(row, &record).map(|class| &*self.predictions[class]), record.seconds());
                 // A label may name only part of an unknown event.
-                let is_split = record.class().is_some_and(|class| Some(class) == self.unknown)
+                let is_split = self.answer(&record).is_some_and(|place| place >= self.classes)
                     && events.last().is_some_and(|event| event.label != label);
                 if record.starts_event() || is_split {
                     events.push(Event { label, first: row, last: row, seconds: [seconds; 2] });
@@ -249,11 +251,15 @@ impl Watch {
         Ok(tests)
     }
 
-    /// The place among the predictions that a row is shown with. An unknown one takes the class of its label.
+    /// The place of a record's class among the predictions.
+    fn answer(&self, record: &Record) -> Option<usize> {
+        Some(self.places.get(&record.class()?).copied().unwrap_or(self.predictions.len() - 1))
+    }
+
+    /// The same, but that a row which was given none of the classes takes that of its label.
     fn shown(&self, row: u64, record: &Record) -> Option<usize> {
-        let class = record.class()?;
+        let answer = self.answer(record)?;
         let label = || self.names.range(..=row).next_back().filter(|(_, (last, _))| row <= *last);
-        let named = (Some(class) == self.unknown).then(label).flatten().map(|(_, &(_, class))| class);
-        named.or(self.places.get(&class).copied()).or(Some(self.predictions.len() - 1))
+        Some((answer >= self.classes).then(label).flatten().map_or(answer, |(_, &(_, class))| class))
     }
 }
