@@ -197,29 +197,28 @@ def watch_the_pumps(page: Page, url: str) -> None:
     """Thirty, of which one is in alarm, one has stopped sending, one had an alarm, and one has a state to name."""
     random = np.random.default_rng(0)
 
-    def send(
-        number: int, rows: int, label: str = "", pressure: float = 4, flow: float = 40, shake: float = 0.2
-    ) -> None:
-        values = random.normal([pressure, flow, 0], [0.1, 0.5, shake], (rows, 3)).round(3)
+    def send(number: int, rows: int, label: str = "", pressure: float = 4, flow: float = 40) -> None:
+        values = random.normal([pressure, flow, 0], [0.1, 0.5, 0.2], (rows, 3)).round(3)
         table = pd.DataFrame(values, columns=["pressure", "flow", "vibration"]).assign(label=label).to_csv(index=False)
         page.request.post(f"{url}v1/streams/pump {number}/rows", data=table, headers={"content-type": "text/csv"})
 
     for number in range(1, 31):
-        settings = {"config": {"window": 16, "unknown": "unknown"}, "input": {"ranges": True}}
+        settings = {"config": {"hold": 8, "unknown": "unknown"}, "input": {"ranges": True}}
         page.request.put(f"{url}v1/streams/pump {number}", data=settings)
         send(number, 600, "pumping")
         send(number, 600)
     for _ in range(6):
         send(23, 10)
         page.wait_for_timeout(1000)
-    for number, fault in [(12, {"flow": 34}), (4, {"shake": 1.5})]:
+    for number, fault in [(12, {"flow": 34}), (4, {"pressure": 3})]:
         send(number, 400, "", **fault)
         send(number, 400)
     page.request.post(f"{url}v1/streams/pump 12/acknowledge")
     page.goto(f"{url}#streams/")
     page.locator("#board-facts", has_text="1 silent").wait_for()
     send(17, 400, pressure=4.9, flow=36)
-    page.locator("#board-streams [data-need=alarm] figure").first.wait_for()
+    page.locator("#board-streams li", has_text="pump 17").locator("figure").first.wait_for()
+    page.wait_for_timeout(800)
     picture = Image.open(io.BytesIO(page.screenshot(clip={"x": 0, "y": 0, "width": 1280, "height": 720})))
     picture.convert("RGB").quantize(160, Image.Quantize.FASTOCTREE).save(ROOT / "docs/img/page-watching.png")
 

@@ -64,6 +64,17 @@ def test_alarms_head_the_list_until_seen_whether_in_memory_or_after_a_kill(serve
     assert server.request("POST", path_of("up") + "/acknowledge", json={"rows": 9999}).status_code == 409
 
 
+def test_with_a_window_only_an_event_of_half_its_length_is_an_alarm(server):
+    server.create(input={"ranges": True}, window=64, unknown="unknown")
+    server.send(plant(600, label="pumping") + plant(100, 1))
+    rows = iter(plant(200, 2, pressure=20))
+    while server.send([next(rows)])[0]["prediction"] != "unknown":
+        pass
+    began = server.listed()["s"]
+    server.send(list(rows))
+    assert (began["alarm"], server.listed()["s"]["alarm"]["since"]) == (None, began["since"])
+
+
 def alerts(folder, scrape, expected):
     """Runs the guide's rules on a scrape that stays as it is for ten minutes."""
     (rules,) = re.findall(r"^```yaml\n(.*?)^```", GUIDE.read_text(), re.DOTALL | re.MULTILINE)

@@ -223,3 +223,17 @@ def test_a_store_with_times_and_corrections_opens_whole(tmp_path):
         assert (waiting["config"]["hold"], waiting["rows"], waiting["classes"]) == (5, 20, ["idle"])
     finally:
         server.kill()
+
+
+def test_a_store_with_alarms_and_new_states_opens_whole(tmp_path):
+    """The fixture was left by a kill, with each kind of record that the first two lack. Never regenerate it."""
+    fixture, server = Path(__file__).parent / "data" / "store-3", Server(tmp_path)
+    shutil.copytree(fixture, server.data)
+    expected = json.loads((fixture / "expected.json").read_text())
+    server.start()
+    try:
+        listed = server.listed()
+        assert {name: listed["pump"][name] for name in expected} == expected
+        assert (listed["named"]["rows"], listed["named"]["damage"]) == (550, None)
+    finally:
+        server.kill()

@@ -153,8 +153,9 @@ function drawTooOld(plot, { source, editor: { selection } }, marks, body) {
   for (const rows of gaps(old, asked).filter((rows) => plot.shows(rows))) {
     plot.fill(rows, body, plot.ink.card, 0.55);
     plot.fill(rows, marks, hatching, 0.15);
-    name(plot, rows, "too old to label", marks);
   }
+  const taken = [...asked, ...source.marks].filter((rows) => plot.shows(rows));
+  for (const rows of gaps(old, taken)) name(plot, rows, "too old to label", marks);
 }
 
 /** @type {(plot: Plot, session: Session, lanes: Lanes) => void} */

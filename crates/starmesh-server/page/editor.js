@@ -80,14 +80,17 @@ export class Editor {
   }
 
   /** Marks all the stretches of a new state, in one step. @param {NewState} state @param {string} label */
-  nameState({ id, stretches }, label) {
-    const { source } = this;
+  async nameState({ id, stretches }, label) {
+    const { source, selection } = this;
     const marks = stretches.map(({ first, last }) => ({ first, last, label, track: source.track }));
     this.select(null);
-    return this.#commit(`Named ${counted(marks.length, "stretch", "stretches")} ${quoted(label)}`, () => ({
+    await this.#commit(`Named ${counted(marks.length, "stretch", "stretches")} ${quoted(label)}`, () => ({
       ...placing(source.marks, marks),
       named: { id, label },
-    }));
+    })).catch((error) => {
+      if (!this.selection) this.select(selection);
+      throw error;
+    });
   }
 
   /** Saves the selected mark where it has been moved to, and keeps it selected. */

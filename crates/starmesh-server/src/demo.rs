@@ -43,10 +43,13 @@ pub(crate) async fn run(registry: Arc<Registry>) {
 
 impl Pump {
     async fn play(&self, registry: &Arc<Registry>) -> Result {
-        let (options, is_watched) = (Options::new().hold(48), self.labelled > 0);
-        let config =
-            if is_watched { options.unknown("unknown") } else { options.window(64).hop(4).ask(0.01) }
-                .build()?;
+        let (options, is_watched) = (Options::new(), self.labelled > 0);
+        let config = if is_watched {
+            options.hold(8).unknown("unknown")
+        } else {
+            options.window(64).hop(4).hold(48).ask(0.01)
+        }
+        .build()?;
         let input = serde_json::from_value(serde_json::json!({ "ranges": is_watched }))?;
         registry.create(self.name, Model::new(config), input).await?;
         let line = |(row, Sample { mut values, class, .. })| {

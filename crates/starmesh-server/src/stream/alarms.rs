@@ -1,4 +1,4 @@
-//! A stream's latest unknown events. Each is an alarm, and is kept past its end until someone has seen it.
+//! A stream's latest unknown events. Each but the briefest is an alarm, and is kept past its end until someone has seen it.
 
 use std::ops::RangeInclusive;
 
@@ -12,35 +12,36 @@ const KEPT: usize = 64;
 
 impl Alarms {
     /// Takes in the `events` that `model` has just reported, at the time `now`, and the one that it is in.
+    /// `arrival` gives the time of an event's first row.
     pub(super) fn follow<'a>(
         &mut self,
         model: &'a Model,
         events: impl Iterator<Item = Event<'a>>,
         now: Option<f64>,
+        arrival: impl Fn(u64) -> Option<f64>,
     ) {
         let is_unknown = |event: &Event| model.config().unknown() == Some(event.class);
         let ended = events.filter(|event| event.end.is_some());
-        ended.chain(model.event()).filter(is_unknown).for_each(|event| self.note(model, &event, now));
+        ended
+            .chain(model.event())
+            .filter(is_unknown)
+            .for_each(|event| self.note(model, &event, arrival(event.start), now));
         let going_on = model.event().filter(is_unknown).map(|event| event.start);
         for alarm in self.0.iter_mut().filter(|alarm| Some(alarm.stretch.first) != going_on) {
             alarm.end(now);
         }
     }
 
-    fn note(&mut self, model: &Model, event: &Event, now: Option<f64>) {
+    fn note(&mut self, model: &Model, event: &Event, since: Option<f64>, now: Option<f64>) {
         let rows = event.start..=event.end.unwrap_or(model.rows().saturating_sub(1));
         let stretch = Difference::new(model, rows, event.nearest, event.reasons());
         match self.0.last_mut() {
             Some(alarm) if alarm.stretch.first == event.start => alarm.stretch = stretch,
+            // Even one odd row is in every window that covers it, so an event far shorter than that is noise.
+            _ if stretch.rows() < model.config().window().unwrap_or(0) as u64 / 2 => return,
             _ => {
                 self.make_room();
-                self.0.push(Alarm {
-                    stretch,
-                    since: now,
-                    until: None,
-                    is_active: true,
-                    is_acknowledged: false,
-                });
+                self.0.push(Alarm { stretch, since, until: None, is_active: true, is_acknowledged: false });
             }
         }
         self.0.last_mut().filter(|_| event.end.is_some()).into_iter().for_each(|alarm| alarm.end(now));

@@ -81,6 +81,11 @@ impl Stream {
         if self.state.input.unlabelled.iter().any(|mark| same_class(mark.trim(), name)) {
             return Err(starmesh_driver::Error::NotAClass(name.into()).into());
         }
+        if self.state.model().config().unknown().is_some_and(|unknown| same_class(unknown, name)) {
+            return Err(Refusal::invalid(format_args!(
+                "{name:?} is the name for unknown rows; choose another"
+            )));
+        }
         Ok(self.state.models.check_class(name)?)
     }
 

@@ -156,7 +156,10 @@ impl State {
         let (events, now) =
             (|| answered.events().map(|(_, event)| event), arrival.map(|arrival| arrival.unix));
         arrival.inspect(|&arrival| self.vigil.rhythm.arrive(arrival, answered.len()));
-        self.vigil.alarms.follow(self.models.template(), events(), now);
+        let (first, earlier) = (self.model().rows() - answered.len() as u64, self.vigil.event_since);
+        self.vigil
+            .alarms
+            .follow(self.models.template(), events(), now, |row| if row < first { earlier } else { now });
         if events().any(|event| event.end.is_none()) {
             self.vigil.event_since = now;
         }
@@ -165,7 +168,7 @@ impl State {
 
     /// Makes the alarms agree with a model that has changed by other means than rows.
     pub(super) fn follow_model(&mut self, now: Option<f64>) {
-        self.vigil.alarms.follow(self.models.template(), empty(), now);
+        self.vigil.alarms.follow(self.models.template(), empty(), now, |_| self.vigil.event_since);
     }
 
     pub(super) fn respond(&mut self, response: &Response) {
