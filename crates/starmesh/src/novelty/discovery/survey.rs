@@ -1,6 +1,6 @@
 //! A bounded sample of the frames, at the time scale that shows states best.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::frames::{Framer, Outlook, Pace, Part, Role};
 use crate::kernel::spread;
@@ -21,8 +21,8 @@ const EXCERPT: usize = 96;
 const SETTLING: usize = 8;
 /// Frames this far apart share no rows.
 pub(super) const APART: usize = 4;
-/// Persistence is the mean correlation at these lags. There are several, so that no period can feign it.
-const LAGS: [usize; 5] = [APART, 6, 8, 10, 12];
+/// Persistence is the mean correlation at these lags. They are consecutive, so that no period can feign it.
+const LAGS: RangeInclusive<usize> = APART..=12;
 /// The finest scale needs so many pairs of frames at the longest lag, and any other the second number.
 const FEWEST_PAIRS: [usize; 2] = [12, 48];
 /// Persistence is weighed by this power of the hop, since any smooth signal persists over a few rows.
@@ -54,7 +54,7 @@ impl Survey {
         let finest = finest.next_power_of_two();
         let coarsest = if marked.has_only_instants { HOPS[1] } else { marked.typical / FRAMES_A_MARK };
         let has_pairs = |hop: usize| {
-            let pairs = all.iter().map(|series| (series.rows.len / hop).saturating_sub(LAGS[4]));
+            let pairs = all.iter().map(|series| (series.rows.len / hop).saturating_sub(*LAGS.end()));
             pairs.sum::<usize>() >= FEWEST_PAIRS[usize::from(hop > finest)]
         };
         let hops = std::iter::successors(Some(finest), |hop| Some(2 * hop))
@@ -110,7 +110,7 @@ impl Survey {
     /// coarse a one they are over too soon. Nothing is fitted, so scales with few frames are not flattered.
     fn persistence(&self) -> f32 {
         let (mut steps, mut count) = (vec![0.0; self.frames.width], 0.0);
-        for (a, b) in LAGS.into_iter().flat_map(|lag| self.pairs(lag)) {
+        for (a, b) in LAGS.flat_map(|lag| self.pairs(lag)) {
             steps.iter_mut().zip(a.iter().zip(b)).for_each(|(sum, (a, b))| *sum += (a - b) * (a - b));
             count += 2.0;
         }
