@@ -13,6 +13,7 @@ import { $ } from "./dom.js";
 import { offerDownloads, offerResults } from "./downloads.js";
 import { loadLabels, openFiles } from "./files.js";
 import { quoted } from "./format.js";
+import { showFound } from "./found.js";
 import { showGallery, watchGallery } from "./gallery.js";
 import { watchChart, watchOverview } from "./gestures.js";
 import { watchKeys } from "./keys.js";
@@ -104,6 +105,7 @@ function showWork(session) {
   showMedia(session);
   drawOverview(session);
   drawChart(session);
+  showFound(session);
   showLabeller(session);
   showPanels(session);
   $("undo").disabled = !editor.done.length;
@@ -204,6 +206,7 @@ $("filter").oninput = $("board-filter").oninput = (/** @type {any} */ { target }
   library.refresh();
 };
 $("watching").onchange = guarded(() => /** @type {Stream} */ (current().source).watch($("watching").checked));
+$("found").ontoggle = $("found-states").onscroll = changed;
 window.onresize = changed;
 matchMedia("(prefers-color-scheme: dark)").onchange = changed;
 window.onhashchange = route;

@@ -3,6 +3,7 @@
 import { ticks } from "./axis.js";
 import { $, setText } from "./dom.js";
 import { brief, count } from "./format.js";
+import { drawFound } from "./found.js";
 import { contains, gaps, keyOf } from "./marks.js";
 import { drawCursor } from "./player.js";
 import { GUTTER, Plot } from "./plot.js";
@@ -46,6 +47,8 @@ export function drawChart(session) {
   plot.clip();
   for (const band of rows) plot.fill({ first: 0, last: Infinity }, band, plot.ink.wash);
   for (const own of tracks) if (view) drawAnswers(plot, session, own, body);
+  const { answers } = tracks.find(({ track }) => track === source.track) ?? tracks[0];
+  drawFound(plot, session, answers, body, (rows, text, shorter) => name(plot, rows, text, answers, shorter));
   if (unknown) drawUnknown(plot, session, unknown);
   drawAxis(plot, session, traces);
   for (const band of bands) {

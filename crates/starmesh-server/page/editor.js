@@ -110,10 +110,10 @@ export class Editor {
   }
 
   /** @param {Mark[]} marks If they name no track, they go in the one in hand. */
-  load(marks) {
+  load(marks, title = `Loaded ${counted(marks.length, "mark")}`) {
     const { source } = this;
     const own = marks.some((mark) => mark.track) ? marks : marks.map((mark) => ({ ...mark, track: source.track }));
-    return this.#commit(`Loaded ${counted(marks.length, "mark")}`, () => placing(source.allMarks, own));
+    return this.#commit(title, () => placing(source.allMarks, own));
   }
 
   /**

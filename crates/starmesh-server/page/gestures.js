@@ -5,6 +5,7 @@ import { AXIS_HEIGHT } from "./chart.js";
 import { guarded } from "./dialogs.js";
 import { $ } from "./dom.js";
 import { clamp } from "./format.js";
+import { foundAt } from "./found.js";
 import { keyOf } from "./marks.js";
 import { GUTTER } from "./plot.js";
 import { runsOf } from "./summary.js";
@@ -71,13 +72,18 @@ function gripAt(session, event, isHeld = false) {
  * A tap on an answer selects all of it that is in view.
  * @type {(session: Session, row: number, y: number) => Selection | null}
  */
-function answerAt({ source, view, viewport: { first, span } }, row, y) {
+function answerAt(session, row, y) {
+  const [{ source, view }, { first, span }] = [session, session.viewport];
   const [lanes, unknown] = [lanesAt(source, y), unknownLane(source)];
   const isOnUnknown = !!unknown && y >= unknown.top && y <= unknown.top + unknown.height;
   if (!view || !(isOnUnknown || (lanes && y >= lanes.answers.top))) return null;
   const has = (/** @type {import("./marks.js").Rows} */ rows) => rows.first <= row && row < rows.last + 1;
   const [look, run] = [isOnUnknown && source.unknown.find(has), runsOf(view, first, first + span).find(has)];
-  return look ? { first: look.first, last: look.last, look } : run ? { first: run.first, last: run.last } : null;
+  return look
+    ? { first: look.first, last: look.last, look }
+    : run
+      ? { first: run.first, last: run.last }
+      : (foundAt(session, row) ?? null);
 }
 
 /** @type {(current: () => Session) => void} */

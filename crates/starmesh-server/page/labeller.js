@@ -133,7 +133,7 @@ function hint({ source, editor: { selection, isMoved }, wantsLook }) {
   if (!selection) {
     if (source.end === source.start) return "Waiting for rows.";
     if (!source.classes.length || (source.classes.length === 1 && source.background))
-      return `Start here: ${drag} over a stretch of one state, and type its name.`;
+      return `Start here: ${drag} over a stretch of one state, and type its name.${$("found").hidden ? "" : " Or name a found state, below."}`;
     if (source.classes.length === 1) {
       return `Now mark a stretch of another state${source.kind === "stream" ? "" : ", or name a background"}.`;
     }

@@ -10,6 +10,7 @@ import { PATIENCE, Source } from "./source.js";
 import { Thumbnails } from "./thumbnails.js";
 import { Timeline } from "./times.js";
 
+/** @import { FoundState } from "./found.js" */
 /** @import { Edit, Mark, Rows } from "./marks.js" */
 /** @typedef {{name: string, rows: number, segments: number}} Total */
 /** @typedef {Mark & {recording: string, key: string, likelier: string}} Slip */
@@ -39,6 +40,8 @@ export class Recording extends Source {
   accuracy = null;
   /** @type {Slip[]} */
   slips = [];
+  /** @type {FoundState[]} */
+  states = [];
   thumbnails = new Thumbnails(this);
   /** Whether nothing had been done to it when it was opened. */
   isNew = false;
@@ -96,7 +99,8 @@ export class Recording extends Source {
 
   /** @param {string} track */
   turnTo(track) {
-    if (track !== this.track) Object.assign(this, { track, looks: null, unknown: [], slips: [], accuracy: null });
+    if (track !== this.track)
+      Object.assign(this, { track, looks: null, unknown: [], states: [], slips: [], accuracy: null });
     if (this.document) this.#derive();
   }
 
@@ -158,6 +162,7 @@ export class Recording extends Source {
       looks: this.looks?.filter(isOther) ?? null,
       slips: this.slips.filter(isOther),
       unknown: this.unknown.filter(isOther),
+      states: this.states.filter(({ typical }) => typical.every(isOther)),
     });
   }
 
@@ -286,6 +291,7 @@ export class Recording extends Source {
       plain("looks", latest),
       plain("accuracy", latest),
       plain("slips", `${ofTrack} ${this.#dismissals}`, true),
+      plain("states", `${ofTrack} ${this.#dismissals}`, this.classes.length > 0),
       plain("unknown", ofTrack, true),
     ];
     return [outline, ...(this.#busy.has("summary") && this.#summarising === lesson ? [] : preview), summary, ...later];
@@ -333,6 +339,7 @@ export class Recording extends Source {
     const isTimed = this.clock && outline.timeline.length > 1 && outline.timeline[0][0] !== outline.timeline[1][0];
     this.timeline = isTimed ? new Timeline(outline.timeline, /** @type {Clock} */ (this.clock), outline.rate) : null;
     this.version = this.#reading;
+    this.states = [];
     if (outline.numbering !== this.numbering) this.thumbnails = new Thumbnails(this);
     this.numbering = outline.numbering;
   }

@@ -14,6 +14,7 @@ import { inWords, showReasons, versionOf } from "./reasons.js";
  * Unknown stretches that are alike.
  * @typedef {object} NewState
  * @property {number | string} id
+ * @property {string} [title] What it goes by until it is named.
  * @property {Rows[]} stretches Oldest first. They may have more fields, for the host.
  * @property {number} count Of stretches, which may be more than are listed.
  * @property {number} rows
@@ -83,8 +84,8 @@ function question() {
     const words = state.reasons.map(inWords).join(", ") || "like no class";
     const shown = stretches.findIndex(host.isShown);
     const unlisted = state.count - stretches.length;
-    line.ariaLabel = `New state ${state.id}: ${words}`;
-    setText(title, words);
+    line.ariaLabel = `${state.title ?? `New state ${state.id}`}: ${words}`;
+    setText(title, state.title ? state.title + (state.reasons.length ? `: ${words}` : "") : words);
     const size = `${counted(state.count, "stretch", "stretches")}, ${counted(state.rows, "row")}`;
     setText(facts, nearest === null ? size : `${size} · nearest to ${quoted(nearest)}`);
     const which = `${count(unlisted + shown + 1)} of ${count(state.count)}`;

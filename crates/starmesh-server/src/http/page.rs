@@ -43,7 +43,7 @@ const SCRIPTS: &[(&str, &str, &str)] = scripts! {
 };
 
 const WATCHING_SCRIPTS: &[(&str, &str, &str)] = scripts! {
-    attention board reasons states
+    attention board found reasons states
 };
 
 const MEDIA_SCRIPTS: &[(&str, &str, &str)] = scripts! {
