@@ -7,11 +7,11 @@ import { inWords } from "./reasons.js";
 import { Recording } from "./recording.js";
 import { showStates } from "./states.js";
 
-/** @import { Selection } from "./editor.js" */
 /** @import { Rows } from "./marks.js" */
 /** @import { Band, Plot } from "./plot.js" */
 /** @import { Sketch } from "./reasons.js" */
 /** @import { Session } from "./session.js" */
+/** @import { Look } from "./source.js" */
 /** @import { Host, NewState } from "./states.js" */
 /** @typedef {NewState & {typical: Rows[], reasons: Sketch[]}} FoundState Naming it marks its `typical` stretches. */
 
@@ -39,20 +39,20 @@ const isSelected = ({ marker: { selection } }, { first, last }) =>
   selection?.first === first && selection.last === last;
 
 /**
- * It is a look without a class, so that Enter does not accept the answer there.
- * @type {(state: NewState, stretch: Rows) => Selection}
+ * It has no class, so that Enter does not accept the answer there.
+ * @type {(state: NewState, stretch: Rows) => Look}
  */
-function selectionOf({ nearest, reasons }, stretch) {
+function lookAt({ nearest, reasons }, stretch) {
   const words = nearest !== null && reasons.length ? reasons.map(inWords) : undefined;
-  return { ...stretch, look: { ...stretch, label: null, confidence: 0, reasons: words } };
+  return { ...stretch, label: null, confidence: 0, reasons: words };
 }
 
 /**
  * The stretch that has a row, while the states are in the lane of the answers.
- * @type {(session: Session, row: number) => Selection | undefined}
+ * @type {(session: Session, row: number) => Look | undefined}
  */
 export function foundAt(session, row) {
-  const all = statesOf(session).flatMap((state) => state.stretches.map((stretch) => selectionOf(state, stretch)));
+  const all = statesOf(session).flatMap((state) => state.stretches.map((stretch) => lookAt(state, stretch)));
   return all.find(({ first, last }) => first <= row && row < last + 1 && !session.source.totals.length);
 }
 
@@ -80,7 +80,7 @@ export function showFound(session) {
     draw: async (state) => ({ nearest: state.nearest ?? "the rest", sketches: own(state).reasons }),
     describe: (stretch) => source.ends(stretch),
     isShown: (stretch) => isSelected(session, stretch),
-    show: (state, stretch) => session.visit(selectionOf(state, stretch)),
+    show: (state, stretch) => session.peek(lookAt(state, stretch)),
     name: (state, label) => {
       const marks = own(state).typical.map((rows) => ({ ...rows, label }));
       marker.select(null);

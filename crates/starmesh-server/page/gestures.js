@@ -78,12 +78,9 @@ function answerAt(session, row, y) {
   const isOnUnknown = !!unknown && y >= unknown.top && y <= unknown.top + unknown.height;
   if (!view || !(isOnUnknown || (lanes && y >= lanes.answers.top))) return null;
   const has = (/** @type {import("./marks.js").Rows} */ rows) => rows.first <= row && row < rows.last + 1;
-  const [look, run] = [isOnUnknown && source.unknown.find(has), runsOf(view, first, first + span).find(has)];
-  return look
-    ? { first: look.first, last: look.last, look }
-    : run
-      ? { first: run.first, last: run.last }
-      : (foundAt(session, row) ?? null);
+  const look = isOnUnknown ? source.unknown.find(has) : foundAt(session, row);
+  const run = runsOf(view, first, first + span).find(has);
+  return look ? { first: look.first, last: look.last, look } : run ? { first: run.first, last: run.last } : null;
 }
 
 /** @type {(current: () => Session) => void} */
