@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::confidence::{UNMARKED_SERIES, push_answer, support};
 use super::framed::Framed;
-use super::{Choice, Engine, Material};
+use super::{Choice, Engine, Material, excerpts};
 use crate::decode::Belief;
 use crate::frames::Outlook;
 use crate::kernel::spread;
 use crate::labels::Passage;
 use crate::learner::Stretches;
 use crate::matrix::{Matrix, add_scaled};
-use crate::novelty::Watch;
+use crate::novelty::Finding;
 
 /// What was not studied is labelled so many frames at a time, with at least this many more on either side.
 const BLOCK: usize = 8192;
@@ -37,6 +37,8 @@ pub(super) struct Found {
     chances: Matrix,
     pub(super) beliefs: Vec<Belief>,
     is_blind: Vec<bool>,
+    /// With the option `unknown`.
+    findings: Vec<Finding>,
 }
 
 /// Answers for each of `all`, which are whole series, and says how it read them.
@@ -46,18 +48,22 @@ pub(crate) fn label(material: Material<'_>, all: &[Passage<'_>], effort: Effort)
     let learning = (8.0 * BLOCK as f32 / frames as f32).min(1.0);
     let progress = &|share| (material.progress)(learning * share);
     let (mut engine, framed, _) = Engine::new(Material { progress, ..material }, pace, effort.threads);
-    let found = engine.revise(framed);
+    let found = engine.revise(framed, &excerpts(material.passages, pace, material.census.classes(), 1));
     let progress = &|share| (material.progress)(learning + (1.0 - learning) * share);
     let answers = engine.label(all, Some(found).filter(|_| !material.config.freeze()), effort, progress);
     (answers, engine.choice())
 }
 
 impl Engine {
-    /// Learns the stays and the order from the final evidence.
-    pub(super) fn revise(&mut self, framed: Framed) -> Found {
+    /// Learns the stays and the order from the final evidence. `framed` has the frames of the `passages`.
+    pub(super) fn revise(&mut self, framed: Framed, passages: &[Passage<'_>]) -> Found {
         let chances = framed.weigh(&self.blend);
         let beliefs = self.decoder.learn(&framed.hear(&self.decoder, &chances), ROUNDS);
-        Found { chances, beliefs, is_blind: framed.blindness() }
+        Found { chances, beliefs, is_blind: framed.blindness(), findings: self.judge(passages, &framed) }
+    }
+
+    fn judge(&self, passages: &[Passage<'_>], framed: &Framed) -> Vec<Finding> {
+        self.lookout.as_ref().map_or_else(Vec::new, |lookout| lookout.judge(passages, framed))
     }
 
     /// Answers for whole series. What was `found` in learning serves again, if it covers them.
@@ -102,11 +108,6 @@ impl Engine {
                 ends.iter().enumerate().for_each(|(at, &end)| answers[series].push_from(&verdicts, at, end));
             }
         }
-        if let Some(norms) = &self.norms {
-            all.iter()
-                .zip(&mut answers)
-                .for_each(|(series, own)| *own = Watch::in_hindsight(norms, series.rows, own));
-        }
         answers
     }
 
@@ -122,7 +123,8 @@ impl Engine {
             .for_each(|(context, scalings)| framed.add_contexts(framed.contexts_by(context), scalings));
         let chances = framed.weigh(&self.blend);
         let beliefs = self.decoder.smooth(&framed.hear(&self.decoder, &chances));
-        let found = Found { chances, beliefs, is_blind: framed.blindness() };
+        let findings = self.judge(std::slice::from_ref(&passage), &framed);
+        let found = Found { chances, beliefs, is_blind: framed.blindness(), findings };
         let (first, mut answers) = ((rows.start - passage.first) / pace.hop, Stretches::default());
         self.answer(&found, first, series, rows, &mut answers);
         answers
@@ -153,19 +155,24 @@ impl Engine {
         let (shared, mut end) = ((pace.bout() / 6.0).ceil().min(16.0) as usize, frames.start);
         for bout in likeliest.chunk_by(|a, b| a == b) {
             let whole = end..end + bout.len();
-            for part in bout.chunks(shared) {
+            let is_unknown =
+                |frame: usize| found.findings.get(frame).is_some_and(|own| own.reasons.is_some());
+            while end < whole.end {
+                let part =
+                    (end..whole.end).take(shared).take_while(|&at| is_unknown(at) == is_unknown(end)).count();
                 let near = end.saturating_sub(2 * shared).max(whole.start)..whole.end.min(end + 3 * shared);
                 mean.fill(0.0);
                 near.clone().for_each(|frame| {
                     add_scaled(&mut mean, 1.0 / near.len() as f32, supports.row(frame - frames.start))
                 });
-                match part[0] {
+                match bout[0] {
                     Some(class) => {
                         push_answer(&mut answers.verdicts, &self.decoder, class, (&mean, slope), classes)
                     }
                     None => answers.verdicts.push_none(),
                 }
-                end += part.len();
+                found.findings.get(end + part / 2).inspect(|own| own.apply(&mut answers.verdicts));
+                end += part;
                 answers.ends.push(rows.end.min(rows.start + (end - frames.start) * pace.hop));
             }
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::confidence::{push_answer, support};
+use super::lookout::Post;
 use super::newcomers::Centroids;
 use crate::decode::{Filter, Likelihoods};
 use crate::evidence::Point;
@@ -24,6 +25,7 @@ pub(crate) struct Tracker {
     cursor: Cursor,
     history: Option<History>,
     filter: Filter,
+    post: Post,
     watch: Watch,
     centroids: Option<Centroids>,
     scratch: Scratch,
@@ -47,7 +49,8 @@ struct Scratch {
 impl Engine {
     /// After this many rows, a tracker has all but forgotten where it began.
     pub(crate) fn warm_up(&self) -> usize {
-        (self.pace().margin() + 2 * self.pace().bout() as usize) * self.pace().hop
+        let watched = self.lookout.as_ref().map_or(0, |lookout| lookout.norms.memory());
+        (self.pace().margin() + watched.max(2 * self.pace().bout() as usize)) * self.pace().hop
     }
 }
 
@@ -59,6 +62,7 @@ impl Tracker {
             cursor: Cursor::default(),
             history: engine.views.context.as_ref().map(|(context, _)| context.start()),
             filter: engine.decoder.start(),
+            post: Post::default(),
             watch: Watch::default(),
             centroids: engine.centroids.clone(),
             scratch: Scratch { chances: vec![0.0; engine.blend.width()], ..Scratch::default() },
@@ -102,12 +106,9 @@ impl Tracker {
     /// Moves past the rows, and answers for them if there is an `out`, with scores for so many classes.
     pub(crate) fn pass(&mut self, mut rows: Rows<'_>, mut out: Option<(&mut Verdicts, usize)>) {
         while rows.len > 0 {
-            let to_frame = self.engine.framer.rows_due(&self.cursor);
-            let due =
-                if self.engine.norms.is_some() { to_frame.min(self.watch.rows_due()) } else { to_frame };
+            let due = self.engine.framer.rows_due(&self.cursor);
             let taken = due.min(rows.len);
             self.repeat_answer(taken.min(due - 1), &mut out);
-            self.engine.norms.iter().for_each(|norms| self.watch.push(norms, rows.slice(0..taken)));
             self.step(rows.slice(0..taken));
             if taken == due {
                 self.answer.clear();
@@ -119,8 +120,10 @@ impl Tracker {
 
     /// Takes rows up to the end of a frame at most.
     fn step(&mut self, rows: Rows<'_>) {
-        let Engine { framer, views, blend, decoder, .. } = &*self.engine;
-        let Some(frame) = framer.push(&mut self.cursor, rows) else { return };
+        let Engine { framer, views, blend, decoder, lookout, .. } = &*self.engine;
+        let frame = framer.push(&mut self.cursor, rows);
+        lookout.iter().for_each(|lookout| lookout.push(&mut self.post, &mut self.watch, rows, frame));
+        let Some(frame) = frame else { return };
         let Scratch { context, place, votes, chances, likelihoods, beliefs } = &mut self.scratch;
         context.clear();
         place.clear();
@@ -157,7 +160,7 @@ impl Tracker {
             answer.push(Basis::Nearest, odds);
         } else {
             push_answer(answer, &engine.decoder, class.unwrap_or(0), (support, engine.slope()), classes);
-            engine.norms.iter().for_each(|norms| watch.judge(norms, answer));
+            engine.lookout.iter().for_each(|lookout| watch.finding(&lookout.norms).apply(answer));
         }
     }
 }

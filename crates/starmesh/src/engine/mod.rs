@@ -12,6 +12,7 @@ mod flanks;
 mod framed;
 mod likeness;
 mod live;
+mod lookout;
 mod newcomers;
 mod portraits;
 mod rescaling;
@@ -37,9 +38,9 @@ use crate::evidence::Blend;
 use crate::frames::{Framer, Outlook, Pace};
 use crate::labels::{Census, Passage};
 use crate::medium::Medium;
-use crate::novelty::Norms;
 use fitting::{Fit, Lessons, Views};
 use framed::Framed;
+use lookout::Lookout;
 use newcomers::Centroids;
 
 /// A live engine of so many classes can stand in for new ones: see [`Tracker::meet`].
@@ -67,7 +68,7 @@ pub(crate) struct Engine {
     /// Whether a class is marked on blind frames, as "out of view" would be. Otherwise those get none.
     names_blindness: bool,
     /// With the option `unknown`.
-    norms: Option<Arc<Norms>>,
+    lookout: Option<Arc<Lookout>>,
     /// Live, with many classes.
     centroids: Option<Centroids>,
     /// How far its confidence holds for the rows in hand, from 0 to 1.
@@ -91,10 +92,10 @@ impl Engine {
         framer.settle(&framed.frames);
         let Fit { views, blend, decoder, lessons } = fitting::fit(&framer, &mut framed, &material);
         let names_blindness = framed.has_blind_class(material.census.classes());
-        let norms = Norms::new(material.config, material.census, material.passages).map(Arc::new);
+        let lookout = Lookout::new(&material, &framer, &passages, &framed).map(Arc::new);
         let (framer, centroids) = (Arc::new(framer), None);
         (
-            Self { framer, views, blend, decoder, names_blindness, norms, centroids, familiarity: 1.0 },
+            Self { framer, views, blend, decoder, names_blindness, lookout, centroids, familiarity: 1.0 },
             framed,
             lessons,
         )

@@ -58,7 +58,7 @@ impl Transfer {
         lessons.contexts.iter_mut().enumerate().for_each(|(row, sample)| sample.frame = row);
         let (places, surveyed) = (framed.places.clone(), fitting::surveyed(&framed, pace));
         let yardstick = Yardstick::new(&engine.framer, &framed, material.passages);
-        let (found, mut frames) = (engine.revise(framed), vec![0.0; census.classes()]);
+        let (found, mut frames) = (engine.revise(framed, &[]), vec![0.0; census.classes()]);
         engine.decoder.classes_of(&found.beliefs).into_iter().for_each(|class| frames[class] += 1.0);
         let commonest = largest(&frames);
         let (census, is_frozen) = (census.clone(), material.config.freeze());
@@ -89,7 +89,7 @@ impl Transfer {
         let found = (!self.is_frozen && uses("transfer")).then(|| {
             let textures = self.learn_textures(&mut framed);
             self.learn_contexts(&mut engine, &mut framed, &textures);
-            engine.revise(framed)
+            engine.revise(framed, &passages)
         });
         let answers = engine.label(all, found, effort, &|_| ());
         if !self.is_one_bout(&answers) {

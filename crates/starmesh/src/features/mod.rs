@@ -16,7 +16,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::MAX_WIDTH;
-use crate::novelty::points::Measure;
+use crate::novelty::Measure;
 use crate::rows::Rows;
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, Error, Result, SnapshotError, WindowFeatures};

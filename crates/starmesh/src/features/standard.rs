@@ -5,7 +5,7 @@ use crate::Config;
 use crate::ledger::Lesson;
 use crate::matrix::Matrix;
 use crate::novelty::likeness::Summary;
-use crate::novelty::points::{Examples, Feature, Norms};
+use crate::novelty::{Examples, Feature, Norms};
 use crate::rows::Rows;
 
 /// A far value stays far, but its square stays finite.

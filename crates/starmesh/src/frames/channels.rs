@@ -73,6 +73,11 @@ impl Channels {
         self.pose.as_ref().map_or_else(|| self.columns.places().collect(), Pose::columns)
     }
 
+    /// The column that a channel is, if it is one.
+    pub(super) fn column(&self, channel: usize) -> Option<usize> {
+        self.columns.place(channel).filter(|_| self.pose.is_none())
+    }
+
     /// Appends each row's channels. Filters must run through a gap, so they are given a stand-in.
     pub(super) fn read(&self, rows: Rows<'_>, reading: &mut Reading, out: &mut Vec<f32>) {
         let (Reading { trail, measures, last, missing }, start, width) = (reading, out.len(), self.len());

@@ -4,7 +4,7 @@ use crate::matrix::{Matrix, evenly};
 use crate::rows::{Rows, Values, rows_at};
 
 /// The most columns that are described.
-pub(crate) const MOST: usize = 64;
+const MOST: usize = 64;
 /// The values that set the columns' scales, and the fewest and most rows that may hold them.
 const SCALE_VALUES: usize = 1 << 15;
 const SCALE_ROWS: [usize; 2] = [256, 1024];
@@ -96,8 +96,9 @@ impl Columns {
         self.0.iter().filter(|column| !column.is_length).map(|column| column.place)
     }
 
-    pub(crate) fn centres(&self) -> impl Iterator<Item = f64> {
-        self.0.iter().map(|column| column.centre)
+    /// The place in a row of one of them, unless it is a length.
+    pub(super) fn place(&self, at: usize) -> Option<usize> {
+        self.0.get(at).filter(|column| !column.is_length).map(|column| column.place)
     }
 
     /// Appends its columns of each row. A missing value stays NaN.

@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 
-use super::{Kind, Part};
+use super::{Gist, Kind, Part};
 use crate::kernel::{LANES, Lanes, Sixteen, with_sixteen};
 
 const TAPS: usize = 9;
@@ -27,6 +27,7 @@ struct Group {
 
 #[derive(Debug)]
 pub(super) struct Kernels {
+    gist: Gist,
     columns: usize,
     reach: usize,
     groups: Vec<Group>,
@@ -35,7 +36,7 @@ pub(super) struct Kernels {
 impl Kernels {
     /// Kernels that sum to zero, and so see a signal's shape at any level.
     pub(super) fn of_shapes(columns: usize, reach: usize, samples: &[Vec<f32>]) -> Self {
-        Self::new(columns, reach, samples, 1, |random| {
+        Self::new(columns, reach, samples, Gist::Shape, |random| {
             let mut taps = [2.0, 2.0, 2.0, -1.0, -1.0, -1.0, -1.0, -1.0, -1.0];
             taps.shuffle(random);
             taps
@@ -44,17 +45,19 @@ impl Kernels {
 
     /// Kernels that see level and shape together. They saturate where a column drifts out of the marks' range.
     pub(super) fn of_postures(columns: usize, reach: usize, samples: &[Vec<f32>]) -> Self {
-        Self::new(columns, reach, samples, 2, |random| [(); TAPS].map(|()| random.sample(StandardNormal)))
+        Self::new(columns, reach, samples, Gist::Posture, |random| {
+            [(); TAPS].map(|()| random.sample(StandardNormal))
+        })
     }
 
     fn new(
         columns: usize,
         reach: usize,
         samples: &[Vec<f32>],
-        seed: u64,
+        gist: Gist,
         draw_taps: impl Fn(&mut Pcg64Mcg) -> [f32; TAPS],
     ) -> Self {
-        let random = &mut Pcg64Mcg::seed_from_u64(seed);
+        let random = &mut Pcg64Mcg::seed_from_u64(if gist == Gist::Shape { 1 } else { 2 });
         let widest = (reach as f32 / (TAPS - 1) as f32).max(1.0);
         let group = |number: usize| {
             let mut group = Group {
@@ -78,7 +81,7 @@ impl Kernels {
             }
             group
         };
-        Self { columns, reach, groups: (0..GROUPS).map(group).collect() }
+        Self { gist, columns, reach, groups: (0..GROUPS).map(group).collect() }
     }
 }
 
@@ -121,7 +124,7 @@ impl Group {
 
 impl Kind for Kernels {
     fn parts(&self) -> Vec<Part> {
-        vec![Part::texture(GROUPS * LANES).lagging(self.reach / 4)]
+        vec![Part { gist: self.gist, ..Part::texture(GROUPS * LANES).lagging(self.reach / 4) }]
     }
 
     fn start(&self, row: &[f32]) -> Vec<f32> {

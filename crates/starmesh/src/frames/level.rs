@@ -1,6 +1,6 @@
 //! The mean of each column.
 
-use super::{Kind, Part, Role};
+use super::{Gist, Kind, Part, Role};
 use crate::kernel::ln;
 
 /// A vibration's mean is very steady, so a sensor's offset would tell its marks apart by accident.
@@ -28,7 +28,8 @@ impl Level {
 
 impl Kind for Level {
     fn parts(&self) -> Vec<Part> {
-        vec![Part { resolution: RESOLUTION, ..Part::new(self.role, self.columns).by_column(self.columns) }]
+        let part = Part::new(self.role, self.columns).by_column(self.columns);
+        vec![Part { gist: Gist::Level, resolution: RESOLUTION, ..part }]
     }
 
     fn start(&self, _row: &[f32]) -> Vec<f32> {

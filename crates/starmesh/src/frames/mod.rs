@@ -17,11 +17,10 @@ mod sound;
 use std::fmt::Debug;
 use std::ops::Range;
 
-pub(crate) use columns::{Columns, MOST as MOST_COLUMNS};
+pub(crate) use columns::Columns;
 pub(crate) use context::{Context, History};
 pub(crate) use order::is_orderless;
-pub(crate) use pace::{Outlook, Pace, median, unmarked_length};
-pub(crate) use resonators::Resonators;
+pub(crate) use pace::{Outlook, Pace, median};
 
 use crate::kernel::vectorised;
 use crate::labels::Passage;
@@ -32,6 +31,7 @@ use channels::{Channels, Reading};
 use kernels::Kernels;
 use level::Level;
 use octaves::Octaves;
+use resonators::Resonators;
 use sound::Spectrogram;
 
 /// A kind of feature. It reads rows of standardised channels, and its caller holds its memory.
@@ -60,10 +60,23 @@ pub(crate) enum Role {
     Texture,
 }
 
+/// What a feature tells of the signal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Gist {
+    Level,
+    /// The logarithm of a power.
+    Power,
+    /// Its shape at any level.
+    Shape,
+    /// Its shape and level together.
+    Posture,
+}
+
 /// Consecutive features of a frame that are treated alike.
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     pub(crate) role: Role,
+    pub(crate) gist: Gist,
     pub(crate) span: Range<usize>,
     /// The variance under which a difference in one of them means nothing.
     pub(crate) resolution: f32,
@@ -75,7 +88,8 @@ pub(crate) struct Part {
 
 impl Part {
     fn new(role: Role, width: usize) -> Self {
-        Self { role, span: 0..width, resolution: 0.0, lag: 0, period: None }
+        let gist = if role == Role::Level { Gist::Level } else { Gist::Power };
+        Self { role, gist, span: 0..width, resolution: 0.0, lag: 0, period: None }
     }
 
     fn texture(width: usize) -> Self {
@@ -198,6 +212,11 @@ impl Framer {
     /// The places of the columns that it reads.
     pub(crate) fn columns(&self) -> Vec<usize> {
         self.channels.columns()
+    }
+
+    /// For each feature of a part, the column that it hears, if it is only one.
+    pub(crate) fn columns_of(&self, part: &Part) -> impl Iterator<Item = Option<usize>> {
+        (0..part.span.len()).map(|feature| self.channels.column(feature % part.period?))
     }
 
     /// How many more rows make a frame. A run's first row is a frame by itself, so every row has one.

@@ -172,7 +172,7 @@ fn bout_lengths(census: &Census) -> Vec<usize> {
 }
 
 /// How long a state is taken to last, if no mark tells. Between two instants that differ, one has ended.
-pub(crate) fn unmarked_length(census: &Census) -> usize {
+fn unmarked_length(census: &Census) -> usize {
     median(census.gaps.clone()).unwrap_or(usize::MAX).clamp(UNMARKED_LENGTH[0], UNMARKED_LENGTH[1])
 }
 

@@ -22,16 +22,16 @@ struct Bank {
 }
 
 #[derive(Debug)]
-pub(crate) struct Resonators {
+pub(super) struct Resonators {
     columns: usize,
     reach: usize,
     /// Filter `f` hears column `f % columns`.
     banks: Vec<Bank>,
-    pub(crate) silence: Vec<f32>,
+    silence: Vec<f32>,
 }
 
 impl Resonators {
-    pub(crate) fn new(columns: usize, reach: usize, samples: &[Vec<f32>]) -> Self {
+    pub(super) fn new(columns: usize, reach: usize, samples: &[Vec<f32>]) -> Self {
         let bands = (BANDS / columns).clamp(BANDS_A_COLUMN[0], BANDS_A_COLUMN[1]);
         // Bands widen toward high frequencies, and faster if they are few.
         let (lowest, warp) = (0.5 / reach as f32, if bands > 20 { 2 } else { 3 });

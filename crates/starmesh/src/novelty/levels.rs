@@ -1,112 +1,182 @@
-//! How far the columns' means may be from each class's: a Mahalanobis distance, in the scatter of marked rows.
-//!
-//! It owes nothing to unlabelled rows, so a column that creeps away is not followed.
+//! How far the levels are from each class's: each by itself, and all together by Mahalanobis distance,
+//! which sees a column that has broken its tie to the others.
 
+use super::scatter::{Point, Scatter, difference, mean_of, squares};
+use super::{Feature, Measure, pick};
+use crate::graph::squared_distance;
 use crate::learner::{Mahalanobis, Reason, Shift};
-use crate::missing::LastValues;
-use crate::rows::{Rows, rows_at};
 
-/// The most marked rows that are measured, of all classes together, and the least room for one class.
-const ROWS: [usize; 2] = [1024, 64];
-/// A state comes back a little way toward the others: this share of the variance between classes, but at
-/// most this many times that within them.
-const OF_CLASSES: f64 = 0.1;
-const MOST_OF_CLASSES: f64 = 1.5;
-/// A column wanders if the means of its marks' quarters hold this share of its variance, and that is more
-/// than chance would give. It is then allowed so many times its variance, since it will go on wandering.
-const WANDERING: f64 = 0.12;
-const BY_CHANCE: f64 = 25.0;
-const OF_WANDERING: f64 = 3000.0;
-/// The limit: so many times the margin's square, and so much for each column.
-const LIMIT: [f64; 2] = [2.0, 0.5];
+/// A state comes back a little way toward the others: this share of the variance between the classes,
+/// but at most the second of that within them.
+const OF_CLASSES: [f64; 2] = [0.1, 0.3];
+/// In a class's own variances, those of all the classes count as this many frames.
+const POOLED: f64 = 32.0;
 /// The least shrinkage. A plant's columns are tied so tightly that more would hide a broken tie.
 const LEAST_SHRINKAGE: f64 = 1e-3;
-/// If no column is this many deviations out, it is their relations that have changed.
+/// What a value that had never varied counts for when it does by more than rounding, in deviations.
+pub(super) const FIRST_CHANGE: f64 = 10.0;
+const ROUNDING: f64 = 1e-5;
+/// If no level is this many deviations out, it is their ties that have changed.
 const PLAIN: f64 = 3.0;
+
+/// Where a class is.
+#[derive(Clone, Debug)]
+pub(super) struct Centre {
+    mean: Point,
+    white: Point,
+    /// The mean of few frames is itself uncertain, and widens every variance this many times.
+    widening: f64,
+}
 
 #[derive(Debug)]
 pub(super) struct Levels {
+    places: Vec<usize>,
+    features: Vec<Feature>,
     metric: Mahalanobis,
-    /// Each class's mean, as it is and whitened.
-    means: Vec<(Vec<f64>, Vec<f64>)>,
-    limit: f64,
+    pub(super) centres: Vec<Centre>,
+    /// For each class. It is zero for a level that has never varied.
+    per_deviation: Vec<Point>,
+}
+
+/// A frame's levels, as they are and whitened.
+pub(super) struct Reading {
+    point: Point,
+    white: Point,
+}
+
+/// The level that is farthest from a class's, and by how many deviations.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Outlier {
+    pub(super) class: usize,
+    pub(super) level: usize,
+    pub(super) deviations: f64,
 }
 
 impl Levels {
-    /// `marked` has each class's runs of rows. `margin` is in deviations.
-    pub(super) fn new(marked: &[Vec<Rows<'_>>], usual: &LastValues, margin: f64) -> Self {
-        let (width, classes) = (marked[0][0].width, marked.len() as f64);
-        let (mut means, mut residuals, mut wander) = (Vec::new(), Vec::new(), vec![0.0; width]);
-        for runs in marked {
-            let sample = rows_at(runs, (ROWS[0] / marked.len()).max(ROWS[1]));
-            let (mut rows, mut last): (Vec<_>, _) =
-                (sample.map(|(run, row)| run.row(row).to_vec()).collect(), usual.clone());
-            rows.iter_mut().for_each(|row| last.fill_row(row));
-            let mean = mean_of(&rows);
-            rows.iter_mut()
-                .for_each(|row| row.iter_mut().zip(&mean).for_each(|(value, mean)| *value -= mean));
-            let quarters: Vec<_> = rows.chunks(rows.len().div_ceil(4)).map(mean_of).collect();
-            for (column, wander) in wander.iter_mut().enumerate() {
-                *wander += mean_square(&quarters, column) / mean_square(&rows, column).max(1e-300) / classes;
-            }
-            means.push(mean);
-            residuals.append(&mut rows);
+    /// Of the `features` at these `places`, each with some more variance for `wandering`.
+    /// `returns` says whether states last, and so come back changed.
+    pub(super) fn new(
+        places: Vec<usize>,
+        features: &[Feature],
+        scatter: &Scatter,
+        wandering: &[f64],
+        returns: bool,
+    ) -> Self {
+        let (width, within) = (places.len(), scatter.variances());
+        let means = Vec::from_iter(scatter.classes.iter().map(|class| class.mean.clone()));
+        let middle = mean_of(&means);
+        let between = squares(&Vec::from_iter(means.iter().map(|mean| difference(mean, &middle))), width);
+        let more = Point::from_iter((0..width).map(|level| {
+            let strayed = OF_CLASSES[0] * between[level] / means.len() as f64;
+            wandering[level] + if returns { strayed.min(OF_CLASSES[1] * within[level]) } else { 0.0 }
+        }));
+        let metric = metric(&within, &more, &Vec::from_iter(scatter.samples()));
+        let (mut centres, mut per_deviation) = (Vec::new(), Vec::new());
+        for (class, mean) in scatter.classes.iter().zip(means) {
+            let (count, own) = (class.residuals.len() as f64, squares(&class.residuals, width));
+            let widening = 1.0 + 1.0 / count;
+            let variance =
+                |level: usize| (own[level] + POOLED * within[level]) / (count - 1.0 + POOLED) + more[level];
+            let factor = |level: usize| {
+                if metric.per_deviation[level] > 0.0 { variance(level).sqrt().recip() } else { 0.0 }
+            };
+            per_deviation.push((0..width).map(factor).collect());
+            centres.push(Centre { white: metric.whiten(&mean), mean, widening });
         }
-        let rows = residuals.len() as f64;
-        let shrinkage = (width as f64 / rows).powi(3).clamp(LEAST_SHRINKAGE, 1.0);
-        let centre = mean_of(&means);
-        let within: Vec<f64> = (0..width).map(|column| mean_square(&residuals, column)).collect();
-        let variance = |column: usize| {
-            let between =
-                means.iter().map(|mean| (mean[column] - centre[column]).powi(2)).sum::<f64>() / classes;
-            let wanders = wander[column] > WANDERING.max(BY_CHANCE * classes / rows);
-            let more = if wanders { OF_WANDERING } else { shrinkage };
-            // Any change in a constant column counts, but not its rounding.
-            (1.0 + more) * within[column]
-                + (OF_CLASSES * between).min(MOST_OF_CLASSES * within[column])
-                + (1e-9 * centre[column]).powi(2)
-                + 1e-150
+        let features = places.iter().map(|&place| features[place]).collect();
+        Self { places, features, metric, centres, per_deviation }
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.places.len()
+    }
+
+    pub(super) fn read(&self, frame: &[f32]) -> Reading {
+        let point = Point::from_iter(pick(frame, &self.places).map(f64::from));
+        Reading { white: self.metric.whiten(&point), point }
+    }
+
+    /// The nearest of the `centres`, and its squared distance.
+    pub(super) fn nearest(&self, reading: &Reading, centres: &[Centre]) -> (usize, f64) {
+        let distance = |Centre { mean, white, widening }: &Centre| {
+            let values = reading.point.iter().zip(mean).zip(&self.metric.per_deviation);
+            let constant = values.filter(|&(_, &per_deviation)| per_deviation == 0.0);
+            let changes =
+                constant.map(|((&value, &mean), _)| deviation(value, mean, 0.0).powi(2)).sum::<f64>();
+            (squared_distance(&reading.white, white) + changes) / widening
         };
-        let variances: Vec<f64> = (0..width).map(variance).collect();
-        let metric = Mahalanobis::new(
-            &variances,
-            |column| within[column] / variances[column],
-            residuals.iter().map(Vec::as_slice),
-        );
-        let means = means.into_iter().map(|mean| (mean.clone(), metric.whiten(&mean))).collect();
-        Self { metric, means, limit: LIMIT[0] * margin * margin + LIMIT[1] * width as f64 }
+        centres.iter().map(distance).enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
     }
 
-    /// The squared distance from each class, as a share of the limit.
-    pub(super) fn excesses(&self, levels: &[f64]) -> impl Iterator<Item = f32> {
-        let white = self.metric.whiten(levels);
-        self.means.iter().map(move |(_, mean)| {
-            (crate::graph::squared_distance(&white, mean) / self.limit).min(1e18) as f32
-        })
+    /// One level of a frame, against a class.
+    pub(super) fn outlier_at(
+        &self,
+        frame: &[f32],
+        centres: &[Centre],
+        class: usize,
+        level: usize,
+    ) -> Outlier {
+        let (value, per_deviation) = (frame[self.places[level]].into(), self.per_deviation[class][level]);
+        Outlier {
+            class,
+            level,
+            deviations: deviation(value, centres[class].mean[level], per_deviation).abs(),
+        }
     }
 
-    pub(super) fn reasons(&self, levels: &[f64], class: usize) -> Vec<Reason> {
-        let residual: Vec<f64> = levels.iter().zip(&self.means[class].0).map(|(a, b)| a - b).collect();
-        let mut sizes: Vec<f64> =
-            residual.iter().zip(&self.metric.per_deviation).map(|(a, b)| (a * b).abs()).collect();
-        if sizes.iter().all(|&size| size < PLAIN) {
+    pub(super) fn outlier(&self, frame: &[f32], centres: &[Centre], class: usize) -> Outlier {
+        let all = (0..self.width()).map(|level| self.outlier_at(frame, centres, class, level));
+        all.max_by(|a, b| a.deviations.total_cmp(&b.deviations)).unwrap_or_default()
+    }
+
+    /// With `are_ties`, each level's part in the Mahalanobis distance is told, unless one is plainly out by itself.
+    pub(super) fn reasons(
+        &self,
+        frame: &[f32],
+        centres: &[Centre],
+        class: usize,
+        are_ties: bool,
+    ) -> Vec<Reason> {
+        let residual = difference(&self.read(frame).point, &centres[class].mean);
+        let sizes = (0..self.width()).map(|level| self.outlier_at(frame, centres, class, level).deviations);
+        let mut sizes = Point::from_iter(sizes);
+        if are_ties && sizes.iter().all(|&size| size < PLAIN) {
             sizes = self.metric.contributions(&residual).map(|part| part.max(0.0).sqrt()).collect();
         }
-        let reason = |(column, size): (usize, f64)| Reason {
-            column,
-            shift: if residual[column] > 0.0 { Shift::Higher } else { Shift::Lower },
-            deviations: size.min(1e9),
+        let reason = |((feature, residual), size): ((&Feature, f64), f64)| {
+            let shift = match feature.measure {
+                Measure::Level if residual > 0.0 => Shift::Higher,
+                Measure::Level => Shift::Lower,
+                _ => Shift::OtherPattern,
+            };
+            Some(Reason { column: feature.column?, shift, deviations: size.clamp(f64::EPSILON, 1e9) })
         };
-        sizes.into_iter().enumerate().map(reason).collect()
+        self.features.iter().zip(residual).zip(sizes).filter_map(reason).collect()
     }
 }
 
-/// Summed from the first row, so that a constant column's mean is exact.
-fn mean_of(rows: &[Vec<f64>]) -> Vec<f64> {
-    let rise = |column: usize| rows.iter().map(|row| row[column] - rows[0][column]).sum::<f64>();
-    rows[0].iter().enumerate().map(|(column, first)| first + rise(column) / rows.len() as f64).collect()
+impl Centre {
+    /// Moves this share of the way to a reading.
+    pub(super) fn follow(&mut self, reading: &Reading, share: f64) {
+        for (own, values) in [(&mut self.mean, &reading.point), (&mut self.white, &reading.white)] {
+            own.iter_mut().zip(values).for_each(|(own, value)| *own += share * (value - *own));
+        }
+    }
 }
 
-fn mean_square(rows: &[Vec<f64>], column: usize) -> f64 {
-    rows.iter().map(|row| row[column].powi(2)).sum::<f64>() / rows.len() as f64
+/// For values with the variances `within` and the correlations of the `samples`, and `more` variance that has none.
+pub(super) fn metric(within: &[f64], more: &[f64], samples: &[&Point]) -> Mahalanobis {
+    let shrinkage = (within.len() as f64 / samples.len() as f64).powi(3).clamp(LEAST_SHRINKAGE, 1.0);
+    let variances =
+        Point::from_iter(within.iter().zip(more).map(|(own, more)| (1.0 + shrinkage) * own + more));
+    let correlated = |value: usize| within[value] / variances[value].max(1e-300);
+    Mahalanobis::new(&variances, correlated, samples.iter().map(|sample| &sample[..]))
+}
+
+fn deviation(value: f64, mean: f64, per_deviation: f64) -> f64 {
+    let is_change = (value - mean).abs() > ROUNDING * (1.0 + mean.abs());
+    match per_deviation {
+        0.0 if is_change => FIRST_CHANGE,
+        _ => (value - mean) * per_deviation,
+    }
 }

@@ -1,143 +1,151 @@
-//! Raises and lowers the alarm, tick by tick.
+//! Raises and lowers the alarm, frame by frame.
 
-use super::points::confidence_at;
-use super::{Gauge, Norms};
-use crate::learner::{Reasons, Stretches, Verdicts};
-use crate::rows::Rows;
+use super::drift::Drift;
+use super::evidence::Evidence;
+use super::levels::Centre;
+use super::norms::Judged;
+use super::shift::Shifted;
+use super::tails::confidence_at;
+use super::{Finding, Norms};
+use crate::learner::Reasons;
+use crate::matrix::Matrix;
 
-/// The steps outward, beyond the limit, that raise the alarm, and the share of the limit under which it is lowered.
+/// The frames for which a level must be out.
 const PATIENCE: usize = 2;
-const RELEASE: f32 = 0.8;
-/// After a change to a known state the means lie far from it, but close in. While a distance that is not
-/// yet negligible falls to this share of itself each tick, no alarm is raised, and after some ticks it is lowered.
-const CLOSING_IN: f32 = 0.85;
-const NEGLIGIBLE: f32 = 0.03;
-const CLOSING_TICKS: usize = 6;
-/// In hindsight, so many ticks of an alarm share their reasons.
-const REASONED_TICKS: usize = 8;
+/// A class whose textures are this much farther than the nearest's cannot vouch for a level.
+const UNLIKE: f32 = 1.0;
+/// What moves may come to rest in any posture. A lull that is deeper than the first number moves the
+/// limit of a level out by the second number of deviations, for each unit more.
+const AT_REST: [f32; 2] = [0.5, 3.0];
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Watch {
-    gauge: Gauge,
-    /// The rows of the unfinished tick.
-    pending: Vec<f64>,
-    due: usize,
-    /// For each class, the excess of the bands and of the levels, and for how many ticks each has closed in.
-    standings: Vec<[(f32, usize); 2]>,
-    beyond: usize,
-    is_raised: bool,
+    frame: Vec<f32>,
+    drift: Option<Drift>,
+    /// Against every class, and against those with the right textures.
+    shifted: [Shifted; 2],
+    evidence: Evidence,
+    /// The nearest class, and the squared distance from it as a share of the limit.
+    nearest: usize,
+    excess: f64,
+    /// Whether the frame or its stretch is far from every class, and whether a level has stayed out.
+    is_far: bool,
+    lasting: Option<Shifted>,
 }
 
 impl Watch {
-    /// How many more rows end the tick. A run's first row is a tick by itself.
-    pub(crate) fn rows_due(&self) -> usize {
-        self.due.max(1)
-    }
-
-    /// Takes at most [`rows_due`](Self::rows_due) rows.
-    pub(crate) fn push(&mut self, norms: &Norms, rows: Rows<'_>) {
-        self.take(norms, rows, rows.len == self.rows_due());
-    }
-
-    fn take(&mut self, norms: &Norms, rows: Rows<'_>, ends_tick: bool) {
-        rows.append_to(&mut self.pending);
-        self.due = if ends_tick { norms.ticks.hop } else { self.due.saturating_sub(rows.len) };
-        if ends_tick {
-            self.gauge.tick(&norms.spectrum, norms.ticks, &self.pending, rows.width);
-            self.pending.clear();
-            if self.gauge.is_settled() {
-                self.step(norms);
+    pub(crate) fn push(&mut self, norms: &Norms, frame: &[f32]) {
+        self.frame.clear();
+        self.frame.extend(frame);
+        let (all, caution) = (0..norms.classes.len(), norms.caution);
+        match (&norms.judged, &norms.levels) {
+            (Judged::Frames { limit }, Some(levels)) => {
+                self.drift = self.drift.take().or_else(|| norms.moved.clone().map(Drift::new));
+                let (reading, centres) = (levels.read(frame), centres(&self.drift, norms));
+                let (nearest, distance) = levels.nearest(&reading, centres);
+                self.shifted[0].push(frame, (levels, centres), all, caution.into());
+                (self.nearest, self.excess, self.is_far) = (nearest, distance / limit, distance > *limit);
+                self.drift.iter_mut().for_each(|drift| drift.follow(nearest, &reading));
+            }
+            (Judged::Frames { .. }, None) => {}
+            (Judged::Stretches { textures, returns }, levels) => {
+                self.evidence.push(frame, (textures, returns), levels.as_ref(), caution);
+                let Evidence { standing, total, is_raised, .. } = &self.evidence;
+                (self.nearest, self.excess) = (standing.nearest, f64::from(*total).exp());
+                self.is_far = *is_raised;
+                if let Some(levels) = levels {
+                    let leeway = f64::from(caution + AT_REST[1] * (standing.lull - AT_REST[0]).max(0.0));
+                    let alike = all
+                        .clone()
+                        .filter(|&class| standing.distances[class] <= standing.distance() + UNLIKE);
+                    self.shifted[0].push(frame, (levels, &levels.centres), all, leeway);
+                    self.shifted[1].push(frame, (levels, &levels.centres), alike, leeway);
+                }
             }
         }
-    }
-
-    fn step(&mut self, norms: &Norms) {
-        let before = self.least_excess();
-        self.standings.resize(norms.bands.classes(), Default::default());
-        for (standing, now) in self.standings.iter_mut().zip(norms.measure(&self.gauge)) {
-            for ((excess, closing), now) in standing.iter_mut().zip(now) {
-                *closing = if (NEGLIGIBLE..CLOSING_IN * *excess).contains(&now) { *closing + 1 } else { 0 };
-                *excess = now;
-            }
-        }
-        let least = self.least_excess();
-        let is_closing_in = self.standings.iter().flatten().any(|&(_, closing)| closing > 0);
-        self.beyond =
-            if least > 1.0 && !is_closing_in { self.beyond + usize::from(least >= before) } else { 0 };
-        let is_returning = |standing: &[(f32, usize); 2]| {
-            standing.iter().all(|&(excess, closing)| excess <= RELEASE || closing >= CLOSING_TICKS)
-        };
-        self.is_raised =
-            if self.is_raised { !self.standings.iter().any(is_returning) } else { self.beyond >= PATIENCE };
-    }
-
-    fn least_excess(&self) -> f32 {
-        self.standings.iter().map(|[bands, levels]| bands.0.max(levels.0)).reduce(f32::min).unwrap_or(0.0)
-    }
-
-    /// The class from which the present state is most simply told: one that passes a test is preferred.
-    fn likest(&self) -> usize {
-        let failures = |class: usize| {
-            let [(bands, _), (levels, _)] = self.standings[class];
-            (bands.min(levels) > 1.0, bands.max(levels))
-        };
-        let order = |(a, x): (bool, f32), (b, y): (bool, f32)| a.cmp(&b).then(x.total_cmp(&y));
-        (0..self.standings.len()).min_by(|&a, &b| order(failures(a), failures(b))).unwrap_or(0)
+        // Textures show a change of state later than levels do.
+        let [anywhere, among_alike] = self.shifted;
+        self.lasting = [(among_alike, PATIENCE + norms.span()), (anywhere, PATIENCE)]
+            .into_iter()
+            .find_map(|(shifted, patience)| (shifted.frames >= patience).then_some(shifted));
     }
 
     /// A label says that the present state is known.
     pub(crate) fn lower(&mut self) {
-        (self.is_raised, self.beyond) = (false, 0);
+        (self.shifted, self.lasting, self.is_far) = Default::default();
+        self.evidence.lower();
     }
 
-    /// Applies its judgement to the last verdict.
-    pub(crate) fn judge(&self, norms: &Norms, out: &mut Verdicts) {
-        let (confidence, reasons) = self.finding(norms, self.is_raised);
-        out.judge(confidence, reasons);
+    pub(crate) fn is_raised(&self) -> bool {
+        self.is_far || self.lasting.is_some()
     }
 
-    fn finding(&self, norms: &Norms, is_unknown: bool) -> (f64, Option<Reasons>) {
-        let excess = self.least_excess();
-        let excess = if is_unknown { excess.max(1.0) } else { excess.min(1.0) };
-        (
-            confidence_at(excess.into()),
-            is_unknown.then(|| norms.reasons(&self.gauge, self.likest()).against(Some(self.likest()))),
-        )
+    pub(crate) fn finding(&self, norms: &Norms) -> Finding {
+        self.finding_if(norms, self.is_raised())
     }
 
-    /// Judges the answers for a finished run. The means lag behind a change, so the run is watched from
-    /// both ends, and a tick is unknown only if it is so from both.
-    pub(crate) fn in_hindsight(norms: &Norms, run: Rows<'_>, answers: &Stretches) -> Stretches {
-        let hop = norms.ticks.hop;
-        let tick = |start: usize| run.slice(start..run.len.min(start + hop));
+    fn finding_if(&self, norms: &Norms, is_unknown: bool) -> Finding {
+        let shifted = self.lasting.or(Some(self.shifted[0]).filter(|own| own.frames > 0));
+        let nearest = shifted.map_or(self.nearest, |own| own.outlier.class);
+        let excess = self.excess.max(shifted.map_or(0.0, |own| own.excess));
+        Finding {
+            confidence: confidence_at(if is_unknown { excess.max(1.0) } else { excess.min(1.0) }),
+            nearest: norms.classes[nearest],
+            reasons: is_unknown.then(|| self.reasons(norms, nearest, shifted.is_some())),
+        }
+    }
+
+    /// Levels are the plainer reason, so they are given alone where they would be enough.
+    fn reasons(&self, norms: &Norms, class: usize, is_shifted: bool) -> Reasons {
+        let (centres, Evidence { stretch, ties, .. }) = (centres(&self.drift, norms), &self.evidence);
+        let of_levels = |frame: &[f32], are_ties: bool| {
+            norms
+                .levels
+                .as_ref()
+                .map_or_else(Vec::new, |levels| levels.reasons(frame, centres, class, are_ties))
+        };
+        match &norms.judged {
+            Judged::Stretches { textures, .. } if !is_shifted => match *ties > 0.0 {
+                true => Reasons::strongest(of_levels(&stretch.mean, true)),
+                false => Reasons::strongest(
+                    textures.reasons(stretch, class).chain(of_levels(&stretch.mean, false)),
+                ),
+            },
+            _ => Reasons::strongest(of_levels(&self.frame, !is_shifted)),
+        }
+    }
+
+    /// Judges a finished run. A watch lags behind a change, so the run is watched from both ends, and a
+    /// frame is unknown only if it is so from both.
+    pub(crate) fn in_hindsight(norms: &Norms, frames: &Matrix) -> Vec<Finding> {
         let (mut backward, mut from_after) = (Self::default(), Vec::new());
-        for rows in (0..run.len).step_by(hop).rev().map(tick) {
-            (0..rows.len).rev().for_each(|row| backward.take(norms, rows.row(row), row == 0));
-            from_after.push(backward.opinion());
+        for frame in frames.rows().rev() {
+            backward.push(norms, frame);
+            from_after.push((backward.is_raised(), backward.suspicion(norms)));
         }
-        let (mut forward, mut judged, mut stretch) = (Self::default(), Stretches::default(), 0);
-        let mut latest = None;
-        for (index, start) in (0..run.len).step_by(hop).enumerate() {
-            forward.take(norms, tick(start), true);
-            let opinions = [forward.opinion(), from_after.pop().flatten()];
-            let is_unknown = opinions.contains(&Some(true)) && !opinions.contains(&Some(false));
-            let end = start + tick(start).len;
-            stretch += answers.ends[stretch..].partition_point(|&end| end <= start);
-            let period = (stretch, is_unknown, if is_unknown { index / REASONED_TICKS } else { 0 });
-            if let (true, Some(last)) = (latest.replace(period) == Some(period), judged.ends.last_mut()) {
-                *last = end;
-            } else {
-                judged.push_from(&answers.verdicts, stretch, end);
-                let (confidence, reasons) = forward.finding(norms, is_unknown);
-                judged.verdicts.judge(confidence, reasons);
-            }
-        }
-        judged
+        // Classes that move start where they were marked.
+        let drift = norms.moved.is_some().then(|| Drift::new(centres(&None, norms).to_vec()));
+        let mut forward = Self { drift, ..Self::default() };
+        let judge = |(frame, (is_raised, suspicion)): (&[f32], (bool, Option<bool>))| {
+            forward.push(norms, frame);
+            let is_doubted = [suspicion, forward.suspicion(norms)].contains(&Some(false));
+            forward.finding_if(norms, (is_raised || forward.is_raised()) && !is_doubted)
+        };
+        frames.rows().zip(from_after.into_iter().rev()).map(judge).collect()
     }
 
-    /// Whether the rows are strange, once it has seen enough to say. It need not wait to be sure, since
+    /// Whether the frame is strange, once it has seen enough to say. It need not wait to be sure, since
     /// the two directions are misled on opposite sides of a change.
-    fn opinion(&self) -> Option<bool> {
-        self.gauge.is_settled().then(|| self.is_raised || self.least_excess() > 1.0)
+    fn suspicion(&self, norms: &Norms) -> Option<bool> {
+        let is_out = self.is_raised() || self.shifted.iter().any(|own| own.frames > 0);
+        match &norms.judged {
+            Judged::Stretches { .. } if !is_out => self.evidence.is_suspect,
+            _ => Some(is_out),
+        }
     }
+}
+
+fn centres<'a>(drift: &'a Option<Drift>, norms: &'a Norms) -> &'a [Centre] {
+    let marked = || norms.levels.as_ref().map_or(&[][..], |levels| &levels.centres);
+    drift.as_ref().map_or_else(marked, |drift| &drift.centres)
 }

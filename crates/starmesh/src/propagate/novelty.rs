@@ -6,7 +6,7 @@ use crate::features::Standard;
 use crate::learner::Stretches;
 use crate::ledger::Lesson;
 use crate::matrix::evenly;
-use crate::novelty::points::Watch;
+use crate::novelty::Watch;
 use crate::rows::Rows;
 
 /// The most labelled points of a class, and the most unlabelled ones, in runs of the last number.

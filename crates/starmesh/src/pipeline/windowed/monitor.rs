@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::spread_through;
 use crate::features::{Features, Standard};
 use crate::ledger::Lesson;
-use crate::novelty::points::{Finding, Watch};
+use crate::novelty::{Finding, Watch};
 use crate::pipeline::tape::{StoredTape, Tape};
 use crate::rows::Rows;
 use crate::snapshot::{Sections, Stored, are_coordinates, is_count};

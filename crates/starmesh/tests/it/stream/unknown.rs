@@ -201,3 +201,35 @@ fn a_recording_asks_about_a_new_state_once() {
     model.teach_range(asked[0]..=asked[0] + 400, "leak").unwrap();
     assert!(stream.part(3000..4000).through(&mut model)[200..].iter().all(|said| said.is("leak")));
 }
+
+/// Columns of unit deviation: a hum whose pitch tells two marked states apart, one that wanders, and noise.
+/// From row 3000 on, one of them is six deviations higher.
+fn shifted(width: usize, column: usize) -> Stream {
+    let (mut random, mut wander, mut values) = (random(30), 0.0, Vec::new());
+    for row in 0..5000 {
+        let mut noise = || random.sample::<f64, _>(StandardNormal);
+        let hum = 1.2 * (std::f64::consts::TAU * [0.05, 0.12][row / 600 % 2] * row as f64).sin();
+        wander = 0.98 * wander + 0.18 * noise();
+        values.extend([hum + 0.53 * noise(), wander + 0.43 * noise()]);
+        values.extend((2..width).map(|_| noise()));
+        values[row * width + column] += if row < 3000 { 0.0 } else { 6.0 };
+    }
+    let label = |row: usize| (row < 1200 && row % 600 >= 100).then(|| ["a", "b"][row / 600]);
+    Stream { width, values, labels: (0..5000).map(label).collect() }
+}
+
+#[test]
+fn a_lasting_shift_in_any_one_column_is_unknown_with_any_window() {
+    for (width, column) in [(10, 0), (10, 1), (10, 9), (200, 117)] {
+        let Stream { values, labels, .. } = shifted(width, column);
+        for window in ["", "window=64 hop=16", "window=auto"] {
+            let mut model = model(&format!("{window} unknown=new"));
+            let answers = model.observe_ranges(&values, width, &labels).unwrap();
+            let said = Vec::from_iter(answers.iter().map(Said::from));
+            let [before, after] = [&said[1300..3000], &said[3000..]].map(share_unknown);
+            assert!(before < 0.03 && after > 0.95, "{window} {width} {column}: {before} {after}");
+            let reason = model.event().unwrap().reasons().next().unwrap();
+            assert_eq!((reason.column, reason.shift), (column, Shift::Higher), "{window} {width}");
+        }
+    }
+}

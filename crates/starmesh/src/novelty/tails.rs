@@ -1,7 +1,7 @@
 //! From a share of false alarms to a number of deviations.
 
 /// What a normal variable exceeds with probability `share` (Abramowitz and Stegun 26.2.23).
-pub(crate) fn normal_quantile(share: f64) -> f64 {
+pub(super) fn normal_quantile(share: f64) -> f64 {
     let t = (-2.0 * share.ln()).sqrt();
     t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1.0 + t * (1.432788 + t * (0.189269 + t * 0.001308)))
 }
@@ -14,7 +14,7 @@ pub(super) fn student_quantile(share: f64, freedom: usize) -> f64 {
 }
 
 /// How sure it is that a point is on its side of a limit, if its squared distance is this share of it.
-pub(crate) fn confidence_at(excess: f64) -> f64 {
+pub(super) fn confidence_at(excess: f64) -> f64 {
     1.0 - 0.5 * excess.min(excess.recip())
 }
 
