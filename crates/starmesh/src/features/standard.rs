@@ -5,7 +5,7 @@ use crate::Config;
 use crate::ledger::Lesson;
 use crate::matrix::Matrix;
 use crate::novelty::likeness::Summary;
-use crate::novelty::{Examples, Feature, Norms};
+use crate::novelty::{Examples, Feature, Measure, Norms};
 use crate::rows::Rows;
 
 /// A far value stays far, but its square stays finite.
@@ -47,8 +47,10 @@ impl Standard {
                 count += 1.0;
             }
         }
-        let per_unit: Vec<_> =
-            squares.iter().map(|&sum| if sum > 1e-200 { (count / sum).sqrt() } else { 1.0 }).collect();
+        // A logarithm has no unit.
+        let has_unit = |value| features.feature.meaning(value).1 != Measure::Power;
+        let per_unit = |(value, sum): (usize, f64)| if sum > 1e-200 && has_unit(value) { (count / sum).sqrt() } else { 1.0 };
+        let per_unit = Vec::from_iter(squares.into_iter().enumerate().map(per_unit));
         let frames = |points: Rows<'_>| measure(points, &origin, &per_unit);
         let marks = |own: &Lesson| {
             let all = frames(own.points());

@@ -84,7 +84,8 @@ impl Evidence {
         self.ties = levels.map_or(f32::MIN, |levels| {
             let limit =
                 (returns.ties + PLAIN_TIES).clamp(TIES[0].ln(), (TIES[1] + levels.width() as f32).ln());
-            ties(levels, &self.stretch) - limit - standing.lull - leeway
+            // A mean is slow to come back from afar, so the frame must be out too.
+            ties(levels, &self.stretch.mean).min(ties(levels, frame)) - limit - standing.lull - leeway
         });
         let plain = self.ties.max(standing.surge - returns.surge - PLAIN_SURGE - leeway);
         let now = novelty.max(plain);

@@ -129,6 +129,12 @@ impl Levels {
         all.max_by(|a, b| a.deviations.total_cmp(&b.deviations)).unwrap_or_default()
     }
 
+    /// Whether a level lies between those of two classes, as a mean does while one gives way to the other.
+    pub(super) fn is_between(&self, frame: &[f32], centres: &[Centre], level: usize) -> bool {
+        let is_above = |centre: &Centre| f64::from(frame[self.places[level]]) > centre.mean[level];
+        centres.iter().any(is_above) && !centres.iter().all(is_above)
+    }
+
     /// With `are_ties`, each level's part in the Mahalanobis distance is told, unless one is plainly out by itself.
     pub(super) fn reasons(
         &self,

@@ -83,8 +83,3 @@ fn sample<'a>(runs: &[&'a Matrix], most: usize) -> Vec<&'a [f32]> {
     evenly(all.len(), most).map(|at| all[at]).collect()
 }
 
-/// Up to `most` pairs of frames that are `lag` apart, spread evenly through some runs.
-fn pairs<'a>(runs: &[&'a Matrix], lag: usize, most: usize) -> Vec<(&'a [f32], &'a [f32])> {
-    let all = Vec::from_iter(runs.iter().flat_map(|run| run.rows().zip(run.rows().skip(lag))));
-    evenly(all.len(), most).map(|at| all[at]).collect()
-}

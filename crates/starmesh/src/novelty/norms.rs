@@ -53,6 +53,8 @@ pub(crate) struct Norms {
     pub(super) judged: Judged,
     /// With `drift`, where the classes of single frames had got to.
     pub(super) moved: Option<Vec<Centre>>,
+    /// The frames whose levels a change of state may lie in.
+    pub(super) mixed: usize,
     /// How many deviations further out than by default the option `false_alarms` puts the limits.
     pub(super) caution: f32,
 }
@@ -98,7 +100,8 @@ impl Norms {
         let moved =
             levels.as_ref().filter(|_| config.drift()).map(|levels| Drift::through(levels, &unlabelled));
         let caution = (normal_quantile(config.false_alarms()) - USUAL_MARGIN) as f32;
-        Some(Self { classes, levels, judged, moved, caution })
+        let mixed = if detail.rows.is_empty() { examples.overlap } else { 1 };
+        Some(Self { classes, levels, judged, moved, mixed, caution })
     }
 
     /// The frames that a running mean spans.

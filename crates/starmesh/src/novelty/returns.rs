@@ -67,7 +67,7 @@ impl Returns {
                 if at % stride == 0 && (class.is_some() || at as f32 >= span) {
                     textures.measure(&stretch, &mut standing);
                     let class = class.unwrap_or(standing.nearest);
-                    let ties = levels.map_or(0.0, |levels| ties(levels, &stretch));
+                    let ties = levels.map_or(0.0, |levels| ties(levels, &stretch.mean));
                     seen.push(Seen {
                         class,
                         distance: standing.distances[class],
@@ -124,9 +124,9 @@ impl Rule {
     }
 }
 
-/// The log of the squared Mahalanobis distance from a stretch's levels to the nearest class's.
-pub(super) fn ties(levels: &Levels, stretch: &Stretch) -> f32 {
-    (levels.nearest(&levels.read(&stretch.mean), &levels.centres).1 + 1e-3).ln() as f32
+/// The log of the squared Mahalanobis distance from a frame's levels to the nearest class's.
+pub(super) fn ties(levels: &Levels, frame: &[f32]) -> f32 {
+    (levels.nearest(&levels.read(frame), &levels.centres).1 + 1e-3).ln() as f32
 }
 
 /// The values of pieces of up to `length` frames, spread evenly through some runs, with about `most` frames in all.

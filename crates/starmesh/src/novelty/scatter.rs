@@ -2,12 +2,14 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use super::{pairs, pick, sample};
+use super::{pick, sample};
 use crate::matrix::{Matrix, quantile};
 
 /// The most marked frames that are measured, of all classes together, and the least room for one class.
 const MARKED: [usize; 2] = [1024, 16];
-const STEPS: usize = 256;
+/// Steps make up for marks that have less freedom than the first number. The oldest are taken, up to the
+/// second, so that a new state that lasts does not come to set the scale.
+const STEPS: [usize; 2] = [96, 128];
 /// The steps count as this many residuals in each variance.
 const STEPS_AS_RESIDUALS: f64 = 8.0;
 /// A step that is this many times the usual size, in squares, has crossed a change of state.
@@ -46,7 +48,9 @@ impl Scatter {
             Class { residuals: points.iter().map(|point| difference(point, &mean)).collect(), mean }
         };
         let mut scatter = Self { classes: marks.iter().map(class).collect(), steps: Vec::new() };
-        let ends = Vec::from_iter(pairs(unlabelled, lag, STEPS).into_iter().map(|(a, b)| [a, b].map(point)));
+        let pairs = unlabelled.iter().flat_map(|run| run.rows().zip(run.rows().skip(lag)).step_by(lag.div_ceil(2)));
+        let wanted = if scatter.freedom() < STEPS[0] * lag { STEPS[1] } else { 0 };
+        let ends = Vec::from_iter(pairs.take(wanted).map(|(a, b)| [a, b].map(point)));
         // Neighbours may be of different classes, which only a scale can tell. Their plain steps give the first.
         scatter.steps = ends.iter().map(|[a, b]| step(a, b)).collect();
         for _ in 0..3 {

@@ -13,6 +13,7 @@ pub(super) struct Shifted {
     pub(super) outlier: Outlier,
     /// Its squared deviations, as a share of the limit.
     pub(super) excess: f64,
+    pub(super) is_between: bool,
 }
 
 impl Shifted {
@@ -31,6 +32,7 @@ impl Shifted {
             true => (self.frames + 1, same, ENDS + leeway),
             false => (usize::from(best.deviations > STARTS + leeway), best, STARTS + leeway),
         };
-        *self = Self { frames, outlier, excess: (outlier.deviations / limit).powi(2) };
+        let is_between = frames > 0 && levels.is_between(frame, centres, outlier.level);
+        *self = Self { frames, outlier, is_between, excess: (outlier.deviations / limit).powi(2) };
     }
 }

@@ -2,10 +2,10 @@
 
 use super::stretch::Stretch;
 use super::view::{Noise, View};
-use super::{Examples, Measure, pairs, pick, sample};
+use super::{Examples, Measure, pick, sample};
 use crate::kernel::{LANES, exp, ln, vectorised};
 use crate::learner::{Reason, Shift};
-use crate::matrix::{Matrix, largest, quantile};
+use crate::matrix::{Matrix, evenly, largest, quantile};
 
 /// The most frames behind each estimate.
 const SAMPLES: usize = 256;
@@ -252,4 +252,10 @@ pub(super) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
         (0..LANES).for_each(|lane| sums[lane] += (a[lane] - b[lane]).powi(2));
     }
     sums.iter().sum::<f32>().min(1e30)
+}
+
+/// Up to `most` pairs of frames that are `lag` apart, spread evenly through some runs.
+fn pairs<'a>(runs: &[&'a Matrix], lag: usize, most: usize) -> Vec<(&'a [f32], &'a [f32])> {
+    let all = Vec::from_iter(runs.iter().flat_map(|run| run.rows().zip(run.rows().skip(lag))));
+    evenly(all.len(), most).map(|at| all[at]).collect()
 }

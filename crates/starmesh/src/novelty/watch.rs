@@ -63,11 +63,12 @@ impl Watch {
                 }
             }
         }
-        // Textures show a change of state later than levels do.
+        // Textures show a change of state later than levels do, and overlapping frames show it gradually.
         let [anywhere, among_alike] = self.shifted;
-        self.lasting = [(among_alike, PATIENCE + norms.span()), (anywhere, PATIENCE)]
+        let passing = if anywhere.is_between && self.lasting.is_none() { norms.mixed - 1 } else { 0 };
+        self.lasting = [(among_alike, norms.span()), (anywhere, passing)]
             .into_iter()
-            .find_map(|(shifted, patience)| (shifted.frames >= patience).then_some(shifted));
+            .find_map(|(shifted, wait)| (shifted.frames >= PATIENCE + wait).then_some(shifted));
     }
 
     /// A label says that the present state is known.

@@ -29,10 +29,7 @@ pub(super) fn judge(config: &Config, nodes: &Nodes<'_>, answers: &mut [Stretches
         let (findings, mut judged) = (Watch::in_hindsight(&standard.norms, &frames), Stretches::default());
         for (at, &end) in answers.ends.iter().enumerate() {
             judged.push_from(&answers.verdicts, at, end);
-            let finding = findings[at / stride];
-            judged
-                .verdicts
-                .judge(finding.confidence, finding.reasons.map(|own| own.against(Some(finding.nearest))));
+            findings[at / stride].apply(&mut judged.verdicts);
         }
         *answers = judged;
     }

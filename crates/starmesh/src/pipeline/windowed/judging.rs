@@ -20,9 +20,7 @@ impl Windowed {
         let finding = self.monitor.as_deref_mut().and_then(pass).filter(|_| self.range.is_none());
         let is_unknown = finding.is_some_and(|finding| finding.reasons.is_some());
         self.consult_learner(point, if is_unknown { Role::Query } else { role }, call, out);
-        finding.into_iter().for_each(|finding| {
-            out.judge(finding.confidence, finding.reasons.map(|own| own.against(Some(finding.nearest))))
-        });
+        finding.iter().for_each(|finding| finding.apply(out));
         // Unknown rows are asked about as new states.
         out.get_mut(out.len() - 1).0.ask &= !is_unknown;
     }
