@@ -130,6 +130,11 @@ impl Lookout {
         frame.into_iter().for_each(|frame| watch.push(&self.norms, self.layout.close_hop(post, frame)));
     }
 
+    /// The frames that it would watch in a run of rows, given the engine's.
+    pub(super) fn watched(&self, run: Rows<'_>, frames: &Matrix) -> Matrix {
+        self.layout.describe(run, 0..frames.len(), |frame| frames.row(frame))
+    }
+
     /// A finding for each frame of some finished passages.
     pub(super) fn judge(&self, passages: &[Passage<'_>], framed: &Framed) -> Vec<Finding> {
         let judge = |(passage, Run { frames, .. }): (&Passage<'_>, &Run)| {

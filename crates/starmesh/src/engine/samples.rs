@@ -12,7 +12,10 @@ impl Engine {
         for (rows, lead) in runs {
             let warm_up = lead.min(pace.reach() + (pace.pooled() + 1) * pace.hop);
             let mut frames = Matrix::with_capacity(0, self.framer.width());
-            self.framer.describe(rows.slice(lead - warm_up..rows.len), &mut frames);
+            let run = rows.slice(lead - warm_up..rows.len);
+            self.framer.describe(run, &mut frames);
+            // New states may differ in a column that the engine leaves out.
+            let frames = self.lookout.as_ref().map(|lookout| lookout.watched(run, &frames)).unwrap_or(frames);
             summary.merge(&Summary::of(frames.rows().skip((warm_up / pace.hop + 1).min(frames.len() - 1))));
         }
         summary.overlapping(pace.pooled())

@@ -49,7 +49,9 @@ impl Standard {
         }
         // A logarithm has no unit.
         let has_unit = |value| features.feature.meaning(value).1 != Measure::Power;
-        let per_unit = |(value, sum): (usize, f64)| if sum > 1e-200 && has_unit(value) { (count / sum).sqrt() } else { 1.0 };
+        let per_unit = |(value, sum): (usize, f64)| {
+            if sum > 1e-200 && has_unit(value) { (count / sum).sqrt() } else { 1.0 }
+        };
         let per_unit = Vec::from_iter(squares.into_iter().enumerate().map(per_unit));
         let frames = |points: Rows<'_>| measure(points, &origin, &per_unit);
         let marks = |own: &Lesson| {

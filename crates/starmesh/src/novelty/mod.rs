@@ -82,4 +82,3 @@ fn sample<'a>(runs: &[&'a Matrix], most: usize) -> Vec<&'a [f32]> {
     let all = Vec::from_iter(runs.iter().flat_map(|run| run.rows()));
     evenly(all.len(), most).map(|at| all[at]).collect()
 }
-

@@ -12,8 +12,9 @@ const MARKED: [usize; 2] = [1024, 16];
 const STEPS: [usize; 2] = [96, 128];
 /// The steps count as this many residuals in each variance.
 const STEPS_AS_RESIDUALS: f64 = 8.0;
-/// A step that is this many times the usual size, in squares, has crossed a change of state.
-const LEAP: f32 = 12.0;
+/// A step has crossed a change of state if its square is so many times the usual: the first number, and the
+/// second divided by the width.
+const LEAP: [f32; 2] = [3.0, 20.0];
 /// A level wanders if the means of its marks' quarters hold this share of its variance, and more than
 /// the second divided by the frames of a class, which chance would give.
 const WANDERING: [f64; 2] = [0.12, 25.0];
@@ -48,7 +49,8 @@ impl Scatter {
             Class { residuals: points.iter().map(|point| difference(point, &mean)).collect(), mean }
         };
         let mut scatter = Self { classes: marks.iter().map(class).collect(), steps: Vec::new() };
-        let pairs = unlabelled.iter().flat_map(|run| run.rows().zip(run.rows().skip(lag)).step_by(lag.div_ceil(2)));
+        let pairs =
+            unlabelled.iter().flat_map(|run| run.rows().zip(run.rows().skip(lag)).step_by(lag.div_ceil(2)));
         let wanted = if scatter.freedom() < STEPS[0] * lag { STEPS[1] } else { 0 };
         let ends = Vec::from_iter(pairs.take(wanted).map(|(a, b)| [a, b].map(point)));
         // Neighbours may be of different classes, which only a scale can tell. Their plain steps give the first.
@@ -65,7 +67,8 @@ impl Scatter {
             };
             let mut steps = Vec::from_iter(ends.iter().map(|[a, b]| step(&residual(a), &residual(b))));
             let usual = quantile(steps.iter().map(|step| size(step) as f32).collect(), 0.5);
-            steps.retain(|step| size(step) as f32 <= LEAP * usual || usual == 0.0);
+            let most = (LEAP[0] + LEAP[1] / places.len() as f32) * usual;
+            steps.retain(|step| size(step) as f32 <= most || usual == 0.0);
             scatter.steps = steps;
         }
         scatter
