@@ -25,13 +25,7 @@ impl Windowed {
         out.get_mut(out.len() - 1).0.ask &= !is_unknown;
     }
 
-    /// Tells the monitor that the learner has been given so many points of a class.
-    pub(super) fn count_labelled(&mut self, points: usize, class: usize, call: &Call<'_>) {
-        if self.monitor.as_mut().is_some_and(|monitor| monitor.is_due_after(points, class)) {
-            self.show_labelled(call);
-        }
-    }
-
+    /// Gives a new monitor the labelled points that the learner has kept.
     pub(super) fn show_labelled(&mut self, call: &Call<'_>) {
         if let Some(monitor) = &mut self.monitor {
             monitor.take_labelled(

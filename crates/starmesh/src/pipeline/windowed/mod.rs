@@ -165,26 +165,26 @@ impl Pipeline for Windowed {
         if !(is_range && self.teach_inside(&rows, tag, call)) {
             self.teach_row(*rows.end(), tag, call);
         }
-        self.show_labelled(call);
+        self.monitor.iter_mut().for_each(|own| own.revise(call.config, |_| ()));
         self.recent.settle(rows);
     }
 
     fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
         let (learner, context) = self.learner(call);
         learner.examples(lesson.points(), lesson.class, context);
-        self.count_labelled(lesson.rows.len(), lesson.class, call);
+        self.monitor.iter_mut().for_each(|own| own.label(lesson.points(), lesson.class, call.config));
     }
 
     fn learn_now(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
         self.learn(lesson, call);
-        self.show_labelled(call);
+        self.monitor.iter_mut().for_each(|own| own.revise(call.config, |_| ()));
         self.answer_again(call);
     }
 
     fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
         let (learner, context) = self.learner(call);
         learner.unlabel(lesson.points(), lesson.class, context);
-        self.show_labelled(call);
+        self.monitor.iter_mut().for_each(|own| own.unlabel(lesson.points(), lesson.class, call.config));
         self.answer_again(call);
     }
 
@@ -199,7 +199,7 @@ impl Pipeline for Windowed {
 
     fn regroup(&mut self, places: &Places, call: &mut Call<'_>) {
         self.learner(call).0.regroup(places);
-        self.show_labelled(call);
+        self.monitor.iter_mut().for_each(|own| own.regroup(places, call.config));
         self.range = self.range.take().and_then(|range| range.regrouped(places));
         self.schedule.regroup(places);
         self.answer_again(call);
@@ -228,8 +228,11 @@ impl Pipeline for Windowed {
 
     fn judge_anew(&mut self, call: &mut Call<'_>) {
         let (kept, fresh) = (self.monitor.take(), Monitor::new(call.config, &self.features));
+        let is_new = kept.is_none();
         self.monitor = fresh.map(|fresh| kept.unwrap_or(fresh.into()));
-        self.show_labelled(call);
+        if is_new {
+            self.show_labelled(call);
+        }
         self.answer_again(call);
     }
 

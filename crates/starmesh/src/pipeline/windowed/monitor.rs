@@ -12,8 +12,10 @@ use serde::{Deserialize, Serialize};
 use super::spread_through;
 use crate::features::{Features, Standard};
 use crate::ledger::Lesson;
+use crate::matrix::evenly;
 use crate::novelty::{Finding, Watch};
 use crate::pipeline::tape::{StoredTape, Tape};
+use crate::regrouping::Places;
 use crate::rows::Rows;
 use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
 use crate::{Config, SnapshotError};
@@ -26,14 +28,17 @@ const FEWEST: usize = 32;
 /// The fewest new points for which it studies again.
 const FIRST_STUDY: u64 = 8;
 
+/// A class, and a point.
+type Example = (usize, Vec<f64>);
+
 #[derive(Clone, Debug)]
 pub(super) struct Monitor {
     /// Every `stride`th point is a frame, and `phase` have passed since the last.
     stride: usize,
     phase: usize,
-    /// The learner's, by class, and how many it has been given since.
+    /// By class, and those that are too few to be worth a new standard yet.
     labelled: Vec<Lesson>,
-    late: usize,
+    late: Vec<Example>,
     /// The last frames, and the row of each.
     history: Tape,
     rows: VecDeque<u64>,
@@ -49,7 +54,7 @@ struct StoredMonitor {
     phase: usize,
     /// Each class, and its points.
     labelled: Vec<(usize, Vec<f64>)>,
-    late: usize,
+    late: Vec<Example>,
     history: StoredTape,
     rows: VecDeque<u64>,
     study: StoredTape,
@@ -74,7 +79,7 @@ impl Monitor {
             stride: Standard::stride(config),
             phase: 0,
             labelled: Vec::new(),
-            late: 0,
+            late: Vec::new(),
             history: tape.clone(),
             rows: VecDeque::new(),
             study: tape.into(),
@@ -94,15 +99,49 @@ impl Monitor {
         room(LABELLED, self.history.columns)
     }
 
-    /// Counts new labelled points, and says whether it is time to [take](Self::take_labelled) them.
-    pub(super) fn is_due_after(&mut self, points: usize, class: usize) -> bool {
-        self.late += points;
-        8 * self.late >= self.labelled.iter().map(|own| own.rows.len()).sum()
-            || self.labelled.iter().all(|own| own.class != class)
+    /// Takes labelled points as they came, which a learner may not keep.
+    pub(super) fn label(&mut self, points: Rows<'_>, class: usize, config: &Config) {
+        self.late.extend((0..points.len).map(|at| (class, points.row(at).to_vec())));
+        let is_due = 8 * self.late.len() >= self.labelled.iter().map(|own| own.rows.len()).sum()
+            || self.labelled.iter().all(|own| own.class != class);
+        if is_due {
+            self.revise(config, |_| ());
+        }
+    }
+
+    pub(super) fn unlabel(&mut self, points: Rows<'_>, class: usize, config: &Config) {
+        self.revise(config, |all| {
+            for example in (0..points.len).map(|at| (class, points.row(at).to_vec())) {
+                all.iter().position(|own| *own == example).map(|place| all.remove(place));
+            }
+        });
+    }
+
+    pub(super) fn regroup(&mut self, places: &Places, config: &Config) {
+        self.revise(config, |all| {
+            all.retain_mut(|(class, _)| places[*class].map(|place| *class = place).is_some())
+        });
+    }
+
+    /// Makes a `change` to all the labelled points, and heeds them from now on.
+    pub(super) fn revise(&mut self, config: &Config, change: impl FnOnce(&mut Vec<Example>)) {
+        let examples = |own: &Lesson| {
+            Vec::from_iter((0..own.rows.len()).map(|at| (own.class, own.points().row(at).to_vec())))
+        };
+        let mut all = Vec::from_iter(self.labelled.iter().flat_map(examples).chain(self.late.drain(..)));
+        change(&mut all);
+        all.sort_by_key(|&(class, _)| class);
+        // The largest classes lose points from all through them, so that early labels still count.
+        let (classes, room) = (Vec::from_iter(all.chunk_by(|a, b| a.0 == b.0)), self.room());
+        let total = |each: usize| classes.iter().map(|own| own.len().min(each)).sum::<usize>();
+        let each = (1..=room).take_while(|&each| total(each) <= room).last().unwrap_or(1);
+        let lesson =
+            |own: &[Example]| Lesson::of_points(own[0].0, evenly(own.len(), each).map(|at| (0, &own[at].1)));
+        self.take_labelled(classes.iter().copied().map(lesson).collect(), config);
     }
 
     pub(super) fn take_labelled(&mut self, labelled: Vec<Lesson>, config: &Config) {
-        (self.labelled, self.late) = (labelled, 0);
+        self.labelled = labelled;
         self.refit(!config.freeze());
     }
 
@@ -198,7 +237,7 @@ impl Monitor {
         sections.put(&StoredMonitor {
             phase: self.phase,
             labelled: self.labelled.iter().map(|own| (own.class, own.values.to_vec())).collect(),
-            late: self.late,
+            late: self.late.clone(),
             history: self.history.save(),
             rows: self.rows.clone(),
             study: self.study.save(),
@@ -224,7 +263,10 @@ impl Monitor {
         let is_sound = phase < self.stride
             && labelled.is_sorted_by(|a, b| a.0 < b.0)
             && labelled.iter().all(|(class, values)| *class < classes && are_points(values))
-            && late <= LABELLED
+            && late.len() <= LABELLED
+            && late
+                .iter()
+                .all(|(class, point)| *class < classes && point.len() == width && are_coordinates(point))
             && rows.len() == self.history.len()
             && rows.iter().all(|&row| is_count(row))
             && [&self.history, &*self.study]

@@ -12,7 +12,7 @@ impl Windowed {
     pub(super) fn label(&mut self, point: Rows<'_>, row: u64, tag: Tag, call: &mut Call<'_>) {
         let (learner, context) = self.learner(call);
         learner.label(point, tag.class, context);
-        self.count_labelled(1, tag.class, call);
+        self.monitor.iter_mut().for_each(|own| own.label(point, tag.class, call.config));
         self.report(tag, Lesson::of_point(tag.class, row, point), call);
     }
 
@@ -51,6 +51,7 @@ impl Windowed {
             (row >= self.schedule.window_start).then(|| (call.row - 1 - made_at) / call.config.hop() as u64);
         let (learner, context) = self.learner(call);
         learner.late(point, tag.class, ago, context);
+        self.monitor.iter_mut().for_each(|own| own.label(point, tag.class, call.config));
         self.report(tag, Lesson::of_point(tag.class, row, point), call);
     }
 
