@@ -3,12 +3,12 @@
 //! All is in logarithms of squared distances, and zero is the limit. The weights were fitted to recordings.
 
 use super::levels::Levels;
-use super::returns::{Returns, ties};
+use super::returns::{Returns, Usual, ties};
 use super::stretch::Stretch;
 use super::textures::{Standing, Textures};
 
 /// How much farther than a usual return a stretch may be, and how much more for each deviation of caution.
-const MARGIN: f32 = 1.4;
+const MARGIN: f32 = 1.65;
 const OF_CAUTION: f32 = 0.4;
 
 /// A sign of novelty. It counts by how far it is from what is usual, within bounds, so that none has a veto.
@@ -18,31 +18,36 @@ struct Sign {
     bounds: [f32; 2],
 }
 
-/// It is much nearer to one class than to the next.
-const LEAD: Sign = Sign { weight: -0.85, usual: 0.7, bounds: [0.0, 1.5] };
+/// It is much nearer to one class than to the next. A class that has no rival leads by the last number.
+const LEAD: Sign = Sign { weight: -1.0, usual: 0.7, bounds: [0.0, 1.5] };
+const LONE_LEAD: f32 = 0.5;
 /// It is farther from its class than from the mean of all frames, as in a relative Mahalanobis distance.
-const REMOTENESS: Sign = Sign { weight: 1.35, usual: 0.0, bounds: [-1.0, 1.0] };
+const REMOTENESS: Sign = Sign { weight: 1.45, usual: 0.0, bounds: [-1.0, 1.0] };
 /// The views choose different classes, as they do while one state gives way to another.
-const DISCORD: Sign = Sign { weight: -1.1, usual: 0.0, bounds: [0.0, 2.0] };
+const DISCORD: Sign = Sign { weight: -1.0, usual: 0.0, bounds: [0.0, 2.0] };
 const LULL: Sign = Sign { weight: -1.25, usual: 0.0, bounds: [0.0, 4.0] };
 const SURGE: Sign = Sign { weight: 0.4, usual: 0.0, bounds: [-1.0, 2.0] };
 /// Its class returns far from its marks, and so also in many ways.
-const STRAYING: Sign = Sign { weight: -0.8, usual: 0.0, bounds: [-1.2, 1.0] };
+const STRAYING: Sign = Sign { weight: -0.9, usual: 0.0, bounds: [-1.2, 1.0] };
+/// Its class has seldom returned, so what is usual for that is a generous guess.
+const GUESSED: Sign = Sign { weight: 0.9, usual: 0.0, bounds: [0.0, 1.0] };
 /// The marks are more restless than chance would make them. Steady ones hide how much their states vary.
-const UNREST: Sign = Sign { weight: 5.0, usual: 0.325, bounds: [0.125, 0.525] };
+const UNREST: Sign = Sign { weight: 6.0, usual: 0.325, bounds: [0.125, 0.525] };
 /// The distance has so few features that it varies much by chance.
 const CHANCE: Sign = Sign { weight: -2.0, usual: 0.075, bounds: [0.0, 1.5] };
 
 /// The most that one frame counts against novelty, and for it.
-const BOUNDS: [f32; 2] = [-1.7, 0.55];
+const BOUNDS: [f32; 2] = [-1.4, 0.35];
 /// The trend is taken against a mean that is so many times as quick, and counts up to the second number.
-const TREND: [f32; 2] = [2.4, 0.45];
+const TREND: [f32; 2] = [2.4, 0.5];
 /// A surge that is this far beyond the usual is enough by itself.
-const PLAIN_SURGE: f32 = 5.2;
+const PLAIN_SURGE: f32 = 6.0;
+/// So is a swell of this many deviations, as when one sensor dies.
+const PLAIN_SWELL: f32 = 7.0;
 /// So are levels that are this far beyond the usual. Their squared distance may always be the first
 /// number, and never more than the second and one for each level.
-const PLAIN_TIES: f32 = 1.8;
-const TIES: [f32; 2] = [30.0, 41.0];
+const PLAIN_TIES: f32 = 2.4;
+const TIES: [f32; 2] = [33.0, 41.0];
 /// After a change to a known state the means lie far from it, but close in. So no alarm is raised until
 /// the stretch has this share of its span, nor while the trend is under the second number.
 const SETTLED: [f32; 2] = [0.7, -0.05];
@@ -87,7 +92,9 @@ impl Evidence {
             // A mean is slow to come back from afar, so the frame must be out too.
             ties(levels, &self.stretch.mean).min(ties(levels, frame)) - limit - standing.lull - leeway
         });
-        let plain = self.ties.max(standing.surge - returns.surge - PLAIN_SURGE - leeway);
+        let (surge, swell) =
+            (standing.surge - returns.surge - PLAIN_SURGE, 2.0 * (standing.swell / PLAIN_SWELL).ln());
+        let plain = self.ties.max(surge.max(swell) - leeway);
         let now = novelty.max(plain);
         if self.frames as f32 <= span {
             (self.quick, self.total) = (now, BOUNDS[0]);
@@ -113,13 +120,14 @@ impl Evidence {
 }
 
 fn novelty(standing: &Standing, returns: &Returns, chance: f32) -> f32 {
-    let usual = returns.distances[standing.nearest];
-    let signs = LEAD.of(standing.lead().unwrap_or(LEAD.usual))
+    let Usual { value: usual, guessed } = returns.distances[standing.nearest];
+    let signs = LEAD.of(standing.lead().unwrap_or(LONE_LEAD))
         + REMOTENESS.of(standing.distance() - standing.from_centre)
         + DISCORD.of(standing.discord)
         + LULL.of(standing.lull)
         + SURGE.of(standing.surge - returns.surge)
         + STRAYING.of(usual)
+        + GUESSED.of(guessed)
         + UNREST.of(returns.unrest - chance)
         + CHANCE.of(chance);
     standing.distance() - usual - MARGIN + signs

@@ -16,6 +16,9 @@ const UNLABELLED: usize = 1536;
 const PIECE: f32 = 10.0;
 /// What is expected of a return counts as so many running means.
 const PRIOR: f32 = 2.0;
+/// So few marked stretches say nothing of the ties, which are then taken to be at least this loose.
+const FEW: usize = 16;
+const FEW_TIES: f32 = 2.0;
 
 /// How a measure of a known state's return is told from that measure in its marks.
 struct Rule {
@@ -33,11 +36,18 @@ const TIES: Rule = Rule { expected: 2.3, strange: 5.0, quantile: 0.6 };
 #[derive(Debug)]
 pub(super) struct Returns {
     /// For each class.
-    pub(super) distances: Vec<f32>,
+    pub(super) distances: Vec<Usual>,
     pub(super) surge: f32,
     pub(super) ties: f32,
     /// The deviation of the distance within the marks.
     pub(super) unrest: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Usual {
+    pub(super) value: f32,
+    /// The share of it that was expected, and not seen.
+    pub(super) guessed: f32,
 }
 
 /// A stretch, as it was measured.
@@ -99,28 +109,30 @@ impl Returns {
             (overlap / (2.0 * span + overlap) + (frames as f32).recip()).ln()
         };
         let distance = |class: usize| {
-            DISTANCE.usual(in_marks[class].max(noise(class)), of_class(&unlabelled, class), prior)
+            let usual =
+                DISTANCE.usual(in_marks[class].max(noise(class)), of_class(&unlabelled, class), prior);
+            Usual { value: usual.value.max(noise(class)), ..usual }
         };
         let pooled = |rule: &Rule, measure: fn(&Seen) -> f32, least: f32| {
             let in_marks = quantile(marked.iter().map(measure).collect(), 0.5).max(least);
-            rule.usual(in_marks, unlabelled.iter().map(measure).collect(), prior)
+            rule.usual(in_marks, unlabelled.iter().map(measure).collect(), prior).value
         };
         let least = mean((0..marks.len()).map(noise).collect());
         let unrest = mean(marked.iter().map(|own| (own.distance - in_marks[own.class]).powi(2)).collect());
         Self {
             distances: (0..marks.len()).map(distance).collect(),
             surge: pooled(&SURGE, |own| own.surge, least),
-            ties: pooled(&TIES, |own| own.ties, if marked.len() < 16 { 2.0 } else { -9.0 }),
+            ties: pooled(&TIES, |own| own.ties, if marked.len() < FEW { FEW_TIES } else { f32::MIN }),
             unrest: unrest.sqrt(),
         }
     }
 }
 
 impl Rule {
-    fn usual(&self, in_marks: f32, mut seen: Vec<f32>, prior: f32) -> f32 {
+    fn usual(&self, in_marks: f32, mut seen: Vec<f32>, prior: f32) -> Usual {
         seen.retain(|&value| value < in_marks + self.strange);
-        let (expected, share) = (in_marks + self.expected, seen.len() as f32 / (seen.len() as f32 + prior));
-        expected + share * (quantile(seen, self.quantile) - expected)
+        let (expected, guessed) = (in_marks + self.expected, prior / (prior + seen.len() as f32));
+        Usual { value: guessed * expected + (1.0 - guessed) * quantile(seen, self.quantile), guessed }
     }
 }
 

@@ -37,6 +37,8 @@ pub(super) struct Textures {
     /// The places of the powers, and their columns.
     powers: Vec<usize>,
     columns: Vec<Option<usize>>,
+    /// How many of the first powers are in no view. Each is that of a whole column.
+    whole: usize,
     classes: Vec<Class>,
     /// The mean of all frames, marked or not, whitened.
     centre: Vec<f32>,
@@ -56,6 +58,8 @@ pub(super) struct Standing {
     pub(super) lull: f32,
     /// The log of a squared distance that is led by the few bands that have changed most.
     pub(super) surge: f32,
+    /// The most deviations by which the power of a whole column has changed.
+    pub(super) swell: f32,
     powers: Vec<f32>,
     amplitudes: Vec<f32>,
 }
@@ -91,12 +95,15 @@ impl Textures {
                 .collect(),
             steps: pairs(&runs, (2.0 * span / 3.0).round() as usize, SAMPLES * 5 / 4),
             classes: means.rows().map(|mean| (mean, &middle[..])).collect(),
+            overlap: examples.overlap,
         };
         let total = views.iter().map(|(_, say)| say).sum::<f32>();
         let powers = examples.features.iter().enumerate().filter(|(_, own)| own.measure == Measure::Power);
-        let (powers, columns) = powers.map(|(place, feature)| (place, feature.column)).unzip();
+        let (powers, columns): (Vec<_>, _) = powers.map(|(place, feature)| (place, feature.column)).unzip();
+        let is_unseen = |place: &&usize| views.iter().all(|(places, _)| !places.contains(place));
         let mut textures = Self {
             span,
+            whole: powers.iter().take_while(is_unseen).count(),
             views: views.iter().map(|(places, say)| View::new(places.clone(), say / total, &noise)).collect(),
             powers,
             columns,
@@ -187,6 +194,9 @@ impl Textures {
                 least
             },
         );
+        let swells =
+            self.classes.iter().map(|class| class.swell(&powers[..self.whole], class.lull(loudness)));
+        standing.swell = swells.fold(f32::MAX, f32::min);
         standing.nearest = largest(&Vec::from_iter(distances.iter().map(|distance| -distance)));
         standing.discord = standing.distance() - by_view;
         standing.lull = self.classes[standing.nearest].lull(loudness);
@@ -219,6 +229,15 @@ impl Textures {
 impl Class {
     fn lull(&self, loudness: f32) -> f32 {
         (self.loudness - loudness).min(LULL[0] * self.burstiness).min(LULL[1]).max(0.0)
+    }
+
+    fn swell(&self, powers: &[f32], lull: f32) -> f32 {
+        let changes =
+            powers.iter().zip(&self.powers).map(|(power, usual)| (power - usual).max(usual - power - lull));
+        changes
+            .zip(&self.per_deviation)
+            .map(|(change, per_deviation)| change * per_deviation)
+            .fold(0.0, f32::max)
     }
 
     /// A rise counts by its amplitude and a fall by its logarithm, so that neither a new noise nor silence is small.

@@ -27,6 +27,8 @@ pub(super) struct Noise<'a> {
     pub(super) steps: Vec<(&'a [f32], &'a [f32])>,
     /// A class's mean, and the mean of those.
     pub(super) classes: Vec<(&'a [f32], &'a [f32])>,
+    /// So many frames in a row tell as much as one.
+    pub(super) overlap: usize,
 }
 
 #[derive(Debug)]
@@ -57,7 +59,11 @@ impl View {
             let root = (weight * count / rows.len() as f32).sqrt();
             all.values.extend(rows.values.iter().map(|value| root * value));
         }
-        let shrinkage = SHRINKAGE.max(width as f32 / (width as f32 + 4.0 * count));
+        // With few rows the correlations are mostly chance, and with few windows even more so.
+        let per_feature = count / width as f32;
+        let shrinkage = SHRINKAGE
+            .max(1.0 / (1.0 + 4.0 * per_feature))
+            .max(1.0 - 3.5 * per_feature / noise.overlap as f32);
         let mut whitening = whitening(all.scatter(), width, shrinkage);
 
         // Each row drew the metric toward itself, so it is measured as if it had been left out.
