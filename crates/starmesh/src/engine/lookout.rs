@@ -30,6 +30,8 @@ const OF_SHAPES: f32 = 3.0;
 #[derive(Debug)]
 pub(super) struct Lookout {
     layout: Layout,
+    /// The places of the slow octaves, where there are bands beside them.
+    slow: Range<usize>,
     pub(super) norms: Norms,
 }
 
@@ -65,11 +67,12 @@ impl Lookout {
         let of_columns =
             |measure| (0..columns.len()).map(move |column| Feature { column: Some(column), measure });
         let mut features = Vec::from_iter(of_columns(Measure::Level).chain(of_columns(Measure::Power)));
-        let (mut spans, mut views) = (Vec::new(), Vec::<(Vec<usize>, f32)>::new());
+        let (mut spans, mut views, mut slow) = (Vec::new(), Vec::new(), 0..0);
         for alike in framer.parts.chunk_by(|a, b| (a.role, a.gist) == (b.role, b.gist)) {
+            let is_slow = alike[0].role == Role::Energy && pace.has_texture();
             let (measure, say) = match alike[0].gist {
                 // Slow octaves ring long after a step in level, so where there are bands, those are the powers.
-                Gist::Power if alike[0].role == Role::Energy && pace.has_texture() => (Measure::Pattern, 1.0),
+                Gist::Power if is_slow => (Measure::Pattern, 1.0),
                 Gist::Power => (Measure::Power, 1.0),
                 Gist::Shape => (Measure::Pattern, OF_SHAPES),
                 Gist::Posture if !config.drift() => (Measure::Pattern, 1.0),
@@ -79,6 +82,9 @@ impl Lookout {
             for part in alike {
                 features.extend(framer.columns_of(part).map(|column| Feature { column, measure }));
                 spans.push(part.span.clone());
+            }
+            if is_slow {
+                slow = first..features.len();
             }
             views.push(((first..features.len()).collect(), say));
         }
@@ -121,7 +127,7 @@ impl Lookout {
             bout: Some(pace.bout() as usize),
         };
         let norms = Norms::with_detail(config, examples, Detail { views: &views, rows: &rows })?;
-        Some(Self { layout, norms })
+        Some(Self { layout, slow, norms })
     }
 
     /// Takes rows up to the end of a hop at most, and with the last of them, the engine's `frame`.
@@ -130,9 +136,12 @@ impl Lookout {
         frame.into_iter().for_each(|frame| watch.push(&self.norms, self.layout.close_hop(post, frame)));
     }
 
-    /// The frames that it would watch in a run of rows, given the engine's.
+    /// The frames that it would watch in a run of rows, given the engine's. A short run cannot warm the slow
+    /// octaves, so those are zero.
     pub(super) fn watched(&self, run: Rows<'_>, frames: &Matrix) -> Matrix {
-        self.layout.describe(run, 0..frames.len(), |frame| frames.row(frame))
+        let mut watched = self.layout.describe(run, 0..frames.len(), |frame| frames.row(frame));
+        watched.rows_mut().for_each(|frame| frame[self.slow.clone()].fill(0.0));
+        watched
     }
 
     /// A finding for each frame of some finished passages.

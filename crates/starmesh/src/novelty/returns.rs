@@ -106,7 +106,8 @@ impl Returns {
         let noise = |class: usize| {
             let (overlap, frames) =
                 (examples.overlap as f32, marks[class].iter().map(|own| own.len()).sum::<usize>());
-            (overlap / (2.0 * span + overlap) + (frames as f32).recip()).ln()
+            let independent = (frames as f32 / (0.5 * overlap).max(1.0)).max(1.0);
+            (overlap / (2.0 * span + overlap) + independent.recip()).ln()
         };
         let distance = |class: usize| {
             let usual =
