@@ -13,7 +13,7 @@ use crate::matrix::Matrix;
 /// The frames for which a level must be out.
 const PATIENCE: usize = 2;
 /// A class whose textures are this much farther than the nearest's cannot vouch for a level.
-const UNLIKE: f32 = 1.0;
+const UNLIKE: f32 = 0.4;
 /// What moves may come to rest in any posture. A lull that is deeper than the first number moves the
 /// limit of a level out by the second number of deviations, for each unit more.
 const AT_REST: [f32; 2] = [0.5, 3.0];
