@@ -94,6 +94,7 @@ def test_alarms(walk, tmp_path):
     alarms = pd.read_csv(tmp_path / "alarms.csv").dropna(subset="end").query("`class` == 'new'")
     assert len(alarms) == 3 and alarms.reasons.str.startswith("vibration varies more").all()
     assert (answers.prediction == answers.truth.replace("cavitating", "new")).mean() > 0.85
+    assert starmesh("labels", "list", tmp_path / "pump.state").stdout.count("cavitating") == 3
 
 
 def test_the_example_pump_is_labelled_live(label):

@@ -75,12 +75,33 @@ def test_with_a_window_only_an_event_of_half_its_length_is_an_alarm(server):
     assert (began["alarm"], server.listed()["s"]["alarm"]["since"]) == (None, began["since"])
 
 
+def test_noise_is_no_alarm_and_a_fault_that_turns_into_another_is_a_new_one(server):
+    server.create(input={"ranges": True}, unknown="unknown", ask=0.00001)
+    server.send(plant(200, label="pumping") + plant(3000, 1))
+    assert server.listed()["s"]["alarm"] is None
+    server.send(plant(200, 2, pressure=20) + plant(200, 3) + plant(200, 4, pressure=20))
+    (row,) = [own["row"] for own in server.call("GET", path_of("s") + "/asked")["asked"] if "new_state" in own]
+    acknowledge(server, "s")
+    server.send(plant(200, 5, flow=-20))
+    alarm = server.listed()["s"]["alarm"]
+    assert (needs(server), alarm["reasons"][0]["column"]) == ([("s", "alarm")], "flow")
+
+    # The answer to the question names every stretch of its state.
+    server.send(plant(200, 6) + plant(200, 7, pressure=20) + plant(200, 8))
+    server.call("POST", path_of("s") + "/labels", json={"row": row, "label": "blocked"})
+    assert acknowledge(server, "s")["alarms"] == 1
+
+
 def alerts(folder, scrape, expected):
     """Runs the guide's rules on a scrape that stays as it is for ten minutes."""
     (rules,) = re.findall(r"^```yaml\n(.*?)^```", GUIDE.read_text(), re.DOTALL | re.MULTILINE)
     (folder / "rules.yml").write_text(rules)
     samples = [line.rsplit(" ", 1) for line in scrape.splitlines() if line.startswith("starmesh_stream_")]
     series = [{"series": name, "values": f"{value}+0x10"} for name, value in [*samples, ('up{job="starmesh"}', 0)]]
+    # A fault that comes every other minute, and is never on for long enough to be an alert by itself.
+    fitful = {"alarm": "1 0 " * 5 + "1", "alarm_acknowledged": "0x10", "unacknowledged_alarms": "1 1 2 2 3 3 4 4 5 5 6"}
+    series += [{"series": f'starmesh_stream_{name}{{stream="fitful"}}', "values": own} for name, own in fitful.items()]
+    expected = [*expected, '{alertname="StreamHadAlarm", stream="fitful"}']
     firing = [{"labels": labels, "value": 1} for labels in expected]
     query = {"expr": 'count by (alertname, stream) (ALERTS{alertstate="firing"})', "eval_time": "10m"}
     test = {"interval": "1m", "input_series": series, "promql_expr_test": [query | {"exp_samples": firing}]}
@@ -132,6 +153,8 @@ def test_silence_counts_only_the_servers_own_time_and_the_guides_rules_fire(serv
     firing = {"StreamInAlarm": odd, "StreamHadAlarm": "over", "StreamSilent": "mute", "StreamDamaged": "broken"}
     expected = [f'{{alertname="{alert}", stream={json.dumps(name)}}}' for alert, name in firing.items()]
     alerts(tmp_path, scrape, [*expected, '{alertname="StarmeshDown"}'])
+    server.send([dict.fromkeys(plant(1)[0])], "mute")
+    assert silent() == {"mute", "known"}
     server.send(plant(1), "mute")
     assert silent() == {"known"}
 

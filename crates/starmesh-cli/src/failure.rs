@@ -73,6 +73,7 @@ impl From<starmesh::Error> for Failure {
             | Contradiction { .. }
             | UnknownOption { .. } => Self::Usage(message),
             UnknownLabel { .. }
+            | UnknownState { .. }
             | FoldedLabel { .. }
             | UnknownClass { .. }
             | UnknownKey { .. }

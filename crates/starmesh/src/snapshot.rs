@@ -67,11 +67,6 @@ impl Sections {
         postcard::from_bytes(&bytes).map(Some).map_err(|_| T::invalid())
     }
 
-    /// Drops a section of an earlier release that held only what is now made again from the labels.
-    pub(crate) fn discard(&mut self, tag: &str) {
-        self.0.retain(|section| section.tag != tag);
-    }
-
     /// The version of the section with this tag, so that an old one can be read as its own type.
     pub(crate) fn version_of(&self, tag: &str) -> Option<u32> {
         self.0.iter().find(|section| section.tag == tag).map(|section| section.version)

@@ -8,6 +8,7 @@ mod ledger;
 mod live;
 mod marks;
 mod missing;
+mod new_states;
 mod propagate;
 mod recordings;
 mod round_trip;

@@ -9,6 +9,8 @@ use starmesh_io::EventReason;
 use crate::store::records::{Alarm, Alarms, Difference, Why};
 
 const KEPT: usize = 64;
+/// Single rows are called unknown at the rate of `false_alarms`, but seldom so many in a row.
+const FEWEST_ROWS: u64 = 3;
 
 impl Alarms {
     /// Takes in the `events` that `model` has just reported, at the time `now`, and the one that it is in.
@@ -26,20 +28,40 @@ impl Alarms {
             .chain(model.event())
             .filter(is_unknown)
             .for_each(|event| self.note(model, &event, arrival(event.start), now));
-        let going_on = model.event().filter(is_unknown).map(|event| event.start);
-        for alarm in self.0.iter_mut().filter(|alarm| Some(alarm.stretch.first) != going_on) {
-            alarm.end(now);
+        if model.event().filter(is_unknown).is_none() {
+            self.0.iter_mut().for_each(|alarm| alarm.end(now));
         }
     }
 
     fn note(&mut self, model: &Model, event: &Event, since: Option<f64>, now: Option<f64>) {
-        let rows = event.start..=event.end.unwrap_or(model.rows().saturating_sub(1));
-        let stretch = Difference::new(model, rows, event.nearest, event.reasons());
+        let last = event.end.unwrap_or(model.rows().saturating_sub(1));
+        // Even one odd row is in every window that covers it, so an event far shorter than that is noise.
+        let fewest = (model.config().window().unwrap_or(0) as u64 / 2).max(FEWEST_ROWS);
+        let mut stretch = Difference::new(model, event.start..=last, event.nearest, event.reasons());
+        let mut since = since;
+        // A fault that turns into another without a pause is a new alarm, which no acknowledgement has covered.
+        for state in model.new_states() {
+            let turns = state.stretches.iter().rev().map(|rows| *rows.start());
+            if let Some(first) =
+                turns.take_while(|&first| first > stretch.first).find(|first| first + fewest <= last)
+            {
+                (stretch, since) =
+                    (Difference::new(model, first..=last, state.nearest, state.reasons()), now);
+            }
+        }
         match self.0.last_mut() {
-            Some(alarm) if alarm.stretch.first == event.start => alarm.stretch = stretch,
-            // Even one odd row is in every window that covers it, so an event far shorter than that is noise.
-            _ if stretch.rows() < model.config().window().unwrap_or(0) as u64 / 2 => return,
-            _ => {
+            Some(alarm) if alarm.stretch.first == stretch.first => alarm.stretch = stretch,
+            Some(alarm) if alarm.is_active && (stretch.first..=last).contains(&alarm.stretch.first) => {
+                alarm.stretch.last = last
+            }
+            earlier => {
+                if let Some(earlier) = earlier.filter(|alarm| alarm.is_active) {
+                    earlier.stretch.last = earlier.stretch.last.min(stretch.first.saturating_sub(1));
+                    earlier.end(now);
+                }
+                if stretch.rows() < fewest {
+                    return;
+                }
                 self.make_room();
                 self.0.push(Alarm { stretch, since, until: None, is_active: true, is_acknowledged: false });
             }

@@ -17,7 +17,7 @@ use crate::store::records::{Alarm, Difference, Entry, Moment, Response};
 /// A change to the layout needs only another of these.
 const MAGIC: [u8; 9] = *b"standing1";
 /// Naming a new state makes at most this many labels, so the one for the last row is among them.
-const NEWEST_LABELS: usize = 256;
+const NEWEST_LABELS: usize = 1024;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Standing {

@@ -155,7 +155,9 @@ impl State {
 
         let (events, now) =
             (|| answered.events().map(|(_, event)| event), arrival.map(|arrival| arrival.unix));
-        arrival.inspect(|&arrival| self.vigil.rhythm.arrive(arrival, answered.len()));
+        // A sensor that sends only gaps has gone silent too.
+        let reading = arrival.filter(|_| rows.values.iter().any(|value| !value.is_nan()));
+        reading.inspect(|&arrival| self.vigil.rhythm.arrive(arrival, answered.len()));
         let (first, earlier) = (self.model().rows() - answered.len() as u64, self.vigil.event_since);
         self.vigil
             .alarms
@@ -192,12 +194,15 @@ impl State {
     /// Gives the label's id, and says whether most of those rows had been given that class, if that was a test.
     pub(super) fn teach(&mut self, first: u64, last: u64, class: &str) -> Result<(u64, Option<bool>)> {
         let (next, is_test) = (self.model().rows(), is_test(self.model(), class));
+        let newest = self.model().labels().next_back().map_or(0, |label| label.id);
         let id = self.relabel(None, Some(class), |models| match first == last {
             true => Ok(models.teach("", first, class)?),
             false => Ok(models.teach_range("", first..=last, class)?),
         })?;
         self.models.stamp("", |row| self.trace.time(row, next));
-        self.vigil.alarms.acknowledge(&(first..=last));
+        // The row that was asked about for a new state labels all of that state's stretches.
+        let made = self.models.template().labels().rev().take_while(|label| label.id > newest);
+        made.for_each(|label| self.vigil.alarms.acknowledge(&(label.first..=label.last)));
 
         let number = number_of(self.model(), class).unwrap_or(0);
         let kept = self.trace.answers(first, next);

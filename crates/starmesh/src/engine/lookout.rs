@@ -3,6 +3,7 @@
 //! The engine describes only the columns that tell its classes apart, but a new state may show in any.
 //! So the frames that are watched start with every column's level, and with the power of its steps.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Material;
@@ -11,7 +12,7 @@ use crate::frames::{Columns, Framer, Gist, Outlook, Pace, Role};
 use crate::kernel::ln;
 use crate::labels::Passage;
 use crate::matrix::{Matrix, evenly};
-use crate::novelty::{Detail, Examples, Feature, Finding, Measure, Norms, Watch};
+use crate::novelty::{Detail, Examples, Feature, Finding, Measure, Norms, Watch, modes};
 use crate::rows::{Rows, rows_at};
 
 /// The most frames that the norms are made from: marked ones of all classes together, and unlabelled ones.
@@ -21,6 +22,8 @@ const UNLABELLED: usize = 4096;
 const PIECE: usize = 256;
 /// The most marked rows whose levels are measured, and the least room for one class.
 const ROWS: [usize; 2] = [1024, 16];
+/// So many tell which of its class's modes a piece is of.
+const ROWS_A_PIECE: usize = 64;
 /// The power under which a column is still, against its variance.
 const SILENCE: f32 = 1e-6;
 /// The say of the kernels that see shapes, against that of each other kind of feature. They are the least
@@ -112,12 +115,18 @@ impl Lookout {
         let (mut marked, mut rows) = (Vec::new(), Vec::new());
         for (class, pieces) in by_class.iter().enumerate().filter(|(_, pieces)| !pieces.is_empty()) {
             let pieces = some(pieces, MARKED / census.classes());
-            marked.extend(pieces.iter().map(|piece| (class, watched(piece))));
-            let runs = pieces.iter().map(|(run, frames)| layout.rows_of(passages[*run].rows, frames.clone()));
-            rows.push((
-                class,
-                layout.levels(&Vec::from_iter(runs), (ROWS[0] / census.classes()).max(ROWS[1])),
-            ));
+            let rows_of =
+                |(run, frames): &(usize, Range<usize>)| layout.rows_of(passages[*run].rows, frames.clone());
+            let levels = pieces.iter().map(|piece| layout.levels(&[rows_of(piece)], ROWS_A_PIECE));
+            let modes = modes::number(class, levels, modes::APART);
+            marked.extend(modes.iter().copied().zip(pieces.iter().map(watched)));
+            for mode in BTreeSet::from_iter(&modes) {
+                let runs = modes.iter().zip(&pieces).filter(|own| own.0 == mode).map(|own| rows_of(own.1));
+                rows.push((
+                    *mode,
+                    layout.levels(&Vec::from_iter(runs), (ROWS[0] / census.classes()).max(ROWS[1])),
+                ));
+            }
         }
         let examples = Examples {
             features: &features,

@@ -5,7 +5,7 @@ use crate::Config;
 use crate::ledger::Lesson;
 use crate::matrix::Matrix;
 use crate::novelty::likeness::Summary;
-use crate::novelty::{Examples, Feature, Measure, Norms};
+use crate::novelty::{Examples, Feature, Measure, Norms, modes};
 use crate::rows::Rows;
 
 /// A far value stays far, but its square stays finite.
@@ -14,6 +14,8 @@ const FARTHEST: f64 = 1e9;
 const FRAMES_A_WINDOW: usize = 8;
 /// A range is labelled by so many points.
 const POINTS_A_MARK: usize = 16;
+/// A slow signal's rows are alike, so a window is not taken to be more than this many times as steady.
+const STEADIEST: f32 = 3.0;
 
 /// What the labelled points are like, and how any point is measured against them.
 #[derive(Debug)]
@@ -54,10 +56,19 @@ impl Standard {
         };
         let per_unit = Vec::from_iter(squares.into_iter().enumerate().map(per_unit));
         let frames = |points: Rows<'_>| measure(points, &origin, &per_unit);
+        let is_level = |value: &usize| features.feature.meaning(*value).1 == Measure::Level;
+        let places = Vec::from_iter((0..origin.len()).filter(is_level));
+        let levels = |mark: &Matrix| {
+            let values = mark.rows().flat_map(|frame| places.iter().map(|&place| frame[place]));
+            Matrix::of(values.collect(), places.len().max(1))
+        };
+        // A window's mean is steadier than its rows.
+        let apart = modes::APART * (features.span() as f32).sqrt().min(STEADIEST);
         let marks = |own: &Lesson| {
             let all = frames(own.points());
             let marks = all.values.chunks(POINTS_A_MARK * all.width);
-            Vec::from_iter(marks.map(|values| (own.class, Matrix::of(values.into(), all.width))))
+            let marks = Vec::from_iter(marks.map(|values| Matrix::of(values.into(), all.width)));
+            modes::number(own.class, marks.iter().map(levels), apart).into_iter().zip(marks)
         };
         let feature = |value| {
             let (column, measure) = features.feature.meaning(value);

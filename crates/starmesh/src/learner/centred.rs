@@ -5,13 +5,15 @@
 //! the learner starts again from those few. Until then or the first label it need not exist, which keeps
 //! a key that has had only a row or two small.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::origin::Origin;
 use super::{Learner, Points, Verdicts};
 use crate::features::median;
 use crate::ledger::Lesson;
-use crate::matrix::evenly;
+use crate::matrix::{evenly, fair_share};
 use crate::regrouping::Places;
 use crate::rows::Rows;
 use crate::snapshot::{Sections, Stored, are_coordinates};
@@ -184,8 +186,7 @@ impl Centred {
         let (mut labelled, origin) = (learner.labelled(), origin.to_vec());
         labelled.sort_by_key(|&(class, _)| class);
         let classes = Vec::from_iter(labelled.chunk_by(|a, b| a.0 == b.0));
-        let total = |each: usize| classes.iter().map(|own| own.len().min(each)).sum::<usize>();
-        let each = (1..=most).take_while(|&each| total(each) <= most).last().unwrap_or(1);
+        let each = fair_share(classes.iter().map(|own| own.len()), most);
         // A value without a factor has not varied.
         let unit = |at: usize| {
             factors.get(at).map_or(1.0, |&factor| if factor > 0.0 { factor.recip() } else { 0.0 })
@@ -195,8 +196,8 @@ impl Centred {
                 point.iter().enumerate().map(|(at, &value)| origin[at] + f64::from(value) * unit(at)),
             )
         };
-        let lesson = |own: &[(usize, &[f32])]| {
-            Lesson::of_points(own[0].0, evenly(own.len(), each).map(|at| (0, as_it_came(own[at].1))))
+        let lesson = |own: &[(usize, Cow<'_, [f32]>)]| {
+            Lesson::of_points(own[0].0, evenly(own.len(), each).map(|at| (0, as_it_came(&own[at].1))))
         };
         classes.iter().copied().map(lesson).collect()
     }

@@ -10,6 +10,7 @@ mod reasons;
 mod stretches;
 mod verdicts;
 
+use std::borrow::Cow;
 use std::fmt::Debug;
 
 pub(crate) use centred::{Centred, Context, Pace};
@@ -49,8 +50,8 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
     /// Takes back the points of one label. They are those that were given, though scaled as of now.
     fn unlabel(&mut self, points: Points<'_>, class: usize);
 
-    /// The labelled points that it keeps, with their classes. Each class's are in the order given.
-    fn labelled(&self) -> Vec<(usize, &[f32])>;
+    /// The labelled points that it keeps whole, as they were given. Each class's are in their order.
+    fn labelled(&self) -> Labelled<'_>;
 
     /// Renumbers, merges and removes classes. `places` may list classes that have had no point yet.
     fn regroup(&mut self, places: &Places);
@@ -79,6 +80,9 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
     /// Fills a new learner from what `save` wrote, trusting none of it. The model knows `classes`.
     fn restore(&mut self, sections: &mut Sections, classes: usize) -> Result<(), SnapshotError>;
 }
+
+/// Points, each after its class.
+pub(crate) type Labelled<'a> = Vec<(usize, Cow<'a, [f32]>)>;
 
 /// A learner that has seen nothing yet, for points of this width.
 fn new(config: &Config, width: usize) -> Box<dyn Learner> {

@@ -149,6 +149,10 @@ impl Ledger {
         first..=last
     }
 
+    pub(crate) fn lessons(&self) -> Vec<Lesson> {
+        self.entries.iter().map(|entry| entry.lesson.clone()).collect()
+    }
+
     /// The rows of each label.
     pub(crate) fn rows(&self) -> impl Iterator<Item = RangeInclusive<u64>> {
         self.entries.iter().map(|entry| entry.first..=entry.last)

@@ -180,3 +180,9 @@ pub(crate) fn evenly(len: usize, most: usize) -> impl ExactSizeIterator<Item = u
     let taken = len.min(most);
     (0..taken).map(move |n| (2 * n + 1) * len / (2 * taken))
 }
+
+/// The most that any of some groups of these sizes may keep, if all are to fit in so much `room`. It is at least 1.
+pub(crate) fn fair_share(sizes: impl Iterator<Item = usize> + Clone, room: usize) -> usize {
+    let fits = |&share: &usize| sizes.clone().map(|size| size.min(share)).sum::<usize>() <= room;
+    (1..=room).take_while(fits).last().unwrap_or(1)
+}

@@ -29,14 +29,18 @@ impl Model {
                 self.smoothing.forget_unknown(name);
                 self.states.clear();
             }
-            self.with_pipeline(|pipeline, call| pipeline.judge_anew(call));
+            let lessons = self.ledger.lessons();
+            self.with_pipeline(|pipeline, call| pipeline.judge_anew(&lessons, call));
         }
         Ok(())
     }
 
     /// Refuses a name for unknown rows that a class has.
     pub(crate) fn check_config(&self, config: &Config) -> Result<()> {
-        config.check_labels(&Vec::from_iter(self.classes().iter().map(|class| Some(class.as_str()))))
+        let taken = config.unknown().filter(|name| self.classes.find(name).is_some());
+        taken.map_or(Ok(()), |name| {
+            Err(Error::bad_option("unknown", format_args!("{name:?}"), "a name that no class has"))
+        })
     }
 
     /// The groups of alike unknown stretches that await a name, oldest first. There are at most 16.
@@ -85,7 +89,7 @@ impl Model {
         Ok(stretches.into_iter().map(label).collect())
     }
 
-    /// Takes a [new state](Self::new_states) off the list for good. Its rows stay unknown.
+    /// Takes a [new state](Self::new_states) off the list. Its rows stay unknown, and its returns are not asked about.
     pub fn dismiss_state(&mut self, id: u64) -> Result<()> {
         self.unnamed(id)?;
         self.states.dismiss(id);

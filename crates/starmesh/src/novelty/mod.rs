@@ -7,6 +7,7 @@ mod drift;
 mod evidence;
 mod levels;
 pub(crate) mod likeness;
+pub(crate) mod modes;
 mod norms;
 mod returns;
 mod rows;
@@ -45,7 +46,7 @@ pub(crate) struct Feature {
 #[derive(Clone, Copy)]
 pub(crate) struct Examples<'a> {
     pub(crate) features: &'a [Feature],
-    /// Each mark's class, and its frames in order.
+    /// Each mark's class, or the [number of its mode](modes::number), and its frames in order.
     pub(crate) marked: &'a [(usize, Matrix)],
     /// Runs of consecutive frames, oldest first. New states may be among them.
     pub(crate) unlabelled: &'a [Matrix],

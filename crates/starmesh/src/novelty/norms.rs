@@ -46,7 +46,7 @@ pub(super) enum Judged {
 
 #[derive(Debug)]
 pub(crate) struct Norms {
-    /// The classes that have marks. All else counts among these.
+    /// The classes that have marks, or their modes. All else counts among these.
     pub(super) classes: Vec<usize>,
     /// Stretches have none with `drift`, which says that the levels move.
     pub(super) levels: Option<Levels>,
@@ -55,6 +55,8 @@ pub(crate) struct Norms {
     pub(super) moved: Option<Vec<Centre>>,
     /// The frames whose levels a change of state may lie in.
     pub(super) mixed: usize,
+    /// Whether the frames come from filters, which ring after a step in level.
+    pub(super) rings: bool,
     /// How many deviations further out than by default the option `false_alarms` puts the limits.
     pub(super) caution: f32,
 }
@@ -101,7 +103,7 @@ impl Norms {
             levels.as_ref().filter(|_| config.drift()).map(|levels| Drift::through(levels, &unlabelled));
         let caution = (normal_quantile(config.false_alarms()) - USUAL_MARGIN) as f32;
         let mixed = if detail.rows.is_empty() { examples.overlap } else { 1 };
-        Some(Self { classes, levels, judged, moved, mixed, caution })
+        Some(Self { classes, levels, judged, moved, mixed, rings: !detail.rows.is_empty(), caution })
     }
 
     /// The frames that a running mean spans.

@@ -17,6 +17,8 @@ const UNLIKE: f32 = 0.4;
 /// What moves may come to rest in any posture. A lull that is deeper than the first number moves the
 /// limit of a level out by the second number of deviations, for each unit more.
 const AT_REST: [f32; 2] = [0.5, 3.0];
+/// When a shift of so many running means ends, only what is plain raises the alarm for the second number more.
+const RINGING: [usize; 2] = [3, 5];
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Watch {
@@ -31,6 +33,8 @@ pub(crate) struct Watch {
     /// Whether the frame or its stretch is far from every class, and whether a level has stayed out.
     is_far: bool,
     lasting: Option<Shifted>,
+    /// For how many more frames the end of a shift may pass for a strange texture.
+    ringing: usize,
 }
 
 impl Watch {
@@ -49,6 +53,10 @@ impl Watch {
             }
             (Judged::Frames { .. }, None) => {}
             (Judged::Stretches { textures, returns }, levels) => {
+                if self.ringing > 0 {
+                    self.ringing -= 1;
+                    self.evidence.lower();
+                }
                 self.evidence.push(frame, (textures, returns), levels.as_ref(), caution);
                 let Evidence { standing, total, is_raised, .. } = &self.evidence;
                 (self.nearest, self.excess) = (standing.nearest, f64::from(*total).exp());
@@ -66,9 +74,13 @@ impl Watch {
         // Textures show a change of state later than levels do, and overlapping frames show it gradually.
         let [anywhere, among_alike] = self.shifted;
         let passing = if anywhere.is_between && self.lasting.is_none() { norms.mixed - 1 } else { 0 };
+        let has_lasted = self.lasting.is_some_and(|own| own.frames >= RINGING[0] * norms.span());
         self.lasting = [(among_alike, norms.span()), (anywhere, passing)]
             .into_iter()
             .find_map(|(shifted, wait)| (shifted.frames >= PATIENCE + wait).then_some(shifted));
+        if has_lasted && norms.rings && among_alike.frames == 0 {
+            self.ringing = RINGING[1] * norms.span();
+        }
     }
 
     /// A label says that the present state is known.
@@ -91,7 +103,7 @@ impl Watch {
         let excess = self.excess.max(shifted.map_or(0.0, |own| own.excess));
         Finding {
             confidence: confidence_at(if is_unknown { excess.max(1.0) } else { excess.min(1.0) }),
-            nearest: norms.classes[nearest],
+            nearest: super::modes::class_of(norms.classes[nearest]),
             reasons: is_unknown.then(|| self.reasons(norms, nearest, shifted.is_some())),
         }
     }

@@ -124,8 +124,8 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// Interrupts, and keeps only what was learned, for a stream that starts afresh at row 0.
     fn restart(&mut self, call: &mut Call<'_>);
 
-    /// Follows a change to the options `unknown` and `false_alarms`.
-    fn judge_anew(&mut self, call: &mut Call<'_>);
+    /// Follows a change to the options `unknown` and `false_alarms`. `lessons` are those of the ledger.
+    fn judge_anew(&mut self, lessons: &[Lesson], call: &mut Call<'_>);
 
     /// The rows that it takes to tell what an unknown stretch is like. One, if each row stands alone.
     fn piece(&self) -> usize;

@@ -137,6 +137,17 @@ impl Metric {
         self.factors.len()
     }
 
+    /// The point that is seen at a padded `site`, unless it was folded.
+    pub(super) fn undo(&self, site: &[f32]) -> Option<Vec<f32>> {
+        let mut point = Vec::new();
+        self.lens.undo(site, &mut point);
+        self.knees.undo(&mut point, &self.factors);
+        let plain = |(value, &factor): (f32, &f64)| {
+            if factor > 0.0 { (f64::from(value) / factor) as f32 } else { 0.0 }
+        };
+        (self.columns == self.width()).then(|| point.into_iter().zip(&self.factors).map(plain).collect())
+    }
+
     /// A row that is too wide is folded by a count sketch, which keeps distances in expectation.
     pub(super) fn read(&self, point: Points<'_>, Reading { plain, scaled, site, piece }: &mut Reading) {
         let width = self.width();

@@ -30,7 +30,7 @@ use std::cell::Cell;
 
 pub(crate) use budget::memory_bound;
 
-use super::{Learner, Points, Verdict, Verdicts};
+use super::{Labelled, Learner, Points, Verdict, Verdicts};
 use crate::kernel::with_scratch;
 use crate::regrouping::Places;
 use crate::snapshot::Sections;
@@ -167,9 +167,11 @@ impl Learner for Auto {
         with_scratch(&SCRATCH, |scratch| self.take_back(points, class, scratch));
     }
 
-    fn labelled(&self) -> Vec<(usize, &[f32])> {
-        let labels = &self.knowledge.labels;
-        labels.in_order().into_iter().map(|at| (labels.list[at].class(), labels.points.point(at))).collect()
+    fn labelled(&self) -> Labelled<'_> {
+        let Knowledge { labels, metric, .. } = &self.knowledge;
+        let given =
+            |at: usize| Some((labels.list[at].class(), metric.undo(labels.points.padded(at))?.into()));
+        labels.in_order().into_iter().filter_map(given).collect()
     }
 
     fn regroup(&mut self, places: &Places) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::parts::landmarks::{Arrival, Landmarks, StoredLandmarks, are_weights, weigh};
 use crate::graph::{Coarse, Coarsening, Graph, GraphError};
 use crate::kernel::Triangle;
-use crate::learner::{Learner, Points, Verdicts};
+use crate::learner::{Labelled, Learner, Points, Verdicts};
 use crate::regrouping::{Places, regrouped};
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, SnapshotError, Warning};
@@ -190,7 +190,7 @@ impl Learner for CoarseGrained {
         }
     }
 
-    fn labelled(&self) -> Vec<(usize, &[f32])> {
+    fn labelled(&self) -> Labelled<'_> {
         self.landmarks.labels.list()
     }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::parts::clique::{Clique, StoredClique};
 use super::parts::landmarks::Arrival;
 use crate::graph::harmonic_dense;
-use crate::learner::{Learner, Points, Verdicts};
+use crate::learner::{Labelled, Learner, Points, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, SnapshotError, Warning};
@@ -93,7 +93,7 @@ impl Learner for Inductive {
         self.solutions.take();
     }
 
-    fn labelled(&self) -> Vec<(usize, &[f32])> {
+    fn labelled(&self) -> Labelled<'_> {
         self.clique.landmarks.labels.list()
     }
 

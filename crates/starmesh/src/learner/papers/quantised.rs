@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::parts::clique::{Clique, StoredClique};
 use super::parts::landmarks::Arrival;
-use crate::learner::{Learner, Points, Verdicts};
+use crate::learner::{Labelled, Learner, Points, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, SnapshotError, Warning};
@@ -116,7 +116,7 @@ impl Learner for Quantised {
         self.clique.unlabel(points, class);
     }
 
-    fn labelled(&self) -> Vec<(usize, &[f32])> {
+    fn labelled(&self) -> Labelled<'_> {
         self.clique.landmarks.labels.list()
     }
 

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learner::{Learner, Points, Verdicts};
+use crate::learner::{Labelled, Learner, Points, Verdicts};
 use crate::regrouping::{Places, regrouped};
 use crate::snapshot::{Sections, Stored, is_count};
 use crate::{Basis, Config, ReadOut, SnapshotError, Warning};
@@ -126,7 +126,7 @@ impl<L: Learner + Clone + 'static> Learner for Reading<L> {
         self.learner.unlabel(points, class);
     }
 
-    fn labelled(&self) -> Vec<(usize, &[f32])> {
+    fn labelled(&self) -> Labelled<'_> {
         self.learner.labelled()
     }
 

@@ -31,6 +31,8 @@ const RESTLESS_PIECES: u64 = 4;
 const PLAIN: f64 = 0.75;
 /// Brief stretches are asked about once this many are alike.
 const RETURNS: u64 = 5;
+/// A state that creeps is followed, by steps of under this share of the limit.
+const CREEP: f64 = 0.3;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct States {
@@ -137,6 +139,8 @@ impl States {
             // An alarm outlasts its cause.
             rows => vec![(first, last, last - rows / 4)],
         };
+        // Rows that are placed apart may differ, and only one of them gave the reasons.
+        let reasons = if parts.len() == 1 { reasons } else { Reasons::default() };
         for (first, last, sampled_to) in parts {
             let Some(sample) = sampler.sample(first..=sampled_to) else { continue };
             let standing = (confidence >= PLAIN).then_some(Standing::Passing);
@@ -170,11 +174,16 @@ impl States {
     }
 
     fn read_piece(&mut self, stretch: &mut Stretch, rows: u64, sampler: &dyn Sampler) {
-        let Some(piece) = sampler.sample(stretch.unread_from..=stretch.last) else { return };
+        // The option `hold` keeps an alarm on over rows that are not strange, and so have no reasons.
+        let is_strange = stretch.surest.0 > 0.0;
+        let Some(piece) = sampler.sample(stretch.unread_from..=stretch.last).filter(|_| is_strange) else {
+            return;
+        };
         let comparison = Comparison::of([&piece], sampler);
         let agrees = |other: &Lesson| comparison.if_alike([other]).is_some();
         let is_overdue = stretch.state.is_none() && stretch.last - stretch.first >= RESTLESS_PIECES * rows;
-        if !stretch.settled.as_ref().is_some_and(agrees) {
+        let change = stretch.settled.as_ref().and_then(|settled| comparison.if_alike([settled]));
+        if change.is_none() {
             let Some((from, _)) = stretch.stray.take().filter(|(_, stray)| is_overdue || agrees(stray))
             else {
                 return stretch.stray = Some((stretch.unread_from, piece));
@@ -186,7 +195,11 @@ impl States {
             }
             stretch.sampled_from = from;
         }
-        (stretch.settled, stretch.stray) = (Some(piece), None);
+        // A piece that straddles a change agrees with both sides, and must not lead from one to the other.
+        if change.is_none_or(|share| share < CREEP) {
+            stretch.settled = Some(piece);
+        }
+        stretch.stray = None;
         if stretch.state.is_some() && stretch.last - stretch.sampled_from > SAMPLED_PIECES * rows {
             return;
         }

@@ -5,6 +5,9 @@ use std::ops::RangeInclusive;
 use crate::ledger::Lesson;
 use crate::novelty::likeness::Summary;
 
+/// Two samples are alike if they are at most this share as far from each other as from what is usual.
+const OF_STRANGENESS: f64 = 0.5;
+
 /// Whoever still has the last rows.
 pub(crate) trait Sampler {
     /// The rows that it takes to tell what a stretch is like. One, if each row stands alone.
@@ -35,10 +38,12 @@ impl<'a> Comparison<'a> {
         Self { sampler, own: own.zip(sampler.usual()).map(|(own, usual)| own.steadied(usual)) }
     }
 
-    /// How far the others are, if they are of the same state.
+    /// How far the others are, as a share of the limit, if they are of the same state.
     pub(super) fn if_alike<'b>(&self, others: impl IntoIterator<Item = &'b Lesson>) -> Option<f64> {
-        let distance =
-            self.own.as_ref()?.distance(&Self::of(others, self.sampler).own?, self.sampler.usual()?);
-        (distance <= 1.0).then_some(distance)
+        let (own, other, usual) =
+            (self.own.as_ref()?, Self::of(others, self.sampler).own?, self.sampler.usual()?);
+        let strangeness = own.distance(usual, usual).min(other.distance(usual, usual));
+        Some(own.distance(&other, usual) / (OF_STRANGENESS * strangeness).max(1.0))
+            .filter(|&share| share <= 1.0)
     }
 }

@@ -114,7 +114,8 @@ impl State {
     /// Offers a sample of the stretch that has this `row`. Each stretch keeps its largest.
     pub(super) fn keep(&mut self, row: u64, sample: Lesson, reasons: Reasons, sampler: &dyn Sampler) {
         let Some(stretch) = self.stretches.iter().rfind(|rows| rows.contains(&row)) else { return };
-        if self.samples.first().is_none_or(|(_, largest)| sample.extent() > largest.extent()) {
+        let is_largest = self.samples.first().is_none_or(|(_, largest)| sample.extent() > largest.extent());
+        if is_largest || self.reasons == Reasons::default() {
             self.reasons = reasons;
         }
         match self.samples.iter_mut().find(|(row, _)| stretch.contains(row)) {

@@ -294,7 +294,7 @@ impl Pipeline for Recording {
 
     fn learn_now(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
         self.add(Kept { lesson: lesson.clone(), end: None }, true, call);
-        self.table.iter_mut().for_each(|table| table.0.judge_anew(call));
+        self.table.iter_mut().for_each(|table| table.0.judge_anew(&[], call));
     }
 
     fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
@@ -330,9 +330,12 @@ impl Pipeline for Recording {
             (Calendar::starting_at(self.origin), Asker::default(), OnceLock::new());
     }
 
-    fn judge_anew(&mut self, call: &mut Call<'_>) {
+    fn judge_anew(&mut self, _lessons: &[Lesson], call: &mut Call<'_>) {
         self.config = call.config.clone().into();
-        self.table.iter_mut().for_each(|table| table.0.judge_anew(call));
+        if let Some(table) = &mut self.table {
+            let lessons = Vec::from_iter(self.marks.lessons().map(|mark| table.points_of(mark)));
+            table.0.judge_anew(&lessons, call);
+        }
         self.marks_changed(call);
     }
 

@@ -24,14 +24,4 @@ impl Windowed {
         // Unknown rows are asked about as new states.
         out.get_mut(out.len() - 1).0.ask &= !is_unknown;
     }
-
-    /// Gives a new monitor the labelled points that the learner has kept.
-    pub(super) fn show_labelled(&mut self, call: &Call<'_>) {
-        if let Some(monitor) = &mut self.monitor {
-            monitor.take_labelled(
-                self.learner.labelled(self.features.scale.factors(), monitor.room()),
-                call.config,
-            );
-        }
-    }
 }

@@ -226,13 +226,19 @@ impl Pipeline for Windowed {
         self.monitor.as_deref_mut().map(Monitor::restart);
     }
 
-    fn judge_anew(&mut self, call: &mut Call<'_>) {
-        let (kept, fresh) = (self.monitor.take(), Monitor::new(call.config, &self.features));
-        let is_new = kept.is_none();
-        self.monitor = fresh.map(|fresh| kept.unwrap_or(fresh.into()));
-        if is_new {
-            self.show_labelled(call);
-        }
+    fn judge_anew(&mut self, lessons: &[Lesson], call: &mut Call<'_>) {
+        self.monitor = match (self.monitor.take(), Monitor::new(call.config, &self.features)) {
+            (_, None) => None,
+            (Some(kept), _) => Some(kept),
+            (None, Some(mut fresh)) => {
+                // The learner has the labels of a parent and of other keys too, unless it had to fold its points.
+                let kept = self.learner.labelled(self.features.scale.factors(), fresh.room());
+                let known = if kept.is_empty() { lessons } else { &kept };
+                known.iter().for_each(|lesson| fresh.label(lesson.points(), lesson.class, call.config));
+                Some(fresh.into())
+            }
+        };
+        self.monitor.iter_mut().for_each(|own| own.revise(call.config, |_| ()));
         self.answer_again(call);
     }
 
@@ -294,12 +300,7 @@ impl Pipeline for Windowed {
         self.schedule = Schedule::restore(sections, classes, self.features.columns())?;
         self.recent.restore(sections, call.row)?;
         self.range = OpenRange::restore(sections, width, classes)?;
-        Arc::make_mut(&mut self.learner).restore(sections, call.config, classes)?;
-        if self.monitor.as_mut().map(|monitor| monitor.restore(sections, classes)).transpose()? == Some(false)
-        {
-            sections.discard("unknown");
-            self.show_labelled(call);
-        }
-        Ok(())
+        self.monitor.iter_mut().try_for_each(|monitor| monitor.restore(sections, call.config, classes))?;
+        Arc::make_mut(&mut self.learner).restore(sections, call.config, classes)
     }
 }

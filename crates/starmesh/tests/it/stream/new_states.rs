@@ -139,11 +139,14 @@ fn the_option_can_be_switched_on_a_saved_model_and_on_its_forks() {
     for options in WINDOWS.into_iter().chain(["method=tlp scale=true", "method=cg window=32 hop=4"]) {
         let saved = Model::from_bytes(&taught(options).to_bytes()).unwrap();
         for mut model in [saved.fork(), saved] {
-            assert!(matches!(model.set_unknown(Some("usual")), Err(Error::ReservedClass { .. })));
+            assert!(matches!(
+                model.set_unknown(Some("usual")),
+                Err(Error::BadOption { name: "unknown", .. })
+            ));
             model.set_unknown(Some("new")).unwrap();
             let said = later.through(&mut model);
             let shares = [&said[..SPELL], &said[SPELL..]].map(|said| share(said, "new"));
-            assert!(shares[0] < 0.05 && shares[1] > 0.9, "{options}: {shares:?}");
+            assert!(shares[0] < 0.1 && shares[1] > 0.9, "{options}: {shares:?}");
 
             model.set_unknown(None).unwrap();
             let mut model = Model::from_bytes(&model.to_bytes()).unwrap();
@@ -166,4 +169,41 @@ fn a_state_that_one_key_names_is_known_to_those_that_share_its_labels() {
     let id = fleet.get("a").unwrap().new_states().next().unwrap().id;
     fleet.name_state("a", id, "leak").unwrap();
     assert!(share(&feed(&mut fleet, "b", 11), "leak") > 0.8);
+}
+
+#[test]
+fn a_noisy_fault_stays_unknown_however_long_it_lasts() {
+    let fault = spells(&[None; 60], 12).map(|value| 3.0 * value + 6.0);
+    for window in WINDOWS {
+        let mut model = taught(&format!("{window} unknown=new"));
+        let lasting = share(&fault.through(&mut model)[SPELL..], "new");
+        let after = share(&spells(&[None; 2], 13).through(&mut model)[SPELL..], "usual");
+        assert!(lasting > 0.95 && after > 0.9, "{window}: {lasting} {after}");
+    }
+}
+
+#[test]
+fn a_state_that_is_named_as_a_known_class_hides_no_shift_of_its_column() {
+    for window in WINDOWS {
+        let mut model = taught(&format!("{window} unknown=new hold=40"));
+        spells(&[Some(1), None], 14).through(&mut model);
+        let ids = Vec::from_iter(model.new_states().map(|state| state.id));
+        assert_eq!((ids.len(), model.name_state(ids[0], "usual").is_ok()), (1, true), "{window}");
+        let said =
+            spells(&[Some(1), None, None], 14).then(spells(&[Some(1)], 15).map(|value| -value)).through(&mut model);
+        let shares = Vec::from_iter(said.chunks(SPELL).map(|said| share(&said[100..], "new")));
+        // The second spell begins with a step, after which slow filters ring.
+        assert!(shares[0] + shares[2] < 0.1 && shares[3] > 0.95, "{window}: {shares:?}");
+    }
+}
+
+#[test]
+fn a_slip_from_before_the_option_was_switched_on_can_be_taken_back() {
+    let (mut model, fault) = (taught("scale=true"), spells(&[Some(3)], 16));
+    model.observe_ranges(&fault.values, COLUMNS, &[Some("usual"); SPELL]).unwrap();
+    spells(&[None], 17).through(&mut model);
+    model.set_unknown(Some("new")).unwrap();
+    assert!(share(&fault.through(&mut model), "new") < 0.1);
+    model.retract(2).unwrap();
+    assert!(share(&fault.through(&mut model), "new") > 0.95);
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::panels::Panels;
 use crate::Basis;
 use crate::kernel::{PointSet, pairwise};
-use crate::learner::{Points, Verdicts};
+use crate::learner::{Labelled, Points, Verdicts};
 use crate::limits::MAX_CLASSES;
 use crate::regrouping::{Places, count_after};
 use crate::snapshot::is_count;
@@ -62,8 +62,9 @@ impl Labels {
     }
 
     /// Each point, with its class.
-    pub(crate) fn list(&self) -> Vec<(usize, &[f32])> {
-        let of_class = |class| self.members(class).map(move |at| (class, self.points.point(self.slots[at])));
+    pub(crate) fn list(&self) -> Labelled<'_> {
+        let of_class =
+            |class| self.members(class).map(move |at| (class, self.points.point(self.slots[at]).into()));
         (0..self.classes()).flat_map(of_class).collect()
     }
 

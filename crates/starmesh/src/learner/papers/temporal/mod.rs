@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::parts::bandwidth::StoredBandwidth;
 use super::parts::labels::StoredLabels;
 use crate::kernel::with_scratch;
-use crate::learner::{Learner, Points, Verdicts};
+use crate::learner::{Labelled, Learner, Points, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
 use crate::{Config, Method, SnapshotError, Warning};
@@ -109,7 +109,7 @@ impl Learner for Temporal {
         }
     }
 
-    fn labelled(&self) -> Vec<(usize, &[f32])> {
+    fn labelled(&self) -> Labelled<'_> {
         self.vicinity.labels.list()
     }
 

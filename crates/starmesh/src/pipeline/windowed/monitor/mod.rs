@@ -3,22 +3,21 @@
 //! Like a recording, it stores facts only: some labelled points, the last points, and those that it last studied.
 //! The standard and the watch are made from those when first needed.
 
+mod stored;
+
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
-
 use super::spread_through;
+use crate::Config;
 use crate::features::{Features, Standard};
 use crate::ledger::Lesson;
-use crate::matrix::evenly;
+use crate::matrix::{evenly, fair_share};
 use crate::novelty::{Finding, Watch};
-use crate::pipeline::tape::{StoredTape, Tape};
+use crate::pipeline::tape::Tape;
 use crate::regrouping::Places;
 use crate::rows::Rows;
-use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
-use crate::{Config, SnapshotError};
 
 /// The most labelled points, and the most on a tape; fewer, if they would hold more values than this.
 const LABELLED: usize = 512;
@@ -27,6 +26,10 @@ const VALUES: usize = 1 << 17;
 const FEWEST: usize = 32;
 /// The fewest new points for which it studies again.
 const FIRST_STUDY: u64 = 8;
+/// The largest share of unknown frames among those that renew a full study.
+const CALM: f64 = 0.1;
+/// Labelled points are one if they differ by less than this share of the range of all.
+const ROUNDING: f64 = 1e-3;
 
 /// A class, and a point.
 type Example = (usize, Vec<f64>);
@@ -47,23 +50,6 @@ pub(super) struct Monitor {
     anchor: u64,
     standard: Arc<OnceLock<Option<Standard>>>,
     watch: Option<(Watch, Finding)>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredMonitor {
-    phase: usize,
-    /// Each class, and its points.
-    labelled: Vec<(usize, Vec<f64>)>,
-    late: Vec<Example>,
-    history: StoredTape,
-    rows: VecDeque<u64>,
-    study: StoredTape,
-    anchor: u64,
-}
-
-impl Stored for StoredMonitor {
-    const TAG: &'static str = "monitor";
-    const VERSION: u32 = 1;
 }
 
 fn room(most: usize, width: usize) -> usize {
@@ -111,8 +97,13 @@ impl Monitor {
 
     pub(super) fn unlabel(&mut self, points: Rows<'_>, class: usize, config: &Config) {
         self.revise(config, |all| {
-            for example in (0..points.len).map(|at| (class, points.row(at).to_vec())) {
-                all.iter().position(|own| *own == example).map(|place| all.remove(place));
+            // Those that came through the learner were rounded to single precision.
+            let range =
+                |at: usize| all.iter().map(|(_, own)| (own[at] - all[0].1[at]).abs()).fold(0.0, f64::max);
+            let slack = Vec::from_iter((0..points.width).map(|at| ROUNDING * range(at)));
+            for point in (0..points.len).map(|at| points.row(at).to_vec()) {
+                let is_it = |own: &[f64]| (0..own.len()).all(|at| (own[at] - point[at]).abs() <= slack[at]);
+                all.iter().position(|own| own.0 == class && is_it(&own.1)).map(|place| all.remove(place));
             }
         });
     }
@@ -132,17 +123,31 @@ impl Monitor {
         change(&mut all);
         all.sort_by_key(|&(class, _)| class);
         // The largest classes lose points from all through them, so that early labels still count.
-        let (classes, room) = (Vec::from_iter(all.chunk_by(|a, b| a.0 == b.0)), self.room());
-        let total = |each: usize| classes.iter().map(|own| own.len().min(each)).sum::<usize>();
-        let each = (1..=room).take_while(|&each| total(each) <= room).last().unwrap_or(1);
+        let classes = Vec::from_iter(all.chunk_by(|a, b| a.0 == b.0));
+        let each = fair_share(classes.iter().map(|own| own.len()), self.room());
         let lesson =
             |own: &[Example]| Lesson::of_points(own[0].0, evenly(own.len(), each).map(|at| (0, &own[at].1)));
-        self.take_labelled(classes.iter().copied().map(lesson).collect(), config);
+        self.labelled = classes.iter().copied().map(lesson).collect();
+        self.refit(!config.freeze() && self.has_room_to_study());
     }
 
-    pub(super) fn take_labelled(&mut self, labelled: Vec<Lesson>, config: &Config) {
-        self.labelled = labelled;
-        self.refit(!config.freeze());
+    /// Whether the new frames would push none out of the study.
+    fn has_room_to_study(&self) -> bool {
+        self.study.len() as u64 + (self.history.end - self.study.end) <= self.history.capacity as u64
+    }
+
+    /// Whether few of the last frames are unknown. Only then may they take the place of those that were
+    /// studied, or a fault that lasts would become the measure of what is usual.
+    fn is_calm(&self, config: &Config, features: &Features) -> bool {
+        self.standard(config, features).is_none_or(|standard| {
+            let (tape, mut watch) = (&self.history, Watch::default());
+            let is_unknown = |frame: &&[f32]| {
+                watch.push(&standard.norms, frame);
+                watch.is_raised()
+            };
+            let frames = standard.frames(tape.rows(tape.first..tape.end));
+            frames.rows().filter(is_unknown).count() as f64 <= CALM * tape.len() as f64
+        })
     }
 
     fn refit(&mut self, studies: bool) {
@@ -179,12 +184,13 @@ impl Monitor {
         let (now, capacity) = (self.history.end, self.history.capacity as u64);
         // A frozen model that cannot judge yet may still learn how.
         let studies = teaches || finding.is_none() && !self.labelled.is_empty();
-        if is_frame
+        let is_due = is_frame
             && studies
-            && now - self.study.end >= (self.study.len() as u64).clamp(FIRST_STUDY, capacity)
-        {
+            && now - self.study.end >= (self.study.len() as u64).clamp(FIRST_STUDY, capacity);
+        let is_stale = now - self.anchor >= capacity / 2;
+        if is_due && (self.has_room_to_study() || is_stale && self.is_calm(config, features)) {
             self.refit(true);
-        } else if now - self.anchor >= capacity / 2 {
+        } else if is_stale {
             (self.watch, self.anchor) = (None, now);
         }
         finding
@@ -231,53 +237,5 @@ impl Monitor {
             (self.rows[first + at], self.history.rows(clock..clock + 1).to_vec())
         };
         Lesson::of_points(0, spread_through(count).map(point))
-    }
-
-    pub(super) fn save(&self, sections: &mut Sections) {
-        sections.put(&StoredMonitor {
-            phase: self.phase,
-            labelled: self.labelled.iter().map(|own| (own.class, own.values.to_vec())).collect(),
-            late: self.late.clone(),
-            history: self.history.save(),
-            rows: self.rows.clone(),
-            study: self.study.save(),
-            anchor: self.anchor,
-        });
-    }
-
-    /// Says whether there was a section. Snapshots of format 2 have none.
-    pub(super) fn restore(&mut self, sections: &mut Sections, classes: usize) -> Result<bool, SnapshotError> {
-        let Some(stored) = sections.take_optional()? else { return Ok(false) };
-        self.fill(stored, classes).map(|()| true).ok_or_else(StoredMonitor::invalid)
-    }
-
-    fn fill(&mut self, stored: StoredMonitor, classes: usize) -> Option<()> {
-        let StoredMonitor { phase, labelled, late, history, rows, study, anchor } = stored;
-        (self.history, self.study) = (self.history.restored(history)?, self.study.restored(study)?.into());
-        let (width, now) = (self.history.columns, self.history.end);
-        let are_points = |values: &Vec<f64>| {
-            (1..=LABELLED).contains(&(values.len() / width))
-                && values.len().is_multiple_of(width)
-                && are_coordinates(values)
-        };
-        let is_sound = phase < self.stride
-            && labelled.is_sorted_by(|a, b| a.0 < b.0)
-            && labelled.iter().all(|(class, values)| *class < classes && are_points(values))
-            && late.len() <= LABELLED
-            && late
-                .iter()
-                .all(|(class, point)| *class < classes && point.len() == width && are_coordinates(point))
-            && rows.len() == self.history.len()
-            && rows.iter().all(|&row| is_count(row))
-            && [&self.history, &*self.study]
-                .iter()
-                .all(|tape| !tape.rows(tape.first..tape.end).has_missing())
-            && self.study.end.max(anchor) <= now;
-        let lesson = |(class, values): (usize, Vec<f64>)| {
-            Lesson::of_points(class, values.chunks(width).map(|own| (0, own)))
-        };
-        self.labelled = labelled.into_iter().map(lesson).collect();
-        (self.phase, self.late, self.rows, self.anchor) = (phase, late, rows, anchor);
-        is_sound.then_some(())
     }
 }
