@@ -1,6 +1,7 @@
 """Studies, against the command."""
 
 import io
+import itertools
 import json
 import pickle
 import shutil
@@ -194,8 +195,11 @@ def test_leaving_out_gives_the_commands_figures():
 
 
 def test_a_signal_ends_a_study_and_leaves_no_file(model):
+    # Another signal may be on its way when the timer stops, and must not interrupt the tests themselves.
+    turns = itertools.count()
+
     def interrupt(*_):
-        if any(Path("out").iterdir()):
+        if any(Path("out").iterdir()) and next(turns) == 0:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
             raise KeyboardInterrupt
 

@@ -72,7 +72,7 @@ function figure(sketch, nearest) {
     return [shape("polyline", { points, class: side ? "stretch" : "known" })];
   };
   const summary = (/** @type {Sample | null} */ sample) =>
-    sample ? `${text(sample.mean)} ± ${text(sample.deviation)}` : "not kept";
+    sample ? `${text(sample.mean)} ± ${Number(sample.deviation.toPrecision(2))}` : "not kept";
   const picture = shape("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": true });
   if (known) picture.append(shape("rect", { width: WIDTH, y: y(band[1]), height: y(band[0]) - y(band[1]) }));
   picture.append(...trace(known, 0), ...trace(stretch, 1));

@@ -1,9 +1,11 @@
 //! Points as the frames that novelty reads: centred in double precision, and in units of their spread.
 
+use std::collections::BTreeSet;
+
 use super::Features;
 use crate::Config;
 use crate::ledger::Lesson;
-use crate::matrix::Matrix;
+use crate::matrix::{Matrix, quantile};
 use crate::novelty::likeness::Summary;
 use crate::novelty::{Examples, Feature, Measure, Norms, modes};
 use crate::rows::Rows;
@@ -16,6 +18,8 @@ const FRAMES_A_WINDOW: usize = 8;
 const POINTS_A_MARK: usize = 16;
 /// A slow signal's rows are alike, so a window is not taken to be more than this many times as steady.
 const STEADIEST: f32 = 3.0;
+/// Points that vary this many times as much as the others of their class are on their way from another.
+const SWEEP: f32 = 6.0;
 
 /// What the labelled points are like, and how any point is measured against them.
 #[derive(Debug)]
@@ -23,8 +27,8 @@ pub(crate) struct Standard {
     origin: Vec<f64>,
     per_unit: Vec<f64>,
     pub(crate) norms: Norms,
-    /// Of the labelled frames.
-    pub(crate) usual: Summary,
+    /// Of the labelled frames of each class, or each of its modes.
+    pub(crate) summaries: Vec<Summary>,
 }
 
 impl Standard {
@@ -67,7 +71,11 @@ impl Standard {
         let marks = |own: &Lesson| {
             let all = frames(own.points());
             let marks = all.values.chunks(POINTS_A_MARK * all.width);
-            let marks = Vec::from_iter(marks.map(|values| Matrix::of(values.into(), all.width)));
+            let mut marks = Vec::from_iter(marks.map(|values| Matrix::of(values.into(), all.width)));
+            if features.span() > 1 {
+                let mut is_steady = are_steady(marks.iter().map(levels)).into_iter();
+                marks.retain(|_| is_steady.next() == Some(true));
+            }
             modes::number(own.class, marks.iter().map(levels), apart).into_iter().zip(marks)
         };
         let feature = |value| {
@@ -83,8 +91,11 @@ impl Standard {
             overlap,
             bout: None,
         };
-        let usual = Summary::of(marked.iter().flat_map(|(_, frames)| frames.rows()));
-        Some(Self { norms: Norms::new(config, examples)?, origin, per_unit, usual })
+        let summary =
+            |mode: usize| Summary::of(marked.iter().filter(|own| own.0 == mode).flat_map(|own| own.1.rows()));
+        let summaries =
+            BTreeSet::from_iter(marked.iter().map(|own| own.0)).into_iter().map(summary).collect();
+        Some(Self { norms: Norms::new(config, examples)?, origin, per_unit, summaries })
     }
 
     /// Sums up a sample of frames, each of `span` rows.
@@ -95,6 +106,21 @@ impl Standard {
 
     pub(crate) fn frames(&self, points: Rows<'_>) -> Matrix {
         measure(points, &self.origin, &self.per_unit)
+    }
+}
+
+/// Where every row has a label, the first windows of a class still hold the class before it, and their levels sweep.
+fn are_steady(marks: impl Iterator<Item = Matrix>) -> Vec<bool> {
+    let deviations = Vec::from_iter(marks.map(|levels| levels.moments().1));
+    let usual = |level: usize| quantile(deviations.iter().map(|own| own[level]).collect(), 0.5);
+    let limits = Vec::from_iter((0..deviations[0].len()).map(|level| SWEEP * usual(level)));
+    let is_steady =
+        |own: &Vec<f32>| own.iter().zip(&limits).all(|(own, &limit)| *own <= limit || limit < 1e-6);
+    let steady = Vec::from_iter(deviations.iter().map(is_steady));
+    if 2 * steady.iter().filter(|&&own| own).count() > steady.len() {
+        steady
+    } else {
+        vec![true; steady.len()]
     }
 }
 

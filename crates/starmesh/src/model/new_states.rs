@@ -129,8 +129,8 @@ impl Sampler for KeptRows<'_> {
         self.pipeline.summary(sample, self.config)
     }
 
-    fn usual(&self) -> Option<&Summary> {
-        self.pipeline.usual(self.config)
+    fn classes(&self) -> &[Summary] {
+        self.pipeline.class_summaries(self.config)
     }
 
     fn shorten(&self, samples: &mut dyn Iterator<Item = &mut Lesson>, budget: usize) {

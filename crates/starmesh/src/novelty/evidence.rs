@@ -8,7 +8,7 @@ use super::stretch::Stretch;
 use super::textures::{Standing, Textures};
 
 /// How much farther than a usual return a stretch may be, and how much more for each deviation of caution.
-const MARGIN: f32 = 1.65;
+const MARGIN: f32 = 1.68;
 const OF_CAUTION: f32 = 0.4;
 
 /// A sign of novelty. It counts by how far it is from what is usual, within bounds, so that none has a veto.

@@ -129,6 +129,11 @@ impl Levels {
         all.max_by(|a, b| a.deviations.total_cmp(&b.deviations)).unwrap_or_default()
     }
 
+    /// The sum of the squares of each level's deviations from a class.
+    pub(super) fn misfit(&self, frame: &[f32], centres: &[Centre], class: usize) -> f64 {
+        (0..self.width()).map(|level| self.outlier_at(frame, centres, class, level).deviations.powi(2)).sum()
+    }
+
     /// Whether a level lies between those of two classes, as a mean does while one gives way to the other.
     pub(super) fn is_between(&self, frame: &[f32], centres: &[Centre], level: usize) -> bool {
         let is_above = |centre: &Centre| f64::from(frame[self.places[level]]) > centre.mean[level];

@@ -60,6 +60,13 @@ impl Summary {
         self
     }
 
+    /// The sum of the squared differences of the means, in the deviations of both, each at most ten.
+    pub(crate) fn deviations_from(&self, other: &Self) -> f64 {
+        let squared =
+            |(a, b): (&Moments, &Moments)| (a.mean - b.mean).powi(2) / (a.variance + b.variance + 1e-100);
+        self.0.iter().zip(&other.0).map(|pair| squared(pair).min(100.0)).sum()
+    }
+
     /// How far it is from the other, as a share of the limit: they are alike if that is under 1.
     ///
     /// `usual` sums up the frames of all known states, and may be empty. The further the two lie from those,

@@ -91,8 +91,9 @@ impl Norms {
             true => Scatter::new(&places, &marks, &unlabelled, examples.overlap),
             false => Scatter::new(&places, &rows, &[], 1),
         });
+        let mixed = if detail.rows.is_empty() { examples.overlap } else { 1 };
         let levels = scatter.as_ref().map(|scatter| {
-            let wandering = scatter.wandering(&places, &unlabelled, examples.overlap);
+            let wandering = scatter.wandering(&places, &unlabelled, examples.overlap, mixed);
             Levels::new(places, examples.features, scatter, &wandering, has_textures)
         });
         let judged = match has_textures {
@@ -102,7 +103,6 @@ impl Norms {
         let moved =
             levels.as_ref().filter(|_| config.drift()).map(|levels| Drift::through(levels, &unlabelled));
         let caution = (normal_quantile(config.false_alarms()) - USUAL_MARGIN) as f32;
-        let mixed = if detail.rows.is_empty() { examples.overlap } else { 1 };
         Some(Self { classes, levels, judged, moved, mixed, rings: !detail.rows.is_empty(), caution })
     }
 

@@ -99,8 +99,14 @@ impl Scatter {
     }
 
     /// The variance that each level is allowed for wandering. One that is steady in its marks has none,
-    /// so that it is not followed if it creeps away. Nor does a jump count.
-    pub(super) fn wandering(&self, places: &[usize], unlabelled: &[&Matrix], lag: usize) -> Point {
+    /// so that it is not followed if it creeps away. Nor does a jump count. So many marked frames may `overlap`.
+    pub(super) fn wandering(
+        &self,
+        places: &[usize],
+        unlabelled: &[&Matrix],
+        lag: usize,
+        overlap: usize,
+    ) -> Point {
         let (classes, mut shares) = (self.classes.len() as f64, vec![0.0; places.len()]);
         for Class { residuals, .. } in &self.classes {
             let quarters = Vec::from_iter(residuals.chunks(residuals.len().div_ceil(4)).map(mean_of));
@@ -111,7 +117,7 @@ impl Scatter {
                 .zip(both)
                 .for_each(|(share, (slow, all))| *share += weight * slow / (all + 1e-300));
         }
-        let least = WANDERING[0].max(WANDERING[1] * classes / self.freedom() as f64);
+        let least = WANDERING[0].max(WANDERING[1] * classes * overlap as f64 / self.freedom() as f64);
         let allowance = |((&place, share), variance): ((&usize, f64), f64)| {
             let path = (share > least).then(|| path(unlabelled, place, STRIDE * lag, variance));
             let [all, of_trend] = path.map_or([0.0; 2], spread).map(|own| (own - variance).max(0.0));

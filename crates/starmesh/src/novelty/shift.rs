@@ -5,6 +5,11 @@ use super::levels::{Centre, Levels, Outlier};
 /// The deviations at which a shift starts, and under which it ends.
 const STARTS: f64 = 4.6;
 const ENDS: f64 = 3.0;
+/// A class with one level shifted is believed before any class as it is, if the squared deviations of that are
+/// so many times those of its other levels, and the second number more.
+const BETTER: [f64; 2] = [8.0, 20.0];
+/// The same, to keep a shift going.
+const STILL_BETTER: [f64; 2] = [1.0, 9.0];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Shifted {
@@ -25,8 +30,21 @@ impl Shifted {
         classes: impl Iterator<Item = usize>,
         leeway: f64,
     ) {
-        let outliers = classes.map(|class| levels.outlier(frame, centres, class));
-        let best = outliers.min_by(|a, b| a.deviations.total_cmp(&b.deviations)).unwrap_or_default();
+        let outliers = Vec::from_iter(classes.map(|class| levels.outlier(frame, centres, class)));
+        let mut best =
+            outliers.iter().copied().min_by(|a, b| a.deviations.total_cmp(&b.deviations)).unwrap_or_default();
+        // A shift may land near another class's level, and is then told by the columns that stayed.
+        let misfit = |own: &Outlier| levels.misfit(frame, centres, own.class);
+        if best.deviations <= STARTS + leeway && misfit(&best) > ENDS * ENDS {
+            let least = outliers.iter().map(misfit).fold(f64::MAX, f64::min);
+            let is_better = |own: &&Outlier| {
+                let goes_on = self.frames > 0 && own.class == self.outlier.class;
+                let [times, more] = if goes_on { STILL_BETTER } else { BETTER };
+                own.deviations > ENDS + leeway
+                    && times * (misfit(own) - own.deviations.powi(2)) + more < least
+            };
+            best = outliers.iter().find(is_better).copied().unwrap_or(best);
+        }
         let same = levels.outlier_at(frame, centres, best.class, self.outlier.level);
         let (frames, outlier, limit) = match self.frames > 0 && same.deviations > ENDS + leeway {
             true => (self.frames + 1, same, ENDS + leeway),

@@ -228,7 +228,7 @@ impl Textures {
 
 impl Class {
     fn lull(&self, loudness: f32) -> f32 {
-        (self.loudness - loudness).min(LULL[0] * self.burstiness).min(LULL[1]).max(0.0)
+        (self.loudness - loudness).min(LULL[0] * self.burstiness).clamp(0.0, LULL[1])
     }
 
     fn swell(&self, powers: &[f32], lull: f32) -> f32 {

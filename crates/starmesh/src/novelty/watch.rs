@@ -101,10 +101,14 @@ impl Watch {
         let shifted = self.lasting.or(Some(self.shifted[0]).filter(|own| own.frames > 0));
         let nearest = shifted.map_or(self.nearest, |own| own.outlier.class);
         let excess = self.excess.max(shifted.map_or(0.0, |own| own.excess));
+        // Levels that fit a class are no reason, whichever class the textures are least far from.
+        let fitting = self.shifted.iter().rfind(|own| own.frames == 0).filter(|_| norms.levels.is_some());
+        let fitting = fitting.filter(|_| matches!(norms.judged, Judged::Stretches { .. }));
+        let nearest = fitting.map_or(nearest, |own| own.outlier.class);
         Finding {
             confidence: confidence_at(if is_unknown { excess.max(1.0) } else { excess.min(1.0) }),
             nearest: super::modes::class_of(norms.classes[nearest]),
-            reasons: is_unknown.then(|| self.reasons(norms, nearest, shifted.is_some())),
+            reasons: is_unknown.then(|| self.reasons(norms, nearest, shifted.is_some() && fitting.is_none())),
         }
     }
 

@@ -139,8 +139,8 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// Sums up a sample's frames.
     fn summary(&self, sample: &Lesson, config: &Config) -> Option<Summary>;
 
-    /// Sums up the marked frames.
-    fn usual(&self, config: &Config) -> Option<&Summary>;
+    /// Sums up the marked frames of each class.
+    fn class_summaries(&self, config: &Config) -> &[Summary];
 
     /// How many rows it has seen, if it counts them itself and keeps any.
     fn readings(&self) -> Option<u64> {

@@ -154,7 +154,9 @@ impl Labels {
                 Ok(models.name_state(key, id, &class).map(drop)?)
             }),
             Action::Dismiss { state, id, key } => {
-                edit(&state, |models| Ok(models.dismiss_state(whose(models, key.as_deref())?, id)?))
+                edit(&state, |models| Ok(models.dismiss_state(whose(models, key.as_deref())?, id)?)).inspect(
+                    |()| notice(&format!("the new state {id} is dismissed, and its rows stay unknown")),
+                )
             }
             Action::Export { state, format, by_time } => show(&state, |models, mut out| {
                 if by_time && models.labels().any(|label| label.first_time.and(label.last_time).is_none()) {
@@ -189,6 +191,9 @@ fn class_named(models: &Models, name: &str) -> Result<String> {
     let visible = starmesh_io::visible_class(name);
     let name = visible.as_deref().unwrap_or(name).trim();
     models.check_class(name)?;
+    if models.template().config().unknown() == Some(name) {
+        return Err(Failure::Usage(format!("{name:?} is the name for unknown rows; choose another")));
+    }
     Ok(name.into())
 }
 

@@ -18,7 +18,7 @@ const OF_LOGARITHM: f64 = 0.2;
 /// A column that differs by fewer deviations is no reason.
 const LEAST: f64 = 0.5;
 
-/// For each state, the nearest class, and how it differs from that or else from the other states.
+/// For each state, the nearest class, and how it differs from that or else from the nearest larger state, or all others.
 pub(super) fn contrasts(
     states: &[Vec<Visit>],
     all: &[Passage<'_>],
@@ -32,6 +32,8 @@ pub(super) fn contrasts(
     let marked = marked.iter().enumerate().filter(|(_, runs)| !runs.is_empty());
     let marked = Vec::from_iter(marked.map(|(class, runs)| (class, measure(runs, &columns))));
     let runs = |visits: &[Visit]| Vec::from_iter(visits.iter().map(|own| all[own.series].rows_of(&own.rows)));
+    let sizes =
+        Vec::from_iter(states.iter().map(|visits| visits.iter().map(|own| own.rows.len()).sum::<usize>()));
     let states = Vec::from_iter(states.iter().map(|visits| measure(&runs(visits), &columns)));
     let contrast = |(state, own): (usize, &Summary)| {
         let mut rest = Summary::default();
@@ -42,7 +44,11 @@ pub(super) fn contrasts(
             .for_each(|(_, other)| rest.merge(other));
         let distances = marked.iter().map(|class| (own.distance(&class.1, &rest), class));
         let nearest = distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, class)| class);
-        (nearest.map(|class| class.0), differences(own, nearest.map_or(&rest, |class| &class.1)))
+        let larger =
+            states.iter().zip(&sizes).filter(|(_, size)| **size > sizes[state]).map(|(other, _)| other);
+        let parent = larger.min_by(|a, b| own.deviations_from(a).total_cmp(&own.deviations_from(b)));
+        let usual = nearest.map(|class| &class.1).or(parent).unwrap_or(&rest);
+        (nearest.map(|class| class.0), differences(own, usual))
     };
     states.iter().enumerate().map(contrast).collect()
 }

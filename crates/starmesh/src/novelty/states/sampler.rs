@@ -22,27 +22,33 @@ pub(crate) trait Sampler {
     /// Sums up a sample's frames. Frames change with the labels, so summaries are not kept.
     fn summary(&self, sample: &Lesson) -> Option<Summary>;
 
-    /// Sums up the marked frames.
-    fn usual(&self) -> Option<&Summary>;
+    /// Sums up the marked frames of each class.
+    fn classes(&self) -> &[Summary];
 }
 
 /// Some samples of one state, to be compared with others.
 pub(super) struct Comparison<'a> {
     sampler: &'a dyn Sampler,
-    own: Option<Summary>,
+    /// Their summary, and that of the nearest class. Beside all classes together, any two faults would look alike.
+    summaries: Option<(Summary, &'a Summary)>,
 }
 
 impl<'a> Comparison<'a> {
     pub(super) fn of<'b>(samples: impl IntoIterator<Item = &'b Lesson>, sampler: &'a dyn Sampler) -> Self {
         let own: Option<Summary> = samples.into_iter().map(|sample| sampler.summary(sample)).sum();
-        Self { sampler, own: own.zip(sampler.usual()).map(|(own, usual)| own.steadied(usual)) }
+        let beside_nearest = |own: Summary| {
+            let distances = sampler.classes().iter().map(|class| (own.deviations_from(class), class));
+            let (_, nearest) = distances.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some((own.steadied(nearest), nearest))
+        };
+        Self { sampler, summaries: own.and_then(beside_nearest) }
     }
 
     /// How far the others are, as a share of the limit, if they are of the same state.
     pub(super) fn if_alike<'b>(&self, others: impl IntoIterator<Item = &'b Lesson>) -> Option<f64> {
-        let (own, other, usual) =
-            (self.own.as_ref()?, Self::of(others, self.sampler).own?, self.sampler.usual()?);
-        let strangeness = own.distance(usual, usual).min(other.distance(usual, usual));
+        let ((own, usual), (other, its_usual)) =
+            (self.summaries.as_ref()?, Self::of(others, self.sampler).summaries?);
+        let strangeness = own.distance(usual, usual).min(other.distance(its_usual, its_usual));
         Some(own.distance(&other, usual) / (OF_STRANGENESS * strangeness).max(1.0))
             .filter(|&share| share <= 1.0)
     }

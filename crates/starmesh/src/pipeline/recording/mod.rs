@@ -44,8 +44,8 @@ const SHORTEST_SHARED: u64 = 16;
 const SEAM: usize = 16;
 /// An unknown stretch is read in pieces, of which a typical mark has so many.
 const PIECES_A_MARK: usize = 6;
-/// So many marks show what is usual, beside which unknown stretches are compared.
-const USUAL_MARKS: usize = 32;
+/// So many marks of a class show what it is like, beside which unknown stretches are compared.
+const SUMMED_MARKS: usize = 4;
 
 #[derive(Clone, Debug)]
 pub(super) struct Recording {
@@ -73,8 +73,8 @@ pub(super) struct Recording {
 #[derive(Debug, Default)]
 struct Fit {
     engine: OnceLock<Option<Arc<Engine>>>,
-    /// Of the marks' frames.
-    usual: OnceLock<Summary>,
+    /// Of each class's frames.
+    summaries: OnceLock<Vec<Summary>>,
 }
 
 fn studied_rows(columns: usize) -> usize {
@@ -360,13 +360,18 @@ impl Pipeline for Recording {
         }
     }
 
-    fn usual(&self, config: &Config) -> Option<&Summary> {
-        let marks = evenly(self.marks.fitted, USUAL_MARKS).map(|at| &self.marks.all[at].lesson);
+    fn class_summaries(&self, config: &Config) -> &[Summary] {
+        let make = || {
+            let mut marks = Vec::from_iter(self.marks.lessons().take(self.marks.fitted));
+            marks.sort_by_key(|mark| mark.class);
+            let summary = |own: &[&Lesson]| {
+                evenly(own.len(), SUMMED_MARKS).filter_map(|at| self.summary(own[at], config)).sum()
+            };
+            marks.chunk_by(|a, b| a.class == b.class).map(summary).collect()
+        };
         match &self.table {
-            Some(table) => table.0.usual(config),
-            None => {
-                Some(self.fit.usual.get_or_init(|| marks.filter_map(|mark| self.summary(mark, config)).sum()))
-            }
+            Some(table) => table.0.class_summaries(config),
+            None => self.fit.summaries.get_or_init(make),
         }
     }
 

@@ -261,8 +261,11 @@ impl Pipeline for Windowed {
         Some(self.monitor.as_ref()?.standard(config, &self.features)?.summary(sample, self.features.span()))
     }
 
-    fn usual(&self, config: &Config) -> Option<&Summary> {
-        Some(&self.monitor.as_ref()?.standard(config, &self.features)?.usual)
+    fn class_summaries(&self, config: &Config) -> &[Summary] {
+        self.monitor
+            .as_ref()
+            .and_then(|own| own.standard(config, &self.features))
+            .map_or(&[], |own| &own.summaries)
     }
 
     fn oldest_kept(&self) -> Option<u64> {

@@ -189,8 +189,9 @@ fn a_state_that_is_named_as_a_known_class_hides_no_shift_of_its_column() {
         spells(&[Some(1), None], 14).through(&mut model);
         let ids = Vec::from_iter(model.new_states().map(|state| state.id));
         assert_eq!((ids.len(), model.name_state(ids[0], "usual").is_ok()), (1, true), "{window}");
-        let said =
-            spells(&[Some(1), None, None], 14).then(spells(&[Some(1)], 15).map(|value| -value)).through(&mut model);
+        let said = spells(&[Some(1), None, None], 14)
+            .then(spells(&[Some(1)], 15).map(|value| -value))
+            .through(&mut model);
         let shares = Vec::from_iter(said.chunks(SPELL).map(|said| share(&said[100..], "new")));
         // The second spell begins with a step, after which slow filters ring.
         assert!(shares[0] + shares[2] < 0.1 && shares[3] > 0.95, "{window}: {shares:?}");
@@ -206,4 +207,24 @@ fn a_slip_from_before_the_option_was_switched_on_can_be_taken_back() {
     assert!(share(&fault.through(&mut model), "new") < 0.1);
     model.retract(2).unwrap();
     assert!(share(&fault.through(&mut model), "new") > 0.95);
+}
+
+#[test]
+fn small_faults_of_one_among_distant_classes_are_told_apart_even_if_every_row_is_labelled() {
+    let at = |level: f64, moved: &[Option<usize>], seed| spells(moved, seed).map(|value| value + level);
+    let labelled =
+        |level, class| Stream { labels: vec![Some(class); SPELL], ..at(level, &[None], level as u64) };
+    let fall = at(-80.0, &[Some(1), None], 18).map(|value| -value);
+    for window in WINDOWS {
+        let mut model = model(&format!("{window} unknown=new"));
+        labelled(0.0, "idle").then(labelled(40.0, "low")).then(labelled(80.0, "high")).through(&mut model);
+        at(80.0, &[None, Some(1), None], 19).then(fall.clone()).through(&mut model);
+        let told = |state: starmesh::NewState| {
+            (state.nearest.map(String::from), state.reasons().next().map(|why| (why.column, why.shift)))
+        };
+        let expected = [Shift::Higher, Shift::Lower].map(|shift| (Some("high".into()), Some((1, shift))));
+        // Until it has seen some unlabelled rows, it may find even usual ones strange.
+        let later = model.new_states().filter(|state| spell_of(&state.stretches[0]) > 1);
+        assert_eq!(Vec::from_iter(later.map(told)), expected, "{window}");
+    }
 }
