@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Config;
-use crate::learner::{Basis, UNKNOWN, Verdict, Verdicts};
 use crate::smoothing::{Event, Events};
+use crate::verdicts::{Basis, UNKNOWN, Verdict, Verdicts};
 
 /// The answer for one row.
 #[derive(Clone, Debug, PartialEq)]

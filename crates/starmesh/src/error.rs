@@ -3,7 +3,6 @@
 use std::fmt::Display;
 
 use crate::limits::{MAX_CLASS_BYTES, MAX_CLASSES, MAX_KEYS};
-use crate::{Method, Options};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -15,14 +14,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant and fields")]
 pub enum Error {
-    #[error("there is no option named {name:?}; the options are {}", crate::config::option_names())]
-    UnknownOption { name: String },
+    #[error("there is no option named {name:?}; the options are {known}")]
+    UnknownOption { name: String, known: String },
 
     #[error("{}", self.worded(str::to_owned))]
     BadOption { name: &'static str, found: String, expected: String },
 
     #[error("{}", self.worded(str::to_owned))]
-    UnusedOption { name: &'static str, method: Method, used_by: String },
+    UnusedOption { name: &'static str, method: String, used_by: String },
 
     #[error("{}", self.worded(str::to_owned))]
     OptionNeeds { name: &'static str, needs: &'static str },
@@ -170,7 +169,8 @@ impl Error {
                 spell(name)
             ),
             Self::OptionNeeds { name, needs } => {
-                let is_option = Options::catalogue().iter().any(|option| option.name == *needs);
+                // It is another option's name, or else a phrase.
+                let is_option = !needs.contains(' ');
                 format!("{} needs {}", spell(name), if is_option { spell(needs) } else { (*needs).into() })
             }
             Self::Contradiction { name, given, saved } => format!(

@@ -20,48 +20,50 @@
 
 mod ablation;
 mod answer;
-mod classes;
+
 mod config;
 mod decode;
 mod engine;
 mod error;
 pub mod eval;
 mod evidence;
-mod features;
+
 mod fleet;
 mod frames;
 pub mod graph;
 mod kernel;
 mod labels;
 mod learner;
-mod ledger;
+
 pub mod limits;
 mod matrix;
-mod medium;
-mod missing;
+
 mod model;
 mod novelty;
+mod papers;
 mod pipeline;
 mod propagate;
-pub mod query;
+mod query;
 mod regrouping;
+pub mod review;
 mod rows;
 mod smoothing;
 mod snapshot;
 pub mod synthetic;
+mod table;
+mod verdicts;
 mod warning;
 
 pub use answer::{Answer, Answers};
-pub use classes::same_class;
 pub use config::{Config, Join, Method, OptionInfo, OptionKind, Options, ReadOut, WindowFeatures};
 pub use engine::Choice;
 pub use error::{Error, Result, SnapshotError};
 pub use fleet::Fleet;
-pub use learner::{Basis, Reason, Shift};
-pub use ledger::Label;
+pub use labels::{Label, same_class};
 pub use model::Model;
 pub use novelty::states::NewState;
 pub use propagate::{Propagated, Propagator, Solver, Stretch, study};
 pub use rows::Value;
 pub use smoothing::Event;
+pub use verdicts::{Basis, Reason, Shift};
 pub use warning::Warning;

@@ -23,3 +23,18 @@ pub const LEDGER_LABELS: usize = 100_000;
 pub const LEDGER_BYTES: usize = 64_000_000;
 
 pub(crate) const MAX_TAU: usize = 2000;
+
+/// Whether stored coordinates are ones that the model could have made.
+pub(crate) fn are_coordinates<T: Copy + Into<f64>>(values: &[T]) -> bool {
+    values.iter().all(|&value| value.into().abs() <= 4.0 * MAX_VALUE)
+}
+
+/// The same for raw rows, in which NaN is a missing value.
+pub(crate) fn are_readings(values: &[f64]) -> bool {
+    values.iter().all(|value| value.is_nan() || value.abs() <= 4.0 * MAX_VALUE)
+}
+
+/// Whether a stored count leaves room to go on counting.
+pub(crate) fn is_count(count: u64) -> bool {
+    count < 1 << 62
+}

@@ -17,7 +17,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::limits::MAX_VALUE;
 use crate::{Result, SnapshotError};
 
 const MAGIC: &[u8; 8] = b"STARMESH";
@@ -177,25 +176,20 @@ impl Container {
     }
 }
 
-/// Whether stored coordinates are ones that the model could have made.
-pub(crate) fn are_coordinates<T: Copy + Into<f64>>(values: &[T]) -> bool {
-    values.iter().all(|&value| value.into().abs() <= 4.0 * MAX_VALUE)
-}
-
-/// The same for raw rows, in which NaN is a missing value.
-pub(crate) fn are_readings(values: &[f64]) -> bool {
-    values.iter().all(|value| value.is_nan() || value.abs() <= 4.0 * MAX_VALUE)
-}
-
-/// Whether a stored count leaves room to go on counting.
-pub(crate) fn is_count(count: u64) -> bool {
-    count < 1 << 62
-}
-
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     crc32fast::hash(bytes).to_le_bytes()
 }
 
 fn encode(value: &impl Serialize, start: Vec<u8>) -> Vec<u8> {
     postcard::to_extend(value, start).expect("stored types are plain data, and a vector never fills")
+}
+
+/// One check of what was stored, to be used with `?`.
+pub(crate) fn require(is_sound: bool) -> Option<()> {
+    is_sound.then_some(())
+}
+
+/// Copies values over as many others.
+pub(crate) fn refill<T: Copy>(place: &mut [T], values: &[T]) -> Option<()> {
+    (place.len() == values.len()).then(|| place.copy_from_slice(values))
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use starmesh::query::{self, Accuracy, Tally};
+use starmesh::review::{self, Accuracy, Tally};
 use starmesh::study::Recording;
 use starmesh::{Options, Propagated, Propagator, Stretch};
 
@@ -61,7 +61,7 @@ fn answer(question: Question) -> Result<Value> {
             let found = file.label()?;
             let bouts =
                 found.events().map(|bout| json!([bout.start, bout.end.map(|last| last + 1), bout.class]));
-            let proposals = query::propose(&found, &[], mark_rows, most).into_iter();
+            let proposals = review::propose(&found, &[], mark_rows, most).into_iter();
             let proposals = proposals.map(|proposal| [proposal.rows.start, proposal.rows.end]);
             json!({ "bouts": Vec::from_iter(bouts), "proposals": Vec::from_iter(proposals) })
         }
@@ -69,11 +69,11 @@ fn answer(question: Question) -> Result<Value> {
             let values = files.iter().map(File::read).collect::<Result<Vec<_>>>()?;
             let recordings = files.iter().zip(&values).map(|(file, values)| file.recording(values));
             let propagator = files.first().ok_or("expected a file")?.propagator()?;
-            let slips = query::slips(&propagator, &recordings.collect::<Result<Vec<_>>>()?)?;
+            let slips = review::slips(&propagator, &recordings.collect::<Result<Vec<_>>>()?)?;
             slips.iter().map(|slip| json!([slip.recording, slip.rows.start])).collect()
         }
         Question::Checks { count, seed, rows, mark_rows } => {
-            let checks = (0..count).map(|number| query::check(number, seed, rows, mark_rows));
+            let checks = (0..count).map(|number| review::check(number, seed, rows, mark_rows));
             checks.map(|rows| json!([rows.start, rows.end])).collect()
         }
         Question::Accuracy { checks, unmarked } => {

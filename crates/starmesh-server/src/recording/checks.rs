@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use starmesh::query::{self, Accuracy, Tally};
+use starmesh::review::{self, Accuracy, Tally};
 use starmesh::same_class;
 
 use super::answers::Track;
@@ -72,7 +72,7 @@ impl Recording {
                 .inspect_err(|cause| failure = cause.clone())
                 .ok()?;
             let rows =
-                contents.rows_at(query::check(number as usize, file.seed(), contents.table.len(), mark_rows));
+                contents.rows_at(review::check(number as usize, file.seed(), contents.table.len(), mark_rows));
             let (recording, first, last) = (&file.document.name, rows.start, rows.end - 1);
             unmarked(rows, file.document.marks_in(track)).next()?;
             Some(json!({ "recording": recording, "number": number, "first": first, "last": last }))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use starmesh::{Event, query, same_class};
+use starmesh::{Event, review, same_class};
 
 use super::Recording;
 use super::answers::{Segment, Track};
@@ -51,7 +51,7 @@ impl Recording {
         let found = track.answered.whole().filter(|_| !track.contents.is_gallery);
         let proposals = found
             .into_iter()
-            .flat_map(|found| query::propose(found, &elsewhere, rows, PROPOSED + document.dismissed.len()));
+            .flat_map(|found| review::propose(found, &elsewhere, rows, PROPOSED + document.dismissed.len()));
         let look = |rows: Range<u64>| {
             let middle = rows.start.midpoint(rows.end - 1);
             let look = track.look(rows, track.segments_in(middle..middle + 1).next());

@@ -55,9 +55,9 @@ fn find(marking: &Marking, track: &str) -> Result<Vec<Slip>> {
     };
     let propagator = first.propagator(&file.document, &first.options())?.ranges(true).threads(1);
     let recordings = marked.iter().map(|(file, contents)| contents.recording(file.document.marks_in(track)));
-    let found = query::slips(&propagator, &recordings.collect::<Result<Vec<_>>>()?)?;
+    let found = review::slips(&propagator, &recordings.collect::<Result<Vec<_>>>()?)?;
     let mut slips = Vec::new();
-    for query::Slip { recording, rows, likelier, .. } in found {
+    for review::Slip { recording, rows, likelier, .. } in found {
         let (file, contents) = &marked[recording];
         let (rows, marks) = (contents.rows_at(rows), file.document.marks_in(track));
         slips.extend(marks.iter().filter(|mark| mark.first < rows.end && rows.start <= mark.last).map(

@@ -6,14 +6,13 @@ mod value;
 mod window;
 
 use serde::{Deserialize, Serialize};
-
 pub use table::OptionInfo;
 pub use value::OptionKind;
 use value::OptionValue;
 use window::Window;
 
 use crate::limits::{MAX_CLASS_BYTES, MAX_TAU};
-use crate::{Error, Result, same_class};
+use crate::{Error, Result};
 
 choices! {
     /// How labels reach the unlabelled rows.
@@ -162,13 +161,6 @@ impl Config {
         Options { unknown: name.map(Into::into), false_alarms, ..self.0.clone() }.build()
     }
 
-    /// Refuses the first label that has the name of unknown rows.
-    pub(crate) fn check_labels(&self, labels: &[Option<&str>]) -> Result<()> {
-        let Some(name) = self.unknown() else { return Ok(()) };
-        let row = labels.iter().position(|label| label.is_some_and(|label| same_class(label, name)));
-        row.map_or(Ok(()), |row| Err(Error::ReservedClass { row, name: name.into() }))
-    }
-
     /// The rules that involve more than one option.
     fn check_together(&self) -> Result<()> {
         if let Some(name) =
@@ -197,8 +189,4 @@ impl Config {
             _ => Ok(()),
         }
     }
-}
-
-pub(crate) fn option_names() -> String {
-    Options::catalogue().iter().map(|option| option.name).collect::<Vec<_>>().join(", ")
 }

@@ -43,7 +43,7 @@ pub(super) fn check_range<T: OptionValue>(
 
 pub(super) fn unused(name: &'static str, method: Method, users: &[Method]) -> Error {
     let used_by = users.iter().map(Method::to_string).collect::<Vec<_>>().join(" or ");
-    Error::UnusedOption { name, method, used_by }
+    Error::UnusedOption { name, method: method.to_string(), used_by }
 }
 
 pub(super) fn confirm<T: OptionValue>(
@@ -182,7 +182,10 @@ macro_rules! options {
             pub fn set(&mut self, name: &str, text: &str) -> Result<()> {
                 match name {
                     $(stringify!($name) => self.$name = Some(table::parse(stringify!($name), text)?),)*
-                    _ => return Err(Error::UnknownOption { name: name.into() }),
+                    _ => {
+                        let known = [$(stringify!($name)),*].join(", ");
+                        return Err(Error::UnknownOption { name: name.into(), known });
+                    }
                 }
                 Ok(())
             }

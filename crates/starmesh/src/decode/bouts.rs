@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::frames::Pace;
+use crate::frames::TimeScales;
 use crate::labels::Passage;
 
 /// The frames that a mark covers, numbered within a passage. It may run past either end.
@@ -11,7 +11,7 @@ pub(crate) struct Bout {
     start: isize,
     pub(crate) len: usize,
     pub(crate) class: usize,
-    /// See [`Pace::suspicion`].
+    /// See [`TimeScales::suspicion`].
     pub(crate) suspicion: f32,
     /// The passage's frames.
     frames: usize,
@@ -19,10 +19,10 @@ pub(crate) struct Bout {
 
 impl Bout {
     /// One for each mark. Each has a frame at least, and an instant describes those that lead up to it.
-    pub(crate) fn all(passage: &Passage<'_>, pace: Pace) -> Vec<Self> {
-        let (frames, hop) = (passage.rows.len.div_ceil(pace.hop), pace.hop as isize);
+    pub(crate) fn all(passage: &Passage<'_>, scales: TimeScales) -> Vec<Self> {
+        let (frames, hop) = (passage.rows.len.div_ceil(scales.hop), scales.hop as isize);
         let frame = |row: usize| (row as isize - passage.first as isize + hop / 2).div_euclid(hop);
-        let led_up = if pace.has_only_instants { pace.pooled() as isize } else { 0 };
+        let led_up = if scales.has_only_instants { scales.pooled() as isize } else { 0 };
         let bout = |mark: &crate::labels::Mark| {
             let start = frame(mark.rows.start).min(frames as isize - 1);
             let len = (frame(mark.rows.end) - start).max(1) + led_up;
@@ -30,7 +30,7 @@ impl Bout {
                 start: start - led_up,
                 len: len as usize,
                 class: mark.class,
-                suspicion: pace.suspicion(mark.rows.len()),
+                suspicion: scales.suspicion(mark.rows.len()),
                 frames,
             }
         };

@@ -7,14 +7,14 @@ mod stays;
 
 pub(crate) use bouts::Bout;
 pub(crate) use chain::{Belief, Filter, Likelihoods};
+use chain::{Chain, Expected, FREE, OFFSET, ONSET, Stay, order};
 
 use crate::ablation::uses;
 use crate::evidence::PHASES;
-use crate::frames::Pace;
+use crate::frames::TimeScales;
 use crate::kernel::{exp, ln, vectorised};
 use crate::labels::Census;
 use crate::matrix::{Matrix, largest, quantile};
-use chain::{Chain, Expected, FREE, OFFSET, ONSET, Stay, order};
 
 /// With more classes than this, no order is learned, which would cost their square, and one round will do.
 const MOST_ORDERED: usize = 64;
@@ -45,11 +45,11 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    pub(crate) fn new(census: &Census, pace: Pace, wholeness: f32) -> Self {
+    pub(crate) fn new(census: &Census, scales: TimeScales, wholeness: f32) -> Self {
         let stays: Vec<_> = census
             .lengths
             .iter()
-            .map(|lengths| Stay::of_marks(lengths, pace, wholeness, census.touching()))
+            .map(|lengths| Stay::of_marks(lengths, scales, wholeness, census.touching()))
             .collect();
         let classes = census.classes();
         let weight = |from, to| {
@@ -59,7 +59,7 @@ impl Decoder {
         let chain =
             Chain::new(&stays, (classes <= MOST_ORDERED && uses("order")).then(|| order(classes, weight)));
         let short = |lengths: &Vec<usize>| quantile(lengths.iter().map(|&rows| rows as f32).collect(), 0.2);
-        let shortest = census.lengths.iter().map(|own| (short(own) / pace.hop as f32).max(1.0)).collect();
+        let shortest = census.lengths.iter().map(|own| (short(own) / scales.hop as f32).max(1.0)).collect();
         Self { chain, census: census.clone(), stays, shortest, wholeness, gain: GAIN }
     }
 

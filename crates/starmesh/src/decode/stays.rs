@@ -2,7 +2,7 @@
 
 use super::chain::Stay;
 use crate::ablation::uses;
-use crate::frames::Pace;
+use crate::frames::TimeScales;
 
 /// The variance of a class's log lengths before any is seen. It counts as one mark.
 const VARIANCE: f32 = 0.25;
@@ -14,14 +14,14 @@ const CONVINCING: f32 = 10.0;
 
 impl Stay {
     /// From the lengths of a class's marks. If those are not whole bouts, the bouts are longer, and any length.
-    pub(super) fn of_marks(lengths: &[usize], pace: Pace, wholeness: f32, touching: f32) -> Self {
+    pub(super) fn of_marks(lengths: &[usize], scales: TimeScales, wholeness: f32, touching: f32) -> Self {
         let suspicion =
-            lengths.iter().map(|&rows| pace.suspicion(rows)).sum::<f32>() / lengths.len().max(1) as f32;
+            lengths.iter().map(|&rows| scales.suspicion(rows)).sum::<f32>() / lengths.len().max(1) as f32;
         let wholeness = wholeness * (1.0 - 0.4 * suspicion * (1.0 - 0.5 * touching));
         let mut frames: Vec<_> =
-            lengths.iter().map(|&rows| (rows as f32 / pace.hop as f32).max(1.0)).collect();
-        if frames.is_empty() || pace.has_only_instants {
-            frames = vec![pace.bout()];
+            lengths.iter().map(|&rows| (rows as f32 / scales.hop as f32).max(1.0)).collect();
+        if frames.is_empty() || scales.has_only_instants {
+            frames = vec![scales.bout()];
         }
         let count = frames.len() as f32;
         let mean_of =

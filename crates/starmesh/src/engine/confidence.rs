@@ -8,7 +8,7 @@ use crate::decode::Decoder;
 use crate::evidence::PHASES;
 use crate::frames::Outlook;
 use crate::kernel::ln;
-use crate::learner::{Basis, Verdicts};
+use crate::verdicts::{Basis, Verdicts};
 
 /// A class's log odds against the answer are so many times its lead in support, less a head start.
 /// That is if the marks are whole bouts, and if they are parts, whose sources give flatter chances.
@@ -23,7 +23,7 @@ pub(super) const UNMARKED_SERIES: f32 = 0.85;
 impl Engine {
     /// How steeply confidence rises with support.
     pub(super) fn slope(&self) -> f32 {
-        let of_outlook = if self.pace().outlook == Outlook::Live { LIVE } else { 1.0 };
+        let of_outlook = if self.scales().outlook == Outlook::Live { LIVE } else { 1.0 };
         let of_parts = SLOPES[1] * of_outlook * (self.decoder.classes() as f32 / 2.0).powf(OF_CLASSES);
         self.familiarity * (of_parts + self.decoder.wholeness() * (SLOPES[0] - of_parts))
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::frames::Pace;
+use crate::frames::TimeScales;
 use crate::labels::Passage;
 
 /// The most frames that are studied for the marks in them, and beside those.
@@ -19,18 +19,18 @@ const TILE: usize = 16;
 /// They get one of so many `shares` of the room.
 pub(crate) fn excerpts<'a>(
     passages: &[Passage<'a>],
-    pace: Pace,
+    scales: TimeScales,
     classes: usize,
     shares: usize,
 ) -> Vec<Passage<'a>> {
     let [marked, other] = [MARKED_FRAMES, OTHER_FRAMES]
         .map(|frames| frames / TILE * MANY_CLASSES / classes.max(MANY_CLASSES) / shares);
-    let tile = TILE * pace.hop;
+    let tile = TILE * scales.hop;
     let mut tiles = Tiles::new(passages.iter().map(|passage| passage.rows.len.div_ceil(tile)));
     if tiles.all.len() <= marked {
         return passages.to_vec();
     }
-    let (margin, piece) = (pace.margin().div_ceil(TILE), (4.0 * pace.bout()) as usize / TILE + 1);
+    let (margin, piece) = (scales.margin().div_ceil(TILE), (4.0 * scales.bout()) as usize / TILE + 1);
     let mut pieces = vec![Vec::new(); classes];
     for (number, passage) in passages.iter().enumerate() {
         for mark in &passage.marks {

@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::confidence::{UNMARKED_SERIES, push_answer, support};
 use super::framed::Framed;
-use super::{Choice, Engine, Material, excerpts};
+use super::{Choice, Engine, TrainingSet, excerpts};
 use crate::decode::Belief;
 use crate::frames::Outlook;
 use crate::kernel::spread;
 use crate::labels::Passage;
-use crate::learner::Stretches;
 use crate::matrix::{Matrix, add_scaled};
 use crate::novelty::Finding;
+use crate::verdicts::Stretches;
 
 /// What was not studied is labelled so many frames at a time, with at least this many more on either side.
 const BLOCK: usize = 8192;
@@ -42,15 +42,19 @@ pub(super) struct Found {
 }
 
 /// Answers for each of `all`, which are whole series, and says how it read them.
-pub(crate) fn label(material: Material<'_>, all: &[Passage<'_>], effort: Effort) -> (Vec<Stretches>, Choice) {
-    let pace = material.pace(Outlook::Finished);
-    let frames: usize = all.iter().map(|series| series.rows.len.div_ceil(pace.hop)).sum();
+pub(crate) fn label(
+    training: TrainingSet<'_>,
+    all: &[Passage<'_>],
+    effort: Effort,
+) -> (Vec<Stretches>, Choice) {
+    let scales = training.scales(Outlook::Finished);
+    let frames: usize = all.iter().map(|series| series.rows.len.div_ceil(scales.hop)).sum();
     let learning = (8.0 * BLOCK as f32 / frames as f32).min(1.0);
-    let progress = &|share| (material.progress)(learning * share);
-    let (mut engine, framed, _) = Engine::new(Material { progress, ..material }, pace, effort.threads);
-    let found = engine.revise(framed, &excerpts(material.passages, pace, material.census.classes(), 1));
-    let progress = &|share| (material.progress)(learning + (1.0 - learning) * share);
-    let answers = engine.label(all, Some(found).filter(|_| !material.config.freeze()), effort, progress);
+    let progress = &|share| (training.progress)(learning * share);
+    let (mut engine, framed, _) = Engine::new(TrainingSet { progress, ..training }, scales, effort.threads);
+    let found = engine.revise(framed, &excerpts(training.passages, scales, training.census.classes(), 1));
+    let progress = &|share| (training.progress)(learning + (1.0 - learning) * share);
+    let answers = engine.label(all, Some(found).filter(|_| !training.config.freeze()), effort, progress);
     (answers, engine.choice())
 }
 
@@ -63,7 +67,7 @@ impl Engine {
     }
 
     fn judge(&self, passages: &[Passage<'_>], framed: &Framed) -> Vec<Finding> {
-        self.lookout.as_ref().map_or_else(Vec::new, |lookout| lookout.judge(passages, framed))
+        self.novelty.as_ref().map_or_else(Vec::new, |novelty| novelty.judge(passages, framed))
     }
 
     /// Answers for whole series. What was `found` in learning serves again, if it covers them.
@@ -74,7 +78,7 @@ impl Engine {
         Effort { threads, focus }: Effort,
         progress: &(dyn Fn(f32) + Sync),
     ) -> Vec<Stretches> {
-        let hop = self.pace().hop;
+        let hop = self.scales().hop;
         let frames_of = |series: &Passage<'_>| series.rows.len.div_ceil(hop);
         let mut answers = vec![Stretches::default(); all.len()];
         if let Some(found) = found.filter(|found| found.chances.len() == all.iter().map(frames_of).sum()) {
@@ -112,8 +116,8 @@ impl Engine {
     }
 
     fn label_block(&self, series: &Passage<'_>, rows: Range<usize>) -> Stretches {
-        let pace = self.pace();
-        let margin = (pace.margin() + OVERLAP.max(4 * pace.bout() as usize).min(BLOCK)) * pace.hop;
+        let scales = self.scales();
+        let margin = (scales.margin() + OVERLAP.max(4 * scales.bout() as usize).min(BLOCK)) * scales.hop;
         let passage = series.part(rows.start.saturating_sub(margin)..rows.end + margin);
         let mut framed = Framed::new(&self.framer, std::slice::from_ref(&passage), 1);
         self.views.metric.iter().for_each(|metric| _ = framed.add_places(metric));
@@ -125,7 +129,7 @@ impl Engine {
         let beliefs = self.decoder.smooth(&framed.hear(&self.decoder, &chances));
         let findings = self.judge(std::slice::from_ref(&passage), &framed);
         let found = Found { chances, beliefs, is_blind: framed.blindness(), findings };
-        let (first, mut answers) = ((rows.start - passage.first) / pace.hop, Stretches::default());
+        let (first, mut answers) = ((rows.start - passage.first) / scales.hop, Stretches::default());
         self.answer(&found, first, series, rows, &mut answers);
         answers
     }
@@ -139,8 +143,8 @@ impl Engine {
         rows: Range<usize>,
         answers: &mut Stretches,
     ) {
-        let (classes, pace) = (self.decoder.classes(), self.pace());
-        let frames = first..first + rows.len().div_ceil(pace.hop);
+        let (classes, scales) = (self.decoder.classes(), self.scales());
+        let frames = first..first + rows.len().div_ceil(scales.hop);
         let slope = self.slope() * if series.marks.is_empty() { UNMARKED_SERIES } else { 1.0 };
         let beliefs = &found.beliefs[frames.start * classes..frames.end * classes];
         let seen = self.decoder.classes_of(beliefs).into_iter().zip(&found.is_blind[frames.clone()]);
@@ -152,7 +156,7 @@ impl Engine {
             classes,
         );
         let mut mean = vec![0.0; classes];
-        let (shared, mut end) = ((pace.bout() / 6.0).ceil().min(16.0) as usize, frames.start);
+        let (shared, mut end) = ((scales.bout() / 6.0).ceil().min(16.0) as usize, frames.start);
         for bout in likeliest.chunk_by(|a, b| a == b) {
             let whole = end..end + bout.len();
             let is_unknown =
@@ -173,7 +177,7 @@ impl Engine {
                 }
                 found.findings.get(end + part / 2).inspect(|own| own.apply(&mut answers.verdicts));
                 end += part;
-                answers.ends.push(rows.end.min(rows.start + (end - frames.start) * pace.hop));
+                answers.ends.push(rows.end.min(rows.start + (end - frames.start) * scales.hop));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Material;
+use super::TrainingSet;
 use super::flanks::{Background, Look, flanks};
 use super::framed::Framed;
 use super::scaling::{Scalings, relevance};
@@ -11,7 +11,7 @@ use super::wholeness::wholeness;
 use crate::ablation::uses;
 use crate::decode::Decoder;
 use crate::evidence::{Blend, Discriminant, Exemplars, Forest, Forests, Harmonic, Metric, Sample, Source};
-use crate::frames::{Context, Framer, Outlook, Pace};
+use crate::frames::{Context, Framer, Outlook, TimeScales};
 use crate::labels::Census;
 use crate::matrix::Matrix;
 
@@ -41,7 +41,7 @@ pub(super) struct Views {
 
 /// Which frames taught the sources of each view, so that they can teach again.
 #[derive(Debug, Default)]
-pub(super) struct Lessons {
+pub(super) struct Targets {
     pub(super) textures: Vec<Sample>,
     pub(super) contexts: Vec<Sample>,
     pub(super) relevance: Vec<f32>,
@@ -54,42 +54,42 @@ pub(super) struct Fit {
     pub(super) views: Views,
     pub(super) blend: Blend,
     pub(super) decoder: Decoder,
-    pub(super) lessons: Lessons,
+    pub(super) targets: Targets,
 }
 
 /// The frames are left with what the blend reads.
-pub(super) fn fit(framer: &Framer, framed: &mut Framed, material: &Material<'_>) -> Fit {
-    let (&Material { census, progress, .. }, pace) = (material, framer.pace);
-    let (mut flanks, mut views, mut lessons) = (flanks(framed, pace), Views::default(), Lessons::default());
+pub(super) fn fit(framer: &Framer, framed: &mut Framed, training: &TrainingSet<'_>) -> Fit {
+    let (&TrainingSet { census, progress, .. }, scales) = (training, framer.scales);
+    let (mut flanks, mut views, mut targets) = (flanks(framed, scales), Views::default(), Targets::default());
     // What borders a mark of the background is mostly more of it.
     flanks.retain(|flank| census.background != Some(flank.beside));
-    let teacher = Teacher::new(framed, census, &flanks, pace);
+    let teacher = Teacher::new(framed, census, &flanks, scales);
     let mut background = census.background.map(|class| Background { class, certainty: 1.0 });
     let mut textures = Sources::new();
-    if pace.has_texture() {
-        let (samples, surveyed) = (teacher.first_lesson(View::Texture, background), surveyed(framed, pace));
+    if scales.has_texture() {
+        let (samples, surveyed) = (teacher.first_lesson(View::Texture, background), surveyed(framed, scales));
         // Several marks of a class show themselves how it strays, and more surely.
         let metric = Metric::new(framer, &framed.frames, &samples, &surveyed, census.marks_a_class().recip());
-        textures = learn_textures(&metric, framed.add_places(&metric), &samples, &surveyed, census, pace);
-        (views.metric, lessons.textures) = (Some(metric.into()), samples);
+        textures = learn_textures(&metric, framed.add_places(&metric), &samples, &surveyed, census, scales);
+        (views.metric, targets.textures) = (Some(metric.into()), samples);
     }
     let of_textures = blend(census, 0.0, &textures, &[]);
     let going_on = views.metric.as_ref().and_then(|_| Look::new(framed, &flanks, &of_textures).going_on());
-    let wholeness = wholeness(census, pace, going_on);
-    let mut decoder = Decoder::new(census, pace, wholeness);
+    let wholeness = wholeness(census, scales, going_on);
+    let mut decoder = Decoder::new(census, scales, wholeness);
     progress(0.2);
     if wholeness == 0.0 && views.metric.is_some() {
-        return Fit { views, blend: of_textures, decoder, lessons };
+        return Fit { views, blend: of_textures, decoder, targets };
     }
 
     let context = Context::new(framer, &framed.frames);
     let contexts = framed.contexts_by(&context);
-    let relevance = relevance(&context, &contexts, &framed.is_marked, census, pace);
-    let scalings = Scalings::new(&contexts, &framed.runs, &relevance, pace);
+    let relevance = relevance(&context, &contexts, &framed.is_marked, census, scales);
+    let scalings = Scalings::new(&contexts, &framed.runs, &relevance, scales);
     framed.add_contexts(contexts, &scalings);
     views.context = Some((context.into(), scalings));
     let blend = |sources: &Sources| blend(census, wholeness, &textures, sources);
-    let pupil = Pupil { framed, teacher: &teacher, census, relevance: &relevance, pace };
+    let pupil = Pupil { framed, teacher: &teacher, census, relevance: &relevance, scales };
     progress(0.35);
 
     let first_sources =
@@ -103,18 +103,18 @@ pub(super) fn fit(framer: &Framer, framed: &mut Framed, material: &Material<'_>)
     let beliefs = decoder.learn(&framed.hear(&decoder, &framed.weigh(&blend(&first))), ROUNDS);
     progress(0.65);
     let sure =
-        if trusts_itself(census, background.is_some(), pace) { teacher.sure(&beliefs) } else { Vec::new() };
+        if trusts_itself(census, background.is_some(), scales) { teacher.sure(&beliefs) } else { Vec::new() };
     let known = teacher.second_lesson(&beliefs, wholeness, background);
-    lessons.sources = pupil.learn(&known, &sure, Pass::Second);
-    let blend = blend(&lessons.sources);
+    targets.sources = pupil.learn(&known, &sure, Pass::Second);
+    let blend = blend(&targets.sources);
     progress(0.85);
-    (lessons.contexts, lessons.relevance) = ([known, sure].concat(), relevance);
-    Fit { views, blend, decoder, lessons }
+    (targets.contexts, targets.relevance) = ([known, sure].concat(), relevance);
+    Fit { views, blend, decoder, targets }
 }
 
 /// Sure frames repeat the first pass's errors. Live they add nothing, and with a mark or two they hide events in a background.
-pub(super) fn trusts_itself(census: &Census, has_background: bool, pace: Pace) -> bool {
-    pace.outlook == Outlook::Finished && (!has_background || census.marks_a_class() >= 3.0) && uses("sure")
+pub(super) fn trusts_itself(census: &Census, has_background: bool, scales: TimeScales) -> bool {
+    scales.outlook == Outlook::Finished && (!has_background || census.marks_a_class() >= 3.0) && uses("sure")
 }
 
 /// Gives each source its say. Without textures, the contexts are all that there is to go by.
@@ -130,8 +130,8 @@ pub(super) fn blend(
 }
 
 /// The frames that show how textures vary.
-pub(super) fn surveyed(framed: &Framed, pace: Pace) -> Vec<usize> {
-    let stride = (2 * pace.pooled()).div_ceil(3).max(framed.len() / SURVEYED).min(3 * pace.pooled());
+pub(super) fn surveyed(framed: &Framed, scales: TimeScales) -> Vec<usize> {
+    let stride = (2 * scales.pooled()).div_ceil(3).max(framed.len() / SURVEYED).min(3 * scales.pooled());
     (0..framed.len()).step_by(stride).collect()
 }
 
@@ -142,10 +142,10 @@ pub(super) fn learn_textures(
     samples: &[Sample],
     surveyed: &[usize],
     census: &Census,
-    pace: Pace,
+    scales: TimeScales,
 ) -> Sources {
-    let (place, is_live) = (|frame| places.row(frame), pace.outlook == Outlook::Live);
-    let mut exemplars = Exemplars::new(metric, place, samples);
+    let (place, is_live) = (|frame| places.row(frame), scales.outlook == Outlook::Live);
+    let mut exemplars = Exemplars::new(&metric.directions(), place, samples);
     let evening = EVENING[usize::from(is_live || census.background.is_some())];
     exemplars.adapt(surveyed.iter().map(|&frame| place(frame)), evening);
     // Live, the graph adds nothing: the states that have moved are yet to come.
@@ -171,7 +171,7 @@ pub(super) struct Pupil<'a> {
     pub(super) teacher: &'a Teacher<'a>,
     pub(super) census: &'a Census,
     pub(super) relevance: &'a [f32],
-    pub(super) pace: Pace,
+    pub(super) scales: TimeScales,
 }
 
 impl Pupil<'_> {
@@ -183,7 +183,7 @@ impl Pupil<'_> {
             Pass::Second => (if marks > 8.0 { 48 } else { 32 }, 1),
         };
         let turns = if sure.is_empty() { 1 } else { 2 };
-        let block = ((8.0 * self.pace.bout()) as usize).min(self.framed.len() / 8).max(16);
+        let block = ((8.0 * self.scales.bout()) as usize).min(self.framed.len() / 8).max(16);
         let grow = |turn: usize| {
             let is_elsewhere = |sample: &&Sample| self.framed.number_of(sample.frame) / block % turns != turn;
             let others = sure.iter().filter(is_elsewhere);

@@ -2,12 +2,12 @@
 
 use super::framed::Framed;
 use crate::evidence::{Blend, PHASES, Phase};
-use crate::frames::Pace;
+use crate::frames::TimeScales;
 use crate::labels::Census;
 use crate::matrix::{Matrix, add_scaled, evenly, largest, normalise};
 
 /// A mark's flanks are this share of its length, or of a typical one.
-const REACH: f32 = 0.2;
+const DEPTH: f32 = 0.2;
 /// The most flanks that are looked at.
 const LOOKED_AT: usize = 2000;
 /// The log of a class's lead, as the neighbour of the others, at which it may be a background, and surely is.
@@ -24,7 +24,7 @@ pub(super) struct Flank {
     pub(super) phase: Phase,
     /// A mark's come to 1.
     pub(super) weight: f32,
-    /// See [`Pace::suspicion`].
+    /// See [`TimeScales::suspicion`].
     pub(super) suspicion: f32,
 }
 
@@ -35,14 +35,14 @@ pub(super) struct Background {
     pub(super) certainty: f32,
 }
 
-pub(super) fn flanks(framed: &Framed, pace: Pace) -> Vec<Flank> {
+pub(super) fn flanks(framed: &Framed, scales: TimeScales) -> Vec<Flank> {
     let mut flanks = Vec::new();
     for (first, bout) in framed.bouts() {
-        let reach = ((REACH * pace.bout().min(bout.len as f32)) as usize).max(1);
-        let [before, after] = bout.flanks(reach);
+        let depth = ((DEPTH * scales.bout().min(bout.len as f32)) as usize).max(1);
+        let [before, after] = bout.flanks(depth);
         let before = before.rev().zip([Phase::Offset].into_iter().chain(std::iter::repeat(Phase::Late)));
         let after = after.zip([Phase::Onset].into_iter().chain(std::iter::repeat(Phase::Early)));
-        let (beside, weight, suspicion) = (bout.class, 0.5 / reach as f32, bout.suspicion);
+        let (beside, weight, suspicion) = (bout.class, 0.5 / depth as f32, bout.suspicion);
         let free = before.chain(after).filter(|(frame, _)| !framed.is_marked[first + frame]);
         flanks.extend(free.map(|(frame, phase)| Flank {
             frame: first + frame,

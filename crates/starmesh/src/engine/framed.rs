@@ -1,8 +1,8 @@
 //! The frames of some passages, with their marks.
 
-use std::ops::Range;
 use std::sync::Arc;
 
+use super::run::Run;
 use super::scaling::Scalings;
 use crate::decode::{Bout, Decoder, Likelihoods};
 use crate::evidence::{Blend, Metric, Point};
@@ -10,17 +10,6 @@ use crate::frames::{Context, Framer};
 use crate::kernel::spread;
 use crate::labels::Passage;
 use crate::matrix::Matrix;
-
-/// One passage's frames.
-#[derive(Debug)]
-pub(super) struct Run {
-    pub(super) series: usize,
-    /// The number of the first within its series.
-    pub(super) first: usize,
-    /// Their places among all the frames.
-    pub(super) frames: Range<usize>,
-    pub(super) bouts: Vec<Bout>,
-}
 
 #[derive(Debug)]
 pub(super) struct Framed {
@@ -35,14 +24,14 @@ pub(super) struct Framed {
 impl Framed {
     /// Each passage must have a row.
     pub(super) fn new(framer: &Framer, passages: &[Passage<'_>], threads: usize) -> Self {
-        let (hop, mut runs) = (framer.pace.hop, Vec::new());
+        let (hop, mut runs) = (framer.scales.hop, Vec::new());
         let room =
             |passage: &Passage<'_>| Matrix::with_capacity(passage.rows.len.div_ceil(hop), framer.width());
         let mut parts: Vec<_> = passages.iter().map(room).collect();
         spread(threads, passages.iter().zip(&mut parts), |(passage, own)| framer.describe(passage.rows, own));
         let mut frames = Matrix::with_capacity(parts.iter().map(Matrix::len).sum(), framer.width());
         for (passage, own) in passages.iter().zip(parts) {
-            let (start, bouts) = (frames.len(), Bout::all(passage, framer.pace));
+            let (start, bouts) = (frames.len(), Bout::all(passage, framer.scales));
             frames.values.extend(own.values);
             runs.push(Run {
                 series: passage.series,

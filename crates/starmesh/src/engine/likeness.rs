@@ -85,7 +85,7 @@ impl Yardstick {
         let runs: Vec<_> = passages.iter().map(|passage| passage.rows).collect();
         let ranges = framer.columns().into_iter().map(|column| (column, STILL * median_step(&runs, column)));
         let ranges = ranges.filter(|&(_, range)| range > 0.0).collect();
-        Self { recordings: recordings.collect(), features, ranges, bout: framer.pace.bout() }
+        Self { recordings: recordings.collect(), features, ranges, bout: framer.scales.bout() }
     }
 
     /// Of a recording with these series, and these of their frames.

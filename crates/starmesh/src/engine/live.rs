@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::confidence::{push_answer, support};
-use super::lookout::Post;
 use super::newcomers::Centroids;
+use super::novelty::Post;
 use crate::decode::{Filter, Likelihoods};
 use crate::evidence::Point;
 use crate::frames::{Cursor, Framer, History};
-use crate::learner::{Basis, Verdicts};
 use crate::matrix::largest;
-use crate::novelty::Watch;
+use crate::novelty::Detector;
 use crate::rows::Rows;
+use crate::verdicts::{Basis, Verdicts};
 
 /// The answer changes only for a class that is this many times as likely.
 const RELUCTANCE: f32 = 3.0;
@@ -20,13 +20,13 @@ const RELUCTANCE: f32 = 3.0;
 const SUPPORT_SPAN: f32 = 0.15;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Tracker {
+pub(crate) struct LiveEngine {
     engine: Arc<Engine>,
     cursor: Cursor,
     history: Option<History>,
     filter: Filter,
     post: Post,
-    watch: Watch,
+    detector: Detector,
     centroids: Option<Centroids>,
     scratch: Scratch,
     support: Vec<f32>,
@@ -47,14 +47,14 @@ struct Scratch {
 }
 
 impl Engine {
-    /// After this many rows, a tracker has all but forgotten where it began.
+    /// After this many rows, a live engine has all but forgotten where it began.
     pub(crate) fn warm_up(&self) -> usize {
-        let watched = self.lookout.as_ref().map_or(0, |lookout| lookout.norms.memory());
-        (self.pace().margin() + watched.max(2 * self.pace().bout() as usize)) * self.pace().hop
+        let watched = self.novelty.as_ref().map_or(0, |novelty| novelty.norms.memory());
+        (self.scales().margin() + watched.max(2 * self.scales().bout() as usize)) * self.scales().hop
     }
 }
 
-impl Tracker {
+impl LiveEngine {
     /// For the start of a run of rows.
     pub(crate) fn new(engine: Arc<Engine>) -> Self {
         let classes = engine.decoder.classes();
@@ -63,7 +63,7 @@ impl Tracker {
             history: engine.views.context.as_ref().map(|(context, _)| context.start()),
             filter: engine.decoder.start(),
             post: Post::default(),
-            watch: Watch::default(),
+            detector: Detector::default(),
             centroids: engine.centroids.clone(),
             scratch: Scratch { chances: vec![0.0; engine.blend.width()], ..Scratch::default() },
             support: vec![0.0; classes],
@@ -97,7 +97,7 @@ impl Tracker {
     pub(crate) fn pin(&mut self, class: usize) {
         if self.engine.decoder.knows(class) {
             self.engine.decoder.pin_last(&mut self.filter, class);
-            self.watch.lower();
+            self.detector.lower();
             self.class = Some(class);
             self.answer.clear();
         }
@@ -120,9 +120,9 @@ impl Tracker {
 
     /// Takes rows up to the end of a frame at most.
     fn step(&mut self, rows: Rows<'_>) {
-        let Engine { framer, views, blend, decoder, lookout, .. } = &*self.engine;
+        let Engine { framer, views, blend, decoder, novelty, .. } = &*self.engine;
         let frame = framer.push(&mut self.cursor, rows);
-        lookout.iter().for_each(|lookout| lookout.push(&mut self.post, &mut self.watch, rows, frame));
+        novelty.iter().for_each(|novelty| novelty.push(&mut self.post, &mut self.detector, rows, frame));
         let Some(frame) = frame else { return };
         let Scratch { context, place, votes, chances, likelihoods, beliefs } = &mut self.scratch;
         context.clear();
@@ -139,7 +139,7 @@ impl Tracker {
 
         let best = largest(beliefs);
         self.class = self.class.filter(|&held| RELUCTANCE * beliefs[held] >= beliefs[best]).or(Some(best));
-        let rate = (SUPPORT_SPAN * framer.pace.bout()).clamp(1.0, 16.0).recip();
+        let rate = (SUPPORT_SPAN * framer.scales.bout()).clamp(1.0, 16.0).recip();
         self.support.iter_mut().zip(support(chances)).for_each(|(mean, now)| *mean += rate * (now - *mean));
     }
 
@@ -152,7 +152,7 @@ impl Tracker {
     }
 
     fn make_answer(&mut self, classes: usize) {
-        let Self { engine, cursor, centroids, watch, support, class, answer, .. } = self;
+        let Self { engine, cursor, centroids, detector, support, class, answer, .. } = self;
         answer.clear();
         if Framer::is_blind(cursor.frame()) && !engine.names_blindness {
             answer.push_none();
@@ -160,7 +160,7 @@ impl Tracker {
             answer.push(Basis::Nearest, odds);
         } else {
             push_answer(answer, &engine.decoder, class.unwrap_or(0), (support, engine.slope()), classes);
-            engine.lookout.iter().for_each(|lookout| watch.finding(&lookout.norms).apply(answer));
+            engine.novelty.iter().for_each(|novelty| detector.finding(&novelty.norms).apply(answer));
         }
     }
 }

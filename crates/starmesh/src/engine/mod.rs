@@ -5,6 +5,7 @@
 
 mod choice;
 mod confidence;
+mod embeddings;
 mod excerpts;
 mod finished;
 mod fitting;
@@ -12,10 +13,10 @@ mod flanks;
 mod framed;
 mod likeness;
 mod live;
-mod lookout;
 mod newcomers;
-mod portraits;
+mod novelty;
 mod rescaling;
+mod run;
 mod samples;
 mod scaling;
 mod teaching;
@@ -25,30 +26,30 @@ mod wholeness;
 use std::sync::Arc;
 
 pub use choice::Choice;
+pub(crate) use embeddings::embeddings;
 pub(crate) use excerpts::excerpts;
 pub(crate) use finished::{Effort, label};
+use fitting::{Fit, Targets, Views};
+use framed::Framed;
 pub use likeness::Likeness;
-pub(crate) use live::Tracker;
-pub(crate) use portraits::portraits;
+pub(crate) use live::LiveEngine;
+use newcomers::Centroids;
+use novelty::Novelty;
 pub(crate) use transfer::Transfer;
 
 use crate::Config;
 use crate::decode::Decoder;
 use crate::evidence::Blend;
-use crate::frames::{Framer, Outlook, Pace};
+use crate::frames::{Framer, Outlook, TimeScales};
 use crate::labels::{Census, Passage};
-use crate::medium::Medium;
-use fitting::{Fit, Lessons, Views};
-use framed::Framed;
-use lookout::Lookout;
-use newcomers::Centroids;
+use crate::rows::medium::Medium;
 
-/// A live engine of so many classes can stand in for new ones: see [`Tracker::meet`].
+/// A live engine of so many classes can stand in for new ones: see [`LiveEngine::meet`].
 pub(crate) const MANY_CLASSES: usize = 12;
 
 /// What an engine is made from.
 #[derive(Clone, Copy)]
-pub(crate) struct Material<'a> {
+pub(crate) struct TrainingSet<'a> {
     /// In the order of their series. Each has a row, and one at least a mark.
     pub(crate) passages: &'a [Passage<'a>],
     pub(crate) census: &'a Census,
@@ -68,7 +69,7 @@ pub(crate) struct Engine {
     /// Whether a class is marked on blind frames, as "out of view" would be. Otherwise those get none.
     names_blindness: bool,
     /// With the option `unknown`.
-    lookout: Option<Arc<Lookout>>,
+    novelty: Option<Arc<Novelty>>,
     /// Live, with many classes.
     centroids: Option<Centroids>,
     /// How far its confidence holds for the rows in hand, from 0 to 1.
@@ -77,49 +78,55 @@ pub(crate) struct Engine {
 
 impl Engine {
     /// For answers that see only the rows so far.
-    pub(crate) fn live(material: Material<'_>) -> Self {
-        let (engine, framed, _) = Self::new(material, material.pace(Outlook::Live), 1);
-        let classes = material.census.classes();
+    pub(crate) fn live(training: TrainingSet<'_>) -> Self {
+        let (engine, framed, _) = Self::new(training, training.scales(Outlook::Live), 1);
+        let classes = training.census.classes();
         let centroids = (classes >= MANY_CLASSES).then(|| Centroids::new(&engine.framer, &framed, classes));
         Self { decoder: engine.decoder.for_filtering(), centroids, ..engine }
     }
 
     /// It also gives the frames that it studied, and which of them taught what.
-    fn new(material: Material<'_>, pace: Pace, threads: usize) -> (Self, Framed, Lessons) {
-        let passages = excerpts(material.passages, pace, material.census.classes(), 1);
-        let mut framer = Framer::new(pace, material.medium, &passages);
+    fn new(training: TrainingSet<'_>, scales: TimeScales, threads: usize) -> (Self, Framed, Targets) {
+        let passages = excerpts(training.passages, scales, training.census.classes(), 1);
+        let mut framer = Framer::new(scales, training.medium, &passages);
         let mut framed = Framed::new(&framer, &passages, threads);
         framer.settle(&framed.frames);
-        let Fit { views, blend, decoder, lessons } = fitting::fit(&framer, &mut framed, &material);
-        let names_blindness = framed.has_blind_class(material.census.classes());
-        let lookout = Lookout::new(&material, &framer, &passages, &framed).map(Arc::new);
+        let Fit { views, blend, decoder, targets } = fitting::fit(&framer, &mut framed, &training);
+        let names_blindness = framed.has_blind_class(training.census.classes());
+        let novelty = Novelty::new(&training, &framer, &passages, &framed).map(Arc::new);
         let (framer, centroids) = (Arc::new(framer), None);
         (
-            Self { framer, views, blend, decoder, names_blindness, lookout, centroids, familiarity: 1.0 },
+            Self { framer, views, blend, decoder, names_blindness, novelty, centroids, familiarity: 1.0 },
             framed,
-            lessons,
+            targets,
         )
     }
 
-    pub(crate) fn pace(&self) -> Pace {
-        self.framer.pace
+    pub(crate) fn scales(&self) -> TimeScales {
+        self.framer.scales
     }
 
     /// The rows from which a frame's level and texture are taken.
     pub(crate) fn window(&self) -> usize {
-        self.pace().hop * if self.views.metric.is_some() { self.pace().pooled() } else { 1 }
+        self.scales().hop * if self.views.metric.is_some() { self.scales().pooled() } else { 1 }
     }
 
     pub(crate) fn choice(&self) -> Choice {
-        let pace = self.pace();
-        let widest = self.views.context.as_ref().map_or(0, |(context, _)| context.widest() * pace.hop);
-        let reach = widest.max(if self.views.metric.is_some() { pace.reach() } else { 0 });
-        Choice::Recording { window: self.window(), hop: pace.hop, reach, columns: self.framer.columns() }
+        let scales = self.scales();
+        let widest = self.views.context.as_ref().map_or(0, |(context, _)| context.widest() * scales.hop);
+        let receptive_field =
+            widest.max(if self.views.metric.is_some() { scales.receptive_field() } else { 0 });
+        Choice::Recording {
+            window: self.window(),
+            hop: scales.hop,
+            receptive_field,
+            columns: self.framer.columns(),
+        }
     }
 }
 
-impl Material<'_> {
-    fn pace(&self, outlook: Outlook) -> Pace {
-        Pace::of(self.passages, self.census, self.medium.sound, outlook)
+impl TrainingSet<'_> {
+    fn scales(&self, outlook: Outlook) -> TimeScales {
+        TimeScales::of(self.passages, self.census, self.medium.sound, outlook)
     }
 }

@@ -52,8 +52,8 @@ impl Centroids {
 
     /// Adds a mark of a new class, and says whether it is plainly apart. The first `lead` of its rows only lead up to it.
     pub(super) fn add(&mut self, framer: &Framer, rows: Rows<'_>, lead: usize, class: usize) -> bool {
-        let (mut frames, hop) = (Matrix::with_capacity(0, framer.width()), framer.pace.hop);
-        let start = lead.saturating_sub(framer.pace.margin() * hop);
+        let (mut frames, hop) = (Matrix::with_capacity(0, framer.width()), framer.scales.hop);
+        let start = lead.saturating_sub(framer.scales.margin() * hop);
         framer.describe(rows.slice(start..rows.len), &mut frames);
         let own = settled((lead - start).div_ceil(hop).min(frames.len() - 1)..frames.len());
         let own = Matrix::of_rows(own.map(|frame| frames.row(frame)), frames.width);

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::framed::Run;
+use super::run::Run;
 use crate::ablation::uses;
-use crate::frames::{Context, Outlook, Pace};
+use crate::frames::{Context, Outlook, TimeScales};
 use crate::kernel::vectorised;
 use crate::labels::Census;
 use crate::matrix::{Matrix, evenly, quantile};
@@ -41,11 +41,11 @@ pub(super) struct Scalings {
 }
 
 impl Scalings {
-    pub(super) fn new(contexts: &Matrix, runs: &[Run], relevance: &[f32], pace: Pace) -> Self {
+    pub(super) fn new(contexts: &Matrix, runs: &[Run], relevance: &[f32], scales: TimeScales) -> Self {
         let series: Vec<_> = runs.chunk_by(|a, b| a.series == b.series).collect();
         let moments = |runs: &[Run]| Moments::of(contexts, runs.iter().flat_map(|run| run.frames.clone()));
         let is_long = |runs: &[Run]| {
-            runs.iter().map(|run| run.frames.len() as f32).sum::<f32>() > FEWEST_BOUTS * pace.bout()
+            runs.iter().map(|run| run.frames.len() as f32).sum::<f32>() > FEWEST_BOUTS * scales.bout()
         };
         let marks = |runs: &[Run]| runs.iter().map(|run| run.bouts.len()).sum::<usize>();
         let marked = series
@@ -111,10 +111,10 @@ pub(super) fn relevance(
     contexts: &Matrix,
     is_marked: &[bool],
     census: &Census,
-    pace: Pace,
+    scales: TimeScales,
 ) -> Vec<f32> {
-    let mut relevance: Vec<_> = context.widths.iter().map(|&frames| pace.relevance(frames)).collect();
-    if pace.outlook == Outlook::Live || !is_marked.contains(&false) || !uses("subjects") {
+    let mut relevance: Vec<_> = context.widths.iter().map(|&frames| scales.relevance(frames)).collect();
+    if scales.outlook == Outlook::Live || !is_marked.contains(&false) || !uses("subjects") {
         return relevance;
     }
     let [marked, rest] = [true, false].map(|wanted| {

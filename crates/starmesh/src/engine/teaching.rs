@@ -7,7 +7,7 @@ use super::framed::Framed;
 use crate::ablation::uses;
 use crate::decode::{Belief, chances};
 use crate::evidence::{Phase, Sample, balance, thin};
-use crate::frames::{Outlook, Pace};
+use crate::frames::{Outlook, TimeScales};
 use crate::labels::Census;
 use crate::matrix::{evenly, largest, normalise};
 
@@ -49,13 +49,13 @@ pub(super) struct Teacher<'a> {
 }
 
 impl<'a> Teacher<'a> {
-    pub(super) fn new(framed: &Framed, census: &'a Census, flanks: &'a [Flank], pace: Pace) -> Self {
+    pub(super) fn new(framed: &Framed, census: &'a Census, flanks: &'a [Flank], scales: TimeScales) -> Self {
         let (is_marked, mut marked, mut edges) = (framed.is_marked.clone(), Vec::new(), Vec::new());
-        let (mut is_mixed, pooled) = (vec![false; framed.len()], pace.pooled());
-        let reaches = if pace.outlook == Outlook::Live { [pooled, 0] } else { [pooled / 2; 2] };
+        let (mut is_mixed, pooled) = (vec![false; framed.len()], scales.pooled());
+        let depths = if scales.outlook == Outlook::Live { [pooled, 0] } else { [pooled / 2; 2] };
         for (first, bout) in framed.bouts() {
-            for (end, reach) in reaches.into_iter().enumerate().filter(|_| bout.inside().len() > 3 * pooled) {
-                is_mixed[first..][bout.edges(reach)[end].clone()].fill(true);
+            for (end, depth) in depths.into_iter().enumerate().filter(|_| bout.inside().len() > 3 * pooled) {
+                is_mixed[first..][bout.edges(depth)[end].clone()].fill(true);
             }
             let sample =
                 |frame, phase, weight| Sample { frame: first + frame, class: bout.class, phase, weight };

@@ -3,18 +3,18 @@
 //! The framer and the chain stay. The sources are learned again, from the frames that taught them and from the
 //! recording's own.
 
-use super::fitting::{self, Lessons, Pass, Pupil, Sources};
+use super::fitting::{self, Pass, Pupil, Sources, Targets};
 use super::framed::Framed;
 use super::likeness::{Likeness, Yardstick};
 use super::teaching::Teacher;
-use super::{Choice, Effort, Engine, Material, excerpts, rescaling};
+use super::{Choice, Effort, Engine, TrainingSet, excerpts, rescaling};
 use crate::ablation::uses;
 use crate::evidence::Sample;
 use crate::frames::Outlook;
 use crate::labels::{Census, Passage};
-use crate::learner::Stretches;
 use crate::matrix::{Matrix, largest};
 use crate::smoothing::events_of;
+use crate::verdicts::Stretches;
 
 /// No bout is expected to be so many times as long as the longest mark of its class.
 const OVERLONG: usize = 20;
@@ -27,8 +27,8 @@ pub(crate) struct Transfer {
     engine: Engine,
     census: Census,
     /// Their samples count among the `places` and the `contexts`.
-    lessons: Lessons,
-    /// Whether a recording's sure frames teach. The `lessons` then have only the light sources of a first pass.
+    targets: Targets,
+    /// Whether a recording's sure frames teach. The `targets` then have only the light sources of a first pass.
     trusts_itself: bool,
     places: Option<Matrix>,
     surveyed: Vec<usize>,
@@ -41,31 +41,31 @@ pub(crate) struct Transfer {
 }
 
 impl Transfer {
-    pub(crate) fn new(material: Material<'_>, threads: usize) -> Self {
-        let pace = material.pace(Outlook::Finished);
-        let (mut engine, framed, mut lessons) = Engine::new(material, pace, threads);
-        let census = material.census;
-        let trusts_itself = fitting::trusts_itself(census, census.background.is_some(), pace);
+    pub(crate) fn new(training: TrainingSet<'_>, threads: usize) -> Self {
+        let scales = training.scales(Outlook::Finished);
+        let (mut engine, framed, mut targets) = Engine::new(training, scales, threads);
+        let census = training.census;
+        let trusts_itself = fitting::trusts_itself(census, census.background.is_some(), scales);
         if trusts_itself {
-            let (teacher, relevance) = (&Teacher::new(&framed, census, &[], pace), &lessons.relevance);
-            let pupil = Pupil { framed: &framed, teacher, census, relevance, pace };
-            lessons.sources = pupil.learn(&lessons.contexts, &[], Pass::First);
+            let (teacher, relevance) = (&Teacher::new(&framed, census, &[], scales), &targets.relevance);
+            let pupil = Pupil { framed: &framed, teacher, census, relevance, scales };
+            targets.sources = pupil.learn(&targets.contexts, &[], Pass::First);
         }
         let contexts = framed.contexts.as_ref().map(|all| {
-            let taught = lessons.contexts.iter().map(|sample| all.row(sample.frame));
+            let taught = targets.contexts.iter().map(|sample| all.row(sample.frame));
             (Matrix::of_rows(taught, all.width), rescaling::spread(all.sample(1024)))
         });
-        lessons.contexts.iter_mut().enumerate().for_each(|(row, sample)| sample.frame = row);
-        let (places, surveyed) = (framed.places.clone(), fitting::surveyed(&framed, pace));
-        let yardstick = Yardstick::new(&engine.framer, &framed, material.passages);
+        targets.contexts.iter_mut().enumerate().for_each(|(row, sample)| sample.frame = row);
+        let (places, surveyed) = (framed.places.clone(), fitting::surveyed(&framed, scales));
+        let yardstick = Yardstick::new(&engine.framer, &framed, training.passages);
         let (found, mut frames) = (engine.revise(framed, &[]), vec![0.0; census.classes()]);
         engine.decoder.classes_of(&found.beliefs).into_iter().for_each(|class| frames[class] += 1.0);
         let commonest = largest(&frames);
-        let (census, is_frozen) = (census.clone(), material.config.freeze());
+        let (census, is_frozen) = (census.clone(), training.config.freeze());
         Self {
             engine,
             census,
-            lessons,
+            targets,
             trusts_itself,
             places,
             surveyed,
@@ -82,7 +82,7 @@ impl Transfer {
 
     /// Answers for the series of one recording, whose marks are of classes that it knows.
     pub(crate) fn label(&self, all: &[Passage<'_>], effort: Effort) -> (Vec<Stretches>, Likeness) {
-        let passages = excerpts(all, self.engine.pace(), self.census.classes(), 1);
+        let passages = excerpts(all, self.engine.scales(), self.census.classes(), 1);
         let mut framed = Framed::new(&self.engine.framer, &passages, effort.threads);
         let likeness = self.yardstick.measure(&framed, all);
         let mut engine = Engine { familiarity: likeness.familiarity(), ..self.engine.clone() };
@@ -115,18 +115,19 @@ impl Transfer {
         let Some((metric, marked)) = self.engine.views.metric.as_ref().zip(self.places.as_ref()) else {
             return Sources::new();
         };
-        let (pace, own) = (self.engine.pace(), framed.len());
-        let mut surveyed = fitting::surveyed(framed, pace);
+        let (scales, own) = (self.engine.scales(), framed.len());
+        let mut surveyed = fitting::surveyed(framed, scales);
         surveyed.extend(self.surveyed.iter().map(|frame| own + frame));
         let places = framed.add_places(metric);
         places.values.extend(&marked.values);
-        let samples = after(own, &self.lessons.textures);
-        fitting::learn_textures(metric, places, &samples, &surveyed, &self.census, pace)
+        let samples = after(own, &self.targets.textures);
+        fitting::learn_textures(metric, places, &samples, &surveyed, &self.census, scales)
     }
 
     /// Gives the engine its scalings and its blend.
     fn learn_contexts(&self, engine: &mut Engine, framed: &mut Framed, textures: &Sources) {
-        let (census, pace, Lessons { sources, relevance, .. }) = (&self.census, engine.pace(), &self.lessons);
+        let (census, scales, Targets { sources, relevance, .. }) =
+            (&self.census, engine.scales(), &self.targets);
         let wholeness = engine.decoder.wholeness();
         engine.blend = fitting::blend(census, wholeness, textures, sources);
         let (Some((context, scalings)), Some((marked, spread))) = (&mut engine.views.context, &self.contexts)
@@ -142,9 +143,9 @@ impl Transfer {
         let heard = framed.hear(&engine.decoder, &framed.weigh(&engine.blend));
         let beliefs = engine.decoder.clone().learn(&heard, ROUNDS);
         framed.contexts.iter_mut().for_each(|own| own.values.extend(&marked.values));
-        let teacher = Teacher::new(framed, census, &[], pace);
-        let (known, sure) = (after(framed.len(), &self.lessons.contexts), teacher.sure(&beliefs));
-        let pupil = Pupil { framed, teacher: &teacher, census, relevance, pace };
+        let teacher = Teacher::new(framed, census, &[], scales);
+        let (known, sure) = (after(framed.len(), &self.targets.contexts), teacher.sure(&beliefs));
+        let pupil = Pupil { framed, teacher: &teacher, census, relevance, scales };
         engine.blend = fitting::blend(census, wholeness, textures, &pupil.learn(&known, &sure, Pass::Second));
     }
 }

@@ -27,14 +27,14 @@ mod reliability;
 
 use std::ops::Range;
 
+use metrics::Tally;
 pub use metrics::{ClassScore, EventScore, Figure, Score};
+use protocol::Draw;
 pub use protocol::{Placement, Protocol};
 pub use recording::Recording;
 pub use reliability::ConfidenceBand;
 
 use crate::{Config, Error, Method, Options, Propagator, Result};
-use metrics::Tally;
-use protocol::Draw;
 
 /// Where a model finds its own window, a label that is moved to the front takes this many rows along.
 const AUTO_WINDOW: usize = 128;

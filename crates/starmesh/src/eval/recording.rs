@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use indexmap::IndexSet;
 
-use crate::classes::Classes;
+use crate::labels::Classes;
 use crate::limits::MAX_KEYS;
-use crate::medium::Medium;
-use crate::missing::LastValues;
 use crate::rows::Rows;
+use crate::rows::medium::Medium;
+use crate::rows::missing::LastValues;
 use crate::{Error, Result};
 
 /// Four gigabytes.

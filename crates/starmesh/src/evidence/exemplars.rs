@@ -3,7 +3,7 @@
 use super::cloud::Cloud;
 use super::samples::some;
 use super::survey::Survey;
-use super::{Metric, Point, Sample, Source, soften};
+use super::{Point, Sample, Source, soften};
 use crate::kernel::{LANES, Lanes, Sixteen, ln, with_sixteen};
 use crate::matrix::{Matrix, add_scaled, largest, normalise};
 
@@ -36,9 +36,9 @@ pub(crate) struct Exemplars {
 }
 
 impl Exemplars {
-    /// `samples` are by class.
+    /// `directions` says how many each texture has in use. `samples` are by class.
     pub(crate) fn new<P: AsRef<[f32]>>(
-        metric: &Metric,
+        directions: &[usize],
         place: impl Fn(usize) -> P,
         samples: &[Sample],
     ) -> Self {
@@ -57,9 +57,10 @@ impl Exemplars {
             places.iter().map(likeness).collect()
         };
         // A texture with few directions has less say.
-        let mut says: Vec<_> = metric.directions().map(|directions| (directions as f32).powf(0.2)).collect();
+        let mut says: Vec<_> =
+            directions.iter().copied().map(|directions| (directions as f32).powf(0.2)).collect();
         normalise(&mut says);
-        let likenesses = metric.directions().enumerate().map(of_texture).collect();
+        let likenesses = directions.iter().copied().enumerate().map(of_texture).collect();
         Self { classes: classes.iter().map(|own| own[0].class).collect(), likenesses, says }
     }
 

@@ -67,7 +67,7 @@ impl Metric {
         // moving the classes themselves would let errors feed on themselves.
         let place = |frame: usize| first.place(frames.row(frame));
         let stretches: Vec<_> = surveyed.chunks_exact(STRAY).collect();
-        let exemplars = Exemplars::new(&first, place, samples);
+        let exemplars = Exemplars::new(&first.directions(), place, samples);
         let guess = |at: usize| {
             let places: Vec<_> = stretches[at].iter().map(|&frame| place(frame)).collect();
             stretches[at].iter().copied().zip(exemplars.guess(&places)).collect()
@@ -78,8 +78,8 @@ impl Metric {
     }
 
     /// How many directions each texture has in use.
-    pub(super) fn directions(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().map(|texture| texture.span.len().min(LANES))
+    pub(crate) fn directions(&self) -> Vec<usize> {
+        self.0.iter().map(|texture| texture.span.len().min(LANES)).collect()
     }
 
     pub(crate) fn width(&self) -> usize {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Fleet;
-use crate::classes::Classes;
+use crate::labels::{Classes, check_unreserved};
 use crate::regrouping::Places;
 use crate::{Error, Label, Model, Result};
 
@@ -49,7 +49,7 @@ impl Fleet {
     /// [`Model::rename`] in every key that has the class, and for those yet to come.
     pub fn rename(&mut self, class: &str, name: &str) -> Result<()> {
         Classes::check_name(name)?;
-        self.template.config().check_labels(&[Some(name)])?;
+        check_unreserved(&[Some(name)], self.template.config())?;
         self.in_each_with(class, |model| model.rename(class, name))
     }
 

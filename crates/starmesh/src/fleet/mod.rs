@@ -7,6 +7,7 @@ mod stored;
 use std::sync::Mutex;
 
 use indexmap::IndexMap;
+use sharing::Sharing;
 
 use crate::answer::Run;
 use crate::kernel::spread;
@@ -14,7 +15,6 @@ use crate::limits::MAX_KEYS;
 use crate::model::Labelling;
 use crate::rows::Rows;
 use crate::{Answers, Error, Model, Result, Value};
-use sharing::Sharing;
 
 /// One [`Model`] for each key, such as a patient or a sensor. Each answers as it would alone, unless
 /// the fleet [shares its labels](Self::sharing_labels).

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Fleet;
-use crate::ledger::Audience;
+use crate::labels::Audience;
 use crate::model::{Change, Labelling};
 use crate::rows::Rows;
 use crate::snapshot::Stored;
@@ -116,13 +116,13 @@ impl Fleet {
         let mut bereft = Vec::new();
         for change in changes {
             let audience = match change {
-                Change::Learned { id, lesson, .. } => {
-                    let audience = sharing.next_audience(lesson.class, models.len());
+                Change::Learned { id, example, .. } => {
+                    let audience = sharing.next_audience(example.class, models.len());
                     models[from].set_audience(*id, audience);
                     *audiences.entry(*id).insert_entry(audience).get()
                 }
                 Change::Withdrawn(entry) => {
-                    bereft.push(entry.lesson.class);
+                    bereft.push(entry.example.class);
                     audiences.get(&entry.id).copied().unwrap_or(entry.audience)
                 }
             };

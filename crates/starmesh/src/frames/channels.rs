@@ -4,7 +4,7 @@ use super::columns::Columns;
 use super::pose::{Pose, Trail};
 use crate::ablation::uses;
 use crate::labels::Passage;
-use crate::medium::Medium;
+use crate::rows::medium::Medium;
 use crate::rows::{Rows, rows_at};
 
 /// How quickly the stand-in for a missing value sinks from the last value to the column's median.

@@ -40,7 +40,7 @@ impl Context {
                 .filter(|feature| *feature == 0 || varies(feature))
                 .collect()
         };
-        let (outlook, scales) = (framer.pace.outlook, framer.pace.scales());
+        let (outlook, scales) = (framer.scales.outlook, framer.scales.context_widths());
         let mut context = Self {
             outlook,
             levels: of_role(Role::Level),

@@ -29,14 +29,14 @@ struct Group {
 pub(super) struct Kernels {
     gist: Gist,
     columns: usize,
-    reach: usize,
+    receptive_field: usize,
     groups: Vec<Group>,
 }
 
 impl Kernels {
     /// Kernels that sum to zero, and so see a signal's shape at any level.
-    pub(super) fn of_shapes(columns: usize, reach: usize, samples: &[Vec<f32>]) -> Self {
-        Self::new(columns, reach, samples, Gist::Shape, |random| {
+    pub(super) fn of_shapes(columns: usize, receptive_field: usize, samples: &[Vec<f32>]) -> Self {
+        Self::new(columns, receptive_field, samples, Gist::Shape, |random| {
             let mut taps = [2.0, 2.0, 2.0, -1.0, -1.0, -1.0, -1.0, -1.0, -1.0];
             taps.shuffle(random);
             taps
@@ -44,21 +44,21 @@ impl Kernels {
     }
 
     /// Kernels that see level and shape together. They saturate where a column drifts out of the marks' range.
-    pub(super) fn of_postures(columns: usize, reach: usize, samples: &[Vec<f32>]) -> Self {
-        Self::new(columns, reach, samples, Gist::Posture, |random| {
+    pub(super) fn of_postures(columns: usize, receptive_field: usize, samples: &[Vec<f32>]) -> Self {
+        Self::new(columns, receptive_field, samples, Gist::Posture, |random| {
             [(); TAPS].map(|()| random.sample(StandardNormal))
         })
     }
 
     fn new(
         columns: usize,
-        reach: usize,
+        receptive_field: usize,
         samples: &[Vec<f32>],
         gist: Gist,
         draw_taps: impl Fn(&mut Pcg64Mcg) -> [f32; TAPS],
     ) -> Self {
         let random = &mut Pcg64Mcg::seed_from_u64(if gist == Gist::Shape { 1 } else { 2 });
-        let widest = (reach as f32 / (TAPS - 1) as f32).max(1.0);
+        let widest = (receptive_field as f32 / (TAPS - 1) as f32).max(1.0);
         let group = |number: usize| {
             let mut group = Group {
                 dilation: widest.powf((number as f32 + 0.5) / GROUPS as f32) as usize,
@@ -81,7 +81,7 @@ impl Kernels {
             }
             group
         };
-        Self { gist, columns, reach, groups: (0..GROUPS).map(group).collect() }
+        Self { gist, columns, receptive_field, groups: (0..GROUPS).map(group).collect() }
     }
 }
 
@@ -124,7 +124,7 @@ impl Group {
 
 impl Kind for Kernels {
     fn parts(&self) -> Vec<Part> {
-        vec![Part { gist: self.gist, ..Part::texture(GROUPS * LANES).lagging(self.reach / 4) }]
+        vec![Part { gist: self.gist, ..Part::texture(GROUPS * LANES).lagging(self.receptive_field / 4) }]
     }
 
     fn start(&self, row: &[f32]) -> Vec<f32> {
@@ -164,8 +164,8 @@ mod tests {
         let rows: Vec<f32> = (0..600).map(|at| (at * at % 17) as f32 - 8.0).collect();
         let kernels = Kernels::of_postures(3, 64, &[rows[..300].to_vec(), rows.clone()]);
         let (mut memory, mut found) = (kernels.start(&rows[..3]), vec![0.0; GROUPS * LANES]);
-        for (tick, rows) in rows.chunks(3 * 7).enumerate() {
-            kernels.add(rows, 7 * tick, &mut memory, &mut found);
+        for (batch, rows) in rows.chunks(3 * 7).enumerate() {
+            kernels.add(rows, 7 * batch, &mut memory, &mut found);
         }
         for (at, found) in found.into_iter().enumerate() {
             let (group, lane) = (&kernels.groups[at / LANES], at % LANES);

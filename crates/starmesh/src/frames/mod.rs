@@ -9,30 +9,31 @@ mod kernels;
 mod level;
 mod octaves;
 mod order;
-mod pace;
 mod pose;
 mod resonators;
 mod sound;
+mod time_scales;
+pub(crate) mod window;
 
 use std::fmt::Debug;
 use std::ops::Range;
 
+use channels::{Channels, Reading};
 pub(crate) use columns::Columns;
 pub(crate) use context::{Context, History};
+use kernels::Kernels;
+use level::Level;
+use octaves::Octaves;
 pub(crate) use order::is_orderless;
-pub(crate) use pace::{Outlook, Pace, median};
+use resonators::Resonators;
+use sound::Spectrogram;
+pub(crate) use time_scales::{Outlook, TimeScales, median};
 
 use crate::kernel::vectorised;
 use crate::labels::Passage;
 use crate::matrix::{Matrix, add_scaled, quantile};
-use crate::medium::Medium;
+use crate::rows::medium::Medium;
 use crate::rows::{Rows, rows_at};
-use channels::{Channels, Reading};
-use kernels::Kernels;
-use level::Level;
-use octaves::Octaves;
-use resonators::Resonators;
-use sound::Spectrogram;
 
 /// A kind of feature. It reads rows of standardised channels, and its caller holds its memory.
 pub(crate) trait Kind: Debug + Send + Sync {
@@ -108,7 +109,7 @@ impl Part {
 /// Turns runs of rows into frames.
 #[derive(Debug)]
 pub(crate) struct Framer {
-    pub(crate) pace: Pace,
+    pub(crate) scales: TimeScales,
     channels: Channels,
     kinds: Vec<(Box<dyn Kind>, Range<usize>)>,
     /// The last is the share of the hop's values that are missing.
@@ -139,35 +140,37 @@ impl Cursor {
 
 impl Framer {
     /// The kind of input decides the kinds of feature. The passages must have a row.
-    pub(crate) fn new(pace: Pace, medium: &Medium, passages: &[Passage<'_>]) -> Self {
+    pub(crate) fn new(scales: TimeScales, medium: &Medium, passages: &[Passage<'_>]) -> Self {
         let channels = Channels::new(medium, passages);
         let runs: Vec<_> = passages.iter().map(|passage| passage.rows).collect();
         let samples = |runs: &[Rows<'_>], count, rows| {
             stretches(runs, count, rows, |rows, out| channels.read(rows, &mut Reading::default(), out))
         };
-        let (columns, reach, mut kinds) = (channels.len(), pace.reach(), Vec::<Box<dyn Kind>>::new());
+        let (columns, receptive_field, mut kinds) =
+            (channels.len(), scales.receptive_field(), Vec::<Box<dyn Kind>>::new());
         if let Some(rate) = medium.sound {
-            let samples = samples(&runs, 128, Spectrogram::size(rate, pace));
-            kinds.push(Box::new(Spectrogram::new(columns, rate, pace, &samples)));
+            let samples = samples(&runs, 128, Spectrogram::size(rate, scales));
+            kinds.push(Box::new(Spectrogram::new(columns, rate, scales, &samples)));
         } else {
-            let slowest = (pace.typical / 4).min(256);
+            let slowest = (scales.typical / 4).min(256);
             kinds.extend(Level::courses(columns).map(|level| Box::new(level) as _));
             // A live model is fitted often, and on few rows at first.
-            let (count, rows) = (if pace.outlook == Outlook::Live { 24 } else { 64 }, 2 * slowest + 8);
+            let (count, rows) = (if scales.outlook == Outlook::Live { 24 } else { 64 }, 2 * slowest + 8);
             kinds.push(Box::new(Octaves::new(columns, slowest, &samples(&runs, count, rows))));
         }
-        if pace.has_texture() && medium.sound.is_none() {
+        if scales.has_texture() && medium.sound.is_none() {
             let marked = passages
                 .iter()
                 .flat_map(|passage| passage.marks.iter().map(|mark| passage.rows_of(&mark.rows)));
             let marked: Vec<_> = marked.collect();
-            let samples = samples(if pace.has_only_instants { &runs } else { &marked }, 32, 2 * reach);
+            let samples =
+                samples(if scales.has_only_instants { &runs } else { &marked }, 32, 2 * receptive_field);
             kinds.push(Box::new(Level::texture(columns)));
-            kinds.push(Box::new(Resonators::new(columns, reach, &samples)));
-            kinds.push(Box::new(Kernels::of_shapes(columns, reach, &samples)));
-            kinds.push(Box::new(Kernels::of_postures(columns, reach, &samples)));
+            kinds.push(Box::new(Resonators::new(columns, receptive_field, &samples)));
+            kinds.push(Box::new(Kernels::of_shapes(columns, receptive_field, &samples)));
+            kinds.push(Box::new(Kernels::of_postures(columns, receptive_field, &samples)));
         }
-        let mut framer = Self { pace, channels, kinds: Vec::new(), parts: Vec::new(), usual: Vec::new() };
+        let mut framer = Self { scales, channels, kinds: Vec::new(), parts: Vec::new(), usual: Vec::new() };
         for kind in kinds {
             let start = framer.width();
             kind.parts().into_iter().for_each(|part| framer.append(part));
@@ -178,7 +181,7 @@ impl Framer {
             let last_frame = |(run, row): (Rows<'_>, usize)| {
                 let mut cursor = Cursor::default();
                 framer.walk(
-                    run.slice(row.saturating_sub(2 * (reach + pace.hop))..row + 1),
+                    run.slice(row.saturating_sub(2 * (receptive_field + scales.hop))..row + 1),
                     &mut cursor,
                     |_| (),
                 );
@@ -221,7 +224,7 @@ impl Framer {
 
     /// How many more rows make a frame. A run's first row is a frame by itself, so every row has one.
     pub(crate) fn rows_due(&self, cursor: &Cursor) -> usize {
-        if cursor.frames == 0 { 1 } else { self.pace.hop - cursor.pending.len() / self.channels.len() }
+        if cursor.frames == 0 { 1 } else { self.scales.hop - cursor.pending.len() / self.channels.len() }
     }
 
     /// Takes at most [`rows_due`](Self::rows_due) rows, and gives the frame that they complete.
@@ -235,7 +238,7 @@ impl Framer {
     pub(crate) fn describe(&self, run: Rows<'_>, frames: &mut Matrix) {
         let first = frames.len();
         self.walk(run, &mut Cursor::default(), |frame| frames.values.extend_from_slice(frame));
-        if self.pace.outlook == Outlook::Finished {
+        if self.scales.outlook == Outlook::Finished {
             let (last, width) = (frames.len() - 1, frames.width);
             let delays = self.parts.iter().map(|part| (&part.span, self.delay(part)));
             let delays: Vec<_> = delays.filter(|&(_, delay)| delay > 0).collect();
@@ -253,13 +256,13 @@ impl Framer {
     /// How many frames late a part describes the hop that starts at a frame's last row.
     fn delay(&self, part: &Part) -> usize {
         let pooling =
-            if part.role == Role::Texture { (self.pace.pooled() - 1) * self.pace.hop / 2 } else { 0 };
-        self.pace.frame_at(self.pace.hop - 1 + part.lag + pooling)
+            if part.role == Role::Texture { (self.scales.pooled() - 1) * self.scales.hop / 2 } else { 0 };
+        self.scales.frame_at(self.scales.hop - 1 + part.lag + pooling)
     }
 
     fn walk(&self, run: Rows<'_>, cursor: &mut Cursor, mut each: impl FnMut(&[f32])) {
         let mut start = 0;
-        for end in (1..=run.len).step_by(self.pace.hop) {
+        for end in (1..=run.len).step_by(self.scales.hop) {
             self.push(cursor, run.slice(start..end)).into_iter().for_each(&mut each);
             start = end;
         }
@@ -267,10 +270,10 @@ impl Framer {
 
     fn close_hop<'a>(&self, cursor: &'a mut Cursor) -> &'a [f32] {
         let Cursor { reading, pending, memories, sums, frames, frame } = cursor;
-        let (hop, width, rows) = (self.pace.hop, self.width(), pending.len() / self.channels.len());
+        let (hop, width, rows) = (self.scales.hop, self.width(), pending.len() / self.channels.len());
         if *frames == 0 {
             *memories = self.kinds.iter().map(|(kind, _)| kind.start(pending)).collect();
-            (*sums, *frame) = (vec![0.0; self.pace.pooled() * width], vec![0.0; width]);
+            (*sums, *frame) = (vec![0.0; self.scales.pooled() * width], vec![0.0; width]);
         }
         let pooled = sums.len() / width;
         let newest = *frames % pooled * width..(*frames % pooled + 1) * width;

@@ -24,17 +24,17 @@ struct Bank {
 #[derive(Debug)]
 pub(super) struct Resonators {
     columns: usize,
-    reach: usize,
+    receptive_field: usize,
     /// Filter `f` hears column `f % columns`.
     banks: Vec<Bank>,
     silence: Vec<f32>,
 }
 
 impl Resonators {
-    pub(super) fn new(columns: usize, reach: usize, samples: &[Vec<f32>]) -> Self {
+    pub(super) fn new(columns: usize, receptive_field: usize, samples: &[Vec<f32>]) -> Self {
         let bands = (BANDS / columns).clamp(BANDS_A_COLUMN[0], BANDS_A_COLUMN[1]);
         // Bands widen toward high frequencies, and faster if they are few.
-        let (lowest, warp) = (0.5 / reach as f32, if bands > 20 { 2 } else { 3 });
+        let (lowest, warp) = (0.5 / receptive_field as f32, if bands > 20 { 2 } else { 3 });
         let edge = |band: usize| lowest + (0.5 - lowest) * (band as f32 / bands as f32).powi(warp);
         let width = bands * columns;
         let mut banks = vec![Bank::default(); width.div_ceil(LANES)];
@@ -45,7 +45,7 @@ impl Resonators {
             (bank.real[lane], bank.imaginary[lane]) = (radius * angle.cos(), radius * angle.sin());
             bank.gain[lane] = 1.0 - radius;
         }
-        let mut filters = Self { columns, reach, banks, silence: vec![0.0; width] };
+        let mut filters = Self { columns, receptive_field, banks, silence: vec![0.0; width] };
         let mut power = vec![0.0; width];
         for sample in samples {
             filters.add(sample, 0, &mut filters.start(&sample[..columns]), &mut power);
@@ -58,7 +58,7 @@ impl Resonators {
 
 impl Kind for Resonators {
     fn parts(&self) -> Vec<Part> {
-        vec![Part::texture(self.silence.len()).lagging(self.reach / 4).by_column(self.columns)]
+        vec![Part::texture(self.silence.len()).lagging(self.receptive_field / 4).by_column(self.columns)]
     }
 
     /// Both stages of each bank, each bank's power, room for a row's steps, and the last row.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::{Kind, Outlook, Pace, Part, Role, silence};
+use super::{Kind, Outlook, Part, Role, TimeScales, silence};
 use crate::kernel::{dot, ln};
 use crate::matrix::Matrix;
 
@@ -21,7 +21,7 @@ const GROUP: usize = 4;
 
 pub(super) struct Spectrogram {
     channels: usize,
-    pace: Pace,
+    scales: TimeScales,
     transform: Arc<dyn RealToComplex<f32>>,
     taper: Vec<f32>,
     /// Each band's first bin, and its weights from there on.
@@ -37,15 +37,15 @@ impl fmt::Debug for Spectrogram {
 
 impl Spectrogram {
     /// The samples in a window.
-    pub(super) fn size(rate: f64, pace: Pace) -> usize {
-        let wanted = (rate * WINDOW).max(2.0 * pace.hop as f64);
+    pub(super) fn size(rate: f64, scales: TimeScales) -> usize {
+        let wanted = (rate * WINDOW).max(2.0 * scales.hop as f64);
         (wanted.log2().round().exp2() as usize).clamp(SAMPLES[0], SAMPLES[1])
     }
 
-    pub(super) fn new(channels: usize, rate: f64, pace: Pace, samples: &[Vec<f32>]) -> Self {
-        let size = Self::size(rate, pace);
+    pub(super) fn new(channels: usize, rate: f64, scales: TimeScales, samples: &[Vec<f32>]) -> Self {
+        let size = Self::size(rate, scales);
         // A live window leans toward its newest samples.
-        let lean = if pace.outlook == Outlook::Live { 2 } else { 1 };
+        let lean = if scales.outlook == Outlook::Live { 2 } else { 1 };
         let taper =
             (0..size).map(|at| (PI * ((at as f32 + 0.5) / size as f32).powi(lean)).sin().powi(2)).collect();
         let (count, mel) =
@@ -59,7 +59,7 @@ impl Spectrogram {
         };
         let bands = (1..=count).map(|peak| band(peak as f32)).collect();
         let transform = RealFftPlanner::new().plan_fft_forward(size);
-        let mut spectrogram = Self { channels, pace, transform, taper, bands, silence: Vec::new() };
+        let mut spectrogram = Self { channels, scales, transform, taper, bands, silence: Vec::new() };
         let powers = samples.iter().flat_map(|rows| spectrogram.powers(rows, &mut vec![0.0; size])).collect();
         spectrogram.silence = silence(&Matrix::of(powers, count + 1));
         spectrogram
@@ -88,10 +88,10 @@ impl Spectrogram {
 
 impl Kind for Spectrogram {
     fn parts(&self) -> Vec<Part> {
-        let (bands, lag) = (self.bands.len(), self.taper.len().saturating_sub(self.pace.hop) / 2);
+        let (bands, lag) = (self.bands.len(), self.taper.len().saturating_sub(self.scales.hop) / 2);
         let mut spectral =
             vec![Part::new(Role::Level, 1 + bands / GROUP), Part::new(Role::Energy, 2 * bands)];
-        spectral.extend(vec![Part::texture(bands); if self.pace.has_texture() { 2 } else { 0 }]);
+        spectral.extend(vec![Part::texture(bands); if self.scales.has_texture() { 2 } else { 0 }]);
         [Part::new(Role::Level, 1)]
             .into_iter()
             .chain(spectral.into_iter().map(|part| part.lagging(lag)))

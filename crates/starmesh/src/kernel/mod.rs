@@ -23,16 +23,15 @@ use std::cell::Cell;
 use std::thread::LocalKey;
 
 use aligned_vec::{AVec, ConstAlign};
-use pulp::{Arch, Simd};
-
 pub(crate) use buffer::Buffer;
 pub(crate) use columns::Columns;
 pub(crate) use distance::{pairwise, pairwise_fetching};
 pub(crate) use exp::similarities;
 pub(crate) use one_to_many::{one_to_many, one_to_some, products};
-pub(crate) use plain::{dot, exp, ln};
+pub(crate) use plain::{dot, exp, ln, squared_distance};
 pub(crate) use point_set::PointSet;
 pub(crate) use product::Panels;
+use pulp::{Arch, Simd};
 pub(crate) use sixteen::{LANES, Lanes, Sixteen, with_sixteen};
 pub(crate) use triangle::{Eviction, Triangle};
 

@@ -26,13 +26,28 @@ pub(crate) fn exp(value: f32) -> f32 {
 /// The dot product, over the shorter of the two.
 #[inline(always)]
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    sum_in_lanes(a, b, |a, b| a * b)
+}
+
+/// The squared distance between points of one width. It stays finite.
+#[inline(always)]
+pub(crate) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    sum_in_lanes(a, b, |a, b| (a - b) * (a - b)).min(1e30)
+}
+
+#[inline(always)]
+fn sum_in_lanes(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
     let len = a.len().min(b.len());
     let ((a, a_rest), (b, b_rest)) = (a[..len].as_chunks::<16>(), b[..len].as_chunks::<16>());
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<f32>();
+    if a.is_empty() {
+        return rest;
+    }
     let mut sums = [0.0; 16];
     for (a, b) in a.iter().zip(b) {
-        (0..16).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+        (0..16).for_each(|lane| sums[lane] += term(a[lane], b[lane]));
     }
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+    sums.iter().sum::<f32>() + rest
 }
 
 #[cfg(test)]

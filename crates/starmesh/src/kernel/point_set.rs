@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::Buffer;
-use crate::limits::MAX_VALUE;
-use crate::snapshot::are_coordinates;
+use crate::limits::{MAX_VALUE, are_coordinates};
 
 /// The `f32`s in the widest vector.
 const LANES: usize = 16;

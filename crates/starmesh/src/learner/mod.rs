@@ -1,36 +1,22 @@
-//! The methods, behind one trait: the default in `auto`, and the published ones in `papers`.
+//! The trait of the methods for points: the default in [`table`](crate::table), and those of the [`papers`](crate::papers).
 
-mod auto;
-mod centred;
-mod mahalanobis;
-mod origin;
-mod papers;
 mod points;
-mod reasons;
-mod stretches;
-mod verdicts;
 
 use std::borrow::Cow;
 use std::fmt::Debug;
 
-pub(crate) use centred::{Centred, Context, Pace};
-pub(crate) use mahalanobis::Mahalanobis;
 pub(crate) use points::Points;
-pub use reasons::{Reason, Shift};
-pub(crate) use reasons::{Reasons, StoredReason};
-pub(crate) use stretches::Stretches;
-pub use verdicts::Basis;
-pub(crate) use verdicts::{UNKNOWN, Verdict, Verdicts};
 
 use crate::regrouping::Places;
 use crate::snapshot::Sections;
-use crate::{Config, Method, SnapshotError, Warning};
+use crate::verdicts::Verdicts;
+use crate::{SnapshotError, Warning};
 
 /// A method of labelling points. Classes are numbered from 0, and their first labels may come in any order.
 ///
 /// What a learner answers and stores must depend only on the sequence of points: not on how they
 /// are split between calls, on `threads`, or on whether it was saved and restored on the way.
-pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
+pub(crate) trait Learner: dyn_clone::DynClone + Debug + Send + Sync {
     /// Answers for each of a run of unlabelled points, and learns from it.
     fn observe(&mut self, points: Points<'_>, out: &mut Verdicts, threads: usize);
 
@@ -38,13 +24,13 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
     fn label(&mut self, point: Points<'_>, class: usize, threads: usize);
 
     /// Learns from a labelled point that has no place in time: one of a range's, or another stream's.
-    fn example(&mut self, point: Points<'_>, class: usize, threads: usize) {
+    fn untimed(&mut self, point: Points<'_>, class: usize, threads: usize) {
         self.label(point, class, threads);
     }
 
     /// Learns the class of the point that came `ago` points before the last.
     fn late(&mut self, point: Points<'_>, class: usize, _ago: u64, threads: usize) {
-        self.example(point, class, threads);
+        self.untimed(point, class, threads);
     }
 
     /// Takes back the points of one label. They are those that were given, though scaled as of now.
@@ -84,41 +70,4 @@ pub(crate) trait Learner: BoxClone + Debug + Send + Sync {
 /// Points, each after its class.
 pub(crate) type Labelled<'a> = Vec<(usize, Cow<'a, [f32]>)>;
 
-/// A learner that has seen nothing yet, for points of this width.
-fn new(config: &Config, width: usize) -> Box<dyn Learner> {
-    match config.method() {
-        Method::Auto => Box::new(auto::Auto::new(config, width)),
-        Method::Tlp | Method::Swlp | Method::Lolp => {
-            Box::new(papers::Reading::new(papers::Temporal::new(config, width), config))
-        }
-        Method::Qlp => Box::new(papers::Reading::new(papers::Quantised::new(config, width), config)),
-        Method::Ilp => Box::new(papers::Reading::new(papers::Inductive::new(config, width), config)),
-        Method::Cg => Box::new(papers::Reading::new(papers::CoarseGrained::new(config, width), config)),
-    }
-}
-
-/// The most bytes that [`new`]'s learner comes to hold, with a few points for its origin and its scratch.
-pub(crate) fn memory_bound(config: &Config, width: usize, classes: usize) -> f64 {
-    let (points, tau) = (4.0 * 128.0 * width as f64, config.tau() as f64);
-    points
-        + match config.method() {
-            Method::Auto => auto::memory_bound(config, width, classes),
-            _ => width as f64 * (4.0 * 2048.0 + 16.0 * tau) + 16.0 * tau * (tau + classes as f64),
-        }
-}
-
-pub(crate) trait BoxClone {
-    fn box_clone(&self) -> Box<dyn Learner>;
-}
-
-impl<T: Learner + Clone + 'static> BoxClone for T {
-    fn box_clone(&self) -> Box<dyn Learner> {
-        Box::new(self.clone())
-    }
-}
-
-impl Clone for Box<dyn Learner> {
-    fn clone(&self) -> Self {
-        (**self).box_clone()
-    }
-}
+dyn_clone::clone_trait_object!(Learner);

@@ -1,8 +1,10 @@
 //! The little linear algebra that a recording's stages need, in single precision.
 
 mod factor;
+mod mahalanobis;
 
 pub(crate) use factor::Factor;
+pub(crate) use mahalanobis::Mahalanobis;
 
 use crate::kernel::{LANES, Lanes, Panels, Sixteen, vectorised};
 

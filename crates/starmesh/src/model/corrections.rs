@@ -3,8 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Change, Model};
-use crate::classes::Classes;
-use crate::ledger::{Entry, Label, Lesson};
+use crate::labels::{Classes, Entry, Example, Label, check_unreserved};
 use crate::pipeline::Tag;
 use crate::regrouping::Places;
 use crate::{Error, Result};
@@ -36,8 +35,8 @@ impl Model {
     /// Past the budget in [`limits`](crate::limits::LEDGER_LABELS), the oldest of the class that has most are
     /// folded in for good: they still teach, but are not listed. So are those of a [fork](Self::fork)'s parent.
     pub fn labels(&self) -> impl DoubleEndedIterator<Item = Label<'_>> {
-        self.ledger.labels(self.classes(), |lesson| {
-            self.pipeline.as_ref().is_some_and(|pipeline| pipeline.doubts(lesson))
+        self.ledger.labels(self.classes(), |example| {
+            self.pipeline.as_ref().is_some_and(|pipeline| pipeline.doubts(example))
         })
     }
 
@@ -59,7 +58,7 @@ impl Model {
     /// # Ok::<(), starmesh::Error>(())
     /// ```
     pub fn retract(&mut self, id: u64) -> Result<()> {
-        let class = self.withdraw(id)?.lesson.class;
+        let class = self.withdraw(id)?.example.class;
         self.remove_if_unlabelled(vec![class]);
         self.states.reconsider(|| self.ledger.rows());
         Ok(())
@@ -67,7 +66,7 @@ impl Model {
 
     /// Gives a class another name. If a class has that name already, the two become one.
     pub fn rename(&mut self, class: &str, name: &str) -> Result<()> {
-        self.config.check_labels(&[Some(name)])?;
+        check_unreserved(&[Some(name)], &self.config)?;
         let (classes, places) = self.classes.renaming(self.classes.known(class)?, name)?;
         self.regroup(classes, &places);
         Ok(())
@@ -102,11 +101,11 @@ impl Model {
         self.check_labels(&[Some(label)])?;
         let pipeline = self.pipeline.as_ref().ok_or(Error::ForgottenRow { row: first, oldest: None })?;
         let (span, open) = (pipeline.point_span(), pipeline.open_range());
-        let spare = self.ledger.overlapping(&rows).find_map(|entry| self.lesson_for(entry, &rows, span));
+        let spare = self.ledger.overlapping(&rows).find_map(|entry| self.example_for(entry, &rows, span));
         let is_lost = |readings| pipeline.check_kept(&readings, is_range).is_err();
         // A state's unsampled stretches have no points to lose.
         let is_bare = |entry: &Entry| {
-            entry.lesson.is_empty()
+            entry.example.is_empty()
                 && open.is_none_or(|open| open.id != entry.id)
                 && entry.first <= first
                 && last <= entry.last
@@ -126,7 +125,8 @@ impl Model {
             let head = (old.first < first).then(|| old.first..=first - 1);
             let tail = (last < old.last).then(|| last + 1..=old.last);
             for rest in head.into_iter().chain(tail) {
-                let id = self.record(rest.clone(), true, old.lesson.class, self.lesson_for(old, &rest, span));
+                let id =
+                    self.record(rest.clone(), true, old.example.class, self.example_for(old, &rest, span));
                 self.ledger.get_mut(id).into_iter().for_each(|entry| entry.take_times_from(old));
             }
         }
@@ -135,7 +135,7 @@ impl Model {
         if let Some(entry) = self.ledger.get_mut(id) {
             replaced.iter().for_each(|old| entry.take_times_from(old));
         }
-        self.remove_if_unlabelled(replaced.iter().map(|old| old.lesson.class).collect());
+        self.remove_if_unlabelled(replaced.iter().map(|old| old.example.class).collect());
         Ok(())
     }
 
@@ -145,7 +145,7 @@ impl Model {
         rows: RangeInclusive<u64>,
         is_range: bool,
         class: usize,
-        spare: Option<Lesson>,
+        spare: Option<Example>,
     ) -> u64 {
         self.labelled_rows += rows.end() - rows.start() + 1;
         let id = self.ledger.open(rows.clone(), class, is_range);
@@ -153,33 +153,33 @@ impl Model {
         self.with_pipeline(|pipeline, call| {
             if pipeline.check_kept(&readings, is_range).is_ok() {
                 pipeline.teach(readings, is_range, Tag { id, class }, call);
-            } else if let Some(lesson) = spare.map(|spare| Lesson { class, ..spare }) {
-                pipeline.learn(&lesson, call);
-                (call.learned)(id, lesson, pipeline.scale());
+            } else if let Some(example) = spare.map(|spare| Example { class, ..spare }) {
+                pipeline.learn(&example, call);
+                (call.learned)(id, example, pipeline.scale());
             }
         });
         id
     }
 
     /// The points of a label that can stand for some of its rows, if any can. A point covers `span` rows.
-    fn lesson_for(&self, entry: &Entry, rows: &RangeInclusive<u64>, span: usize) -> Option<Lesson> {
-        let lesson = if (entry.first..=entry.last) == *rows {
-            entry.lesson.clone()
+    fn example_for(&self, entry: &Entry, rows: &RangeInclusive<u64>, span: usize) -> Option<Example> {
+        let example = if (entry.first..=entry.last) == *rows {
+            entry.example.clone()
         } else if entry.first <= *rows.start() && *rows.end() <= entry.last {
-            entry.lesson.inside(&self.numbering.readings(rows)?, span)
+            entry.example.inside(&self.numbering.readings(rows)?, span)
         } else {
             return None;
         };
-        Some(lesson).filter(|lesson| !lesson.is_empty())
+        Some(example).filter(|example| !example.is_empty())
     }
 
     fn withdraw(&mut self, id: u64) -> Result<Entry> {
         let entry = self.ledger.take(id)?;
         self.labelled_rows = self.labelled_rows.saturating_sub(entry.rows());
-        if entry.lesson.is_empty() {
+        if entry.example.is_empty() {
             self.with_pipeline(|pipeline, _| pipeline.abandon(id));
         } else {
-            self.with_pipeline(|pipeline, call| pipeline.unlearn(&entry.lesson, call));
+            self.with_pipeline(|pipeline, call| pipeline.unlearn(&entry.example, call));
         }
         if let Some(changes) = &mut self.changes {
             changes.push(Change::Withdrawn(entry.clone()));

@@ -11,19 +11,18 @@ mod stored;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use numbering::Numbering;
 pub(crate) use observing::Labelling;
 pub(crate) use sharing::Change;
 
-use crate::classes::Classes;
-use crate::features::Scale;
-use crate::learner::Verdicts;
-use crate::ledger::{Ledger, Lesson};
-use crate::medium::{Medium, check_sound_rate};
+use crate::frames::window::Scale;
+use crate::labels::{Classes, Example, Ledger};
 use crate::novelty::states::States;
 use crate::pipeline::{self, Call, Pipeline};
+use crate::rows::medium::{Medium, check_sound_rate};
 use crate::smoothing::Smoothing;
+use crate::verdicts::Verdicts;
 use crate::{Config, Event, Label, Result, Warning};
-use numbering::Numbering;
 
 /// Labels one stream.
 ///
@@ -280,12 +279,12 @@ impl Model {
         let Self { config, medium, classes, ledger, pipeline: Some(pipeline), changes, .. } = self else {
             return;
         };
-        let learned = &mut |id, lesson: Lesson, scale: Option<&Scale>| {
+        let learned = &mut |id, example: Example, scale: Option<&Scale>| {
             if let Some(changes) = changes {
                 let factors = scale.map_or(Vec::new(), |scale| scale.factors().to_vec());
-                changes.push(Change::Learned { id, lesson: lesson.clone(), factors });
+                changes.push(Change::Learned { id, example: example.clone(), factors });
             }
-            ledger.fill(id, lesson);
+            ledger.fill(id, example);
         };
         let (classes, background) = (classes.len(), classes.background());
         let call = &mut Call { config, medium, threads, row, classes, background, learned };

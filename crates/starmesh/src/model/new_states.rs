@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::{Model, Numbering};
-use crate::ledger::Lesson;
+use crate::labels::Example;
 use crate::novelty::likeness::Summary;
 use crate::novelty::states::{NewState, Sampler, State};
-use crate::pipeline::{self, Pipeline};
+use crate::pipeline::Pipeline;
 use crate::{Config, Error, Result};
 
 impl Model {
@@ -29,8 +29,8 @@ impl Model {
                 self.smoothing.forget_unknown(name);
                 self.states.clear();
             }
-            let lessons = self.ledger.lessons();
-            self.with_pipeline(|pipeline, call| pipeline.judge_anew(&lessons, call));
+            let examples = self.ledger.examples();
+            self.with_pipeline(|pipeline, call| pipeline.judge_anew(&examples, call));
         }
         Ok(())
     }
@@ -79,9 +79,9 @@ impl Model {
             let id = self.ledger.open(rows.clone(), class, rows.start() < rows.end());
             if let Some((_, sample)) = samples.iter().find(|(row, _)| stretch.contains(row)) {
                 self.with_pipeline(|pipeline, call| {
-                    let lesson = Lesson { class, ..sample.clone() };
-                    pipeline.learn_now(&lesson, call);
-                    (call.learned)(id, lesson, pipeline.scale());
+                    let example = Example { class, ..sample.clone() };
+                    pipeline.learn_now(&example, call);
+                    (call.learned)(id, example, pipeline.scale());
                 });
             }
             id
@@ -121,19 +121,15 @@ impl Sampler for KeptRows<'_> {
         self.pipeline.piece() as u64
     }
 
-    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson> {
+    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Example> {
         self.pipeline.sample(self.numbering.readings(&rows)?).filter(|sample| !sample.is_empty())
     }
 
-    fn summary(&self, sample: &Lesson) -> Option<Summary> {
+    fn summary(&self, sample: &Example) -> Option<Summary> {
         self.pipeline.summary(sample, self.config)
     }
 
     fn classes(&self) -> &[Summary] {
         self.pipeline.class_summaries(self.config)
-    }
-
-    fn shorten(&self, samples: &mut dyn Iterator<Item = &mut Lesson>, budget: usize) {
-        pipeline::shorten(samples, budget);
     }
 }

@@ -2,12 +2,13 @@
 
 use super::Model;
 use crate::answer::Run;
-use crate::features::Features;
-use crate::learner::{Stretches, Verdicts};
-use crate::missing::{BRIDGED, Spell, readings, spells};
+use crate::frames::window::Features;
+use crate::labels::check_unreserved;
 use crate::novelty::states::States;
 use crate::pipeline::{self, Call, Tag};
 use crate::rows::Rows;
+use crate::rows::missing::{BRIDGED, Spell, readings, spells};
+use crate::verdicts::{Stretches, Verdicts};
 use crate::{Answer, Answers, Error, Result, Value};
 
 /// What a batch's labels mean.
@@ -259,6 +260,6 @@ impl Model {
     }
 
     pub(crate) fn check_labels(&self, labels: &[Option<&str>]) -> Result<()> {
-        Error::earliest([self.classes.check(labels), self.config.check_labels(labels)])
+        Error::earliest([self.classes.check(labels), check_unreserved(labels, &self.config)])
     }
 }

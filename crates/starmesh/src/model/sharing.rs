@@ -1,8 +1,7 @@
 //! What a fleet needs of its models.
 
 use super::Model;
-use crate::classes::Classes;
-use crate::ledger::{Audience, Entry, Ledger, Lesson};
+use crate::labels::{Audience, Classes, Entry, Example, Ledger};
 use crate::rows::Rows;
 
 /// Something that happened to one key's labels, on its way to the other keys.
@@ -11,7 +10,7 @@ pub(crate) enum Change {
     /// `factors` say how its own model scaled it.
     Learned {
         id: u64,
-        lesson: Lesson,
+        example: Example,
         factors: Vec<f64>,
     },
     Withdrawn(Entry),
@@ -77,12 +76,12 @@ impl Model {
     pub(crate) fn follow(&mut self, change: &Change, classes: &Classes) {
         self.take_classes(classes);
         self.with_pipeline(|pipeline, call| match change {
-            Change::Learned { lesson, factors, .. } => {
+            Change::Learned { example, factors, .. } => {
                 pipeline.scale_mut().into_iter().for_each(|scale| scale.fill_factors(factors));
-                pipeline.learn(lesson, call);
+                pipeline.learn(example, call);
             }
-            Change::Withdrawn(entry) if entry.lesson.is_empty() => {}
-            Change::Withdrawn(entry) => pipeline.unlearn(&entry.lesson, call),
+            Change::Withdrawn(entry) if entry.example.is_empty() => {}
+            Change::Withdrawn(entry) => pipeline.unlearn(&entry.example, call),
         });
     }
 

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::{Model, Numbering};
-use crate::features::Features;
-use crate::ledger::Ledger;
-use crate::medium::{Medium, StoredSound};
+use crate::frames::window::Features;
+use crate::labels::Ledger;
+use crate::limits::is_count;
 use crate::novelty::states::{Bounds, States};
+use crate::rows::medium::{Medium, StoredSound};
 use crate::smoothing::Smoothing;
-use crate::snapshot::{Container, Sections, Stored, is_count};
+use crate::snapshot::{Container, Sections, Stored};
 use crate::{Config, Options, Result, SnapshotError};
 
 #[derive(Serialize, Deserialize)]

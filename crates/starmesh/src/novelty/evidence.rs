@@ -80,7 +80,7 @@ impl Evidence {
         caution: f32,
     ) {
         self.stretch.push(textures, frame);
-        textures.measure(&self.stretch, &mut self.standing);
+        textures.measure(&self.stretch.mean, &self.stretch.white, &mut self.standing);
         self.frames += 1;
         let (standing, span, leeway) = (&self.standing, textures.span, OF_CAUTION * caution);
         let novelty = novelty(standing, returns, textures.chance()) - leeway;

@@ -4,7 +4,8 @@
 use super::scatter::{Point, Scatter, difference, mean_of, squares};
 use super::{Feature, Measure, pick};
 use crate::graph::squared_distance;
-use crate::learner::{Mahalanobis, Reason, Shift};
+use crate::matrix::Mahalanobis;
+use crate::verdicts::{Reason, Shift};
 
 /// A state comes back a little way toward the others: this share of the variance between the classes,
 /// but at most the second of that within them.

@@ -1,7 +1,8 @@
 //! Which stretches of frames fit no marked class, for the option `unknown`. See `docs/unknown.md`.
 //!
-//! [`Norms`] say what the classes are like, and a [`Watch`] holds a run of frames to them.
+//! [`Norms`] say what the classes are like, and a [`Detector`] holds a run of frames to them.
 
+mod detector;
 pub(crate) mod discovery;
 mod drift;
 mod evidence;
@@ -13,27 +14,20 @@ mod returns;
 mod rows;
 mod scatter;
 mod shift;
+mod standard;
 pub(crate) mod states;
 mod stretch;
 mod tails;
 mod textures;
 mod view;
-mod watch;
 
+pub(crate) use detector::Detector;
 pub(crate) use norms::{Detail, Norms};
-pub(crate) use watch::Watch;
+pub(crate) use standard::Standard;
 
-use crate::learner::{Reasons, Verdicts};
+pub(crate) use crate::frames::window::Measure;
 use crate::matrix::{Matrix, evenly};
-
-/// What it means for a feature to differ.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Measure {
-    Level,
-    /// The logarithm of a power.
-    Power,
-    Pattern,
-}
+use crate::verdicts::{Reasons, Verdicts};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Feature {
@@ -44,7 +38,7 @@ pub(crate) struct Feature {
 
 /// The frames that norms are made from.
 #[derive(Clone, Copy)]
-pub(crate) struct Examples<'a> {
+pub(crate) struct Training<'a> {
     pub(crate) features: &'a [Feature],
     /// Each mark's class, or the [number of its mode](modes::number), and its frames in order.
     pub(crate) marked: &'a [(usize, Matrix)],

@@ -7,8 +7,7 @@ use super::rows::{self, LEAST_FREEDOM};
 use super::scatter::Scatter;
 use super::tails::normal_quantile;
 use super::textures::Textures;
-
-use super::{Examples, Measure, sample};
+use super::{Measure, Training, sample};
 use crate::Config;
 use crate::matrix::Matrix;
 
@@ -63,41 +62,41 @@ pub(crate) struct Norms {
 
 impl Norms {
     /// `None` unless the options ask for it, and while too little is known.
-    pub(crate) fn new(config: &Config, examples: Examples<'_>) -> Option<Self> {
+    pub(crate) fn new(config: &Config, training: Training<'_>) -> Option<Self> {
         let views =
-            [Measure::Power, Measure::Pattern].map(|measure| (places(examples, |own| own == measure), 1.0));
-        Self::with_detail(config, examples, Detail { views: &views, rows: &[] })
+            [Measure::Power, Measure::Pattern].map(|measure| (places(training, |own| own == measure), 1.0));
+        Self::with_detail(config, training, Detail { views: &views, rows: &[] })
     }
 
-    pub(crate) fn with_detail(config: &Config, examples: Examples<'_>, detail: Detail<'_>) -> Option<Self> {
+    pub(crate) fn with_detail(config: &Config, training: Training<'_>, detail: Detail<'_>) -> Option<Self> {
         config.unknown()?;
         let mut classes =
-            Vec::from_iter(examples.marked.iter().filter(|own| own.1.len() > 0).map(|own| own.0));
+            Vec::from_iter(training.marked.iter().filter(|own| own.1.len() > 0).map(|own| own.0));
         classes.sort_unstable();
         classes.dedup();
-        let (marks, unlabelled) = (by_class(examples.marked, &classes), Vec::from_iter(examples.unlabelled));
+        let (marks, unlabelled) = (by_class(training.marked, &classes), Vec::from_iter(training.unlabelled));
         let freedom = marks.iter().flatten().map(|own| own.len()).sum::<usize>() - classes.len();
         let steps =
-            unlabelled.iter().map(|run| run.len().saturating_sub(2 * examples.overlap - 1)).sum::<usize>();
-        if classes.is_empty() || freedom + steps / examples.overlap < LEAST_FREEDOM {
+            unlabelled.iter().map(|run| run.len().saturating_sub(2 * training.overlap - 1)).sum::<usize>();
+        if classes.is_empty() || freedom + steps / training.overlap < LEAST_FREEDOM {
             return None;
         }
 
-        let has_textures = !places(examples, |own| own == Measure::Power).is_empty();
-        let places = places(examples, |own| own == Measure::Level || !has_textures);
+        let has_textures = !places(training, |own| own == Measure::Power).is_empty();
+        let places = places(training, |own| own == Measure::Level || !has_textures);
         let has_levels = !(places.is_empty() || has_textures && config.drift());
         let rows = by_class(detail.rows, &classes);
         let scatter = has_levels.then(|| match rows.iter().any(Vec::is_empty) {
-            true => Scatter::new(&places, &marks, &unlabelled, examples.overlap),
+            true => Scatter::new(&places, &marks, &unlabelled, training.overlap),
             false => Scatter::new(&places, &rows, &[], 1),
         });
-        let mixed = if detail.rows.is_empty() { examples.overlap } else { 1 };
+        let mixed = if detail.rows.is_empty() { training.overlap } else { 1 };
         let levels = scatter.as_ref().map(|scatter| {
-            let wandering = scatter.wandering(&places, &unlabelled, examples.overlap, mixed);
-            Levels::new(places, examples.features, scatter, &wandering, has_textures)
+            let wandering = scatter.wandering(&places, &unlabelled, training.overlap, mixed);
+            Levels::new(places, training.features, scatter, &wandering, has_textures)
         });
         let judged = match has_textures {
-            true => Judged::stretches(examples, &marks, detail.views, levels.as_ref()),
+            true => Judged::stretches(training, &marks, detail.views, levels.as_ref()),
             false => Judged::Frames { limit: rows::limit(scatter.as_ref()?, config.false_alarms()) },
         };
         let moved =
@@ -114,7 +113,7 @@ impl Norms {
         }
     }
 
-    /// After so many frames, a watch has all but forgotten where it began.
+    /// After so many frames, a detector has all but forgotten where it began.
     pub(crate) fn memory(&self) -> usize {
         if self.moved.is_some() { Drift::MEMORY } else { 12 * self.span().max(3) }
     }
@@ -122,16 +121,16 @@ impl Norms {
 
 impl Judged {
     fn stretches(
-        examples: Examples<'_>,
+        training: Training<'_>,
         marks: &[Vec<&Matrix>],
         views: &[(Vec<usize>, f32)],
         levels: Option<&Levels>,
     ) -> Self {
-        let span = match examples.bout {
+        let span = match training.bout {
             Some(bout) => (OF_BOUT * bout as f32).clamp(SPANS[0], SPANS[1]),
-            None => (OF_WINDOW[0] * examples.overlap as f32).max(OF_WINDOW[1]),
+            None => (OF_WINDOW[0] * training.overlap as f32).max(OF_WINDOW[1]),
         };
-        let (width, mut narrow) = (examples.features.len(), Vec::new());
+        let (width, mut narrow) = (training.features.len(), Vec::new());
         for (places, say) in views.iter().filter(|(places, _)| !places.is_empty()) {
             let parts = places.len().div_ceil(WIDEST_VIEW);
             narrow.extend(
@@ -140,13 +139,13 @@ impl Judged {
         }
         let means = marks.iter().flat_map(|own| Matrix::of_rows(sample(own, 1024).into_iter(), width).mean());
         let means = Matrix::of(means.collect(), width);
-        let textures = Textures::new(examples, marks, &means, &narrow, span);
-        Self::Stretches { returns: Returns::new(examples, marks, &means, &textures, levels), textures }
+        let textures = Textures::new(training, marks, &means, &narrow, span);
+        Self::Stretches { returns: Returns::new(training, marks, &means, &textures, levels), textures }
     }
 }
 
-fn places(examples: Examples<'_>, is_wanted: impl Fn(Measure) -> bool) -> Vec<usize> {
-    (0..examples.features.len()).filter(|&place| is_wanted(examples.features[place].measure)).collect()
+fn places(training: Training<'_>, is_wanted: impl Fn(Measure) -> bool) -> Vec<usize> {
+    (0..training.features.len()).filter(|&place| is_wanted(training.features[place].measure)).collect()
 }
 
 /// The marks of each of some classes, which are sorted.

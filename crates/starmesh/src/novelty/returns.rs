@@ -3,7 +3,7 @@
 //! New states are among those frames too. So what counts is a low quantile of the stretches that are
 //! not plainly strange, and a state that never was near a class moves no limit, however long it lasts.
 
-use super::Examples;
+use super::Training;
 use super::levels::Levels;
 use super::stretch::Stretch;
 use super::textures::{Standing, Textures};
@@ -60,7 +60,7 @@ struct Seen {
 
 impl Returns {
     pub(super) fn new(
-        examples: Examples<'_>,
+        training: Training<'_>,
         marks: &[Vec<&Matrix>],
         means: &Matrix,
         textures: &Textures,
@@ -75,7 +75,7 @@ impl Returns {
             for (at, frame) in frames.chunks_exact(means.width).enumerate() {
                 stretch.push(textures, frame);
                 if at % stride == 0 && (class.is_some() || at as f32 >= span) {
-                    textures.measure(&stretch, &mut standing);
+                    textures.measure(&stretch.mean, &stretch.white, &mut standing);
                     let class = class.unwrap_or(standing.nearest);
                     let ties = levels.map_or(0.0, |levels| ties(levels, &stretch.mean));
                     seen.push(Seen {
@@ -92,7 +92,7 @@ impl Returns {
             let pieces = pieces(own.iter().copied(), piece, MARKED / marks.len());
             pieces.into_iter().for_each(|frames| follow(frames, Some(class), &mut marked));
         }
-        for frames in pieces(examples.unlabelled.iter(), piece, UNLABELLED) {
+        for frames in pieces(training.unlabelled.iter(), piece, UNLABELLED) {
             follow(frames, None, &mut unlabelled);
         }
 
@@ -105,7 +105,7 @@ impl Returns {
         // A few marked frames lie near their own mean, so noise sets a floor.
         let noise = |class: usize| {
             let (overlap, frames) =
-                (examples.overlap as f32, marks[class].iter().map(|own| own.len()).sum::<usize>());
+                (training.overlap as f32, marks[class].iter().map(|own| own.len()).sum::<usize>());
             let independent = (frames as f32 / (0.5 * overlap).max(1.0)).max(1.0);
             (overlap / (2.0 * span + overlap) + independent.recip()).ln()
         };

@@ -1,6 +1,7 @@
 //! The running mean of the frames since the state last changed.
 
-use super::textures::{Textures, squared_distance};
+use super::textures::Textures;
+use crate::kernel::squared_distance;
 
 /// A frame starts a new stretch if its squared distance from the mean is many times this, in usual ones.
 const CHANGE: f32 = 4.0;

@@ -1,11 +1,10 @@
 //! How far the powers and patterns of a stretch are from each class's.
 
-use super::stretch::Stretch;
 use super::view::{Noise, View};
-use super::{Examples, Measure, pick, sample};
-use crate::kernel::{LANES, exp, ln, vectorised};
-use crate::learner::{Reason, Shift};
+use super::{Measure, Training, pick, sample};
+use crate::kernel::{LANES, exp, ln, squared_distance, vectorised};
 use crate::matrix::{Matrix, evenly, largest, quantile};
+use crate::verdicts::{Reason, Shift};
 
 /// The most frames behind each estimate.
 const SAMPLES: usize = 256;
@@ -79,13 +78,13 @@ impl Standing {
 impl Textures {
     /// `marks` has each class's, and `means` their means. `views` has the places of each, and its say.
     pub(super) fn new(
-        examples: Examples<'_>,
+        training: Training<'_>,
         marks: &[Vec<&Matrix>],
         means: &Matrix,
         views: &[(Vec<usize>, f32)],
         span: f32,
     ) -> Self {
-        let runs = Vec::from_iter(marks.iter().flatten().copied().chain(examples.unlabelled));
+        let runs = Vec::from_iter(marks.iter().flatten().copied().chain(training.unlabelled));
         let (middle, room) = (means.mean(), (SAMPLES / marks.len()).max(2));
         let samples = marks.iter().map(|own| sample(own, room)).zip(means.rows());
         let samples = samples.filter(|(frames, _)| frames.len() > 1);
@@ -95,10 +94,10 @@ impl Textures {
                 .collect(),
             steps: pairs(&runs, (2.0 * span / 3.0).round() as usize, SAMPLES * 5 / 4),
             classes: means.rows().map(|mean| (mean, &middle[..])).collect(),
-            overlap: examples.overlap,
+            overlap: training.overlap,
         };
         let total = views.iter().map(|(_, say)| say).sum::<f32>();
-        let powers = examples.features.iter().enumerate().filter(|(_, own)| own.measure == Measure::Power);
+        let powers = training.features.iter().enumerate().filter(|(_, own)| own.measure == Measure::Power);
         let (powers, columns): (Vec<_>, _) = powers.map(|(place, feature)| (place, feature.column)).unzip();
         let is_unseen = |place: &&usize| views.iter().all(|(places, _)| !places.contains(place));
         let mut textures = Self {
@@ -118,7 +117,7 @@ impl Textures {
         let classes = marks.iter().zip(means.rows());
         textures.classes = classes.map(|(own, mean)| textures.class(own, mean, &stepped)).collect();
         let all = Matrix::of_rows(sample(&runs, 4 * SAMPLES).into_iter(), means.width);
-        textures.centre = Stretch::at(&textures, &all.mean()).white;
+        textures.centre = textures.whitened(&all.mean());
         textures
     }
 
@@ -132,7 +131,7 @@ impl Textures {
         let variances =
             deviations.iter().zip(stepped).map(|(own, stepped)| stepped + share * (own * own - stepped));
         Class {
-            white: Stretch::at(self, mean).white,
+            white: self.whitened(mean),
             per_amplitude: powers.iter().map(|power| exp(-0.5 * power)).collect(),
             per_deviation: variances.map(|variance| (variance + 1e-3).sqrt().recip()).collect(),
             powers,
@@ -159,11 +158,18 @@ impl Textures {
         }
     }
 
-    pub(super) fn measure(&self, stretch: &Stretch, standing: &mut Standing) {
+    fn whitened(&self, frame: &[f32]) -> Vec<f32> {
+        let mut white = Vec::new();
+        self.whiten(frame, &mut Vec::new(), &mut white);
+        white
+    }
+
+    /// Measures a stretch by its `mean`, as it is and whitened.
+    pub(super) fn measure(&self, mean: &[f32], white: &[f32], standing: &mut Standing) {
         let Standing { distances, powers, amplitudes, .. } = standing;
         *distances = vec![0.0; self.classes.len()];
         powers.clear();
-        powers.extend(pick(&stretch.mean, &self.powers));
+        powers.extend(pick(mean, &self.powers));
         amplitudes.resize(powers.len(), 0.0);
         let (loudness, mut start, mut by_view, mut from_centre) = (mean_of(powers), 0, 0.0, 0.0);
         let surge = vectorised(
@@ -171,9 +177,8 @@ impl Textures {
             || {
                 for view in &self.views {
                     let span = start..start + view.width();
-                    let from = |white: &[f32]| {
-                        view.say
-                            * ln(OFFSET + squared_distance(&stretch.white[span.clone()], &white[span.clone()]))
+                    let from = |other: &[f32]| {
+                        view.say * ln(OFFSET + squared_distance(&white[span.clone()], &other[span.clone()]))
                     };
                     let mut least = f32::MAX;
                     for (distance, class) in distances.iter_mut().zip(&self.classes) {
@@ -203,12 +208,12 @@ impl Textures {
         (standing.from_centre, standing.surge) = (from_centre, surge);
     }
 
-    /// For each column, how its powers differ from a class's, by the deviations of the band that differs most.
-    pub(super) fn reasons(&self, stretch: &Stretch, class: usize) -> impl Iterator<Item = Reason> {
+    /// For each column, how a stretch's mean powers differ from a class's, by the deviations of the band that differs most.
+    pub(super) fn reasons(&self, mean: &[f32], class: usize) -> impl Iterator<Item = Reason> {
         let Class { powers, per_deviation, .. } = &self.classes[class];
         // The squared deviations of the amplitudes that rose and of those that fell, and the most of a power.
         let mut sums = vec![[0.0_f32; 3]; self.columns.iter().flatten().max().map_or(0, |last| last + 1)];
-        for (band, power) in pick(&stretch.mean, &self.powers).enumerate() {
+        for (band, power) in pick(mean, &self.powers).enumerate() {
             let Some(column) = self.columns[band] else { continue };
             let (change, sums) = (power - powers[band], &mut sums[column]);
             sums[usize::from(change < 0.0)] +=
@@ -261,16 +266,6 @@ impl Class {
 
 fn mean_of(values: &[f32]) -> f32 {
     values.iter().sum::<f32>() / values.len() as f32
-}
-
-/// The points must have a whole number of vectors.
-#[inline(always)]
-pub(super) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    let mut sums = [0.0; LANES];
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-        (0..LANES).for_each(|lane| sums[lane] += (a[lane] - b[lane]).powi(2));
-    }
-    sums.iter().sum::<f32>().min(1e30)
 }
 
 /// Up to `most` pairs of frames that are `lag` apart, spread evenly through some runs.

@@ -1,24 +1,22 @@
 //! From rows to verdicts: features, then a learner. One module for each way to join the two.
 
+mod buffer;
 mod recording;
-mod tape;
 mod windowed;
 
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-pub(crate) use recording::shorten;
 pub(crate) use windowed::spread_through;
 
-use crate::features::Scale;
-use crate::labels::Passage;
-use crate::learner::Verdicts;
-use crate::ledger::Lesson;
-use crate::medium::Medium;
+use crate::frames::window::Scale;
+use crate::labels::{Example, Passage};
 use crate::novelty::likeness::Summary;
 use crate::regrouping::Places;
 use crate::rows::Rows;
+use crate::rows::medium::Medium;
 use crate::snapshot::Sections;
+use crate::verdicts::Verdicts;
 use crate::{Choice, Config, Result, SnapshotError, Warning};
 
 /// What a pipeline needs from its model.
@@ -33,7 +31,7 @@ pub(crate) struct Call<'a> {
     /// The class of most unmarked rows, which may have no mark.
     pub(crate) background: Option<usize>,
     /// Takes the id and the points of each of this stream's labels, as soon as it has been learned.
-    pub(crate) learned: &'a mut dyn FnMut(u64, Lesson, Option<&Scale>),
+    pub(crate) learned: &'a mut dyn FnMut(u64, Example, Option<&Scale>),
 }
 
 /// A label of the ledger, as a pipeline knows it until its points are made.
@@ -54,10 +52,10 @@ impl Tag {
 ///
 /// What it answers and stores must depend only on the sequence of rows and labels: not on how they
 /// are split between calls, on threads, or on whether it was saved and restored on the way.
-pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
+pub(crate) trait Pipeline: dyn_clone::DynClone + Debug + Send + Sync {
     fn columns(&self) -> usize;
 
-    /// The width of its lessons' points.
+    /// The width of its examples' points.
     fn point_width(&self) -> usize;
 
     /// How many rows each of those points covers.
@@ -96,19 +94,19 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// Labels past rows that are still kept.
     fn teach(&mut self, rows: RangeInclusive<u64>, is_range: bool, tag: Tag, call: &mut Call<'_>);
 
-    /// Learns a lesson whose rows it does not have: another stream's, or one of long ago.
-    fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>);
+    /// Learns an example whose rows it does not have: another stream's, or one of long ago.
+    fn learn(&mut self, example: &Example, call: &mut Call<'_>);
 
-    /// [`learn`](Self::learn) for a lesson that the next answer must show.
-    fn learn_now(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
-        self.learn(lesson, call);
+    /// [`learn`](Self::learn) for an example that the next answer must show.
+    fn learn_now(&mut self, example: &Example, call: &mut Call<'_>) {
+        self.learn(example, call);
     }
 
-    /// Takes back a lesson, whichever way it came.
-    fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>);
+    /// Takes back an example, whichever way it came.
+    fn unlearn(&mut self, example: &Example, call: &mut Call<'_>);
 
-    /// Whether a lesson that it has learned, and that has points, looks like a slip.
-    fn doubts(&self, _lesson: &Lesson) -> bool {
+    /// Whether an example that it has learned, and that has points, looks like a slip.
+    fn doubts(&self, _lesson: &Example) -> bool {
         false
     }
 
@@ -124,20 +122,20 @@ pub(crate) trait Pipeline: BoxClone + Debug + Send + Sync {
     /// Interrupts, and keeps only what was learned, for a stream that starts afresh at row 0.
     fn restart(&mut self, call: &mut Call<'_>);
 
-    /// Follows a change to the options `unknown` and `false_alarms`. `lessons` are those of the ledger.
-    fn judge_anew(&mut self, lessons: &[Lesson], call: &mut Call<'_>);
+    /// Follows a change to the options `unknown` and `false_alarms`. `examples` are those of the ledger.
+    fn judge_anew(&mut self, examples: &[Example], call: &mut Call<'_>);
 
     /// The rows that it takes to tell what an unknown stretch is like. One, if each row stands alone.
     fn piece(&self) -> usize;
 
-    /// The lesson of those of some unknown rows that it still has.
-    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson>;
+    /// The example of those of some unknown rows that it still has.
+    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Example>;
 
     /// Whether a stored sample is one that it could have made.
-    fn is_sample(&self, sample: &Lesson) -> bool;
+    fn is_sample(&self, sample: &Example) -> bool;
 
     /// Sums up a sample's frames.
-    fn summary(&self, sample: &Lesson, config: &Config) -> Option<Summary>;
+    fn summary(&self, sample: &Example, config: &Config) -> Option<Summary>;
 
     /// Sums up the marked frames of each class.
     fn class_summaries(&self, config: &Config) -> &[Summary];
@@ -182,24 +180,10 @@ pub(crate) fn new(config: &Config, columns: usize) -> Box<dyn Pipeline> {
     }
 }
 
-/// The most bytes that [`new`]'s pipeline and the lessons of its ledger come to hold.
+/// The most bytes that [`new`]'s pipeline and the examples of its ledger come to hold.
 pub(crate) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f64 {
     let bound = if config.window_is_auto() { recording::memory_bound } else { windowed::memory_bound };
     bound(config, columns, classes)
 }
 
-pub(crate) trait BoxClone {
-    fn box_clone(&self) -> Box<dyn Pipeline>;
-}
-
-impl<T: Pipeline + Clone + 'static> BoxClone for T {
-    fn box_clone(&self) -> Box<dyn Pipeline> {
-        Box::new(self.clone())
-    }
-}
-
-impl Clone for Box<dyn Pipeline> {
-    fn clone(&self) -> Self {
-        (**self).box_clone()
-    }
-}
+dyn_clone::clone_trait_object!(Pipeline);

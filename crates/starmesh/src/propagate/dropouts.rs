@@ -3,14 +3,14 @@
 use super::series::Series;
 use crate::Result;
 use crate::labels::Mark;
-use crate::learner::Stretches;
-use crate::missing::{Spell, readings, spells};
 use crate::rows::Rows;
+use crate::rows::missing::{Spell, readings, spells};
+use crate::verdicts::Stretches;
 
 /// Dropouts are a class's sign if one in so many of its marked rows is one, and they are this many times rarer in the others.
 const LEAD: usize = 10;
 /// It then accounts for those of up to so many times its longest mark.
-const REACH: usize = 3;
+const STRETCH: usize = 3;
 
 /// Answers for each series of a group, with the marked rows given their labels. `labeller` sees only the readings.
 pub(super) fn label(
@@ -123,7 +123,10 @@ impl Sign {
                 && 2 * own.witnesses > own.marks
                 && own.dropouts * (rows - own.rows) > LEAD * (dropouts - own.dropouts) * own.rows
         };
-        tallies.iter().position(is_named).map(|class| Self { class, longest: REACH * tallies[class].longest })
+        tallies
+            .iter()
+            .position(is_named)
+            .map(|class| Self { class, longest: STRETCH * tallies[class].longest })
     }
 
     /// Takes any other class from the dropouts among these rows.

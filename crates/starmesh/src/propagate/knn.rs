@@ -3,10 +3,10 @@
 use super::nodes::Nodes;
 use super::series::Series;
 use super::{Job, Labeller};
-use crate::features::median;
+use crate::frames::window::median;
 use crate::graph::{Graph, Similarity};
-use crate::learner::{Stretches, Verdicts};
-use crate::missing::LastValues;
+use crate::rows::missing::LastValues;
+use crate::verdicts::{Stretches, Verdicts};
 use crate::{Result, Warning};
 
 pub(super) struct NearestNeighbours;

@@ -15,23 +15,23 @@ use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
+use dropouts::Sign;
+use progress::Progress;
+use series::Series;
 pub use solver::Solver;
 pub use table::Stretch;
 
 use crate::answer::Run;
-use crate::classes::Classes;
 use crate::engine::{Effort, Likeness};
-use crate::features::Features;
-use crate::learner::Stretches;
-use crate::medium::Medium;
+use crate::frames::window::Features;
+use crate::labels::{Classes, check_unreserved};
 use crate::rows::Rows;
+use crate::rows::medium::Medium;
 use crate::smoothing::{self, Segment};
+use crate::verdicts::Stretches;
 use crate::{
     Answer, Answers, Choice, Config, Error, Event, Method, Options, Result, Value, Warning, same_class,
 };
-use dropouts::Sign;
-use progress::Progress;
-use series::Series;
 
 const NEIGHBOURS: usize = 10;
 /// Points a window, unless a hop is given. Any closer, and a window's neighbours are only its own shifts.
@@ -354,7 +354,7 @@ impl Propagator {
         }
         let labels =
             Vec::from_iter(stretches.iter().map(|stretch| stretch.label.filter(|_| stretch.rows > 0)));
-        let named = Error::earliest([classes.check(&labels), self.config.check_labels(&labels)]);
+        let named = Error::earliest([classes.check(&labels), check_unreserved(&labels, &self.config)]);
         let named = named.map_err(|mut error| {
             if let Some(row) = error.row_mut() {
                 *row = stretches[..*row].iter().map(|stretch| stretch.rows).sum();

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::series::Series;
-use crate::features::Features;
+use crate::frames::window::Features;
 use crate::graph::squared_distance;
 use crate::labels::Mark;
-use crate::learner::Verdicts;
 use crate::pipeline::spread_through;
 use crate::rows::Values;
+use crate::verdicts::Verdicts;
 use crate::{Basis, Config, Error, Result};
 
 /// Four gigabytes of points.

@@ -2,12 +2,11 @@
 
 use super::nodes::Nodes;
 use crate::Config;
-use crate::features::Standard;
-use crate::learner::Stretches;
-use crate::ledger::Lesson;
+use crate::labels::Example;
 use crate::matrix::evenly;
-use crate::novelty::Watch;
+use crate::novelty::{Detector, Standard};
 use crate::rows::Rows;
+use crate::verdicts::Stretches;
 
 /// The most labelled points of a class, and the most unlabelled ones, in runs of the last number.
 const LABELLED: usize = 256;
@@ -26,7 +25,7 @@ pub(super) fn judge(config: &Config, nodes: &Nodes<'_>, answers: &mut [Stretches
     let Some(standard) = Standard::new(config, &nodes.features, &labelled(nodes), &studied) else { return };
     for (served, answers) in nodes.served.iter().zip(answers).filter(|(served, _)| !served.is_empty()) {
         let frames = standard.frames(Rows::whole(&points_of(served), nodes.width));
-        let (findings, mut judged) = (Watch::in_hindsight(&standard.norms, &frames), Stretches::default());
+        let (findings, mut judged) = (Detector::in_hindsight(&standard.norms, &frames), Stretches::default());
         for (at, &end) in answers.ends.iter().enumerate() {
             judged.push_from(&answers.verdicts, at, end);
             findings[at / stride].apply(&mut judged.verdicts);
@@ -35,11 +34,11 @@ pub(super) fn judge(config: &Config, nodes: &Nodes<'_>, answers: &mut [Stretches
     }
 }
 
-fn labelled(nodes: &Nodes<'_>) -> Vec<Lesson> {
+fn labelled(nodes: &Nodes<'_>) -> Vec<Example> {
     let mut labels = nodes.labels.clone();
     labels.sort_by_key(|&(_, class)| class);
-    let lesson = |own: &[(usize, usize)]| {
-        Lesson::of_points(own[0].1, evenly(own.len(), LABELLED).map(|at| (0, nodes.point(own[at].0))))
+    let example = |own: &[(usize, usize)]| {
+        Example::of_points(own[0].1, evenly(own.len(), LABELLED).map(|at| (0, nodes.point(own[at].0))))
     };
-    labels.chunk_by(|a, b| a.1 == b.1).map(lesson).collect()
+    labels.chunk_by(|a, b| a.1 == b.1).map(example).collect()
 }

@@ -4,11 +4,11 @@ use super::knn::NearestNeighbours;
 use super::series::Series;
 use super::{Job, Labeller};
 use crate::Result;
-use crate::engine::{self, Choice, Material};
+use crate::engine::{self, Choice, TrainingSet};
 use crate::frames::is_orderless;
 use crate::labels::{Census, Passage};
-use crate::learner::Stretches;
 use crate::rows::Rows;
+use crate::verdicts::Stretches;
 
 pub(super) struct Recording;
 
@@ -26,8 +26,11 @@ impl Labeller for Recording {
         let marked: Vec<_> = all.iter().filter(|_| job.config.freeze()).flat_map(marked_parts).collect();
         let passages = if job.config.freeze() { &marked } else { &all };
         let Job { config, medium, progress, .. } = *job;
-        let (answers, choice) =
-            engine::label(Material { passages, census: &census, medium, config, progress }, &all, job.effort);
+        let (answers, choice) = engine::label(
+            TrainingSet { passages, census: &census, medium, config, progress },
+            &all,
+            job.effort,
+        );
         job.choice.get_or_insert(choice);
         Ok(answers)
     }

@@ -1,8 +1,8 @@
 //! An unbroken run of one stream's rows, with its marks.
 
 use crate::labels::{Mark, Passage};
-use crate::learner::Stretches;
 use crate::rows::Rows;
+use crate::verdicts::Stretches;
 
 #[derive(Clone, Debug)]
 pub(super) struct Series<'a> {

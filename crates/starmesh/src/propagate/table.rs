@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::series::Series;
-use crate::classes::Classes;
-use crate::labels::Mark;
-use crate::learner::Stretches;
+use crate::labels::{Classes, Mark};
 use crate::rows::Rows;
+use crate::verdicts::Stretches;
 
 /// Consecutive rows of a table that have one label, or none, and belong to one series.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

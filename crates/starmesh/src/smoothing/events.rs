@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::SnapshotError;
-use crate::learner::{Reason, Reasons, StoredReason, UNKNOWN, Verdicts};
-use crate::missing::BRIDGED;
 use crate::regrouping::Places;
+use crate::rows::missing::BRIDGED;
 use crate::snapshot::{Sections, Stored};
+use crate::verdicts::{Reason, Reasons, StoredReason, UNKNOWN, Verdicts};
 
 /// Stands for the class of an event that outlived it.
 const REMOVED: u16 = u16::MAX;

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learner::{UNKNOWN, Verdict, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
+use crate::verdicts::{UNKNOWN, Verdict, Verdicts};
 use crate::{Basis, SnapshotError};
 
 /// A rival gains one for each row that it wins, and loses one for each row that the held class wins,

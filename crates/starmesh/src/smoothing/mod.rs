@@ -1,18 +1,18 @@
 //! The last stage: abstention, a held class, and events.
 
 mod events;
-mod hindsight;
 mod hold;
+mod offline;
 
 pub use events::Event;
 pub(crate) use events::{Events, Segment};
-pub(crate) use hindsight::{events_of, settle};
+use hold::Hold;
+pub(crate) use offline::{events_of, settle};
 
-use crate::learner::{UNKNOWN, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::Sections;
+use crate::verdicts::{UNKNOWN, Verdicts};
 use crate::{Config, SnapshotError};
-use hold::Hold;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Smoothing {

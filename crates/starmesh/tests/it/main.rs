@@ -3,7 +3,7 @@
 mod eval;
 mod graph;
 mod propagate;
-mod query;
+mod review;
 mod states;
 mod stream;
 mod study;

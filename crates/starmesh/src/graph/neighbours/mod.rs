@@ -8,15 +8,17 @@
 mod blocks;
 mod shortlist;
 mod sketch;
+mod table;
 
 use std::iter::repeat_n;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use aligned_vec::{AVec, ConstAlign};
+use blocks::{Block, View};
 use pulp::{Simd, WithSimd};
+use table::{BLOCK, Table};
 
 use crate::kernel::arch;
-use blocks::{BLOCK, Block, Table, View};
 
 /// Multiplying pairs one by one pays while a sketch leaves at most one in this many.
 const FEW: usize = 8;
@@ -107,7 +109,7 @@ fn compare<S: Simd>(simd: S, table: &Table<'_>, a: &Block, b: &Block, products: 
     if let (Some(of_a), Some(of_b), false) = (&a.sketch, &b.sketch, is_one_block) {
         of_a.multiply(of_b, products);
         for (i, marks) in marks.iter_mut().enumerate() {
-            *marks = within_reach(of_a.halves[i], radii_of_a[i], of_b, &radii_of_b, &products[i * BLOCK..]);
+            *marks = within_radius(of_a.halves[i], radii_of_a[i], of_b, &radii_of_b, &products[i * BLOCK..]);
         }
         let left: u32 = marks.as_flattened().iter().map(|word| word.count_ones()).sum();
         are_few = left as usize * FEW <= a.rows.len() * b.rows.len();
@@ -129,7 +131,7 @@ fn compare<S: Simd>(simd: S, table: &Table<'_>, a: &Block, b: &Block, products: 
             of_a.start(a, i, products);
         }
         let radii = of_b.as_ref().map_or(&[f32::NEG_INFINITY; BLOCK], |found| &found.radii);
-        let mut near = within_reach(half, of_a.radii[i], &b.coarse, radii, products);
+        let mut near = within_radius(half, of_a.radii[i], &b.coarse, radii, products);
         if are_few {
             near.iter_mut().zip(*marks).for_each(|(near, marks)| *near &= marks);
         }
@@ -146,7 +148,7 @@ fn compare<S: Simd>(simd: S, table: &Table<'_>, a: &Block, b: &Block, products: 
 
 /// Marks the rows of `others` that could be neighbours of one row, or it of them.
 #[inline(always)]
-fn within_reach(half: f32, radius: f32, others: &View, radii: &[f32; BLOCK], products: &[f32]) -> Marks {
+fn within_radius(half: f32, radius: f32, others: &View, radii: &[f32; BLOCK], products: &[f32]) -> Marks {
     let mut passed = [0_u8; BLOCK];
     for (j, (passed, product)) in passed.iter_mut().zip(&products[..BLOCK]).enumerate() {
         let low = half + others.halves[j] - product;

@@ -1,6 +1,6 @@
 //! What is known so far of one row's neighbours.
 
-use super::blocks::Table;
+use super::table::Table;
 use super::{Neighbour, squared_distance};
 use crate::kernel::vectorised;
 

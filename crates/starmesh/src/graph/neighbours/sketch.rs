@@ -1,7 +1,7 @@
 //! Wide rows along their few main directions. A projection never lengthens a distance, so most pairs
 //! can be ruled out at a fraction of the cost.
 
-use super::blocks::{BLOCK, SAMPLE, Table};
+use super::table::{BLOCK, SAMPLE, Table};
 use crate::kernel::Panels;
 
 const DIRECTIONS: usize = 64;

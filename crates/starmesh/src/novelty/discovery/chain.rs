@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::kernel::squared_distance;
 use crate::matrix::{Matrix, add_scaled};
 
 /// The price of a change, in mean squared distances of a frame from its state's centre.
@@ -75,8 +76,4 @@ impl Chain {
         path.reverse();
         path
     }
-}
-
-pub(super) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
 }

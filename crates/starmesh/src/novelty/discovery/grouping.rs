@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::chain::squared_distance;
+use crate::kernel::squared_distance;
 use crate::matrix::{Matrix, add_scaled};
 
 /// The frames in a piece, on average, and the fewest and most pieces.

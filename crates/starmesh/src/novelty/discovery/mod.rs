@@ -13,14 +13,15 @@ mod survey;
 
 use std::ops::Range;
 
-use crate::frames::Framer;
-use crate::kernel::spread;
-use crate::labels::{Census, Passage};
-use crate::learner::Reasons;
-use crate::medium::Medium;
 use chain::Chain;
 use slow::Slow;
 use survey::{Survey, frames_of};
+
+use crate::frames::Framer;
+use crate::kernel::spread;
+use crate::labels::{Census, Passage};
+use crate::rows::medium::Medium;
+use crate::verdicts::Reasons;
 
 /// Rows are given their states so many frames at a time, with this many more on either side.
 const BLOCK: usize = 4096;
@@ -78,7 +79,7 @@ impl Finder {
 
     /// Those of each state that has any.
     fn visits(&self, all: &[Passage<'_>], threads: usize) -> Vec<Vec<Visit>> {
-        let size = BLOCK * self.framer.pace.hop;
+        let size = BLOCK * self.framer.scales.hop;
         let mut blocks = Vec::new();
         for series in all {
             let starts = series.span().step_by(size);
@@ -103,7 +104,7 @@ impl Finder {
 
     /// The visits within one block, each with its state. Blind frames are in none.
     fn read(&self, series: &Passage<'_>, rows: Range<usize>) -> Vec<(usize, Visit)> {
-        let hop = self.framer.pace.hop;
+        let hop = self.framer.scales.hop;
         let (frames, own) = frames_of(&self.framer, series, rows.clone(), OVERLAP);
         let places = self.slow.places(&frames);
         let path = self.chain.path(&places, 0..places.len());

@@ -3,10 +3,10 @@
 use super::Visit;
 use crate::frames::Columns;
 use crate::labels::Passage;
-use crate::learner::{Reason, Reasons, Shift};
 use crate::matrix::Matrix;
 use crate::novelty::likeness::Summary;
 use crate::rows::{Rows, rows_at};
+use crate::verdicts::{Reason, Reasons, Shift};
 
 /// A state or a class is measured in so many windows, of up to so many rows.
 const WINDOWS: usize = 48;

@@ -2,11 +2,11 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::frames::{Framer, Outlook, Pace, Part, Role};
+use crate::frames::{Framer, Outlook, Part, Role, TimeScales};
 use crate::kernel::spread;
 use crate::labels::{Census, Mark, Passage};
 use crate::matrix::{Matrix, evenly};
-use crate::medium::Medium;
+use crate::rows::medium::Medium;
 
 /// The hops that are tried are the powers of two in this range, and for sound no shorter than so many seconds.
 const HOPS: [usize; 2] = [4, 1 << 14];
@@ -49,7 +49,7 @@ impl Survey {
         medium: &Medium,
         threads: usize,
     ) -> Option<Self> {
-        let marked = Pace::of(all, census, medium.sound, Outlook::Finished);
+        let marked = TimeScales::of(all, census, medium.sound, Outlook::Finished);
         let finest = medium.sound.map_or(0, |rate| (rate * SOUND_HOP) as usize).clamp(HOPS[0], HOPS[1]);
         let finest = finest.next_power_of_two();
         let coarsest = if marked.has_only_instants { HOPS[1] } else { marked.typical / FRAMES_A_MARK };
@@ -60,7 +60,7 @@ impl Survey {
         let hops = std::iter::successors(Some(finest), |hop| Some(2 * hop))
             .take_while(|&hop| hop <= coarsest.clamp(finest, HOPS[1]) && has_pairs(hop));
         let parts = in_parts(all);
-        let survey = |hop, most| Self::new(Framer::new(Pace::unmarked(hop), medium, &parts), all, most);
+        let survey = |hop, most| Self::new(Framer::new(TimeScales::unmarked(hop), medium, &parts), all, most);
         let mut trials = Vec::from_iter(hops.map(|hop| (hop, 0.0)));
         spread(threads, trials.iter_mut(), |(hop, merit)| {
             *merit = survey(*hop, TRIED).persistence() * (*hop as f32).powf(COARSENESS);
@@ -69,7 +69,7 @@ impl Survey {
     }
 
     fn new(framer: Framer, all: &[Passage<'_>], most: usize) -> Self {
-        let hop = framer.pace.hop;
+        let hop = framer.scales.hop;
         let frames: usize = all.iter().map(|series| series.rows.len.div_ceil(hop)).sum();
         let size = hop * if frames <= most { most } else { EXCERPT };
         let mut excerpts = Vec::new();
@@ -139,7 +139,7 @@ pub(super) fn frames_of(
     rows: Range<usize>,
     margin: usize,
 ) -> (Matrix, Range<usize>) {
-    let hop = framer.pace.hop;
+    let hop = framer.scales.hop;
     let (first, mut frames) =
         (rows.start.saturating_sub(margin * hop), Matrix::with_capacity(0, framer.width()));
     framer.describe(series.rows_of(&(first..rows.end + margin * hop)), &mut frames);

@@ -9,17 +9,17 @@ mod stored;
 
 use std::ops::RangeInclusive;
 
+use sampler::Comparison;
 pub(crate) use sampler::Sampler;
 pub use state::NewState;
+use state::Standing;
 pub(crate) use state::State;
 pub(crate) use stored::Bounds;
 
-use crate::learner::{Reasons, UNKNOWN, Verdicts};
-use crate::ledger::Lesson;
-use crate::missing::BRIDGED;
+use crate::labels::Example;
 use crate::regrouping::Places;
-use sampler::Comparison;
-use state::Standing;
+use crate::rows::missing::BRIDGED;
+use crate::verdicts::{Reasons, UNKNOWN, Verdicts};
 
 /// Stretches are placed only after rows whose count is a multiple of this, so batches change nothing.
 const REVIEW_ROWS: u64 = 16;
@@ -54,8 +54,8 @@ struct Stretch {
     sampled_from: u64,
     unread_from: u64,
     /// Its latest piece that agreed, and a later one that did not, with that one's first row.
-    settled: Option<Lesson>,
-    stray: Option<(u64, Lesson)>,
+    settled: Option<Example>,
+    stray: Option<(u64, Example)>,
     /// The confidence and the reasons of the surest unread row.
     surest: (f64, Reasons),
 }
@@ -146,7 +146,7 @@ impl States {
             let standing = (confidence >= PLAIN).then_some(Standing::Passing);
             let Some(state) = self.state_for(&sample, standing, sampler) else { continue };
             state.cover(first..=last);
-            state.keep(first, sample, reasons, sampler);
+            state.keep(first, sample, reasons);
             if state.standing == Standing::Passing && state.count >= RETURNS {
                 state.standing = Standing::Lasting;
                 let id = state.id;
@@ -160,7 +160,7 @@ impl States {
         let Some(place) = self.all.iter().position(|state| state.id == id) else { return };
         let state = self.all.remove(place);
         match self.likest(&Comparison::of(state.exemplars(sampler), sampler), sampler) {
-            Some(twin) => self.all[twin].absorb(state, sampler),
+            Some(twin) => self.all[twin].absorb(state),
             None => self.all.insert(place, state),
         }
     }
@@ -180,7 +180,7 @@ impl States {
             return;
         };
         let comparison = Comparison::of([&piece], sampler);
-        let agrees = |other: &Lesson| comparison.if_alike([other]).is_some();
+        let agrees = |other: &Example| comparison.if_alike([other]).is_some();
         let is_overdue = stretch.state.is_none() && stretch.last - stretch.first >= RESTLESS_PIECES * rows;
         let change = stretch.settled.as_ref().and_then(|settled| comparison.if_alike([settled]));
         if change.is_none() {
@@ -211,14 +211,14 @@ impl States {
         if let Some(state) = state {
             stretch.state = Some(state.id);
             state.cover(stretch.first..=stretch.last);
-            state.keep(stretch.first, sample, stretch.surest.1, sampler);
+            state.keep(stretch.first, sample, stretch.surest.1);
         }
     }
 
     /// The state that a sample is most like. Failing that, a new one, if it has a `standing` and there is room.
     fn state_for(
         &mut self,
-        sample: &Lesson,
+        sample: &Example,
         standing: Option<Standing>,
         sampler: &dyn Sampler,
     ) -> Option<&mut State> {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::ledger::Lesson;
+use crate::labels::Example;
 use crate::novelty::likeness::Summary;
 
 /// Two samples are alike if they are at most this share as far from each other as from what is usual.
@@ -14,13 +14,10 @@ pub(crate) trait Sampler {
     fn piece(&self) -> u64;
 
     /// What a label of these rows would teach, if any of them is kept.
-    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson>;
-
-    /// Shortens samples to a budget of bytes.
-    fn shorten(&self, samples: &mut dyn Iterator<Item = &mut Lesson>, budget: usize);
+    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Example>;
 
     /// Sums up a sample's frames. Frames change with the labels, so summaries are not kept.
-    fn summary(&self, sample: &Lesson) -> Option<Summary>;
+    fn summary(&self, sample: &Example) -> Option<Summary>;
 
     /// Sums up the marked frames of each class.
     fn classes(&self) -> &[Summary];
@@ -34,7 +31,7 @@ pub(super) struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub(super) fn of<'b>(samples: impl IntoIterator<Item = &'b Lesson>, sampler: &'a dyn Sampler) -> Self {
+    pub(super) fn of<'b>(samples: impl IntoIterator<Item = &'b Example>, sampler: &'a dyn Sampler) -> Self {
         let own: Option<Summary> = samples.into_iter().map(|sample| sampler.summary(sample)).sum();
         let beside_nearest = |own: Summary| {
             let distances = sampler.classes().iter().map(|class| (own.deviations_from(class), class));
@@ -45,7 +42,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// How far the others are, as a share of the limit, if they are of the same state.
-    pub(super) fn if_alike<'b>(&self, others: impl IntoIterator<Item = &'b Lesson>) -> Option<f64> {
+    pub(super) fn if_alike<'b>(&self, others: impl IntoIterator<Item = &'b Example>) -> Option<f64> {
         let ((own, usual), (other, its_usual)) =
             (self.summaries.as_ref()?, Self::of(others, self.sampler).summaries?);
         let strangeness = own.distance(usual, usual).min(other.distance(its_usual, its_usual));

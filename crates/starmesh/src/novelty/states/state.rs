@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 use super::Sampler;
-use crate::learner::{Reason, Reasons};
-use crate::ledger::Lesson;
+use crate::labels::Example;
+use crate::labels::excerpt::shorten;
+use crate::verdicts::{Reason, Reasons};
 
 pub(super) const MOST_STRETCHES: usize = 1024;
 /// The stretches that keep a sample, how many of those a newcomer is compared with, and their bytes in all.
@@ -52,7 +53,7 @@ pub(crate) struct State {
     pub(super) count: u64,
     pub(super) rows: u64,
     /// The largest first, each with a row of its stretch.
-    pub(crate) samples: Vec<(u64, Lesson)>,
+    pub(crate) samples: Vec<(u64, Example)>,
     /// Those of its largest sample.
     pub(super) reasons: Reasons,
     pub(super) standing: Standing,
@@ -112,7 +113,7 @@ impl State {
     }
 
     /// Offers a sample of the stretch that has this `row`. Each stretch keeps its largest.
-    pub(super) fn keep(&mut self, row: u64, sample: Lesson, reasons: Reasons, sampler: &dyn Sampler) {
+    pub(super) fn keep(&mut self, row: u64, sample: Example, reasons: Reasons) {
         let Some(stretch) = self.stretches.iter().rfind(|rows| rows.contains(&row)) else { return };
         let is_largest = self.samples.first().is_none_or(|(_, largest)| sample.extent() > largest.extent());
         if is_largest || self.reasons == Reasons::default() {
@@ -125,17 +126,17 @@ impl State {
         }
         self.samples.sort_by_key(|(_, own)| Reverse(own.extent()));
         self.samples.truncate(MOST_SAMPLES);
-        sampler.shorten(&mut self.samples.iter_mut().map(|(_, own)| own), MOST_BYTES);
+        shorten(self.samples.iter_mut().map(|(_, own)| own), MOST_BYTES);
     }
 
-    pub(super) fn absorb(&mut self, twin: Self, sampler: &dyn Sampler) {
+    pub(super) fn absorb(&mut self, twin: Self) {
         twin.stretches.into_iter().for_each(|rows| self.cover(rows));
-        twin.samples.into_iter().for_each(|(row, sample)| self.keep(row, sample, twin.reasons, sampler));
+        twin.samples.into_iter().for_each(|(row, sample)| self.keep(row, sample, twin.reasons));
         self.standing = self.standing.max(twin.standing);
     }
 
     /// The samples that it is known by.
-    pub(super) fn exemplars(&self, sampler: &dyn Sampler) -> impl Iterator<Item = &Lesson> {
+    pub(super) fn exemplars(&self, sampler: &dyn Sampler) -> impl Iterator<Item = &Example> {
         let count = if sampler.piece() == 1 { MOST_SAMPLES } else { EXEMPLARS };
         self.samples.iter().take(count).map(|(_, sample)| sample)
     }

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::state::{MOST_SAMPLES, MOST_STRETCHES, Standing, State};
 use super::{MOST_STATES, REVIEW_ROWS, States, Stretch};
 use crate::SnapshotError;
-use crate::learner::{Reasons, StoredReason};
-use crate::ledger::Lesson;
-use crate::snapshot::{Sections, Stored, is_count};
+use crate::labels::Example;
+use crate::limits::is_count;
+use crate::snapshot::{Sections, Stored};
+use crate::verdicts::{Reasons, StoredReason};
 
 /// The rows' numbers, and their values.
 type StoredSample = (Vec<u64>, Vec<f64>);
@@ -54,12 +55,12 @@ impl Stored for StoredStates {
 pub(crate) struct Bounds<'a> {
     pub(crate) columns: usize,
     pub(crate) next_row: u64,
-    pub(crate) is_sample: &'a dyn Fn(&Lesson) -> bool,
+    pub(crate) is_sample: &'a dyn Fn(&Example) -> bool,
 }
 
 impl States {
     pub(crate) fn save(&self, sections: &mut Sections) {
-        let sample = |lesson: &Lesson| (lesson.rows.to_vec(), lesson.values.to_vec());
+        let sample = |example: &Example| (example.rows.to_vec(), example.values.to_vec());
         let state = |state: &State| StoredState {
             id: state.id,
             stretches: state.stretches.iter().cloned().map(|rows| rows.into_inner()).collect(),
@@ -166,7 +167,7 @@ impl Bounds<'_> {
         })
     }
 
-    fn sample(&self, (rows, values): StoredSample) -> Option<Lesson> {
-        Some(Lesson { class: 0, rows: rows.into(), values: values.into() }).filter(self.is_sample)
+    fn sample(&self, (rows, values): StoredSample) -> Option<Example> {
+        Some(Example { class: 0, rows: rows.into(), values: values.into() }).filter(self.is_sample)
     }
 }

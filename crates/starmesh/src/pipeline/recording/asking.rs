@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use crate::Config;
-use crate::learner::Verdicts;
 use crate::query::{Budget, margin, worth};
+use crate::verdicts::Verdicts;
 
 const MOST_WAITING: usize = 1000;
 

@@ -1,10 +1,10 @@
 //! The pipeline of `window=auto`.
 //!
 //! Its state is facts only: the marks, the last rows, and a copy of the rows that it last studied. The fit
-//! and the tracker are caches, made from those when first needed, so a restored model equals an unbroken one.
+//! and the live engine are caches, made from those when first needed, so a restored model equals an unbroken one.
 
 mod asking;
-mod excerpt;
+
 mod marks;
 mod passages;
 mod review;
@@ -14,30 +14,29 @@ mod table;
 use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, OnceLock};
 
-use super::tape::Tape;
+use asking::Asker;
+use marks::{Kept, Marks, Urgency};
+use passages::Excerpts;
+use review::Schedule;
+use table::Table;
+
+use super::buffer::RowBuffer;
 use super::{Call, Pipeline, Tag};
-use crate::engine::{Choice, Engine, Tracker};
-use crate::labels::Passage;
-use crate::learner::Verdicts;
-use crate::ledger::Lesson;
+use crate::engine::{Choice, Engine, LiveEngine};
+use crate::labels::excerpt::{self, Excerpt};
+use crate::labels::{Example, Passage};
 use crate::matrix::evenly;
-use crate::medium::Medium;
 use crate::novelty::likeness::Summary;
 use crate::regrouping::Places;
 use crate::rows::Rows;
+use crate::rows::medium::Medium;
 use crate::snapshot::Sections;
+use crate::verdicts::Verdicts;
 use crate::{Config, Error, Result, SnapshotError, Warning};
-use asking::Asker;
-use excerpt::Excerpt;
-pub(crate) use excerpt::shorten;
-use marks::{Kept, Marks, Urgency};
-use passages::Excerpts;
-use review::Calendar;
-use table::Table;
 
-/// The values on a tape, unless that makes fewer rows than this.
-const TAPE_VALUES: usize = 1 << 17;
-const FEWEST_TAPE_ROWS: usize = 1024;
+/// The values on a buffer, unless that makes fewer rows than this.
+const BUFFER_VALUES: usize = 1 << 17;
+const FEWEST_BUFFER_ROWS: usize = 1024;
 /// An open range with fewer rows is not yet shared with other streams.
 const SHORTEST_SHARED: u64 = 16;
 /// The rows kept before a mark that starts where the last ended, and so can be joined to it.
@@ -56,17 +55,17 @@ pub(super) struct Recording {
     columns: usize,
     marks: Marks,
     open: Option<(Tag, Excerpt)>,
-    history: Tape,
+    history: RowBuffer,
     /// The clock of the stream's row 0.
     origin: u64,
     /// The rows that the fit learns from.
-    study: Arc<Tape>,
-    calendar: Calendar,
+    study: Arc<RowBuffer>,
+    schedule: Schedule,
     asker: Asker,
     /// It answers instead, while the rows show no order.
     table: Option<Table>,
     fit: Arc<Fit>,
-    tracker: OnceLock<Option<Tracker>>,
+    live: OnceLock<Option<LiveEngine>>,
 }
 
 /// What is made from the marks and the study, once it is needed.
@@ -78,7 +77,7 @@ struct Fit {
 }
 
 fn studied_rows(columns: usize) -> usize {
-    (TAPE_VALUES / columns).max(FEWEST_TAPE_ROWS)
+    (BUFFER_VALUES / columns).max(FEWEST_BUFFER_ROWS)
 }
 
 fn kept_rows(config: &Config, columns: usize) -> usize {
@@ -89,12 +88,16 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     /// The trees and the other sources, and the history of the contexts.
     const FIT_BYTES: f64 = 8e6;
     let row = 8.0 * (columns as f64 + 1.0);
-    let tapes = 2.5 * row * (kept_rows(config, columns) + studied_rows(columns)) as f64;
+    let buffers = 2.5 * row * (kept_rows(config, columns) + studied_rows(columns)) as f64;
     // Each class keeps a shortened mark whatever the budget, and a third of them may wait whole for the next fit.
     let mark = |class: usize| row * excerpt::most_rows(columns, class) as f64;
     let kept = |class: usize| row * excerpt::FEWEST_ROWS as f64 + mark(class) / 3.0;
     let marks = 1.25 * marks::MOST_BYTES as f64 + (0..classes).map(kept).sum::<f64>() + 34.0 * mark(0);
-    tapes + marks + FIT_BYTES + 5e3 * classes as f64 + super::windowed::memory_bound(config, columns, classes)
+    buffers
+        + marks
+        + FIT_BYTES
+        + 5e3 * classes as f64
+        + super::windowed::memory_bound(config, columns, classes)
 }
 
 impl Recording {
@@ -106,37 +109,37 @@ impl Recording {
             columns,
             marks: Marks::default(),
             open: None,
-            history: Tape::new(columns, kept_rows(config, columns), 0),
+            history: RowBuffer::new(columns, kept_rows(config, columns), 0),
             origin: 0,
-            study: Tape::new(columns, studied_rows(columns), 0).into(),
-            calendar: Calendar::starting_at(0),
+            study: RowBuffer::new(columns, studied_rows(columns), 0).into(),
+            schedule: Schedule::starting_at(0),
             asker: Asker::default(),
             table: None,
             fit: Arc::default(),
-            tracker: OnceLock::new(),
+            live: OnceLock::new(),
         }
     }
 
     /// Moves past rows, and answers for them if there is an `out`.
     fn pass(&mut self, mut rows: Rows<'_>, call: &mut Call<'_>, mut out: Option<&mut Verdicts>) {
         while rows.len > 0 {
-            let part = rows.slice(0..rows.len.min((self.calendar.review - self.history.end) as usize));
+            let part = rows.slice(0..rows.len.min((self.schedule.review - self.history.end) as usize));
             let row = self.history.end - self.origin;
             if let Some(table) = &mut self.table {
                 table.observe(part, row, call, out.as_deref_mut());
             } else if let Some(out) = out.as_deref_mut() {
-                self.tracker();
-                match self.tracker.get_mut() {
-                    Some(Some(tracker)) => tracker.pass(part, Some((out, call.classes))),
+                self.live();
+                match self.live.get_mut() {
+                    Some(Some(live)) => live.pass(part, Some((out, call.classes))),
                     _ => (0..part.len).for_each(|_| out.push_none()),
                 }
                 self.asker.consider(call.config, row, part.len, self.window(), out);
-            } else if let Some(Some(tracker)) = self.tracker.get_mut() {
-                tracker.pass(part, None);
+            } else if let Some(Some(live)) = self.live.get_mut() {
+                live.pass(part, None);
             }
             self.history.push(part);
             self.asker.forget_before(self.history.first - self.origin);
-            if self.history.end == self.calendar.review {
+            if self.history.end == self.schedule.review {
                 self.review(call, out.is_some());
             }
             rows = rows.slice(part.len..rows.len);
@@ -163,40 +166,40 @@ impl Recording {
     }
 
     /// The mark that some kept rows would make.
-    fn lesson_of(&self, clocks: Range<u64>, class: usize) -> Lesson {
+    fn example_of(&self, clocks: Range<u64>, class: usize) -> Example {
         let mut excerpt = self.excerpt_from(clocks.start);
         excerpt.extend(self.history.rows(clocks));
-        excerpt.lesson(class, self.columns)
+        excerpt.example(class, self.columns)
     }
 
     /// Learns a mark. If it is not `urgent`, the fit may wait for more of them.
     fn add(&mut self, mark: Kept, is_urgent: bool, call: &mut Call<'_>) {
         if let Some(table) = &mut self.table {
-            table.learn(&mark.lesson, call);
+            table.learn(&mark.example, call);
         }
-        let (class, ends_now) = (mark.lesson.class, mark.end == Some(self.history.end));
+        let (class, ends_now) = (mark.example.class, mark.end == Some(self.history.end));
         let is_due = is_urgent
             || match self.marks.urgency(class) {
                 Urgency::Now => true,
                 Urgency::Later => false,
-                Urgency::UnlessServed => !self.stand_in_for(&mark.lesson),
+                Urgency::UnlessServed => !self.stand_in_for(&mark.example),
             };
         self.marks.all.push(mark);
         if is_due {
             self.marks_changed(call);
-        } else if let Some(Some(tracker)) = self.tracker.get_mut().filter(|_| ends_now) {
-            tracker.pin(class);
+        } else if let Some(Some(live)) = self.live.get_mut().filter(|_| ends_now) {
+            live.pin(class);
         }
     }
 
     /// Tries to answer for a mark's new class without another fit.
-    fn stand_in_for(&mut self, mark: &Lesson) -> bool {
+    fn stand_in_for(&mut self, mark: &Example) -> bool {
         // No stand-in can tell a new class from an unknown state.
         if self.table.is_some() || self.config.unknown().is_some() {
             return self.table.is_some();
         }
-        self.tracker();
-        self.tracker.get_mut().into_iter().flatten().any(|tracker| review::introduce(mark, tracker))
+        self.live();
+        self.live.get_mut().into_iter().flatten().any(|live| review::introduce(mark, live))
     }
 }
 
@@ -220,7 +223,7 @@ impl Pipeline for Recording {
     fn describe_input(&mut self, call: &Call<'_>) {
         if (&self.medium, self.background) != (call.medium, call.background) {
             (self.medium, self.background) = (call.medium.clone(), call.background);
-            (self.fit, self.tracker) = Default::default();
+            (self.fit, self.live) = Default::default();
         }
     }
 
@@ -250,8 +253,8 @@ impl Pipeline for Recording {
             closed.predict(rows, call, out);
         } else if let Some(table) = &self.table {
             table.predict(rows, call, out);
-        } else if let Some(tracker) = self.tracker() {
-            tracker.clone().pass(rows, Some((out, call.classes)));
+        } else if let Some(live) = self.live() {
+            live.clone().pass(rows, Some((out, call.classes)));
             self.asker.clone().consider(call.config, call.row, rows.len, self.window(), out);
         } else {
             (0..rows.len).for_each(|_| out.push_none());
@@ -265,9 +268,9 @@ impl Pipeline for Recording {
     fn close_range(&mut self, if_ready: bool, call: &mut Call<'_>) {
         let is_due = |(_, excerpt): &mut (Tag, Excerpt)| !if_ready || excerpt.seen() >= SHORTEST_SHARED;
         if let Some((tag, excerpt)) = self.open.take_if(is_due) {
-            let lesson = excerpt.lesson(tag.class, self.columns);
-            self.add(Kept { lesson: lesson.clone(), end: Some(self.history.end) }, false, call);
-            (call.learned)(tag.id, lesson, None);
+            let example = excerpt.example(tag.class, self.columns);
+            self.add(Kept { example: example.clone(), end: Some(self.history.end) }, false, call);
+            (call.learned)(tag.id, example, None);
         }
     }
 
@@ -282,24 +285,24 @@ impl Pipeline for Recording {
 
     fn teach(&mut self, rows: RangeInclusive<u64>, _is_range: bool, tag: Tag, call: &mut Call<'_>) {
         let clocks = rows.start() + self.origin..rows.end() + self.origin + 1;
-        let lesson = self.lesson_of(clocks.clone(), tag.class);
-        self.add(Kept { lesson: lesson.clone(), end: Some(clocks.end) }, true, call);
+        let example = self.example_of(clocks.clone(), tag.class);
+        self.add(Kept { example: example.clone(), end: Some(clocks.end) }, true, call);
         self.asker.settle(&rows);
-        (call.learned)(tag.id, lesson, None);
+        (call.learned)(tag.id, example, None);
     }
 
-    fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
-        self.add(Kept { lesson: lesson.clone(), end: None }, false, call);
+    fn learn(&mut self, example: &Example, call: &mut Call<'_>) {
+        self.add(Kept { example: example.clone(), end: None }, false, call);
     }
 
-    fn learn_now(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
-        self.add(Kept { lesson: lesson.clone(), end: None }, true, call);
+    fn learn_now(&mut self, example: &Example, call: &mut Call<'_>) {
+        self.add(Kept { example: example.clone(), end: None }, true, call);
         self.table.iter_mut().for_each(|table| table.0.judge_anew(&[], call));
     }
 
-    fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
-        self.table.iter_mut().for_each(|table| table.unlearn(lesson, call));
-        self.marks.remove(lesson);
+    fn unlearn(&mut self, example: &Example, call: &mut Call<'_>) {
+        self.table.iter_mut().for_each(|table| table.unlearn(example, call));
+        self.marks.remove(example);
         self.marks_changed(call);
     }
 
@@ -318,42 +321,42 @@ impl Pipeline for Recording {
         self.close_range(false, call);
         self.history.interrupt();
         self.table.iter_mut().for_each(|table| table.0.interrupt(call));
-        self.tracker.get_mut().into_iter().flatten().for_each(Tracker::interrupt);
+        self.live.get_mut().into_iter().flatten().for_each(LiveEngine::interrupt);
     }
 
     fn restart(&mut self, call: &mut Call<'_>) {
         self.interrupt(call);
         self.table.iter_mut().for_each(|table| table.0.restart(call));
         self.origin = self.history.end;
-        self.history = Tape::new(self.columns, kept_rows(call.config, self.columns), self.origin);
-        (self.calendar, self.asker, self.tracker) =
-            (Calendar::starting_at(self.origin), Asker::default(), OnceLock::new());
+        self.history = RowBuffer::new(self.columns, kept_rows(call.config, self.columns), self.origin);
+        (self.schedule, self.asker, self.live) =
+            (Schedule::starting_at(self.origin), Asker::default(), OnceLock::new());
     }
 
-    fn judge_anew(&mut self, _lessons: &[Lesson], call: &mut Call<'_>) {
+    fn judge_anew(&mut self, _lessons: &[Example], call: &mut Call<'_>) {
         self.config = call.config.clone().into();
         if let Some(table) = &mut self.table {
-            let lessons = Vec::from_iter(self.marks.lessons().map(|mark| table.points_of(mark)));
-            table.0.judge_anew(&lessons, call);
+            let examples = Vec::from_iter(self.marks.examples().map(|mark| table.points_of(mark)));
+            table.0.judge_anew(&examples, call);
         }
         self.marks_changed(call);
     }
 
     fn piece(&self) -> usize {
         let fit = self.table.is_none().then(|| self.fit()).flatten();
-        fit.map_or(1, |fit| (fit.pace().typical / PIECES_A_MARK).clamp(2, self.half_tape() as usize))
+        fit.map_or(1, |fit| (fit.scales().typical / PIECES_A_MARK).clamp(2, self.half_buffer() as usize))
     }
 
-    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson> {
+    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Example> {
         let clocks = (rows.start() + self.origin).max(self.history.first)..rows.end() + self.origin + 1;
-        (clocks.start < clocks.end).then(|| self.lesson_of(clocks, 0))
+        (clocks.start < clocks.end).then(|| self.example_of(clocks, 0))
     }
 
-    fn is_sample(&self, sample: &Lesson) -> bool {
+    fn is_sample(&self, sample: &Example) -> bool {
         excerpt::is_mark(sample, self.columns)
     }
 
-    fn summary(&self, sample: &Lesson, config: &Config) -> Option<Summary> {
+    fn summary(&self, sample: &Example, config: &Config) -> Option<Summary> {
         match &self.table {
             Some(table) => table.0.summary(&table.points_of(sample), config),
             None => Some(self.fit()?.summary(excerpt::pieces(sample).map(|piece| (piece.rows, piece.lead)))),
@@ -362,9 +365,9 @@ impl Pipeline for Recording {
 
     fn class_summaries(&self, config: &Config) -> &[Summary] {
         let make = || {
-            let mut marks = Vec::from_iter(self.marks.lessons().take(self.marks.fitted));
+            let mut marks = Vec::from_iter(self.marks.examples().take(self.marks.fitted));
             marks.sort_by_key(|mark| mark.class);
-            let summary = |own: &[&Lesson]| {
+            let summary = |own: &[&Example]| {
                 evenly(own.len(), SUMMED_MARKS).filter_map(|at| self.summary(own[at], config)).sum()
             };
             marks.chunk_by(|a, b| a.class == b.class).map(summary).collect()

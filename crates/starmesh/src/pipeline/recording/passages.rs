@@ -1,9 +1,9 @@
 //! A live recording's marks and studied rows, as the passages that an engine learns from.
 
-use super::excerpt::{self, Piece};
 use super::marks::Kept;
+use crate::labels::excerpt::{self, Piece};
 use crate::labels::{Census, Mark, Passage};
-use crate::pipeline::tape::Tape;
+use crate::pipeline::buffer::RowBuffer;
 use crate::rows::Rows;
 
 /// Marks that follow one another, with their rows joined again.
@@ -23,7 +23,7 @@ pub(super) struct Excerpts {
 const ROOM: usize = 1 << 16;
 
 impl Excerpts {
-    pub(super) fn new(marks: &[Kept], study: &Tape, columns: usize) -> Self {
+    pub(super) fn new(marks: &[Kept], study: &RowBuffer, columns: usize) -> Self {
         let mut excerpts = Self { columns, all: Vec::new() };
         for kept in marks
             .iter()
@@ -31,8 +31,8 @@ impl Excerpts {
         {
             let mark = kept.numbered(ROOM);
             // The last row of a shortened mark is there only for its number.
-            let pieces = excerpt::pieces(&kept.lesson)
-                .filter(|piece| piece.rows.len > 1 || piece.first == kept.lesson.rows[0]);
+            let pieces = excerpt::pieces(&kept.example)
+                .filter(|piece| piece.rows.len > 1 || piece.first == kept.example.rows[0]);
             pieces.for_each(|piece| excerpts.add(piece, &mark));
         }
         excerpts
@@ -57,7 +57,7 @@ impl Excerpts {
     }
 
     /// Its own passages, and then the study's, with the marks that lie in those.
-    pub(super) fn passages<'a>(&'a self, marks: &[Kept], study: &'a Tape) -> Vec<Passage<'a>> {
+    pub(super) fn passages<'a>(&'a self, marks: &[Kept], study: &'a RowBuffer) -> Vec<Passage<'a>> {
         let own = self.all.iter().map(|Stitched { first, values, marks }| Passage {
             series: 0,
             first: *first,
@@ -67,7 +67,7 @@ impl Excerpts {
         let by_clock = |kept: &Kept| {
             kept.clocks().map(|clocks| Mark {
                 rows: clocks.start as usize..clocks.end as usize,
-                class: kept.lesson.class,
+                class: kept.example.class,
             })
         };
         let mut marks: Vec<_> = marks.iter().filter_map(by_clock).collect();
@@ -84,7 +84,7 @@ impl Excerpts {
 }
 
 pub(super) fn census(marks: &[Kept], background: Option<usize>) -> Option<Census> {
-    let classes = marks.iter().map(|kept| kept.lesson.class).max()?.max(background.unwrap_or(0)) + 1;
+    let classes = marks.iter().map(|kept| kept.example.class).max()?.max(background.unwrap_or(0)) + 1;
     let mut census = Census::new(classes, background);
     census.add(&Vec::from_iter(marks.iter().map(|kept| kept.numbered(0))));
     Some(census)

@@ -2,43 +2,42 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::excerpt;
 use super::passages::{Excerpts, census};
 use super::{Call, Recording, Table, studied_rows};
-use crate::engine::{Engine, Material, Tracker};
+use crate::engine::{Engine, LiveEngine, TrainingSet};
 use crate::frames::is_orderless;
-use crate::ledger::Lesson;
+use crate::labels::{Example, excerpt};
 
 /// The rows from a change of the marks to the first review. Each later one waits as long again.
 const FIRST_REVIEW: u64 = 32;
 
 /// Clocks.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Calendar {
+pub(super) struct Schedule {
     /// When the marks last changed.
     pub(super) changed: u64,
-    /// The tracker has run since a little before this.
+    /// The live engine has run since a little before this.
     pub(super) anchor: u64,
     /// When the model next considers what it has seen.
     pub(super) review: u64,
 }
 
-impl Calendar {
+impl Schedule {
     pub(super) fn starting_at(clock: u64) -> Self {
         Self { changed: clock, anchor: clock, review: clock + FIRST_REVIEW }
     }
 }
 
 impl Recording {
-    /// Half of a tape. It bounds a tracker's warm-up and its life, so that the tape can always replay both.
-    pub(super) fn half_tape(&self) -> u64 {
+    /// Half of a buffer. It bounds a live engine's warm-up and its life, so that the buffer can always replay both.
+    pub(super) fn half_buffer(&self) -> u64 {
         studied_rows(self.columns) as u64 / 2
     }
 
     pub(super) fn marks_changed(&mut self, call: &Call<'_>) {
         // Reviews must still come if the marks never stop changing.
-        let review = self.calendar.review.min(self.history.end + FIRST_REVIEW);
-        self.calendar = Calendar { review, ..Calendar::starting_at(self.history.end) };
+        let review = self.schedule.review.min(self.history.end + FIRST_REVIEW);
+        self.schedule = Schedule { review, ..Schedule::starting_at(self.history.end) };
         self.refit(call);
     }
 
@@ -47,19 +46,19 @@ impl Recording {
         if !call.config.freeze() {
             self.study = self.study.continued_by(&self.history).into();
         }
-        (self.fit, self.tracker, self.calendar.anchor) = (Arc::default(), OnceLock::new(), self.history.end);
+        (self.fit, self.live, self.schedule.anchor) = (Arc::default(), OnceLock::new(), self.history.end);
     }
 
     /// `is_unlabelled` says whether the last row was.
     pub(super) fn review(&mut self, call: &mut Call<'_>, is_unlabelled: bool) {
         let now = self.history.end;
-        self.calendar.review = now + (now - self.calendar.changed).clamp(FIRST_REVIEW, self.half_tape());
+        self.schedule.review = now + (now - self.schedule.changed).clamp(FIRST_REVIEW, self.half_buffer());
         if is_unlabelled && !call.config.freeze() && !self.marks.all.is_empty() {
             self.choose_reading(call);
             // A fit costs in proportion to its study and its marks, so this keeps its cost a row constant.
             let marked = self
                 .marks
-                .lessons()
+                .examples()
                 .map(|mark| mark.rows.len())
                 .sum::<usize>()
                 .min(studied_rows(self.columns));
@@ -69,22 +68,22 @@ impl Recording {
                 self.refit(call);
             }
         }
-        if self.calendar.review - self.calendar.anchor > self.half_tape() {
-            (self.tracker, self.calendar.anchor) = (OnceLock::new(), now);
+        if self.schedule.review - self.schedule.anchor > self.half_buffer() {
+            (self.live, self.schedule.anchor) = (OnceLock::new(), now);
         }
     }
 
     /// Takes the rows as a table or as a recording, by those since the last range.
     fn choose_reading(&mut self, call: &mut Call<'_>) {
-        let ranges = self.marks.all.iter().filter(|mark| mark.lesson.extent() > 1);
+        let ranges = self.marks.all.iter().filter(|mark| mark.example.extent() > 1);
         let from = ranges.filter_map(|mark| mark.end).max().unwrap_or(0);
         let runs = self.history.runs(from).filter(|run| !run.is_empty());
         let unlabelled: Vec<_> = runs.map(|run| self.history.rows(run)).collect();
         if unlabelled.iter().map(|run| run.len as u64).sum::<u64>() < FIRST_REVIEW {
             return;
         }
-        let pieces = |lesson| excerpt::pieces(lesson).map(|piece| (lesson.class, piece.inside()));
-        let marked: Vec<_> = self.marks.lessons().flat_map(pieces).collect();
+        let pieces = |example| excerpt::pieces(example).map(|piece| (example.class, piece.inside()));
+        let marked: Vec<_> = self.marks.examples().flat_map(pieces).collect();
         let may_be_table = self.background.is_none() && self.medium.sound.is_none();
         if (may_be_table && is_orderless(&unlabelled, &marked, call.classes)) != self.table.is_some() {
             self.table = self.table.is_none().then(|| Table::catch_up(self, call));
@@ -100,46 +99,46 @@ impl Recording {
                 (census(marks, self.background)?, Excerpts::new(marks, study, self.columns));
             let passages = &excerpts.passages(marks, study);
             Some(
-                Engine::live(Material { passages, census: &census, medium, config, progress: &|_| () })
+                Engine::live(TrainingSet { passages, census: &census, medium, config, progress: &|_| () })
                     .into(),
             )
         };
         self.fit.engine.get_or_init(make).as_ref()
     }
 
-    /// The tracker, which if need be is brought up to now from the tape.
-    pub(super) fn tracker(&self) -> Option<&Tracker> {
+    /// The live engine, which if need be is brought up to now from the buffer.
+    pub(super) fn live(&self) -> Option<&LiveEngine> {
         let replay = || {
-            let (fit, tape) = (self.fit()?, &self.history);
-            let (mut tracker, hop) = (Tracker::new(fit.clone()), fit.pace().hop as u64);
-            self.marks.lessons().skip(self.marks.fitted).for_each(|late| _ = introduce(late, &mut tracker));
-            let warm = self.calendar.anchor.saturating_sub((fit.warm_up() as u64).min(self.half_tape()));
-            let mut runs = tape.runs(warm);
+            let (fit, buffer) = (self.fit()?, &self.history);
+            let (mut live, hop) = (LiveEngine::new(fit.clone()), fit.scales().hop as u64);
+            self.marks.examples().skip(self.marks.fitted).for_each(|late| _ = introduce(late, &mut live));
+            let warm = self.schedule.anchor.saturating_sub((fit.warm_up() as u64).min(self.half_buffer()));
+            let mut runs = buffer.runs(warm);
             let first = runs.next()?;
             // Frames keep their phase within a run.
-            let start = tape.start_of(first.start);
+            let start = buffer.start_of(first.start);
             let mut clock = (start + (first.start - start).next_multiple_of(hop)).min(first.end);
             // The ends of marks, with their classes, and then any break that comes at the same clock.
-            let ends = self.marks.all.iter().filter_map(|mark| Some((mark.end?, Some(mark.lesson.class))));
+            let ends = self.marks.all.iter().filter_map(|mark| Some((mark.end?, Some(mark.example.class))));
             let mut stops: Vec<_> =
                 ends.filter(|&(end, _)| end > clock).chain(runs.map(|run| (run.start, None))).collect();
             stops.sort_by_key(|&(end, _)| end);
             for (end, class) in stops {
-                tracker.pass(tape.rows(clock..end), None);
+                live.pass(buffer.rows(clock..end), None);
                 match class {
-                    Some(class) => tracker.pin(class),
-                    None => tracker.interrupt(),
+                    Some(class) => live.pin(class),
+                    None => live.interrupt(),
                 }
                 clock = end;
             }
-            tracker.pass(tape.rows(clock..tape.end), None);
-            Some(tracker)
+            live.pass(buffer.rows(clock..buffer.end), None);
+            Some(live)
         };
-        self.tracker.get_or_init(replay).as_ref()
+        self.live.get_or_init(replay).as_ref()
     }
 }
 
-/// Shows a tracker the start of a mark that came after its fit, and says whether it can answer for its class.
-pub(super) fn introduce(mark: &Lesson, tracker: &mut Tracker) -> bool {
-    excerpt::pieces(mark).next().is_some_and(|piece| tracker.meet(piece.rows, piece.lead, mark.class))
+/// Shows a live engine the start of a mark that came after its fit, and says whether it can answer for its class.
+pub(super) fn introduce(mark: &Example, live: &mut LiveEngine) -> bool {
+    excerpt::pieces(mark).next().is_some_and(|piece| live.meet(piece.rows, piece.lead, mark.class))
 }

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::asking::StoredAsker;
-use super::excerpt::{self, StoredExcerpt};
 use super::marks::{Kept, MOST_MARKS, Marks};
-use super::{Asker, Calendar, Call, Excerpt, Recording, Table, Tag};
+use super::{Asker, Call, Excerpt, Recording, Schedule, Table, Tag};
 use crate::SnapshotError;
-use crate::ledger::Lesson;
-use crate::pipeline::tape::StoredTape;
+use crate::labels::Example;
+use crate::labels::excerpt::{self, StoredExcerpt};
+use crate::pipeline::buffer::StoredBuffer;
 use crate::snapshot::{Sections, Stored};
 
 #[derive(Serialize, Deserialize)]
@@ -25,11 +25,11 @@ struct StoredRecording {
     fitted: usize,
     /// The open range's id, class and rows.
     open: Option<(u64, usize, StoredExcerpt)>,
-    history: StoredTape,
+    history: StoredBuffer,
     origin: u64,
-    study: StoredTape,
-    /// The clocks of the last change of the marks, of the tracker's anchor, and of the next review.
-    calendar: [u64; 3],
+    study: StoredBuffer,
+    /// The clocks of the last change of the marks, of the live engine's anchor, and of the next review.
+    schedule: [u64; 3],
     asker: StoredAsker,
     /// Whether the sections of a table's pipeline follow.
     is_table: bool,
@@ -42,10 +42,10 @@ impl Stored for StoredRecording {
 
 impl Recording {
     pub(super) fn store(&self, sections: &mut Sections) {
-        let stored = |Kept { lesson, end }: &Kept| StoredMark {
-            class: lesson.class,
-            rows: lesson.rows.to_vec(),
-            values: lesson.values.to_vec(),
+        let stored = |Kept { example, end }: &Kept| StoredMark {
+            class: example.class,
+            rows: example.rows.to_vec(),
+            values: example.values.to_vec(),
             end: *end,
         };
         sections.put(&StoredRecording {
@@ -55,7 +55,7 @@ impl Recording {
             history: self.history.save(),
             origin: self.origin,
             study: self.study.save(),
-            calendar: [self.calendar.changed, self.calendar.anchor, self.calendar.review],
+            schedule: [self.schedule.changed, self.schedule.anchor, self.schedule.review],
             asker: self.asker.save(),
             is_table: self.table.is_some(),
         });
@@ -71,17 +71,17 @@ impl Recording {
     }
 
     fn fill(&mut self, stored: StoredRecording, call: &Call<'_>) -> Option<()> {
-        let StoredRecording { marks, fitted, open, history, origin, study, calendar, asker, .. } = stored;
+        let StoredRecording { marks, fitted, open, history, origin, study, schedule, asker, .. } = stored;
         (self.history, self.study) = (self.history.restored(history)?, self.study.restored(study)?.into());
-        let (columns, now, [changed, anchor, review]) = (self.columns, self.history.end, calendar);
+        let (columns, now, [changed, anchor, review]) = (self.columns, self.history.end, schedule);
         let mark = |StoredMark { class, rows, values, end }| Kept {
-            lesson: Lesson { class, rows: rows.into(), values: values.into() },
+            example: Example { class, rows: rows.into(), values: values.into() },
             end,
         };
         let marks = Vec::from_iter(marks.into_iter().map(mark));
-        let is_mark = |Kept { lesson, end }: &Kept| {
-            lesson.class < call.classes
-                && excerpt::is_mark(lesson, columns)
+        let is_mark = |Kept { example, end }: &Kept| {
+            example.class < call.classes
+                && excerpt::is_mark(example, columns)
                 && end.is_none_or(|end| end <= now)
         };
         let is_sound = (fitted..=2 * MOST_MARKS).contains(&marks.len())
@@ -91,13 +91,13 @@ impl Recording {
             && now - origin <= call.row
             && self.study.end <= now
             && changed.max(anchor) <= now
-            && (now + 1..=now + self.half_tape()).contains(&review);
+            && (now + 1..=now + self.half_buffer()).contains(&review);
         is_sound.then_some(())?;
         self.marks = Marks { all: marks, fitted };
         if let Some((id, class, excerpt)) = open {
             self.open = Some((Tag { id, class }, Excerpt::restored(excerpt, columns)?));
         }
-        (self.origin, self.calendar) = (origin, Calendar { changed, anchor, review });
+        (self.origin, self.schedule) = (origin, Schedule { changed, anchor, review });
         self.asker = Asker::restored(asker, call.row)?;
         Some(())
     }

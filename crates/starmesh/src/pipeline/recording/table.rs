@@ -2,16 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::excerpt;
 use super::{Call, Pipeline, Recording};
 use crate::SnapshotError;
-use crate::features::Scale;
-use crate::learner::Verdicts;
-use crate::ledger::Lesson;
-use crate::missing::LastValues;
+use crate::frames::window::Scale;
+use crate::labels::{Example, excerpt};
+use crate::limits::are_coordinates;
 use crate::pipeline::windowed::{Windowed, spread_through};
 use crate::rows::Rows;
-use crate::snapshot::{Sections, Stored, are_coordinates};
+use crate::rows::missing::LastValues;
+use crate::snapshot::{Sections, Stored};
+use crate::verdicts::Verdicts;
 
 /// The most past rows that a new table learns from.
 const CATCH_UP: u64 = 4096;
@@ -38,21 +38,21 @@ impl Stored for StoredStandIns {
 impl Table {
     /// One that has seen the recording's last rows, and has met its marks where they came.
     pub(super) fn catch_up(recording: &Recording, call: &mut Call<'_>) -> Self {
-        let tape = &recording.history;
-        let mut clock = tape.first.max(tape.end.saturating_sub(CATCH_UP));
-        let first = LastValues::zeros(recording.columns).looking_ahead(tape.rows(clock..tape.end));
+        let buffer = &recording.history;
+        let mut clock = buffer.first.max(buffer.end.saturating_sub(CATCH_UP));
+        let first = LastValues::zeros(recording.columns).looking_ahead(buffer.rows(clock..buffer.end));
         let stand_ins = StandIns { for_rows: first.clone(), for_marks: first };
         let mut table = Self(Windowed::new(call.config, recording.columns), stand_ins);
         let mut pass_to = |table: &mut Self, end: u64, call: &mut Call<'_>| {
             let start = clock;
             clock = clock.max(end);
-            table.observe(tape.rows(start..clock), start - recording.origin, call, None);
+            table.observe(buffer.rows(start..clock), start - recording.origin, call, None);
         };
         for mark in &recording.marks.all {
             pass_to(&mut table, mark.end.unwrap_or(0), call);
-            table.learn(&mark.lesson, call);
+            table.learn(&mark.example, call);
         }
-        pass_to(&mut table, tape.end, call);
+        pass_to(&mut table, buffer.end, call);
         table
     }
 
@@ -70,21 +70,21 @@ impl Table {
         self.0.predict(rows.or_copy(filled.as_deref()), call, out);
     }
 
-    pub(super) fn learn(&mut self, mark: &Lesson, call: &mut Call<'_>) {
+    pub(super) fn learn(&mut self, mark: &Example, call: &mut Call<'_>) {
         self.0.learn(&self.points_of(mark), call);
     }
 
-    pub(super) fn unlearn(&mut self, mark: &Lesson, call: &mut Call<'_>) {
+    pub(super) fn unlearn(&mut self, mark: &Example, call: &mut Call<'_>) {
         self.0.unlearn(&self.points_of(mark), call);
     }
 
     /// The rows that a table would have taken from a mark.
-    pub(super) fn points_of(&self, mark: &Lesson) -> Lesson {
+    pub(super) fn points_of(&self, mark: &Example) -> Example {
         let filled = self.1.for_marks.clone().looking_ahead(mark.points()).fill(mark.points());
         let rows = mark.points().or_copy(filled.as_deref());
         let lead = excerpt::pieces(mark).next().map_or(0, |piece| piece.lead);
         let places = spread_through(mark.rows.len() - lead).map(|at| lead + at);
-        Lesson::of_points(mark.class, places.map(|at| (mark.rows[at], rows.row(at).to_vec())))
+        Example::of_points(mark.class, places.map(|at| (mark.rows[at], rows.row(at).to_vec())))
     }
 
     pub(super) fn save(&self, sections: &mut Sections) {

@@ -3,8 +3,8 @@
 use super::monitor::Monitor;
 use super::sliding::Role;
 use super::{Call, Windowed};
-use crate::learner::Verdicts;
 use crate::rows::Rows;
+use crate::verdicts::Verdicts;
 
 impl Windowed {
     pub(super) fn judge_point(

@@ -1,7 +1,10 @@
 //! A window of a given length, or none, in front of any learner.
 
+mod centred;
 mod judging;
+mod methods;
 mod monitor;
+mod origin;
 mod range;
 mod recent;
 mod schedule;
@@ -11,24 +14,25 @@ mod teaching;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-pub(crate) use range::spread_through;
-
-use super::{Call, Pipeline, Tag};
-use crate::features::{Features, Scale};
-use crate::learner::{self, Centred, Context, Pace, Verdicts};
-use crate::ledger::Lesson;
-use crate::limits::LEDGER_BYTES;
-use crate::novelty::likeness::Summary;
-use crate::novelty::states::States;
-use crate::regrouping::Places;
-use crate::rows::Rows;
-use crate::snapshot::{Sections, are_coordinates, is_count};
-use crate::{Config, Result, SnapshotError, Warning};
 use monitor::Monitor;
 use range::OpenRange;
+pub(crate) use range::spread_through;
 use recent::Recent;
 use schedule::Schedule;
 use sliding::Role;
+
+use super::{Call, Pipeline, Tag};
+use crate::frames::window::{Features, Scale};
+use crate::labels::Example;
+use crate::limits::{LEDGER_BYTES, are_coordinates, is_count};
+use crate::novelty::likeness::Summary;
+use crate::novelty::states::States;
+use crate::pipeline::windowed::centred::{Centred, Context, Continuity};
+use crate::regrouping::Places;
+use crate::rows::Rows;
+use crate::snapshot::Sections;
+use crate::verdicts::Verdicts;
+use crate::{Config, Result, SnapshotError, Warning};
 
 #[derive(Clone, Debug)]
 pub(super) struct Windowed {
@@ -51,7 +55,7 @@ pub(super) fn memory_bound(config: &Config, columns: usize, classes: usize) -> f
     let watched = config
         .unknown()
         .map_or(0, |_| Monitor::memory_bound(width, classes) + States::MOST_SAMPLES * range::LABELS);
-    window + kept + ledger + learner::memory_bound(config, width, classes) + watched as f64 * point
+    window + kept + ledger + methods::memory_bound(config, width, classes) + watched as f64 * point
 }
 
 impl Windowed {
@@ -102,7 +106,7 @@ impl Pipeline for Windowed {
 
     fn observe(&mut self, rows: Rows<'_>, call: &mut Call<'_>, out: &mut Verdicts) {
         self.close_range(false, call);
-        if call.config.freeze() && self.learner.pace() == Pace::Running {
+        if call.config.freeze() && self.learner.continuity() == Continuity::Running {
             self.learner(call).0.stop_time();
         }
         self.slide(rows, if call.config.freeze() { Role::Query } else { Role::Unlabelled }, call, out);
@@ -169,27 +173,27 @@ impl Pipeline for Windowed {
         self.recent.settle(rows);
     }
 
-    fn learn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
+    fn learn(&mut self, example: &Example, call: &mut Call<'_>) {
         let (learner, context) = self.learner(call);
-        learner.examples(lesson.points(), lesson.class, context);
-        self.monitor.iter_mut().for_each(|own| own.label(lesson.points(), lesson.class, call.config));
+        learner.untimed(example.points(), example.class, context);
+        self.monitor.iter_mut().for_each(|own| own.label(example.points(), example.class, call.config));
     }
 
-    fn learn_now(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
-        self.learn(lesson, call);
+    fn learn_now(&mut self, example: &Example, call: &mut Call<'_>) {
+        self.learn(example, call);
         self.monitor.iter_mut().for_each(|own| own.revise(call.config, |_| ()));
         self.answer_again(call);
     }
 
-    fn unlearn(&mut self, lesson: &Lesson, call: &mut Call<'_>) {
+    fn unlearn(&mut self, example: &Example, call: &mut Call<'_>) {
         let (learner, context) = self.learner(call);
-        learner.unlabel(lesson.points(), lesson.class, context);
-        self.monitor.iter_mut().for_each(|own| own.unlabel(lesson.points(), lesson.class, call.config));
+        learner.unlabel(example.points(), example.class, context);
+        self.monitor.iter_mut().for_each(|own| own.unlabel(example.points(), example.class, call.config));
         self.answer_again(call);
     }
 
-    fn doubts(&self, lesson: &Lesson) -> bool {
-        self.learner.doubts(lesson.points(), lesson.class, self.features.scale.factors())
+    fn doubts(&self, example: &Example) -> bool {
+        self.learner.doubts(example.points(), example.class, self.features.scale.factors())
     }
 
     fn abandon(&mut self, id: u64) {
@@ -212,7 +216,7 @@ impl Pipeline for Windowed {
             self.make_first_point(call.row, call, &mut Vec::new());
         }
         self.features.empty_window();
-        if self.learner.pace() != Pace::Interrupted {
+        if self.learner.continuity() != Continuity::Interrupted {
             let (learner, context) = self.learner(call);
             learner.forget_recent(context);
         }
@@ -226,15 +230,15 @@ impl Pipeline for Windowed {
         self.monitor.as_deref_mut().map(Monitor::restart);
     }
 
-    fn judge_anew(&mut self, lessons: &[Lesson], call: &mut Call<'_>) {
+    fn judge_anew(&mut self, examples: &[Example], call: &mut Call<'_>) {
         self.monitor = match (self.monitor.take(), Monitor::new(call.config, &self.features)) {
             (_, None) => None,
             (Some(kept), _) => Some(kept),
             (None, Some(mut fresh)) => {
                 // The learner has the labels of a parent and of other keys too, unless it had to fold its points.
                 let kept = self.learner.labelled(self.features.scale.factors(), fresh.room());
-                let known = if kept.is_empty() { lessons } else { &kept };
-                known.iter().for_each(|lesson| fresh.label(lesson.points(), lesson.class, call.config));
+                let known = if kept.is_empty() { examples } else { &kept };
+                known.iter().for_each(|example| fresh.label(example.points(), example.class, call.config));
                 Some(fresh.into())
             }
         };
@@ -246,18 +250,18 @@ impl Pipeline for Windowed {
         self.features.piece()
     }
 
-    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Lesson> {
+    fn sample(&self, rows: RangeInclusive<u64>) -> Option<Example> {
         Some(self.monitor.as_ref()?.sample(&rows))
     }
 
-    fn is_sample(&self, sample: &Lesson) -> bool {
+    fn is_sample(&self, sample: &Example) -> bool {
         (1..=range::LABELS).contains(&sample.rows.len())
             && sample.rows.iter().all(|&row| is_count(row))
             && sample.values.len() == sample.rows.len() * self.point_width()
             && are_coordinates(&sample.values)
     }
 
-    fn summary(&self, sample: &Lesson, config: &Config) -> Option<Summary> {
+    fn summary(&self, sample: &Example, config: &Config) -> Option<Summary> {
         Some(self.monitor.as_ref()?.standard(config, &self.features)?.summary(sample, self.features.span()))
     }
 

@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Tag;
 use crate::SnapshotError;
-use crate::ledger::Lesson;
+use crate::labels::Example;
+use crate::limits::{are_coordinates, is_count};
 use crate::regrouping::Places;
 use crate::rows::Rows;
-use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
+use crate::snapshot::{Sections, Stored};
 
 /// The most labels that one range gives.
 pub(super) const LABELS: usize = 16;
@@ -94,9 +95,9 @@ impl OpenRange {
     }
 
     /// The points that stand for the range.
-    pub(super) fn lesson(&self) -> Lesson {
+    pub(super) fn example(&self) -> Example {
         let points = spread_through(self.kept.len()).map(|index| (self.kept[index].0, &self.kept[index].1));
-        Lesson::of_points(self.tag.class, points)
+        Example::of_points(self.tag.class, points)
     }
 
     pub(super) fn save(&self, sections: &mut Sections) {

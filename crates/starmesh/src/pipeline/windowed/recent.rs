@@ -5,8 +5,9 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
+use crate::limits::are_coordinates;
 use crate::rows::Rows;
-use crate::snapshot::{Sections, Stored, are_coordinates};
+use crate::snapshot::{Sections, Stored};
 use crate::{Config, Error, Result, SnapshotError};
 
 /// What is kept when the option `recent` is not given.

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::Tag;
-use crate::learner::{Reasons, StoredReason, UNKNOWN, Verdict, Verdicts};
 use crate::regrouping::Places;
 use crate::snapshot::{Sections, Stored};
+use crate::verdicts::{Reasons, StoredReason, UNKNOWN, Verdict, Verdicts};
 use crate::{Basis, SnapshotError};
 
 #[derive(Clone, Debug, Default)]

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use super::{Call, Tag, Windowed};
-use crate::features::Step;
+use crate::frames::window::Step;
 use crate::kernel::with_scratch;
-use crate::learner::Verdicts;
 use crate::rows::Rows;
+use crate::verdicts::Verdicts;
 
 /// Points are gathered for the learner until they hold this many values.
 const GATHERED_VALUES: usize = 1 << 16;

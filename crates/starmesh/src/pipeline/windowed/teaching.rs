@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::range::{OpenRange, spread_through};
 use super::{Call, Pipeline, Tag, Windowed};
-use crate::ledger::Lesson;
+use crate::labels::Example;
 use crate::rows::Rows;
 
 impl Windowed {
@@ -13,13 +13,13 @@ impl Windowed {
         let (learner, context) = self.learner(call);
         learner.label(point, tag.class, context);
         self.monitor.iter_mut().for_each(|own| own.label(point, tag.class, call.config));
-        self.report(tag, Lesson::of_point(tag.class, row, point), call);
+        self.report(tag, Example::of_point(tag.class, row, point), call);
     }
 
     /// Gives the learner a range that ended at the row before the call's.
     pub(super) fn learn_range(&mut self, range: &OpenRange, call: &mut Call<'_>) {
         if range.has_points() {
-            self.learn_own(range.tag, range.lesson(), call);
+            self.learn_own(range.tag, range.example(), call);
         } else if self.features.is_full() {
             let mut point = Vec::new();
             self.make_point(&mut point);
@@ -34,7 +34,7 @@ impl Windowed {
         let inside = self.recent.places_in(rows.start() + self.features.span() as u64 - 1..=*rows.end());
         if !inside.is_empty() {
             let points = spread_through(inside.len()).map(|index| self.recent.point(inside.start + index));
-            self.learn_own(tag, Lesson::of_points(tag.class, points), call);
+            self.learn_own(tag, Example::of_points(tag.class, points), call);
         }
         !inside.is_empty()
     }
@@ -52,19 +52,19 @@ impl Windowed {
         let (learner, context) = self.learner(call);
         learner.late(point, tag.class, ago, context);
         self.monitor.iter_mut().for_each(|own| own.label(point, tag.class, call.config));
-        self.report(tag, Lesson::of_point(tag.class, row, point), call);
+        self.report(tag, Example::of_point(tag.class, row, point), call);
     }
 
     pub(super) fn awaits_window(&self, row: u64) -> bool {
         !self.features.is_identity() && !self.features.is_full() && row >= self.schedule.window_start
     }
 
-    fn learn_own(&mut self, tag: Tag, lesson: Lesson, call: &mut Call<'_>) {
-        self.learn(&lesson, call);
-        self.report(tag, lesson, call);
+    fn learn_own(&mut self, tag: Tag, example: Example, call: &mut Call<'_>) {
+        self.learn(&example, call);
+        self.report(tag, example, call);
     }
 
-    fn report(&self, tag: Tag, lesson: Lesson, call: &mut Call<'_>) {
-        (call.learned)(tag.id, lesson, self.scale());
+    fn report(&self, tag: Tag, example: Example, call: &mut Call<'_>) {
+        (call.learned)(tag.id, example, self.scale());
     }
 }

@@ -2,16 +2,15 @@
 
 use super::marked::{self, Marked};
 use super::{Kind, Likeness, Recording, Study, resample};
-use crate::classes::Classes;
-use crate::engine::{Material, Transfer};
-use crate::labels::Passage;
-use crate::learner::Stretches;
-use crate::medium::Medium;
+use crate::engine::{TrainingSet, Transfer};
+use crate::labels::{Classes, Passage};
 use crate::propagate::dropouts::{self, Sign};
 use crate::propagate::knn::NearestNeighbours;
 use crate::propagate::recording::{is_table, marked_parts};
 use crate::propagate::series::Series;
 use crate::propagate::{Job, Labeller, Propagated, Propagator};
+use crate::rows::medium::Medium;
+use crate::verdicts::Stretches;
 use crate::{Choice, Error, Result, Warning, smoothing};
 
 /// The number of a series that no marked recording has.
@@ -55,8 +54,8 @@ impl StudyModel {
             }
             let (census, progress) =
                 (&marked::census(&marked, classes), &propagator.progress.of_group(0, 1, 1));
-            let material = Material { passages: &passages, census, medium: &medium, config, progress };
-            Learned::Engine(Transfer::new(material, propagator.effort.threads).into())
+            let training = TrainingSet { passages: &passages, census, medium: &medium, config, progress };
+            Learned::Engine(Transfer::new(training, propagator.effort.threads).into())
         } else {
             Learned::Rows(marked)
         };

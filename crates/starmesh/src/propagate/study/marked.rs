@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use super::{Kind, resample};
-use crate::classes::Classes;
 use crate::engine::excerpts;
-use crate::frames::{Outlook, Pace, median};
-use crate::labels::{Census, Mark, Passage};
+use crate::frames::{Outlook, TimeScales, median};
+use crate::labels::{Census, Classes, Mark, Passage};
 use crate::propagate::series::Series;
 use crate::rows::OwnedRows;
 
@@ -83,13 +82,14 @@ impl Marked {
     /// The same marks, with one of so many `shares` of the room for these passages. Their series are its strips.
     fn holding(&self, passages: &[Passage<'_>], kind: Kind, classes: &Classes, shares: usize) -> Self {
         let census = census(std::slice::from_ref(self), classes);
-        let pace = Pace::of(passages, &census, self.rate.filter(|_| kind == Kind::Sound), Outlook::Finished);
+        let scales =
+            TimeScales::of(passages, &census, self.rate.filter(|_| kind == Kind::Sound), Outlook::Finished);
         let mut strips: Vec<_> = self
             .strips
             .iter()
             .map(|strip| Strip { marks: strip.marks.clone(), excerpts: Vec::new() })
             .collect();
-        for Passage { series, first, rows, .. } in excerpts(passages, pace, classes.len(), shares) {
+        for Passage { series, first, rows, .. } in excerpts(passages, scales, classes.len(), shares) {
             strips[series].excerpts.push((first, Arc::new(rows.into())));
         }
         strips.retain(|strip| !strip.marks.is_empty() || !strip.excerpts.is_empty());

@@ -22,28 +22,27 @@
 //! # Ok::<(), starmesh::Error>(())
 //! ```
 
+mod embeddings;
 mod labelling;
 mod marked;
-mod portraits;
 mod recording;
 mod resample;
 mod states;
 mod stored;
 
+pub(crate) use embeddings::{Embedding, embeddings};
 pub use labelling::StudyModel;
-pub(crate) use portraits::{Portrait, portraits};
+use marked::{Marked, Shelf};
 pub use recording::Recording;
 pub use states::{FoundState, FoundStretch};
 
-pub use crate::engine::Likeness;
-
 use super::Propagator;
 use super::dropouts::{Readings, Sign};
-use crate::classes::Classes;
-use crate::features::Features;
-use crate::medium::Medium;
+pub use crate::engine::Likeness;
+use crate::frames::window::Features;
+use crate::labels::{Classes, check_unreserved};
+use crate::rows::medium::Medium;
 use crate::{Error, Options, Result};
-use marked::{Marked, Shelf};
 
 /// The marked recordings of a study. However many there are, it keeps about as much as one long one holds.
 #[derive(Clone, Debug)]
@@ -114,7 +113,7 @@ impl Study {
         let mut options = self.propagator.options.clone();
         given.entries().iter().try_for_each(|(name, text)| options.set(name, text))?;
         let Propagator { options, config, neighbours, .. } = Propagator::new(&options)?;
-        config.check_labels(&Vec::from_iter(self.classes().iter().map(|class| Some(class.as_str()))))?;
+        check_unreserved(&Vec::from_iter(self.classes().iter().map(|class| Some(class.as_str()))), &config)?;
         if config.window_is_auto() != self.propagator.window_is_auto() {
             let needs = "the marks themselves, since a saved model keeps its window";
             return Err(Error::OptionNeeds { name: "window", needs });

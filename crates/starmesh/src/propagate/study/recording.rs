@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::Kind;
-use crate::classes::Classes;
 use crate::engine::Effort;
-use crate::labels::Mark;
+use crate::labels::{Classes, Mark, check_unreserved};
 use crate::propagate::series::Series;
 use crate::rows::Rows;
 use crate::{Config, Error, Result, Value};
@@ -111,7 +110,7 @@ impl<'a> Recording<'a> {
     fn numbered_marks(&self, classes: &mut Classes, config: &Config) -> Result<Vec<Mark>> {
         let given = self.marks_in_order();
         let names: Vec<_> = given.iter().map(|&(_, class)| Some(class)).collect();
-        Error::earliest([classes.check(&names), config.check_labels(&names)]).map_err(|mut error| {
+        Error::earliest([classes.check(&names), check_unreserved(&names, config)]).map_err(|mut error| {
             error.row_mut().into_iter().for_each(|row| *row = given[*row].0.start);
             error
         })?;

@@ -7,8 +7,8 @@ use rubato::{
 
 use super::Kind;
 use crate::labels::Mark;
-use crate::learner::Stretches;
 use crate::rows::{OwnedRows, Rows};
+use crate::verdicts::Stretches;
 use crate::{Error, Result};
 
 /// Rates that are this close are one. A rate that is read off a column of times is no more exact.
@@ -82,10 +82,10 @@ fn band_limited(sound: Rows<'_>, ratio: f64) -> Option<Vec<f32>> {
 
 /// Means under a triangle that reaches to the next row at the lower rate. A value is missing if most of its weight is.
 fn averaged(rows: Rows<'_>, ratio: f64, len: usize) -> Vec<f64> {
-    let (reach, mut values) = (ratio.recip().max(1.0), Vec::with_capacity(len * rows.width));
+    let (radius, mut values) = (ratio.recip().max(1.0), Vec::with_capacity(len * rows.width));
     for centre in (0..len).map(|row| (row as f64 / ratio).min(rows.len as f64 - 1.0)) {
-        let near = (centre - reach).ceil().max(0.0) as usize..rows.len.min((centre + reach) as usize + 1);
-        let weight = |row: usize| (1.0 - (row as f64 - centre).abs() / reach).max(0.0);
+        let near = (centre - radius).ceil().max(0.0) as usize..rows.len.min((centre + radius) as usize + 1);
+        let weight = |row: usize| (1.0 - (row as f64 - centre).abs() / radius).max(0.0);
         let all: f64 = near.clone().map(weight).sum();
         values.extend((0..rows.width).map(|column| {
             let seen = near

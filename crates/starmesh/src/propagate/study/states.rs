@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::{Kind, Recording, Study, resample};
-use crate::classes::Classes;
-use crate::labels::{Census, Passage};
-use crate::missing::{BRIDGED, spells};
+use crate::labels::{Census, Classes, Passage};
 use crate::novelty::discovery::{State, Visit, discover};
 use crate::propagate::dropouts::Readings;
 use crate::propagate::series::Series;
 use crate::rows::OwnedRows;
+use crate::rows::missing::{BRIDGED, spells};
 use crate::{Propagator, Reason, Result};
 
 /// How many of a state's stretches are offered as its marks.

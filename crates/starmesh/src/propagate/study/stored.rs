@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::marked::{Marked, Shelf, Strip};
 use super::{Kind, Study, resample};
-use crate::classes::Classes;
-use crate::features::Features;
-use crate::labels::{Mark, Passage};
+use crate::frames::window::Features;
+use crate::labels::{Classes, Mark, Passage, check_unreserved};
 use crate::propagate::dropouts::Sign;
 use crate::propagate::series::Series;
 use crate::rows::OwnedRows;
@@ -195,7 +194,7 @@ impl Study {
         let (width, mut classes) = (Some(kind.width()).filter(|&width| width > 0)?, Classes::default());
         Features::check_size(&config, width).ok()?;
         let names: Vec<_> = stored.classes.iter().map(|name| Some(name.as_str())).collect();
-        classes.check(&names).and(config.check_labels(&names)).ok()?;
+        classes.check(&names).and(check_unreserved(&names, &config)).ok()?;
         stored
             .classes
             .iter()

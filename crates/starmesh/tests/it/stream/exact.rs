@@ -3,11 +3,11 @@
 use faer::Mat;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use rand::Rng as _;
 use starmesh::graph::TemporalGraph;
 
 use super::definition::{Shape, by_linear_solve, by_log_walk, log_weights};
 use super::{Basis, Stream, random};
-use rand::Rng as _;
 
 type Reference = fn(&Mat<f64>, &[Option<usize>], usize) -> Vec<f64>;
 

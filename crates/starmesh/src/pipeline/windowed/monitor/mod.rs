@@ -1,7 +1,7 @@
 //! Follows a stream's points for the option `unknown`.
 //!
 //! Like a recording, it stores facts only: some labelled points, the last points, and those that it last studied.
-//! The standard and the watch are made from those when first needed.
+//! The standard and the detector are made from those when first needed.
 
 mod stored;
 
@@ -11,15 +11,15 @@ use std::sync::{Arc, OnceLock};
 
 use super::spread_through;
 use crate::Config;
-use crate::features::{Features, Standard};
-use crate::ledger::Lesson;
+use crate::frames::window::Features;
+use crate::labels::Example;
 use crate::matrix::{evenly, fair_share};
-use crate::novelty::{Finding, Watch};
-use crate::pipeline::tape::Tape;
+use crate::novelty::{Detector, Finding, Standard};
+use crate::pipeline::buffer::RowBuffer;
 use crate::regrouping::Places;
 use crate::rows::Rows;
 
-/// The most labelled points, and the most on a tape; fewer, if they would hold more values than this.
+/// The most labelled points, and the most on a buffer; fewer, if they would hold more values than this.
 const LABELLED: usize = 512;
 const TAPED: usize = 1024;
 const VALUES: usize = 1 << 17;
@@ -32,7 +32,7 @@ const CALM: f64 = 0.1;
 const ROUNDING: f64 = 1e-3;
 
 /// A class, and a point.
-type Example = (usize, Vec<f64>);
+type LabelledPoint = (usize, Vec<f64>);
 
 #[derive(Clone, Debug)]
 pub(super) struct Monitor {
@@ -40,16 +40,16 @@ pub(super) struct Monitor {
     stride: usize,
     phase: usize,
     /// By class, and those that are too few to be worth a new standard yet.
-    labelled: Vec<Lesson>,
-    late: Vec<Example>,
+    labelled: Vec<Example>,
+    late: Vec<LabelledPoint>,
     /// The last frames, and the row of each.
-    history: Tape,
+    history: RowBuffer,
     rows: VecDeque<u64>,
-    study: Arc<Tape>,
-    /// The watch has run since a little before this clock.
+    study: Arc<RowBuffer>,
+    /// The detector has run since a little before this clock.
     anchor: u64,
     standard: Arc<OnceLock<Option<Standard>>>,
-    watch: Option<(Watch, Finding)>,
+    detector: Option<(Detector, Finding)>,
 }
 
 fn room(most: usize, width: usize) -> usize {
@@ -60,18 +60,18 @@ impl Monitor {
     /// `None` unless the options ask for one.
     pub(super) fn new(config: &Config, features: &Features) -> Option<Self> {
         config.unknown()?;
-        let tape = Tape::new(features.width(), room(TAPED, features.width()), 0);
+        let buffer = RowBuffer::new(features.width(), room(TAPED, features.width()), 0);
         Some(Self {
             stride: Standard::stride(config),
             phase: 0,
             labelled: Vec::new(),
             late: Vec::new(),
-            history: tape.clone(),
+            history: buffer.clone(),
             rows: VecDeque::new(),
-            study: tape.into(),
+            study: buffer.into(),
             anchor: 0,
             standard: Arc::default(),
-            watch: None,
+            detector: None,
         })
     }
 
@@ -115,19 +115,20 @@ impl Monitor {
     }
 
     /// Makes a `change` to all the labelled points, and heeds them from now on.
-    pub(super) fn revise(&mut self, config: &Config, change: impl FnOnce(&mut Vec<Example>)) {
-        let examples = |own: &Lesson| {
+    pub(super) fn revise(&mut self, config: &Config, change: impl FnOnce(&mut Vec<LabelledPoint>)) {
+        let points = |own: &Example| {
             Vec::from_iter((0..own.rows.len()).map(|at| (own.class, own.points().row(at).to_vec())))
         };
-        let mut all = Vec::from_iter(self.labelled.iter().flat_map(examples).chain(self.late.drain(..)));
+        let mut all = Vec::from_iter(self.labelled.iter().flat_map(points).chain(self.late.drain(..)));
         change(&mut all);
         all.sort_by_key(|&(class, _)| class);
         // The largest classes lose points from all through them, so that early labels still count.
         let classes = Vec::from_iter(all.chunk_by(|a, b| a.0 == b.0));
         let each = fair_share(classes.iter().map(|own| own.len()), self.room());
-        let lesson =
-            |own: &[Example]| Lesson::of_points(own[0].0, evenly(own.len(), each).map(|at| (0, &own[at].1)));
-        self.labelled = classes.iter().copied().map(lesson).collect();
+        let example = |own: &[LabelledPoint]| {
+            Example::of_points(own[0].0, evenly(own.len(), each).map(|at| (0, &own[at].1)))
+        };
+        self.labelled = classes.iter().copied().map(example).collect();
         self.refit(!config.freeze() && self.has_room_to_study());
     }
 
@@ -140,13 +141,13 @@ impl Monitor {
     /// studied, or a fault that lasts would become the measure of what is usual.
     fn is_calm(&self, config: &Config, features: &Features) -> bool {
         self.standard(config, features).is_none_or(|standard| {
-            let (tape, mut watch) = (&self.history, Watch::default());
+            let (buffer, mut detector) = (&self.history, Detector::default());
             let is_unknown = |frame: &&[f32]| {
-                watch.push(&standard.norms, frame);
-                watch.is_raised()
+                detector.push(&standard.norms, frame);
+                detector.is_raised()
             };
-            let frames = standard.frames(tape.rows(tape.first..tape.end));
-            frames.rows().filter(is_unknown).count() as f64 <= CALM * tape.len() as f64
+            let frames = standard.frames(buffer.rows(buffer.first..buffer.end));
+            frames.rows().filter(is_unknown).count() as f64 <= CALM * buffer.len() as f64
         })
     }
 
@@ -154,7 +155,7 @@ impl Monitor {
         if studies {
             self.study = self.study.continued_by(&self.history).into();
         }
-        (self.standard, self.watch, self.anchor) = (Arc::default(), None, self.history.end);
+        (self.standard, self.detector, self.anchor) = (Arc::default(), None, self.history.end);
     }
 
     pub(super) fn standard(&self, config: &Config, features: &Features) -> Option<&Standard> {
@@ -191,32 +192,32 @@ impl Monitor {
         if is_due && (self.has_room_to_study() || is_stale && self.is_calm(config, features)) {
             self.refit(true);
         } else if is_stale {
-            (self.watch, self.anchor) = (None, now);
+            (self.detector, self.anchor) = (None, now);
         }
         finding
     }
 
-    /// Brings the watch up to the last frame: by that one if it `is_new`, or from the tape if there is no watch.
+    /// Brings the detector up to the last frame: by that one if it `is_new`, or from the buffer if there is no detector.
     fn follow(&mut self, is_new: bool, config: &Config, features: &Features) -> Option<Finding> {
-        let (before, tape) = (self.watch.take(), &self.history);
+        let (before, buffer) = (self.detector.take(), &self.history);
         let standard = self.standard(config, features)?;
-        let (mut watch, from) = match before {
-            Some((watch, finding)) if !is_new => return Some(self.watch.insert((watch, finding)).1),
-            Some((watch, _)) => (watch, tape.end - 1),
+        let (mut detector, from) = match before {
+            Some((detector, finding)) if !is_new => return Some(self.detector.insert((detector, finding)).1),
+            Some((detector, _)) => (detector, buffer.end - 1),
             None => {
-                let warm_up = standard.norms.memory().min(tape.capacity / 2);
-                (Watch::default(), self.anchor.saturating_sub(warm_up as u64).max(tape.first))
+                let warm_up = standard.norms.memory().min(buffer.capacity / 2);
+                (Detector::default(), self.anchor.saturating_sub(warm_up as u64).max(buffer.first))
             }
         };
         standard
-            .frames(tape.rows(from..tape.end))
+            .frames(buffer.rows(from..buffer.end))
             .rows()
-            .for_each(|frame| watch.push(&standard.norms, frame));
-        let finding = watch.finding(&standard.norms);
-        Some(self.watch.insert((watch, finding)).1)
+            .for_each(|frame| detector.push(&standard.norms, frame));
+        let finding = detector.finding(&standard.norms);
+        Some(self.detector.insert((detector, finding)).1)
     }
 
-    /// Frames start afresh. The state may well have lasted through the break, so the watch goes on.
+    /// Frames start afresh. The state may well have lasted through the break, so the detector goes on.
     pub(super) fn interrupt(&mut self) {
         self.history.interrupt();
         self.phase = 0;
@@ -224,18 +225,18 @@ impl Monitor {
 
     /// For another stream.
     pub(super) fn restart(&mut self) {
-        self.history = Tape::new(self.history.columns, self.history.capacity, self.history.end);
-        (self.rows, self.watch, self.anchor) = (VecDeque::new(), None, self.history.end);
+        self.history = RowBuffer::new(self.history.columns, self.history.capacity, self.history.end);
+        (self.rows, self.detector, self.anchor) = (VecDeque::new(), None, self.history.end);
     }
 
     /// A few of the frames of these rows, spread evenly.
-    pub(super) fn sample(&self, rows: &RangeInclusive<u64>) -> Lesson {
+    pub(super) fn sample(&self, rows: &RangeInclusive<u64>) -> Example {
         let first = self.rows.partition_point(|row| row < rows.start());
         let count = self.rows.range(first..).take_while(|row| rows.contains(row)).count();
         let point = |at: usize| {
             let clock = self.history.first + (first + at) as u64;
             (self.rows[first + at], self.history.rows(clock..clock + 1).to_vec())
         };
-        Lesson::of_points(0, spread_through(count).map(point))
+        Example::of_points(0, spread_through(count).map(point))
     }
 }

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Example, LABELLED, Monitor};
-use crate::ledger::Lesson;
-use crate::pipeline::tape::StoredTape;
-use crate::snapshot::{Sections, Stored, are_coordinates, is_count};
+use super::{LABELLED, LabelledPoint, Monitor};
+use crate::labels::Example;
+use crate::limits::{are_coordinates, is_count};
+use crate::pipeline::buffer::StoredBuffer;
+use crate::snapshot::{Sections, Stored};
 use crate::{Config, SnapshotError};
 
 #[derive(Serialize, Deserialize)]
@@ -15,10 +16,10 @@ struct StoredMonitor {
     phase: usize,
     /// Each class, and its points.
     labelled: Vec<(usize, Vec<f64>)>,
-    late: Vec<Example>,
-    history: StoredTape,
+    late: Vec<LabelledPoint>,
+    history: StoredBuffer,
     rows: VecDeque<u64>,
-    study: StoredTape,
+    study: StoredBuffer,
     anchor: u64,
 }
 
@@ -29,16 +30,16 @@ impl Stored for StoredMonitor {
 
 /// What snapshots of format 2 have in its place. Only the labelled points are facts.
 #[derive(Serialize, Deserialize)]
-struct StoredJudge {
-    examples: Vec<Example>,
-    pending: Vec<Example>,
+struct StoredMonitor1 {
+    points: Vec<LabelledPoint>,
+    pending: Vec<LabelledPoint>,
     steps: Vec<Vec<f64>>,
     previous: Option<(Vec<f64>, usize)>,
     moved: Option<Vec<Vec<f64>>>,
     strangers: Vec<(Vec<f64>, u64)>,
 }
 
-impl Stored for StoredJudge {
+impl Stored for StoredMonitor1 {
     const TAG: &'static str = "unknown";
     const VERSION: u32 = 1;
 }
@@ -62,18 +63,18 @@ impl Monitor {
         config: &Config,
         classes: usize,
     ) -> Result<(), SnapshotError> {
-        let Some(StoredJudge { examples, pending, .. }) = sections.take_optional()? else {
+        let Some(StoredMonitor1 { points, pending, .. }) = sections.take_optional()? else {
             return self.fill(sections.take()?, classes).ok_or_else(StoredMonitor::invalid);
         };
-        self.late = [examples, pending].concat();
-        if !self.late.iter().all(|example| self.is_example(example, classes)) {
-            return Err(StoredJudge::invalid());
+        self.late = [points, pending].concat();
+        if !self.late.iter().all(|point| self.is_labelled_point(point, classes)) {
+            return Err(StoredMonitor1::invalid());
         }
         self.revise(config, |_| ());
         Ok(())
     }
 
-    fn is_example(&self, (class, point): &Example, classes: usize) -> bool {
+    fn is_labelled_point(&self, (class, point): &LabelledPoint, classes: usize) -> bool {
         *class < classes && point.len() == self.history.columns && are_coordinates(point)
     }
 
@@ -90,17 +91,17 @@ impl Monitor {
             && labelled.is_sorted_by(|a, b| a.0 < b.0)
             && labelled.iter().all(|(class, values)| *class < classes && are_points(values))
             && late.len() <= LABELLED
-            && late.iter().all(|example| self.is_example(example, classes))
+            && late.iter().all(|point| self.is_labelled_point(point, classes))
             && rows.len() == self.history.len()
             && rows.iter().all(|&row| is_count(row))
             && [&self.history, &*self.study]
                 .iter()
-                .all(|tape| !tape.rows(tape.first..tape.end).has_missing())
+                .all(|buffer| !buffer.rows(buffer.first..buffer.end).has_missing())
             && self.study.end.max(anchor) <= now;
-        let lesson = |(class, values): (usize, Vec<f64>)| {
-            Lesson::of_points(class, values.chunks(width).map(|own| (0, own)))
+        let example = |(class, values): (usize, Vec<f64>)| {
+            Example::of_points(class, values.chunks(width).map(|own| (0, own)))
         };
-        self.labelled = labelled.into_iter().map(lesson).collect();
+        self.labelled = labelled.into_iter().map(example).collect();
         (self.phase, self.late, self.rows, self.anchor) = (phase, late, rows, anchor);
         is_sound.then_some(())
     }
