@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use starmesh::query;
+use starmesh::review;
 
 use super::cohort::Marking;
 use super::{Mark, Recording};
