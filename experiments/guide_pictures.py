@@ -1,15 +1,11 @@
-"""Runs the commands of the guides and of eval.md, prints their figures, and draws their pictures into docs/img.
+"""Runs the manual's commands, and draws what they give into docs/img. It needs the packages of the tests.
 
-Usage: python experiments/guide_pictures.py STARMESH DATA_FOLDER [GUIDE ...]
+Usage: python experiments/guide_pictures.py STARMESH DATA_FOLDER [PICTURE ...]
 """
 
-import os
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -21,9 +17,10 @@ from matplotlib.patches import Patch
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-DOCS = Path(__file__).parents[1] / "docs"
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from manual import DOCS, lay_out, run, script
+
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"]
-ACTIVITIES = ["walking", "upstairs", "downstairs", "sitting", "standing", "lying"]
 
 
 def pump(folder: Path) -> Figure:
@@ -57,34 +54,18 @@ def beats(folder: Path) -> Figure:
     return figure
 
 
-def wearers(folder: Path) -> Figure:
-    log = pd.read_csv(folder / "hapt/exp09_user05.csv.gz")
-    said = pd.read_csv(folder / "user05-answers.csv").prediction
-    names = dict(enumerate(ACTIVITIES, 1))
-    colours = dict(zip(ACTIVITIES, COLOURS, strict=True))
-    figure = signal_above_classes(pd.Series(log.index / 50), log.acc_x, log.label.map(names), said.map(names), colours)
-    figure.axes[1].set_xlabel("seconds")
-    return figure
-
-
 def alarms(folder: Path) -> Figure:
-    log, said = pd.read_csv(folder / "later.csv"), pd.read_csv(folder / "answers.csv")
+    log, said = pd.read_csv(folder / "pump.csv"), pd.read_csv(folder / "answers.csv")
     colours = {"idle": COLOURS[4], "pumping": COLOURS[0], "cavitating": COLOURS[1], "new": COLOURS[5]}
-    figure = signal_above_classes(said.row, log.vibration, log.truth, said.prediction, colours)
-    figure.axes[1].set_xlabel("row")
-    return figure
-
-
-def signal_above_classes(
-    time: pd.Series, values: pd.Series, truth: pd.Series, said: pd.Series, colours: dict[str, str]
-) -> Figure:
-    figure, (signal, bands) = plt.subplots(2, figsize=(9, 2.9), sharex=True, height_ratios=[2, 1])
-    signal.plot(time, values, color="#5d6875", linewidth=0.4)
-    signal.set_ylabel(str(values.name))
-    for level, classes in [(1.1, truth), (0.1, said)]:
+    figure, (signal, bands) = plt.subplots(2, figsize=(9, 3.1), sharex=True, height_ratios=[3, 2])
+    signal.plot(said.row, log.vibration, color="#5d6875", linewidth=0.4)
+    signal.set_ylabel("vibration")
+    marked = said.prediction.where(said.basis == "given")
+    for level, classes in [(2.1, log.truth), (1.1, marked), (0.1, said.prediction)]:
         for name, colour in colours.items():
-            bands.fill_between(time, level, level + 0.8, where=classes == name, color=colour, linewidth=0)
-    bands.set_yticks([0.5, 1.5], ["answers", "truth"])
+            bands.fill_between(said.row, level, level + 0.8, where=classes == name, color=colour, linewidth=0)
+    bands.set_yticks([0.5, 1.5, 2.5], ["answers", "marked", "truth"])
+    bands.set_xlabel("row")
     patches = [Patch(color=colour, label=name) for name, colour in colours.items()]
     figure.legend(handles=patches, loc="outside upper center", ncols=len(patches), frameon=False)
     return figure
@@ -100,39 +81,29 @@ def screenshot(report: Path, picture: Path, end: str) -> None:
         page.screenshot(path=picture, full_page=True, clip={"x": 0, "y": 0, "width": 900, "height": height - 1})
 
 
-def score_alarms(folder: Path) -> None:
-    """Prints how the pump guide's own marks do, which `eval` cannot say."""
-    live, alarms = pd.read_csv(folder / "live.csv"), pd.read_csv(folder / "alarms.csv").dropna(subset="end")
-    is_fault, is_called = live.anomaly == 1, live.prediction == "fault"
-    faults = is_called[is_fault].groupby(is_fault.ne(is_fault.shift()).cumsum()[is_fault])
-    delays = [calls.argmax() for _, calls in faults if calls.any()]
-    false = sum(not live.row[is_fault].between(one.start_row, one.end_row).any() for one in alarms.itertuples())
-    balanced = (is_called[is_fault].mean() + 1 - is_called[~is_fault].mean()) / 2
-    print(f"From the marks: {len(delays)} of {faults.ngroups} caught, {len(alarms)} alarms, {false} false,", end=" ")
-    print(f"a delay of {np.mean(delays):.0f} rows, {balanced:.1%} balanced accuracy")
-
-
-PLOTS: dict[str, Callable[[Path], Figure]] = {"pump": pump, "beats": beats, "wearers": wearers, "alarms": alarms}
-#: Each guide's report, and the heading at which its picture ends.
-REPORTS = {"eval": ("sensor.html", "Confusion"), "mice": ("mice.html", "follows")}
+PLOTS = {"pump": pump, "beats": beats, "alarms": alarms}
+#: Each picture's page, and the data set of its commands.
+PICTURES = {
+    "pump": ("alarms", "skab"),
+    "beats": ("recordings", "mitdb"),
+    "alarms": ("alarms", None),
+    "mice-report": ("studies", "mice"),
+}
 
 
 def main(binary: str, data: str, *names: str) -> None:
     plt.rcParams.update({"axes.spines.top": False, "axes.spines.right": False, "figure.constrained_layout.use": True})
-    environment = os.environ | {"PATH": f"{Path(binary).resolve().parent}{os.pathsep}{os.environ['PATH']}"}
-    for name in names or [*PLOTS, *REPORTS]:
-        blocks = re.findall(r"^```sh\n(.*?)^```", (DOCS / f"{name}.md").read_text(), re.DOTALL | re.MULTILINE)
-        picture = DOCS / "img" / (f"{name}.png" if name in PLOTS else f"{name}-report.png")
-        with tempfile.TemporaryDirectory() as folder:
-            for data_set in ["skab", "mitdb", "hapt", "natural"]:
-                Path(folder, data_set).symlink_to(Path(data, data_set).resolve())
-            subprocess.run(["bash", "-ec", "".join(blocks)], cwd=folder, env=environment, check=True)
+    for name in names or PICTURES:
+        (page, data_set), picture = PICTURES[name], DOCS / f"img/{name}.png"
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            if data_set:
+                lay_out(folder, Path(data), data_set)
+            run(script(page, data_set), Path(binary).resolve(), folder)
             if name in PLOTS:
-                PLOTS[name](Path(folder)).savefig(picture, dpi=100)
+                PLOTS[name](folder).savefig(picture, dpi=100)
             else:
-                screenshot(Path(folder, REPORTS[name][0]), picture, REPORTS[name][1])
-            if name == "pump":
-                score_alarms(Path(folder))
+                screenshot(folder / "mice.html", picture, "follows")
         Image.open(picture).convert("RGB").quantize(64).save(picture, optimize=True)
 
 

@@ -179,7 +179,7 @@ def show_the_mice(film: Film, url: str) -> None:
     page.get_by_role("button", name="Review groom").click()
     page.mouse.move(0, 0)
     page.locator("#frame", has_text="Frame").wait_for()
-    film.shoot(3500, "page-video.png")
+    film.shoot(3500)
 
 
 @contextmanager

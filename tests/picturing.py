@@ -1,4 +1,4 @@
-"""Made-up pictures, videos and networks, for the tests and the guide."""
+"""Made-up pictures, videos and networks."""
 
 import json
 import subprocess
@@ -12,21 +12,21 @@ SHAPES = ["ball", "box", "tent"]
 COLOURS = {"ball": (215, 60, 50), "box": (40, 90, 210), "tent": (35, 45, 40)}
 
 
-def scene(shape: str, seed: int, size: tuple[int, int] = (128, 96), variety: int = 1) -> Image.Image:
+def scene(shape: str, seed: int, size: tuple[int, int] = (128, 96)) -> Image.Image:
     """A shape of about its usual colour, somewhere on a field under a sky."""
     random = np.random.default_rng(seed)
     width, height = size
 
     def about(colour: tuple[int, int, int], spread: int) -> tuple[int, ...]:
-        return tuple(np.clip(colour + variety * random.integers(-spread, spread + 1, 3), 0, 255).tolist())
+        return tuple(np.clip(colour + random.integers(-spread, spread + 1, 3), 0, 255).tolist())
 
     image = Image.new("RGB", size, about((175, 205, 235), 3))
     pen = ImageDraw.Draw(image)
     pen.rectangle((0, height * 0.6, width, height), about((95, 150, 85), 3))
     x, y, reach = (
-        width * (0.5 + variety * random.uniform(-0.02, 0.02)),
+        width * (0.5 + random.uniform(-0.02, 0.02)),
         height * 0.55,
-        height * (0.33 - variety * random.uniform(0, 0.03)),
+        height * (0.33 - random.uniform(0, 0.03)),
     )
     box, colour = (x - reach, y - reach, x + reach, y + reach), about(COLOURS[shape], 15)
     if shape == "tent":
@@ -36,12 +36,12 @@ def scene(shape: str, seed: int, size: tuple[int, int] = (128, 96), variety: int
     return image
 
 
-def write_folder(folder: Path, each: int, labelled: int = 2, variety: int = 1) -> Path:
+def write_folder(folder: Path, each: int, labelled: int = 2) -> Path:
     """The first few of each shape are in its subfolder. Every name starts with the shape."""
     for number, shape in enumerate(SHAPES * each):
         path = folder / (shape if number < labelled * len(SHAPES) else "unlabelled") / f"{shape}{number}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
-        scene(shape, number, variety=variety).save(path)
+        scene(shape, number).save(path)
     return folder
 
 

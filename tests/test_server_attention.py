@@ -9,7 +9,7 @@ from pathlib import Path
 from brokering import subscribed
 from serving import path_of, plant, program, wait_for
 
-GUIDE = Path(__file__).parents[1] / "docs/watching.md"
+GUIDE = Path(__file__).parents[1] / "docs/alarms.md"
 
 
 def watch(server, *names):

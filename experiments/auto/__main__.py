@@ -3,7 +3,7 @@
     python -m experiments.auto DATA [accuracy] [parts] [asking] [confidence] [damage] [slips] [speed] [classes]
         [endurance]
 
-docs/methods.md says what DATA holds. Scores are balanced accuracy in percent, over the rows whose label was not shown.
+experiments/README.md says what DATA holds. Scores are balanced accuracy in percent, over the rows whose label was not shown.
 An asked row counts, since it is answered before its label comes.
 """
 

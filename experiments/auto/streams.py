@@ -1,4 +1,4 @@
-"""Public data sets as streams of six kinds. docs/methods.md states each protocol."""
+"""Public data sets as streams of six kinds."""
 
 import functools
 import os

@@ -13,7 +13,6 @@ STUDIES = {
     "speed": "pytorch",
     "record": "pytorch",
     "memory": "memory",
-    "pictures": "pictures",
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

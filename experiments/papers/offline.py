@@ -1,4 +1,4 @@
-"""Measures `starmesh propagate`, for docs/offline.md."""
+"""Measures `starmesh propagate`, for docs/benchmarks.md."""
 
 import os
 import subprocess
@@ -67,7 +67,7 @@ def solvers(folder: Path) -> None:
                     answers = [propagate(path, "--solver", solver)[0] for solver in SOLVERS]
                 scores.append([accuracy(problem, classes) for classes in [*answers, nearest_label(problem)]])
             rows.append([name, kind, *np.mean(scores, axis=0)])
-    page.write_table("solvers", ["data", "classes", *SOLVERS, "nearest label"], rows, "offline.md")
+    page.write_table("solvers", ["data", "classes", *SOLVERS, "nearest label"], rows, "benchmarks.md")
 
 
 def their_poisson(problem: Problem, exact: bool) -> tuple[Array, float]:
@@ -97,7 +97,7 @@ def against_graphlearning(folder: Path) -> None:
         [name, np.mean(found, axis=0)[0], f"{times[name]:.2f}", f"{times['graphlearning, Poisson'] / times[name]:.1f}"]
         for name, found in results.items()
     ]
-    page.write_table("graphlearning", ["", "accuracy", "seconds", "times as fast"], rows, "offline.md")
+    page.write_table("graphlearning", ["", "accuracy", "seconds", "times as fast"], rows, "benchmarks.md")
 
 
 def scale(_: Path) -> None:
@@ -109,4 +109,4 @@ def scale(_: Path) -> None:
     with as_csv(problem) as path:
         classes, seconds, megabytes = propagate(path, "--threads", "1")
     row = [f"{seconds:.1f}", f"{megabytes:.0f}", accuracy(problem, classes)]
-    page.write_table("scale", ["seconds", "peak MB", "accuracy"], [row], "offline.md")
+    page.write_table("scale", ["seconds", "peak MB", "accuracy"], [row], "benchmarks.md")

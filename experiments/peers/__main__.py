@@ -1,4 +1,4 @@
-"""Prints the tables and draws the plot of docs/benchmarks.md: python -m experiments.peers DATA (Linux)."""
+"""Compares starmesh with other tools, for docs/benchmarks.md: python -m experiments.peers DATA (Linux)."""
 
 import argparse
 import multiprocessing
@@ -9,7 +9,6 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import psutil
@@ -45,7 +44,7 @@ def run(folder: Path, seed: int) -> pd.DataFrame:
                 with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
                     tries.append(pool.submit(measure, number, setting, stream, truth).result())
             best = max(tries, key=lambda found: found["accuracy"])
-            results.append({"stream": stream.name, "kind": stream.kind, "tool": tool.name, **best})
+            results.append({"stream": stream.name, "tool": tool.name, **best})
             print(stream.name, tool.name, [round(found["accuracy"], 1) for found in tries], best, file=sys.stderr)
     return pd.DataFrame(results)
 
@@ -61,30 +60,12 @@ def print_table(results: pd.DataFrame) -> None:
         print("|", " | ".join([str(tool), *cells, *totals]), "|")
 
 
-def plot(results: pd.DataFrame, path: Path) -> None:
-    titles = {"shuffled": "Shuffled, 2 labels a class", "drift": "Drift, early labels only", "feedback": "1% labelled"}
-    figure, axes = plt.subplots(1, 3, figsize=(10, 3.9), sharex=True, sharey=True, layout="constrained")
-    for axis, (kind, title) in zip(axes, titles.items(), strict=True):
-        by_tool = results[results["kind"] == kind].groupby("tool", sort=False)
-        for (tool, own), marker in zip(by_tool, "*osD^v", strict=True):
-            size = 240 if marker == "*" else 55
-            axis.scatter(own["us"].median(), own["accuracy"].mean(), size, marker=marker, label=tool, zorder=2)
-        axis.set(title=title, xscale="log", xlabel="processor time a row (µs)")
-        axis.grid(alpha=0.3)
-    axes[0].set_ylabel("balanced accuracy (%)")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    figure.savefig(path, dpi=110)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--plot", type=Path, default=Path("docs/img/peers.png"))
     arguments = parser.parse_args()
-    results = run(arguments.data, arguments.seed)
-    print_table(results)
-    plot(results, arguments.plot)
+    print_table(run(arguments.data, arguments.seed))
 
 
 if __name__ == "__main__":

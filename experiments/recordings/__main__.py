@@ -2,7 +2,7 @@
 
     python -m experiments.recordings STARMESH DATA [headline] [parts] [half] [damage] [tables]
 
-docs/recordings.md says what DATA holds. Scores are in percent, and each table has a column for each family.
+experiments/README.md says what DATA holds. Scores are in percent, and each table has a column for each family.
 """
 
 import argparse

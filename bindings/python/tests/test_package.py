@@ -4,7 +4,6 @@ import inspect
 import subprocess
 import sys
 import typing
-from pathlib import Path
 
 import pytest
 from starmesh import Model, Options
@@ -48,11 +47,4 @@ def test_numpy_is_the_only_import():
 @pytest.mark.parametrize("name", ["starmesh", "starmesh.graph", "starmesh.river"])
 def test_docstring_examples(name):
     results = doctest.testmod(importlib.import_module(name))
-    assert results.attempted and not results.failed
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/python.md"])
-def test_the_examples_in_the_docs(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    results = doctest.testfile(str(Path(__file__).parents[3] / page), module_relative=False)
     assert results.attempted and not results.failed

@@ -245,18 +245,16 @@ def test_boolean_labels_are_a_starting_models_booleans(spark):
     assert answer.prediction is True and set(answer.scores) == {"False", "True"}
 
 
-def test_the_examples_in_the_docs(spark):
-    page = (Path(__file__).parents[3] / "docs" / "spark.md").read_text(encoding="utf-8")
-    call, starting, _source, parsing, _sink, _study = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    values = [(b"pump-1", b'{"speed": 4.6}', 0), (b"pump-1", b"not JSON", 1)]
-    names = {"spark": spark, "messages": spark.createDataFrame(values, "key binary, value binary, offset long")}
-    for code, expected in [
-        (call, {("idle", None), ("running", None)}),
-        (starting, {("idle", None), ("running", None)}),
-        (parsing, {("running", None), (None, "bad value")}),
-    ]:
-        exec(code, names)  # noqa: S102
-        assert {(row.prediction, row.skipped) for row in names["answers"].collect()} == expected
+def examples_in_the_docs():
+    page = (Path(__file__).parents[3] / "docs" / "python.md").read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```", page.split("## Spark")[1], re.DOTALL)
+
+
+def test_the_example_in_the_docs(spark):
+    call, _study = examples_in_the_docs()
+    names = {"spark": spark}
+    exec(call, names)  # noqa: S102
+    assert {(row.prediction, row.skipped) for row in names["answers"].collect()} == {("idle", None), ("running", None)}
 
 
 @pytest.mark.parametrize(
@@ -317,7 +315,6 @@ def test_a_worker_learns_a_studys_model_once(spark, motors):
 
 
 def test_the_example_of_a_study_in_the_docs(spark, motors, tmp_path):
-    page = (Path(__file__).parents[3] / "docs" / "spark.md").read_text(encoding="utf-8")
-    code = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[-1]
+    code = examples_in_the_docs()[-1]
     exec(code.replace("/data/", f"{tmp_path}/"), {"spark": spark})  # noqa: S102
     assert set(pd.read_parquet("events")["key"]) == set(PERIODS)

@@ -1,4 +1,4 @@
-//! The engine behind `window=auto`: frames, evidence and a decoder, joined. `docs/recordings.md` has it on one page.
+//! The engine behind `window=auto`: frames, evidence and a decoder, joined. `docs/methods.md` has it on one page.
 //!
 //! An [`Engine`] is a pure function of the marks and of some unlabelled rows, so it is never stored or mended:
 //! when either changes, it is made again. A live one and one for a finished recording differ in their [`Outlook`].

@@ -1,4 +1,4 @@
-//! Which stretches of frames fit no marked class, for the option `unknown`. See `docs/unknown.md`.
+//! Which stretches of frames fit no marked class, for the option `unknown`. See `docs/methods.md`.
 //!
 //! [`Norms`] say what the classes are like, and a [`Detector`] holds a run of frames to them.
 

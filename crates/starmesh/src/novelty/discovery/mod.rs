@@ -1,4 +1,4 @@
-//! Finds the states of finished recordings, without marks. See `docs/states.md`.
+//! Finds the states of finished recordings, without marks.
 //!
 //! A [`survey`] finds the time scale at which frames persist most, and their [`slow`] directions are where states
 //! differ. There the frames are cut and [`grouping`] joins the pieces, and a sticky [`chain`] places the boundaries.
