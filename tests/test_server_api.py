@@ -132,7 +132,8 @@ def test_a_message_names_the_input_option_that_mends_it(server):
     assert "input.decimal comma" in server.request("POST", ROWS, **table).json()["error"]
     server.create("comma", input={"decimal": "comma", "missing": "error"})
     server.call("POST", "/v1/streams/comma/rows", **table)
-    assert server.call("GET", "/page/trace/comma?from=0")["trace"]["values"] == [1.25, 1]
+    lanes = server.call("GET", "/page/streams/comma/view?start=0&step=1&count=1&channels=0,1")["lanes"]
+    assert [lane["low"] for lane in lanes] == [[1.25], [1]]
     assert "input.missing" in server.request("POST", "/v1/streams/comma/rows", json={"x": 1}).json()["error"]
     for field, value in {
         "encoding": "utf-9",

@@ -57,11 +57,8 @@ def test_the_pages_picture_follows_the_classes(taught):
     taught.call("DELETE", S + "/labels/1")
     said = [answer["prediction"] for answer in taught.send(rows(30, 60))]
     taught.call("DELETE", S + "/classes/low")
-    picture = taught.call("GET", "/page/trace/s?from=60")
-    classes = picture["stream"]["classes"]
-    drawn = [None if index is None else classes[index] for index, _ in picture["trace"]["answers"]]
-    assert drawn == [None if name == "low" else name for name in said] and {None, "mid"} <= set(drawn)
-    assert picture["trace"]["marks"] == [[10, 19, 0], [20, 29, 1]]
+    view = taught.call("GET", "/page/streams/s/view?start=60&step=1&count=30&channels=")
+    assert [view["classes"][index] for index, _ in view["answers"]] == said and {"low", "mid"} <= set(said)
 
 
 def test_corrections_are_replayed_exactly_once(taught):

@@ -21,7 +21,7 @@ def test_an_address_beyond_loopback_needs_a_token(tmp_path):
 
 def test_the_token_guards_all_data(serve):
     server = serve(env={"STARMESH_TOKEN": TOKEN})
-    for path in ["/v1/streams", "/metrics", "/page/trace/s?from=0", "/v1/streams/s/snapshot", "/v1/streams/s/feed"]:
+    for path in ["/v1/streams", "/metrics", "/page/streams/s/status", "/v1/streams/s/snapshot", "/v1/streams/s/feed"]:
         for header in [None, "Bearer " + TOKEN[:-1], "Basic " + TOKEN]:
             assert server.request("GET", path, headers={"authorization": header}).status_code == 401
     assert server.request("GET", "/v1/streams", headers={"authorization": f"Bearer {TOKEN}", "host": "proxy.test"}).ok

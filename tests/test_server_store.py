@@ -93,9 +93,10 @@ def test_idle_streams_leave_memory_and_come_back_the_same(serve):
     server, rows = serve("--idle", 1), sensor(600)[0]
     server.create()
     answers = server.send(rows, sequence=1)
-    before = server.snapshot(), server.call("GET", "/page/trace/s?from=0")
+    view = "/page/streams/s/view?start=0&step=1&count=600&channels=0"
+    before = server.snapshot(), server.call("GET", view)
     wait_for(lambda: server.metric("starmesh_streams_loaded") == 0)
-    assert (server.snapshot(), server.call("GET", "/page/trace/s?from=0")) == before
+    assert (server.snapshot(), server.call("GET", view)) == before
     assert server.send(rows, sequence=1) == answers
 
 
@@ -197,8 +198,8 @@ def test_the_first_releases_store_opens_whole(tmp_path):
         for retry in expected["retries"]:
             assert server.call("POST", path_of("plant/pump") + retry["route"], json=retry["body"]) == retry["reply"]
         assert server.inspect("plant/pump") == stream
-        trace = server.call("GET", "/page/trace/plant%2Fpump?from=0")["trace"]
-        assert (trace["values"][-1], trace["marks"]) == (20.2, expected["marks"])
+        [lane] = server.call("GET", "/page/streams/plant%2Fpump/view?start=5&step=1&count=1&channels=0")["lanes"]
+        assert lane["low"] == [pytest.approx(20.2)]
         answers = server.send([{"x": x, "battery": 1} for x in (0.1, 5.1, 9.1, 20.1)], "plant/pump")
         assert [answer["prediction"] for answer in answers] == stream["classes"]
     finally:

@@ -100,7 +100,7 @@ def test_a_second_run_is_refused_and_a_kill_leaves_nothing_behind(start, state):
     first.kill()
     first.wait()
 
-    for draft in ".pump.state.draft", ".starmesh-x7GQ2a", ".starmesh-backup":
+    for draft in ".pump.state.draft", ".starmesh-backup":
         state.with_name(draft).write_bytes(state.read_bytes()[:100])
     assert starmesh("label", "--state", state, stdin=HEADER + lines(20, 30)).returncode == 0
     assert saved_rows(state) == 30

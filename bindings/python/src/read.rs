@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use starmesh_io::{Batch, Decoder, Input, Options};
+use starmesh_io::{Batch, Source, Input, Options};
 
 use crate::error::value_error;
 
@@ -34,12 +34,12 @@ pub(crate) fn read(
     let mut options = Options::default();
     options.fully_labelled = true;
     settings.iter().try_for_each(|(name, value)| options.set(name, value)).map_err(raise)?;
-    let open = || Decoder::open(paths.iter().map(Input::path).collect(), &options, None);
-    let mut decoder = py.detach(open).map_err(raise)?;
+    let open = || Source::open(paths.iter().map(Input::path).collect(), &options, None);
+    let mut source = py.detach(open).map_err(raise)?;
     let mut passed: Vec<_> =
-        decoder.stream().passed_columns().map(|name| (name.to_owned(), Vec::new())).collect();
+        source.stream().passed_columns().map(|name| (name.to_owned(), Vec::new())).collect();
     let (mut batch, mut values, mut labels) = (Batch::default(), Vec::new(), Vec::new());
-    while py.detach(|| decoder.read(&mut batch)).map_err(raise)? {
+    while py.detach(|| source.read(&mut batch)).map_err(raise)? {
         py.check_signals()?;
         values.extend(batch.values());
         for row in batch.usable_rows() {
@@ -47,7 +47,7 @@ pub(crate) fn read(
             passed.iter_mut().zip(row.passed()).for_each(|((_, cells), cell)| cells.push(cell.to_owned()));
         }
     }
-    let stream = decoder.stream_mut();
+    let stream = source.stream_mut();
     for (feature, shift) in stream.checkpoint().shifts() {
         values.iter_mut().skip(feature).step_by(stream.width()).for_each(|value: &mut f64| *value += shift);
     }

@@ -6,7 +6,7 @@ use starmesh::{Method, Warning};
 use starmesh_driver::{Chosen, Models, Rows, Settings};
 use starmesh_io::Batch;
 
-use crate::args::flag;
+use crate::failure::flag;
 
 /// The numbers of rows at which a stream is examined, since a signal may start at rest. A shorter
 /// table that is sorted by class could pass for a signal.

@@ -6,8 +6,6 @@ use std::path::Path;
 
 use starmesh_io::{ErrorKind, Row};
 
-use crate::args::flag;
-
 pub(crate) type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 #[derive(Debug)]
@@ -40,6 +38,11 @@ impl Failure {
         _ = writeln!(io::stderr(), "starmesh: error: {message}");
         status
     }
+}
+
+/// An option as it is typed.
+pub(crate) fn flag(option: &str) -> String {
+    format!("--{}", option.replace('_', "-"))
 }
 
 /// For errors of the output. Those of any other file should name it, with [`Failure::in_file`].

@@ -4,9 +4,9 @@ use starmesh::Options;
 use starmesh_driver::{Keys, Models, Settings, Table, is_windowed};
 use starmesh_io::{Batch, Checkpoint, Source};
 
-use crate::args::{InputArgs, flag, without_late_labels};
+use crate::args::{InputArgs, without_late_labels};
 use crate::console::Console;
-use crate::failure::Result;
+use crate::failure::{Result, flag};
 
 /// Waits for the first row, or for enough to show the rate if it is needed.
 pub(crate) fn open(

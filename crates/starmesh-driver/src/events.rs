@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 
 use starmesh::{Event, Model, Options, same_class};
-use starmesh_io::{EventLine, EventLog, EventReason, Whereabouts};
+use starmesh_io::{EventLine, EventLog, EventReason, RowLocation};
 
 use crate::{Answered, Models};
 
@@ -125,7 +125,7 @@ impl Events {
     pub fn follow<'a>(
         &mut self,
         turns: &Turns,
-        rows: impl Iterator<Item = Whereabouts<'a>>,
+        rows: impl Iterator<Item = RowLocation<'a>>,
         answered: &Answered,
         mut report: impl FnMut(EventLine) -> io::Result<()>,
     ) -> io::Result<()> {

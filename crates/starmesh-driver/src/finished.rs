@@ -17,21 +17,20 @@ pub fn propagate<T: Value>(propagator: Propagator, rows: &Rows<T>, keys: Keys) -
     let done = if rows.keys.is_empty() && rows.breaks.is_empty() {
         propagator.propagate(rows.values, rows.width, &rows.labels)
     } else {
-        let mut strands = Strands::new(keys);
-        let places =
-            (0..rows.len()).map(|place| strands.of(place, rows.key(place), rows.follows_break(place)));
+        let mut ids = SeriesIds::new(keys);
+        let places = (0..rows.len()).map(|place| ids.of(place, rows.key(place), rows.follows_break(place)));
         propagator.propagate_apart(rows.values, rows.width, &rows.labels, &Vec::from_iter(places))
     }?;
     Ok(done.into())
 }
 
 /// Gives rows, in order, their graph, and their unbroken series, which goes by the place of its first row.
-pub(crate) struct Strands<'a> {
+pub(crate) struct SeriesIds<'a> {
     keys: Keys,
     current: HashMap<&'a str, (usize, usize)>,
 }
 
-impl<'a> Strands<'a> {
+impl<'a> SeriesIds<'a> {
     pub(crate) fn new(keys: Keys) -> Self {
         Self { keys, current: HashMap::new() }
     }

@@ -33,10 +33,10 @@ pub use ethogram::{Agreement, Bout, Budget, Ethogram, Likeness, Report, TooManyB
 pub use events::{Events, Reporting, Turns, named_reasons};
 pub use finished::{describe_input, propagate};
 pub use models::{Correction, Keys, Models};
-pub use results::{Destinations, Digest, Found, Origin, Results, Track, check_format, is_result, title};
+pub use results::{Destinations, Digest, Results, Track, check_format, is_result, title};
 pub use rows::Rows;
 pub use settings::{Settings, check_background, is_windowed};
 pub use state_file::StateFile;
-pub use states::{FoundStates, NamedState, Search, Span};
+pub use states::{FoundStates, NamedState, Search};
 pub use study::{Fold, Gathered, Labelled, Labeller, Labellers, LeftOut, Plan, Remarks, StudyStates, Wanted};
-pub use table::{Marks, Table};
+pub use table::{FoundEvent, Marks, Origin, Span, Table};

@@ -7,9 +7,6 @@ use starmesh::{Config, Error, Method, Options, Propagator};
 use crate::Result;
 use crate::error::Misfit;
 
-/// Seconds in each unit of a length.
-const UNITS: [(&str, f64); 6] =
-    [("ms", 1e-3), ("s", 1.0), ("min", 60.0), ("m", 60.0), ("h", 3600.0), ("d", 86_400.0)];
 /// With any of these, the user has chosen how rows become points, or points a graph.
 const BY_HAND: [&str; 6] = ["window", "hop", "window_features", "unit_length", "neighbours", "sigma"];
 /// What a length stands for until the rate is known: more rows than it takes to see the rate.
@@ -151,10 +148,10 @@ pub fn is_windowed(config: &Config) -> bool {
 }
 
 pub(crate) fn seconds(text: &str) -> Option<f64> {
-    let (number, unit) =
-        UNITS.iter().find_map(|(name, unit)| Some((text.trim().strip_suffix(name)?, unit)))?;
-    Some(number.trim_end().parse::<f64>().ok()? * unit)
-        .filter(|seconds| seconds.is_normal() && *seconds > 0.0)
+    let text = text.trim();
+    // A bare number counts rows.
+    starmesh_io::seconds_in(text)
+        .filter(|seconds| text.ends_with(char::is_alphabetic) && seconds.is_normal() && *seconds > 0.0)
 }
 
 /// For a model that cannot learn the background from unmarked rows: refuses one that was not reviewed, and is not

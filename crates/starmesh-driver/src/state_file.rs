@@ -3,12 +3,9 @@
 //! Beside a state `NAME`, `.NAME.lock` exists while it is in use and `.NAME.draft` while it is being saved.
 //! The system holds the locks, so they end with the process, and the next user clears what a kill left.
 
-use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-
-use starmesh::{Error, Model, SnapshotError};
 
 use crate::draft::{Draft, beside, destination, is_named, open_locked};
 
@@ -25,7 +22,6 @@ impl StateFile {
     pub fn new(path: &Path) -> io::Result<Self> {
         let file = Self::locked(path, File::try_lock)?;
         _ = fs::remove_file(beside(&file.path, "draft"));
-        _ = file.clear_nameless_drafts();
         Ok(file)
     }
 
@@ -65,28 +61,6 @@ impl StateFile {
         draft.finish()?;
         // This makes the new name durable too, on the systems that can open a folder.
         _ = File::open(self.folder()).and_then(|folder| folder.sync_all());
-        Ok(())
-    }
-
-    /// The first release's drafts are `.starmesh-` and six random letters or digits.
-    fn clear_nameless_drafts(&self) -> io::Result<()> {
-        let is_random = |end: &str| {
-            let is_a_word = end.bytes().all(|byte| byte.is_ascii_lowercase());
-            end.len() == 6 && end.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !is_a_word
-        };
-        for entry in fs::read_dir(self.folder())? {
-            let (path, mut start) = (entry?.path(), Vec::new());
-            let end =
-                path.file_name().and_then(OsStr::to_str).and_then(|name| name.strip_prefix(".starmesh-"));
-            if end.is_some_and(is_random) && path != self.path && path.is_file() {
-                File::open(&path)?.take(64).read_to_end(&mut start)?;
-                let is_foreign =
-                    matches!(Model::from_bytes(&start), Err(Error::Snapshot(SnapshotError::Foreign)));
-                if start.is_empty() || !is_foreign {
-                    fs::remove_file(path)?;
-                }
-            }
-        }
         Ok(())
     }
 

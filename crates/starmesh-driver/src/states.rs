@@ -6,7 +6,7 @@ use starmesh::study::{FoundState, FoundStretch};
 use starmesh::{Options, Propagator, same_class};
 use starmesh_io::{EventReason, write_csv_line};
 
-use crate::{Marks, Origin, Result, Table, describe_input};
+use crate::{Marks, Origin, Result, Span, Table, describe_input};
 
 /// What was found, and the marks that were given.
 #[derive(Debug, Clone)]
@@ -35,17 +35,6 @@ pub struct NamedState {
     pub nearest: Option<String>,
     /// How it differs from that, or else from the other states.
     pub reasons: Vec<EventReason>,
-}
-
-/// Where consecutive rows of one key were in the input.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Span {
-    /// Their key, or that of their file in a study.
-    pub key: Option<String>,
-    /// The numbers of the first and the last.
-    pub rows: [u64; 2],
-    /// Their times, as written.
-    pub times: [Option<String>; 2],
 }
 
 /// What the search for states must know beside the rows.
@@ -79,23 +68,23 @@ impl Search<'_> {
         tables: &[(&Table, Marks, &Origin)],
         is_study: bool,
     ) -> Result<FoundStates> {
-        let mut strands = Vec::new();
+        let mut by_key = Vec::new();
         for (table, marks, origin) in tables.iter().filter(|(table, ..)| !table.is_empty()) {
             let file = is_study.then_some(&*origin.key);
-            strands.extend(table.strands(marks.clone()).into_iter().map(|strand| (strand, *origin, file)));
+            by_key.extend(table.by_key(marks.clone()).into_iter().map(|own_rows| (own_rows, *origin, file)));
         }
-        let recordings = strands.iter().map(|(strand, origin, _)| strand.recording(origin));
+        let recordings = by_key.iter().map(|(own_rows, origin, _)| own_rows.recording(origin));
         let found = self.propagator()?.find_states(&recordings.collect::<Result<Vec<_>, _>>()?)?;
         let mut marks = Vec::new();
-        for (strand, _, file) in &strands {
+        for (own_rows, _, file) in &by_key {
             marks.extend(
-                strand.marks().iter().map(|(rows, class)| (strand.span(rows, *file), class.to_string())),
+                own_rows.marks().iter().map(|(rows, class)| (own_rows.span(rows, *file), class.to_string())),
             );
         }
         let classes = Vec::from_iter(marks.iter().map(|(_, class)| &**class).chain(self.background));
         let states = self.named(found, &classes, |stretch| {
-            let (strand, _, file) = &strands[stretch.recording];
-            strand.span(&stretch.rows, *file)
+            let (own_rows, _, file) = &by_key[stretch.recording];
+            own_rows.span(&stretch.rows, *file)
         });
         let has_keys = tables.iter().any(|(.., origin)| origin.stream.key_column().is_some());
         let key_column = if is_study { Some("file") } else { has_keys.then_some("key") };

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::checkpoint::learned::Fingerprint;
 use crate::message::{Message, Position, Words, quoted};
 use crate::records::Cell;
+use crate::records::fingerprint::Fingerprint;
 use crate::texts::{Place, Texts};
 use crate::values::time::{Clock, Time};
 use crate::{DateOrder, Decimal, Error, Result, Separator};

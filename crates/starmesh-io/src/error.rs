@@ -50,6 +50,18 @@ impl Error {
         Self::new(ErrorKind::Usage, words)
     }
 
+    #[cfg(not(all(
+        feature = "flac",
+        feature = "hdf5",
+        feature = "images",
+        feature = "mp3-ogg",
+        feature = "parquet",
+        feature = "xlsx"
+    )))]
+    pub(crate) fn left_out(format: &str, feature: &str) -> Self {
+        Self::usage(format!("this build cannot read {format}; build with the cargo feature `{feature}`"))
+    }
+
     /// The fault that a library has found.
     pub(crate) fn foreign(error: impl fmt::Display) -> Self {
         Self::data(error.to_string())

@@ -1,7 +1,7 @@
 //! Streaming readers and writers for starmesh.
 //!
-//! A [`Decoder`] turns files, bytes or a pipe, in any [`Format`], into [`Batch`]es of numeric rows, in fixed
-//! memory. A [`Source`] can do so on a thread of its own. An [`AnswerWriter`] writes one record for each row.
+//! A [`Source`] turns files, bytes or a pipe, in any [`Format`], into [`Batch`]es of numeric rows, in fixed
+//! memory. An [`AnswerWriter`] writes one record for each row.
 //!
 //! ```
 //! use starmesh_io::{Batch, Input, Options, Source};
@@ -16,25 +16,26 @@
 //! # Ok::<(), starmesh_io::Error>(())
 //! ```
 
-// A row's path: one of the `formats` reads it as one of the `records`, the `parser` puts its `values` in a `batch`
-// as the `columns` say, and the `stream` fills its gaps, applies the `labels` file and runs the checks.
+// A row's path: one of the `formats` reads it as one of the `records`, which a layout in `reshape` may turn into others.
+// The `stream` puts its `values` in a `batch` as the `columns` say, fills its gaps and applies the `labels`.
 mod batch;
 mod by_key;
 mod checkpoint;
 mod columns;
-mod decoder;
+mod context;
 mod error;
 mod formats;
 mod input;
 mod labels;
 mod limits;
 mod message;
+mod names;
 mod options;
 mod output;
-mod parser;
 mod passed;
 mod pictures;
 mod records;
+mod reshape;
 mod source;
 mod stream;
 mod study;
@@ -43,15 +44,13 @@ mod values;
 
 pub use batch::{Batch, Row};
 pub use checkpoint::Checkpoint;
-pub use columns::names::is_bookkeeping;
 pub use columns::roles::{ColumnRole, Content, assign_roles};
-pub use decoder::Decoder;
 pub use error::{Error, ErrorKind};
-pub use formats::format::Format;
 pub use input::Input;
 pub use message::{Message, Position};
-pub use options::{BadRows, DateOrder, Decimal, ImageSize, Missing, Options, Separator, seconds_in};
-pub use output::events::{EventFields, EventLine, EventLog, EventReason, Whereabouts};
+pub use names::is_bookkeeping;
+pub use options::{BadRows, DateOrder, Decimal, Format, ImageSize, Missing, Options, Separator, seconds_in};
+pub use output::events::{EventFields, EventLine, EventLog, EventReason, RowLocation};
 pub use output::extended::{blank_rows, write_extended};
 pub use output::marks::cells::write_line as write_csv_line;
 pub use output::marks::{Mark, MarkFormat, MarkWriter, Recorded, write_labels_by, write_marks};

@@ -30,11 +30,11 @@ impl Display for Position {
 /// An error or a notice. It displays as the command line words it: `file, line, column: what, and which --flag`.
 ///
 /// ```
-/// use starmesh_io::{Decoder, Input, Options};
+/// use starmesh_io::{Source, Input, Options};
 ///
 /// let mut options = Options::default();
 /// options.label_column = Some("--kind".into());
-/// let error = Decoder::open(vec![Input::bytes("body", "x\n1\n")], &options, None).err().unwrap();
+/// let error = Source::open(vec![Input::bytes("body", "x\n1\n")], &options, None).err().unwrap();
 /// let cause = error.message().cause(|option| format!("input.{option}"));
 /// assert!(cause.starts_with("input.label_column: there is no column \"--kind\""));
 /// ```

@@ -28,19 +28,19 @@ enum Times {
 
 #[derive(Debug)]
 enum Piece {
-    Ticks(Ticks),
+    EvenTimes(EvenTimes),
     Numbers(Vec<f64>),
     Text(Strings),
 }
 
 /// The times of rows that are counted from `first`, at `rate` a second.
 #[derive(Debug, Clone, Copy)]
-struct Ticks {
+struct EvenTimes {
     first: f64,
     rate: f64,
 }
 
-impl Ticks {
+impl EvenTimes {
     fn at(self, index: usize) -> f64 {
         time::rounded((self.first + index as f64) / self.rate)
     }
@@ -63,14 +63,14 @@ impl Piece {
         if numbers.len() < batch.len() {
             return Self::Text(batch.rows().map(text).collect());
         }
-        let ticks = batch.shape.rate.and_then(|rate| Ticks::fitting(&numbers, rate));
-        ticks.map_or(Self::Numbers(numbers), Self::Ticks)
+        let ticks = batch.shape.rate.and_then(|rate| EvenTimes::fitting(&numbers, rate));
+        ticks.map_or(Self::Numbers(numbers), Self::EvenTimes)
     }
 
     fn bytes(&self) -> usize {
         size_of::<Self>()
             + match self {
-                Self::Ticks(_) => 0,
+                Self::EvenTimes(_) => 0,
                 Self::Numbers(numbers) => size_of_val(&**numbers),
                 Self::Text(strings) => strings.bytes(),
             }
@@ -87,7 +87,7 @@ impl Piece {
 
     fn write_to(&self, index: usize, out: &mut String) {
         match self {
-            Self::Ticks(ticks) => number::write(ticks.at(index), out),
+            Self::EvenTimes(ticks) => number::write(ticks.at(index), out),
             Self::Numbers(numbers) => number::write(numbers[index], out),
             Self::Text(strings) => out.push_str(strings.get(index)),
         }
@@ -123,7 +123,7 @@ impl PassedCells {
 
     /// The same for rows of sound, whose one cell is their time. A batch must have come before them.
     pub fn push_samples(&mut self, Samples { rows, rate, .. }: &Samples) {
-        let piece = Piece::Ticks(Ticks { first: rows.start as f64, rate: *rate });
+        let piece = Piece::EvenTimes(EvenTimes { first: rows.start as f64, rate: *rate });
         self.ends.push(self.ends.last().unwrap_or(&0) + (rows.end - rows.start) as usize);
         self.bytes += piece.bytes();
         self.pieces.push(piece);

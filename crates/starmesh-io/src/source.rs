@@ -1,12 +1,14 @@
-//! A decoder whose parser can run ahead on a thread of its own.
+//! Bytes to rows, on the caller's thread or ahead of it.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
+use crate::labels::LabelTable;
 use crate::message::Message;
-use crate::parser::Parser;
-use crate::{Batch, Checkpoint, Error, Input, Options, Recorded, Result, Stream};
+use crate::stream::Labelling;
+use crate::stream::parser::Parser;
+use crate::{Batch, Checkpoint, Error, Input, Options, Recorded, Result, Samples, Stream};
 
 /// The outcome of [`Source::poll`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,9 +21,10 @@ pub enum Poll {
     End,
 }
 
-/// A [`Decoder`](crate::Decoder) that can be polled, so that the caller need never block on a silent pipe.
+/// Files, bytes in memory or a pipe, read as one stream of rows.
 ///
-/// From the first poll on, it parses a batch or two ahead, on a thread of its own. Until then it has none, since
+/// It can be polled, so that the caller need never block on a silent pipe. From the first poll on,
+/// it parses a batch or two ahead, on a thread of its own. Until then it has none, since
 /// for a caller that only gathers narrow rows, handing them from core to core costs more than parsing them.
 pub struct Source {
     /// Until it has moved to its thread.
@@ -33,14 +36,48 @@ pub struct Source {
 }
 
 impl Source {
-    /// See [`Decoder::open`](crate::Decoder::open).
+    /// Opens `inputs` as one stream, going on from `earlier` if given. Waits for the first data row.
     pub fn open(inputs: Vec<Input>, options: &Options, earlier: Option<Checkpoint>) -> Result<Self> {
+        Self::with_labels(inputs, options, earlier, Labelling::AsOptionsSay)
+    }
+
+    /// For a file of a study, which has the features of the stream that it is `like`, and need have no labels.
+    pub(crate) fn of_study(
+        inputs: Vec<Input>,
+        options: &Options,
+        like: Checkpoint,
+        marks: Option<LabelTable>,
+    ) -> Result<Self> {
+        let name = inputs.first().map(|input| input.name.clone()).unwrap_or_default();
+        let source = Self::with_labels(inputs, options, Some(like), Labelling::Read(marks))?;
+        if let Some(key) = source.checkpoint().key_column() {
+            let fault = "it has the rows of several individuals, and a study takes one a file; save each one's \
+                         apart, or label this file alone";
+            return Err(Error::data(fault).in_column(key).in_file(name));
+        }
+        Ok(source)
+    }
+
+    fn with_labels(
+        inputs: Vec<Input>,
+        options: &Options,
+        earlier: Option<Checkpoint>,
+        labelling: Labelling,
+    ) -> Result<Self> {
         let file = inputs.first().filter(|_| inputs.len() == 1).and_then(Input::as_file).map(PathBuf::from);
-        let (stream, parser) = Stream::open(inputs, options, earlier)?;
+        let (stream, parser) = Stream::open(inputs, options, earlier, labelling)?;
         Ok(Self { parser: Some(parser), ahead: None, stream, file })
     }
 
-    /// See [`Decoder::read`](crate::Decoder::read).
+    /// Waits for the next rows, if they are plain sound. This is many times as fast as [`Self::read`], which
+    /// keeps a record of each row. None means only that the next rows, or the end, must come from that.
+    pub fn take_samples(&mut self) -> Option<Samples<'_>> {
+        self.stream.take_samples(self.parser.as_mut()?)
+    }
+
+    /// Waits for rows and puts them in `batch`. Returns false at the end of the stream.
+    ///
+    /// An error comes only after all the rows before it, and ends the stream.
     pub fn read(&mut self, batch: &mut Batch) -> Result<bool> {
         if let Some(parser) = &mut self.parser {
             return self.stream.read(parser, batch);

@@ -123,20 +123,21 @@ export class Recording extends Source {
   }
 
   /** @param {Mark[]} _marks @param {string} [name] */
-  async mayLose(_marks, name) {
-    const others = [...this.#elsewhere.values()].reduce((sum, classes) => sum + (classes.get(name ?? "") ?? 0), 0);
-    const text = `${quoted(name ?? "")} has ${counted(others, "mark")} in other files, which Undo will not bring back.`;
-    return !others || !!(await ask("This changes the whole study", text, ["Change all files"]));
+  async mayLose(_marks, name = "") {
+    const others = this.#marksElsewhere(name);
+    const text = `${quoted(name)} has ${counted(others, "mark")} in other files, which Undo will not bring back.`;
+    return !others || mayChangeStudy(text);
   }
 
   /** @param {string} name The class that is to become another. */
   async mayMerge(name) {
-    const isOnlyChecked =
-      this.study?.checked.includes(name) && ![...this.#elsewhere.values()].some((classes) => classes.has(name));
-    const text = `${quoted(name)} is in the checks of other files, which Undo will not change back.`;
-    return isOnlyChecked
-      ? !!(await ask("This changes the whole study", text, ["Change all files"]))
-      : this.mayLose([], name);
+    if (this.#marksElsewhere(name) || !this.study?.checked.includes(name)) return this.mayLose([], name);
+    return mayChangeStudy(`${quoted(name)} is in the checks of other files, which Undo will not change back.`);
+  }
+
+  /** @param {string} name */
+  #marksElsewhere(name) {
+    return [...this.#elsewhere.values()].reduce((sum, classes) => sum + (classes.get(name) ?? 0), 0);
   }
 
   /** @param {object} fields New values for the document's. */
@@ -343,4 +344,9 @@ export class Recording extends Source {
     if (outline.numbering !== this.numbering) this.thumbnails = new Thumbnails(this);
     this.numbering = outline.numbering;
   }
+}
+
+/** @param {string} text What will happen to the other files. */
+async function mayChangeStudy(text) {
+  return !!(await ask("This changes the whole study", text, ["Change all files"]));
 }

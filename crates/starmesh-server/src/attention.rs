@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::registry::Slot;
-use crate::store::records::{Alarm, Difference, Moment, Why};
-use crate::stream::Standing;
+use crate::store::records::{Alarm, Difference, Moment, StoredReason};
+use crate::stream::Summary;
 
 /// In order of urgency.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -26,7 +26,7 @@ pub(crate) enum Need {
 /// A stream at one moment.
 pub(crate) struct Listing {
     pub slot: Arc<Slot>,
-    pub standing: Arc<Standing>,
+    pub summary: Arc<Summary>,
     pub damage: Option<String>,
     pub need: Option<Need>,
     pub now: Moment,
@@ -43,32 +43,32 @@ pub(crate) fn list(slots: Vec<Arc<Slot>>, now: Moment) -> Vec<Listing> {
 
 impl Listing {
     pub(crate) fn of(slot: Arc<Slot>, now: Moment) -> Self {
-        let (standing, damage) = (slot.standing(), slot.damage());
-        let is_alarm_seen = standing.active_alarm().map(|alarm| alarm.is_acknowledged);
-        let is_silence_seen = standing.silence(now).map(|silence| silence.is_acknowledged);
+        let (summary, damage) = (slot.summary(), slot.damage());
+        let is_alarm_seen = summary.active_alarm().map(|alarm| alarm.is_acknowledged);
+        let is_silence_seen = summary.silence(now).map(|silence| silence.is_acknowledged);
         let need = match (is_alarm_seen, is_silence_seen) {
             _ if damage.is_some() => Some(Need::Damaged),
             (Some(false), _) => Some(Need::Alarm),
             (_, Some(false)) => Some(Need::Silent),
-            _ if standing.unacknowledged > 0 => Some(Need::Ended),
+            _ if summary.unacknowledged > 0 => Some(Need::Ended),
             (Some(true), _) | (_, Some(true)) => Some(Need::Acknowledged),
-            (None, None) => (standing.questions() > 0).then_some(Need::Questions),
+            (None, None) => (summary.questions() > 0).then_some(Need::Questions),
         };
-        Self { slot, standing, damage, need, now }
+        Self { slot, summary, damage, need, now }
     }
 
     /// When its need arose, where that is known. The newest comes first.
     fn onset(&self) -> Option<f64> {
         match self.need? {
-            Need::Alarm | Need::Ended => self.standing.alarm.as_ref()?.since,
-            Need::Silent => Some(self.standing.expectation?.last.unix),
+            Need::Alarm | Need::Ended => self.summary.alarm.as_ref()?.since,
+            Need::Silent => Some(self.summary.expectation?.last.unix),
             _ => None,
         }
     }
 
     pub(crate) fn to_json(&self) -> Value {
-        let Standing { rows, state, since, alarm, unacknowledged, asked, new_states, .. } = &*self.standing;
-        let silence = self.standing.silence(self.now).map(|silence| {
+        let Summary { rows, state, since, alarm, unacknowledged, asked, new_states, .. } = &*self.summary;
+        let silence = self.summary.silence(self.now).map(|silence| {
             let usual_gap = (silence.usual_gap * 1e3).round() / 1e3;
             json!({ "since": silence.last.unix, "usual_gap": usual_gap, "acknowledged": silence.is_acknowledged })
         });
@@ -99,12 +99,12 @@ impl Alarm {
             "since": self.since,
             "until": self.until,
             "nearest": nearest,
-            "reasons": reasons.iter().map(Why::to_json).collect::<Value>(),
+            "reasons": reasons.iter().map(StoredReason::to_json).collect::<Value>(),
         })
     }
 }
 
-impl Why {
+impl StoredReason {
     pub(crate) fn to_json(&self) -> Value {
         json!({ "column": self.column, "shift": self.shift, "deviations": self.deviations })
     }

@@ -9,7 +9,8 @@ use axum::body::Bytes;
 use futures_util::Stream;
 use tokio::sync::{Notify, OwnedSemaphorePermit};
 
-use crate::{limits, lock};
+use crate::limits;
+use crate::threads::lock;
 
 /// A comment is sent after this much silence, so that proxies keep the connection open.
 const HEARTBEAT: Duration = Duration::from_secs(15);

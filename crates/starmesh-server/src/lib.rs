@@ -14,28 +14,32 @@ mod attention;
 mod demo;
 mod feed;
 mod http;
-mod lanes;
 mod limits;
 mod metrics;
 mod mqtt;
+mod queues;
 mod recording;
 mod refusal;
 mod registry;
 mod sketch;
 mod store;
 mod stream;
+mod threads;
+mod timeline;
 mod uptime;
 mod view;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use mqtt::Mqtt;
-use recording::{Original, Shelf};
+pub use recording::Start;
+use recording::{Library, Original};
 use registry::Registry;
+use threads::blocking;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
@@ -90,28 +94,12 @@ impl Settings {
     }
 }
 
-/// What a recording or a study starts from.
-#[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
-pub struct Start<'a> {
-    /// A file of marks, or for a study a folder of them. A recording that has marks keeps its own.
-    pub labels: Option<&'a Path>,
-    /// The only one of their tracks to take.
-    pub track: Option<&'a str>,
-    /// The class of most unmarked rows.
-    pub background: Option<&'a str>,
-    /// The rows in a second.
-    pub rate: Option<f64>,
-    /// A video to show beside a recording, in place of any that lies beside it under its name. It is not copied.
-    pub video: Option<&'a Path>,
-}
-
 /// A server that has its address and its store, and is ready to [run](Self::run).
 pub struct Server {
     settings: Settings,
     listener: TcpListener,
     registry: Arc<Registry>,
-    shelf: Arc<Shelf>,
+    library: Arc<Library>,
     broker: Option<mqtt::Link>,
 }
 
@@ -128,9 +116,9 @@ impl Server {
             io::Error::other(format!("cannot open the store in {}: {error}", settings.data.display()))
         };
         let registry = Registry::open(&settings.data).map_err(failed)?;
-        let shelf = Shelf::open(&settings.data).map_err(failed)?.into();
+        let library = Library::open(&settings.data).map_err(failed)?.into();
         let broker = settings.mqtt.take().map(|mqtt| mqtt::Link::new(mqtt, &settings.data)).transpose()?;
-        Ok(Self { settings, listener, registry: registry.into(), shelf, broker })
+        Ok(Self { settings, listener, registry: registry.into(), library, broker })
     }
 
     /// The address, with the port that the system chose if the settings gave 0.
@@ -142,7 +130,7 @@ impl Server {
     ///
     /// It has one file, or the several of a WFDB record.
     pub fn add_recording(&self, files: &[PathBuf], start: &Start) -> io::Result<String> {
-        let recording = self.shelf.copy_in(files, None, start)?;
+        let recording = self.library.copy_in(files, None, start)?;
         match start.video {
             Some(video) => recording.attach_video(video),
             None => files.first().map_or(Ok(()), |file| recording.find_video(file)),
@@ -154,14 +142,14 @@ impl Server {
     ///
     /// It takes the place of an earlier table of the same `original`, whose marks stay on their pictures.
     pub fn add_pictures(&self, table: &Path, original: &Path, start: &Start) -> io::Result<String> {
-        let recording = self.shelf.copy_in(&[table.into()], Some(Original::at(original)?), start)?;
+        let recording = self.library.copy_in(&[table.into()], Some(Original::at(original)?), start)?;
         recording.find_video(original)?;
         Ok(self.page_of("recording", &recording.document().name))
     }
 
     /// The same for a folder of recordings, which are read where they lie. There is no page if it is no such folder.
     pub fn add_study(&self, folder: &Path, start: &Start) -> io::Result<Option<String>> {
-        Ok(self.shelf.add_study(folder, start)?.map(|name| self.page_of("study", &name)))
+        Ok(self.library.add_study(folder, start)?.map(|name| self.page_of("study", &name)))
     }
 
     fn page_of(&self, kind: &str, name: &str) -> String {
@@ -184,25 +172,25 @@ impl Server {
 
     /// Returns when the grace for work under way ends.
     async fn serve(self, should_stop: impl Fn() -> bool) -> io::Result<Instant> {
-        let Self { settings, listener, registry, shelf, broker } = self;
-        // Tasks are dropped at a stop, but the doors finish what has come through them.
-        let (mut tasks, mut doors, (stop, mut stopped)) =
+        let Self { settings, listener, registry, library, broker } = self;
+        // Tasks are dropped at a stop, but the listeners finish what has come through them.
+        let (mut tasks, mut listeners, (stop, mut stopped)) =
             (JoinSet::new(), JoinSet::new(), watch::channel(()));
-        tasks.spawn(sweep(registry.clone(), shelf.clone(), settings.idle));
+        tasks.spawn(sweep(registry.clone(), library.clone(), settings.idle));
         tasks.spawn(tick(registry.clone()));
         let mut survey = JoinSet::new();
         survey.spawn(registry.clone().survey());
         _ = tokio::time::timeout(SURVEY, survey.join_next()).await;
         let bridge = broker.as_ref().map(mqtt::Link::health);
         if let Some(broker) = broker {
-            doors.spawn(broker.run(registry.clone(), stopped.clone()));
+            listeners.spawn(broker.run(registry.clone(), stopped.clone()));
         }
         if settings.demo {
             tasks.spawn(demo::run(registry.clone()));
         }
         let listener = http::Connections(tokio::net::TcpListener::from_std(listener)?);
-        let http = axum::serve(listener, http::router(registry.clone(), shelf, bridge, settings.token));
-        doors.spawn(async move {
+        let http = axum::serve(listener, http::router(registry.clone(), library, bridge, settings.token));
+        listeners.spawn(async move {
             _ = http.with_graceful_shutdown(async move { _ = stopped.changed().await }).await
         });
         let (url, data) = (format!("http://{}/", settings.listen), settings.data.display().to_string());
@@ -214,23 +202,27 @@ impl Server {
         drop((stop, tasks, survey));
         registry.slots().iter().for_each(|slot| slot.feed.end("shutdown"));
         let deadline = Instant::now() + GRACE;
-        _ = tokio::time::timeout(GRACE, async { while doors.join_next().await.is_some() {} }).await;
+        _ = tokio::time::timeout(GRACE, async { while listeners.join_next().await.is_some() {} }).await;
         Ok(deadline)
     }
 }
 
-async fn sweep(registry: Arc<Registry>, shelf: Arc<Shelf>, idle: Duration) {
+async fn sweep(registry: Arc<Registry>, library: Arc<Library>, idle: Duration) {
     loop {
         tokio::time::sleep((idle / 4).clamp(Duration::from_millis(100), Duration::from_secs(10))).await;
-        let (registry, shelf) = (registry.clone(), shelf.clone());
-        _ = tokio::task::spawn_blocking(move || (registry.sweep(idle), shelf.sweep(idle))).await;
+        let (registry, library) = (registry.clone(), library.clone());
+        _ = blocking(move || Ok((registry.sweep(idle), library.sweep(idle)))).await;
     }
 }
 
 async fn tick(registry: Arc<Registry>) {
     loop {
         let registry = registry.clone();
-        _ = tokio::task::spawn_blocking(move || registry.tick()).await;
+        let tick = move || {
+            registry.tick();
+            Ok(())
+        };
+        _ = blocking(tick).await;
         tokio::time::sleep(uptime::TICK).await;
     }
 }
@@ -240,14 +232,9 @@ async fn tick(registry: Arc<Registry>) {
 #[doc(hidden)]
 pub fn reload_journal(path: &std::path::Path) {
     if let Ok(mut stream) = stream::Stream::load(path) {
-        _ = (stream.describe(), stream.asked(), stream.standing(), stream.memory_used());
+        _ = (stream.describe(), stream.asked(), stream.summary(), stream.memory_used());
         stream.compact().expect("the disk has room");
         stream::Stream::load(path).expect("what was written can be read");
     }
     _ = store::Journal::remove(path);
-}
-
-/// No lock here guards data that a panic could leave half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

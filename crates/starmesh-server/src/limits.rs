@@ -19,8 +19,6 @@ pub(crate) const BATCH_ROWS: usize = 10_000;
 pub(crate) const BATCH_VALUES: usize = 1 << 20;
 /// Bytes in the answers to one batch, which grow with its rows times the stream's classes.
 pub(crate) const REPLY_BYTES: usize = 32 * MIB;
-pub(crate) const TABLE_ROWS: usize = 500_000;
-pub(crate) const TABLE_VALUES: usize = 5_000_000;
 
 /// Features in a row.
 pub(crate) const WIDTH: usize = 4096;

@@ -1,4 +1,4 @@
-//! What `/metrics` reports.
+//! The counters and gauges that the server keeps as it runs.
 
 use prometheus::core::Collector;
 use prometheus::{
@@ -6,37 +6,14 @@ use prometheus::{
     TextEncoder,
 };
 
-use crate::attention::Listing;
-
-/// A gauge that every stream has: its name, its help, and how it is read.
-type Gauge = (&'static str, &'static str, fn(&Listing) -> usize);
-
-const STANDINGS: [Gauge; 7] = [
-    ("alarm", "1 while the stream's rows fit no class.", |own| own.standing.active_alarm().is_some().into()),
-    ("alarm_acknowledged", "1 while that alarm is acknowledged.", |own| {
-        own.standing.active_alarm().is_some_and(|alarm| alarm.is_acknowledged).into()
-    }),
-    ("unacknowledged_alarms", "Alarms that nobody has seen, ended or not.", |own| {
-        own.standing.unacknowledged
-    }),
-    ("silent", "1 while the stream's rows are overdue.", |own| {
-        own.standing.silence(own.now).is_some().into()
-    }),
-    ("silence_acknowledged", "1 while that silence is acknowledged.", |own| {
-        own.standing.silence(own.now).is_some_and(|silence| silence.is_acknowledged).into()
-    }),
-    ("questions", "New states and rows that await a name.", |own| own.standing.questions()),
-    ("damaged", "1 if the stream's journal could not be read.", |own| own.damage.is_some().into()),
-];
-
 pub(crate) struct Metrics {
     registry: Registry,
     pub requests: IntCounterVec,
     pub request_seconds: HistogramVec,
     pub rows: IntCounterVec,
     pub labels: IntCounterVec,
-    streams: IntGauge,
-    loaded: IntGauge,
+    pub streams: IntGauge,
+    pub loaded: IntGauge,
     pub subscribers: IntGauge,
     pub store_errors: IntCounter,
     cut_bytes: IntGaugeVec,
@@ -87,31 +64,16 @@ impl Metrics {
         }
     }
 
-    pub(crate) fn render(&self, streams: &[Listing]) -> Result<String> {
-        self.streams.set(streams.len() as i64);
-        self.loaded.set(streams.iter().filter(|own| own.slot.is_loaded()).count() as i64);
-        TextEncoder::new().encode_to_string(&[self.registry.gather(), standings(streams)?.gather()].concat())
+    /// The text of these metrics, and of some `more`.
+    pub(crate) fn render(&self, more: &Registry) -> Result<String> {
+        TextEncoder::new().encode_to_string(&[self.registry.gather(), more.gather()].concat())
     }
 }
 
-/// These are made afresh for each scrape, so no series outlives its stream or its state.
-fn standings(streams: &[Listing]) -> Result<Registry> {
-    let registry = Registry::new_custom(Some("starmesh_stream".into()), None)?;
-    let gauges = |name: &str, help: &str, labels: &[&str]| {
-        register(&registry, IntGaugeVec::new(Opts::new(name, help), labels))
-    };
-    for (name, help, read) in STANDINGS {
-        let gauges = gauges(name, help, &["stream"])?;
-        streams.iter().for_each(|own| gauges.with_label_values(&[&own.slot.name]).set(read(own) as i64));
-    }
-    let states = gauges("state", "1 for the class that the stream is in.", &["stream", "state"])?;
-    for Listing { slot, standing, .. } in streams {
-        standing.state.iter().for_each(|state| states.with_label_values(&[&slot.name, state]).set(1));
-    }
-    Ok(registry)
-}
-
-fn register<C: Collector + Clone + 'static>(registry: &Registry, collector: Result<C>) -> Result<C> {
+pub(crate) fn register<C: Collector + Clone + 'static>(
+    registry: &Registry,
+    collector: Result<C>,
+) -> Result<C> {
     let collector = collector?;
     registry.register(Box::new(collector.clone()))?;
     Ok(collector)

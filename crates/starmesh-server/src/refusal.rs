@@ -53,6 +53,12 @@ impl Refusal {
     }
 }
 
+/// An option, as a request gives it.
+pub(crate) fn field(option: &str) -> String {
+    let is_of_model = starmesh::Options::catalogue().iter().any(|other| other.name == option);
+    if is_of_model { option.into() } else { format!("input.{option}") }
+}
+
 impl From<starmesh::Error> for Refusal {
     fn from(error: starmesh::Error) -> Self {
         use starmesh::Error::*;
@@ -73,7 +79,7 @@ impl From<starmesh_driver::Error> for Refusal {
         match error {
             starmesh_driver::Error::Model(error) => error.into(),
             starmesh_driver::Error::Unwritten(_, error) => error.into(),
-            error => Self::invalid(error.worded(crate::stream::field)),
+            error => Self::invalid(error.worded(field)),
         }
     }
 }

@@ -15,21 +15,26 @@ use starmesh::Model;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::feed::Feed;
-use crate::lanes::Lanes;
+use crate::limits;
 use crate::metrics::Metrics;
+use crate::queues::Queues;
 use crate::refusal::{Refusal, Result};
 use crate::store::{Found, Journal, Store, is_damage};
-use crate::stream::{InputOptions, Sketcher, Standing, Stream};
+use crate::stream::{InputOptions, Sketcher, Stream, Summary};
+use crate::threads::{self, Erased, blocking, erase, lock, restore};
 use crate::uptime::Uptime;
-use crate::{limits, lock};
 
 const CLOSERS: usize = 16;
+
+type StreamWork = Box<dyn FnOnce(&mut Stream) -> Erased + Send>;
+/// It is also given its turn at the processor, if it had to wait for one.
+type SlotWork = Box<dyn FnOnce(&Registry, &Slot, &mut State, Option<OwnedSemaphorePermit>) -> Erased + Send>;
 
 pub(crate) struct Registry {
     slots: Mutex<BTreeMap<String, Arc<Slot>>>,
     /// Held while a stream is created, so that no name is taken twice.
     store: Arc<tokio::sync::Mutex<Store>>,
-    lanes: Lanes,
+    queues: Queues,
     /// The memory that the loaded streams use.
     loaded_bytes: AtomicUsize,
     pub metrics: Metrics,
@@ -63,7 +68,7 @@ struct Presence {
 #[derive(Default)]
 struct Report {
     /// There is none until the stream has been loaded, if its file was missing or stale.
-    standing: Option<Arc<Standing>>,
+    summary: Option<Arc<Summary>>,
     /// Why it last failed to load, if that will not pass.
     damage: Option<String>,
 }
@@ -71,8 +76,8 @@ struct Report {
 impl Slot {
     fn new(name: String, path: PathBuf, state: State) -> Arc<Self> {
         let report = Mutex::new(match &state {
-            State::Nameless(error) => Report { standing: None, damage: Some(error.clone()) },
-            _ => Report { standing: Standing::read(&path).map(Arc::new), damage: None },
+            State::Nameless(error) => Report { summary: None, damage: Some(error.clone()) },
+            _ => Report { summary: Summary::read(&path).map(Arc::new), damage: None },
         });
         let state = Arc::new(tokio::sync::Mutex::new(state));
         let queue = Arc::new(Semaphore::new(limits::QUEUE));
@@ -83,23 +88,23 @@ impl Slot {
         lock(&self.presence).is_some()
     }
 
-    pub(crate) fn standing(&self) -> Arc<Standing> {
-        lock(&self.report).standing.clone().unwrap_or_default()
+    pub(crate) fn summary(&self) -> Arc<Summary> {
+        lock(&self.report).summary.clone().unwrap_or_default()
     }
 
     pub(crate) fn damage(&self) -> Option<String> {
         lock(&self.report).damage.clone()
     }
 
-    pub(crate) fn sketcher(&self, standing: &Standing) -> Option<Sketcher> {
-        Sketcher::on_disk(&self.path, standing)
+    pub(crate) fn sketcher(&self, summary: &Summary) -> Option<Sketcher> {
+        Sketcher::on_disk(&self.path, summary)
     }
 
-    /// Takes the standing of its stream, whose changes are all on disk.
+    /// Takes the summary of its stream, whose changes are all on disk.
     fn post(&self, stream: &Stream) {
-        let standing = stream.standing();
-        standing.write(&self.path, stream.journal_bytes());
-        *lock(&self.report) = Report { standing: Some(standing.into()), damage: None };
+        let summary = stream.summary();
+        summary.write(&self.path, stream.journal_bytes());
+        *lock(&self.report) = Report { summary: Some(summary.into()), damage: None };
     }
 }
 
@@ -121,19 +126,28 @@ impl Registry {
                 }
             }
         }
-        let arrivals = slots.values().filter_map(|slot| Some(slot.standing().expectation?.last.uptime));
+        let arrivals = slots.values().filter_map(|slot| Some(slot.summary().expectation?.last.uptime));
         let (store, uptime) = (Arc::new(store.into()), Uptime::resume(folder, arrivals.fold(0.0, f64::max)));
-        Ok(Self { slots: slots.into(), store, lanes: Lanes::new(), loaded_bytes: 0.into(), metrics, uptime })
+        Ok(Self {
+            slots: slots.into(),
+            store,
+            queues: Queues::new(),
+            loaded_bytes: 0.into(),
+            metrics,
+            uptime,
+        })
     }
 
-    /// Loads for a moment each stream whose standing is not known: after a crash, or from an earlier release.
+    /// Loads for a moment each stream whose summary is not known: after a crash, or from an earlier release.
     pub(crate) async fn survey(self: Arc<Self>) {
-        let is_unknown = |slot: &Slot| matches!(*lock(&slot.report), Report { standing: None, damage: None });
+        let is_unknown = |slot: &Slot| matches!(*lock(&slot.report), Report { summary: None, damage: None });
         for slot in self.slots().into_iter().filter(|slot| is_unknown(slot)) {
-            let look = move |registry: &Self, slot: &Slot, _: &mut State, _| match is_unknown(slot) {
-                true => registry.load(slot).map(drop).map_err(|error| registry.store_failed(slot, error)),
-                false => Ok(()),
-            };
+            let look: SlotWork = Box::new(move |registry, slot, _, _| {
+                if is_unknown(slot) {
+                    registry.load(slot).map_err(|error| registry.store_failed(slot, error))?;
+                }
+                erase(Ok(()))
+            });
             _ = self.hold(&slot.name, 0, look).await;
         }
     }
@@ -184,7 +198,7 @@ impl Registry {
     }
 
     pub(crate) async fn delete(self: &Arc<Self>, name: &str) -> Result {
-        self.hold(name, 0, |registry, slot, state, _| {
+        let delete: SlotWork = Box::new(|registry, slot, state, _| {
             Journal::remove(&slot.path)?;
             Stream::remove_derived(&slot.path);
             *state = State::Deleted;
@@ -193,9 +207,9 @@ impl Registry {
             lock(&registry.slots).remove(&slot.name);
             slot.feed.end("deleted");
             tracing::info!(stream = slot.name, "deleted");
-            Ok(())
-        })
-        .await
+            erase(Ok(()))
+        });
+        self.hold(name, 0, delete).await.map(drop)
     }
 
     /// Runs `work` on a stream, and returns its result once its changes are durable.
@@ -214,40 +228,48 @@ impl Registry {
         bytes: usize,
         work: impl FnOnce(&mut Stream) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.hold(name, bytes, |registry, slot, state, turn| {
-            if let State::Nameless(error) = state {
-                return Err(Refusal::internal(format_args!("{error}, and restart the server")));
-            }
-            let failed = |error| registry.store_failed(slot, error);
-            // The stream goes back only if it matches the disk. After a failure or a panic it is read afresh.
-            let mut stream = match std::mem::replace(state, State::OnDisk) {
-                State::Loaded(stream) => stream,
-                _ => registry.load(slot).map_err(failed)?,
-            };
-            stream.begin(slot.feed.is_followed(), registry.uptime.now());
-            let outcome = work(&mut stream);
-            // Waiting for the disk takes no core.
-            drop(turn);
-            let progress = stream.commit().inspect_err(|_| registry.note(slot, None)).map_err(failed)?;
-            if !progress.news.is_empty() {
-                slot.feed.publish(progress.news.into());
-            }
-            registry.metrics.rows.with_label_values(&[&slot.name]).inc_by(progress.rows);
-            registry.metrics.labels.with_label_values(&[&slot.name]).inc_by(progress.labels);
-            let is_due = stream.is_due_to_compact();
-            if is_due {
-                _ = stream.compact().map_err(failed);
-            }
-            if is_due || progress.has_changes {
-                slot.post(&stream);
-            }
-            registry.note(slot, Some(&mut stream));
-            *state = State::Loaded(stream);
-            if registry.is_over_budget() {
-                registry.sweep(Duration::MAX);
-            }
-            outcome
-        })
+        restore(self.with_erased(name, bytes, Box::new(|stream| erase(work(stream)))).await)
+    }
+
+    async fn with_erased(self: &Arc<Self>, name: &str, bytes: usize, work: StreamWork) -> Erased {
+        self.hold(
+            name,
+            bytes,
+            Box::new(|registry, slot, state, turn| {
+                if let State::Nameless(error) = state {
+                    return Err(Refusal::internal(format_args!("{error}, and restart the server")));
+                }
+                let failed = |error| registry.store_failed(slot, error);
+                // The stream goes back only if it matches the disk. After a failure or a panic it is read afresh.
+                let mut stream = match std::mem::replace(state, State::OnDisk) {
+                    State::Loaded(stream) => stream,
+                    _ => registry.load(slot).map_err(failed)?,
+                };
+                stream.begin(slot.feed.is_followed(), registry.uptime.now());
+                let outcome = work(&mut stream);
+                // Waiting for the disk takes no core.
+                drop(turn);
+                let progress = stream.commit().inspect_err(|_| registry.note(slot, None)).map_err(failed)?;
+                if !progress.news.is_empty() {
+                    slot.feed.publish(progress.news.into());
+                }
+                registry.metrics.rows.with_label_values(&[&slot.name]).inc_by(progress.rows);
+                registry.metrics.labels.with_label_values(&[&slot.name]).inc_by(progress.labels);
+                let is_due = stream.is_due_to_compact();
+                if is_due {
+                    _ = stream.compact().map_err(failed);
+                }
+                if is_due || progress.has_changes {
+                    slot.post(&stream);
+                }
+                registry.note(slot, Some(&mut stream));
+                *state = State::Loaded(stream);
+                if registry.is_over_budget() {
+                    registry.sweep(Duration::MAX);
+                }
+                outcome
+            }),
+        )
         .await
     }
 
@@ -284,12 +306,7 @@ impl Registry {
         self.note(slot, None);
     }
 
-    async fn hold<T: Send + 'static>(
-        self: &Arc<Self>,
-        name: &str,
-        bytes: usize,
-        work: impl FnOnce(&Self, &Slot, &mut State, Option<OwnedSemaphorePermit>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    async fn hold(self: &Arc<Self>, name: &str, bytes: usize, work: SlotWork) -> Erased {
         let (registry, slot) = (self.clone(), self.find(name)?);
         let place = slot.queue.clone().try_acquire_owned().map_err(|_| {
             Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many requests are waiting for this stream")
@@ -298,12 +315,11 @@ impl Registry {
         if matches!(*state, State::Deleted) {
             return Err(Refusal::no_stream(name));
         }
-        let turn = self.lanes.turn(bytes).await;
-        // A blocking task runs to its end even if the client hangs up.
-        blocking(move || {
+        let turn = self.queues.turn(bytes).await;
+        threads::spawn(Box::new(move || {
             let _place = place;
             work(&registry, &slot, &mut state, turn)
-        })
+        }))
         .await
     }
 
@@ -333,12 +349,6 @@ impl Registry {
         self.metrics.store_errors.inc();
         error.into()
     }
-}
-
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Refusal::internal)?
 }
 
 fn check_name(name: &str) -> Result {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::lock;
 use crate::store::records::Moment;
+use crate::threads::lock;
 
 pub(crate) const TICK: Duration = Duration::from_millis(500);
 /// The clock runs no further past a tick, so a server that was frozen has not been listening either.

@@ -5,5 +5,5 @@ mod model;
 mod output;
 
 pub(crate) use input::InputArgs;
-pub(crate) use model::{ModelArgs, NO_FREEZE, WINDOW_DEFAULT, flag, without_late_labels};
+pub(crate) use model::{ModelArgs, NO_FREEZE, WINDOW_DEFAULT, without_late_labels};
 pub(crate) use output::{OutputArgs, Writer, check_apart};

@@ -28,11 +28,6 @@ pub(crate) fn without_late_labels(mut settings: Settings) -> Settings {
     settings
 }
 
-/// An option as it is typed.
-pub(crate) fn flag(option: &str) -> String {
-    format!("--{}", flag_name(option))
-}
-
 fn flag_name(option: &str) -> String {
     option.replace('_', "-")
 }

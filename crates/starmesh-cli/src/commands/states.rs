@@ -9,9 +9,9 @@ use indicatif::HumanCount;
 use starmesh_driver::{Draft, FoundStates, NamedState, Search, Settings, Span, StudyStates};
 use starmesh_io::StudyFiles;
 
-use crate::args::{InputArgs, check_apart, flag};
+use crate::args::{InputArgs, check_apart};
 use crate::console::Console;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, flag};
 use crate::opening;
 
 const OUTPUT: &str = "Output";

@@ -18,10 +18,9 @@ mod room;
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
+pub use labels::Correction;
 use starmesh::{Config, Fleet, Model, SnapshotError, Warning};
 use starmesh_io::Checkpoint;
-
-pub use labels::Correction;
 
 use crate::Result;
 use crate::error::Misfit;

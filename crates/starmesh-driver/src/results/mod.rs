@@ -7,17 +7,16 @@ mod events;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use destinations::Bin;
+pub use destinations::{Destinations, is_result};
+pub use digest::Digest;
+use events::EventFiles;
+pub use events::check_format;
 use starmesh::same_class;
 use starmesh_io::MarkFormat;
 
-pub use destinations::{Destinations, is_result};
-pub use digest::{Digest, Found, Origin};
-pub use events::check_format;
-
 use crate::error::{Misfit, unwritten};
 use crate::{Bout, Budget, Draft, Error, Ethogram, Report, Reporting, Result, Unit};
-use destinations::Bin;
-use events::EventFiles;
 
 /// What a page about these inputs is called.
 pub fn title(inputs: &[PathBuf]) -> String {

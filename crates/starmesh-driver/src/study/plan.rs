@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use starmesh::{Options, Propagator, Solver};
-use starmesh_io::{Batch, Checkpoint, Decoder, Message, Missing, StudyFile};
+use starmesh_io::{Batch, Checkpoint, Message, Missing, Source, StudyFile};
 
 use crate::{Destinations, Marks, Origin, Result, Settings, Table};
 
@@ -79,7 +79,7 @@ impl Plan {
         settings: &Settings,
         like: &Checkpoint,
         marked: bool,
-    ) -> Result<Decoder> {
+    ) -> Result<Source> {
         let mut options = self.reading.clone();
         let usual = if settings.window_is_auto() { Missing::Mask } else { Missing::Last };
         (options.missing, options.windowed, options.needs_rate) =
@@ -90,15 +90,15 @@ impl Plan {
     /// Reads the rest of a file, and keeps its labels if it `is_marked`.
     pub(super) fn read(
         file: &StudyFile,
-        mut decoder: Decoder,
+        mut source: Source,
         settings: &Settings,
         is_marked: bool,
     ) -> Result<Contents> {
         let (mut table, mut batch) = (Table::new(settings.get("unknown")), Batch::default());
-        while decoder.read(&mut batch)? {
+        while source.read(&mut batch)? {
             table.push(&batch)?;
         }
-        let stream = decoder.stream_mut();
+        let stream = source.stream_mut();
         Ok(Contents {
             is_marked: is_marked && !table.classes().is_empty(),
             table,

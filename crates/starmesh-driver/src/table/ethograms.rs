@@ -13,9 +13,9 @@ pub(crate) type Stretch<'a> = ([usize; 2], &'a str, f64);
 
 /// The rows of one key: the places of each run of them, and how many came before it.
 #[derive(Default)]
-struct Strand(Vec<(Range<usize>, usize)>);
+struct KeyRuns(Vec<(Range<usize>, usize)>);
 
-impl Strand {
+impl KeyRuns {
     fn len(&self) -> usize {
         self.0.last().map_or(0, |(places, before)| before + places.len())
     }
@@ -36,23 +36,23 @@ impl Table {
         classes: &[String],
         origin: &Origin,
     ) -> Vec<Ethogram> {
-        let mut keys = IndexMap::<&str, (Strand, Vec<Stretch>)>::new();
+        let mut keys = IndexMap::<&str, (KeyRuns, Vec<Stretch>)>::new();
         let whole = (self.keys.distinct() == 0).then_some((0..self.len(), &*origin.key));
         for (places, key) in self.keys.runs(self.len()).chain(whole) {
-            let (strand, _) = keys.entry(key).or_default();
-            strand.0.push((places, strand.len()));
+            let (runs, _) = keys.entry(key).or_default();
+            runs.0.push((places, runs.len()));
         }
         for stretch in stretches {
             keys.entry(self.keys.at(stretch.0[0]).unwrap_or(&origin.key)).or_default().1.push(stretch);
         }
-        let ethogram = |(key, (strand, stretches)): (&str, (Strand, Vec<Stretch>))| {
+        let ethogram = |(key, (runs, stretches)): (&str, (KeyRuns, Vec<Stretch>))| {
             let (mut bouts, mut edges) = (Vec::<Bout>::new(), Vec::new());
             for ([first, last], class, confidence) in stretches {
                 let Some(class) = classes.iter().position(|known| same_class(known, class)) else { continue };
-                let rows = strand.rank(first) as u64..strand.rank(last + 1) as u64;
+                let rows = runs.rank(first) as u64..runs.rank(last + 1) as u64;
                 let touches = bouts.last().is_some_and(|before| before.rows.end == rows.start);
                 let follows = touches && self.breaks.binary_search(&first).is_err();
-                let marked = marked_rows(marks, &strand, first..last + 1);
+                let marked = marked_rows(marks, &runs, first..last + 1);
                 bouts.push(Bout {
                     class,
                     span: rows.start as f64..rows.end as f64,
@@ -64,8 +64,8 @@ impl Table {
                 edges.push([first, last]);
             }
             let mut ethogram =
-                Ethogram { key: key.into(), unit: Unit::Rows, length: strand.len() as f64, bouts };
-            origin.rate.inspect(|&rate| self.put_in_time(&mut ethogram, &strand, &edges, rate, origin));
+                Ethogram { key: key.into(), unit: Unit::Rows, length: runs.len() as f64, bouts };
+            origin.rate.inspect(|&rate| self.put_in_time(&mut ethogram, &runs, &edges, rate, origin));
             ethogram
         };
         keys.into_iter().map(ethogram).collect()
@@ -75,7 +75,7 @@ impl Table {
     fn put_in_time(
         &self,
         ethogram: &mut Ethogram,
-        strand: &Strand,
+        runs: &KeyRuns,
         edges: &[[usize; 2]],
         rate: f64,
         origin: &Origin,
@@ -83,7 +83,7 @@ impl Table {
         let seconds =
             |place| origin.stream.seconds_at(self.time_at(place).as_deref(), self.row_at(place) as u64);
         let by_times = || {
-            let (first, last) = (strand.0.first()?.0.start, strand.0.last()?.0.end.checked_sub(1)?);
+            let (first, last) = (runs.0.first()?.0.start, runs.0.last()?.0.end.checked_sub(1)?);
             let places = [first].into_iter().chain(edges.iter().flatten().copied()).chain([last]);
             places
                 .map(seconds)
@@ -109,10 +109,10 @@ impl Table {
 }
 
 /// How many of a key's rows at these places are marked.
-fn marked_rows(marks: &Marks, strand: &Strand, places: Range<usize>) -> u64 {
+fn marked_rows(marks: &Marks, runs: &KeyRuns, places: Range<usize>) -> u64 {
     let later = &marks.runs[marks.runs.partition_point(|(run, _)| run.end <= places.start)..];
     let within = later.iter().map(|(run, _)| run).take_while(|run| run.start < places.end);
     within
-        .map(|run| (strand.rank(run.end.min(places.end)) - strand.rank(run.start.max(places.start))) as u64)
+        .map(|run| (runs.rank(run.end.min(places.end)) - runs.rank(run.start.max(places.start))) as u64)
         .sum()
 }

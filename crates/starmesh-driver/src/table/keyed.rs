@@ -9,7 +9,7 @@ use super::{Marks, Table};
 use crate::{Origin, Span};
 
 /// All of a table, or the rows of one of its keys.
-pub(crate) struct Strand<'a> {
+pub(crate) struct KeyRows<'a> {
     whole: &'a Table,
     /// The key, a table of its rows alone, and their places in the whole.
     own: Option<(&'a str, Table, Vec<usize>)>,
@@ -17,13 +17,13 @@ pub(crate) struct Strand<'a> {
 }
 
 impl Table {
-    pub(crate) fn strands<'a>(&'a self, marks: Marks<'a>) -> Vec<Strand<'a>> {
+    pub(crate) fn by_key<'a>(&'a self, marks: Marks<'a>) -> Vec<KeyRows<'a>> {
         if self.keys.distinct() == 0 {
-            return vec![Strand { whole: self, own: None, marks }];
+            return vec![KeyRows { whole: self, own: None, marks }];
         }
         let mut keys = IndexMap::<&str, Vec<usize>>::new();
         self.keys.runs(self.len()).for_each(|(places, key)| keys.entry(key).or_default().extend(places));
-        let strand = |(key, places): (&'a str, Vec<usize>)| {
+        let own_rows = |(key, places): (&'a str, Vec<usize>)| {
             let (mut table, mut own) = (Table { width: self.width, ..Table::default() }, Marks::default());
             for (rank, &place) in places.iter().enumerate() {
                 table.values.extend(&Vec::from_iter((0..self.width).map(|at| self.value(place, at))));
@@ -33,13 +33,13 @@ impl Table {
                     (class, _) => own.runs.extend(class.map(|class| (rank..rank + 1, class))),
                 }
             }
-            Strand { whole: self, own: Some((key, table, places)), marks: own }
+            KeyRows { whole: self, own: Some((key, table, places)), marks: own }
         };
-        keys.into_iter().map(strand).collect()
+        keys.into_iter().map(own_rows).collect()
     }
 }
 
-impl Strand<'_> {
+impl KeyRows<'_> {
     pub(crate) fn recording(&self, origin: &Origin) -> starmesh::Result<Recording<'_>> {
         self.own.as_ref().map_or(self.whole, |(_, table, _)| table).recording(&self.marks, origin)
     }

@@ -4,22 +4,25 @@ mod coded;
 mod ethograms;
 mod keyed;
 mod labelling;
+mod located;
+mod origin;
 mod values;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::ops::Range;
 
+use coded::Coded;
+pub use labelling::Marks;
 use starmesh::limits::{MAX_CLASSES, MAX_KEYS};
 use starmesh::same_class;
-use starmesh_io::{AnswerWriter, Batch, PassedCells, Row, Samples, Verdict, Whereabouts};
-
-pub use labelling::Marks;
-
-use crate::answered::verdict;
-use crate::{Answered, Found, Reporting};
-use coded::Coded;
+use starmesh_io::{AnswerWriter, Batch, PassedCells, Row, RowLocation, Samples, Verdict};
 use values::Values;
+
+pub use self::located::{FoundEvent, Span};
+pub use self::origin::Origin;
+use crate::answered::verdict;
+use crate::{Answered, Reporting};
 
 /// The most that the features and the passed-through cells may take.
 const MAX_BYTES: usize = 4 << 30;
@@ -190,10 +193,10 @@ impl Table {
     }
 
     /// The events that are reported, whole and in order of their starts.
-    pub fn events(&self, answered: &Answered, reporting: &Reporting) -> impl Iterator<Item = Found> {
+    pub fn events(&self, answered: &Answered, reporting: &Reporting) -> impl Iterator<Item = FoundEvent> {
         answered.events().filter(|(_, event)| reporting.includes(event)).map(|(_, event)| {
             let ends = [event.start, event.end.unwrap_or(event.start)].map(|place| place as usize);
-            Found {
+            FoundEvent {
                 key: self.keys.at(ends[0]).map(str::to_owned),
                 class: event.class.into(),
                 confidence: event.confidence,
@@ -258,7 +261,7 @@ impl Table {
         self.cells.time(self.row_at(place))
     }
 
-    fn whereabouts<'a>(&'a self, place: usize, time: Option<&'a str>) -> Whereabouts<'a> {
-        Whereabouts::new(self.keys.at(place), self.row_at(place) as u64, time)
+    fn whereabouts<'a>(&'a self, place: usize, time: Option<&'a str>) -> RowLocation<'a> {
+        RowLocation::new(self.keys.at(place), self.row_at(place) as u64, time)
     }
 }

@@ -1,22 +1,21 @@
 //! What a source must remember to go on in a later run.
 
-pub(crate) mod learned;
+pub(crate) mod last;
 mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use self::learned::Learned;
+use self::last::{LastTimes, LastValues};
 use crate::columns::layout::{Column, Layout, Role};
-use crate::columns::names;
 use crate::columns::units::Units;
 use crate::message::{message, quoted, shown};
-use crate::pictures::{PIXELS, Weights};
-use crate::stream::gaps::LastValues;
-use crate::stream::timeline::Paces;
+use crate::pictures::PIXELS;
+use crate::records::Weights;
+use crate::records::fingerprint::Fingerprints;
 use crate::values::time::{Clock, DAY_SECONDS, Time, rounded};
-use crate::{DateOrder, Decimal, Error, ImageSize, Options, Result, Separator};
+use crate::{DateOrder, Decimal, Error, ImageSize, Options, Result, Separator, names};
 
 /// A stream's dialect, column roles, last values and row count.
 #[derive(Debug, Clone, Default)]
@@ -28,10 +27,10 @@ pub struct Checkpoint {
     pub(crate) image_size: Option<ImageSize>,
     pub(crate) unlabelled: Vec<String>,
     pub(crate) last: LastValues,
-    pub(crate) paces: Paces,
+    pub(crate) last_times: LastTimes,
     kept: Kept,
     pub(crate) later: Later,
-    pub(crate) seeing: Seeing,
+    pub(crate) picture_settings: PictureSettings,
     pub(crate) history: History,
 }
 
@@ -39,14 +38,14 @@ pub struct Checkpoint {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct History {
     pub units: Units,
-    pub files: Learned,
+    pub files: Fingerprints,
     /// The features that have been 0 for want of a first value. The layout tells those whose columns began empty.
     pub waiting: BTreeSet<usize>,
 }
 
 /// How pictures became rows. It is stored as it is, so its fields never change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Seeing {
+pub(crate) struct PictureSettings {
     pub weights: Option<Weights>,
     fps: Option<f64>,
 }
@@ -105,8 +104,8 @@ impl Checkpoint {
             image_size: self.image_size,
             kept,
             later,
-            seeing: self.seeing,
-            history: History { files: Learned::default(), ..self.history },
+            picture_settings: self.picture_settings,
+            history: History { files: Fingerprints::default(), ..self.history },
             ..Self::default()
         }
     }
@@ -121,8 +120,8 @@ impl Checkpoint {
         let later = Later { shifts: BTreeMap::new(), ..self.later.clone() };
         let history = History { units: self.history.units.clone(), ..History::default() };
         let Self { separator, decimal, image_size, .. } = *self;
-        let (layout, seeing) = (self.layout.clone(), self.seeing.clone());
-        Self { layout, separator, decimal, image_size, later, seeing, history, ..Self::default() }
+        let (layout, picture_settings) = (self.layout.clone(), self.picture_settings.clone());
+        Self { layout, separator, decimal, image_size, later, picture_settings, history, ..Self::default() }
     }
 
     /// What lay between the cells of the last file, if it was CSV or the like.
@@ -174,10 +173,11 @@ impl Checkpoint {
 
     /// One line that says which column is which, unless no row has been read.
     pub fn describe_columns(&self) -> Option<String> {
-        let weights = self.seeing.weights.as_ref().map(|Weights { model, fingerprint, patches }| {
-            let patches = if *patches { ", with patches" } else { "" };
-            format!("; embedded by {} (weights {}){patches}", quoted(model), shown(fingerprint))
-        });
+        let weights =
+            self.picture_settings.weights.as_ref().map(|Weights { model, fingerprint, patches }| {
+                let patches = if *patches { ", with patches" } else { "" };
+                format!("; embedded by {} (weights {}){patches}", quoted(model), shown(fingerprint))
+            });
         (self.layout.width() > 0).then(|| self.layout.describe() + &weights.unwrap_or_default())
     }
 
@@ -188,7 +188,7 @@ impl Checkpoint {
             let saved = self.image_size.unwrap_or_default();
             return Err(Error::usage(message!("--image-size is {} in the saved state", saved)));
         }
-        self.adopt_seeing(options)?;
+        self.adopt_picture_settings(options)?;
         self.image_size = self.image_size.or(options.image_size);
         options.image_size = self.image_size;
         let Kept { background, key_from_name, max_gap, beats } = std::mem::take(&mut self.kept);
@@ -220,18 +220,20 @@ impl Checkpoint {
         Ok(())
     }
 
-    fn adopt_seeing(&mut self, options: &mut Options) -> Result<()> {
+    fn adopt_picture_settings(&mut self, options: &mut Options) -> Result<()> {
         if options.embed.is_some() && self.layout.features().any(|(name, _)| name == PIXELS) {
             return Err(Error::usage(
                 "the saved state learned from pixels; leave --embed out, or start a new state",
             ));
-        } else if options.image_size.is_some() && (options.embed.is_some() || self.seeing.weights.is_some()) {
+        } else if options.image_size.is_some()
+            && (options.embed.is_some() || self.picture_settings.weights.is_some())
+        {
             return Err(Error::usage("--image-size is for pixels; with --embed, the network sets the size"));
         } else if options.fps.is_some_and(|fps| !(1e-6..=1e6).contains(&fps)) {
             return Err(Error::usage("--fps: expected a number from 0.000001 to 1000000"));
         }
-        options.fps = options.fps.or(self.seeing.fps);
-        self.seeing.fps = options.fps;
+        options.fps = options.fps.or(self.picture_settings.fps);
+        self.picture_settings.fps = options.fps;
         Ok(())
     }
 
@@ -241,7 +243,7 @@ impl Checkpoint {
         }
         let later = &mut self.later;
         if options.start.is_some() && options.start != later.start {
-            self.paces = Paces::default();
+            self.last_times = LastTimes::default();
         }
         options.rate = options.rate.or(later.rate);
         options.start = options.start.take().or(later.start.take());
@@ -270,7 +272,9 @@ impl Checkpoint {
     /// The rows in a second, as that was given or as the latest times showed it, unless it has keys.
     pub fn rate(&self) -> Option<f64> {
         let shown = || {
-            crate::values::rate::rounded((self.paces.get("")?.usual_step * self.later.timebase?.1).recip())
+            crate::values::rate::rounded(
+                (self.last_times.get("")?.usual_step * self.later.timebase?.1).recip(),
+            )
         };
         self.later.rate.or_else(shown).filter(|rate| rate.is_normal() && *rate > 0.0)
     }
@@ -288,7 +292,7 @@ impl Checkpoint {
     /// The seconds from the start of the recording to its latest row, unless it has keys.
     pub(crate) fn latest_seconds(&self) -> Option<f64> {
         let (start, unit) = self.later.timebase?;
-        Some(self.paces.get("")?.latest? * unit - start)
+        Some(self.last_times.get("")?.latest? * unit - start)
     }
 
     /// What is taken off each feature that began without a value: its first number. Rows from elsewhere need the same.

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, History, Kept, Later, Seeing};
+use super::last::{LastTime, LastValues};
+use super::{Checkpoint, History, Kept, Later, PictureSettings};
 use crate::columns::layout::{Column, Layout, Role};
 use crate::columns::reading::Reading;
-use crate::stream::gaps::LastValues;
-use crate::stream::timeline::Pace;
 use crate::{Error, Result, limits};
 
 impl Checkpoint {
@@ -34,17 +33,17 @@ impl Checkpoint {
             image_size: self.image_size.map(|size| size.to_string()),
             unlabelled: self.unlabelled.clone(),
             last,
-            paces: self.paces.iter().map(|(key, pace)| (key.to_owned(), *pace)).collect(),
+            last_times: self.last_times.iter().map(|(key, last)| (key.to_owned(), *last)).collect(),
             kept: self.kept.clone(),
         };
         let special = self.layout.columns.iter().filter(|column| column.reading != Reading::Plain);
         let readings: Readings =
             special.map(|column| (column.name.clone(), column.reading.clone())).collect();
         let stored = if self.history != History::default() {
-            let rest = (self.later.clone(), self.seeing.clone(), self.history.clone());
+            let rest = (self.later.clone(), self.picture_settings.clone(), self.history.clone());
             Stored::V4(first, readings, Box::new(rest))
-        } else if self.seeing != Seeing::default() {
-            Stored::V3(first, readings, Box::new(self.later.clone()), self.seeing.clone())
+        } else if self.picture_settings != PictureSettings::default() {
+            Stored::V3(first, readings, Box::new(self.later.clone()), self.picture_settings.clone())
         } else if readings.is_empty() && self.later == Later::default() {
             Stored::V1(first)
         } else {
@@ -61,18 +60,20 @@ impl Checkpoint {
     }
 
     fn decode(bytes: &[u8]) -> Option<Self> {
-        let (first, (mut readings, later, seeing, history)): (_, (Readings, Later, Seeing, History)) =
-            match postcard::from_bytes(bytes).ok()? {
-                Stored::V1(first) => (first, Default::default()),
-                Stored::V2(first, readings, later) => {
-                    (first, (readings, *later, Seeing::default(), History::default()))
-                }
-                Stored::V3(first, readings, later, seeing) => {
-                    (first, (readings, *later, seeing, History::default()))
-                }
-                Stored::V4(first, readings, rest) => (first, (readings, rest.0, rest.1, rest.2)),
-            };
-        let First { rows, columns, time, separator, decimal, image_size, unlabelled, last, paces, kept } =
+        let (first, (mut readings, later, picture_settings, history)): (
+            _,
+            (Readings, Later, PictureSettings, History),
+        ) = match postcard::from_bytes(bytes).ok()? {
+            Stored::V1(first) => (first, Default::default()),
+            Stored::V2(first, readings, later) => {
+                (first, (readings, *later, PictureSettings::default(), History::default()))
+            }
+            Stored::V3(first, readings, later, picture_settings) => {
+                (first, (readings, *later, picture_settings, History::default()))
+            }
+            Stored::V4(first, readings, rest) => (first, (readings, rest.0, rest.1, rest.2)),
+        };
+        let First { rows, columns, time, separator, decimal, image_size, unlabelled, last, last_times, kept } =
             first;
         let column = |(name, role): (String, StoredRole)| {
             let (role, reading) = (Role::from(role), readings.remove(&name).unwrap_or_default());
@@ -100,10 +101,10 @@ impl Checkpoint {
             image_size: image_size.map(|size| size.parse()).transpose().ok()?,
             unlabelled,
             last: LastValues(last.into_iter().map(|(key, row)| (key, row.into())).collect()),
-            paces: paces.into_iter().collect(),
+            last_times: last_times.into_iter().collect(),
             kept,
             later,
-            seeing,
+            picture_settings,
             history,
         })
     }
@@ -114,8 +115,8 @@ impl Checkpoint {
 enum Stored<'a> {
     V1(First<'a>),
     V2(First<'a>, Readings, Box<Later>),
-    V3(First<'a>, Readings, Box<Later>, Seeing),
-    V4(First<'a>, Readings, Box<(Later, Seeing, History)>),
+    V3(First<'a>, Readings, Box<Later>, PictureSettings),
+    V4(First<'a>, Readings, Box<(Later, PictureSettings, History)>),
 }
 
 type Readings = BTreeMap<String, Reading>;
@@ -130,7 +131,7 @@ struct First<'a> {
     image_size: Option<String>,
     unlabelled: Vec<String>,
     last: Vec<(Cow<'a, str>, Cow<'a, [f64]>)>,
-    paces: BTreeMap<String, Pace>,
+    last_times: BTreeMap<String, LastTime>,
     kept: Kept,
 }
 

@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::layout::{Layout, Role};
-use super::names::{self, Names};
 use crate::by_key::ByKey;
+use crate::names::{self, Names};
 use crate::records::{self, Cell, Header, Record};
 use crate::values::rate;
 use crate::values::time::{self, Clock, Time};
@@ -68,7 +68,7 @@ impl Frames {
         let steps = numbers.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
         let step = steps.min_by(f64::total_cmp).filter(|step| step.fract() == 0.0)?;
         // A tracker leaves out the frames before it finds the animal, but a camera's counter may start anywhere.
-        let is_of_video = numbers[0] > 1.0 && header.start.is_none() && records::has_points(header);
+        let is_of_video = numbers[0] > 1.0 && header.start.is_none() && records::points::has_points(header);
         let first = if is_of_video { 0.0 } else { numbers[0] };
         Some(Self { column, step, first, is_of_video, latest: ByKey::default() })
     }

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::names::{self, has_word};
+use crate::names::{self, has_word};
 use crate::records::{Cell, Record};
 use crate::values::{time, unit};
 

@@ -1,15 +1,15 @@
 //! The roles that are not guessed.
 
-use super::evidence::Evidence;
+use super::first_rows::FirstRows;
 use super::layout::Role;
-use super::names::{self, Names};
 use crate::message::quoted;
+use crate::names::{self, Names};
 use crate::records::Declared;
 use crate::{Error, Result};
 
 /// The roles that the options or an earlier run dictate. A feature's width is filled in later.
-pub(super) fn roles(evidence: &Evidence, names: &Names) -> Result<Vec<Option<Role>>> {
-    let Evidence { header, options, earlier, .. } = *evidence;
+pub(super) fn roles(first_rows: &FirstRows, names: &Names) -> Result<Vec<Option<Role>>> {
+    let FirstRows { header, options, earlier, .. } = *first_rows;
     let is_open = options.features.is_empty() && earlier.is_none();
     let mut roles = vec![(!is_open).then_some(Role::Passed); header.names.len()];
     for column in earlier.filter(|_| options.features.is_empty()).iter().flat_map(|earlier| &earlier.columns)
@@ -22,7 +22,7 @@ pub(super) fn roles(evidence: &Evidence, names: &Names) -> Result<Vec<Option<Rol
     let features = names.select(&options.features, "--features")?;
     let ignored = names.select(&options.ignore, "--ignore")?;
     let time = options.time_column.as_ref().map(|name| names.require(name, "--time-column")).transpose()?;
-    let referred: Vec<_> = evidence.referred.iter().filter_map(|name| names.find(name)).collect();
+    let referred: Vec<_> = first_rows.referred.iter().filter_map(|name| names.find(name)).collect();
     for (index, role) in roles.iter_mut().enumerate() {
         if ignored[index] || time == Some(index) || referred.contains(&index) {
             *role = Some(Role::Passed);
@@ -34,7 +34,7 @@ pub(super) fn roles(evidence: &Evidence, names: &Names) -> Result<Vec<Option<Rol
     let label = match &options.label_column {
         // A run that goes on from a saved model needs no labels, nor their column.
         Some(name) if saved(Role::Label).is_some_and(|saved| names::same(saved, name)) => names.find(name),
-        Some(name) if evidence.is_label_elsewhere => names.find(name),
+        Some(name) if first_rows.is_label_elsewhere => names.find(name),
         Some(name) => Some(names.require(name, "--label-column")?),
         None => (names.find(saved(Role::Label).unwrap_or(names::DEFAULT_LABEL)))
             .or_else(|| header.declared.iter().position(|&declared| declared == Declared::Class)),

@@ -1,10 +1,9 @@
 //! Which columns are features, and what the others are for.
 
-use super::evidence::{Choice, Evidence};
-use super::names::{self, Names};
 use super::reading::Reading;
-use crate::message::{Message, counted, listed, quoted};
-use crate::{Error, Result, limits};
+use crate::message::{counted, listed, quoted};
+use crate::names::{self, Names};
+use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -45,26 +44,8 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// The roles, and what the user should know of those that were guessed.
-    pub(crate) fn settle(evidence: &Evidence) -> Result<(Self, Vec<Message>)> {
-        let names = Names::new(&evidence.header.names);
-        let choice = Choice::of(evidence, &names)?;
-        let time = choice.time(&names)?.map(|index| evidence.header.names[index].clone());
-        let mut layout = Self { time, columns: choice.columns };
-        if let Some(earlier) = evidence.earlier {
-            layout.continue_from(earlier, &names)?;
-        }
-        if layout.width() > limits::FEATURES {
-            return Err(Error::data(format!(
-                "a row has more than the limit of {} features",
-                limits::FEATURES
-            )));
-        }
-        Ok((layout, choice.notices))
-    }
-
     /// Holds the features to those of an earlier run, and puts them in its order.
-    fn continue_from(&mut self, earlier: &Self, names: &Names) -> Result<()> {
+    pub(super) fn continue_from(&mut self, earlier: &Self, names: &Names) -> Result<()> {
         let mut places = Vec::new();
         for (name, width) in earlier.features() {
             let place = names.find(name).ok_or_else(|| {

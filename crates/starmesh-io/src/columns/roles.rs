@@ -1,6 +1,6 @@
 //! The readers' choice of columns, for tables that are in memory already.
 
-use super::evidence::Evidence;
+use super::first_rows::FirstRows;
 use super::layout::{Layout, Role};
 use crate::records::{Declared, Header, LateRows, Record};
 use crate::{Options, Result};
@@ -55,7 +55,7 @@ pub fn assign_roles(columns: &[(impl AsRef<str>, Content)], options: &Options) -
         header.push(name.as_ref(), declared);
         example.push_text(cell);
     }
-    let evidence = Evidence {
+    let first_rows = FirstRows {
         header: &header,
         rows: &[&example],
         options,
@@ -66,7 +66,7 @@ pub fn assign_roles(columns: &[(impl AsRef<str>, Content)], options: &Options) -
         is_open: false,
         is_label_elsewhere: false,
     };
-    let (layout, _) = Layout::settle(&evidence)?;
+    let (layout, _) = Layout::settle(&first_rows)?;
     let roles = layout.columns.iter().map(|column| match column.role {
         Role::Feature(_) => ColumnRole::Feature,
         Role::Label => ColumnRole::Label,

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::layout::Layout;
-use super::names::Names;
 use super::reading::Reading;
 use crate::message::{message, quoted};
+use crate::names::Names;
 use crate::records::{Declared, Header};
 use crate::values::unit;
 use crate::{Error, Result};

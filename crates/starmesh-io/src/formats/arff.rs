@@ -1,9 +1,8 @@
 //! Weka's ARFF, dense and sparse.
 
-use crate::columns::names;
 use crate::message::{counted, quoted};
 use crate::records::{Declared, Header, Line, Lines, Reader, Record, Slot, Step};
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, names};
 
 enum Kind {
     Numeric,

@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::Context;
-use crate::columns::names;
+use crate::context::Context;
 use crate::input::parts;
 use crate::message::{Message, Position, Words, counted, listed, message, quoted};
-use crate::pictures::{self, Album, Medium, Picture};
-use crate::records::{Cell, Declared, Header, Reader, Record, Step};
-use crate::{Error, Format, Options, Result};
+use crate::pictures::{self, Picture, PictureSource};
+use crate::records::{Cell, Declared, Header, Medium, Reader, Record, Step};
+use crate::{Error, Format, Options, Result, names};
 
 const EXTENSIONS: [&str; 11] =
     ["jpg", "jpeg", "png", "webp", "tif", "tiff", "bmp", "pnm", "pgm", "ppm", "pbm"];
@@ -74,11 +73,11 @@ struct Images {
 impl Images {
     fn open(self, context: &Context) -> Result<Box<dyn Reader>> {
         let header = Header { medium: Medium::Images, ..self.table.header().clone() };
-        pictures::open(context, || Ok((header, Box::new(self))))
+        pictures::open(&context.options, &context.embedding, || Ok((header, Box::new(self))))
     }
 }
 
-impl Album for Images {
+impl PictureSource for Images {
     fn next(&mut self, record: &mut Record) -> Result<(Step, Option<Picture>)> {
         let step = self.table.read(record, true)?;
         if !matches!(step, Step::Row) || record.is_blank() {

@@ -6,11 +6,10 @@ mod arff;
 #[cfg(feature = "hdf5")]
 mod arrays;
 mod delimited;
-mod edf;
+pub(crate) mod edf;
 mod element;
 #[cfg(feature = "flac")]
 mod flac;
-pub(crate) mod format;
 #[cfg(any(feature = "flac", feature = "hdf5", feature = "mp3-ogg", feature = "xlsx"))]
 mod guard;
 #[cfg(feature = "hdf5")]
@@ -28,7 +27,7 @@ mod npy;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod printed;
-pub(crate) mod programs;
+mod signature;
 mod video;
 mod wav;
 mod wfdb;
@@ -37,74 +36,24 @@ mod xlsx;
 
 use std::path::Path;
 
-use delimited::{Clues, Delimited};
-pub(crate) use edf::marks::{annotations_of as edf_annotations, lag_of as edf_lag};
-pub(crate) use edf::starts_header as starts_edf;
+use delimited::{Delimited, DialectHints};
 pub(crate) use images::is_image;
 use json::JsonLines;
-pub(crate) use las::starts_log as starts_las;
 use printed::Printed;
 
-use crate::columns::layout::Layout;
-use crate::columns::names;
-use crate::input::{Progress, signature};
-use crate::pictures::Weights;
+use crate::context::Context;
+use crate::input::Progress;
 use crate::records::{self, Line, Lines, Reader, Reversed, WithConstants};
+use crate::reshape::reshape;
 use crate::values::number;
-use crate::{Error, Format, Input, Options, Result};
-
-/// What a reader needs besides its input.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Context {
-    pub options: Options,
-    /// The stream's columns, once an earlier file or run has settled them.
-    pub known: Vec<String>,
-    /// Those of them that are features.
-    pub known_features: Vec<String>,
-    /// Those of them that began empty, which a later file may lack.
-    pub known_late: Vec<String>,
-    /// The file holds labels, and so is never a device's log.
-    pub is_of_labels: bool,
-    /// Further names by which a header can be told.
-    pub header_names: Vec<String>,
-    /// The label column that the options name is in a labels file.
-    pub is_label_elsewhere: bool,
-    pub progress: Progress,
-    pub programs: programs::Programs,
-    /// The network that made the stream's rows so far.
-    pub weights: Option<Weights>,
-    #[cfg(feature = "embed")]
-    pub network: crate::pictures::Loaded,
-}
+use crate::{Error, Format, Input, Options, Result, names};
 
 impl Context {
-    /// Makes later files follow `layout`.
-    pub(crate) fn settle(&mut self, layout: &Layout) {
-        self.known = layout.names();
-        self.known_features = layout.features().map(|(name, _)| name.to_owned()).collect();
-        let late = layout.placed().filter(|(_, column)| column.is_passed());
-        self.known_late = late.map(|(_, column)| column.name.clone()).collect();
-    }
-
-    /// For a second look at a file, which is no progress.
-    pub(crate) fn uncounted(&self) -> Self {
-        Self { progress: Progress::default(), ..self.clone() }
-    }
-
-    pub(crate) fn label(&self) -> &str {
-        self.options.label_column.as_deref().unwrap_or(names::DEFAULT_LABEL)
-    }
-
-    /// Whether the stream learns from this column already, or was told to.
-    pub(crate) fn is_feature(&self, name: &str) -> bool {
-        self.known_features.iter().chain(&self.options.features).any(|other| names::same(name, other))
-    }
-
-    fn clues(&self, may_look_ahead: bool) -> Clues {
+    fn hints(&self, may_look_ahead: bool) -> DialectHints {
         let options = &self.options;
         let given = options.features.iter().chain(&options.ignore).chain(&options.key);
         let names = given.map(String::as_str).chain([self.label()]).filter(|name| !number::is_number(name));
-        Clues {
+        DialectHints {
             separator: options.separator,
             header_line: options.header_line,
             units_row: options.units_row,
@@ -130,7 +79,7 @@ pub(crate) fn open(mut input: Input, context: &Context) -> Result<Box<dyn Reader
         inner.options.key = None;
     }
     let again = input.again().map(|input| || open_table(input, &inner.uncounted()));
-    let mut reader = records::reshape(open_as_it_is(input, &inner)?, &inner, again)?;
+    let mut reader = reshape(open_as_it_is(input, &inner)?, &inner, again)?;
     if let Some(pattern) = &context.options.key_from_name {
         constants.push(records::key_from_name(path.as_deref(), pattern, reader.header())?);
     }
@@ -190,15 +139,15 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
         #[cfg(feature = "flac")]
         Some(Format::Flac) => return flac::open(bytes),
         #[cfg(not(feature = "flac"))]
-        Some(Format::Flac) => return Err(left_out("FLAC", "flac")),
+        Some(Format::Flac) => return Err(Error::left_out("FLAC", "flac")),
         #[cfg(feature = "mp3-ogg")]
         Some(format @ (Format::Mp3 | Format::Ogg)) => return mp3_ogg::open(bytes, format),
         #[cfg(not(feature = "mp3-ogg"))]
-        Some(Format::Mp3 | Format::Ogg) => return Err(left_out("MP3 or Ogg", "mp3-ogg")),
+        Some(Format::Mp3 | Format::Ogg) => return Err(Error::left_out("MP3 or Ogg", "mp3-ogg")),
         #[cfg(feature = "xlsx")]
         Some(Format::Xlsx) => return xlsx::open(whole(bytes)?, context),
         #[cfg(not(feature = "xlsx"))]
-        Some(Format::Xlsx) => return Err(left_out("workbooks", "xlsx")),
+        Some(Format::Xlsx) => return Err(Error::left_out("workbooks", "xlsx")),
         #[cfg(feature = "hdf5")]
         Some(Format::Mat) if !matlab::starts_v73(bytes.fill_buf()?) => {
             return matlab::open_level5(whole(bytes)?, context);
@@ -214,13 +163,13 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
             });
         }
         #[cfg(not(feature = "hdf5"))]
-        Some(Format::Hdf5 | Format::Mat) => return Err(left_out("HDF5 or MATLAB files", "hdf5")),
+        Some(Format::Hdf5 | Format::Mat) => return Err(Error::left_out("HDF5 or MATLAB files", "hdf5")),
         #[cfg(feature = "parquet")]
         Some(Format::Parquet) if again.is_some() => {
             return Ok(Box::new(parquet::Parquet::open(file.as_deref(), bytes, context)?));
         }
         #[cfg(not(feature = "parquet"))]
-        Some(Format::Parquet) if again.is_some() => return Err(left_out("Parquet", "parquet")),
+        Some(Format::Parquet) if again.is_some() => return Err(Error::left_out("Parquet", "parquet")),
         Some(format @ (Format::Parquet | Format::Wfdb | Format::Images)) if file.is_none() => {
             return Err(Error::usage(format!("{format} cannot be read from a pipe; give a path")));
         }
@@ -242,21 +191,9 @@ pub(crate) fn open_table(input: Input, context: &Context) -> Result<Box<dyn Read
                     Err(unread) => lines = *unread,
                 }
             }
-            Box::new(Delimited::open(lines, &context.clues(again.is_some()), context.label())?)
+            Box::new(Delimited::open(lines, &context.hints(again.is_some()), context.label())?)
         }
     })
-}
-
-#[cfg(not(all(
-    feature = "flac",
-    feature = "hdf5",
-    feature = "images",
-    feature = "mp3-ogg",
-    feature = "parquet",
-    feature = "xlsx"
-)))]
-pub(crate) fn left_out(format: &str, feature: &str) -> Error {
-    Error::usage(format!("this build cannot read {format}; build with the cargo feature `{feature}`"))
 }
 
 /// The bytes that reading `input` will count as progress, if known. A wrong path fails here, before any work.
@@ -270,7 +207,7 @@ pub(crate) fn size(input: &Input, options: &Options) -> Result<Option<u64>> {
 }
 
 /// The format that the options or the file's name give. Delimited text is what is left when all else fails.
-fn format_of(input: &Input, options: &Options) -> Option<Format> {
+pub(crate) fn format_of(input: &Input, options: &Options) -> Option<Format> {
     let by_name = || {
         let path = input.as_path()?;
         let name = path.file_name()?.to_string_lossy().to_lowercase();

@@ -1,7 +1,7 @@
 //! What a device prints and a terminal logs: `name:value` pairs, or values after the time at which they came.
 
-use crate::columns::names::{self, Names};
 use crate::message::{Message, counted, listed, message, quoted};
+use crate::names::{self, Names};
 use crate::records::{Declared, Header, Line, Lines, Reader, Record, Slot, Step};
 use crate::values::{number, time, unit};
 use crate::{Error, Result, limits};

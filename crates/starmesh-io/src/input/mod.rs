@@ -1,7 +1,7 @@
 //! Where bytes come from.
 
 pub(crate) mod parts;
-pub(crate) mod signature;
+pub(crate) mod programs;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};

@@ -1,7 +1,7 @@
 //! Which column of a labels file holds the classes, where none is named so.
 
 use super::{LabelTable, owners, tracks};
-use crate::columns::names;
+use crate::names;
 use crate::values::{number, time};
 
 pub(super) const CLASS_NAMES: [&str; 2] = [names::DEFAULT_LABEL, "class"];

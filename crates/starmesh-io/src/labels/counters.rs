@@ -1,7 +1,7 @@
 //! Columns that place a row without being its time, under the names that tools give them.
 
 use super::Data;
-use crate::columns::names;
+use crate::names;
 
 const FRAMES: [&str; 9] = [
     "frame",

@@ -1,10 +1,9 @@
 //! The two columns of a labels file that say where each range starts and ends.
 
 use super::{LabelTable, counters};
-use crate::columns::names;
 use crate::values::time::{self, Clock, Time};
 use crate::values::{number, unit};
-use crate::{DateOrder, Result};
+use crate::{DateOrder, Result, names};
 
 const STARTS: [&str; 6] = ["start", "begin", "onset", "from", "tmin", "xmin"];
 const ENDS: [&str; 7] = ["end", "stop", "offset", "finish", "to", "tmax", "xmax"];

@@ -36,7 +36,7 @@ use placed::Placed;
 use selection::{By, Selection};
 pub(crate) use shapes::epochs::Length;
 pub(crate) use table::LabelTable;
-pub(crate) use tools::Sheet;
+pub(crate) use tools::edf::edf_lag;
 
 use crate::columns::clock::Timing;
 use crate::columns::layout::{Layout, Role};

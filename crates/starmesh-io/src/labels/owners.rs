@@ -8,10 +8,9 @@ use super::LabelTable;
 use super::files::{self, DataFile, FileName};
 use super::selection::{By, Selection};
 use super::tools::boris;
-use crate::columns::names;
 use crate::message::{Message, counted, listed, message, quoted};
 use crate::values::number;
-use crate::{Error, Result};
+use crate::{Error, Result, names};
 
 /// What the column is called in general, by BORIS and by Raven, in the words of [`names::words`].
 const FILE_COLUMNS: [&str; 16] = [

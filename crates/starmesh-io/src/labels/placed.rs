@@ -166,7 +166,7 @@ fn check_rival(cell: &str, name: &str, row: f64) -> Result<()> {
     if number::plain(cell).is_none_or(|count| count == row || count == row + 1.0) {
         return Ok(());
     }
-    let word = if crate::columns::names::is_frame(name) { "frame" } else { "depth" };
+    let word = if crate::names::is_frame(name) { "frame" } else { "depth" };
     let fault = format!(
         "the marks' start and end could be {word}s or rows, which differ here; name them start_{word},end_{word} or \
          start_row,end_row"

@@ -3,8 +3,8 @@
 use super::ends::Ends;
 use super::tools::studio;
 use super::{Data, LabelTable, owners, tracks};
-use crate::columns::names::{self, FILE_NAMES};
 use crate::message::{Message, listed, message, quoted};
+use crate::names::{self, FILE_NAMES};
 use crate::values::number;
 use crate::values::time::Clock;
 use crate::{Error, Result};

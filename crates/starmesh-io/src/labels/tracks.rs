@@ -5,10 +5,9 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::{LabelTable, overlaps};
-use crate::columns::names;
 use crate::message::{Message, listed, message, quoted};
 use crate::values::number;
-use crate::{Error, Options, Result, limits};
+use crate::{Error, Options, Result, limits, names};
 
 /// The titles of columns whose values are tracks as they stand.
 const TIERS: [&str; 5] = ["track", "tier", "tier name", "tier id", "entity id"];

@@ -6,15 +6,9 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::names::EVENT_COLUMNS;
 use crate::output::writer::push_csv_cell;
 use crate::{Error, Mark, OutputFormat, Result, Row};
-
-const HEADER: &str = "key,start,end,class,confidence,start_row,end_row";
-
-/// Whether these are the columns of a file of events, in any order.
-pub(crate) fn is_header(names: &[String]) -> bool {
-    HEADER.split(',').all(|field| names.iter().any(|name| name == field))
-}
 
 /// Follows each key's current event, so that its start and end can be given as the input gave them.
 ///
@@ -27,7 +21,7 @@ pub struct EventLog {
 /// Where a row was in the input.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
-pub struct Whereabouts<'a> {
+pub struct RowLocation<'a> {
     /// Its key, if the stream has keys.
     pub key: Option<&'a str>,
     /// Its number among the rows of all keys.
@@ -36,14 +30,14 @@ pub struct Whereabouts<'a> {
     pub time: Option<&'a str>,
 }
 
-impl<'a> Whereabouts<'a> {
+impl<'a> RowLocation<'a> {
     /// For a row that is no longer in a batch.
     pub fn new(key: Option<&'a str>, row: u64, time: Option<&'a str>) -> Self {
         Self { key, row, time }
     }
 }
 
-impl<'a> From<Row<'a>> for Whereabouts<'a> {
+impl<'a> From<Row<'a>> for RowLocation<'a> {
     fn from(row: Row<'a>) -> Self {
         Self::new(row.key(), row.number(), row.time_as_written())
     }
@@ -121,7 +115,7 @@ impl fmt::Display for EventReason {
 }
 
 impl Place {
-    fn move_to(&mut self, row: Whereabouts) {
+    fn move_to(&mut self, row: RowLocation) {
         self.row = row.row;
         match row.time {
             Some(time) => time.clone_into(self.time.get_or_insert_default()),
@@ -167,7 +161,7 @@ impl EventLog {
     }
 
     /// [`Self::start`] for a row that is no longer in a batch.
-    pub fn start_at(&mut self, row: Whereabouts) {
+    pub fn start_at(&mut self, row: RowLocation) {
         self.spans.entry(row.key.unwrap_or("").to_owned()).or_default().first.move_to(row);
     }
 
@@ -183,7 +177,7 @@ impl EventLog {
     }
 
     /// [`Self::pass`] for a row that is no longer in a batch.
-    pub fn pass_at(&mut self, row: Whereabouts) {
+    pub fn pass_at(&mut self, row: RowLocation) {
         if let Some(span) = self.spans.get_mut(row.key.unwrap_or("")) {
             span.last.move_to(row);
         }
@@ -215,7 +209,7 @@ impl EventLog {
 
 impl<'a> EventLine<'a> {
     /// The line for an event that is known whole.
-    pub fn between(first: Whereabouts<'a>, last: Whereabouts, class: &'a str, confidence: f64) -> Self {
+    pub fn between(first: RowLocation<'a>, last: RowLocation, class: &'a str, confidence: f64) -> Self {
         let mut span = Span::default();
         span.first.move_to(first);
         span.last.move_to(last);
@@ -246,7 +240,7 @@ impl<'a> EventLine<'a> {
     pub fn write_header(format: OutputFormat, fields: EventFields, out: &mut impl Write) -> io::Result<()> {
         let [track, reasons] = [(fields.track, ",track"), (fields.reasons, ",reasons")];
         let [track, reasons] = [track, reasons].map(|(is_there, name)| if is_there { name } else { "" });
-        if format == OutputFormat::Csv { writeln!(out, "{HEADER}{track}{reasons}") } else { Ok(()) }
+        if format == OutputFormat::Csv { writeln!(out, "{EVENT_COLUMNS}{track}{reasons}") } else { Ok(()) }
     }
 
     /// Writes the line.

@@ -6,16 +6,16 @@ use super::style::Style;
 use super::writer::{Verdict, push_csv_cell};
 use crate::columns::layout::{Layout, Role};
 use crate::columns::{answers, names};
-use crate::formats::{self, Context};
-use crate::pictures::{EMBEDDING, Medium, PIXELS, THUMBNAIL};
-use crate::records::{Cell, Reader, Record, Step};
-use crate::{Checkpoint, Decimal, Input, Options, Result, Separator};
+use crate::context::Context;
+use crate::pictures::{EMBEDDING, PIXELS, THUMBNAIL};
+use crate::records::{Cell, Medium, Reader, Record, Step};
+use crate::{Checkpoint, Decimal, Input, Options, Result, Separator, formats};
 
 const ADDED: [&str; 3] = ["prediction", "confidence", "basis"];
 
 /// Writes every cell of `input` as it stands, and after each row the `verdict` for its number.
 ///
-/// `options` and `read` are those with which a [`Decoder`](crate::Decoder) read it, and ended. A table keeps its
+/// `options` and `read` are those with which a [`Source`](crate::Source) read it, and ended. A table keeps its
 /// separator, its BOM and its line ends, and any other format becomes CSV. Answers that it has already are replaced.
 /// Text that a spreadsheet would run gets an apostrophe before it.
 pub fn write_extended<'a>(

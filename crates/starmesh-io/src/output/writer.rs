@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use crate::Row;
-use crate::columns::names;
 use crate::options::choices;
-use crate::values::number;
+use crate::values::formula::is_formula;
+use crate::{Row, names};
 
 choices! {
     /// A kind of output.
@@ -228,9 +227,4 @@ pub fn push_csv_cell(out: &mut Vec<u8>, text: &str) {
     } else {
         out.extend(text.as_bytes());
     }
-}
-
-/// Whether a spreadsheet would run this cell.
-pub(crate) fn is_formula(text: &str) -> bool {
-    text.starts_with(['=', '+', '-', '@']) && text.len() > 1 && !number::is_number(text)
 }

@@ -8,20 +8,20 @@ use std::thread;
 use super::decode::decode;
 use super::describe::{self, Describer};
 use super::thumbnail::thumbnail;
-use super::{Album, Picture, THUMBNAIL};
-use crate::formats::Context;
+use super::{Embedding, Picture, PictureSource, THUMBNAIL};
 use crate::message::Message;
 use crate::records::{Declared, Header, Reader, Record, Slot, Step};
-use crate::{Error, Result};
+use crate::{Error, Options, Result};
 
 /// `start` is called once the network is loaded, so that a camera does not run meanwhile.
 pub(crate) fn open(
-    context: &Context,
-    start: impl FnOnce() -> Result<(Header, Box<dyn Album>)>,
+    options: &Options,
+    embedding: &Embedding,
+    start: impl FnOnce() -> Result<(Header, Box<dyn PictureSource>)>,
 ) -> Result<Box<dyn Reader>> {
-    let describer = describe::choose(context)?;
-    let (mut header, album) = start()?;
-    let (cells, thumbnails) = (header.names.len(), context.options.thumbnails);
+    let describer = describe::choose(options, embedding)?;
+    let (mut header, source) = start()?;
+    let (cells, thumbnails) = (header.names.len(), options.thumbnails);
     header.declared.fill(Declared::Aside);
     if thumbnails {
         header.push(THUMBNAIL, Declared::Aside);
@@ -30,41 +30,40 @@ pub(crate) fn open(
     header.weights = describer.weights();
 
     let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let threads =
-        context.options.threads.map_or(cores, NonZeroUsize::get).min(cores).min(describer.most_threads());
+    let threads = options.threads.map_or(cores, NonZeroUsize::get).min(cores).min(describer.most_threads());
     let (queue, promised) = mpsc::sync_channel(2 * threads);
-    let workshop =
-        Arc::new(Workshop { intake: Mutex::new(Some((album, queue))), describer, cells, thumbnails });
+    let workers =
+        Arc::new(Workers { intake: Mutex::new(Some((source, queue))), describer, cells, thumbnails });
     for _ in 0..threads {
-        let workshop = Arc::clone(&workshop);
+        let workers = Arc::clone(&workers);
         thread::Builder::new()
             .name("pictures".to_owned())
-            .spawn(move || while workshop.make_row().is_some() {})?;
+            .spawn(move || while workers.make_row().is_some() {})?;
     }
     Ok(Box::new(Ahead { header, promised, next: None, notices: Vec::new() }))
 }
 
 type Made = (Record, Result<Step>, Vec<Message>);
-/// The album, and the queue in which each of its rows has its place before it is made.
-type Intake = (Box<dyn Album>, SyncSender<Receiver<Made>>);
+/// The source, and the queue in which each of its rows has its place before it is made.
+type Intake = (Box<dyn PictureSource>, SyncSender<Receiver<Made>>);
 
-struct Workshop {
-    /// Empty once the album has ended.
+struct Workers {
+    /// Empty once the source has ended.
     intake: Mutex<Option<Intake>>,
     describer: Arc<dyn Describer>,
-    /// The album's own columns.
+    /// The source's own columns.
     cells: usize,
     thumbnails: bool,
 }
 
-impl Workshop {
-    /// `None` once the album has ended, or the reader has gone.
+impl Workers {
+    /// `None` once the source has ended, or the reader has gone.
     fn make_row(&self) -> Option<()> {
         let (mut record, (deliver, promise)) = (Record::default(), mpsc::sync_channel(1));
         let mut intake = self.intake.lock().ok()?;
-        let (album, queue) = intake.as_mut()?;
+        let (source, queue) = intake.as_mut()?;
         queue.send(promise).ok()?;
-        let (next, notices) = (album.next(&mut record), album.take_notices());
+        let (next, notices) = (source.next(&mut record), source.take_notices());
         intake.take_if(|_| matches!(next, Err(_) | Ok((Step::End, _))));
         drop(intake);
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use image::DynamicImage;
 use image::imageops::FilterType;
 
-use super::{PIXELS, Weights};
-use crate::formats::Context;
-use crate::{ImageSize, Result};
+use super::{Embedding, PIXELS};
+use crate::records::Weights;
+use crate::{ImageSize, Options, Result};
 
 /// The values that all threads' rows of pixels may have between them.
 const VALUES_IN_HAND: usize = 1 << 24;
@@ -28,12 +28,12 @@ pub(super) trait Describer: Send + Sync {
 }
 
 /// The network that the options or the stream so far call for, or else pixels.
-pub(super) fn choose(context: &Context) -> Result<Arc<dyn Describer>> {
-    let saved = context.weights.as_ref().map(|weights| &weights.model);
-    match context.options.embed.as_ref().or(saved) {
-        None => Ok(Arc::new(context.options.image_size.unwrap_or_default())),
+pub(super) fn choose(options: &Options, embedding: &Embedding) -> Result<Arc<dyn Describer>> {
+    let saved = embedding.weights.as_ref().map(|weights| &weights.model);
+    match options.embed.as_ref().or(saved) {
+        None => Ok(Arc::new(options.image_size.unwrap_or_default())),
         #[cfg(feature = "embed")]
-        Some(model) => Ok(context.network.get(model, context)?),
+        Some(model) => Ok(embedding.load(model, options)?),
         #[cfg(not(feature = "embed"))]
         Some(_) => {
             Err(crate::Error::usage("this build has no --embed; build with the cargo feature `embed`"))

@@ -10,6 +10,8 @@ mod describe;
 mod network;
 #[cfg(feature = "images")]
 mod original;
+#[cfg(feature = "parquet")]
+mod provenance;
 #[cfg(feature = "images")]
 mod thumbnail;
 
@@ -17,14 +19,13 @@ use std::path::PathBuf;
 
 #[cfg(feature = "images")]
 pub(crate) use ahead::open;
-#[cfg(feature = "embed")]
-pub(crate) use network::Loaded;
 #[cfg(feature = "images")]
 pub use original::original_picture;
-use serde::{Deserialize, Serialize};
+#[cfg(feature = "parquet")]
+pub(crate) use provenance::Provenance;
 
-use crate::message::{Message, counted, listed, message, quoted, shown};
-use crate::records::{Header, Record, Step};
+use crate::message::{Message, counted, listed, message};
+use crate::records::{Header, Medium, Record, Step, Weights};
 use crate::{Error, Options, Result};
 
 pub(crate) const PIXELS: &str = "pixels";
@@ -47,7 +48,7 @@ pub(crate) enum Picture {
 
 /// Rows that each come with a picture.
 #[cfg_attr(not(feature = "images"), expect(dead_code))]
-pub(crate) trait Album: Send {
+pub(crate) trait PictureSource: Send {
     /// Waits for the next row. Any other step has no picture.
     fn next(&mut self, record: &mut Record) -> Result<(Step, Option<Picture>)>;
 
@@ -56,10 +57,11 @@ pub(crate) trait Album: Send {
 
 #[cfg(not(feature = "images"))]
 pub(crate) fn open(
-    _: &crate::formats::Context,
-    _: impl FnOnce() -> Result<(Header, Box<dyn Album>)>,
+    _: &Options,
+    _: &Embedding,
+    _: impl FnOnce() -> Result<(Header, Box<dyn PictureSource>)>,
 ) -> Result<Box<dyn crate::records::Reader>> {
-    Err(crate::formats::left_out("images", "images"))
+    Err(Error::left_out("images", "images"))
 }
 
 /// This build decodes no image.
@@ -68,45 +70,13 @@ pub fn original_picture(_: &std::path::Path, _: &str) -> Option<(&'static str, V
     None
 }
 
-/// What a file's rows are made from.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Medium {
-    #[default]
-    Numbers,
-    Images,
-    Video,
-    /// Pictures that an earlier run turned into numbers.
-    Saved,
-}
-
-/// The network that some embeddings are from. It is stored as it is, so its fields never change.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Weights {
-    /// As the user named it.
-    pub model: String,
-    pub fingerprint: String,
-    pub patches: bool,
-}
-
-impl Weights {
-    /// Embeddings from other weights would be read without fault, and mean nothing.
-    pub(crate) fn check_against(&self, earlier: Option<&Self>) -> Result<()> {
-        Err(Error::usage(match earlier {
-            Some(earlier) if earlier.fingerprint != self.fingerprint => message!(
-                "the rows so far were embedded by {} (weights {}), and these by {} (weights {}); give --embed the same \
-                 weights, or start a new state",
-                quoted(&earlier.model),
-                shown(&earlier.fingerprint),
-                quoted(&self.model),
-                shown(&self.fingerprint)
-            ),
-            Some(earlier) if earlier.patches != self.patches => message!(
-                "the rows so far were embedded {} --patches; do the same, or start a new state",
-                if earlier.patches { "with" } else { "without" }
-            ),
-            _ => return Ok(()),
-        }))
-    }
+/// The network of a stream.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Embedding {
+    /// Those that made its rows so far.
+    pub weights: Option<Weights>,
+    #[cfg(feature = "embed")]
+    network: network::Loaded,
 }
 
 /// Refuses the options for pictures where they would do nothing.

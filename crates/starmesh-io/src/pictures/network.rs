@@ -7,10 +7,10 @@ use image::DynamicImage;
 use starmesh_embed::{Embedder, Fetch};
 
 use super::describe::Describer;
-use super::{EMBEDDING, Weights};
-use crate::formats::Context;
+use super::{EMBEDDING, Embedding};
 use crate::message::{message, quoted};
-use crate::{Error, Result};
+use crate::records::Weights;
+use crate::{Error, Options, Result};
 
 pub(super) struct Network {
     embedder: Embedder,
@@ -19,7 +19,7 @@ pub(super) struct Network {
 
 /// A stream's network, which its first picture loads and all its files share.
 #[derive(Clone, Default)]
-pub(crate) struct Loaded(Arc<OnceLock<Result<Arc<Network>>>>);
+pub(super) struct Loaded(Arc<OnceLock<Result<Arc<Network>>>>);
 
 impl fmt::Debug for Loaded {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -27,15 +27,15 @@ impl fmt::Debug for Loaded {
     }
 }
 
-impl Loaded {
-    pub(super) fn get(&self, model: &str, context: &Context) -> Result<Arc<Network>> {
-        self.0.get_or_init(|| load(model, context).map(Arc::new)).clone()
+impl Embedding {
+    pub(super) fn load(&self, model: &str, options: &Options) -> Result<Arc<Network>> {
+        self.network.0.get_or_init(|| load(model, options, self.weights.as_ref()).map(Arc::new)).clone()
     }
 }
 
-fn load(model: &str, context: &Context) -> Result<Network> {
+fn load(model: &str, options: &Options, earlier: Option<&Weights>) -> Result<Network> {
     // Only the user may ask for a download, and never a saved state.
-    let fetch = match (&context.options.embed, context.options.quiet) {
+    let fetch = match (&options.embed, options.quiet) {
         (None, _) => Fetch::Never,
         (Some(_), true) => Fetch::Silently,
         (Some(_), false) => Fetch::WithBar,
@@ -50,10 +50,10 @@ fn load(model: &str, context: &Context) -> Result<Network> {
             _ => message!("--embed {}: {}", quoted(model), cause),
         })
     })?;
-    let patches = context.options.patches || context.weights.as_ref().is_some_and(|earlier| earlier.patches);
+    let patches = options.patches || earlier.is_some_and(|earlier| earlier.patches);
     let weights =
         Weights { model: model.to_owned(), fingerprint: embedder.fingerprint().to_owned(), patches };
-    weights.check_against(context.weights.as_ref())?;
+    weights.check_against(earlier)?;
     Ok(Network { embedder, weights })
 }
 

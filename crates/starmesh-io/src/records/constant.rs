@@ -5,8 +5,8 @@ use std::path::Path;
 use regex_lite::Regex;
 
 use super::{Declared, Header, Reader, Record, Slot, Step};
-use crate::columns::names::{KEY_FROM_NAME, Names};
 use crate::message::{Message, message, quoted};
+use crate::names::{KEY_FROM_NAME, Names};
 use crate::{Error, Result};
 
 /// Adds columns that have the same text in every row.

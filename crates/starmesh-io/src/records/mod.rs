@@ -1,18 +1,15 @@
 //! What every format yields, a header and then records of cells, and the tools that formats share.
 
-mod bursts;
 mod constant;
-mod individuals;
+pub(crate) mod fingerprint;
 mod late;
 mod lines;
-mod long;
-mod pose;
+mod medium;
+pub(crate) mod points;
 mod reversed;
 mod sample;
-mod shape;
 mod sound;
 mod split;
-mod wide;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -20,16 +17,14 @@ use std::fmt::Write;
 pub(crate) use constant::{WithConstants, key_from_name};
 pub(crate) use late::{LateRows, late_rows};
 pub(crate) use lines::{Bookmark, Line, Lines, encoding_named};
-pub(crate) use pose::has_points;
+pub(crate) use medium::{Medium, Weights};
 pub(crate) use reversed::Reversed;
 pub(crate) use sample::Sampled;
-pub(crate) use shape::reshape;
 pub use sound::Samples;
 pub(crate) use sound::{Blocks, Sound};
 pub(crate) use split::{Split, Splitter};
 
 use crate::message::{Message, Position, counted, message};
-use crate::pictures::{Medium, Weights};
 use crate::values::number;
 use crate::values::time::Time;
 use crate::{Error, Result, Separator};

@@ -3,11 +3,10 @@
 use std::collections::VecDeque;
 
 use super::{Header, Reader, Record, Samples, Step};
-use crate::columns::names::{self, Names};
-use crate::formats::Context;
 use crate::message::Message;
+use crate::names::{self, Names};
 use crate::values::time;
-use crate::{Error, Result};
+use crate::{Error, Options, Result};
 
 /// The most rows and bytes that are read ahead.
 const ROWS: usize = 1001;
@@ -67,16 +66,16 @@ impl Sampled {
     }
 
     /// Holds the first rows of a whole file, or the first of a pipe.
-    pub(super) fn hold_first(&mut self, is_whole: bool) {
+    pub(crate) fn hold_first(&mut self, is_whole: bool) {
         self.hold_past_blanks();
         while is_whole && self.hold_next() {}
     }
 
     /// The column of times: the one that the options name, or else the likeliest of those that `may_be` it.
-    pub(super) fn time_column(&self, context: &Context, may_be: impl Fn(usize) -> bool) -> Option<usize> {
+    pub(crate) fn time_column(&self, options: &Options, may_be: impl Fn(usize) -> bool) -> Option<usize> {
         let (all, first) = (&self.header().names, self.rows().next()?);
         let rest = || (0..all.len()).filter(|&index| may_be(index));
-        (context.options.time_column.as_deref().and_then(|name| Names::new(all).require(name, "").ok()))
+        (options.time_column.as_deref().and_then(|name| Names::new(all).require(name, "").ok()))
             .or_else(|| rest().find(|&index| names::is_time(&all[index])))
             .or_else(|| rest().find(|&index| time::is_date(&first.cell(index).to_text())))
             .or_else(|| rest().find(|&index| first.cell(index).number().and_then(time::unix_unit).is_some()))

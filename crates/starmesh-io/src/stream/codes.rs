@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::columns::layout::Layout;
-use crate::columns::names::Names;
 use crate::message::{Message, message};
+use crate::names::Names;
 use crate::records::{Header, Record};
 use crate::values::number;
 

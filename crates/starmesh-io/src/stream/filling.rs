@@ -1,6 +1,6 @@
 //! What becomes of a row's missing values.
 
-use super::{Stream, gaps};
+use super::Stream;
 use crate::message::{Message, Words, message};
 use crate::{Checkpoint, Error, Missing, Result, Row, limits};
 
@@ -18,7 +18,7 @@ impl Stream {
         {
             self.notices.push(row.notice(notice.in_column(layout.feature_column(feature))));
         }
-        let missing = gaps::count_missing(features);
+        let missing = features.iter().filter(|value| value.is_nan()).count();
         if missing > 0 && self.missing == Missing::Error {
             let is_late =
                 |&index: &usize| layout.placed().any(|(at, column)| at == index && column.is_passed());
@@ -100,7 +100,7 @@ impl Stream {
             return 0.0;
         }
         let shift = later.shifts.get(&feature);
-        match self.scout.first(key, feature) {
+        match self.first_values.first(key, feature) {
             Some(first) => (first - shift.unwrap_or(&0.0)).clamp(-limits::MAGNITUDE, limits::MAGNITUDE),
             None if shift.is_some() => 0.0,
             None if self.is_untaught => {

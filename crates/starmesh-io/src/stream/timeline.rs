@@ -1,8 +1,6 @@
 //! Where a row does not follow the last one of its key: gaps in time, and new recordings.
 
-use serde::{Deserialize, Serialize};
-
-use crate::by_key::ByKey;
+use crate::checkpoint::last::{LastTime, LastTimes};
 use crate::columns::clock::Timing;
 use crate::message::{Message, counted, message, quoted};
 use crate::values::time::{Clock, DAY_SECONDS as DAY, Time};
@@ -14,20 +12,6 @@ const GAP: f64 = 10.0;
 const MEMORY: u32 = 64;
 /// Rows that share a time were stamped in packets, and the pause before the next is taken to be this short, in seconds.
 const PACKET_PAUSE: f64 = 1.0;
-
-/// How far each key's time has come, which a later run goes on from.
-pub(crate) type Paces = ByKey<Pace>;
-
-/// It is stored as it is, so its fields never change.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Pace {
-    pub latest: Option<f64>,
-    pub usual_step: f64,
-    steps: u32,
-    /// The number of the file that it was last seen in, and its first time there.
-    #[serde(skip)]
-    file: Option<(u64, Option<f64>)>,
-}
 
 /// Which steps in time count as breaks.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -45,19 +29,19 @@ pub(crate) struct Timeline {
     are_beats: bool,
     is_newest_first: bool,
     file: u64,
-    gaps: Sightings,
-    reversals: Sightings,
+    gaps: Occurrences,
+    reversals: Occurrences,
     has_told_of_unread_time: bool,
     pub has_restarted: bool,
 }
 
 #[derive(Debug, Default)]
-struct Sightings {
+struct Occurrences {
     count: u64,
     has_told: bool,
 }
 
-impl Sightings {
+impl Occurrences {
     /// Counts one more, and says whether it is the first.
     fn add(&mut self) -> bool {
         self.count += 1;
@@ -103,7 +87,7 @@ impl Timeline {
     #[inline]
     pub(crate) fn advance(
         &mut self,
-        paces: &mut Paces,
+        last_times: &mut LastTimes,
         burst: &mut Option<f64>,
         row: Row,
         notices: &mut Vec<Message>,
@@ -112,11 +96,11 @@ impl Timeline {
         if !is_wanted && !row.is_timed() {
             return false;
         }
-        let pace = paces.or_insert_with(row.key().unwrap_or(""), Pace::default);
+        let last = last_times.or_insert_with(row.key().unwrap_or(""), LastTime::default);
         let time = self.time_of(row, notices);
-        let earlier_file = pace.file.take_if(|(file, _)| *file != self.file);
-        pace.file.get_or_insert((self.file, time.map(|time| time.value)));
-        let Some((time, latest)) = time.and_then(|time| Some((time, pace.latest.replace(time.value)?)))
+        let earlier_file = last.file.take_if(|(file, _)| *file != self.file);
+        last.file.get_or_insert((self.file, time.map(|time| time.value)));
+        let Some((time, latest)) = time.and_then(|time| Some((time, last.latest.replace(time.value)?)))
         else {
             return is_wanted && earlier_file.is_some();
         };
@@ -152,17 +136,17 @@ impl Timeline {
         let longest = match self.breaks {
             Breaks::Ignore => f64::INFINITY,
             Breaks::Beyond(longest) => longest,
-            Breaks::Unusual if pace.steps == 0 => f64::INFINITY,
-            Breaks::Unusual => (GAP * pace.usual_step).max(burst.map_or(0.0, |pause| pause / unit)),
+            Breaks::Unusual if last.steps == 0 => f64::INFINITY,
+            Breaks::Unusual => (GAP * last.usual_step).max(burst.map_or(0.0, |pause| pause / unit)),
         };
         // Rows that share a coarse timestamp say nothing of the pace.
         if step > 0.0 {
-            let change = step.min(longest) - pace.usual_step;
-            if pace.steps < MEMORY {
-                pace.steps += 1;
-                pace.usual_step += change / f64::from(pace.steps);
+            let change = step.min(longest) - last.usual_step;
+            if last.steps < MEMORY {
+                last.steps += 1;
+                last.usual_step += change / f64::from(last.steps);
             } else {
-                pace.usual_step += change / f64::from(MEMORY);
+                last.usual_step += change / f64::from(MEMORY);
             }
         }
         if step > longest && self.gaps.add() {
@@ -185,8 +169,8 @@ impl Timeline {
     }
 
     pub(crate) fn report_counts(&mut self, notices: &mut Vec<Message>) {
-        for (sightings, noun) in [(&mut self.gaps, "gap"), (&mut self.reversals, "backward step")] {
-            let count = std::mem::take(&mut sightings.count);
+        for (occurrences, noun) in [(&mut self.gaps, "gap"), (&mut self.reversals, "backward step")] {
+            let count = std::mem::take(&mut occurrences.count);
             notices.extend((count > 1).then(|| message!("{} in time, in all", counted(count, noun))));
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::marks;
+use super::file_names::{self, extension};
 use crate::formats::is_image;
 use crate::input::parts;
 use crate::message::{Message, counted, listed, message};
@@ -48,20 +48,13 @@ impl Kind {
     /// Whether such files are a stray few among recordings, as a calibration or a list of animals is.
     fn is_outnumbered(self, names: &[String]) -> bool {
         let (own, others): (Vec<_>, Vec<_>) = names.iter().partition(|name| Self::of(name) == Some(self));
-        let stems: HashSet<_> = own.iter().map(|name| marks::stem(name)).collect();
+        let stems: HashSet<_> = own.iter().map(|name| file_names::stem(name)).collect();
         let is_stranger = |name: &&&String| {
             let is_rival = Self::of(name).is_some_and(|kind| kind != Self::Video);
-            is_rival && !marks::names_in(name).any(|stem| stems.contains(stem))
+            is_rival && !file_names::names_in(name).any(|stem| stems.contains(stem))
         };
         others.iter().filter(is_stranger).count() > own.len()
     }
-}
-
-/// In small letters, and without `.gz`.
-pub(super) fn extension(name: &str) -> String {
-    let name = name.to_lowercase();
-    let extension = Path::new(name.trim_end_matches(".gz")).extension();
-    extension.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 #[derive(Default)]
@@ -137,18 +130,18 @@ fn recordings(
     if pictures > own.len() || own.iter().any(|name| parts::is_named_as_part(name)) {
         return Ok(None);
     }
-    let stems: HashSet<_> = own.iter().map(|name| marks::stem(name).to_owned()).collect();
+    let stems: HashSet<_> = own.iter().map(|name| file_names::stem(name).to_owned()).collect();
     let holds_marks = labels == Some(root);
     let is_marks = |name: &mut String| {
-        (holds_marks || marks::has_suffix(name))
-            && marks::names_in(name).skip(1).any(|stem| stems.contains(stem))
+        (holds_marks || file_names::has_suffix(name))
+            && file_names::names_in(name).skip(1).any(|stem| stems.contains(stem))
     };
     let mut marks: Vec<_> = own.extract_if(.., is_marks).collect();
     marks.retain(|_| !holds_marks);
     // A recording's namesakes are its marks, its notes, or the rest of its record.
-    let stems: HashSet<_> = own.iter().map(|name| marks::stem(name)).collect();
+    let stems: HashSet<_> = own.iter().map(|name| file_names::stem(name)).collect();
     for names in [&mut others, &mut results] {
-        names.retain(|name| !marks::names_in(name).any(|stem| stems.contains(stem)));
+        names.retain(|name| !file_names::names_in(name).any(|stem| stems.contains(stem)));
     }
     let left_out = |names: &[String], why: &str| {
         let count = counted(names.len() as u64, "file");

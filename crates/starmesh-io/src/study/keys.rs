@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Component, PathBuf};
 
-use super::marks::stem;
+use super::file_names::stem;
 use crate::message::{listed, quoted};
 use crate::records::{self, Header};
 use crate::{Error, Result};

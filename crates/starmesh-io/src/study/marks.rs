@@ -2,46 +2,15 @@
 
 use std::path::Path;
 
-use super::{Marks, folder};
+use super::Marks;
+use super::file_names::{extension, names_in, stem};
 use crate::input::parts;
 use crate::labels::{LabelTable, files};
 use crate::message::{Message, counted, listed, message};
 use crate::{Error, Input, Options, Result};
 
-/// What tools and people add to a recording's name for the file of its marks.
-const SUFFIXES: [&str; 5] = ["labels", "label", "marks", "events", "annotations"];
 /// The extensions of files of marks.
 const EXTENSIONS: &str = "csv tsv txt json jsonl parquet npy edf eaf textgrid boris xlsx xlsm lab phn wrd";
-
-/// A name without its extension.
-pub(super) fn stem(name: &str) -> &str {
-    let length = folder::extension(name).len();
-    let name = name.strip_suffix(".gz").or(name.strip_suffix(".GZ")).unwrap_or(name);
-    name.get(..name.len().saturating_sub(length + 1)).filter(|_| length > 0).unwrap_or(name)
-}
-
-/// Whether a name ends as those of marks do, as `a_labels.csv`.
-pub(super) fn has_suffix(name: &str) -> bool {
-    stem(name).rsplit(['.', '_', '-', ' ']).next().is_some_and(is_suffix)
-}
-
-fn is_suffix(word: &str) -> bool {
-    SUFFIXES.iter().any(|suffix| word.eq_ignore_ascii_case(suffix))
-}
-
-/// The names that a file of marks could be for, the longest first: `a.Table.1.selections.txt` may be for `a`.
-pub(super) fn names_in(name: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(stem(name)), |name| {
-        let (rest, last) = name.rsplit_once(['.', '_', '-', ' ', '/'])?;
-        let is_added = match name.as_bytes()[rest.len()] {
-            b'/' => false,
-            b'.' => true,
-            _ => is_suffix(last),
-        };
-        let before_dot = || Some(name.rsplit_once('.').filter(|(_, last)| !last.contains('/'))?.0);
-        if is_added { Some(rest) } else { before_dot() }
-    })
-}
 
 /// Whether marks often have this word after the name of their `recording`, as in Raven's `a.Table.1.selections.txt`.
 fn is_usual(word: &str, recording: &Path) -> bool {
@@ -74,8 +43,7 @@ pub(super) fn in_folder(
         .map_err(here)?;
     names.retain(|name| !is_data(name));
     let is_marks = |name: &String| {
-        EXTENSIONS.split(' ').any(|own| own == folder::extension(name))
-            && !stem(name).eq_ignore_ascii_case("readme")
+        EXTENSIONS.split(' ').any(|own| own == extension(name)) && !stem(name).eq_ignore_ascii_case("readme")
     };
     let (names, others): (Vec<_>, Vec<_>) = names.into_iter().partition(is_marks);
     if !others.is_empty() {

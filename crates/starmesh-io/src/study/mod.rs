@@ -1,5 +1,6 @@
 //! The files of a study, each with its key and its marks.
 
+mod file_names;
 mod folder;
 mod keys;
 mod marks;
@@ -7,14 +8,13 @@ mod marks;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::labels::LabelTable;
-use crate::labels::tracks;
+use crate::labels::{LabelTable, tracks};
 use crate::message::message;
-use crate::{Checkpoint, Decoder, Error, Input, Message, Options, Result};
+use crate::{Checkpoint, Error, Input, Message, Options, Result, Source};
 
 /// A file's name, without its folder and its extension.
 pub fn key_of(path: &Path) -> String {
-    marks::stem(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()).to_owned()
+    file_names::stem(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()).to_owned()
 }
 
 /// Many recordings of one kind, each read by itself.
@@ -168,7 +168,7 @@ impl StudyFile {
     }
 
     /// Opens it, with its marks if it is to be `marked`. It is held to the features of the stream that it is `like`.
-    pub fn open(&self, options: &Options, like: &Checkpoint, marked: bool) -> Result<Decoder> {
+    pub fn open(&self, options: &Options, like: &Checkpoint, marked: bool) -> Result<Source> {
         let input = || vec![Input::path(&self.path)];
         let bare = Options {
             labels: None,
@@ -177,7 +177,7 @@ impl StudyFile {
             key_from_name: None,
             ..options.clone()
         };
-        let open = |options: &Options, table| Decoder::of_study(input(), options, like.clone(), table);
+        let open = |options: &Options, table| Source::of_study(input(), options, like.clone(), table);
         let reviewed = Options { reviewed: options.reviewed.clone(), ..bare.clone() };
         let with = |path: &Path, table| {
             let (labels, label_offset) = (Some(path.to_owned()), options.label_offset);
@@ -187,10 +187,10 @@ impl StudyFile {
             Marks::File(path, table) if marked => match table.clone()? {
                 Some(table) => with(path, *table),
                 // Somebody looked, and found nothing to mark.
-                None => open(&reviewed, None).and_then(|decoder| check_unit(decoder, options, path)),
+                None => open(&reviewed, None).and_then(|source| check_unit(source, options, path)),
             },
             Marks::Within if marked && reviewed.reviewed.is_some() => match open(&bare, None)? {
-                decoder if decoder.stream().checkpoint().label_column().is_none() => Ok(decoder),
+                source if source.stream().checkpoint().label_column().is_none() => Ok(source),
                 _ => open(&reviewed, None),
             },
             _ => open(&bare, None),
@@ -199,16 +199,16 @@ impl StudyFile {
 }
 
 /// Whole numbers in [`Options::reviewed`] count as a file's marks do, which empty `marks` cannot show.
-fn check_unit(decoder: Decoder, options: &Options, marks: &Path) -> Result<Decoder> {
+fn check_unit(source: Source, options: &Options, marks: &Path) -> Result<Source> {
     let ends = options.reviewed.iter().flat_map(|span| span.split("..")).map(str::trim);
     let mut ends = ends.filter(|end| !end.is_empty()).peekable();
-    match ends.peek().copied().filter(|_| decoder.stream().checkpoint().has_times()) {
+    match ends.peek().copied().filter(|_| source.stream().checkpoint().has_times()) {
         Some(end) if ends.all(|end| end.parse::<u64>().is_ok()) => Err(Error::usage(message!(
             "--reviewed: {} has no marks to show whether {} is a row or a time; write a time, such as {}.0",
             marks.display(),
             end,
             end
         ))),
-        _ => Ok(decoder),
+        _ => Ok(source),
     }
 }

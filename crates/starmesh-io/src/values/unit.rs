@@ -23,7 +23,7 @@ const PREFIXES: [(&str, f64); 14] = [
 
 /// The seconds in the unit that a name such as `time_ms`, `startMs` or `Start (s)` has.
 pub(crate) fn of_time_named(name: &str) -> Option<f64> {
-    let name = crate::columns::names::words(name).join(" ");
+    let name = crate::names::words(name).join(" ");
     let words = || name.rsplit(|letter: char| !letter.is_alphabetic());
     // `ss.msec` is a pattern of seconds with a fraction.
     words().any(|word| word == "ss").then_some(1.0).or_else(|| words().find_map(of_time))

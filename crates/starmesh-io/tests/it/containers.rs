@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use starmesh_io::{Batch, Decoder, Input, Options};
+use starmesh_io::{Batch, Input, Options, Source};
 
 use crate::{is_filled, whole};
 
@@ -42,11 +42,11 @@ proptest! {
         let (mut bytes, places) = seed.get(&SEEDS).clone();
         edits.into_iter().for_each(|(place, byte)| bytes[*place.get(&places)] = byte);
         bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
-        let Ok(mut decoder) = Decoder::open(vec![Input::bytes("file", bytes)], &Options::default(), None) else {
+        let Ok(mut source) = Source::open(vec![Input::bytes("file", bytes)], &Options::default(), None) else {
             return Ok(());
         };
         let mut batch = Batch::default();
-        while decoder.stream().checkpoint().rows() < 10_000 && decoder.read(&mut batch).unwrap_or(false) {
+        while source.stream().checkpoint().rows() < 10_000 && source.read(&mut batch).unwrap_or(false) {
             prop_assert_eq!(batch.values().len(), batch.usable_rows().count() * batch.width());
             prop_assert!(is_filled(&batch));
         }

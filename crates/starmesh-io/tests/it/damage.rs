@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use starmesh_io::{BadRows, Batch, Checkpoint, Decoder, Input};
+use starmesh_io::{BadRows, Batch, Checkpoint, Input, Source};
 use tempfile::TempDir;
 
 use crate::{is_filled, options, pipe, write};
@@ -96,13 +96,13 @@ proptest! {
             _ if is_whole => Input::bytes("file", bytes),
             _ => pipe(bytes),
         };
-        let Ok(mut decoder) = Decoder::open(vec![input], &options, None) else { return Ok(()) };
+        let Ok(mut source) = Source::open(vec![input], &options, None) else { return Ok(()) };
         let mut batch = Batch::default();
         // A header may describe a gap of any length.
-        while decoder.stream().checkpoint().rows() < 10_000 && decoder.read(&mut batch).unwrap_or(false) {
+        while source.stream().checkpoint().rows() < 10_000 && source.read(&mut batch).unwrap_or(false) {
             prop_assert_eq!(batch.values().len(), batch.usable_rows().count() * batch.width());
             prop_assert!(is_filled(&batch));
         }
-        prop_assert!(Checkpoint::from_bytes(&decoder.stream().checkpoint().to_bytes()).is_ok());
+        prop_assert!(Checkpoint::from_bytes(&source.stream().checkpoint().to_bytes()).is_ok());
     }
 }

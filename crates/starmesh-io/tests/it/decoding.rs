@@ -1,16 +1,16 @@
-//! What front ends ask of a decoder: its rate, and messages in their own words.
+//! What front ends ask of a source: its rate, and messages in their own words.
 
-use starmesh_io::{Batch, Decoder, Input, Options, Position};
+use starmesh_io::{Batch, Input, Options, Position, Source};
 
 use crate::{options, pipe};
 
 #[test]
 fn a_front_end_words_the_options_and_users_text_stays() {
     let table = "--ignore,label\n1,a\n--features {},\n";
-    let mut decoder = Decoder::open(vec![pipe(table)], &Options::default(), None).unwrap();
+    let mut source = Source::open(vec![pipe(table)], &Options::default(), None).unwrap();
     let mut batch = Batch::default();
-    assert!(decoder.read(&mut batch).unwrap());
-    let error = decoder.read(&mut batch).unwrap_err();
+    assert!(source.read(&mut batch).unwrap());
+    let error = source.read(&mut batch).unwrap_err();
     let message = error.message();
     assert_eq!(
         (message.file(), message.position(), message.column()),
@@ -26,8 +26,8 @@ fn a_front_end_words_the_options_and_users_text_stays() {
 
 #[test]
 fn bytes_in_memory_are_looked_ahead_in() {
-    let decoder = Decoder::open(vec![Input::bytes("body", "x,y\n1,\n2,3\n")], &Options::default(), None);
-    assert_eq!(decoder.unwrap().stream().width(), 2);
+    let source = Source::open(vec![Input::bytes("body", "x,y\n1,\n2,3\n")], &Options::default(), None);
+    assert_eq!(source.unwrap().stream().width(), 2);
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn the_rate_is_known_before_the_first_row() {
         let options = options(|o| (o.needs_rate, o.key) = (true, Some("who".into())));
         let table = format!("who,{name},x\n{rows}");
         [pipe(&table), Input::bytes("file", table)]
-            .map(|input| Decoder::open(vec![input], &options, None).unwrap().stream().rate())
+            .map(|input| Source::open(vec![input], &options, None).unwrap().stream().rate())
     };
     let fifty = [Some(50.0); 2];
     assert_eq!(rate("time", &|row| (row as f64 / 50.0).to_string()), fifty);

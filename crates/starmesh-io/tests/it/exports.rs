@@ -1,6 +1,6 @@
 //! Tables as loggers, dashboards and terminals export them. The layouts are made up, one for each kind.
 
-use starmesh_io::{Batch, Checkpoint, DateOrder, Decoder, Input, Options};
+use starmesh_io::{Batch, Checkpoint, DateOrder, Input, Options, Source};
 
 use crate::{Reading, names, options, pipe, piped, piped_with, whole};
 
@@ -25,9 +25,9 @@ fn table(head: &str, line: &str) -> String {
 
 /// The features, and the seconds from the first row to the last.
 fn decode(input: Input, options: &Options) -> Result<(Vec<f64>, Option<f64>), String> {
-    let mut decoder = Decoder::open(vec![input], options, None).map_err(|error| error.to_string())?;
+    let mut source = Source::open(vec![input], options, None).map_err(|error| error.to_string())?;
     let (mut batch, mut values, mut times) = (Batch::default(), Vec::new(), Vec::new());
-    while decoder.read(&mut batch).map_err(|error| error.to_string())? {
+    while source.read(&mut batch).map_err(|error| error.to_string())? {
         values.extend(batch.values());
         times.extend(batch.rows().filter_map(|row| row.seconds()));
     }
@@ -280,11 +280,11 @@ fn two_digit_years_need_an_order_unless_only_one_fits() {
 #[test]
 fn a_rate_and_a_start_give_times_that_a_later_run_goes_on_from() {
     let times = |options: &Options, earlier: Option<Checkpoint>| {
-        let (mut decoder, mut batch) =
-            (Decoder::open(vec![pipe("x\n1\n2\n")], options, earlier).unwrap(), Batch::default());
-        decoder.read(&mut batch).unwrap();
+        let (mut source, mut batch) =
+            (Source::open(vec![pipe("x\n1\n2\n")], options, earlier).unwrap(), Batch::default());
+        source.read(&mut batch).unwrap();
         let times: Vec<_> = batch.rows().map(|row| row.time().unwrap().to_owned()).collect();
-        (times, Checkpoint::from_bytes(&decoder.stream().checkpoint().to_bytes()).ok())
+        (times, Checkpoint::from_bytes(&source.stream().checkpoint().to_bytes()).ok())
     };
     let (first, saved) =
         times(&options(|o| (o.rate, o.start) = (Some(4.0), Some("2024-01-31 10:00".into()))), None);

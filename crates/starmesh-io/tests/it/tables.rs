@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use starmesh_io::{BadRows, Decimal, ErrorKind};
-
 use tempfile::TempDir;
 
 use crate::{from_file, piped, piped_with, whole, write};

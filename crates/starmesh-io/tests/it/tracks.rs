@@ -1,6 +1,6 @@
 //! Marks of things that can happen at once.
 
-use starmesh_io::{Batch, Decoder, Input, Options};
+use starmesh_io::{Batch, Input, Options, Source};
 use tempfile::TempDir;
 
 use crate::marks::{classes, clocks, read};
@@ -13,9 +13,9 @@ fn tracks_of(data: &str, marks: &str, change: impl FnOnce(&mut Options)) -> Vec<
         (o.labels, o.all_tracks) = (Some(write(&folder, "m.txt", marks)), true);
         change(o);
     });
-    let mut decoder = Decoder::open(vec![Input::bytes("d", data.to_owned())], &options, None).unwrap();
-    let (names, mut batch) = (decoder.stream().tracks().to_vec(), Batch::default());
-    assert!(decoder.read(&mut batch).unwrap());
+    let mut source = Source::open(vec![Input::bytes("d", data.to_owned())], &options, None).unwrap();
+    let (names, mut batch) = (source.stream().tracks().to_vec(), Batch::default());
+    assert!(source.read(&mut batch).unwrap());
     let track = |number: usize| {
         batch.turn_to(number);
         let letters =

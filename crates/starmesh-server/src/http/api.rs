@@ -16,8 +16,8 @@ use starmesh_io::Format;
 use super::{App, Json, guard};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
-use crate::registry::blocking;
-use crate::stream::{Body, InputOptions, Ticket, without_mark};
+use crate::stream::{Body, InputOptions, Ticket, without_bom};
+use crate::threads::blocking;
 
 pub(super) type Shared = State<Arc<App>>;
 pub(super) type Name = Path<String>;
@@ -91,7 +91,7 @@ pub(super) async fn asked(State(app): Shared, Path(name): Name) -> Result<Json> 
 
 pub(super) async fn follow(State(app): Shared, Path(name): Name) -> Result<impl IntoResponse> {
     let slot = app.registry.find(&name)?;
-    let seat = app.seats.clone().try_acquire_owned().map_err(|_| {
+    let seat = app.subscribers.clone().try_acquire_owned().map_err(|_| {
         let limit = limits::SUBSCRIBERS;
         Refusal::new(StatusCode::SERVICE_UNAVAILABLE, format_args!("the limit is {limit} subscribers"))
     })?;
@@ -133,7 +133,7 @@ pub(super) fn settings<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     if body.len() > limits::SETTINGS_BYTES {
         return Err(Refusal::too_large("bytes in the body", limits::SETTINGS_BYTES));
     }
-    Ok(serde_json::from_slice(without_mark(body))?)
+    Ok(serde_json::from_slice(without_bom(body))?)
 }
 
 /// Anything not declared as CSV or JSON Lines is taken for JSON, since `curl -d` declares a form.

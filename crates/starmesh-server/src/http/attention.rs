@@ -11,8 +11,8 @@ use super::Json;
 use super::api::{Name, Shared, settings};
 use crate::attention::{self, Listing};
 use crate::refusal::Result;
-use crate::registry::blocking;
-use crate::stream::Ticket;
+use crate::stream::{Stream, Ticket};
+use crate::threads::blocking;
 
 /// The streams that the page is given.
 const SHOWN: usize = 200;
@@ -61,33 +61,34 @@ pub(super) async fn head(State(app): Shared, Query(Wanted { filter, open }): Que
 pub(super) async fn sketch(State(app): Shared, Path(name): Name) -> Result<Json> {
     let slot = app.registry.find(&name)?;
     blocking(move || {
-        let standing = slot.standing();
-        let drawing = slot.sketcher(&standing).zip(standing.difference()).map(|(pen, own)| pen.draw(own));
+        let summary = slot.summary();
+        let drawing = slot.sketcher(&summary).zip(summary.difference()).map(|(pen, own)| pen.draw(own));
         Json::encode(&drawing.unwrap_or_default())
     })
     .await
 }
 
-pub(super) async fn acknowledge(
-    State(app): Shared,
-    Path(name): Name,
-    Query(ticket): Query<Ticket>,
-    body: Bytes,
-) -> Result<Json> {
-    let rows = rows_seen(&body)?;
-    app.registry.with(&name, move |stream| stream.acknowledge(rows, &ticket)).await.map(Json)
+pub(super) async fn acknowledge(app: Shared, name: Name, ticket: Query<Ticket>, body: Bytes) -> Result<Json> {
+    up_to_seen(Stream::acknowledge, app, name, ticket, body).await
 }
 
 pub(super) async fn dismiss_questions(
+    app: Shared,
+    name: Name,
+    ticket: Query<Ticket>,
+    body: Bytes,
+) -> Result<Json> {
+    up_to_seen(Stream::dismiss_questions, app, name, ticket, body).await
+}
+
+/// Has a stream `act` on the rows that the body says were seen, or on all.
+async fn up_to_seen(
+    act: fn(&mut Stream, Option<u64>, &Ticket) -> Result<Vec<u8>>,
     State(app): Shared,
     Path(name): Name,
     Query(ticket): Query<Ticket>,
     body: Bytes,
 ) -> Result<Json> {
-    let rows = rows_seen(&body)?;
-    app.registry.with(&name, move |stream| stream.dismiss_questions(rows, &ticket)).await.map(Json)
-}
-
-fn rows_seen(body: &[u8]) -> Result<Option<u64>> {
-    Ok(if body.is_empty() { Seen::default() } else { settings(body)? }.rows)
+    let Seen { rows } = if body.is_empty() { Seen::default() } else { settings(&body)? };
+    app.registry.with(&name, move |stream| act(stream, rows, &ticket)).await.map(Json)
 }

@@ -6,98 +6,104 @@ mod connection;
 mod guard;
 mod labels;
 mod media;
+mod metrics;
 mod new_states;
 mod openapi;
 mod page;
 mod pictures;
 mod recordings;
+mod routing;
 mod views;
 
+use std::fs::File;
+use std::io::Read;
 use std::sync::Arc;
 use std::time::Instant;
 
 use axum::Router;
+use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{delete, get, post, put};
+pub(crate) use connection::Connections;
 use serde_json::json;
 use tokio::sync::Semaphore;
 
-use crate::attention::Listing;
+use self::routing::{delete, get, patch, post, put};
 use crate::limits::{self, BODY_BYTES, UPLOAD_BYTES};
 use crate::mqtt::Health;
-use crate::recording::Shelf;
+use crate::recording::Library;
 use crate::refusal::{Refusal, Result};
-use crate::registry::{Registry, blocking};
-
-pub(crate) use connection::Connections;
+use crate::registry::Registry;
 
 const JSON: &str = "application/json";
+const CHUNK_BYTES: u64 = 256 << 10;
 
 struct App {
     registry: Arc<Registry>,
-    shelf: Arc<Shelf>,
+    library: Arc<Library>,
     bridge: Option<Health>,
     token: Option<String>,
     /// Megabytes left for the bodies of requests.
     room: Semaphore,
     /// Places left for subscribers.
-    seats: Arc<Semaphore>,
+    subscribers: Arc<Semaphore>,
     /// Places left for recordings to arrive, and for work on them.
     uploads: Semaphore,
-    desks: Arc<Semaphore>,
+    jobs: Arc<Semaphore>,
     tickets: media::Tickets,
 }
 
 pub(crate) fn router(
     registry: Arc<Registry>,
-    shelf: Arc<Shelf>,
+    library: Arc<Library>,
     bridge: Option<Health>,
     token: Option<String>,
 ) -> Router {
-    let (room, seats) = (Semaphore::new(limits::BUSY_MEGABYTES), Semaphore::new(limits::SUBSCRIBERS).into());
-    let (uploads, desks) = (Semaphore::new(limits::UPLOADS), Semaphore::new(limits::RECORDING_JOBS).into());
+    let (room, subscribers) =
+        (Semaphore::new(limits::BUSY_MEGABYTES), Semaphore::new(limits::SUBSCRIBERS).into());
+    let (uploads, jobs) = (Semaphore::new(limits::UPLOADS), Semaphore::new(limits::RECORDING_JOBS).into());
     let tickets = media::Tickets::default();
-    let app = Arc::new(App { registry, shelf, bridge, token, room, seats, uploads, desks, tickets });
+    let app = Arc::new(App { registry, library, bridge, token, room, subscribers, uploads, jobs, tickets });
     let small = Router::new()
         .route("/v1/streams", get(attention::list))
-        .route("/v1/streams/{name}", get(api::inspect).put(api::create).delete(api::delete))
+        .route("/v1/streams/{name}", get(api::inspect).merge(put(api::create)).merge(delete(api::delete)))
         .route("/v1/streams/{name}/rows", post(api::observe))
         .route("/v1/streams/{name}/predict", post(api::predict))
-        .route("/v1/streams/{name}/labels", get(labels::list).post(labels::teach))
+        .route("/v1/streams/{name}/labels", get(labels::list).merge(post(labels::teach)))
         .route("/v1/streams/{name}/labels/{id}", delete(labels::retract))
-        .route("/v1/streams/{name}/classes/{class}", put(labels::rename).delete(labels::remove))
-        .route("/v1/streams/{name}/classes", put(labels::rename).delete(labels::remove))
+        .route("/v1/streams/{name}/classes/{class}", put(labels::rename).merge(delete(labels::remove)))
+        .route("/v1/streams/{name}/classes", put(labels::rename).merge(delete(labels::remove)))
         .route("/v1/streams/{name}/asked", get(api::asked))
         .route("/v1/streams/{name}/asked/dismiss", post(attention::dismiss_questions))
         .route("/v1/streams/{name}/acknowledge", post(attention::acknowledge))
         .route("/v1/streams/{name}/new_states", get(new_states::list))
-        .route("/v1/streams/{name}/new_states/{id}", post(new_states::name).delete(new_states::dismiss))
+        .route(
+            "/v1/streams/{name}/new_states/{id}",
+            post(new_states::name).merge(delete(new_states::dismiss)),
+        )
         .route("/v1/streams/{name}/feed", get(api::follow))
         .route(
             "/v1/recordings/{name}",
-            get(recordings::inspect).patch(recordings::change).delete(recordings::delete),
+            get(recordings::inspect).merge(patch(recordings::change)).merge(delete(recordings::delete)),
         )
         .route("/v1/recordings/{name}/downloads/{kind}", get(recordings::download))
         .route("/page/streams", get(attention::head))
         .route("/page/streams/{name}/sketch", get(attention::sketch))
         .route("/page/streams/{name}/sketch/{id}", get(new_states::sketch))
-        .route("/page/trace/{name}", get(page::trace))
         .route("/page/recordings/{name}/pictures/{row}", get(pictures::original))
         .merge(views::routes())
         .merge(media::routes())
         .route_layer(from_fn_with_state(app.clone(), guard::admit::<BODY_BYTES>));
     let large = Router::new()
-        .route("/v1/streams/{name}/snapshot", get(api::download).put(api::upload))
-        .route("/page/table", post(page::table))
+        .route("/v1/streams/{name}/snapshot", get(api::download).merge(put(api::upload)))
         .route_layer(from_fn_with_state(app.clone(), guard::admit::<UPLOAD_BYTES>));
     small
         .merge(large)
-        .route("/v1/recordings", get(recordings::list).post(recordings::add))
+        .route("/v1/recordings", get(recordings::list).merge(post(recordings::add)))
         .route("/page/recordings/{name}/video/upload", post(media::upload))
-        .route("/metrics", get(metrics))
+        .route("/metrics", get(metrics::scrape))
         .route_layer(from_fn_with_state(app.clone(), guard::token))
         .route("/page/recordings/{name}/video/file", get(media::video_file))
         .route("/healthz", get(health))
@@ -139,6 +145,16 @@ impl IntoResponse for Refusal {
         }
         response
     }
+}
+
+/// The next `length` bytes of a file, which are read as they are sent.
+fn file_body(file: File, length: u64) -> Body {
+    let mut rest = file.take(length);
+    let chunks = (0..length.div_ceil(CHUNK_BYTES)).map(move |_| {
+        let mut chunk = Vec::new();
+        tokio::task::block_in_place(|| (&mut rest).take(CHUNK_BYTES).read_to_end(&mut chunk)).map(|_| chunk)
+    });
+    Body::from_stream(futures_util::stream::iter(chunks))
 }
 
 /// Counts and logs each request.
@@ -184,14 +200,4 @@ async fn health(State(app): State<Arc<App>>) -> Result<Json> {
         Some(fault) => Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, fault)),
         None => Ok(Json::of(&json!({ "status": "ok" }))),
     }
-}
-
-async fn metrics(State(app): State<Arc<App>>) -> Result<impl IntoResponse> {
-    let text = blocking(move || {
-        let (metrics, now) = (&app.registry.metrics, app.registry.uptime.now());
-        let streams: Vec<_> = app.registry.slots().into_iter().map(|slot| Listing::of(slot, now)).collect();
-        metrics.subscribers.set((limits::SUBSCRIBERS - app.seats.available_permits()) as i64);
-        metrics.render(&streams).map_err(Refusal::internal)
-    });
-    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text.await?))
 }

@@ -9,8 +9,8 @@ use super::Json;
 use super::api::{Name, Shared, settings};
 use super::labels::class_in;
 use crate::refusal::Result;
-use crate::registry::blocking;
 use crate::stream::Ticket;
+use crate::threads::blocking;
 
 type Id = Path<(String, u64)>;
 

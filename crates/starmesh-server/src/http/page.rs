@@ -1,21 +1,12 @@
-//! The page's files, and two routes that an earlier page used and other programs may have come to use.
+//! The page's files.
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::body::Bytes;
-use axum::extract::{Path, Query, State};
 use axum::http::header;
-use axum::routing::get;
-use serde::{Deserialize, Serialize};
-use starmesh_io::{Checkpoint, Format};
 
-use super::{App, Json};
-use crate::limits::{TABLE_ROWS, TABLE_VALUES};
-use crate::refusal::Result;
-use crate::registry::blocking;
-use crate::store::records::Rows;
-use crate::stream::{Body, InputOptions};
+use super::App;
+use super::routing::get;
 
 const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html; charset=utf-8", include_str!("../../page/index.html")),
@@ -37,89 +28,15 @@ macro_rules! scripts {
 }
 
 const SCRIPTS: &[(&str, &str, &str)] = scripts! {
-    accuracy api app axis bounds checking downloads slips typeahead naming review reviewed study times tracks changes channels chart classes clock dialogs dom editor files format gallery
-    gestures keys labeller library marks names notices overview palette panels plot reading recording
-    repeats session source stream strip subfolders summary thumbnails viewer viewport
-};
-
-const WATCHING_SCRIPTS: &[(&str, &str, &str)] = scripts! {
-    attention board found reasons states
-};
-
-const MEDIA_SCRIPTS: &[(&str, &str, &str)] = scripts! {
-    blocks media player points screen speaker spectrogram timebase transport video
+    accuracy api app attention axis blocks board bounds changes channels chart checking classes clock
+    dialogs dom downloads editor files format found gallery gestures keys labeller library marks media names
+    naming notices overview palette panels player plot points reading reasons recording repeats review
+    reviewed screen session slips source speaker spectrogram states stream strip study subfolders summary
+    thumbnails timebase times tracks transport typeahead video viewer viewport
 };
 
 pub(super) fn files() -> Router<Arc<App>> {
-    [FILES, SCRIPTS, WATCHING_SCRIPTS, MEDIA_SCRIPTS].into_iter().flatten().fold(
-        Router::new(),
-        |router, &(path, kind, content)| {
-            router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], content)))
-        },
-    )
-}
-
-#[derive(Deserialize)]
-pub(super) struct Since {
-    from: u64,
-}
-
-/// The latest rows and their answers.
-pub(super) async fn trace(
-    State(app): State<Arc<App>>,
-    Path(name): Path<String>,
-    Query(Since { from }): Query<Since>,
-) -> Result<Json> {
-    app.registry.with(&name, move |stream| stream.picture(from)).await.map(Json)
-}
-
-#[derive(Serialize)]
-struct ReadTable<'a> {
-    width: usize,
-    columns: &'a [String],
-    values: Vec<f64>,
-    labels: Vec<(usize, String)>,
-    skipped: usize,
-    label_column: Option<&'a str>,
-    passed: &'a [String],
-    cells: Vec<&'a str>,
-    notices: &'a [String],
-}
-
-#[derive(Deserialize)]
-pub(super) struct Reading {
-    /// [`InputOptions`] as JSON.
-    input: String,
-    extension: String,
-}
-
-/// Reads a file as the command line would.
-pub(super) async fn table(Query(Reading { input, extension }): Query<Reading>, bytes: Bytes) -> Result<Json> {
-    blocking(move || {
-        let (input, most): (InputOptions, _) = (serde_json::from_str(&input)?, (TABLE_ROWS, TABLE_VALUES));
-        // Only formats that are whole in themselves: a list of images would name files on this machine.
-        let format = match extension.parse() {
-            Ok(format @ (Format::JsonLines | Format::Arff)) => format,
-            _ => Format::Csv,
-        };
-        let table = Body::file(bytes, format).read(
-            &input,
-            Checkpoint::default(),
-            &starmesh::Config::default(),
-            most,
-        )?;
-        let Rows { values, labels, skipped, .. } = table.to_record();
-        Ok(Json(serde_json::to_vec(&ReadTable {
-            width: table.width,
-            columns: &table.names,
-            values,
-            labels,
-            skipped,
-            label_column: table.checkpoint.label_column(),
-            passed: &table.passed,
-            cells: table.rows().flat_map(|row| row.passed()).collect(),
-            notices: &table.notices,
-        })?))
+    FILES.iter().chain(SCRIPTS).fold(Router::new(), |router, &(path, kind, content)| {
+        router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], content)))
     })
-    .await
 }

@@ -1,25 +1,23 @@
 //! The handlers under `/v1/recordings`.
 
-use std::io::{BufWriter, Read, Seek};
+use std::io::{BufWriter, Seek};
 
-use axum::body::{Body, Bytes};
+use axum::body::Bytes;
 use axum::extract::multipart::MultipartError;
 use axum::extract::{Multipart, Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use futures_util::{Stream, StreamExt};
 use serde_json::json;
 use tokio::sync::SemaphorePermit;
-use tokio::task::block_in_place;
 
 use super::api::{Name, Shared};
-use super::{App, Json, guard};
+use super::{App, Json, file_body, guard};
 use crate::limits;
-use crate::recording::{Download, Recording};
+use crate::recording::{Download, Draft, Recording};
 use crate::refusal::{Refusal, Result};
-use crate::registry::blocking;
-use crate::stream::without_mark;
-
-const CHUNK_BYTES: u64 = 1 << 20;
+use crate::stream::without_bom;
+use crate::threads::{self, Erased, blocking, erase, in_place, restore};
 
 impl App {
     /// Runs `work` on a recording. Only a few such calls run at once, so that streams never wait for a thread.
@@ -28,13 +26,17 @@ impl App {
         name: &str,
         work: impl FnOnce(&Recording) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let recording = self.shelf.find(name)?;
-        let desk = self.desks.clone().acquire_owned().await.map_err(Refusal::internal)?;
-        blocking(move || {
-            let _desk = desk;
+        restore(self.with_erased(name, Box::new(|recording| erase(work(recording)))).await)
+    }
+
+    async fn with_erased(&self, name: &str, work: Box<dyn FnOnce(&Recording) -> Erased + Send>) -> Erased {
+        let recording = self.library.find(name)?;
+        let job = self.jobs.clone().acquire_owned().await.map_err(Refusal::internal)?;
+        threads::spawn(Box::new(move || {
+            let _job = job;
             recording.upgraded();
             work(&recording)
-        })
+        }))
         .await
     }
 
@@ -46,13 +48,26 @@ impl App {
 }
 
 /// Waits for the `next` part of an upload, unless that has stalled.
-pub(super) async fn in_time<T>(next: impl Future<Output = T>) -> Result<T> {
+async fn in_time<T>(next: impl Future<Output = T>) -> Result<T> {
     let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the file stopped arriving");
     tokio::time::timeout(limits::BODY_TIME, next).await.map_err(too_slow)
 }
 
+/// Adds a file to `draft` as its `chunks` arrive.
+pub(super) async fn receive_file(
+    draft: &mut Draft,
+    name: &str,
+    mut chunks: impl Stream<Item = Result<Bytes>> + Unpin,
+) -> Result {
+    in_place(|| draft.begin(name))?;
+    while let Some(chunk) = in_time(chunks.next()).await? {
+        in_place(|| draft.append(&chunk?))?;
+    }
+    Ok(())
+}
+
 pub(super) async fn list(State(app): Shared) -> Json {
-    Json::of(&json!({ "recordings": app.shelf.list() }))
+    Json::of(&json!({ "recordings": app.library.list() }))
 }
 
 /// The files go straight to the disk, so they may be far larger than other bodies.
@@ -75,17 +90,16 @@ pub(super) async fn add(
 }
 
 async fn receive(app: &App, form: &mut Multipart) -> Result<(StatusCode, Json)> {
-    let mut draft = block_in_place(|| app.shelf.draft())?;
-    while let Some(mut part) = arrived(form.next_field()).await? {
-        let name =
-            part.file_name().ok_or_else(|| Refusal::invalid("each part of the form must be a file"))?;
-        block_in_place(|| draft.begin(name))?;
-        while let Some(chunk) = arrived(part.chunk()).await? {
-            block_in_place(|| draft.append(&chunk))?;
-        }
+    let mut draft = in_place(|| Ok(app.library.draft()?))?;
+    while let Some(part) = arrived(form.next_field()).await? {
+        let name = part
+            .file_name()
+            .ok_or_else(|| Refusal::invalid("each part of the form must be a file"))?
+            .to_owned();
+        receive_file(&mut draft, &name, part.map(|chunk| chunk.map_err(malformed))).await?;
     }
-    let (recording, is_new) = block_in_place(|| app.shelf.add(draft))?;
-    let document = block_in_place(|| recording.upgraded());
+    let (recording, is_new) = in_place(|| app.library.add(draft))?;
+    let document = in_place(|| Ok(recording.upgraded()))?;
     Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json::encode(&document.describe())?))
 }
 
@@ -106,11 +120,15 @@ fn too_large() -> Refusal {
 }
 
 async fn arrived<T>(next: impl Future<Output = Result<T, MultipartError>>) -> Result<T> {
-    in_time(next).await?.map_err(|error| Refusal::invalid(error.body_text()))
+    in_time(next).await?.map_err(malformed)
+}
+
+fn malformed(error: MultipartError) -> Refusal {
+    Refusal::invalid(error.body_text())
 }
 
 pub(super) async fn inspect(State(app): Shared, Path(name): Name) -> Result<Json> {
-    let mut document = app.shelf.find(&name)?.document();
+    let mut document = app.library.find(&name)?.document();
     if document.awaits_upgrade() {
         document = app.with_recording(&name, |recording| Ok(recording.document())).await?;
     }
@@ -118,12 +136,12 @@ pub(super) async fn inspect(State(app): Shared, Path(name): Name) -> Result<Json
 }
 
 pub(super) async fn change(State(app): Shared, Path(name): Name, body: Bytes) -> Result<Json> {
-    let change = serde_json::from_slice(without_mark(&body))?;
+    let change = serde_json::from_slice(without_bom(&body))?;
     app.with_recording(&name, move |recording| Json::encode(&recording.change(change)?.describe())).await
 }
 
 pub(super) async fn delete(State(app): Shared, Path(name): Name) -> Result<StatusCode> {
-    blocking(move || app.shelf.delete(&name)).await.map(|()| StatusCode::NO_CONTENT)
+    blocking(move || app.library.delete(&name)).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 #[derive(serde::Deserialize)]
@@ -146,19 +164,15 @@ pub(super) async fn download(
         });
         return Ok(([(header::CONTENT_TYPE, kind)], marks.await?).into_response());
     }
-    let shelf = app.shelf.clone();
+    let library = app.library.clone();
     let written = app.with_recording(&name, move |recording| {
-        let mut out = BufWriter::new(shelf.scratch_file()?);
+        let mut out = BufWriter::new(library.scratch_file()?);
         recording.write(download, track.as_deref(), &mut out)?;
         let mut file = out.into_inner().map_err(|error| error.into_error())?;
         let length = file.stream_position()?;
         Ok(file.rewind().map(|()| (file, length))?)
     });
-    let (mut file, length) = written.await?;
-    let chunks = (0..length.div_ceil(CHUNK_BYTES)).map(move |_| {
-        let mut chunk = Vec::new();
-        block_in_place(|| (&mut file).take(CHUNK_BYTES).read_to_end(&mut chunk)).map(|_| chunk)
-    });
+    let (file, length) = written.await?;
     let headers = [(header::CONTENT_TYPE, kind.to_owned()), (header::CONTENT_LENGTH, length.to_string())];
-    Ok((headers, Body::from_stream(futures_util::stream::iter(chunks))).into_response())
+    Ok((headers, file_body(file, length)).into_response())
 }

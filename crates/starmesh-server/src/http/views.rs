@@ -5,16 +5,17 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
-use axum::routing::{MethodRouter, get, post};
+use axum::routing::MethodRouter;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::api::{Name, Shared, settings};
+use super::routing::{delete, get, post};
 use super::{App, Json};
 use crate::recording::Recording;
 use crate::refusal::{Refusal, Result};
-use crate::registry::blocking;
 use crate::stream::InputOptions;
+use crate::threads::blocking;
 use crate::view::Scope;
 
 pub(super) fn routes() -> Router<Arc<App>> {
@@ -39,7 +40,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/page/recordings/{name}/view", get(recording_view))
         .route("/page/recordings/{name}/labels", post(read_marks))
         .route("/page/recordings/{name}/stream", post(start_stream))
-        .route("/page/studies/{name}", get(study).delete(delete_study))
+        .route("/page/studies/{name}", get(study).merge(delete(delete_study)))
         .route("/page/streams/{name}/status", get(stream_status))
         .route("/page/streams/{name}/review", get(stream_review))
         .route("/page/streams/{name}/timeline", get(stream_timeline))
@@ -66,16 +67,16 @@ fn derived<T: Serialize + 'static>(make: fn(&Recording, Question) -> Result<T>) 
 }
 
 async fn study(State(app): Shared, Path(name): Name) -> Result<Json> {
-    Ok(Json::of(&app.shelf.describe_study(&name)?))
+    Ok(Json::of(&app.library.describe_study(&name)?))
 }
 
 async fn delete_study(State(app): Shared, Path(name): Name) -> Result<Json> {
-    blocking(move || Json::encode(&app.shelf.delete_study(&name)?)).await
+    blocking(move || Json::encode(&app.library.delete_study(&name)?)).await
 }
 
 /// This never waits for the recording's work.
 async fn recording_status(State(app): Shared, Path(name): Name) -> Result<Json> {
-    let recording = app.shelf.find(&name)?;
+    let recording = app.library.find(&name)?;
     let document = recording.document();
     Ok(Json::of(&json!({
         "revision": document.revision,

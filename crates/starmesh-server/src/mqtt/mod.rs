@@ -5,6 +5,7 @@
 mod health;
 mod outbox;
 mod session;
+mod socket;
 #[cfg_attr(not(feature = "tls"), path = "tls_absent.rs")]
 mod tls;
 mod topics;
@@ -17,21 +18,22 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use rumqttc::Publish;
-use starmesh::{Config, Model};
-use starmesh_driver::{Keys, Models, Settings};
-use tokio::sync::{mpsc, watch};
-
-use crate::refusal::{Refusal, Result};
-use crate::registry::{Registry, blocking};
-use crate::stream::{Body, InputOptions, Reply, Stream, Ticket};
-use crate::{limits, lock};
 use health::Condition;
 pub(crate) use health::Health;
 use outbox::Letter;
+use rumqttc::Publish;
 use session::{Delivery, Output, Session};
+use starmesh::{Config, Model};
+use starmesh_driver::{Keys, Models, Settings};
 use tls::Tls;
+use tokio::sync::{mpsc, watch};
 use topics::Kind;
+
+use crate::limits;
+use crate::refusal::{Refusal, Result};
+use crate::registry::Registry;
+use crate::stream::{Body, InputOptions, Reply, Stream, Ticket};
+use crate::threads::{blocking, lock};
 
 /// Messages that may share a sync of the disk.
 const GROUP: usize = 256;
@@ -179,8 +181,8 @@ impl Bridge<'_> {
             }
             let outcomes =
                 join_all(by_topic.iter().map(|(topic, messages)| self.learn(topic, messages))).await;
-            for debt in group.drain(..).filter_map(|delivery| delivery.debt) {
-                _ = self.output.send(Output::Paid(debt)).await;
+            for ack in group.drain(..).filter_map(|delivery| delivery.ack) {
+                _ = self.output.send(Output::Paid(ack)).await;
             }
             for (topic, outcomes) in by_topic.keys().zip(outcomes) {
                 for outcome in outcomes {

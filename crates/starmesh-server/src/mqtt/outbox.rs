@@ -18,7 +18,7 @@ const LEAST_LIMIT: usize = 512;
 /// How long a limit is believed, since a bad network can feign one.
 const LIMIT_LASTS: Duration = Duration::from_secs(3600);
 
-pub(super) struct Letter {
+pub(super) struct Outgoing {
     pub kind: Kind,
     pub stream: String,
     pub json: Vec<u8>,
@@ -36,7 +36,7 @@ struct Reply<'a> {
 #[derive(Default)]
 pub(super) struct Outbox {
     /// The first `flying` have been sent on this connection.
-    letters: VecDeque<Letter>,
+    messages: VecDeque<Outgoing>,
     flying: usize,
     /// The largest size that this connection has carried.
     proven: usize,
@@ -46,42 +46,42 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
-    pub(super) fn push(&mut self, letter: Letter) {
-        self.letters.push_back(letter);
+    pub(super) fn push(&mut self, message: Outgoing) {
+        self.messages.push_back(message);
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.letters.is_empty()
+        self.messages.is_empty()
     }
 
     pub(super) fn has_room(&self) -> bool {
-        self.letters.len() < 2 * WINDOW
+        self.messages.len() < 2 * WINDOW
     }
 
     /// The next letter to send, if one may go now.
-    pub(super) fn dispatch(&mut self) -> Option<&Letter> {
+    pub(super) fn dispatch(&mut self) -> Option<&Outgoing> {
         self.refused.take_if(|(_, when)| when.elapsed() > LIMIT_LASTS);
         let refused = self.refused.map_or(usize::MAX, |(size, _)| size);
-        while self.letters.get(self.flying)?.size() > self.proven.max(refused / 2) {
+        while self.messages.get(self.flying)?.size() > self.proven.max(refused / 2) {
             if !self.split(self.flying) {
-                if self.letters[self.flying].size() < refused {
+                if self.messages[self.flying].size() < refused {
                     break;
                 }
                 self.give_up(self.flying);
             }
         }
-        let is_proven = |at: usize| self.letters[at].size() <= self.proven;
+        let is_proven = |at: usize| self.messages[at].size() <= self.proven;
         let may_go = self.flying == 0 || self.flying < WINDOW && is_proven(0) && is_proven(self.flying);
         may_go.then(|| {
             self.flying += 1;
-            &self.letters[self.flying - 1]
+            &self.messages[self.flying - 1]
         })
     }
 
     /// The broker has the oldest letter in flight: it acknowledges them in order.
     pub(super) fn delivered(&mut self) {
         if self.flying > 0 {
-            let size = self.letters.pop_front().map_or(0, |letter| letter.size());
+            let size = self.messages.pop_front().map_or(0, |message| message.size());
             (self.flying, self.proven, self.strikes) = (self.flying - 1, self.proven.max(size), 0);
         }
     }
@@ -89,7 +89,7 @@ impl Outbox {
     /// The connection is gone, and the letters in flight will go again.
     pub(super) fn interrupted(&mut self) {
         let on_trial =
-            self.letters.front().map(Letter::size).filter(|&size| self.flying > 0 && size > self.proven);
+            self.messages.front().map(Outgoing::size).filter(|&size| self.flying > 0 && size > self.proven);
         (self.flying, self.proven) = (0, 0);
         self.strikes += u8::from(on_trial.is_some());
         if let (Some(size), 2) = (on_trial, self.strikes) {
@@ -103,7 +103,7 @@ impl Outbox {
 
     /// Puts two replies, each with half the answers, in place of one. The notices go first.
     fn split(&mut self, at: usize) -> bool {
-        let Letter { stream, json, .. } = &self.letters[at];
+        let Outgoing { stream, json, .. } = &self.messages[at];
         let Ok(mut first) = serde_json::from_slice::<Reply>(json) else { return false };
         let count = first.answers.len() + first.events.len() + first.notices.len();
         if count < 2 {
@@ -116,30 +116,30 @@ impl Outbox {
                 kept -= list.len();
                 rest
             });
-        let [first, second] = [first, Reply { answers, events, notices }].map(|reply| Letter {
+        let [first, second] = [first, Reply { answers, events, notices }].map(|reply| Outgoing {
             kind: Kind::Answers,
             stream: stream.clone(),
             json: serde_json::to_vec(&reply).unwrap_or_default(),
         });
-        self.letters[at] = second;
-        self.letters.insert(at, first);
+        self.messages[at] = second;
+        self.messages.insert(at, first);
         true
     }
 
     /// Puts a short error in place of a letter, unless it is no longer than that.
     fn give_up(&mut self, at: usize) {
         const ERROR: &[u8] = br#"{"error":"the broker refused a reply, perhaps for its size"}"#;
-        let letter = &mut self.letters[at];
-        tracing::error!(stream = letter.stream, bytes = letter.json.len(), "the broker refused a reply");
-        if letter.json.len() > ERROR.len() {
-            (letter.kind, letter.json) = (Kind::Errors, ERROR.into());
+        let message = &mut self.messages[at];
+        tracing::error!(stream = message.stream, bytes = message.json.len(), "the broker refused a reply");
+        if message.json.len() > ERROR.len() {
+            (message.kind, message.json) = (Kind::Errors, ERROR.into());
         } else {
-            self.letters.remove(at);
+            self.messages.remove(at);
         }
     }
 }
 
-impl Letter {
+impl Outgoing {
     /// The packet's size, less what all have in common.
     fn size(&self) -> usize {
         self.stream.len() + self.json.len()

@@ -30,20 +30,20 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 pub(super) struct Delivery {
     /// None if there is nothing to learn, and only an acknowledgement is owed in its turn.
     pub message: Option<Publish>,
-    pub debt: Option<Debt>,
+    pub ack: Option<PendingAck>,
     _room: Option<OwnedSemaphorePermit>,
 }
 
 /// An acknowledgement that is owed. It means nothing on a later connection.
 #[derive(Clone, Copy)]
-pub(super) struct Debt {
+pub(super) struct PendingAck {
     id: u16,
     connection: u64,
 }
 
 /// What the streams have for the broker.
 pub(super) enum Output {
-    Paid(Debt),
+    Paid(PendingAck),
     Letter(Letter),
 }
 
@@ -131,7 +131,7 @@ impl<'a> Session<'a> {
                 biased;
                 output = self.outputs.recv(), if !is_ending && self.outbox.has_room() => match output {
                     Some(Output::Letter(letter)) => self.outbox.push(letter),
-                    Some(Output::Paid(debt)) => self.acknowledge(&mut wire, debt)?,
+                    Some(Output::Paid(ack)) => self.acknowledge(&mut wire, ack)?,
                     None => is_ending = self.ping(&mut wire).map(|()| true)?,
                 },
                 _ = ticks.tick() => {
@@ -181,15 +181,15 @@ impl<'a> Session<'a> {
     fn deliver(&mut self, message: Publish) {
         let size = size_of::<Delivery>() + message.topic.len() + message.payload.len();
         let room = self.backlog.clone().try_acquire_many_owned(size as u32).ok();
-        let debt = (message.qos != QoS::AtMostOnce)
-            .then_some(Debt { id: message.pkid, connection: self.connection });
-        if room.is_none() && debt.is_none() {
+        let ack = (message.qos != QoS::AtMostOnce)
+            .then_some(PendingAck { id: message.pkid, connection: self.connection });
+        if room.is_none() && ack.is_none() {
             return self.metrics.mqtt_messages.with_label_values(&["dropped"]).inc();
         }
         let mut sum = crc32fast::Hasher::new();
         [message.topic.as_bytes(), &message.payload].into_iter().for_each(|part| sum.update(part));
         let sum = sum.finalize();
-        let earlier = debt.and_then(|debt| self.unsettled.insert(debt.id, sum));
+        let earlier = ack.and_then(|ack| self.unsettled.insert(ack.id, sum));
         if earlier.is_some() {
             // Confirming the acknowledgement of the id's last use must not settle this one.
             self.unconfirmed.retain(|&id| id != Some(message.pkid));
@@ -197,10 +197,10 @@ impl<'a> Session<'a> {
         let is_repeat = message.dup && earlier == Some(sum);
         let settings = &self.link.settings;
         let is_wanted = !is_repeat && topics::has_rows(&message, &settings.topic, &settings.prefix);
-        _ = self.deliveries.send(Delivery { message: is_wanted.then_some(message), debt, _room: room });
+        _ = self.deliveries.send(Delivery { message: is_wanted.then_some(message), ack, _room: room });
     }
 
-    fn acknowledge(&mut self, wire: &mut Wire, Debt { id, connection }: Debt) -> io::Result<()> {
+    fn acknowledge(&mut self, wire: &mut Wire, PendingAck { id, connection }: PendingAck) -> io::Result<()> {
         if connection != self.connection {
             return Ok(());
         }

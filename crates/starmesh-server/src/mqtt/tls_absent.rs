@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tokio::net::TcpStream;
 
-use super::wire::Socket;
+use super::socket::Socket;
 
 pub(super) enum Tls {}
 

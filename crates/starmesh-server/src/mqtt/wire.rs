@@ -5,21 +5,18 @@ use std::time::Duration;
 
 use bytes::BytesMut;
 use rumqttc::{ConnAck, Connect, ConnectReturnCode, Login, Packet};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::Mqtt;
+use super::socket::Socket;
 use super::tls::Tls;
 
 /// The protocol's largest packet. A lower limit would end the connection at each redelivery.
 const PACKET_BYTES: usize = (1 << 28) - 1;
 pub(super) const KEEP_ALIVE: Duration = Duration::from_secs(15);
 const CONNECTING: Duration = Duration::from_secs(10);
-
-pub(super) trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
-
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
 
 pub(super) struct Wire {
     reader: tokio::io::ReadHalf<Box<dyn Socket>>,

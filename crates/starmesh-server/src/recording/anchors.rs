@@ -9,7 +9,7 @@ use super::contents::Contents;
 use super::mark::{self, Layer};
 use super::origins::{Key, Span};
 use super::pictures::{Picture, singly};
-use super::{Document, Mark};
+use super::{Document, StoredMark};
 use crate::limits;
 use crate::refusal::Result;
 
@@ -25,7 +25,7 @@ pub(super) struct Anchor {
 }
 
 impl Anchor {
-    fn new(Mark { label, track, check, .. }: Mark, on: Site) -> Self {
+    fn new(StoredMark { label, track, check, .. }: StoredMark, on: Site) -> Self {
         Self { label, on, track, check }
     }
 
@@ -52,7 +52,7 @@ impl Document {
         // A mark that was not moved keeps its anchor, which may be finer than these rows are.
         anchors.retain_mut(|anchor| {
             let mark_on = |rows: Range<u64>| {
-                let at = all.binary_search_by_key(&(anchor.layer(), rows.start), Mark::place).ok()?;
+                let at = all.binary_search_by_key(&(anchor.layer(), rows.start), StoredMark::place).ok()?;
                 (all[at].rows() == rows).then_some(at)
             };
             let marks: Option<Vec<_>> = found.next().into_iter().flatten().map(mark_on).collect();
@@ -82,7 +82,7 @@ impl Document {
         self.rows = contents.rows;
         self.unplaced = found.iter().filter(|rows| rows.is_empty()).count();
         let marks = anchors.iter().zip(found).flat_map(|(anchor, rows)| {
-            rows.into_iter().map(|rows| Mark::new(rows, &anchor.label, anchor.layer()))
+            rows.into_iter().map(|rows| StoredMark::new(rows, &anchor.label, anchor.layer()))
         });
         (self.marks, self.checks) = marks.partition(|mark| mark.check.is_none());
         mark::sort(&mut self.marks);
@@ -106,15 +106,15 @@ impl Document {
 }
 
 /// For marks of one layer.
-fn anchors_of(marks: &[Mark], contents: &Contents) -> Vec<Anchor> {
+fn anchors_of(marks: &[StoredMark], contents: &Contents) -> Vec<Anchor> {
     if contents.is_gallery {
-        let anchor = |mark: Mark| {
+        let anchor = |mark: StoredMark| {
             let picture = contents.pictures.get(mark.first as usize)?.clone();
             Some(Anchor::new(mark, Site::Picture(picture)))
         };
         return singly(marks).map_while(anchor).collect();
     }
-    let anchor = |(mark, spans): (&Mark, Vec<Span>)| {
+    let anchor = |(mark, spans): (&StoredMark, Vec<Span>)| {
         let on = match spans.is_empty() {
             false => Site::Spans(contents.origins.key, spans),
             // An earlier release could leave a mark past the last row.

@@ -1,4 +1,4 @@
-//! What `starmesh propagate` says of a recording, given the marks of its cohort.
+//! What `starmesh propagate` says of a recording, given the marks of its group.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
@@ -9,10 +9,10 @@ use serde_json::{Map, Value, json};
 use starmesh::{Event, Options, Propagator, same_class, study};
 use starmesh_driver::{Answered, Keys, Likeness, Marks, Settings, describe_input};
 
-use super::cohort::{File, Lesson, Marking};
 use super::contents::Contents;
+use super::group::{File, GroupState, TrackModel};
 use super::problem::control;
-use super::{Document, Mark, pictures};
+use super::{Document, StoredMark, pictures};
 use crate::refusal::Result;
 use crate::view::View;
 
@@ -67,22 +67,22 @@ impl Contents {
     }
 
     /// The labels that the reader would give the rows, with `marks` as its file of them.
-    pub(super) fn marked<'a>(&self, marks: &'a [Mark]) -> Marks<'a> {
+    pub(super) fn marked<'a>(&self, marks: &'a [StoredMark]) -> Marks<'a> {
         let runs = marks.iter().map(|mark| (self.places(mark.rows()), mark.label.as_str()));
         Marks { runs: runs.filter(|(places, _)| !places.is_empty()).collect(), are_ranges: !self.is_gallery }
     }
 
-    pub(super) fn recording<'a>(&'a self, marks: &'a [Mark]) -> Result<study::Recording<'a>> {
+    pub(super) fn recording<'a>(&'a self, marks: &'a [StoredMark]) -> Result<study::Recording<'a>> {
         Ok(self.table.recording(&self.marked(marks), &self.origin)?)
     }
 
-    pub(super) fn propagate(&self, propagator: Propagator, marks: &[Mark]) -> Result<Answered> {
+    pub(super) fn propagate(&self, propagator: Propagator, marks: &[StoredMark]) -> Result<Answered> {
         Ok(self.table.propagate(propagator, &self.marked(marks), Keys::None)?)
     }
 }
 
 impl Answers {
-    pub(super) fn new(marking: &Marking, file: &File, rows: Range<u64>) -> Result<Self> {
+    pub(super) fn new(marking: &GroupState, file: &File, rows: Range<u64>) -> Result<Self> {
         let (document, contents) = (&file.document, file.contents()?);
         let [from, to] =
             [rows.start, rows.end].map(|row| row.min(contents.rows) as f64 / contents.rows as f64);
@@ -93,7 +93,7 @@ impl Answers {
                 contents.background(document).into_iter().chain(marks.iter().map(|mark| &*mark.label));
             Ok(Track::new(track, contents.clone(), classes, contents.propagate(propagator, marks)?))
         };
-        let in_study = |Lesson { track, layout, study, model, unread }: &Lesson| {
+        let in_study = |TrackModel { track, layout, study, model, unread }: &TrackModel| {
             let contents = file.contents_like(layout)?;
             let answered =
                 model.label(&contents.recording(document.marks_in(track))?.focus(from, to))?.into();
@@ -105,7 +105,7 @@ impl Answers {
             })
         };
         let tracks: Result<_> = match marking.is_study() {
-            true => marking.lessons()?.iter().map(in_study).collect(),
+            true => marking.models()?.iter().map(in_study).collect(),
             false => marking.tracks().into_iter().map(alone).collect(),
         };
         Ok(Self { document: document.clone(), rows, tracks: tracks? })

@@ -7,10 +7,10 @@ use starmesh::same_class;
 
 use super::loading::Loaded;
 use super::mark::check_class;
-use super::{Document, Mark, Recording};
+use super::{Document, Recording, StoredMark};
+use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::stream::InputOptions;
-use crate::{Start, limits};
 
 /// New values for some of a document's fields.
 #[derive(Clone, Default, Deserialize)]
@@ -23,14 +23,14 @@ pub(crate) struct Change {
     /// Empty for none.
     pub background: Option<String>,
     pub classes: Option<Vec<String>>,
-    pub marks: Option<Vec<Mark>>,
-    pub checks: Option<Vec<Mark>>,
+    pub marks: Option<Vec<StoredMark>>,
+    pub checks: Option<Vec<StoredMark>>,
     /// A class's old and new name, for all that the change does not list, such as marks that have no row.
     pub renamed: Option<[String; 2]>,
     /// A class whose marks go, if the change does not list them. Checks keep it.
     pub removed: Option<String>,
     /// A proposal, or a flagged mark, that is not to be brought up again.
-    pub dismiss: Option<Mark>,
+    pub dismiss: Option<StoredMark>,
     pub forget_unplaced: bool,
 }
 
@@ -52,21 +52,6 @@ impl Change {
             new.trim().clone_into(class);
         }
         self.removed.as_ref().is_none_or(|name| !same_class(class, name))
-    }
-}
-
-impl Start<'_> {
-    /// The way of reading and the background that a recording is to have, which is `like` another where this says nothing.
-    pub(super) fn change(&self, like: &Document) -> Change {
-        let mut input = like.input.clone();
-        input.rate = self.rate.or(input.rate);
-        let background = self.background.or(like.background.as_deref()).unwrap_or_default();
-        Change {
-            input: Some(input),
-            skip_bad_rows: Some(like.skip_bad_rows),
-            background: Some(background.into()),
-            ..Change::default()
-        }
     }
 }
 
@@ -145,7 +130,7 @@ impl Recording {
         let mut next = document.changed(change)?;
         if has_marks && (next.has_anchors() || next.all_marks().next().is_some()) {
             let contents = self.contents(&next)?;
-            if let Some(Mark { last, .. }) = next.all_marks().find(|mark| mark.last >= contents.rows) {
+            if let Some(StoredMark { last, .. }) = next.all_marks().find(|mark| mark.last >= contents.rows) {
                 let rows = contents.rows;
                 return Err(Refusal::invalid(format_args!(
                     "there is no row {last}: the file has {rows}, from 0"

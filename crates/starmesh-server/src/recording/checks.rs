@@ -8,9 +8,9 @@ use starmesh::review::{self, Accuracy, Tally};
 use starmesh::same_class;
 
 use super::answers::Track;
-use super::cohort::{File, Marking};
+use super::group::{File, GroupState};
 use super::mark::unmarked;
-use super::{Mark, Recording};
+use super::{Recording, StoredMark};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 
@@ -26,7 +26,7 @@ pub(super) struct Scores {
 }
 
 impl Recording {
-    /// Over the checks of all its cohort.
+    /// Over the checks of all its group.
     pub(crate) fn accuracy(&self, track: &str) -> Result<Value> {
         let (marking, mut tallies, mut unmarked) = (self.marking(), Vec::new(), 0);
         let (mut met, mut rows) = (BTreeSet::new(), [0, 0]);
@@ -71,8 +71,12 @@ impl Recording {
                 .visit(|_| file.contents())
                 .inspect_err(|cause| failure = cause.clone())
                 .ok()?;
-            let rows =
-                contents.rows_at(review::check(number as usize, file.seed(), contents.table.len(), mark_rows));
+            let rows = contents.rows_at(review::check(
+                number as usize,
+                file.seed(),
+                contents.table.len(),
+                mark_rows,
+            ));
             let (recording, first, last) = (&file.document.name, rows.start, rows.end - 1);
             unmarked(rows, file.document.marks_in(track)).next()?;
             Some(json!({ "recording": recording, "number": number, "first": first, "last": last }))
@@ -81,18 +85,22 @@ impl Recording {
     }
 
     /// The answers for some rows, as marks.
-    pub(crate) fn answers_as_marks(&self, track: &str, rows: std::ops::Range<u64>) -> Result<Vec<Mark>> {
+    pub(crate) fn answers_as_marks(
+        &self,
+        track: &str,
+        rows: std::ops::Range<u64>,
+    ) -> Result<Vec<StoredMark>> {
         let answers = self.answers()?;
         let Some(track) = answers.track(track).filter(|_| !rows.is_empty()) else { return Ok(Vec::new()) };
         let marks = track.segments_in(rows.clone()).map(|segment| {
             let own = segment.rows.start.max(rows.start)..segment.rows.end.min(rows.end);
-            Mark::new(own, track.class(segment), (None, &track.name))
+            StoredMark::new(own, track.class(segment), (None, &track.name))
         });
         Ok(marks.take(limits::MARKS).collect())
     }
 }
 
-impl Marking {
+impl GroupState {
     /// Each check in the order in which they are dealt: its file with that one's place, and its number there. Every file has a
     /// check before any has a second. Their order is random, and no other file changes it.
     fn turns(&self) -> impl Iterator<Item = (usize, &File, u32)> {
@@ -130,7 +138,7 @@ impl File {
     }
 
     /// The marks of each check.
-    fn checks_in(&self, track: &str) -> impl Iterator<Item = &[Mark]> {
+    fn checks_in(&self, track: &str) -> impl Iterator<Item = &[StoredMark]> {
         self.document
             .checks
             .chunk_by(|a, b| a.layer() == b.layer())
@@ -138,14 +146,14 @@ impl File {
     }
 
     fn has_check(&self, track: &str, number: u32) -> bool {
-        self.document.checks.binary_search_by_key(&(Some(number), track), Mark::layer).is_ok()
+        self.document.checks.binary_search_by_key(&(Some(number), track), StoredMark::layer).is_ok()
     }
 
     /// They stay at hand when the rows leave memory. A file that cannot be read has none.
     fn scores(&self, generation: u64, track: &str) -> Result<Arc<Scores>> {
         let score = |answered: &Track| {
             let (contents, marks) = (&answered.contents, self.document.marks_in(track));
-            let check = |truth: &[Mark]| {
+            let check = |truth: &[StoredMark]| {
                 let stretches = contents.rows.div_ceil(truth[truth.len() - 1].last + 1 - truth[0].first);
                 (truth[0].check.unwrap_or_default(), tally(truth, answered, marks), stretches as usize)
             };
@@ -162,7 +170,7 @@ impl File {
 }
 
 /// Marked rows would only repeat their marks.
-fn tally(truth: &[Mark], track: &Track, marks: &[Mark]) -> Tally {
+fn tally(truth: &[StoredMark], track: &Track, marks: &[StoredMark]) -> Tally {
     let (mut right, mut all) = (0, 0);
     for (rows, label) in
         truth.iter().flat_map(|own| unmarked(own.rows(), marks).map(move |rows| (rows, &own.label)))

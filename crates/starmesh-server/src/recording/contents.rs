@@ -9,7 +9,7 @@ use std::thread;
 use serde_json::{Value, json};
 use starmesh::Event;
 use starmesh_driver::{Origin, Table};
-use starmesh_io::{Batch, Checkpoint, Decoder, Input, Missing, Options, Row, Samples, StudyFile};
+use starmesh_io::{Batch, Checkpoint, Input, Missing, Options, Row, Samples, Source, StudyFile};
 
 use super::media::Spectrogram;
 use super::origins::{Origins, line_of};
@@ -72,33 +72,33 @@ impl Contents {
         progress: &AtomicU64,
     ) -> Result<Self, Problem> {
         let explain = |error| Problem::of(&error, path);
-        let decoder = match like {
+        let source = match like {
             Some(like) => StudyFile::unmarked(path).open(options, like, false),
-            None => Decoder::open(vec![Input::path(path)], options, None),
+            None => Source::open(vec![Input::path(path)], options, None),
         };
-        let mut decoder = decoder.map_err(explain)?;
+        let mut source = source.map_err(explain)?;
         let (mut read, mut batch) =
-            (Self { width: decoder.stream().width(), ..Self::default() }, Batch::default());
+            (Self { width: source.stream().width(), ..Self::default() }, Batch::default());
         if read.width > limits::WIDTH {
             return Err(Problem::plain(format_args!(
                 "a row has more than the limit of {} values",
                 limits::WIDTH
             )));
         }
-        let stream = decoder.stream_mut();
+        let stream = source.stream_mut();
         read.times = Times::new(stream.sound_rate().or(stream.rate()));
         // Pictures may be read as a table, which cannot mask a missing value.
         let has_pictures = stream.rows_stand_alone() || stream.passed_columns().any(|name| name == THUMBNAIL);
         if options.missing == Missing::Mask && has_pictures {
             stream.set_missing(Missing::Last);
         }
-        while decoder.read(&mut batch).map_err(explain)? {
+        while source.read(&mut batch).map_err(explain)? {
             read.table.push(&batch).map_err(explain)?;
             batch.rows().for_each(|row| read.note(row));
             batch.rows().filter(|_| has_pictures).for_each(|row| read.subfolders.note(row));
             // Rows of plain sound carry on the times and the lines of those before.
-            if decoder.stream().sound_rate().is_some() && read.times.are_even(read.rows) {
-                read.read_sound(&mut decoder, progress).map_err(Problem::plain)?;
+            if source.stream().sound_rate().is_some() && read.times.are_even(read.rows) {
+                read.read_sound(&mut source, progress).map_err(Problem::plain)?;
             }
             progress.store(read.rows, Ordering::Relaxed);
             if read.bytes() > limits::RECORDING_BYTES {
@@ -111,7 +111,7 @@ impl Contents {
         if read.table.is_empty() {
             return Err(Problem::plain("it has no rows"));
         }
-        let stream = decoder.stream_mut();
+        let stream = source.stream_mut();
         // The page has its own ways of listing the columns and of asking for labels.
         let notices = stream.take_notices();
         let is_widened = notices.iter().any(|notice| notice.options().any(|name| name == "series"));
@@ -147,7 +147,7 @@ impl Contents {
 
     /// Takes in as much plain sound as comes next. Fresh memory is as slow to touch as the file is to
     /// decode, so another thread fills the table.
-    fn read_sound(&mut self, decoder: &mut Decoder, progress: &AtomicU64) -> std::io::Result<()> {
+    fn read_sound(&mut self, source: &mut Source, progress: &AtomicU64) -> std::io::Result<()> {
         let mut table = std::mem::take(&mut self.table);
         let outcome = thread::scope(|scope| {
             let ((send, blocks), table) = (mpsc::sync_channel::<Samples>(WAITING_BLOCKS), &mut table);
@@ -159,7 +159,7 @@ impl Contents {
                     table.push_samples(&samples);
                 }
             })?;
-            while let Some(samples) = decoder.take_samples() {
+            while let Some(samples) = source.take_samples() {
                 self.note_samples(&samples);
                 progress.store(self.rows, Ordering::Relaxed);
                 if send.send(samples.into_owned()).is_err() {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::stored::{self, FILES};
 use super::{Member, Recording};
-use crate::lock;
 use crate::refusal::{Refusal, Result};
 use crate::store::set_aside;
+use crate::threads::lock;
 
 impl Recording {
     /// Refuses files that are not as they were stored. Whatever reads them calls this first.

@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use crate::lock;
 use crate::refusal::Result;
+use crate::threads::lock;
 
 pub(super) struct Derived<K, T> {
     latest: Mutex<Option<(K, T)>>,

@@ -11,7 +11,7 @@ use super::anchors::Anchor;
 use super::draft::plain_name;
 use super::mark::{self, check_class};
 use super::stored::StoredFile;
-use super::{Mark, Member, Original};
+use super::{Member, Original, StoredMark};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::stream::InputOptions;
@@ -30,16 +30,16 @@ pub(crate) struct Document {
     /// Those that have a mark, oldest first.
     pub classes: Vec<String>,
     /// In order, a track at a time.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<StoredMark>,
     /// The true classes of the random stretches that were checked, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub checks: Vec<Mark>,
+    pub checks: Vec<StoredMark>,
     /// The class of most unmarked rows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub background: Option<String>,
     /// The proposals and flags that were turned down, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) dismissed: Vec<Mark>,
+    pub(super) dismissed: Vec<StoredMark>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub member: Option<Member>,
     /// The last revision that changed what the answers follow from, since the server started.
@@ -75,8 +75,8 @@ impl Document {
             input: &'a InputOptions,
             skip_bad_rows: bool,
             classes: &'a [String],
-            marks: &'a [Mark],
-            checks: &'a [Mark],
+            marks: &'a [StoredMark],
+            checks: &'a [StoredMark],
             background: &'a Option<String>,
             unplaced: usize,
         }
@@ -105,11 +105,11 @@ impl Document {
     }
 
     /// The marks, and then the checks.
-    pub(super) fn all_marks(&self) -> impl Iterator<Item = &Mark> {
+    pub(super) fn all_marks(&self) -> impl Iterator<Item = &StoredMark> {
         self.marks.iter().chain(&self.checks)
     }
 
-    pub(super) fn marks_in(&self, track: &str) -> &[Mark] {
+    pub(super) fn marks_in(&self, track: &str) -> &[StoredMark] {
         let later = &self.marks[self.marks.partition_point(|mark| *mark.track < *track)..];
         &later[..later.partition_point(|mark| mark.track == track)]
     }
@@ -139,9 +139,9 @@ impl Document {
     pub(super) fn check(&self) -> Result {
         self.files.iter().try_for_each(|file| plain_name(&file.name).map(drop))?;
         self.check_marks()?;
-        let is_listed = |mark: &Mark| self.classes.contains(&mark.label);
+        let is_listed = |mark: &StoredMark| self.classes.contains(&mark.label);
         // Each row takes at least a byte of memory.
-        let may_have_rows = |mark: &Mark| mark.last < limits::RECORDING_BYTES as u64;
+        let may_have_rows = |mark: &StoredMark| mark.last < limits::RECORDING_BYTES as u64;
         match self.marks.iter().all(is_listed) && self.all_marks().all(may_have_rows) {
             true if !self.files.is_empty() => Ok(()),
             _ => Err(Refusal::invalid("its files, classes and marks do not agree")),
@@ -168,7 +168,7 @@ impl Document {
     /// Gives each class one spelling. Those that are in `order` keep their places.
     fn list_classes(&mut self, order: &[String]) -> Result {
         let unlabelled = self.reading()?.unlabelled;
-        for Mark { label, .. } in &mut self.marks {
+        for StoredMark { label, .. } in &mut self.marks {
             let name = label.trim();
             *label = match self.classes.iter().find(|class| same_class(class, name)) {
                 Some(class) => class.clone(),

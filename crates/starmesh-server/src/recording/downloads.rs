@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use serde::Deserialize;
 use starmesh::Model;
 use starmesh_driver::{Destinations, Digest, Keys, Models, Reporting, Results};
-use starmesh_io::{Input, Mark, MarkFormat, MarkWriter, Verdict, write_extended};
+use starmesh_io::{Input, MarkFormat, MarkWriter, StoredMark, Verdict, write_extended};
 
 use super::answers::{Answers, Track};
-use super::cohort::{File, Marking};
+use super::group::{File, GroupState};
 use super::{Recording, mark};
 use crate::refusal::{Refusal, Result};
 
@@ -58,7 +58,7 @@ impl Recording {
         Ok(models.template().clone())
     }
 
-    fn write_marks(&self, marking: &Marking, out: &mut impl Write) -> Result {
+    fn write_marks(&self, marking: &GroupState, out: &mut impl Write) -> Result {
         let document = self.document();
         let pictures = match document.original {
             Some(_) => Some(self.contents(&document)?),
@@ -74,12 +74,12 @@ impl Recording {
                     let key = file.document.in_study().map(|member| &member.key);
                     Vec::from_iter(file.document.marks.iter().map(|own| {
                         let mark = video.as_ref().map_or_else(
-                            || Mark::new(&own.label, own.first, own.last),
+                            || StoredMark::new(&own.label, own.first, own.last),
                             |video| video.timed(own),
                         );
                         let mark =
                             if tracks.is_empty() { mark } else { mark.in_track(mark::title(&own.track)) };
-                        key.into_iter().fold(mark, Mark::with_key)
+                        key.into_iter().fold(mark, StoredMark::with_key)
                     }))
                 };
                 let writer = MarkWriter::new(out, MarkFormat::Csv, marking.is_study().then_some("file"));
@@ -106,13 +106,13 @@ impl Recording {
     }
 
     /// As `starmesh propagate --state` makes it.
-    fn state(&self, marking: &Marking, track: Option<&str>) -> Result<Models> {
+    fn state(&self, marking: &GroupState, track: Option<&str>) -> Result<Models> {
         let (document, track) = (self.document(), only(marking, track)?);
         if marking.is_study() {
-            let lessons = marking.lessons()?;
-            let lesson =
-                lessons.iter().find(|lesson| lesson.track == track).ok_or(starmesh::Error::NoMarks)?;
-            return Ok(Models::of_study(&lesson.study, &lesson.layout.stream)?);
+            let models = marking.models()?;
+            let learned =
+                models.iter().find(|learned| learned.track == track).ok_or(starmesh::Error::NoMarks)?;
+            return Ok(Models::of_study(&learned.study, &learned.layout.stream)?);
         }
         let contents = self.contents(&document)?;
         let mut models = Models::new(contents.options().build()?, Keys::None);
@@ -125,13 +125,13 @@ impl Recording {
 }
 
 /// The names of several tracks, or none for one.
-fn titles(marking: &Marking) -> Vec<String> {
+fn titles(marking: &GroupState) -> Vec<String> {
     let tracks = marking.tracks();
     tracks.iter().filter(|_| tracks.len() > 1).map(|track| mark::title(track).into()).collect()
 }
 
 /// The track that is `named`, which it must be if there are several.
-fn only(marking: &Marking, named: Option<&str>) -> Result<String> {
+fn only(marking: &GroupState, named: Option<&str>) -> Result<String> {
     let tracks = marking.tracks();
     let is_meant =
         |track: &&str| named.map_or(tracks.len() == 1, |name| name == *track || name == mark::title(track));
@@ -148,7 +148,7 @@ fn only(marking: &Marking, named: Option<&str>) -> Result<String> {
 }
 
 /// Through the command's own writers, which want a file.
-fn write_result(marking: &Marking, download: Download, out: &mut impl Write) -> Result {
+fn write_result(marking: &GroupState, download: Download, out: &mut impl Write) -> Result {
     let (folder, mut to) = (tempfile::tempdir()?, Destinations::default());
     let path = match download {
         Download::Summary => &mut to.summary,

@@ -1,4 +1,4 @@
-//! Files on their way to the shelf.
+//! Files on their way to the library.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -24,8 +24,8 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    pub(super) fn new(shelf: &Path) -> io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix(DRAFT).tempdir_in(shelf)?;
+    pub(super) fn new(library: &Path) -> io::Result<Self> {
+        let folder = tempfile::Builder::new().prefix(DRAFT).tempdir_in(library)?;
         fs::create_dir(folder.path().join(FILES))?;
         Ok(Self { folder, files: Vec::new(), open: None })
     }

@@ -4,18 +4,18 @@ use std::fs;
 use std::path::Path;
 
 use serde::Serialize;
-use starmesh_io::{Batch, Decoder, Input};
+use starmesh_io::{Batch, Input, Source};
 
 use super::draft::plain_name;
 use super::problem::{Problem, worded};
-use super::{Mark, Recording, mark, pictures};
+use super::{Recording, StoredMark, mark, pictures};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 
 /// What a file or a column of labels holds.
 #[derive(Serialize)]
 pub(crate) struct Loaded {
-    pub marks: Vec<Mark>,
+    pub marks: Vec<StoredMark>,
     /// What the reader had to say of the file of labels.
     pub notices: Vec<String>,
 }
@@ -30,8 +30,8 @@ impl Recording {
             fs::write(options.labels.insert(folder.path().join(plain_name(name)?)), bytes)?;
         }
         self.verify()?;
-        let decoder = Decoder::open(vec![Input::path(&path)], &options, None);
-        let Loaded { marks, notices } = Loaded::read(decoder, &path)?;
+        let source = Source::open(vec![Input::path(&path)], &options, None);
+        let Loaded { marks, notices } = Loaded::read(source, &path)?;
         let is_gallery = self.contents(&document).is_ok_and(|contents| contents.is_gallery);
         let fits = pictures::singly(&marks).nth(limits::MARKS).is_none();
         Ok(Loaded {
@@ -43,13 +43,14 @@ impl Recording {
 
 impl Loaded {
     /// Each run of rows that the reader of the recording at `path` gives one label.
-    pub(super) fn read(decoder: Result<Decoder, starmesh_io::Error>, path: &Path) -> Result<Self> {
+    pub(super) fn read(source: Result<Source, starmesh_io::Error>, path: &Path) -> Result<Self> {
         let explain = |error| Problem::of(&error, path);
-        let (mut decoder, mut batch) = (decoder.map_err(explain)?, Batch::default());
-        let mut tracks =
-            Vec::from_iter(decoder.stream().tracks().iter().map(|name| (name.clone(), Vec::<Mark>::new())));
+        let (mut source, mut batch) = (source.map_err(explain)?, Batch::default());
+        let mut tracks = Vec::from_iter(
+            source.stream().tracks().iter().map(|name| (name.clone(), Vec::<StoredMark>::new())),
+        );
         tracks.resize_with(tracks.len().max(1), Default::default);
-        while decoder.read(&mut batch).map_err(explain)? {
+        while source.read(&mut batch).map_err(explain)? {
             for (number, (track, marks)) in tracks.iter_mut().enumerate() {
                 batch.turn_to(number);
                 for (first, rows) in batch.stretches() {
@@ -58,7 +59,9 @@ impl Loaded {
                         (Some(mark), Some(label)) if mark.last + 1 == rows.start && mark.label == label => {
                             mark.last = rows.end - 1
                         }
-                        (_, label) => marks.extend(label.map(|label| Mark::new(rows, label, (None, track)))),
+                        (_, label) => {
+                            marks.extend(label.map(|label| StoredMark::new(rows, label, (None, track))))
+                        }
                     }
                 }
             }
@@ -68,7 +71,7 @@ impl Loaded {
         }
         let mut marks = Vec::from_iter(tracks.into_iter().flat_map(|(_, marks)| marks));
         mark::sort(&mut marks);
-        let notices = decoder.stream_mut().take_notices().into_iter().filter(|notice| {
+        let notices = source.stream_mut().take_notices().into_iter().filter(|notice| {
             // The page shows tracks as they are.
             notice.file().is_some_and(|file| Path::new(file) != path)
                 && notice.options().all(|name| name != "track")

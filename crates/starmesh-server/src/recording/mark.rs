@@ -12,9 +12,10 @@ use crate::refusal::{Refusal, Result};
 /// What the track without a name is called beside others.
 const MAIN_TRACK: &str = "main";
 
+/// A mark as a document and the HTTP interface have it, so a field may be added only with a default.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Mark {
+pub(crate) struct StoredMark {
     pub first: u64,
     pub last: u64,
     pub label: String,
@@ -28,7 +29,7 @@ pub(crate) struct Mark {
 /// A check and a track. Only marks of different layers may overlap.
 pub(super) type Layer<'a> = (Option<u32>, &'a str);
 
-impl Mark {
+impl StoredMark {
     pub(super) fn new(rows: Range<u64>, label: &str, (check, track): Layer) -> Self {
         Self { first: rows.start, last: rows.end - 1, label: label.into(), track: track.into(), check }
     }
@@ -48,8 +49,8 @@ impl Mark {
 }
 
 /// Gives each track one spelling, and puts the marks in order.
-pub(super) fn sort(marks: &mut [Mark]) {
-    for Mark { track, .. } in marks.iter_mut() {
+pub(super) fn sort(marks: &mut [StoredMark]) {
+    for StoredMark { track, .. } in marks.iter_mut() {
         *track = Some(track.trim()).filter(|&name| name != MAIN_TRACK).unwrap_or_default().into();
     }
     marks.sort_by(|a, b| a.place().cmp(&b.place()));
@@ -61,10 +62,10 @@ pub(super) fn title(track: &str) -> &str {
 }
 
 /// For marks that are in order.
-pub(super) fn check_all(marks: &[Mark]) -> Result {
+pub(super) fn check_all(marks: &[StoredMark]) -> Result {
     if marks.len() > limits::MARKS {
         return Err(Refusal::too_large("marks", limits::MARKS));
-    } else if let Some(Mark { first, last, .. }) = marks.iter().find(|mark| mark.last < mark.first) {
+    } else if let Some(StoredMark { first, last, .. }) = marks.iter().find(|mark| mark.last < mark.first) {
         return Err(Refusal::invalid(format_args!("the mark from row {first} to {last} runs backward")));
     }
     let tracks = std::collections::HashSet::<_>::from_iter(marks.iter().map(|mark| &mark.track));
@@ -95,9 +96,9 @@ pub(super) fn check_name(name: &str, of: &str) -> Result {
 }
 
 /// The parts of `rows` that lie between `marks`, which are of one layer.
-pub(super) fn unmarked(rows: Range<u64>, marks: &[Mark]) -> impl Iterator<Item = Range<u64>> {
+pub(super) fn unmarked(rows: Range<u64>, marks: &[StoredMark]) -> impl Iterator<Item = Range<u64>> {
     let later = &marks[marks.partition_point(|mark| mark.last < rows.start)..];
-    let inside = later.iter().take_while(move |mark| mark.first < rows.end).map(Mark::rows);
+    let inside = later.iter().take_while(move |mark| mark.first < rows.end).map(StoredMark::rows);
     let cuts = inside.chain(std::iter::once(rows.end..rows.end));
     cuts.scan(rows.start, |start, cut| Some(std::mem::replace(start, cut.end)..cut.start))
         .filter(|part| !part.is_empty())

@@ -4,7 +4,6 @@ mod anchors;
 mod answers;
 mod change;
 mod checks;
-mod cohort;
 mod contents;
 mod damage;
 mod derived;
@@ -12,6 +11,8 @@ mod document;
 mod downloads;
 mod draft;
 mod glance;
+mod group;
+mod library;
 mod loading;
 mod looks;
 mod mark;
@@ -20,14 +21,13 @@ mod origins;
 mod pictures;
 mod problem;
 mod renewal;
-mod shelf;
+mod replacement;
 mod slips;
+mod start;
 mod states;
 mod stored;
 mod study;
-mod succession;
 mod suspects;
-mod timeline;
 mod times;
 mod upgrade;
 
@@ -38,21 +38,23 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use answers::Answers;
-use cohort::{Cohort, Marking};
 use contents::Contents;
 use derived::Derived;
 pub(crate) use document::Document;
 pub(crate) use downloads::Download;
-pub(crate) use mark::Mark;
+pub(crate) use draft::Draft;
+use group::{Group, GroupState};
+pub(crate) use library::Library;
+pub(crate) use mark::StoredMark;
+pub(crate) use replacement::Original;
 use serde_json::{Value, json};
-pub(crate) use shelf::Shelf;
+pub use start::Start;
 use stored::FILES;
 use study::Member;
-pub(crate) use succession::Original;
 
-use crate::lock;
 use crate::refusal::{Refusal, Result};
 use crate::stream::InputOptions;
+use crate::threads::lock;
 
 /// Its methods may take as long as reading the file, or labelling it, does.
 pub(crate) struct Recording {
@@ -66,8 +68,8 @@ pub(crate) struct Recording {
     used: Mutex<Instant>,
     rows_read: AtomicU64,
     contents: Derived<(InputOptions, bool), Result<Arc<Contents>, problem::Problem>>,
-    cohort: Mutex<Arc<Cohort>>,
-    // These go by the cohort's generation.
+    group: Mutex<Arc<Group>>,
+    // These go by the group's generation.
     answers: Derived<u64, Arc<Answers>>,
     glance: Derived<u64, Value>,
     /// These also go by the revision and the track.
@@ -89,7 +91,7 @@ impl Recording {
             used: Instant::now().into(),
             rows_read: 0.into(),
             contents: Derived::default(),
-            cohort: Cohort::of(vec![own.clone()]).into(),
+            group: Group::of(vec![own.clone()]).into(),
             answers: Derived::default(),
             glance: Derived::default(),
             scores: Derived::default(),
@@ -102,14 +104,14 @@ impl Recording {
         lock(&self.document).clone()
     }
 
-    fn marking(&self) -> Marking {
-        let cohort = lock(&self.cohort).clone();
-        cohort.now()
+    fn marking(&self) -> GroupState {
+        let group = lock(&self.group).clone();
+        group.now()
     }
 
     /// For a file of a study, what its page must know of the others.
     pub(crate) fn study(&self) -> Option<Value> {
-        self.marking().seen_from(self)
+        self.marking().others_for(self)
     }
 
     /// How far the latest reading of the file has come.

@@ -6,9 +6,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use starmesh_io::{BadRows, Batch, Decoder, Input, Options, Position, Row};
+use starmesh_io::{BadRows, Batch, Input, Options, Position, Row, Source};
 
-use super::Mark;
+use super::StoredMark;
 
 /// What rows are told by. It is stored, so its names never change.
 #[derive(Clone, Copy, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -106,9 +106,9 @@ impl Origins {
         (options.series, options.newest_first, options.bad_rows) =
             (Some("none".into()), false, BadRows::Skip);
         (options.features, options.ignore) = (Vec::new(), Vec::new());
-        let mut decoder = Decoder::open(vec![Input::path(path)], &options, None).ok()?;
+        let mut source = Source::open(vec![Input::path(path)], &options, None).ok()?;
         let (mut lines, mut batch) = (Vec::new(), Batch::default());
-        while decoder.read(&mut batch).ok()? {
+        while source.read(&mut batch).ok()? {
             let time = |row: Row| row.seconds().map(f64::to_bits);
             lines.extend(batch.rows().map(|row| (line_of(row), time(row))));
         }
@@ -125,7 +125,7 @@ impl Origins {
     }
 
     /// The keys of each of `marks`, which are in order. A span may take in keys that no row has.
-    pub(super) fn spans(&self, marks: &[Mark]) -> Vec<Vec<Span>> {
+    pub(super) fn spans(&self, marks: &[StoredMark]) -> Vec<Vec<Span>> {
         let mut spans = vec![Vec::<Span>::new(); marks.len()];
         // Keys that rows have are counted, to know when a mark goes on from one to the next.
         let (mut reached, mut count) = (vec![-1; marks.len()], 0);
@@ -205,7 +205,7 @@ mod tests {
             pairs.iter().for_each(|&(line, row)| origins.push(line, row));
             let origins = origins.finish().unwrap();
             for (first, last) in [(0, 0), (1, 1), (2, 2), (0, 1), (1, 2), (0, 2)] {
-                let spans = &origins.spans(&[Mark { first, last, ..Mark::default() }])[0];
+                let spans = &origins.spans(&[StoredMark { first, last, ..StoredMark::default() }])[0];
                 let rows = origins.rows(spans);
                 for &(line, row) in &pairs {
                     let is_marked = (first..=last).contains(&row);

@@ -12,7 +12,7 @@ use starmesh_io::{Row, original_picture, write_labels_by};
 
 use super::answers::Track;
 use super::contents::Contents;
-use super::{Mark, Original, Recording};
+use super::{Original, Recording, StoredMark};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 
@@ -100,8 +100,8 @@ impl Contents {
     }
 
     /// By the files' names where it has them, so that they fit the folder after it has changed.
-    pub(super) fn write_gallery_marks(&self, marks: &[Mark], out: &mut impl Write) -> io::Result<()> {
-        let cells = |Mark { first: row, label, .. }| {
+    pub(super) fn write_gallery_marks(&self, marks: &[StoredMark], out: &mut impl Write) -> io::Result<()> {
+        let cells = |StoredMark { first: row, label, .. }| {
             [self.cell(row, FILE).map_or_else(|| row.to_string(), Into::into), label]
         };
         write_labels_by(
@@ -112,9 +112,12 @@ impl Contents {
     }
 
     /// With its frames' times, so that it fits the video at any rate of frames.
-    pub(super) fn timed(&self, &Mark { first, last, ref label, .. }: &Mark) -> starmesh_io::Mark {
+    pub(super) fn timed(
+        &self,
+        &StoredMark { first, last, ref label, .. }: &StoredMark,
+    ) -> starmesh_io::StoredMark {
         let time = |row| self.cell(row, self.checkpoint.time_column()?);
-        let mark = starmesh_io::Mark::new(label, first, last);
+        let mark = starmesh_io::StoredMark::new(label, first, last);
         match time(first).zip(time(last)) {
             Some((start, end)) => mark.with_times(start, end),
             None => mark,
@@ -123,8 +126,8 @@ impl Contents {
 }
 
 /// A mark for each row, since neighbours in a gallery have nothing to do with each other.
-pub(super) fn singly(marks: &[Mark]) -> impl Iterator<Item = Mark> {
-    marks.iter().flat_map(|mark| mark.rows().map(|row| Mark { first: row, last: row, ..mark.clone() }))
+pub(super) fn singly(marks: &[StoredMark]) -> impl Iterator<Item = StoredMark> {
+    marks.iter().flat_map(|mark| mark.rows().map(|row| StoredMark { first: row, last: row, ..mark.clone() }))
 }
 
 /// Each row's place among the classes, or null, and its confidence.

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::Recording;
 use super::answers::{self, Answers};
-use crate::lock;
 use crate::refusal::Result;
+use crate::threads::lock;
 use crate::view::{Scope, View};
 
 impl Recording {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use starmesh::review;
 
-use super::cohort::Marking;
-use super::{Mark, Recording};
+use super::group::GroupState;
+use super::{Recording, StoredMark};
 use crate::limits;
 use crate::refusal::Result;
 
@@ -22,17 +22,17 @@ pub(crate) struct Slip {
 }
 
 impl Recording {
-    /// Those of all its cohort, but for the marks that the user has stood by.
+    /// Those of all its group, but for the marks that the user has stood by.
     pub(crate) fn slips(&self, track: &str) -> Result<Vec<Slip>> {
         let marking = self.marking();
-        let slips = marking.cohort.slips.get((marking.generation(), track.into()), || {
+        let slips = marking.group.slips.get((marking.generation(), track.into()), || {
             marking.check_current()?;
             find(&marking, track).map(Arc::new)
         });
         let is_upheld = |slip: &Slip| {
             let mut files = marking.files.iter().filter(|file| file.document.name == slip.recording);
             files.any(|file| {
-                file.document.dismissed.contains(&Mark::new(
+                file.document.dismissed.contains(&StoredMark::new(
                     slip.first..slip.last + 1,
                     &slip.label,
                     (None, track),
@@ -43,7 +43,7 @@ impl Recording {
     }
 }
 
-fn find(marking: &Marking, track: &str) -> Result<Vec<Slip>> {
+fn find(marking: &GroupState, track: &str) -> Result<Vec<Slip>> {
     // All are in memory at once, so in a very large study the later ones go untested.
     let mut bytes = 0;
     let marked = Vec::from_iter(marking.marked(track).take_while(|(_, contents)| {

@@ -9,9 +9,9 @@ use starmesh::{Reason, same_class};
 use starmesh_driver::Search;
 use starmesh_io::EventReason;
 
-use super::cohort::{Layout, Marking};
 use super::contents::Contents;
-use super::{Mark, Recording};
+use super::group::{GroupState, Layout};
+use super::{Recording, StoredMark};
 use crate::refusal::Result;
 
 /// The most stretches of a state that are listed.
@@ -58,7 +58,7 @@ struct Sample {
 }
 
 /// A file's rows, and its marks in one track.
-type Marked<'a> = (Arc<Contents>, &'a [Mark]);
+type Marked<'a> = (Arc<Contents>, &'a [StoredMark]);
 
 impl Recording {
     /// The largest first, but for those that were dismissed. They need no answers, and no answer waits for them.
@@ -71,7 +71,7 @@ impl Recording {
         Ok(found.iter().filter(|state| !state.typical.iter().any(is_dismissed)).cloned().collect())
     }
 
-    fn find_states(&self, marking: &Marking, track: &str) -> Result<Arc<[State]>> {
+    fn find_states(&self, marking: &GroupState, track: &str) -> Result<Arc<[State]>> {
         let own = marking.file_of(self)?;
         let contents = own.contents()?;
         if contents.is_gallery {

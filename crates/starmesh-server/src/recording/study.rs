@@ -1,4 +1,4 @@
-//! A study on the shelf: a recording for each file of a folder. The files stay where they are.
+//! A study in the library: a recording for each file of a folder. The files stay where they are.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,14 +7,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use starmesh_io::{Checkpoint, Format, StudyFile, StudyFiles};
+use starmesh_io::{Checkpoint, StudyFile, StudyFiles};
 
-use super::cohort::Cohort;
+use super::group::Group;
 use super::loading::Loaded;
+use super::media::is_video;
 use super::stored::StoredFile;
-use super::{Document, Recording, Shelf};
+use super::{Document, Library, Recording, Start};
 use crate::refusal::{Refusal, Result};
-use crate::{Start, lock};
+use crate::threads::lock;
 
 /// A recording's place in a study. It is stored, so a field may be added only with a default.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -30,7 +31,7 @@ pub(crate) struct Member {
     pub is_present: bool,
 }
 
-impl Shelf {
+impl Library {
     /// Brings the study of a folder in step with it, and returns its name. A folder of pictures is none.
     pub(crate) fn add_study(&self, folder: &Path, start: &Start) -> Result<Option<String>> {
         let folder = folder.canonicalize().map_err(Refusal::invalid)?;
@@ -108,7 +109,7 @@ impl Shelf {
         let found = StudyFiles::find(&paths, &options, &is_output).map_err(Refusal::invalid)?;
         // Parquet files could be the parts of one table, but not here.
         let found = found.or_else(|| StudyFiles::marked(&paths, &options, &is_output).ok());
-        Ok(found.filter(|found| !found.files.iter().any(is_video)).map(
+        Ok(found.filter(|found| !found.files.iter().any(|file| is_video(file.path()))).map(
             |StudyFiles { files, notices, .. }| {
                 let notices = notices.iter().filter(|notice| notice.options().all(|name| name != "track"));
                 notices.for_each(|notice| tracing::warn!("{notice}"));
@@ -121,10 +122,10 @@ impl Shelf {
         let study_of = |recording: Arc<Recording>| Some(recording.document().member.as_ref()?.study.clone());
         let taken = BTreeSet::from_iter(self.all().into_iter().filter_map(study_of));
         let stem = folder.file_name().unwrap_or("study".as_ref()).to_string_lossy();
-        super::shelf::free_name(&stem, |name| taken.contains(name))
+        super::library::free_name(&stem, |name| taken.contains(name))
     }
 
-    /// Takes a recording from its study. It stays on the shelf only for the sake of work that was done on it.
+    /// Takes a recording from its study. It stays in the library only for the sake of work that was done on it.
     fn set_apart(&self, recording: &Recording) -> Result {
         let document = recording.document();
         let has_video = recording.video().is_some_and(|video| video.path.is_none() || video.offset != 0.0);
@@ -140,23 +141,23 @@ impl Shelf {
         }
     }
 
-    /// Gives each recording its cohort.
+    /// Gives each recording its group.
     pub(super) fn regroup(&self) {
         let mut cohorts = BTreeMap::<_, Vec<_>>::new();
         for recording in self.all() {
             let document = recording.document();
-            let (cohort, rank) = match document.in_study() {
+            let (group, rank) = match document.in_study() {
                 Some(member) => (Ok(member.study.clone()), member.rank),
                 None if document.member.is_some() => (Err(document.name.clone()), 0),
                 None => continue,
             };
-            cohorts.entry(cohort).or_default().push((rank, recording));
+            cohorts.entry(group).or_default().push((rank, recording));
         }
         for mut members in cohorts.into_values() {
             members.sort_by_key(|(rank, _)| *rank);
-            let cohort = Cohort::of(members.iter().map(|(_, own)| Arc::downgrade(own)).collect());
+            let group = Group::of(members.iter().map(|(_, own)| Arc::downgrade(own)).collect());
             for (_, recording) in members {
-                *lock(&recording.cohort) = cohort.clone();
+                *lock(&recording.group) = group.clone();
             }
         }
     }
@@ -165,7 +166,7 @@ impl Shelf {
     fn find_in_study(&self, name: &str) -> Result<Arc<Recording>> {
         let is_member =
             |own: &Arc<Recording>| own.document().in_study().is_some_and(|member| member.study == name);
-        self.all().into_iter().find(is_member).ok_or_else(|| super::shelf::missing("study", name))
+        self.all().into_iter().find(is_member).ok_or_else(|| super::library::missing("study", name))
     }
 
     pub(crate) fn describe_study(&self, name: &str) -> Result<Value> {
@@ -235,10 +236,6 @@ fn usual<'a>(recordings: impl IntoIterator<Item = &'a Arc<Recording>>) -> Option
         .into_iter()
         .max_by_key(|(document, count)| (*count, document.revision))
         .map(|(document, _)| document)
-}
-
-fn is_video(file: &StudyFile) -> bool {
-    file.path().extension().and_then(|extension| extension.to_str()?.parse().ok()) == Some(Format::Video)
 }
 
 /// Takes from `earlier` the recording that each file was. Marks follow what a file holds, and keys only tell copies apart.

@@ -1,5 +1,8 @@
 //! The times of a recording's rows. Those that its rate gives take no room.
 
+use super::contents::Contents;
+use crate::timeline::{Knot, LEEWAY, knots};
+
 #[derive(Default)]
 pub(super) struct Times {
     rate: Option<f64>,
@@ -50,5 +53,19 @@ impl Times {
 
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.later[..])
+    }
+}
+
+impl Contents {
+    /// Some rows with their seconds, between which time runs evenly. There are none without times or a rate.
+    pub(super) fn timeline(&self) -> Vec<Knot> {
+        let timed =
+            |row| self.seconds(row).filter(|seconds| seconds.is_finite()).map(|seconds| (row, seconds));
+        if self.sound_rate.is_some() || self.seconds(0).is_none() {
+            return [0, self.rows - 1].into_iter().filter_map(timed).collect();
+        }
+        let step = self.origin.rate.map_or(1e-3, f64::recip);
+        let mut leeways = std::iter::successors(Some(LEEWAY * step), |leeway| Some(4.0 * leeway)).take(32);
+        leeways.find_map(|leeway| knots((0..self.rows).filter_map(timed), leeway)).unwrap_or_default()
     }
 }

@@ -11,7 +11,7 @@ pub(crate) enum Base {
     V1(BaseV1),
     /// Its trace's marks are only those from before the model kept a ledger.
     V2(BaseV1, Timing),
-    V3(BaseV1, Timing, Box<Vigil>),
+    V3(BaseV1, Timing, Box<Monitoring>),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -35,8 +35,8 @@ pub(crate) struct Timing {
 
 /// What is kept for the person who watches the stream. Times are in seconds from 1970.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Vigil {
-    pub rhythm: Rhythm,
+pub(crate) struct Monitoring {
+    pub arrivals: Arrivals,
     pub alarms: Alarms,
     /// When the first row of the latest event arrived.
     pub event_since: Option<f64>,
@@ -54,7 +54,7 @@ pub(crate) struct Moment {
 
 /// The arrivals of rows.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Rhythm {
+pub(crate) struct Arrivals {
     pub last: Option<Moment>,
     /// The longest gap in each recent period, and the seconds of the last period so far.
     pub gaps: Vec<f64>,
@@ -85,11 +85,11 @@ pub(crate) struct Difference {
     pub first: u64,
     pub last: u64,
     pub nearest: Option<String>,
-    pub reasons: Vec<Why>,
+    pub reasons: Vec<StoredReason>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Why {
+pub(crate) struct StoredReason {
     /// The column's place in a row, and its name.
     pub place: usize,
     pub column: String,
@@ -188,13 +188,13 @@ pub(crate) struct Receipt {
     pub reply: ByteBuf,
 }
 
-/// The latest rows, as the page draws them.
+/// The latest rows.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct StoredTrace {
     pub values: Vec<f32>,
     /// For each row, its prediction and confidence.
     pub answers: Vec<(Option<u16>, f32)>,
-    /// The first row, last row and class of each labelled stretch.
+    /// No longer read: the labelled stretches that the first page drew.
     pub marks: Vec<(u64, u64, u16)>,
     pub agreements: Vec<bool>,
 }

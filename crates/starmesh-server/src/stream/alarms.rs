@@ -6,7 +6,7 @@ use starmesh::{Event, Model, Reason};
 use starmesh_driver::named_reasons;
 use starmesh_io::EventReason;
 
-use crate::store::records::{Alarm, Alarms, Difference, Why};
+use crate::store::records::{Alarm, Alarms, Difference, StoredReason};
 
 const KEPT: usize = 64;
 /// Single rows are called unknown at the rate of `false_alarms`, but seldom so many in a row.
@@ -111,7 +111,7 @@ impl Difference {
     ) -> Self {
         let reasons = Vec::from_iter(reasons);
         let named = named_reasons(reasons.iter().copied(), model.column_names());
-        let why = |(reason, EventReason { column, shift, deviations, .. }): (&Reason, _)| Why {
+        let why = |(reason, EventReason { column, shift, deviations, .. }): (&Reason, _)| StoredReason {
             place: reason.column,
             column,
             shift: shift.into(),

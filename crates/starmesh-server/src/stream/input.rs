@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use starmesh_io::{Decoder, Format, Input, Missing, Options};
+use starmesh_io::{Format, Input, Missing, Options, Source};
 
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Refusal, Result, field};
 
 /// How a stream's rows are read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -77,7 +77,7 @@ impl InputOptions {
         let mut options = Options::default();
         options.encoding = self.for_reader(Format::Csv, false)?.encoding;
         (options.rate, options.start) = (self.rate, self.start.clone());
-        match Decoder::open(vec![Input::bytes("input", [])], &options, None) {
+        match Source::open(vec![Input::bytes("input", [])], &options, None) {
             Ok(_) => Ok(()),
             Err(error) => Err(Refusal::invalid(error.message().cause(field))),
         }
@@ -87,10 +87,4 @@ impl InputOptions {
 fn choice<T: FromStr<Err = String>>(option: &str, word: &Option<String>) -> Result<Option<T>> {
     let refuse = |error| Refusal::invalid(format_args!("{}: {error}", field(option)));
     word.as_deref().map(str::parse).transpose().map_err(refuse)
-}
-
-/// An option, as a request gives it.
-pub(crate) fn field(option: &str) -> String {
-    let is_of_model = starmesh::Options::catalogue().iter().any(|other| other.name == option);
-    if is_of_model { option.into() } else { format!("input.{option}") }
 }

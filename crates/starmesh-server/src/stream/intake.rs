@@ -9,20 +9,17 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use starmesh::{Config, Warning};
 use starmesh_driver::is_windowed;
-use starmesh_io::{Batch, Checkpoint, Decoder, Format, Input, Message, Position, Row};
+use starmesh_io::{Batch, Checkpoint, Format, Input, Message, Position, Row, Source};
 
-use super::input::field;
 use super::{InputOptions, Ticket};
 use crate::limits;
-use crate::refusal::{Refusal, Result};
+use crate::refusal::{Refusal, Result, field};
 use crate::store::records::Rows;
 
 /// Rows as they were sent.
 pub(crate) struct Body {
     bytes: Bytes,
     format: Format,
-    /// The reader looks ahead only in a whole file.
-    is_whole: bool,
     /// Devices add keys as they please, and cannot mend a message that is refused.
     is_from_device: bool,
     /// A bare value, such as `"online"`, is no message with a new key.
@@ -65,12 +62,7 @@ pub(crate) struct Table {
 impl Body {
     /// A part of a stream, read as a pipe is, so that answers do not depend on where batches end.
     pub(crate) fn text(bytes: Bytes, format: Format) -> Self {
-        Self { bytes, format, is_whole: false, is_from_device: false, has_bare_values: false, unit: "line" }
-    }
-
-    /// A whole file, in which later rows settle what the first leaves in doubt.
-    pub(crate) fn file(bytes: Bytes, format: Format) -> Self {
-        Self { is_whole: true, ..Self::text(bytes, format) }
+        Self { bytes, format, is_from_device: false, has_bare_values: false, unit: "line" }
     }
 
     /// One row, an array of rows, or an [`Envelope`], whose ticket is returned.
@@ -85,7 +77,7 @@ impl Body {
     }
 
     fn split_json_or_advise(bytes: &[u8], is_from_device: bool) -> Result<(Self, Ticket)> {
-        let bytes = without_mark(bytes);
+        let bytes = without_bom(bytes);
         Self::split_json(bytes).map_err(|refusal| match json_mend(bytes, is_from_device) {
             Some(mend) if refusal.status == StatusCode::BAD_REQUEST => {
                 Refusal::invalid(format_args!("{}; {mend}", refusal.message))
@@ -134,14 +126,7 @@ impl Body {
     }
 
     /// Reads all the rows, going on from `earlier`, for a model with this `config`.
-    /// `most` is the limit on rows and on values.
-    pub(crate) fn read(
-        &self,
-        input: &InputOptions,
-        earlier: Checkpoint,
-        config: &Config,
-        (most_rows, most_values): (usize, usize),
-    ) -> Result<Table> {
+    pub(crate) fn read(&self, input: &InputOptions, earlier: Checkpoint, config: &Config) -> Result<Table> {
         // The reader would unpack it, past the limit on a body's size.
         if self.bytes.starts_with(&[0x1f]) {
             return Err(Refusal::invalid("the body is compressed; send it as plain text"));
@@ -151,19 +136,16 @@ impl Body {
         options.open_keys |= self.is_from_device && !self.has_bare_values;
         let is_first = earlier.describe_columns().is_none();
 
-        let body = match self.is_whole {
-            true => Input::bytes("body", self.bytes.clone()),
-            false => Input::stream("body", Cursor::new(self.bytes.clone())),
-        };
+        let body = Input::stream("body", Cursor::new(self.bytes.clone()));
         let refuse = |error: starmesh_io::Error| Refusal::invalid(self.word(error.message()));
-        let mut decoder = Decoder::open(vec![body], &options, Some(earlier)).map_err(refuse)?;
-        if decoder.stream().checkpoint().key_column().is_some() {
+        let mut source = Source::open(vec![body], &options, Some(earlier)).map_err(refuse)?;
+        if source.stream().checkpoint().key_column().is_some() {
             return Err(Refusal::invalid(
                 "the rows are of several individuals; give each a stream of its own",
             ));
         }
-        let width = decoder.stream().width();
-        let passed: Vec<_> = decoder.stream().passed_columns().map(String::from).collect();
+        let width = source.stream().width();
+        let passed: Vec<_> = source.stream().passed_columns().map(String::from).collect();
         if width > limits::WIDTH {
             return Err(Refusal::too_large("features in a row", limits::WIDTH));
         }
@@ -171,13 +153,13 @@ impl Body {
             return Err(Refusal::too_large("columns that are not features", limits::PASSED_COLUMNS));
         }
         let (mut batches, mut batch, mut rows) = (Vec::new(), Batch::default(), 0);
-        while decoder.read(&mut batch).map_err(refuse)? {
+        while source.read(&mut batch).map_err(refuse)? {
             rows += batch.len();
-            if rows > most_rows {
-                return Err(Refusal::too_large("rows", most_rows));
+            if rows > limits::BATCH_ROWS {
+                return Err(Refusal::too_large("rows", limits::BATCH_ROWS));
             }
-            if rows * width > most_values {
-                return Err(Refusal::too_large("values in all the rows", most_values));
+            if rows * width > limits::BATCH_VALUES {
+                return Err(Refusal::too_large("values in all the rows", limits::BATCH_VALUES));
             }
             batches.push(std::mem::take(&mut batch));
         }
@@ -188,7 +170,7 @@ impl Body {
         {
             return Err(Refusal::invalid("the message has no number, and a stream's first must have one"));
         }
-        let stream = decoder.stream_mut();
+        let stream = source.stream_mut();
         let (routine, notices): (Vec<_>, _) =
             stream.take_notices().into_iter().partition(Message::is_routine);
         Ok(Table {
@@ -215,7 +197,7 @@ impl Body {
 }
 
 /// Windows programs start a UTF-8 file with a byte-order mark, which JSON does not allow.
-pub(crate) fn without_mark(bytes: &[u8]) -> &[u8] {
+pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 

@@ -1,6 +1,7 @@
 //! A stream in memory: what can be asked of it, and what that leaves for its journal.
 
 mod alarms;
+mod arrivals;
 mod footprint;
 mod former;
 mod history;
@@ -12,11 +13,9 @@ mod questions;
 mod rate;
 mod receipts;
 mod reply;
-mod rhythm;
 mod sketches;
-mod standing;
 mod state;
-mod timeline;
+mod summary;
 mod trace;
 mod watch;
 
@@ -24,26 +23,24 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub(crate) use input::{InputOptions, field};
-pub(crate) use intake::{Body, without_mark};
+use footprint::Footprint;
+use history::History;
+pub(crate) use input::InputOptions;
+use intake::Table;
+pub(crate) use intake::{Body, without_bom};
 pub(crate) use receipts::Ticket;
 pub(crate) use reply::Reply;
-use serde::Serialize;
 use serde_json::{Value, json};
 pub(crate) use sketches::Sketcher;
-pub(crate) use standing::Standing;
 use starmesh::Model;
 use starmesh_driver::{Answered, Settings};
+use state::State;
+pub(crate) use summary::Summary;
+use watch::Rewrite;
 
-use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::store::Journal;
 use crate::store::records::{Entry, Moment, Receipt};
-use footprint::Footprint;
-use history::History;
-use intake::Table;
-use state::State;
-use watch::Rewrite;
 
 /// A new base is written once replaying the journal would take this long, however small it is.
 const LONGEST_REPLAY: Duration = Duration::from_secs(2);
@@ -87,7 +84,7 @@ impl Stream {
     /// Removes the files that lie beside a journal.
     pub(crate) fn remove_derived(journal: &Path) {
         History::remove(journal);
-        Standing::remove(journal);
+        Summary::remove(journal);
         sketches::remove(journal);
     }
 
@@ -190,7 +187,7 @@ impl Stream {
     /// Starts again from `model`, with the same input options.
     pub(crate) fn replace(&mut self, model: Model) -> Result {
         let fresh = State::new(model, self.state.input.clone())?;
-        self.state.vigil.rhythm = std::mem::replace(&mut self.state, fresh).vigil.rhythm;
+        self.state.monitoring.arrivals = std::mem::replace(&mut self.state, fresh).monitoring.arrivals;
         self.rewrites.push(Rewrite::Restart);
         (self.is_replaced, self.footprint) = (true, Footprint::default());
         Ok(())
@@ -248,18 +245,6 @@ impl Stream {
         })
     }
 
-    /// All that the page shows, with the rows from `from` on.
-    pub(crate) fn picture(&self, from: u64) -> Result<Vec<u8>> {
-        #[derive(Serialize)]
-        struct Picture<'a> {
-            stream: Value,
-            asked: Vec<Value>,
-            trace: trace::Excerpt<'a>,
-        }
-        let trace = self.state.trace.excerpt(from, self.state.model());
-        Ok(serde_json::to_vec(&Picture { stream: self.describe(), asked: self.asked(), trace })?)
-    }
-
     fn record(&mut self, entry: Entry) {
         self.state.note(&entry);
         self.pending.push(entry);
@@ -282,8 +267,7 @@ impl Stream {
 }
 
 fn read(state: &State, body: &Body) -> Result<Table> {
-    let most = (limits::BATCH_ROWS, limits::BATCH_VALUES);
-    let table = body.read(&state.input, state.checkpoint()?, state.model().config(), most)?;
+    let table = body.read(&state.input, state.checkpoint()?, state.model().config())?;
     state.check_width(table.width)?;
     reply::check_size(state.model(), &table)?;
     Ok(table)

@@ -9,7 +9,7 @@ use starmesh_driver::{Models, Settings};
 
 use super::{Stream, Ticket, field};
 use crate::refusal::{Refusal, Result};
-use crate::store::records::{Difference, Entry, Why};
+use crate::store::records::{Difference, Entry, StoredReason};
 
 /// A stretch with this many rows shows a state as well as a longer one.
 const AMPLE: u64 = 256;
@@ -35,7 +35,7 @@ impl Stream {
         change(&mut self.state.models)?;
         if *self.state.model().config() != config {
             let (after, heir) = (self.state.predictions(), self.state.models.template().config().unknown());
-            self.state.vigil.former.follow(&before, &after, heir);
+            self.state.monitoring.former.follow(&before, &after, heir);
             self.state.follow_model(Some(self.now.unix));
             self.is_replaced = true;
         }
@@ -61,7 +61,7 @@ impl Stream {
                 "count": state.count,
                 "rows": state.rows,
                 "nearest": state.nearest,
-                "reasons": difference(model, &state).reasons.iter().map(Why::to_json).collect::<Value>(),
+                "reasons": difference(model, &state).reasons.iter().map(StoredReason::to_json).collect::<Value>(),
                 "stretches": state.stretches.iter().map(stretch).collect::<Value>(),
             })
         };

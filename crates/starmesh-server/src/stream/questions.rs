@@ -40,7 +40,7 @@ impl Stream {
 
     /// Gives each row the answer that it had. The trace has the newest, and the history the others.
     pub(super) fn with_answers(&self, rows: &[u64]) -> Vec<Value> {
-        let (model, trace, former) = (self.state.model(), &self.state.trace, &self.state.vigil.former);
+        let (model, trace, former) = (self.state.model(), &self.state.trace, &self.state.monitoring.former);
         let predictions = self.state.predictions();
         let traced = |row: u64| {
             let mut since = trace.answers(row, model.rows());
@@ -71,7 +71,7 @@ impl Stream {
     }
 
     fn undismissed(&self) -> impl Iterator<Item = u64> {
-        self.state.model().asked().filter(|&row| row >= self.state.vigil.dismissed_rows)
+        self.state.model().asked().filter(|&row| row >= self.state.monitoring.dismissed_rows)
     }
 
     /// The rows that the history has.

@@ -4,17 +4,16 @@
 //! written over, the sketches that are still wanted are saved in a file beside it. Nothing depends on that file.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use starmesh::Shift;
 
 use super::history::{History, code};
-use super::{Standing, Stream};
+use super::{Stream, Summary};
 use crate::sketch::{Drawing, Sample, Sketch};
-use crate::store::records::{Difference, Why};
+use crate::store::records::{Difference, StoredReason};
 
 /// The most rows that are read for a sample.
 const SAMPLED: u64 = 2048;
@@ -32,7 +31,7 @@ pub(crate) struct Sketcher {
 }
 
 impl Sketcher {
-    pub(crate) fn on_disk(journal: &Path, Standing { rows, width, .. }: &Standing) -> Option<Self> {
+    pub(crate) fn on_disk(journal: &Path, Summary { rows, width, .. }: &Summary) -> Option<Self> {
         let history = History::peek(journal)?;
         Some(Self { kept: history.kept(*width, *rows), width: *width, history })
     }
@@ -45,7 +44,7 @@ impl Sketcher {
         let own = difference.first.max(self.kept.start)..difference.last.saturating_add(1).min(self.kept.end);
         let known = difference.nearest.as_ref().and_then(|class| self.run_of(class, own.start).ok());
         let earlier = saved.get(&difference.first).map_or(&[][..], Vec::as_slice);
-        let sketch = |why: &Why| {
+        let sketch = |why: &StoredReason| {
             let earlier = earlier.iter().find(|sketch| sketch.column == why.column);
             Sketch {
                 column: why.column.clone(),
@@ -62,7 +61,7 @@ impl Sketcher {
     }
 
     /// Answers lag behind the rows, so the ends of a run may be of its neighbours, and are left out.
-    fn sample(&self, rows: Range<u64>, why: &Why) -> Option<Sample> {
+    fn sample(&self, rows: Range<u64>, why: &StoredReason) -> Option<Sample> {
         let margin = rows.end.checked_sub(rows.start).filter(|_| why.place < self.width)? / 5;
         let end = rows.end - margin;
         let (rows, mut values) = ((rows.start + margin).max(end.saturating_sub(SAMPLED))..end, Vec::new());
@@ -122,7 +121,7 @@ impl Stream {
         if model.rows() / period == model.rows().saturating_sub(added) / period {
             return;
         }
-        let alarm = self.standing().alarm.map(|alarm| alarm.stretch);
+        let alarm = self.summary().alarm.map(|alarm| alarm.stretch);
         let wanted: Vec<_> = alarm.into_iter().chain(self.differences().map(|(_, own)| own)).collect();
         if !wanted.is_empty() {
             let sketcher = self.sketcher();

@@ -16,14 +16,14 @@ use super::receipts::Receipts;
 use super::trace::Trace;
 use crate::limits;
 use crate::refusal::{Refusal, Result};
-use crate::store::records::{Base, BaseV1, Correction, Entry, Moment, Response, Rows, Timing, Vigil};
+use crate::store::records::{Base, BaseV1, Correction, Entry, Moment, Monitoring, Response, Rows, Timing};
 
 pub(super) struct State {
     pub models: Models,
     pub input: InputOptions,
     pub receipts: Receipts,
     pub trace: Trace,
-    pub vigil: Vigil,
+    pub monitoring: Monitoring,
     /// The changes that are to be made again once the [rate](super::rate) is known.
     pub early: Vec<Entry>,
 }
@@ -36,8 +36,8 @@ impl State {
         if input.rate.is_some() {
             models.settle(input.rate)?;
         }
-        let (receipts, trace, vigil, early) = Default::default();
-        let mut state = Self { models, input, receipts, trace, vigil, early };
+        let (receipts, trace, monitoring, early) = Default::default();
+        let mut state = Self { models, input, receipts, trace, monitoring, early };
         state.follow_model(None);
         state.check_width(state.model().width().unwrap_or(1))?;
         if state.checkpoint()?.key_column().is_some() {
@@ -47,10 +47,10 @@ impl State {
     }
 
     pub(super) fn restore(base: Base, entries: Vec<Entry>) -> io::Result<Self> {
-        let (base, Timing { times, early }, vigil) = match base {
-            Base::V1(base) => (base, Timing::default(), Vigil::default()),
-            Base::V2(base, timing) => (base, timing, Vigil::default()),
-            Base::V3(base, timing, vigil) => (base, timing, *vigil),
+        let (base, Timing { times, early }, monitoring) = match base {
+            Base::V1(base) => (base, Timing::default(), Monitoring::default()),
+            Base::V2(base, timing) => (base, timing, Monitoring::default()),
+            Base::V3(base, timing, monitoring) => (base, timing, *monitoring),
         };
         let invalid = |error: String| io::Error::new(io::ErrorKind::InvalidData, error);
         let mut state = Self {
@@ -58,7 +58,7 @@ impl State {
             input: serde_json::from_str(&base.input)?,
             receipts: Receipts(base.receipts.into()),
             trace: Trace::restore(base.trace, times),
-            vigil,
+            monitoring,
             early,
         };
         state.follow_model(None);
@@ -101,7 +101,7 @@ impl State {
             trace: self.trace.to_stored(),
         };
         let timing = Timing { times: self.trace.times().clone().into(), early: self.early.clone() };
-        Ok(Base::V3(base, timing, self.vigil.clone().into()))
+        Ok(Base::V3(base, timing, self.monitoring.clone().into()))
     }
 
     /// A stream has one model: a key is a stream of its own.
@@ -157,30 +157,30 @@ impl State {
             (|| answered.events().map(|(_, event)| event), arrival.map(|arrival| arrival.unix));
         // A sensor that sends only gaps has gone silent too.
         let reading = arrival.filter(|_| rows.values.iter().any(|value| !value.is_nan()));
-        reading.inspect(|&arrival| self.vigil.rhythm.arrive(arrival, answered.len()));
-        let (first, earlier) = (self.model().rows() - answered.len() as u64, self.vigil.event_since);
-        self.vigil
+        reading.inspect(|&arrival| self.monitoring.arrivals.arrive(arrival, answered.len()));
+        let (first, earlier) = (self.model().rows() - answered.len() as u64, self.monitoring.event_since);
+        self.monitoring
             .alarms
             .follow(self.models.template(), events(), now, |row| if row < first { earlier } else { now });
         if events().any(|event| event.end.is_none()) {
-            self.vigil.event_since = now;
+            self.monitoring.event_since = now;
         }
         Ok(answered)
     }
 
     /// Makes the alarms agree with a model that has changed by other means than rows.
     pub(super) fn follow_model(&mut self, now: Option<f64>) {
-        self.vigil.alarms.follow(self.models.template(), empty(), now, |_| self.vigil.event_since);
+        self.monitoring.alarms.follow(self.models.template(), empty(), now, |_| self.monitoring.event_since);
     }
 
     pub(super) fn respond(&mut self, response: &Response) {
         match *response {
             Response::Acknowledge { rows, silence } => {
-                rows.checked_sub(1).inspect(|&last| self.vigil.alarms.acknowledge(&(0..=last)));
-                self.vigil.rhythm.is_acknowledged |= silence;
+                rows.checked_sub(1).inspect(|&last| self.monitoring.alarms.acknowledge(&(0..=last)));
+                self.monitoring.arrivals.is_acknowledged |= silence;
             }
             Response::DismissQuestions { rows } => {
-                self.vigil.dismissed_rows = self.vigil.dismissed_rows.max(rows)
+                self.monitoring.dismissed_rows = self.monitoring.dismissed_rows.max(rows)
             }
         }
     }
@@ -202,7 +202,7 @@ impl State {
         self.models.stamp("", |row| self.trace.time(row, next));
         // The row that was asked about for a new state labels all of that state's stretches.
         let made = self.models.template().labels().rev().take_while(|label| label.id > newest);
-        made.for_each(|label| self.vigil.alarms.acknowledge(&(label.first..=label.last)));
+        made.for_each(|label| self.monitoring.alarms.acknowledge(&(label.first..=label.last)));
 
         let number = number_of(self.model(), class).unwrap_or(0);
         let kept = self.trace.answers(first, next);
@@ -218,14 +218,14 @@ impl State {
         let (next, stretches) = (self.model().rows(), self.stretches_of(id));
         let ids = self.relabel(None, None, |models| Ok(models.name_state("", id, class)?))?;
         self.models.stamp("", |row| self.trace.time(row, next));
-        stretches.iter().for_each(|rows| self.vigil.alarms.acknowledge(rows));
+        stretches.iter().for_each(|rows| self.monitoring.alarms.acknowledge(rows));
         Ok(ids.len())
     }
 
     pub(super) fn dismiss_state(&mut self, id: u64) -> Result {
         let stretches = self.stretches_of(id);
         self.models.dismiss_state("", id)?;
-        stretches.iter().for_each(|rows| self.vigil.alarms.acknowledge(rows));
+        stretches.iter().for_each(|rows| self.monitoring.alarms.acknowledge(rows));
         Ok(())
     }
 
@@ -263,7 +263,7 @@ impl State {
             let numbers: Vec<_> = before.iter().map(number).collect();
             self.trace.renumber(&numbers);
         }
-        let Self { models, vigil: Vigil { former, alarms, .. }, .. } = self;
+        let Self { models, monitoring: Monitoring { former, alarms, .. }, .. } = self;
         let after = models.template().classes();
         if after != before {
             let heir = heir.and_then(|heir| after.iter().find(|class| same_class(class, heir)));

@@ -1,15 +1,13 @@
-//! A stream's latest rows and labels, kept for the page to draw.
+//! A stream's latest rows, answers and times, as its journal keeps them.
 
 use std::collections::VecDeque;
 
-use serde::Serialize;
-use starmesh::{Answer, Model};
+use starmesh::Answer;
 
 use crate::store::records::StoredTrace;
 
 const ROWS: usize = 4000;
 const COLUMNS: usize = 6;
-const MARKS: usize = 200;
 const AGREEMENTS: usize = 20;
 
 /// Its last row is always the model's last, so it need not know row numbers.
@@ -20,20 +18,16 @@ pub(super) struct Trace {
     answers: VecDeque<(Option<u16>, f32)>,
     /// As written. Rows from before the first that had one have none.
     times: VecDeque<String>,
-    /// The labelled stretches that an earlier release drew, which the model's ledger does not list.
-    old_marks: Vec<(u64, u64, u16)>,
     /// For each recent label that put the model to the test, whether the model had said the same.
     agreements: VecDeque<bool>,
 }
 
-#[derive(Serialize)]
-pub(super) struct Excerpt<'a> {
+/// The rows that a trace has, from `first` on.
+pub(super) struct Excerpt {
     pub first: u64,
     pub width: usize,
     pub values: Vec<f32>,
     pub answers: Vec<(Option<u16>, f32)>,
-    marks: Vec<(u64, u64, u16)>,
-    agreements: &'a VecDeque<bool>,
 }
 
 impl Trace {
@@ -78,24 +72,6 @@ impl Trace {
     pub(super) fn renumber(&mut self, numbers: &[Option<u16>]) {
         let renumbered = |class: u16| numbers.get(usize::from(class)).copied().flatten();
         self.answers.iter_mut().for_each(|(class, _)| *class = class.and_then(renumbered));
-        self.old_marks.retain_mut(|(.., class)| renumbered(*class).map(|new| *class = new).is_some());
-    }
-
-    /// The latest labelled stretches, oldest first. Labels that adjoin are one stretch.
-    fn marks(&self, model: &Model) -> Vec<(u64, u64, u16)> {
-        let number = |class| model.classes().iter().position(|name| name == class).unwrap_or(0) as u16;
-        let listed = model.labels().rev().map(|label| (label.first, label.last, number(label.class)));
-        let mut marks = Vec::<(u64, u64, u16)>::new();
-        for (first, last, class) in listed.chain(self.old_marks.iter().rev().copied()) {
-            let is_full = marks.len() == MARKS;
-            match marks.last_mut() {
-                Some(next) if last + 1 == next.0 && class == next.2 => next.0 = first,
-                _ if is_full => break,
-                _ => marks.push((first, last, class)),
-            }
-        }
-        marks.reverse();
-        marks
     }
 
     pub(super) fn score(&mut self, agreed: bool) {
@@ -120,29 +96,28 @@ impl Trace {
         self.answers.range(self.answers.len() - count..).copied()
     }
 
-    pub(super) fn excerpt(&self, from: u64, model: &Model) -> Excerpt<'_> {
-        let next = model.rows();
-        let answers: Vec<_> = self.answers(from, next).collect();
+    pub(super) fn excerpt(&self, next: u64) -> Excerpt {
+        let answers: Vec<_> = self.answers(0, next).collect();
         let width = self.values.len().checked_div(self.answers.len()).unwrap_or(0);
         let values = self.values.range(self.values.len() - answers.len() * width..).copied().collect();
         let first = next - answers.len() as u64;
-        Excerpt { first, width, values, answers, marks: self.marks(model), agreements: &self.agreements }
+        Excerpt { first, width, values, answers }
     }
 
     pub(super) fn to_stored(&self) -> StoredTrace {
         StoredTrace {
             values: self.values.clone().into(),
             answers: self.answers.clone().into(),
-            marks: self.old_marks.clone(),
+            marks: Vec::new(),
             agreements: self.agreements.clone().into(),
         }
     }
 
     pub(super) fn restore(
-        StoredTrace { values, answers, marks, agreements }: StoredTrace,
+        StoredTrace { values, answers, agreements, .. }: StoredTrace,
         times: Vec<String>,
     ) -> Self {
         let (values, answers, agreements) = (values.into(), answers.into(), agreements.into());
-        Self { values, answers, times: times.into(), old_marks: marks, agreements }
+        Self { values, answers, times: times.into(), agreements }
     }
 }

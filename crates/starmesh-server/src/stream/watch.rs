@@ -15,9 +15,10 @@ use super::history::{Entry, History, Record, code};
 use super::intake::Table;
 use super::state::State;
 use super::trace::Excerpt;
-use super::{Stream, sketches, timeline};
+use super::{Stream, sketches};
 use crate::refusal::Result;
 use crate::store::records::{Alarm, FormerClass};
+use crate::timeline;
 use crate::view::{Scope, View};
 
 const LISTED_EVENTS: usize = 30;
@@ -65,7 +66,7 @@ struct Event<'a> {
 pub(super) fn history_of(state: &State, journal: &Path) -> History {
     let model = state.model();
     History::open(journal, model.rows()).unwrap_or_else(|| {
-        let Excerpt { first, width: traced, values, answers, .. } = state.trace.excerpt(0, model);
+        let Excerpt { first, width: traced, values, answers } = state.trace.excerpt(model.rows());
         let (history, width) = (History::start(journal, first), model.width().unwrap_or(0));
         let entries = answers.iter().enumerate().map(|(place, &(class, confidence))| Entry {
             row: first + place as u64,
@@ -131,10 +132,10 @@ impl Stream {
 
     /// What changes with every row or label.
     pub(crate) fn status(&self) -> Value {
-        let (vigil, mut status) = (&self.state.vigil, self.describe());
+        let (monitoring, mut status) = (&self.state.monitoring, self.describe());
         status["asked"] = self.with_answers(&self.questions()).into();
         status["new_states"] = self.new_states();
-        status["alarms"] = vigil.alarms.0.iter().map(Alarm::to_json).collect();
+        status["alarms"] = monitoring.alarms.0.iter().map(Alarm::to_json).collect();
         status["former_classes"] = self.former_classes().collect();
         status["labels"] = self.newest_labels(SHOWN_LABELS).into();
         status["last_time"] = self.state.trace.times().back().filter(|time| !time.is_empty()).cloned().into();
@@ -144,12 +145,12 @@ impl Stream {
 
     /// Those that the history still shows under their own names, and last [`FORGOTTEN`].
     fn former_classes(&self) -> impl Iterator<Item = String> {
-        let heirless = self.state.vigil.former.0.iter().filter(|former| former.heir.is_none());
+        let heirless = self.state.monitoring.former.0.iter().filter(|former| former.heir.is_none());
         heirless.map(|former| former.name.clone()).chain([FORGOTTEN.into()])
     }
 
     pub(crate) fn watch(&self) -> Watch {
-        let (model, former) = (self.state.model(), &self.state.vigil.former);
+        let (model, former) = (self.state.model(), &self.state.monitoring.former);
         let predictions: Vec<_> = self.state.predictions().into_iter().chain(self.former_classes()).collect();
         let mut places: HashMap<_, _> =
             predictions.iter().enumerate().rev().map(|(place, name)| (code(name), place)).collect();
@@ -197,7 +198,7 @@ impl Watch {
         self.history.read(self.width, first.max(self.kept.start)..self.kept.end, |row, record| {
             times.extend(Some((row, record.seconds())).filter(|(_, seconds)| seconds.is_finite()));
         })?;
-        Ok(timeline::of(&times).map(|(knots, step)| json!({ "knots": knots, "step": step })).into())
+        Ok(timeline::with_step(&times).map(|(knots, step)| json!({ "knots": knots, "step": step })).into())
     }
 
     /// The latest events, and how well the latest labels had been predicted.

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use starmesh_io::{BadRows, Decoder, Format, Input, Options};
+use starmesh_io::{BadRows, Format, Input, Options, Source};
 
 use crate::failure::{Failure, Result};
 use crate::vectors;
@@ -40,8 +40,8 @@ pub(super) fn are_pictures(path: &Path) -> bool {
 /// The table, after a word on the pictures that it lacks.
 pub(super) fn table(path: &Path, args: &PictureArgs, store: &Path) -> Result<PathBuf> {
     let table = cached(path, args, store)?;
-    let decoder = Decoder::open(vec![Input::path(&table)], &Options::default(), None)?;
-    decoder
+    let source = Source::open(vec![Input::path(&table)], &Options::default(), None)?;
+    source
         .stream()
         .skipped_pictures()
         .inspect(|notice| eprintln!("starmesh: {}", notice.cause(str::to_owned)));

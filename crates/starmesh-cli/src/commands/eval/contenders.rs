@@ -4,8 +4,7 @@ use starmesh::eval::Contender;
 use starmesh::{Config, Options, Propagator, Solver};
 use starmesh_driver::Settings;
 
-use crate::args::flag;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, flag};
 
 const PROPAGATE: &str = "propagate";
 pub(super) const LABELS_ONLY: &str = "labels only";

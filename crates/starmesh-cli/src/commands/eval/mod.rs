@@ -10,15 +10,15 @@ mod svg;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use findings::Findings;
 use starmesh::eval::{Placement, Protocol, Recording, evaluate};
 use starmesh_driver::{Destinations, Draft, LeftOut};
 use starmesh_io::{Batch, Source, StudyFiles};
 
-use crate::args::{InputArgs, ModelArgs, NO_FREEZE, check_apart, flag};
+use crate::args::{InputArgs, ModelArgs, NO_FREEZE, check_apart};
 use crate::console::Console;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, flag};
 use crate::opening;
-use findings::Findings;
 
 const SHOWN: &str = "Labels to show (they add up, and count for each key)";
 const OUTPUT: &str = "Output";

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use indicatif::HumanCount;
 use serde_json::{Value, json};
-use starmesh_io::{Checkpoint, Decoder, Missing, Options, Stream, StudyFiles};
+use starmesh_io::{Checkpoint, Missing, Options, Source, Stream, StudyFiles};
 
 use super::survey::{Place, Run, Survey};
 use super::{LISTED, list};
@@ -26,13 +26,13 @@ pub(super) fn describe(input: &InputArgs, as_json: bool) -> Result {
     let mut inspector = Inspector { console: Console::new(false, false), json: as_json.then(Vec::new) };
     let Some(StudyFiles { files, notices, .. }) = input.find_study()? else {
         let name = starmesh_driver::title(&input.files);
-        let open = |options: &Options| Ok::<_, Failure>(Decoder::open(input.inputs()?, options, None)?);
+        let open = |options: &Options| Ok::<_, Failure>(Source::open(input.inputs()?, options, None)?);
         let outcome = match open(&options) {
-            Ok(decoder) => inspector.show(&name, decoder, true),
+            Ok(source) => inspector.show(&name, source, true),
             // The data's columns help to mend marks that do not fit them.
             Err(fault) if options.labels.is_some() && !input.files.is_empty() => {
                 (options.labels, options.label_column, options.reviewed) = (None, None, None);
-                _ = open(&options).and_then(|decoder| inspector.show(&name, decoder, false));
+                _ = open(&options).and_then(|source| inspector.show(&name, source, false));
                 Err(fault)
             }
             Err(fault) => Err(fault),
@@ -44,7 +44,7 @@ pub(super) fn describe(input: &InputArgs, as_json: bool) -> Result {
     let mut failures = 0;
     for file in &files {
         let opened = file.open(&options, &Checkpoint::default(), true).map_err(Failure::from);
-        match opened.and_then(|decoder| inspector.show(file.key(), decoder, true)) {
+        match opened.and_then(|source| inspector.show(file.key(), source, true)) {
             Err(Failure::Data(cause) | Failure::Usage(cause)) => {
                 inspector.console.error(cause);
                 failures += 1;
@@ -67,10 +67,10 @@ struct Inspector {
 
 impl Inspector {
     /// What was read before a fault is shown too.
-    fn show(&mut self, name: &str, mut decoder: Decoder, with_marks: bool) -> Result {
-        let (survey, outcome) = Survey::of(&mut decoder);
-        let notices = decoder.stream_mut().take_notices();
-        let reading = Reading { name, stream: decoder.stream(), survey, with_marks };
+    fn show(&mut self, name: &str, mut source: Source, with_marks: bool) -> Result {
+        let (survey, outcome) = Survey::of(&mut source);
+        let notices = source.stream_mut().take_notices();
+        let reading = Reading { name, stream: source.stream(), survey, with_marks };
         match &mut self.json {
             Some(all) => all.push(reading.json()),
             None => reading.write(&mut io::stdout().lock())?,

@@ -9,8 +9,7 @@ use starmesh_driver::{Keys, Models};
 use starmesh_io::Checkpoint;
 
 use super::list;
-use crate::args::flag;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, flag};
 use crate::state;
 
 pub(super) fn describe(file: &Path, as_json: bool) -> Result {

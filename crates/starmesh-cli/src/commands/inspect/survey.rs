@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use starmesh_io::{Batch, Decoder, Row};
+use starmesh_io::{Batch, Row, Source};
 
 /// A row's number, and its time as the input writes it.
 #[derive(Clone, Default)]
@@ -38,13 +38,13 @@ fn place(row: Row) -> Place {
 
 impl Survey {
     /// Reads to the end, or to the first fault.
-    pub(super) fn of(decoder: &mut Decoder) -> (Self, Result<(), starmesh_io::Error>) {
+    pub(super) fn of(source: &mut Source) -> (Self, Result<(), starmesh_io::Error>) {
         let (mut survey, mut batch) = (Self::default(), Batch::default());
-        let tracks = decoder.stream().tracks().len().max(1);
+        let tracks = source.stream().tracks().len().max(1);
         survey.tracks.resize_with(tracks, Vec::new);
         survey.open.resize_with(tracks, HashMap::new);
         loop {
-            match decoder.read(&mut batch) {
+            match source.read(&mut batch) {
                 Ok(true) => survey.add(&mut batch),
                 outcome => return (survey, outcome.map(drop)),
             }

@@ -1,7 +1,7 @@
 //! `starmesh label`: an answer for each row, as it arrives.
 
-mod keeper;
 mod learning;
+mod saver;
 mod snapshot;
 mod watch;
 
@@ -11,9 +11,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use learning::Learning;
+use saver::{Progress, Saver};
 use starmesh::Warning;
 use starmesh_driver::{Answered, Keys, Models};
 use starmesh_io::{Batch, Checkpoint, EventFields, Poll, Source};
+use watch::{Shared, watched};
 
 use crate::advice::{self, Advice};
 use crate::args::{InputArgs, ModelArgs, OutputArgs, Writer, check_apart};
@@ -24,9 +27,6 @@ use crate::lateness::Lateness;
 use crate::signals::Signals;
 use crate::tool_events::ToolEvents;
 use crate::{opening, state};
-use keeper::{Keeper, Reach};
-use learning::Learning;
-use watch::{Shared, watched};
 
 /// How long a silent pipe can delay a signal or a save.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -126,7 +126,7 @@ impl Label {
         let writer = self.output.writer(&source, models.template().config().ask().is_some())?;
         let lateness =
             Lateness::new(models.iter().map(|(_, model)| model.classes().len()).max().unwrap_or(0));
-        let (goes_on, event_bytes) = (models.template().rows() > 0, keeper::event_bytes(&models));
+        let (goes_on, event_bytes) = (models.template().rows() > 0, saver::event_bytes(&models));
         let (advice, tracks) = (Advice::new(&models, &self.model.given), source.stream().tracks());
         let fields = EventFields {
             track: !tracks.is_empty(),
@@ -139,7 +139,7 @@ impl Label {
         let event_file = EventFile::open(self.events.as_deref(), goes_on, event_bytes, fields, tool)?;
         // Until the state knows where this run's events start, a kill would have them written twice.
         let is_misplaced = goes_on && event_file.position().is_some_and(|bytes| Some(bytes) != event_bytes);
-        let keeper = &Shared::new(state.map(|file| Keeper::new(file, event_file.on_disk(), self.save_every)));
+        let saver = &Shared::new(state.map(|file| Saver::new(file, event_file.on_disk(), self.save_every)));
         let warned = HashSet::new();
         let mut run = Run {
             source,
@@ -147,14 +147,14 @@ impl Label {
             is_ahead: false,
             writer,
             event_file,
-            keeper,
+            saver,
             console,
             warned,
             lateness,
             advice,
         };
-        run.settle(|keeper| if is_misplaced { keeper.save() } else { Ok(()) })?;
-        watched(keeper, &signals, || {
+        run.settle(|saver| if is_misplaced { saver.save() } else { Ok(()) })?;
+        watched(saver, &signals, || {
             let outcome = run.stream(&signals).and_then(|()| run.check_background(&self.input));
             if outcome.is_ok() && run.source.progress().1.is_some() {
                 run.lateness.advice().inspect(|advice| run.console.notice(advice));
@@ -181,13 +181,13 @@ impl Label {
 
 struct Run<'a> {
     source: Source,
-    /// At least one, and only one if there is a keeper.
+    /// At least one, and only one if there is a saver.
     tracks: Vec<Learning>,
     /// Whether the models have learned rows whose answers or events are not all written.
     is_ahead: bool,
     writer: Option<Writer>,
     event_file: EventFile,
-    keeper: &'a Shared,
+    saver: &'a Shared,
     console: Console,
     warned: HashSet<Discriminant<Warning>>,
     lateness: Lateness,
@@ -217,8 +217,8 @@ impl Run<'_> {
                     }
                 }
             }
-            if self.keeper.lock().as_ref().is_some_and(|keeper| keeper.is_due(Duration::ZERO)) {
-                self.settle(Keeper::save)?;
+            if self.saver.lock().as_ref().is_some_and(|saver| saver.is_due(Duration::ZERO)) {
+                self.settle(Saver::save)?;
             }
         }
     }
@@ -260,9 +260,9 @@ impl Run<'_> {
                 Some(row) => Failure::in_row(row, &refusal),
                 None => refusal.into(),
             });
-        if let Some(keeper) = &mut *self.keeper.lock() {
-            let reach = self.reach();
-            keeper.follow(batch, time, &mut self.tracks[0], reach);
+        if let Some(saver) = &mut *self.saver.lock() {
+            let progress = self.progress();
+            saver.follow(batch, time, &mut self.tracks[0], progress);
         }
         outcome
     }
@@ -271,7 +271,7 @@ impl Run<'_> {
     fn finish(mut self, outcome: Result) -> Result {
         let mut flushed = self.writer.as_mut().map_or(Ok(()), Writer::flush).map_err(Failure::from);
         // With a state, the next run carries the events on.
-        let has_state = self.keeper.lock().is_some();
+        let has_state = self.saver.lock().is_some();
         for track in self.tracks.iter().filter(|_| !has_state && outcome.is_ok()) {
             flushed = flushed.and(self.event_file.write(|report| track.close_events(report)));
         }
@@ -290,8 +290,8 @@ impl Run<'_> {
             }
         }
         let saved = match self.is_ahead {
-            true => self.keeper.lock().as_mut().map_or(Ok(()), Keeper::rescue),
-            false => self.settle(Keeper::save),
+            true => self.saver.lock().as_mut().map_or(Ok(()), Saver::rescue),
+            false => self.settle(Saver::save),
         };
         match (saved, outcome.and(flushed)) {
             (Err(unsaved), Err(Failure::Data(first))) => {
@@ -302,16 +302,16 @@ impl Run<'_> {
         }
     }
 
-    /// Gives the keeper, if there is one, the models as they are now.
-    fn settle(&mut self, then: impl FnOnce(&mut Keeper) -> Result) -> Result {
-        let Some(keeper) = &mut *self.keeper.lock() else { return Ok(()) };
-        let reach = self.reach();
-        keeper.settle(&mut self.tracks[0], &reach);
-        then(keeper)
+    /// Gives the saver, if there is one, the models as they are now.
+    fn settle(&mut self, then: impl FnOnce(&mut Saver) -> Result) -> Result {
+        let Some(saver) = &mut *self.saver.lock() else { return Ok(()) };
+        let progress = self.progress();
+        saver.settle(&mut self.tracks[0], &progress);
+        then(saver)
     }
 
-    fn reach(&self) -> Reach {
-        Reach {
+    fn progress(&self) -> Progress {
+        Progress {
             checkpoint: self.source.checkpoint().clone(),
             labels_are_ranges: self.source.labels_are_ranges(),
             event_bytes: self.event_file.position(),

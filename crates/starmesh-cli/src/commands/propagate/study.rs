@@ -8,9 +8,8 @@ use starmesh_io::{StudyFile, StudyFiles};
 
 use super::Propagate;
 use super::summary::Totals;
-use crate::args::flag;
 use crate::console::Console;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, flag};
 use crate::{advice, state};
 
 impl Propagate {

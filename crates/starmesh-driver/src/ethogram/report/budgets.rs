@@ -3,7 +3,7 @@
 use super::super::Unit;
 use super::Report;
 use super::classes::Classes;
-use super::digest::Digest;
+use super::file_summary::FileSummary;
 use super::lanes::Lanes;
 use super::words::{UNSEEN_HEAD, duration, grouped, percent};
 use crate::html::{self, Patches};
@@ -19,13 +19,13 @@ pub(super) fn section(report: &Report) -> Option<String> {
         note +=
             " ± is the standard deviation over the files, and the thin line runs from the least to the most.";
     }
-    if !counted.is_empty() && report.files.iter().any(Digest::is_unlike) {
+    if !counted.is_empty() && report.files.iter().any(FileSummary::is_unlike) {
         note += " The table leaves out files that are unlike the marks.";
     }
     let table = (!counted.is_empty()).then(|| table(&counted, &report.classes));
     let bars = (report.files.len() > 1).then(|| bars(&Vec::from_iter(&report.files), &report.classes));
     let body: String = table.into_iter().chain(bars).collect();
-    report.files.iter().any(Digest::has_classes).then(|| html::section(TITLE, &note, &body))
+    report.files.iter().any(FileSummary::has_classes).then(|| html::section(TITLE, &note, &body))
 }
 
 /// A class's share, over the files.
@@ -63,7 +63,7 @@ impl Spread {
     }
 }
 
-fn table(files: &[&Digest], classes: &Classes) -> String {
+fn table(files: &[&FileSummary], classes: &Classes) -> String {
     let spread = |class| Spread::of(&Vec::from_iter(files.iter().map(|file| file.share(class))));
     let spreads: Vec<_> = (0..classes.len()).map(spread).collect();
     // On the background's scale, rare events would have no bars to compare.
@@ -90,7 +90,7 @@ fn table(files: &[&Digest], classes: &Classes) -> String {
     format!(r#"<div class="budgets">{table}</div>"#)
 }
 
-fn mean_bout(files: &[&Digest], class: usize) -> String {
+fn mean_bout(files: &[&FileSummary], class: usize) -> String {
     let mean = |unit| {
         let totals = files.iter().filter(|file| file.unit == unit).map(|file| &file.totals[class]);
         let (time, bouts) =
@@ -100,7 +100,7 @@ fn mean_bout(files: &[&Digest], class: usize) -> String {
     Vec::from_iter([Unit::Seconds, Unit::Rows].into_iter().filter_map(mean)).join(", ")
 }
 
-fn bars(files: &[&Digest], classes: &Classes) -> String {
+fn bars(files: &[&FileSummary], classes: &Classes) -> String {
     let lanes = Lanes { files, pitch: if files.len() <= 12 { 23 } else { 15 } };
     let mut patches = Patches::default();
     for (lane, file) in files.iter().enumerate() {

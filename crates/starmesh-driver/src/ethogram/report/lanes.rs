@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::super::Unit;
 use super::Report;
 use super::classes::Classes;
-use super::digest::{DEPTH, Digest};
+use super::file_summary::{DEPTH, FileSummary};
 use super::words::{grouped, name};
 use crate::html::{self, COLUMNS, Patches};
 
@@ -19,7 +19,7 @@ const MOST_STEPS: f64 = 5.0;
 
 /// Files from top to bottom. Heights are in pixels.
 pub(super) struct Lanes<'a> {
-    pub(super) files: &'a [&'a Digest],
+    pub(super) files: &'a [&'a FileSummary],
     /// From one lane to the next.
     pub(super) pitch: usize,
 }
@@ -37,7 +37,7 @@ impl Lanes<'_> {
 
     /// Puts names beside `drawings`, and an axis over them. Each tick has a place from 0 to 1 and a label.
     pub(super) fn chart(&self, title: &str, drawings: &str, ticks: &[(f64, String)]) -> String {
-        let key = |file: &&Digest| {
+        let key = |file: &&FileSummary| {
             format!("<li{}>{}", if file.is_unlike() { r#" class="unlike""# } else { "" }, name(&file.key))
         };
         let tick = |(place, label): &(f64, String)| {
@@ -74,7 +74,7 @@ pub(super) fn section(report: &Report) -> Option<String> {
     (!charts.is_empty()).then(|| html::section("Ethogram", note, &(legend + &charts)))
 }
 
-fn ethogram(files: &[&Digest], unit: Unit, classes: &Classes) -> String {
+fn ethogram(files: &[&FileSummary], unit: Unit, classes: &Classes) -> String {
     let pitch = match files.len() {
         ..=2 => 69,
         3..=12 => 39,

@@ -3,7 +3,7 @@
 mod attention;
 mod budgets;
 mod classes;
-mod digest;
+mod file_summary;
 mod lanes;
 mod suggestions;
 #[cfg(test)]
@@ -11,12 +11,13 @@ mod tests;
 mod transitions;
 mod words;
 
-use super::{Ethogram, Unit};
-use crate::html::Page;
 use classes::Classes;
-use digest::Digest;
+use file_summary::FileSummary;
 use transitions::Transitions;
 use words::{counted, duration, percent, plain};
+
+use super::{Ethogram, Unit};
+use crate::html::Page;
 
 /// How like the marked files a file is.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +37,7 @@ pub struct Likeness {
 pub struct Report {
     title: String,
     classes: Classes,
-    files: Vec<Digest>,
+    files: Vec<FileSummary>,
     /// Keys and causes.
     failures: Vec<(String, String)>,
     transitions: Transitions,
@@ -56,7 +57,7 @@ impl Report {
 
     /// Adds a file. Files are shown in the order in which they come.
     pub fn add(&mut self, ethogram: &Ethogram, likeness: Option<Likeness>) {
-        let file = Digest::new(ethogram, likeness, &self.classes);
+        let file = FileSummary::new(ethogram, likeness, &self.classes);
         if !file.is_unlike() {
             self.transitions.count(&ethogram.bouts, &self.classes);
         }
@@ -108,12 +109,12 @@ impl Report {
         sections.into_iter().flatten().collect()
     }
 
-    fn trusted(&self) -> impl Iterator<Item = &Digest> {
+    fn trusted(&self) -> impl Iterator<Item = &FileSummary> {
         self.files.iter().filter(|file| !file.is_unlike())
     }
 
     /// The files that count seconds, then those that count rows. The two have no axis or total in common.
-    fn by_unit(&self) -> impl Iterator<Item = (Unit, Vec<&Digest>)> {
+    fn by_unit(&self) -> impl Iterator<Item = (Unit, Vec<&FileSummary>)> {
         let with_files =
             |unit| (unit, self.files.iter().filter(|file| file.unit == unit).collect::<Vec<_>>());
         [Unit::Seconds, Unit::Rows].into_iter().map(with_files).filter(|(_, files)| !files.is_empty())
@@ -137,7 +138,7 @@ impl Report {
             [first, (class, share), ..] => format!("{} and {} {}", takes(first), name(class), percent(share)),
         };
         let finding = match files.len() {
-            0 if self.files.iter().any(Digest::has_classes) => "No file has answers to trust".into(),
+            0 if self.files.iter().any(FileSummary::has_classes) => "No file has answers to trust".into(),
             0 => "Nothing was labelled".into(),
             1 => format!("In {}, {found}", words::file_name(&files[0].key)),
             count if shares.is_empty() => format!("In {}, {found}", counted(count as u64, "file")),
@@ -151,8 +152,9 @@ impl Report {
     }
 
     fn summary(&self) -> String {
-        let total =
-            |(unit, files): (_, Vec<&Digest>)| duration(files.iter().map(|file| file.length).sum(), unit);
+        let total = |(unit, files): (_, Vec<&FileSummary>)| {
+            duration(files.iter().map(|file| file.length).sum(), unit)
+        };
         let bouts = self.files.iter().flat_map(|file| &file.totals).map(|total| total.bouts).sum();
         let marked = self.files.iter().filter(|file| !file.marks.is_empty()).count();
         let mut facts =

@@ -3,7 +3,7 @@
 use super::super::{Bout, Ethogram, Unit};
 use super::Report;
 use super::classes::Classes;
-use super::digest::Digest;
+use super::file_summary::FileSummary;
 use super::words::{clock, duration, file_name};
 use crate::html;
 
@@ -49,7 +49,7 @@ pub(super) fn section(report: &Report) -> Option<String> {
     Some(html::section(TITLE, note, &format!(r#"<div class="suggestions">{table}</div>"#)))
 }
 
-fn line(file: &Digest, bout: &Bout, classes: &Classes) -> Vec<String> {
+fn line(file: &FileSummary, bout: &Bout, classes: &Classes) -> Vec<String> {
     let [start, end] = match file.unit {
         Unit::Seconds => [bout.span.start, bout.span.end].map(clock),
         // A mark names its last row.

@@ -1,8 +1,7 @@
 //! A named array, whose values are read only if they are needed.
 
 use super::Array;
-use crate::columns::names;
-use crate::{Error, Result};
+use crate::{Error, Result, names};
 
 const TIME_NAMES: [&str; 8] =
     ["times", "timestamps", "tvec", "timevec", "timevector", "timeaxis", "ts", "tt"];

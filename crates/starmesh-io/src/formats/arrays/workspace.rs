@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 
 use super::{Array, Kind, Table, Variable, check_width};
-use crate::columns::names;
-use crate::formats::Context;
+use crate::context::Context;
 use crate::formats::allowance::Allowance;
 use crate::message::{counted, listed, message};
 use crate::records::Declared;
 use crate::values::unit;
-use crate::{Error, Result};
+use crate::{Error, Result, names};
 
 pub(crate) struct Workspace<'a> {
     variables: Vec<Variable<'a>>,

@@ -9,12 +9,11 @@ use super::candidate::{
     Candidate, Kind, has_numbers, has_times_of, is_blank, is_of_label_track, is_rule, is_unit,
     lacks_numbers_of, merit_as_header,
 };
-use super::pace::Pace;
-use crate::columns::names;
+use super::timing::StatedTiming;
 use crate::message::{Position, message};
 use crate::records::{Bookmark, Line, Lines, Record, Split, Splitter};
 use crate::values::{number, unit};
-use crate::{DateOrder, Error, Result, Separator, limits};
+use crate::{DateOrder, Error, Result, Separator, limits, names};
 
 /// In order of preference: a comma is also found in decimals, and a space in anything.
 const SEPARATORS: [Separator; 5] =
@@ -22,7 +21,7 @@ const SEPARATORS: [Separator; 5] =
 
 /// What is known before looking.
 #[derive(Debug, Default)]
-pub(crate) struct Clues {
+pub(crate) struct DialectHints {
     pub separator: Option<Separator>,
     pub header_line: Option<u64>,
     pub units_row: bool,
@@ -53,7 +52,7 @@ pub(crate) struct Dialect {
     pub skipped: usize,
     /// Lines of units and the like under the header.
     pub under: Vec<Vec<String>>,
-    pub pace: Pace,
+    pub timing: StatedTiming,
     /// Whether the header starts with a quote.
     pub(super) is_quoted: bool,
 }
@@ -68,19 +67,19 @@ impl Dialect {
             width,
             skipped,
             under: Vec::new(),
-            pace: Pace::default(),
+            timing: StatedTiming::default(),
             is_quoted: false,
         }
     }
 }
 
 /// Leaves `lines` just before the first data row.
-pub(crate) fn detect(lines: &mut Lines, clues: &Clues) -> Result<Dialect> {
-    let separators = clues.separator.map_or(SEPARATORS.to_vec(), |separator| vec![separator]);
-    let mut search = Search { lines, clues, separators, above: Vec::new(), ahead: None };
+pub(crate) fn detect(lines: &mut Lines, hints: &DialectHints) -> Result<Dialect> {
+    let separators = hints.separator.map_or(SEPARATORS.to_vec(), |separator| vec![separator]);
+    let mut search = Search { lines, hints, separators, above: Vec::new(), ahead: None };
     let (mut dialect, mut start) = search.run()?;
     let above = search.above.iter().take(dialect.skipped).map(|line| line.text.as_str());
-    dialect.pace = Pace::stated_in(above, clues.date_order);
+    dialect.timing = StatedTiming::stated_in(above, hints.date_order);
     search.lines.rewind(start);
     // A fault in these lines is left for the real reading to report.
     start = match dialect.header {
@@ -95,7 +94,7 @@ pub(crate) fn detect(lines: &mut Lines, clues: &Clues) -> Result<Dialect> {
 
 pub(super) struct Search<'a> {
     pub(super) lines: &'a mut Lines,
-    pub(super) clues: &'a Clues,
+    pub(super) hints: &'a DialectHints,
     separators: Vec<Separator>,
     pub(super) above: Vec<Candidate>,
     pub(super) ahead: Option<Vec<Candidate>>,
@@ -110,15 +109,15 @@ impl Search<'_> {
             if let Some(separator) =
                 line.text.trim_matches('"').strip_prefix("sep=").and_then(|s| s.parse().ok())
             {
-                self.separators = vec![self.clues.separator.unwrap_or(separator)];
+                self.separators = vec![self.hints.separator.unwrap_or(separator)];
                 continue;
             }
-            if self.clues.header_line.is_none()
+            if self.hints.header_line.is_none()
                 && let Some(found) = self.levelled_header(&line)?
             {
                 return Ok(found);
             }
-            let found = match self.clues.header_line {
+            let found = match self.hints.header_line {
                 Some(0) => {
                     Some(self.first_row(&line, self.numeric_separator(&line).unwrap_or(self.widest(&line))))
                 }
@@ -139,16 +138,16 @@ impl Search<'_> {
                 return Ok(found);
             }
             self.above.push(line);
-            if self.clues.header_line.is_none() && self.above.len() > limits::PREAMBLE_LINES {
+            if self.hints.header_line.is_none() && self.above.len() > limits::PREAMBLE_LINES {
                 return self.table_of_text();
             }
         }
         match &self.above[..] {
-            [] if self.clues.known.is_empty() => {
+            [] if self.hints.known.is_empty() => {
                 Ok((Dialect::new(Separator::Comma, 0, 0), self.lines.bookmark()))
             }
             [] => self.table_of_blanks(top),
-            [first, ..] if self.clues.header_line.is_none() => Ok(self.header(first, self.widest(first))),
+            [first, ..] if self.hints.header_line.is_none() => Ok(self.header(first, self.widest(first))),
             _ => Err(Error::usage("--header-line is past the end of the file")),
         }
     }
@@ -157,7 +156,7 @@ impl Search<'_> {
     fn is_a_timed_mark(&self, line: &Candidate) -> bool {
         let separator = self.widest(line);
         let times = || line.cells(separator).iter().filter(|cell| Kind::of(cell) == Kind::Time).count();
-        self.clues.is_of_labels
+        self.hints.is_of_labels
             && self.above.is_empty()
             && (separator == Separator::Tab || line.text.starts_with('"'))
             && times() >= 2
@@ -187,7 +186,7 @@ impl Search<'_> {
             if is_rule(&text) {
                 before_blanks = after;
             } else if !is_blank(&text)
-                || self.clues.header_line == Some(line) && text.contains(char::is_alphabetic)
+                || self.hints.header_line == Some(line) && text.contains(char::is_alphabetic)
             {
                 return Ok(Some(Candidate { text, line, before, before_blanks, after }));
             }
@@ -196,7 +195,7 @@ impl Search<'_> {
 
     fn ends_in_quotes(&self, text: &str, line: u64) -> Result<bool> {
         if !text.contains('"') && text.len() < limits::COLUMNS
-            || self.clues.is_of_labels && is_of_label_track(text)
+            || self.hints.is_of_labels && is_of_label_track(text)
         {
             return Ok(false);
         }
@@ -233,13 +232,13 @@ impl Search<'_> {
             text = self.lines.text()?.trim_matches(' ').to_owned();
         }
         let line = Candidate { text, line: 1, before: top, before_blanks: top, after: top };
-        Ok((Dialect::new(self.widest(&line), self.clues.known.len(), 0), top))
+        Ok((Dialect::new(self.widest(&line), self.hints.known.len(), 0), top))
     }
 
     /// Where rows such as `10:00,,` and `10:00,off` start among the lines above `row`, if they lie between it and its header.
     fn first_without_values(&self, row: &Candidate) -> usize {
         let all = self.above.len();
-        let Some(separator) = self.numeric_separator(row).filter(|_| !self.clues.is_of_labels) else {
+        let Some(separator) = self.numeric_separator(row).filter(|_| !self.hints.is_of_labels) else {
             return all;
         };
         let cells = row.cells(separator);
@@ -259,7 +258,7 @@ impl Search<'_> {
         };
         // Spaces rank above a single cell and below any other separator. Of equals, the last wins.
         let widest = self.separators.iter().copied().rev().max_by_key(width).filter(|best| width(best) > 2);
-        widest.or(self.clues.separator).unwrap_or(Separator::Comma)
+        widest.or(self.hints.separator).unwrap_or(Separator::Comma)
     }
 
     pub(super) fn named_header(&self, line: &Candidate) -> Option<Found> {
@@ -270,22 +269,22 @@ impl Search<'_> {
             let has_any =
                 |names: &[String]| cells.iter().any(|cell| names.iter().any(|name| names::same(name, cell)));
             // A mark starts with its place, and its class may have any name.
-            let is_mark = self.clues.is_of_labels
+            let is_mark = self.hints.is_of_labels
                 && matches!(&cells[..], [first, _, ..] if matches!(Kind::of(first), Kind::Number | Kind::Time));
             if is_mark && !is_pandas_numbering(&cells) {
                 return false;
             }
             // A row has numbers, and a header above it.
-            has_any(&self.clues.names)
+            has_any(&self.hints.names)
                 && !(has_numbers(&cells) && self.header_above(&cells, separator).is_some())
-                || has_any(&self.clues.hints) && !has_numbers(&cells)
-                || cells.iter().filter(|&cell| self.clues.known.contains(cell)).count() > cells.len() / 2
+                || has_any(&self.hints.hints) && !has_numbers(&cells)
+                || cells.iter().filter(|&cell| self.hints.known.contains(cell)).count() > cells.len() / 2
                 || is_pandas_numbering(&cells) && self.header_above(&cells, separator).is_none()
         })?;
         Some(self.header(line, separator)).filter(|(dialect, _)| {
             // A title may have the word "label" in it.
             separator != Separator::Spaces
-                || self.clues.separator.is_some()
+                || self.hints.separator.is_some()
                 || dialect.width > 1 && !is_prose(&line.text)
         })
     }
@@ -313,20 +312,20 @@ impl Search<'_> {
         if self.header_above(&cells, separator).is_some() {
             let best = self.best_header(separator);
             let (dialect, after) = self.header(&self.above[best], separator);
-            let under = self.above[best + 1..].iter().filter(|_| !self.clues.units_row);
+            let under = self.above[best + 1..].iter().filter(|_| !self.hints.units_row);
             let under: Vec<_> = under.map(|line| line.cells(separator)).collect();
             let start = self.above.last().filter(|_| !under.is_empty()).map_or(after, |last| last.after);
             return Some((Dialect { under, ..dialect }, start));
         }
         let words = cells.iter().filter(|cell| is_word(cell)).count();
         let is_note = separator == Separator::Spaces && 2 * words > cells.len()
-            || is_word(&cells[0]) && used_width(&cells) <= 2 && !self.clues.expects_no_header;
+            || is_word(&cells[0]) && used_width(&cells) <= 2 && !self.hints.expects_no_header;
         (!is_note).then(|| self.first_row(line, separator))
     }
 
     /// The line before a row of `cells`, or before its units, if it could name them.
     fn header_above(&self, cells: &[String], separator: Separator) -> Option<&Candidate> {
-        self.above.iter().nth_back(usize::from(self.clues.units_row)).filter(|previous| {
+        self.above.iter().nth_back(usize::from(self.hints.units_row)).filter(|previous| {
             let names = previous.names(separator);
             // Rows may leave out their last cells.
             let most = if separator == Separator::Spaces || is_prose(&previous.text) || has_numbers(&names) {
@@ -363,7 +362,7 @@ impl Search<'_> {
     pub(super) fn numeric_separator(&self, line: &Candidate) -> Option<Separator> {
         if unit::split(line.text.trim())
             .is_some_and(|(digits, unit)| number::plain(digits).is_some() && unit::is_known(unit))
-            && self.clues.separator.is_none()
+            && self.hints.separator.is_none()
             && self.above.last().is_none_or(|above| above.cells(self.widest(above)).len() == 1)
         {
             return Some(Separator::Comma);

@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use super::candidate::{Candidate, Kind, has_numbers, is_unit};
 use super::dialect::{Dialect, Found, Search, used_width};
-use crate::columns::names;
 use crate::records::{Record, Slot};
 use crate::values::number;
-use crate::{Result, Separator};
+use crate::{Result, Separator, names};
 
 const MOST_LEVELS: usize = 5;
 /// What DeepLabCut and its heirs call their levels. The last is always there.
@@ -22,7 +21,7 @@ impl Search<'_> {
         let first = top.cells(separator);
         let is_pose = first.first().is_some_and(|cell| is_pose_level(cell));
         let could_be = is_pose || first.len() > 2 && !has_numbers(&first) && !are_distinct(&first);
-        if !could_be || separator == Separator::Spaces || self.clues.is_of_labels {
+        if !could_be || separator == Separator::Spaces || self.hints.is_of_labels {
             return Ok(None);
         }
         let found = self.read_levels(top, separator, is_pose);

@@ -3,15 +3,15 @@
 mod candidate;
 mod dialect;
 mod levels;
-mod pace;
 mod preamble;
+mod timing;
 mod totals;
 
-pub(super) use dialect::Clues;
+pub(super) use dialect::DialectHints;
 use totals::Totals;
 
-use crate::columns::names::{self, Names};
 use crate::message::{Message, counted, message, quoted};
+use crate::names::{self, Names};
 use crate::records::{self, Declared, Header, Line, Lines, Reader, Record, Slot, Split, Splitter, Step};
 use crate::{Error, Result, Separator, limits};
 
@@ -35,8 +35,8 @@ pub(crate) struct Delimited {
 }
 
 impl Delimited {
-    pub(crate) fn open(mut lines: Lines, clues: &Clues, label: &str) -> Result<Self> {
-        let dialect = dialect::detect(&mut lines, clues)?;
+    pub(crate) fn open(mut lines: Lines, hints: &DialectHints, label: &str) -> Result<Self> {
+        let dialect = dialect::detect(&mut lines, hints)?;
         let mut written = dialect.header.unwrap_or_default();
         written.truncate(dialect::used_width(&written));
         if written.iter().filter(|name| name.as_str() == label).count() > 1 {
@@ -47,16 +47,16 @@ impl Delimited {
             names => names.iter().map(|name| (name, Declared::Nothing)).collect(),
         };
         (header.separator, header.rate, header.start) =
-            (Some(dialect.separator), dialect.pace.rate, dialect.pace.start);
+            (Some(dialect.separator), dialect.timing.rate, dialect.timing.start);
         let ends_in_label = written.last().is_some_and(|last| names::same(last, label))
             || label.parse() == Ok(header.names.len());
         let mut notices = Vec::new();
-        if dialect.skipped > 0 && clues.header_line.is_none() {
+        if dialect.skipped > 0 && hints.header_line.is_none() {
             let skipped = counted(dialect.skipped as u64, "line");
             notices.push(message!("skipped {} above the table; --header-line says where it starts", skipped));
         }
         header.units = dialect.under.first().cloned().unwrap_or_default();
-        if !dialect.under.is_empty() && !clues.units_row {
+        if !dialect.under.is_empty() && !hints.units_row {
             let lines = counted(dialect.under.len() as u64, "line");
             notices.push(message!("skipped {} of units or the like under the header", lines));
         }
@@ -64,10 +64,10 @@ impl Delimited {
         let label = Names::new(&header.names).require(label, "").ok();
         Ok(Self {
             pictures: dialect.pictures,
-            totals: Totals::new(dialect.separator, label, clues),
+            totals: Totals::new(dialect.separator, label, hints),
             has_told_of_totals: false,
-            may_be_label_track: clues.is_of_labels && header.numbered && dialect.separator == Separator::Tab,
-            skips_blank_rows: clues.is_of_labels && header.names.len() > 1,
+            may_be_label_track: hints.is_of_labels && header.numbered && dialect.separator == Separator::Tab,
+            skips_blank_rows: hints.is_of_labels && header.names.len() > 1,
             lines,
             splitter: Splitter::new(dialect.separator),
             header,

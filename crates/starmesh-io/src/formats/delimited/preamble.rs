@@ -4,7 +4,7 @@ use super::candidate::{
     Candidate, Kind, are_alike, describes, has_numbers, is_dash, lacks_numbers_of, merit_as_header,
 };
 use super::dialect::{Dialect, Found, Search, used_width};
-use super::pace::Pace;
+use super::timing::StatedTiming;
 use crate::records::Bookmark;
 use crate::values::time::{self, Time};
 use crate::values::{number, unit};
@@ -18,7 +18,7 @@ const BODY_LINES: usize = 9;
 impl Search<'_> {
     /// The lines of a file after the first that looked like a row.
     pub(super) fn look_ahead(&mut self) {
-        if self.clues.may_look_ahead && self.ahead.is_none() {
+        if self.hints.may_look_ahead && self.ahead.is_none() {
             let here = self.lines.bookmark();
             let next = || (self.lines.held_bytes() < 1 << 20).then(|| self.next().ok()?)?;
             self.ahead = Some(std::iter::from_fn(next).take(limits::PREAMBLE_LINES + BODY_LINES).collect());
@@ -53,7 +53,7 @@ impl Search<'_> {
         {
             return None;
         }
-        if self.clues.is_of_labels && self.is_a_block_of_settings(&found.0, line, later) {
+        if self.hints.is_of_labels && self.is_a_block_of_settings(&found.0, line, later) {
             return None;
         }
         let (middle, body) = later.split_at(later.len().saturating_sub(BODY_LINES));
@@ -61,7 +61,7 @@ impl Search<'_> {
             let cells = line.cells(separator);
             3 * body.iter().filter(|row| are_alike(&cells, &row.cells(separator))).count() >= body.len()
         };
-        if self.clues.is_of_labels
+        if self.hints.is_of_labels
             || body.len() < 3
             || fits(line, found.0.separator)
                 && body.iter().any(|row| has_numbers(&row.cells(found.0.separator)))
@@ -98,7 +98,7 @@ impl Search<'_> {
     pub(super) fn pass_lines_under_header(&mut self, dialect: &mut Dialect) -> Option<Bookmark> {
         let mut line = self.next().ok()??;
         let (mut under, mut starts) = (Vec::new(), vec![line.before_blanks]);
-        if self.clues.units_row {
+        if self.hints.units_row {
             dialect.under.push(line.cells(dialect.separator));
             return Some(line.after);
         }
@@ -113,7 +113,7 @@ impl Search<'_> {
         while !has_numbers(&line.cells(separator)) {
             under.push(line.cells(separator));
             // A pipe is not awaited for the row after one that could be data.
-            let could_describe = self.clues.may_look_ahead
+            let could_describe = self.hints.may_look_ahead
                 || under[0].iter().any(|cell| unit::is_known(cell) || is_dash(cell));
             match (could_describe && under.len() < HEADER_LINES).then(|| self.next().ok()?).flatten() {
                 Some(next) => line = next,
@@ -142,20 +142,20 @@ impl Search<'_> {
         };
         let (start, _) = same_in_all().filter(|(start, _)| time::unix_unit(*start) == Some(1.0))?;
         let (rate, after) = same_in_all().filter(|(rate, _)| *rate > 0.0 && *rate < 1e6)?;
-        dialect.pace = Pace { rate: Some(rate), start: Time::recognise(&start.to_string(), None) };
+        dialect.timing = StatedTiming { rate: Some(rate), start: Time::recognise(&start.to_string(), None) };
         Some(after)
     }
 
     /// Of the lines of names, units and the like just above the rows, the place of the one that names them best.
     pub(super) fn best_header(&self, separator: Separator) -> usize {
-        let last = self.above.len() - 1 - usize::from(self.clues.units_row);
+        let last = self.above.len() - 1 - usize::from(self.hints.units_row);
         let lowest = self.above[last].names(separator);
         let block =
             (0..=last).rev().take(HEADER_LINES).map(|index| (index, self.above[index].names(separator)));
         let block = block.take_while(|(index, names)| {
             *index == last || names.len() == lowest.len() && !has_numbers(names)
         });
-        let is_given = self.clues.units_row
+        let is_given = self.hints.units_row
             || separator == Separator::Spaces && !lowest.iter().any(|name| unit::is_known(name));
         // A line that holds a unit is no header, if there is another.
         let has_units =

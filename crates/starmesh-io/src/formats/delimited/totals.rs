@@ -55,8 +55,8 @@ pub(super) struct Totals {
 }
 
 impl Totals {
-    pub(super) fn new(separator: Separator, label: Option<usize>, clues: &super::Clues) -> Self {
-        let super::Clues { is_of_labels, may_look_ahead, .. } = *clues;
+    pub(super) fn new(separator: Separator, label: Option<usize>, hints: &super::DialectHints) -> Self {
+        let super::DialectHints { is_of_labels, may_look_ahead, .. } = *hints;
         Self {
             separator,
             label,

@@ -8,7 +8,7 @@ use crate::values::time::rounded;
 use crate::{Error, Result, limits};
 
 #[derive(PartialEq)]
-pub(super) struct Annotation {
+pub(crate) struct Annotation {
     pub onset: f64,
     pub duration: f64,
     pub text: String,

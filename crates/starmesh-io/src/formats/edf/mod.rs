@@ -4,22 +4,20 @@
 
 mod annotations;
 mod header;
-pub(super) mod marks;
 mod records;
 
 use std::collections::VecDeque;
 
-use annotations::Annotation;
-pub(crate) use header::starts as starts_header;
-use records::Records;
+pub(crate) use annotations::Annotation;
+pub(super) use header::starts as starts_header;
+pub(crate) use records::Records;
 
-use super::Context;
-use crate::columns::names;
+use crate::context::Context;
 use crate::input::Bytes;
 use crate::message::{Message, Position, listed, message};
 use crate::records::{Declared, Header, Reader, Record, Slot, Step};
 use crate::values::time::rounded;
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, names};
 
 pub(super) struct Edf {
     header: Header,

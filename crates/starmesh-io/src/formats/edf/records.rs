@@ -11,7 +11,7 @@ use crate::message::Message;
 use crate::values::time::{Time, rounded};
 use crate::{Error, Result};
 
-pub(super) struct Records {
+pub(crate) struct Records {
     bytes: Bytes,
     pub file: Description,
     pub record: Vec<u8>,
@@ -25,18 +25,18 @@ pub(super) struct Records {
 }
 
 impl Records {
-    pub(super) fn open(mut bytes: Bytes) -> Result<Self> {
+    pub(crate) fn open(mut bytes: Bytes) -> Result<Self> {
         let (file, record) = (header::read(&mut bytes)?, Vec::new());
         Ok(Self { bytes, file, record, count: 0, origin: 0.0, onset: 0.0, has_ended: false, notice: None })
     }
 
     /// When the first record starts, once it has been read. Only it can state a fraction of a second.
-    pub(super) fn start(&self) -> Option<Time> {
+    pub(crate) fn start(&self) -> Option<Time> {
         self.file.start.map(|start| Time { value: start.value + self.origin, ..start })
     }
 
     /// Moves to the next record, if there is one, and adds its annotations to `found`.
-    pub(super) fn advance(&mut self, found: &mut VecDeque<Annotation>) -> Result<bool> {
+    pub(crate) fn advance(&mut self, found: &mut VecDeque<Annotation>) -> Result<bool> {
         if self.has_ended || !self.read_record()? {
             return Ok(false);
         }

@@ -9,7 +9,7 @@ mod walk;
 pub(super) use file::File;
 use walk::Contents;
 
-use super::Context;
+use crate::context::Context;
 use crate::message::{listed, message, quoted};
 use crate::records::Reader;
 use crate::{Error, Result};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::objects::Objects;
 use super::{Columns, repeated};
-use crate::columns::names::Names;
+use crate::names::Names;
 use crate::records::{Line, Record};
 use crate::{Error, Result, limits};
 

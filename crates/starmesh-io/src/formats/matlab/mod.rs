@@ -3,11 +3,11 @@
 mod level5;
 mod v73;
 
-use super::Context;
 use super::allowance::{Allowance, Whole};
 use super::arrays::{Array, Kind, Variable, Workspace, misshapen};
 use super::hdf5::File;
 use crate::Result;
+use crate::context::Context;
 use crate::records::Reader;
 
 /// What a variable holds, in either kind of file.

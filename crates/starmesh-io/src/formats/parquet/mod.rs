@@ -10,10 +10,10 @@ use leaf::{Leaf, Meaning, Value};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
-use super::Context;
+use crate::context::Context;
 use crate::input::Bytes;
 use crate::message::Position;
-use crate::output::vectors::Provenance;
+use crate::pictures::Provenance;
 use crate::records::{Declared, Header, Reader, Record, Step};
 use crate::{Error, Result, limits};
 

@@ -8,15 +8,15 @@ use std::process::ChildStdout;
 
 use log::Log;
 
-use super::Context;
-use super::programs::Program;
+use crate::context::Context;
+use crate::input::programs::Program;
 use crate::message::{Message, Position, message};
-use crate::pictures::{self, Album, Medium, Picture};
-use crate::records::{Declared, Header, Reader, Record, Step};
+use crate::pictures::{self, Picture, PictureSource};
+use crate::records::{Declared, Header, Medium, Reader, Record, Step};
 use crate::{Error, Input, Result, limits};
 
 pub(super) fn open(input: Input, context: &Context) -> Result<Box<dyn Reader>> {
-    pictures::open(context, || {
+    pictures::open(&context.options, &context.embedding, || {
         let video = Video::start(input, context)?;
         // Without a stated rate, the times will show one.
         let rate = video.log.rate().map(|rate| context.options.fps.map_or(rate, |fps| fps.min(rate)));
@@ -104,7 +104,7 @@ impl Video {
     }
 }
 
-impl Album for Video {
+impl PictureSource for Video {
     fn next(&mut self, record: &mut Record) -> Result<(Step, Option<Picture>)> {
         record.start(Position::Row(self.next));
         let Some(frame) = self.frame()? else { return self.finish().map(|()| (Step::End, None)) };

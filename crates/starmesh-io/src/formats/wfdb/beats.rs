@@ -4,10 +4,9 @@ use std::collections::VecDeque;
 
 use super::annotations::Annotation;
 use super::{RHYTHM, Wfdb};
-use crate::columns::names;
 use crate::message::{Position, message};
 use crate::records::{Cell, Declared, Header, Reader, Record, Step};
-use crate::{Error, Result};
+use crate::{Error, Result, names};
 
 /// A shape has this many values a second, whatever the record's frequency.
 const RATE: f64 = 120.0;

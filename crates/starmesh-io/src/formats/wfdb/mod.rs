@@ -18,11 +18,11 @@ pub(crate) use beats::Beats;
 use header::Description;
 use segment::Segment;
 
-use super::{Context, length};
-use crate::columns::names;
+use super::length;
+use crate::context::Context;
 use crate::message::{Message, Position};
 use crate::records::{Declared, Header, Reader, Record, Slot, Step};
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, names};
 
 /// The column that has the rhythm, if the options make it the label.
 const RHYTHM: &str = "rhythm";

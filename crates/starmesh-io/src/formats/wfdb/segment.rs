@@ -136,7 +136,7 @@ impl SignalFile {
                 (Store::Flac(Box::new(flac)), frames)
             }
             #[cfg(not(feature = "flac"))]
-            Packing::Flac(_) => return Err(crate::formats::left_out("FLAC", "flac")),
+            Packing::Flac(_) => return Err(Error::left_out("FLAC", "flac")),
             packing => {
                 file.seek(SeekFrom::Start(first.offset))?;
                 // A skewed signal's last samples lie past the record's length.

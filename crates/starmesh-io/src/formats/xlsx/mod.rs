@@ -8,14 +8,13 @@ use calamine::{Reader as _, SheetType, SheetVisible, Xlsx};
 use sheet::Sheet;
 use zip::ZipArchive;
 
-use super::Context;
 use super::allowance::{Allowance, Whole};
-use super::delimited::{Clues, Delimited};
+use super::delimited::{Delimited, DialectHints};
 use super::guard::guarded;
-use crate::columns::names;
+use crate::context::Context;
 use crate::message::{Message, listed, message, quoted};
 use crate::records::{Header, Lines, Reader, Record, Step};
-use crate::{Error, Result, Separator};
+use crate::{Error, Result, Separator, names};
 
 type Book<'a> = Xlsx<Cursor<&'a [u8]>>;
 
@@ -31,8 +30,8 @@ pub(super) fn open(Whole { bytes, allowance }: Whole, context: &Context) -> Resu
         let (sheet, notice) = choose(&mut book, &allowance, context)?;
         Ok((sheet.to_csv(&allowance)?, notice))
     })?;
-    let clues = Clues { separator: Some(Separator::Comma), ..context.clues(true) };
-    let table = Delimited::open(Lines::new(Cursor::new(csv), None)?, &clues, context.label())?;
+    let hints = DialectHints { separator: Some(Separator::Comma), ..context.hints(true) };
+    let table = Delimited::open(Lines::new(Cursor::new(csv), None)?, &hints, context.label())?;
     Ok(Box::new(Workbook { table, notice }))
 }
 

@@ -2,12 +2,11 @@
 
 use indexmap::IndexMap;
 
-use crate::columns::names;
 use crate::labels::ends::Ends;
 use crate::labels::{LabelTable, owners, tracks};
 use crate::message::message;
 use crate::values::time::{self, Clock, Time};
-use crate::{DateOrder, Options};
+use crate::{DateOrder, Options, names};
 
 /// The titles of a place at which something changed, as Home Assistant and geologists write them.
 const CHANGES: [&str; 8] =

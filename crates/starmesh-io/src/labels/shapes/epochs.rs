@@ -1,11 +1,10 @@
 //! One class for each epoch, as in a hypnogram. Its numbers are neither rows nor seconds.
 
-use crate::columns::names;
 use crate::labels::ends::Ends;
 use crate::labels::{Data, LabelTable};
 use crate::message::{counted, message, quoted};
 use crate::values::{number, time};
-use crate::{Error, Result};
+use crate::{Error, Result, names};
 
 /// The seconds of an epoch in people's sleep, and then in animals' and in actigraphy.
 const USUAL: [f64; 9] = [30.0, 20.0, 10.0, 4.0, 5.0, 60.0, 15.0, 2.0, 1.0];

@@ -2,13 +2,12 @@
 
 use indexmap::IndexMap;
 
-use crate::columns::names;
 use crate::labels::ends::Ends;
 use crate::labels::tools::Rows;
 use crate::labels::{LabelTable, counters, owners, tracks};
 use crate::values::number;
 use crate::values::time::{self, Time};
-use crate::{Error, Result};
+use crate::{Error, Result, names};
 
 /// So many steps between times show how far apart neighbours are.
 const LEAST_STEPS: usize = 7;

@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::columns::names;
 use crate::labels::ends::Ends;
 use crate::labels::tools::{Rows, boris};
 use crate::labels::{LabelTable, owners, tracks};
 use crate::message::{counted, message};
 use crate::values::class;
-use crate::{Error, Result};
+use crate::{Error, Result, names};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Switch {

@@ -1,8 +1,8 @@
 //! A column of classes for each tier, as ELAN can export them.
 
-use crate::columns::names;
 use crate::labels::tools::Rows;
 use crate::labels::{LabelTable, owners};
+use crate::names;
 
 /// Turns such a table into one with a row for each annotation, and a column that names its tier.
 pub(in crate::labels) fn melt(table: &mut LabelTable) {

@@ -1,14 +1,13 @@
 //! Marks in a table of any format that data can have, which is what most tools export.
 
 use super::{MarksFile, Rows, Sheet, headerless};
-use crate::columns::names::{self, FILE_NAMES};
-use crate::formats::{self, Context};
+use crate::context::Context;
 use crate::labels::class_column::{CLASS_NAMES, could_be_named};
-use crate::output::events;
-use crate::output::marks::unguarded;
+use crate::names::{self, FILE_NAMES};
 use crate::records::{Header, Record, Step};
+use crate::values::formula::unguarded;
 use crate::values::{number, time, unit};
-use crate::{Input, Result, Separator};
+use crate::{Input, Result, Separator, formats};
 
 /// Further names by which a header can be told from the notes above it.
 const HEADER_WORDS: [&str; 8] = ["row", "id", "start", "onset", "epoch", "stage", "state", "last_changed"];
@@ -53,7 +52,8 @@ fn read_under(file: &MarksFile, header_line: Option<u64>) -> Result<Sheet> {
     }
     let names =
         if header.numbered { guessed_names(file, &header, &mut rows)? } else { own_names(header, &mut rows) };
-    let (names, rows) = if events::is_header(&names) { events_by_row(&names, rows) } else { (names, rows) };
+    let are_events = names::EVENT_COLUMNS.split(',').all(|field| names.iter().any(|name| name == field));
+    let (names, rows) = if are_events { events_by_row(&names, rows) } else { (names, rows) };
     Ok(Sheet { names, rows, notices: reader.take_notices() })
 }
 

@@ -3,6 +3,7 @@
 pub(super) mod boris;
 mod boris_project;
 mod delimited;
+pub(super) mod edf;
 mod elan;
 mod headerless;
 pub(super) mod mne;
@@ -16,20 +17,18 @@ use super::files::DataFile;
 use crate::input::Progress;
 use crate::message::{Message, Position};
 use crate::records::{Line, Lines};
-use crate::{Input, Options, Result, formats};
+use crate::{Input, Options, Result};
 
 /// It gives nothing for a file that is not its tool's.
 type Reader = fn(&MarksFile) -> Result<Option<Sheet>>;
 
 /// What none of them takes is a table.
-const READERS: [Reader; 5] = [textgrid::read, elan::read, boris_project::read, studio::read, |file| {
-    formats::edf_annotations(file.path).transpose()
-}];
+const READERS: [Reader; 5] = [textgrid::read, elan::read, boris_project::read, studio::read, edf::read];
 
-pub(crate) type Rows = Vec<(Position, Vec<String>)>;
+pub(super) type Rows = Vec<(Position, Vec<String>)>;
 
 /// Marks as cells of text, under names that say what they are, as in a table that somebody typed.
-pub(crate) struct Sheet {
+pub(super) struct Sheet {
     /// Empty if there is no header.
     pub names: Vec<String>,
     pub rows: Rows,
@@ -38,12 +37,12 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    pub(crate) fn new<const N: usize>(names: [&str; N]) -> Self {
+    pub(super) fn new<const N: usize>(names: [&str; N]) -> Self {
         Self { names: names.map(str::to_owned).into(), rows: Rows::new(), notices: Vec::new() }
     }
 
     /// For a file without lines, whose marks go by their numbers.
-    pub(crate) fn push<const N: usize>(&mut self, cells: [String; N]) {
+    pub(super) fn push<const N: usize>(&mut self, cells: [String; N]) {
         self.rows.push((Position::Row(self.rows.len() as u64), cells.into()));
     }
 }

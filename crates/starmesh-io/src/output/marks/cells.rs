@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::output::writer::{is_formula, push_csv_cell};
+use crate::output::writer::push_csv_cell;
+use crate::values::formula::{is_formula, unguarded};
 
 /// Writes cells, in quotes where CSV needs them.
 pub fn write_line<'a>(
@@ -46,10 +47,4 @@ pub(super) fn quoted(text: &str) -> String {
 fn guarded(cell: &str) -> String {
     let guard = if is_formula(cell) || unguarded(cell) != cell { "'" } else { "" };
     format!("{guard}{cell}")
-}
-
-/// A cell without the apostrophe that keeps a spreadsheet from running it as a formula.
-pub(crate) fn unguarded(cell: &str) -> &str {
-    let is_formula = |rest: &&str| rest.trim_start_matches('\'').starts_with(['=', '+', '-', '@']);
-    cell.strip_prefix('\'').filter(is_formula).unwrap_or(cell)
 }

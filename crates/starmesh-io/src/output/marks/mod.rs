@@ -9,7 +9,6 @@ mod writer;
 use std::io;
 use std::path::Path;
 
-pub(crate) use self::cells::unguarded;
 pub use self::tools::MarkFormat;
 pub use self::tools::csv::write_labels_by;
 pub use self::writer::{MarkWriter, write_marks};

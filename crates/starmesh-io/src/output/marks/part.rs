@@ -5,8 +5,7 @@ use std::iter::zip;
 use std::path::PathBuf;
 
 use super::{Mark, Recorded};
-use crate::Format;
-use crate::columns::names;
+use crate::{Format, names};
 
 pub(crate) struct Part<'a> {
     pub recording: Recorded<'a>,

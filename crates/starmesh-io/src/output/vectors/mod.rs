@@ -7,8 +7,6 @@ mod parquet;
 use std::fs::File;
 use std::io;
 
-#[cfg(feature = "parquet")]
-pub(crate) use self::parquet::Provenance;
 use crate::{Batch, Error, Format, Result, Stream};
 
 /// Writes the usable rows of a stream of pictures, in 32 bits. It serves `starmesh embed`, and promises nothing.
@@ -28,7 +26,7 @@ impl VectorWriter {
             #[cfg(feature = "parquet")]
             Format::Parquet => Box::new(parquet::Parquet::new(file, stream)?),
             #[cfg(not(feature = "parquet"))]
-            Format::Parquet => return Err(crate::formats::left_out("Parquet", "parquet")),
+            Format::Parquet => return Err(Error::left_out("Parquet", "parquet")),
             other => return Err(Error::usage(format!("embeddings cannot be written as {other}"))),
         }))
     }

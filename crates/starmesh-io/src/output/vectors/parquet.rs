@@ -12,42 +12,14 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
-use serde::{Deserialize, Serialize};
 
 use super::Sink;
-use crate::columns::names;
 use crate::formats::is_image;
-use crate::pictures::{EMBEDDING, Medium, PIXELS, THUMBNAIL, Weights};
-use crate::records::{Declared, Header};
-use crate::{Batch, Row, Stream};
+use crate::pictures::{EMBEDDING, PIXELS, Provenance, THUMBNAIL};
+use crate::{Batch, Row, Stream, names};
 
 /// A group of rows is written once it has this many values.
 const GROUP_VALUES: usize = 1 << 20;
-
-/// What the file must say for its rows to be read as the pictures would have been.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Provenance {
-    weights: Option<Weights>,
-    rate: Option<f64>,
-    ranges: bool,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    skipped: Vec<String>,
-}
-
-impl Provenance {
-    pub(crate) const KEY: &str = "starmesh.pictures";
-
-    pub(crate) fn apply(text: &str, header: &mut Header) {
-        let Ok(Self { weights, rate, ranges, skipped }) = serde_json::from_str(text) else { return };
-        for (name, declared) in header.names.iter().zip(&mut header.declared) {
-            *declared =
-                if [EMBEDDING, PIXELS].contains(&&**name) { Declared::Numeric } else { Declared::Aside };
-        }
-        (header.medium, header.weights, header.has_ranges) = (Medium::Saved, weights, ranges);
-        header.skipped_pictures = skipped;
-        header.rate = rate.filter(|&rate| rate > 0.0);
-    }
-}
 
 pub(super) struct Parquet {
     file: SerializedFileWriter<File>,
@@ -67,7 +39,7 @@ impl Parquet {
         columns.push((None, label));
         columns.sort_by_key(|(_, name)| *name == THUMBNAIL);
 
-        let weights = stream.checkpoint().seeing.weights.clone();
+        let weights = stream.checkpoint().picture_settings.weights.clone();
         let schema = schema(&columns, if weights.is_some() { EMBEDDING } else { PIXELS })?;
         let (ranges, skipped) = (stream.labels_are_ranges(), stream.skipped_pictures.clone());
         let properties = WriterProperties::builder().set_dictionary_enabled(false);

@@ -11,29 +11,32 @@ use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
-use axum::routing::{MethodRouter, get};
+use axum::routing::MethodRouter;
 use futures_util::StreamExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 pub(super) use tickets::Tickets;
-use tokio::task::block_in_place;
 
 use super::api::{Name, Shared};
-use super::recordings::in_time;
+use super::recordings::receive_file;
+use super::routing::{delete, get, patch};
 use super::{App, Json};
 use crate::limits;
 use crate::recording::Recording;
 use crate::recording::media::{Video, frames_of};
 use crate::refusal::{Refusal, Result};
-use crate::registry::blocking;
+use crate::threads::{blocking, in_place};
 
 pub(super) fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/page/recordings/{name}/spectrogram", bytes(Recording::spectrogram))
         .route("/page/recordings/{name}/sound", bytes(Recording::sound))
         .route("/page/recordings/{name}/values", bytes(Recording::values))
-        .route("/page/recordings/{name}/video", get(video).patch(set_offset).delete(remove_video))
+        .route(
+            "/page/recordings/{name}/video",
+            get(video).merge(patch(set_offset)).merge(delete(remove_video)),
+        )
 }
 
 /// A route whose reply is an array of numbers, as the page holds it.
@@ -47,7 +50,7 @@ fn bytes<Q: DeserializeOwned + Send + 'static>(
 
 /// This never waits for the recording's work, so the page has it before it lays out the chart.
 async fn video(State(app): Shared, Path(name): Name) -> Result<Json> {
-    let recording = app.shelf.find(&name)?;
+    let recording = app.library.find(&name)?;
     blocking(move || describe(&app, &recording)).await
 }
 
@@ -71,12 +74,12 @@ struct Alignment {
 }
 
 async fn set_offset(State(app): Shared, Path(name): Name, body: Bytes) -> Result<StatusCode> {
-    let (recording, Alignment { offset }) = (app.shelf.find(&name)?, serde_json::from_slice(&body)?);
+    let (recording, Alignment { offset }) = (app.library.find(&name)?, serde_json::from_slice(&body)?);
     blocking(move || recording.set_video_offset(offset)).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 async fn remove_video(State(app): Shared, Path(name): Name) -> Result<StatusCode> {
-    let recording = app.shelf.find(&name)?;
+    let recording = app.library.find(&name)?;
     blocking(move || recording.remove_video()).await.map(|()| StatusCode::NO_CONTENT)
 }
 
@@ -93,18 +96,16 @@ pub(super) async fn upload(
     Query(Upload { file }): Query<Upload>,
     body: Body,
 ) -> Result<StatusCode> {
-    let recording = app.shelf.find(&name)?;
+    let recording = app.library.find(&name)?;
     Video::check_name(&file)?;
     if body.size_hint().lower() > limits::RECORDING_BYTES as u64 {
         return Err(Refusal::too_large("bytes in an uploaded video", limits::RECORDING_BYTES));
     }
     let _upload = app.admit_upload()?;
-    let (mut draft, mut chunks) = (block_in_place(|| app.shelf.draft())?, body.into_data_stream());
-    block_in_place(|| draft.begin(&file))?;
-    while let Some(chunk) = in_time(chunks.next()).await? {
-        block_in_place(|| draft.append(&chunk.map_err(Refusal::invalid)?))?;
-    }
-    block_in_place(|| recording.store_video(draft)).map(|()| StatusCode::NO_CONTENT)
+    let mut draft = in_place(|| Ok(app.library.draft()?))?;
+    receive_file(&mut draft, &file, body.into_data_stream().map(|chunk| chunk.map_err(Refusal::invalid)))
+        .await?;
+    in_place(|| recording.store_video(draft)).map(|()| StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize)]
@@ -122,7 +123,7 @@ pub(super) async fn video_file(
 ) -> Result<Response> {
     blocking(move || {
         let admitted = || {
-            let recording = app.shelf.find(&name).ok()?;
+            let recording = app.library.find(&name).ok()?;
             let file = File::open(recording.video_file(&recording.video()?)).ok()?;
             app.tickets.admits(&ticket, &recording, &file.metadata().ok()?).then_some(file)
         };

@@ -4,15 +4,12 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use axum::body::Body;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::Response;
-use tokio::task::block_in_place;
 
-use crate::http::guard;
+use crate::http::{file_body, guard};
 use crate::refusal::{Refusal, Result};
 
-const CHUNK_BYTES: u64 = 256 << 10;
 /// A browser asks for all the rest and stops reading when it has enough, which would end its connection.
 const LONGEST_RANGE: u64 = 2 << 20;
 
@@ -39,13 +36,8 @@ pub(super) fn reply(mut file: File, headers: &HeaderMap) -> Result<Response> {
     };
     let count = bytes.end - bytes.start;
     file.seek(SeekFrom::Start(bytes.start))?;
-    let mut part = file.take(count);
-    let chunks = (0..count.div_ceil(CHUNK_BYTES)).map(move |_| {
-        let mut chunk = Vec::new();
-        block_in_place(|| (&mut part).take(CHUNK_BYTES).read_to_end(&mut chunk)).map(|_| chunk)
-    });
     let reply = reply.header(header::CONTENT_TYPE, kind).header(header::CONTENT_LENGTH, count);
-    reply.body(Body::from_stream(futures_util::stream::iter(chunks))).map_err(Refusal::internal)
+    reply.body(file_body(file, count)).map_err(Refusal::internal)
 }
 
 /// None for what is not one range of bytes, since such a header may be ignored.

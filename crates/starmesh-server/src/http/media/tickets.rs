@@ -6,9 +6,9 @@ use std::time::SystemTime;
 
 use constant_time_eq::constant_time_eq;
 
-use crate::lock;
 use crate::recording::Recording;
 use crate::refusal::{Refusal, Result};
+use crate::threads::lock;
 
 /// At most one for each recording.
 #[derive(Default)]

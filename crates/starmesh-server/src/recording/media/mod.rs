@@ -12,7 +12,7 @@ use resample::Passage;
 use serde::Deserialize;
 pub(super) use spectrogram::Spectrogram;
 use spectrogram::Tile;
-pub(crate) use video::Video;
+pub(crate) use video::{Video, is_video};
 
 use super::Recording;
 use super::contents::Contents;

@@ -13,9 +13,9 @@ use realfft::{RealFftPlanner, RealToComplex};
 use serde::Deserialize;
 
 use super::{Contents, ROWS};
-use crate::lock;
 use crate::recording::derived::Derived;
 use crate::refusal::{Refusal, Result};
+use crate::threads::lock;
 
 const COLUMNS: usize = 256;
 /// From 0 to the top of the band, both included.

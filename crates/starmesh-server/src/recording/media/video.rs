@@ -130,8 +130,8 @@ fn extension(path: &Path) -> Option<String> {
     path.extension().and_then(OsStr::to_str).map(str::to_lowercase)
 }
 
-fn is_video(path: &Path) -> bool {
-    extension(path).and_then(|extension| extension.parse().ok()) == Some(Format::Video)
+pub(crate) fn is_video(path: &Path) -> bool {
+    Format::of_path(path) == Some(Format::Video)
 }
 
 /// Its place among the playable kinds, or an error, which sorts after them all.

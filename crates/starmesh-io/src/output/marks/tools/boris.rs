@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::decimal;
-use crate::columns::names;
+use crate::names;
 use crate::output::marks::cells::write_line;
 use crate::output::marks::part::{Part, Timed};
 
