@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use starmesh_io::{Batch, Source, Input, Options};
+use starmesh_io::{Batch, Input, Options, Source};
 
 use crate::error::value_error;
 

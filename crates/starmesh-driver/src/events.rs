@@ -42,7 +42,7 @@ impl Reporting {
     }
 
     /// Whether events have the field `reasons`.
-    pub fn gives_reasons(&self) -> bool {
+    pub(crate) fn gives_reasons(&self) -> bool {
         self.columns.is_some()
     }
 

@@ -6,20 +6,19 @@ mod request;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use model::StudyModel;
+use outcome::{Outcome, Score};
 use pyo3::prelude::*;
+use request::Request;
 use starmesh_driver::{
     Destinations, Error, Labelled, Labellers, LeftOut, Origin, Plan, Remarks, Results, StudyStates, Unit,
     Wanted, is_result,
 };
 use starmesh_io::{StudyFile, StudyFiles};
 
-pub(crate) use model::StudyModel;
-
 use crate::batch::Batch;
 use crate::error::{raise, value_error};
 use crate::states::State;
-use outcome::{Outcome, Score};
-use request::Request;
 
 /// Recordings, with how they are read and where their results go.
 #[pyclass(frozen, module = "starmesh._core")]

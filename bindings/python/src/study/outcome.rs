@@ -1,7 +1,9 @@
 //! A study's results, as the lines of tables. Their fields are in the order of the Python half's columns.
 
 use pyo3::prelude::*;
-use starmesh_driver::{Agreement, Budget, Digest, Fold, FoundEvent, Labellers, LeftOut, Result, Results, Track};
+use starmesh_driver::{
+    Agreement, Budget, Digest, Fold, FoundEvent, Labellers, LeftOut, Result, Results, Track,
+};
 use starmesh_io::StudyFile;
 
 /// Track, start, end, class, confidence, first row, last row and reasons.
@@ -57,7 +59,10 @@ impl Outcome {
     }
 }
 
-fn event_line(track: &Track, FoundEvent { class, confidence, rows, mut times, reasons, .. }: FoundEvent) -> EventLine {
+fn event_line(
+    track: &Track,
+    FoundEvent { class, confidence, rows, mut times, reasons, .. }: FoundEvent,
+) -> EventLine {
     let [start, end] = [0, 1].map(|end| times[end].take().unwrap_or_else(|| rows[end].to_string()));
     let reasons = reasons.map(|all| Vec::from_iter(all.iter().map(ToString::to_string)).join("; "));
     (track.name.clone(), start, end, class, confidence, rows[0], rows[1], reasons)

@@ -5,6 +5,8 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use starmesh::{Method, OptionInfo, OptionKind, Options};
 use starmesh_driver::Settings;
 
+use crate::failure::flag;
+
 pub(crate) const WINDOW_DEFAULT: &str =
     " [default: auto for sound and EDF, and for ranges of rows that are not video or embeddings]";
 /// Only `serve` labels past rows, so the other commands keep none unless the user asks.

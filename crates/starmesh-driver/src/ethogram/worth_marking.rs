@@ -13,7 +13,7 @@ impl Ethogram {
     /// The unmarked bouts that are unsure and long enough to teach, the least sure first.
     ///
     /// Long enough is at least half the mean of its class, so that a brief call counts as much as a long rest.
-    pub fn worth_marking(&self, most: usize) -> Vec<&Bout> {
+    pub(crate) fn worth_marking(&self, most: usize) -> Vec<&Bout> {
         let rows = |bout: &Bout| bout.rows.end.saturating_sub(bout.rows.start);
         let fewest = self.bouts.iter().map(rows).max().unwrap_or(0).clamp(1, FEWEST_ROWS);
         let mut totals = HashMap::<usize, (f64, f64)>::new();

@@ -141,7 +141,7 @@ impl Destinations {
     }
 
     /// Refuses to write events where the next run would take them for marks.
-    pub fn check_apart_from_marks(&self, marks: &Path) -> Result<()> {
+    pub(crate) fn check_apart_from_marks(&self, marks: &Path) -> Result<()> {
         let nearest = |events: &Path| {
             std::path::absolute(events)
                 .ok()?

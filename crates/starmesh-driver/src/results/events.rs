@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use starmesh_io::{EventFields, EventLine, MarkFormat, MarkWriter, OutputFormat, Recorded};
 
-use super::{Destinations, Digest, Origin, Track};
+use super::{Destinations, Digest, Track};
 use crate::error::{Misfit, unwritten};
-use crate::{Draft, Error, Ethogram, Result, Unit};
+use crate::{Draft, Error, Ethogram, Origin, Result, Unit};
 
 pub(super) struct EventFiles {
     to: Destinations,

@@ -16,7 +16,7 @@ use starmesh::same_class;
 use starmesh_io::MarkFormat;
 
 use crate::error::{Misfit, unwritten};
-use crate::{Bout, Budget, Draft, Error, Ethogram, Report, Reporting, Result, Unit};
+use crate::{Bout, Budget, Draft, Error, Ethogram, Origin, Report, Reporting, Result, Unit};
 
 /// What a page about these inputs is called.
 pub fn title(inputs: &[PathBuf]) -> String {

@@ -7,7 +7,7 @@ use starmesh::{Propagator, Stretch};
 
 use super::{Table, Values};
 use crate::error::placed;
-use crate::finished::Strands;
+use crate::finished::SeriesIds;
 use crate::rows::within;
 use crate::{Answered, Events, Keys, Models, Origin, Rows};
 
@@ -43,10 +43,10 @@ impl Table {
         cuts.extend(self.breaks.iter().chain(&[0, self.len()]));
         cuts.sort_unstable();
         cuts.dedup();
-        let mut strands = Strands::new(keys);
+        let mut ids = SeriesIds::new(keys);
         let stretch = |(&start, &end): (&usize, &usize)| {
             let (key, follows_break) = (self.keys.at(start), self.breaks.binary_search(&start).is_ok());
-            let place = strands.of(start, key.unwrap_or_default(), follows_break);
+            let place = ids.of(start, key.unwrap_or_default(), follows_break);
             Stretch { rows: end - start, label: marks.at(start), place }
         };
         let stretches = Vec::from_iter(cuts.iter().zip(&cuts[1..]).map(stretch));

@@ -6,8 +6,9 @@ use crate::batch::Entry;
 use crate::columns::layout::{Layout, Role};
 use crate::message::{Position, counted, listed, message, quoted};
 use crate::names::Names;
-use crate::records::{self, Cell, Header, Medium, Record, Samples};
+use crate::records::{self, Cell, Header, Medium, Record, Samples, Slot};
 use crate::texts::Place;
+use crate::values::digits::short_decimal;
 use crate::values::number::{self, Numbers};
 use crate::values::time::{Clock, Time};
 use crate::values::unit;
@@ -19,6 +20,8 @@ struct Feature {
     reading: Reading,
     /// From the file's unit to the stream's.
     factor: f64,
+    /// How many features from this one on are single numbers that are used as they stand, in adjacent cells.
+    run: usize,
 }
 
 struct Passed {
@@ -65,7 +68,13 @@ impl Binding {
             let cell = names.find(&column.name).filter(|&cell| !std::mem::replace(&mut used[cell], true));
             match (column.role, cell) {
                 (Role::Feature(width), Some(cell)) => {
-                    features.push(Feature { cell, width, reading: column.reading.clone(), factor: 1.0 });
+                    features.push(Feature {
+                        cell,
+                        width,
+                        reading: column.reading.clone(),
+                        factor: 1.0,
+                        run: 0,
+                    });
                     passed.extend(
                         column.is_passed().then_some(Passed { cell: Some(cell), role: Role::Passed }),
                     );
@@ -116,6 +125,7 @@ impl Binding {
             time_text: String::new(),
             left_out,
         };
+        binding.find_runs();
         binding.learn_decimal_mark(rows[0]);
         Ok(binding)
     }
@@ -127,6 +137,17 @@ impl Binding {
                 .iter_mut()
                 .filter(|feature| feature.cell == cell)
                 .for_each(|feature| feature.factor = factor);
+        }
+        self.find_runs();
+    }
+
+    fn find_runs(&mut self) {
+        let (mut next_cell, mut run) = (0, 0);
+        for feature in self.features.iter_mut().rev() {
+            let is_plain = feature.width == 1 && feature.reading == Reading::Plain && feature.factor == 1.0;
+            let following = if next_cell == feature.cell + 1 { run } else { 0 };
+            (next_cell, run) = (feature.cell, if is_plain { following + 1 } else { 0 });
+            feature.run = run;
         }
     }
 
@@ -171,13 +192,10 @@ impl Binding {
 
     /// Whether the first column is the time, and all others are features as they stand, as is usual in sound.
     pub(crate) fn takes_samples(&self) -> bool {
-        let is_as_read = |(own, cell): (&Feature, usize)| {
-            own.cell == cell && own.width == 1 && own.reading == Reading::Plain && own.factor == 1.0
-        };
         self.clock.column() == Some(0)
             && matches!(self.passed[..], [Passed { cell: Some(0), role: Role::Passed }])
             && self.features.len() + 1 == self.names.len()
-            && self.features.iter().zip(1..).all(is_as_read)
+            && self.features.first().is_none_or(|first| first.cell == 1 && first.run == self.features.len())
     }
 
     /// What [`Self::push`] would do for each of these rows, if it [takes them](Self::takes_samples).
@@ -227,20 +245,21 @@ impl Binding {
         if let Some(cells) = record.short.filter(|&cells| cells < self.least_cells) {
             return Err(records::wrong_width(cells, self.names.len(), self.separator));
         }
-        for index in 0..self.features.len() {
-            let Feature { cell, width, ref reading, factor } = self.features[index];
-            match (record.cell(cell), width, reading) {
-                (Cell::Number(number), 1, Reading::Plain) if (number * factor).abs() <= limits::MAGNITUDE => {
-                    values.push(number * factor)
-                }
-                _ => self.push_feature(index, record, values)?,
+        let mut index = 0;
+        while let Some(&Feature { cell, run, .. }) = self.features.get(index) {
+            let slots = record.slots.get(cell..cell + run).unwrap_or_default();
+            let count = push_plain(slots, &record.text, self.numbers.mark == Some(Decimal::Point), values);
+            index += count;
+            if count == 0 {
+                self.push_feature(index, record, values)?;
+                index += 1;
             }
         }
         Ok(())
     }
 
     fn push_feature(&mut self, index: usize, record: &Record, values: &mut Vec<f64>) -> Result<()> {
-        let (Feature { cell, width, reading, factor }, start) = (&self.features[index], values.len());
+        let (Feature { cell, width, reading, factor, .. }, start) = (&self.features[index], values.len());
         let (cell, width) = (*cell, *width);
         let here = |error: Error| error.in_column(&self.names[cell]);
         match (record.cell(cell), width) {
@@ -312,6 +331,28 @@ impl Binding {
         }
         Ok(())
     }
+}
+
+/// Adds the values of `slots` up to the first that is not plainly a number within the limit, and counts them.
+fn push_plain(slots: &[Slot], text: &str, has_point: bool, values: &mut Vec<f64>) -> usize {
+    let mut count = 0;
+    for slot in slots {
+        let number = match *slot {
+            Slot::Number(number) => number,
+            Slot::Text(start, end) => match short_decimal(text.as_bytes(), start, end, has_point) {
+                Some(number) => number,
+                None if has_point => fast_float2::parse(&text.as_bytes()[start..end]).unwrap_or(f64::NAN),
+                None => break,
+            },
+            Slot::Vector(..) => break,
+        };
+        if !(-limits::MAGNITUDE..=limits::MAGNITUDE).contains(&number) {
+            break;
+        }
+        values.push(number);
+        count += 1;
+    }
+    count
 }
 
 fn is_total(text: &str) -> bool {

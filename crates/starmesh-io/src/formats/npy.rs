@@ -10,7 +10,7 @@ use super::element::Element;
 use super::length;
 use crate::input::Bytes;
 use crate::message::{Message, Position, quoted};
-use crate::records::{Declared, Header, Reader, Record, Step};
+use crate::records::{Declared, Header, Reader, Record, Slot, Step};
 use crate::{Error, Result, limits};
 
 /// Bytes of rows gathered at a time from an array stored column by column.
@@ -150,13 +150,13 @@ impl Reader for Npy {
             self.load_block().map_err(|error| error.at(record.position))?;
         }
         let (first, count) = (self.next - self.block_rows.start, self.block_rows.end - self.block_rows.start);
-        let elements =
-            self.block.chunks_exact(self.element.size).skip(first as usize).step_by(count as usize);
-        let values = elements.map(|bytes| self.element.value(bytes));
+        let bytes = &self.block[first as usize * self.element.size..];
+        self.element.append(bytes, count as usize, &mut record.numbers);
         if self.header.numbered {
-            values.for_each(|value| record.push_number(value));
+            record.slots.extend(record.numbers.iter().map(|&number| Slot::Number(number)));
+            record.numbers.clear();
         } else {
-            record.push_vector(values);
+            record.slots.push(Slot::Vector(0, record.numbers.len()));
         }
         self.next += 1;
         Ok(Step::Row)

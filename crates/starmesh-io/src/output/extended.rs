@@ -4,12 +4,12 @@ use std::io::Write;
 
 use super::style::Style;
 use super::writer::{Verdict, push_csv_cell};
+use crate::columns::answers;
 use crate::columns::layout::{Layout, Role};
-use crate::columns::{answers, names};
 use crate::context::Context;
 use crate::pictures::{EMBEDDING, PIXELS, THUMBNAIL};
 use crate::records::{Cell, Medium, Reader, Record, Step};
-use crate::{Checkpoint, Decimal, Input, Options, Result, Separator, formats};
+use crate::{Checkpoint, Decimal, Input, Options, Result, Separator, formats, names};
 
 const ADDED: [&str; 3] = ["prediction", "confidence", "basis"];
 

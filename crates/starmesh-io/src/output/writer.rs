@@ -111,20 +111,10 @@ impl<W: Write> AnswerWriter<W> {
 
     /// Adds the record for `row`.
     pub fn write(&mut self, row: Row, verdict: Verdict) -> io::Result<()> {
-        self.write_cells(row.number(), row.passed(), verdict)
+        self.write_tracks(row.number(), row.passed(), &[verdict])
     }
 
-    /// Adds the record for a row of which only the number and the passed-through cells were kept.
-    pub fn write_cells<'a>(
-        &mut self,
-        row: u64,
-        passed: impl Iterator<Item = &'a str>,
-        verdict: Verdict,
-    ) -> io::Result<()> {
-        self.write_tracks(row, passed, &[verdict])
-    }
-
-    /// The same, with a verdict for each track.
+    /// Adds the record for a row by its number and its passed-through cells, with a verdict for each track.
     #[inline]
     pub fn write_tracks<'a>(
         &mut self,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// What tools and people add to a recording's name for the file of its marks.
-const SUFFIXES: [&str; 5] = ["labels", "label", "marks", "events", "annotations"];
+pub(super) const SUFFIXES: [&str; 5] = ["labels", "label", "marks", "events", "annotations"];
 
 /// In small letters, and without `.gz`.
 pub(super) fn extension(name: &str) -> String {

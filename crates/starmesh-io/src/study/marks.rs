@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Marks;
-use super::file_names::{extension, names_in, stem};
+use super::file_names::{SUFFIXES, extension, names_in, stem};
 use crate::input::parts;
 use crate::labels::{LabelTable, files};
 use crate::message::{Message, counted, listed, message};

@@ -1,6 +1,7 @@
 //! Cells as people write them.
 
 pub(crate) mod class;
+pub(crate) mod digits;
 pub(crate) mod formula;
 pub(crate) mod number;
 pub(crate) mod rate;

@@ -20,7 +20,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use health::Condition;
 pub(crate) use health::Health;
-use outbox::Letter;
+use outbox::Outgoing;
 use rumqttc::Publish;
 use session::{Delivery, Output, Session};
 use starmesh::{Config, Model};
@@ -266,7 +266,7 @@ impl Bridge<'_> {
 
     async fn publish(&self, kind: Kind, topic: &str, json: Vec<u8>) {
         if topics::can_be_answered(self.prefix, topic) {
-            _ = self.output.send(Output::Letter(Letter { kind, stream: topic.into(), json })).await;
+            _ = self.output.send(Output::Outgoing(Outgoing { kind, stream: topic.into(), json })).await;
         }
     }
 }

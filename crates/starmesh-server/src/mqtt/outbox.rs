@@ -40,7 +40,7 @@ pub(super) struct Outbox {
     flying: usize,
     /// The largest size that this connection has carried.
     proven: usize,
-    /// The connections that the first letter has ended.
+    /// The connections that the first message has ended.
     strikes: u8,
     refused: Option<(usize, Instant)>,
 }
@@ -58,7 +58,7 @@ impl Outbox {
         self.messages.len() < 2 * WINDOW
     }
 
-    /// The next letter to send, if one may go now.
+    /// The next message to send, if one may go now.
     pub(super) fn dispatch(&mut self) -> Option<&Outgoing> {
         self.refused.take_if(|(_, when)| when.elapsed() > LIMIT_LASTS);
         let refused = self.refused.map_or(usize::MAX, |(size, _)| size);
@@ -78,7 +78,7 @@ impl Outbox {
         })
     }
 
-    /// The broker has the oldest letter in flight: it acknowledges them in order.
+    /// The broker has the oldest message in flight: it acknowledges them in order.
     pub(super) fn delivered(&mut self) {
         if self.flying > 0 {
             let size = self.messages.pop_front().map_or(0, |message| message.size());
@@ -86,7 +86,7 @@ impl Outbox {
         }
     }
 
-    /// The connection is gone, and the letters in flight will go again.
+    /// The connection is gone, and the messages in flight will go again.
     pub(super) fn interrupted(&mut self) {
         let on_trial =
             self.messages.front().map(Outgoing::size).filter(|&size| self.flying > 0 && size > self.proven);
@@ -126,7 +126,7 @@ impl Outbox {
         true
     }
 
-    /// Puts a short error in place of a letter, unless it is no longer than that.
+    /// Puts a short error in place of a message, unless it is no longer than that.
     fn give_up(&mut self, at: usize) {
         const ERROR: &[u8] = br#"{"error":"the broker refused a reply, perhaps for its size"}"#;
         let message = &mut self.messages[at];

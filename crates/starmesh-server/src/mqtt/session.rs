@@ -10,7 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::{Instant, MissedTickBehavior, interval_at};
 
 use super::health::Subscription;
-use super::outbox::{Letter, Outbox};
+use super::outbox::{Outbox, Outgoing};
 use super::wire::{KEEP_ALIVE, Wire};
 use super::{Link, topics};
 use crate::metrics::Metrics;
@@ -44,7 +44,7 @@ pub(super) struct PendingAck {
 /// What the streams have for the broker.
 pub(super) enum Output {
     Paid(PendingAck),
-    Letter(Letter),
+    Outgoing(Outgoing),
 }
 
 pub(super) struct Session<'a> {
@@ -121,16 +121,16 @@ impl<'a> Session<'a> {
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let (mut silent, mut is_subscribed, mut is_ending) = (0, false, false);
         while !(is_ending && self.outbox.is_empty() && self.unconfirmed.is_empty()) {
-            while is_subscribed && let Some(letter) = self.outbox.dispatch() {
-                let topic = letter.kind.topic(&settings.prefix, &letter.stream);
-                let publish = Publish::new(topic, QoS::AtLeastOnce, letter.json.clone());
+            while is_subscribed && let Some(message) = self.outbox.dispatch() {
+                let topic = message.kind.topic(&settings.prefix, &message.stream);
+                let publish = Publish::new(topic, QoS::AtLeastOnce, message.json.clone());
                 wire.send(&Packet::Publish(Publish { pkid: ids.next().unwrap_or(u16::MAX), ..publish }))?;
                 self.unconfirmed.push_back(None);
             }
             tokio::select! {
                 biased;
                 output = self.outputs.recv(), if !is_ending && self.outbox.has_room() => match output {
-                    Some(Output::Letter(letter)) => self.outbox.push(letter),
+                    Some(Output::Outgoing(message)) => self.outbox.push(message),
                     Some(Output::Paid(ack)) => self.acknowledge(&mut wire, ack)?,
                     None => is_ending = self.ping(&mut wire).map(|()| true)?,
                 },

@@ -112,12 +112,9 @@ impl Contents {
     }
 
     /// With its frames' times, so that it fits the video at any rate of frames.
-    pub(super) fn timed(
-        &self,
-        &StoredMark { first, last, ref label, .. }: &StoredMark,
-    ) -> starmesh_io::StoredMark {
+    pub(super) fn timed(&self, &StoredMark { first, last, ref label, .. }: &StoredMark) -> starmesh_io::Mark {
         let time = |row| self.cell(row, self.checkpoint.time_column()?);
-        let mark = starmesh_io::StoredMark::new(label, first, last);
+        let mark = starmesh_io::Mark::new(label, first, last);
         match time(first).zip(time(last)) {
             Some((start, end)) => mark.with_times(start, end),
             None => mark,

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use starmesh::{Model, NewState};
 use starmesh_driver::{Models, Settings};
 
-use super::{Stream, Ticket, field};
-use crate::refusal::{Refusal, Result};
+use super::{Stream, Ticket};
+use crate::refusal::{Refusal, Result, field};
 use crate::store::records::{Difference, Entry, StoredReason};
 
 /// A stretch with this many rows shows a state as well as a longer one.

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 pub(crate) struct Records {
     bytes: Bytes,
-    pub file: Description,
+    pub(super) file: Description,
     pub record: Vec<u8>,
     count: u64,
     /// When the first record starts, from the time in the header, and when the current one does, from there.

@@ -15,7 +15,7 @@ const NODE_NAMES: [&str; 4] = ["node", "joint", "point", "marker"];
 const ENDINGS: [&str; 6] = ["", "s", "name", "id", "idx", "index"];
 
 /// `table` itself, unless its points are stacked.
-pub(in crate::records) fn unstack(
+pub(in crate::reshape) fn unstack(
     table: Box<dyn Reader>,
     context: &Context,
     ahead: &mut Ahead,
