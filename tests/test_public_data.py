@@ -1,9 +1,12 @@
 """Public data sets load as they are published, with the rows and labels that pandas finds; and faults that were found on them."""
 
+import json
 import tarfile
 
 import pandas as pd
+import pytest
 from browsing import propagate
+from serving import starmesh
 from studying import bouts
 
 CHEAP = ["--method", "lolp", "--sigma", 1, "--hop", 10**6]
@@ -67,3 +70,31 @@ def test_a_mark_on_part_of_the_background_costs_no_accuracy(data, tmp_path):
         return (truth == [row["prediction"] for row in answers])[truth.notna()].mean()
 
     assert accuracy(pd.concat([waves, part])) > accuracy(waves) - 0.02
+
+
+def evaluate(files, flags):
+    """Each method's balanced accuracy."""
+    done = starmesh("eval", *files, *flags.split(), "--json", timeout=900)
+    assert done.returncode == 0, done.stderr
+    return {each["method"]: each["balanced_accuracy"] for each in json.loads(done.stdout)["methods"]}
+
+
+@pytest.mark.parametrize(
+    "flags", ["--ignore changepoint", "--ignore changepoint,Temperature,Thermocouple --window none --scale --hold 20"]
+)
+def test_a_pumps_faults_are_learned_from_its_first_three(data, flags):
+    files = [data / f"skab/{number}.csv" for number in range(16)]
+    assert evaluate(files, f"--label-column anomaly --first 3367 --ranges --background 0 {flags}")["auto"] >= 0.85
+
+
+def test_heartbeats_are_learned_from_three_a_class(data):
+    flags = "--beats --key-from-name .+ --per-class 3 --min-rows 10 --place anywhere --methods propagate"
+    assert evaluate(sorted(data.glob("mitdb/*.hea")), flags)["propagate"] > 0.85
+
+
+@pytest.mark.long
+def test_shared_labels_carry_over_to_another_wearer(data):
+    flags = r"--key-from-name user\d+ --share-labels --leave-out --ranges --seeds 1"
+    flags += "".join(f" --unlabelled {code}" for code in [0, *range(7, 13)])
+    found = evaluate(sorted(data.glob("hapt/exp0[13579]*")), flags)
+    assert found["auto"] > 0.85 > found["nearest label"]

@@ -250,11 +250,16 @@ def examples_in_the_docs():
     return re.findall(r"```python\n(.*?)```", page.split("## Spark")[1], re.DOTALL)
 
 
-def test_the_example_in_the_docs(spark):
-    call, _study = examples_in_the_docs()
-    names = {"spark": spark}
-    exec(call, names)  # noqa: S102
-    assert {(row.prediction, row.skipped) for row in names["answers"].collect()} == {("idle", None), ("running", None)}
+def test_the_examples_in_the_docs(spark):
+    call, kafka, _study = examples_in_the_docs()
+    values = [(b"pump-1", b'{"speed": 4.6}', 0), (b"pump-1", b"not JSON", 1)]
+    names = {"spark": spark, "messages": spark.createDataFrame(values, "key binary, value binary, offset long")}
+    for code, expected in [
+        (call, {("idle", None), ("running", None)}),
+        (kafka, {("running", None), (None, "bad value")}),
+    ]:
+        exec(code, names)  # noqa: S102
+        assert {(row.prediction, row.skipped) for row in names["answers"].collect()} == expected
 
 
 @pytest.mark.parametrize(
