@@ -123,7 +123,7 @@ impl Search<'_> {
 
 impl FoundStates {
     /// Writes a file of marks: those that were given, and then each state's typical stretches, or `all` of them.
-    pub fn write_marks(&self, out: &mut impl Write, all: bool) -> io::Result<()> {
+    pub fn write_marks(&self, out: &mut dyn Write, all: bool) -> io::Result<()> {
         write_csv_line(out, b',', self.key_column.into_iter().chain(["start_row", "end_row", "label"]))?;
         let found = self.states.iter().flat_map(|state| {
             if all { &state.stretches } else { &state.typical }.iter().map(|span| (span, &state.name))

@@ -36,6 +36,7 @@ mod passed;
 mod pictures;
 mod records;
 mod reshape;
+mod sort;
 mod source;
 mod stream;
 mod study;
@@ -61,6 +62,8 @@ pub use passed::PassedCells;
 #[doc(hidden)]
 pub use pictures::original_picture;
 pub use records::Samples;
+#[doc(hidden)]
+pub use sort::SortFew;
 pub use source::{Poll, Source};
 pub use stream::Stream;
 pub use stream::codes::Sentinels;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use starmesh_io::SortFew;
 
 use crate::registry::Slot;
 use crate::store::records::{Alarm, Difference, Moment, StoredReason};
@@ -35,7 +36,7 @@ pub(crate) struct Listing {
 /// Streams that need nobody stay in the order given.
 pub(crate) fn list(slots: Vec<Arc<Slot>>, now: Moment) -> Vec<Listing> {
     let mut list: Vec<_> = slots.into_iter().map(|slot| Listing::of(slot, now)).collect();
-    list.sort_by_cached_key(|own| {
+    list.sort_few_by_key(|own| {
         (own.need.is_none(), own.need, std::cmp::Reverse(own.onset().map(f64::to_bits)))
     });
     list

@@ -5,7 +5,7 @@
 //! use starmesh_server::{Server, Settings};
 //!
 //! let server = Server::bind(Settings::new("127.0.0.1:7827".parse()?, "starmesh-data"))?;
-//! server.run(|| false)?;
+//! server.run(&|| false)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -158,7 +158,7 @@ impl Server {
     }
 
     /// Serves until `should_stop`, which is asked many times a second. Then it finishes the requests under way.
-    pub fn run(self, should_stop: impl Fn() -> bool) -> io::Result<()> {
+    pub fn run(self, should_stop: &dyn Fn() -> bool) -> io::Result<()> {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().max_blocking_threads(WORKERS).enable_all().build()?;
         let registry = self.registry.clone();
@@ -171,7 +171,7 @@ impl Server {
     }
 
     /// Returns when the grace for work under way ends.
-    async fn serve(self, should_stop: impl Fn() -> bool) -> io::Result<Instant> {
+    async fn serve(self, should_stop: &dyn Fn() -> bool) -> io::Result<Instant> {
         let Self { settings, listener, registry, library, broker } = self;
         // Tasks are dropped at a stop, but the listeners finish what has come through them.
         let (mut tasks, mut listeners, (stop, mut stopped)) =

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use starmesh::Model;
+use starmesh_io::SortFew;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::feed::Feed;
@@ -277,7 +278,7 @@ impl Registry {
     pub(crate) fn sweep(&self, idle: Duration) {
         let used = |slot: Arc<Slot>| Some((lock(&slot.presence).as_ref()?.used, slot.clone()));
         let mut loaded: Vec<_> = self.slots().into_iter().filter_map(used).collect();
-        loaded.sort_by_key(|&(used, _)| used);
+        loaded.sort_few_by_key(|&(used, _)| used);
         for (used, slot) in loaded {
             if used.elapsed() < idle && !self.is_over_budget() {
                 break;

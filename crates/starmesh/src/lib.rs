@@ -59,6 +59,8 @@ pub use config::{Config, Join, Method, OptionInfo, OptionKind, Options, ReadOut,
 pub use engine::Choice;
 pub use error::{Error, Result, SnapshotError};
 pub use fleet::Fleet;
+#[doc(hidden)]
+pub use frames::real_fft;
 pub use labels::{Label, same_class};
 pub use model::Model;
 pub use novelty::states::NewState;

@@ -115,12 +115,7 @@ impl Bout {
 
 impl Budget {
     /// Writes the CSV's first line.
-    pub fn write_header(
-        out: &mut impl Write,
-        unit: Unit,
-        has_tracks: bool,
-        has_bins: bool,
-    ) -> io::Result<()> {
+    pub fn write_header(out: &mut dyn Write, unit: Unit, has_tracks: bool, has_bins: bool) -> io::Result<()> {
         let track = if has_tracks { "track," } else { "" };
         let bin_start = if has_bins { "bin_start," } else { "" };
         writeln!(out, "key,{track}{bin_start}class,{},share,bouts,mean_bout,latency", unit.name())
@@ -129,7 +124,7 @@ impl Budget {
     /// Writes its line of the CSV.
     pub fn write(
         &self,
-        out: &mut impl Write,
+        out: &mut dyn Write,
         key: &str,
         track: Option<&str>,
         classes: &[String],

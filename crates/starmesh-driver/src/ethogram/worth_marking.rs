@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use starmesh_io::SortFew;
+
 use super::{Bout, Ethogram};
 
 /// A mark on a bout this confident would mostly repeat the answer.
@@ -28,7 +30,7 @@ impl Ethogram {
         };
         let is_worth = |bout: &&Bout| bout.marked == 0 && bout.confidence < SURE && is_long(bout);
         let mut worth: Vec<_> = self.bouts.iter().filter(is_worth).collect();
-        worth.sort_by(|a, b| a.confidence.total_cmp(&b.confidence));
+        worth.sort_few_by(|a, b| a.confidence.total_cmp(&b.confidence));
         worth.truncate(most);
         worth
     }

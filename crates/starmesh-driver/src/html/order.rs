@@ -2,11 +2,13 @@
 
 use std::cmp::Ordering;
 
+use starmesh_io::SortFew;
+
 /// The places of `names`, sorted so that `2` comes before `10`, and `fault 2` before `fault 10`.
 pub fn in_natural_order(names: &[impl AsRef<str>]) -> Vec<usize> {
     let mut places: Vec<_> = (0..names.len()).collect();
     let parts: Vec<_> = names.iter().map(|name| parts(name.as_ref())).collect();
-    places.sort_by(|&a, &b| parts[a].partial_cmp(&parts[b]).unwrap_or(Ordering::Equal));
+    places.sort_few_by(|&a, &b| parts[a].partial_cmp(&parts[b]).unwrap_or(Ordering::Equal));
     places
 }
 

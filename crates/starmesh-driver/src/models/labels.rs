@@ -110,7 +110,7 @@ impl Models {
 
     /// Writes the [labels](Self::labels) for `--labels` or an annotation tool. CSV goes by row, unless
     /// `by_time` is asked for and all have times.
-    pub fn export_labels(&self, format: MarkFormat, by_time: bool, out: &mut impl Write) -> io::Result<()> {
+    pub fn export_labels(&self, format: MarkFormat, by_time: bool, out: &mut dyn Write) -> io::Result<()> {
         let checkpoint = self.checkpoint().map_err(io::Error::other)?;
         let by_time = by_time || format != MarkFormat::Csv;
         let mark = |label: Label| {

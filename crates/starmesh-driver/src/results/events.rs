@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use starmesh_io::{EventFields, EventLine, MarkFormat, MarkWriter, OutputFormat, Recorded};
+use starmesh_io::{EventFields, EventLine, MarkFormat, MarkWriter, OutputFormat, Recorded, SortFew};
 
 use super::{Destinations, Digest, Track};
 use crate::error::{Misfit, unwritten};
@@ -89,7 +89,7 @@ impl EventFiles {
                 digest.events.iter().map(|event| (event, self.tracks.get(number).map(String::as_str))),
             );
         }
-        events.sort_by_key(|(event, _)| event.rows[0]);
+        events.sort_few_by_key(|(event, _)| event.rows[0]);
         let lines =
             events.into_iter().map(|(event, track)| (event.key.as_deref(), event.line().in_track(track)));
         if let Some(EventFile { path, sink: Sink::Plain(out, format) }) = &mut self.file {

@@ -14,24 +14,47 @@ pub(super) fn in_order<I: Sync, T: Send, E>(
     if threads.min(items.len()) <= 1 {
         return items.iter().try_for_each(|item| each(item, work(item)));
     }
-    let (announce, coming) = mpsc::sync_channel::<Receiver<T>>(ahead);
-    let queue = Mutex::new(items.iter());
+    let results = Vec::from_iter(items.iter().map(|_| Mutex::new(None)));
+    let result = |at: usize| results[at].lock().unwrap_or_else(PoisonError::into_inner);
+    let mut outcome = Ok(());
+    let make = |at: usize| {
+        let made = work(&items[at]);
+        *result(at) = Some(Box::new(made));
+    };
+    schedule(items.len(), [threads, ahead], &make, &mut |at| {
+        outcome = result(at).take().map_or(Ok(()), |made| each(&items[at], *made));
+        outcome.is_ok()
+    });
+    outcome
+}
+
+/// Has the threads `make` each number below `count`, and lets this one `take` them in order, until it declines.
+fn schedule(
+    count: usize,
+    [threads, ahead]: [usize; 2],
+    make: &(dyn Fn(usize) + Sync),
+    take: &mut dyn FnMut(usize) -> bool,
+) {
+    let (announce, coming) = mpsc::sync_channel::<Receiver<()>>(ahead);
+    let queue = Mutex::new(0..count);
     // Under the lock, so that results are announced in the order of their items.
     let next = |announce: &mpsc::SyncSender<_>| {
         let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
-        let (item, (give, result)) = (queue.next()?, mpsc::channel());
-        announce.send(result).ok().map(|()| (item, give))
+        let (at, (done, is_done)) = (queue.next()?, mpsc::channel());
+        announce.send(is_done).ok().map(|()| (at, done))
     };
     std::thread::scope(|scope| {
-        for announce in std::iter::repeat_n(announce, threads.min(items.len())) {
-            let (next, work) = (&next, &work);
+        for announce in std::iter::repeat_n(announce, threads.min(count)) {
             scope.spawn(move || {
-                std::iter::from_fn(|| next(&announce)).for_each(|(item, give)| _ = give.send(work(item)))
+                while let Some((at, done)) = next(&announce) {
+                    make(at);
+                    _ = done.send(());
+                }
             });
         }
-        let results = coming.into_iter().map_while(|result| result.recv().ok());
-        items.iter().zip(results).try_for_each(|(item, result)| each(item, result))
-    })
+        let made = coming.into_iter().map_while(|is_done| is_done.recv().ok());
+        _ = (0..count).zip(made).all(|(at, ())| take(at));
+    });
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
+use starmesh_io::SortFew;
 
 use super::Labelled;
 
@@ -63,7 +64,7 @@ impl Remarks {
 
     /// Those that are left for the end.
     pub fn closing(mut self) -> Vec<String> {
-        self.unlike.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.unlike.sort_few_by(|a, b| b.0.total_cmp(&a.0));
         let mut names: Vec<_> = self.unlike.iter().take(NAMED).map(|(_, name)| name.clone()).collect();
         names.extend((self.unlike.len() > NAMED).then(|| format!("and {} more", self.unlike.len() - NAMED)));
         let withheld =

@@ -1,6 +1,6 @@
 //! The states that a study's files share.
 
-use starmesh_io::{Checkpoint, Message, StudyFile};
+use starmesh_io::{Checkpoint, Message, SortFew, StudyFile};
 
 use super::Plan;
 use super::gathered::{first_of, layout_of};
@@ -27,7 +27,7 @@ impl StudyStates {
     pub fn find(files: &[StudyFile], plan: &Plan) -> Result<Self> {
         // The marked files come first, and any first few of the others are spread through the study.
         let mut order = Vec::from_iter(0..files.len());
-        order.sort_by_key(|&at| (files[at].path_of_marks().is_none(), at.reverse_bits()));
+        order.sort_few_by_key(|&at| (files[at].path_of_marks().is_none(), at.reverse_bits()));
         let (settings, mut like, mut bytes) = (plan.suited(), Checkpoint::default(), 0);
         let (mut read, mut failures) = (Vec::<(usize, Contents)>::new(), Vec::new());
         for at in order {
@@ -48,8 +48,8 @@ impl StudyStates {
                 break;
             }
         }
-        read.sort_by_key(|&(at, _)| at);
-        failures.sort_by(|a, b| a.0.cmp(&b.0));
+        read.sort_few_by_key(|&(at, _)| at);
+        failures.sort_few_by(|a, b| a.0.cmp(&b.0));
         let Some((_, first)) = read.first() else { return Err(first_of(failures, Error::NoRows)) };
         let background = plan.reading.background.as_deref().map(str::trim);
         let tables = Vec::from_iter(read.iter().map(|(_, own)| (&own.table, own.marks(), &own.origin)));

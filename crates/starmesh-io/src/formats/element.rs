@@ -33,7 +33,7 @@ impl Element {
     /// From NumPy's name for it, such as `<f4`.
     pub(super) fn parse(descr: &str) -> Option<Self> {
         let element = match descr.strip_prefix(['<', '>', '|', '='])? {
-            "f2" => of_size!(2, |bits| half::f16::from_bits(bits as u16).into()),
+            "f2" => of_size!(2, |bits| half(bits as u16)),
             "f4" => of_size!(4, |bits| f32::from_bits(bits as u32).into()),
             "f8" => of_size!(8, f64::from_bits),
             "i1" => of_size!(1, |bits| (bits as i8).into()),
@@ -70,5 +70,28 @@ impl Element {
             (1, false) => (self.append)(bytes, values),
             _ => values.extend(bytes.chunks_exact(self.size).step_by(step).map(|bytes| self.value(bytes))),
         }
+    }
+}
+
+/// The value of an IEEE 754 number in half precision.
+pub(super) fn half(bits: u16) -> f64 {
+    let magnitude = match (bits >> 10 & 0x1f, f64::from(bits & 0x3ff)) {
+        (0, fraction) => fraction / f64::from(1 << 24),
+        (31, 0.0) => f64::INFINITY,
+        (31, _) => f64::NAN,
+        (exponent, fraction) => (1024.0 + fraction) * f64::from(1 << exponent) / f64::from(1 << 25),
+    };
+    if bits >> 15 == 0 { magnitude } else { -magnitude }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::half;
+
+    #[test]
+    fn halves_of_every_kind_have_their_values() {
+        let values = [0x0001, 0x0400, 0x3c00, 0xc100, 0x7bff, 0xfc00].map(half);
+        assert_eq!(values, [1.0 / 16_777_216.0, 1.0 / 16_384.0, 1.0, -2.5, 65_504.0, f64::NEG_INFINITY]);
+        assert!(half(0x7e00).is_nan());
     }
 }

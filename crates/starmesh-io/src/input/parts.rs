@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Format, Input, Result};
+use crate::{Error, Format, Input, Result, SortFew};
 
 /// What Hive calls a partition whose value is null.
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
@@ -84,7 +84,7 @@ pub(crate) fn files_under(
             }
         }
     }
-    files.sort_by_cached_key(|name| (natural_order(name), name.clone()));
+    files.sort_few_by_key(|name| (natural_order(name), name.clone()));
     Ok(files)
 }
 

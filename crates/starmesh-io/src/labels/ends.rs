@@ -3,7 +3,7 @@
 use super::{LabelTable, counters};
 use crate::values::time::{self, Clock, Time};
 use crate::values::{number, unit};
-use crate::{DateOrder, Result, names};
+use crate::{DateOrder, Result, SortFew, names};
 
 const STARTS: [&str; 6] = ["start", "begin", "onset", "from", "tmin", "xmin"];
 const ENDS: [&str; 7] = ["end", "stop", "offset", "finish", "to", "tmax", "xmax"];
@@ -77,7 +77,7 @@ impl Ends {
         };
         let mut starts: Vec<_> = having(&STARTS).collect();
         // Of a date and a time of day in two columns, the time is the start.
-        starts.sort_by_key(|(index, _)| table.column(*index).all(time::is_bare_date));
+        starts.sort_few_by_key(|(index, _)| table.column(*index).all(time::is_bare_date));
         // BIDS has its own two columns, beside any others such as `stim_onset`.
         if let Some(onset) = table.titled("onset").filter(|_| table.titled("duration").is_some()) {
             starts.retain(|&(start, _)| start == onset);

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::LabelTable;
 use super::tools::boris;
 use super::tracks::Part;
+use crate::SortFew;
 use crate::values::time;
 
 /// Past this many, classes are words or numbers, and no behaviours.
@@ -98,12 +99,12 @@ fn spans_of<'a>(table: &'a LabelTable, rows: &'a [usize]) -> impl Iterator<Item 
 
 /// With the marks of one class that overlap made one, by start, and outer ones first.
 fn joined(mut spans: Vec<(usize, [f64; 2])>) -> Vec<(usize, [f64; 2])> {
-    spans.sort_by(|a, b| a.0.cmp(&b.0).then(a.1[0].total_cmp(&b.1[0])));
+    spans.sort_few_by(|a, b| a.0.cmp(&b.0).then(a.1[0].total_cmp(&b.1[0])));
     spans.dedup_by(|(class, next), (own, span)| {
         let overlaps = class == own && (next[0] < span[1] || next[0] == span[0]);
         span[1] = if overlaps { span[1].max(next[1]) } else { span[1] };
         overlaps
     });
-    spans.sort_by(|(_, a), (_, b)| a[0].total_cmp(&b[0]).then(b[1].total_cmp(&a[1])));
+    spans.sort_few_by(|(_, a), (_, b)| a[0].total_cmp(&b[0]).then(b[1].total_cmp(&a[1])));
     spans
 }

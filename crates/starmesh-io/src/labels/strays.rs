@@ -1,5 +1,6 @@
 //! Why marks match no row.
 
+use crate::SortFew;
 use crate::message::{Message, message};
 use crate::values::time::{self, Clock, Time};
 
@@ -63,7 +64,7 @@ impl Spans {
         let zero = if self.counts_from_zero() { 0.0 } else { self.rows[0] };
         let mut units = vec![(1e3, "milliseconds", "ms"), (1e6, "microseconds", "us")];
         units.extend(self.rate.filter(|&rate| rate > 4.0).map(|rate| (rate, "frames or samples", "row")));
-        units.sort_by(|a, b| a.0.total_cmp(&b.0));
+        units.sort_few_by(|a, b| a.0.total_cmp(&b.0));
         // Any small number fits once it is divided.
         let is_far = self.marks[1] - zero > 3.0 * (self.rows[1] - zero);
         units.retain(|(factor, ..)| is_far && self.fits(|end| zero + (end - zero) / factor));

@@ -237,14 +237,14 @@ impl<'a> EventLine<'a> {
     }
 
     /// Writes what comes before the first line, for lines that have these further `fields`.
-    pub fn write_header(format: OutputFormat, fields: EventFields, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_header(format: OutputFormat, fields: EventFields, out: &mut dyn Write) -> io::Result<()> {
         let [track, reasons] = [(fields.track, ",track"), (fields.reasons, ",reasons")];
         let [track, reasons] = [track, reasons].map(|(is_there, name)| if is_there { name } else { "" });
         if format == OutputFormat::Csv { writeln!(out, "{EVENT_COLUMNS}{track}{reasons}") } else { Ok(()) }
     }
 
     /// Writes the line.
-    pub fn write(&self, format: OutputFormat, out: &mut impl Write) -> io::Result<()> {
+    pub fn write(&self, format: OutputFormat, out: &mut dyn Write) -> io::Result<()> {
         if format == OutputFormat::JsonLines {
             serde_json::to_writer(&mut *out, self)?;
             return writeln!(out);

@@ -23,7 +23,7 @@ pub fn write_extended<'a>(
     options: &Options,
     read: &Checkpoint,
     verdict: impl Fn(u64) -> Verdict<'a>,
-    out: &mut impl Write,
+    out: &mut dyn Write,
 ) -> Result<()> {
     let again = input.again();
     let mut reader = open(input, options)?;
@@ -128,7 +128,7 @@ impl Line {
         }
     }
 
-    fn end(&mut self, out: &mut impl Write) -> Result<()> {
+    fn end(&mut self, out: &mut dyn Write) -> Result<()> {
         self.style.write_line(&self.bytes[1..], out)?;
         self.bytes.clear();
         Ok(())

@@ -33,16 +33,16 @@ impl Style {
         })
     }
 
-    pub(super) fn start(&self, out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn start(&self, out: &mut dyn Write) -> io::Result<()> {
         if self.has_bom { self.write("\u{feff}".as_bytes(), out) } else { Ok(()) }
     }
 
     /// `line` is UTF-8.
-    pub(super) fn write_line(&self, line: &[u8], out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn write_line(&self, line: &[u8], out: &mut dyn Write) -> io::Result<()> {
         self.write(line, out).and_then(|()| self.write(self.line_end.as_bytes(), out))
     }
 
-    fn write(&self, text: &[u8], out: &mut impl Write) -> io::Result<()> {
+    fn write(&self, text: &[u8], out: &mut dyn Write) -> io::Result<()> {
         let bytes = match self.encoding {
             encoding if encoding == UTF_16LE => u16::to_le_bytes,
             encoding if encoding == UTF_16BE => u16::to_be_bytes,

@@ -49,6 +49,8 @@ impl<'a> Verdict<'a> {
     }
 }
 
+type Cells<'a, 'b> = &'a mut dyn Iterator<Item = &'b str>;
+
 const OWN_COLUMNS: [&str; 5] = ["row", "prediction", "confidence", "basis", "scores"];
 const FLUSH_BYTES: usize = 64 << 10;
 
@@ -56,6 +58,12 @@ const FLUSH_BYTES: usize = 64 << 10;
 #[derive(Debug)]
 pub struct AnswerWriter<W: Write> {
     out: W,
+    records: Records,
+}
+
+/// The text that is yet to be written.
+#[derive(Debug)]
+struct Records {
     format: OutputFormat,
     passed: Vec<String>,
     /// What comes before the names of each track's fields. Without tracks, there is one that is empty.
@@ -83,6 +91,39 @@ impl<W: Write> AnswerWriter<W> {
         asks: bool,
         tracks: &[String],
     ) -> Self {
+        Self { out, records: Records::new(format, Vec::from_iter(passed), asks, tracks) }
+    }
+
+    /// Adds the record for `row`.
+    pub fn write(&mut self, row: Row, verdict: Verdict) -> io::Result<()> {
+        self.write_tracks(row.number(), row.passed(), &[verdict])
+    }
+
+    /// Adds the record for a row by its number and its passed-through cells, with a verdict for each track.
+    #[inline]
+    pub fn write_tracks<'a>(
+        &mut self,
+        row: u64,
+        mut passed: impl Iterator<Item = &'a str>,
+        verdicts: &[Verdict],
+    ) -> io::Result<()> {
+        match self.records.format {
+            OutputFormat::Csv => self.records.push_csv(row, &mut passed, verdicts)?,
+            OutputFormat::JsonLines => self.records.push_json(row, &mut passed, verdicts)?,
+        }
+        if self.records.buffer.len() >= FLUSH_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    /// Sends out all the records so far.
+    pub fn flush(&mut self) -> io::Result<()> {
+        let written = self.out.write_all(&self.records.buffer);
+        self.records.buffer.clear();
+        written.and_then(|()| self.out.flush())
+    }
+}
+
+impl Records {
+    fn new(format: OutputFormat, passed: Vec<&str>, asks: bool, tracks: &[String]) -> Self {
         let prefixes =
             tracks.iter().map(|track| format!("{track}.")).chain(tracks.is_empty().then(String::new));
         let prefixes = Vec::from_iter(prefixes);
@@ -106,42 +147,10 @@ impl<W: Write> AnswerWriter<W> {
             }
             buffer.push(b'\n');
         }
-        Self { out, format, passed, prefixes, asks, buffer }
+        Self { format, passed, prefixes, asks, buffer }
     }
 
-    /// Adds the record for `row`.
-    pub fn write(&mut self, row: Row, verdict: Verdict) -> io::Result<()> {
-        self.write_tracks(row.number(), row.passed(), &[verdict])
-    }
-
-    /// Adds the record for a row by its number and its passed-through cells, with a verdict for each track.
-    #[inline]
-    pub fn write_tracks<'a>(
-        &mut self,
-        row: u64,
-        passed: impl Iterator<Item = &'a str>,
-        verdicts: &[Verdict],
-    ) -> io::Result<()> {
-        match self.format {
-            OutputFormat::Csv => self.push_csv(row, passed, verdicts)?,
-            OutputFormat::JsonLines => self.push_json(row, passed, verdicts)?,
-        }
-        if self.buffer.len() >= FLUSH_BYTES { self.flush() } else { Ok(()) }
-    }
-
-    /// Sends out all the records so far.
-    pub fn flush(&mut self) -> io::Result<()> {
-        let written = self.out.write_all(&self.buffer);
-        self.buffer.clear();
-        written.and_then(|()| self.out.flush())
-    }
-
-    fn push_csv<'a>(
-        &mut self,
-        row: u64,
-        passed: impl Iterator<Item = &'a str>,
-        verdicts: &[Verdict],
-    ) -> io::Result<()> {
+    fn push_csv(&mut self, row: u64, passed: Cells, verdicts: &[Verdict]) -> io::Result<()> {
         let out = &mut self.buffer;
         push_json(out, b"", &row)?;
         passed.for_each(|cell| push_csv_cell(out, cell));
@@ -160,12 +169,7 @@ impl<W: Write> AnswerWriter<W> {
         Ok(())
     }
 
-    fn push_json<'a>(
-        &mut self,
-        row: u64,
-        passed: impl Iterator<Item = &'a str>,
-        verdicts: &[Verdict],
-    ) -> io::Result<()> {
+    fn push_json(&mut self, row: u64, passed: Cells, verdicts: &[Verdict]) -> io::Result<()> {
         let out = &mut self.buffer;
         push_json(out, b"{\"row\":", &row)?;
         for (name, cell) in self.passed.iter().zip(passed) {

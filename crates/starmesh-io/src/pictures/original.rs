@@ -1,9 +1,9 @@
 //! The picture that a thumbnail was made of, as a browser can show it.
 
 use std::fs;
-use std::io::Cursor;
 use std::path::Path;
 
+use image::codecs::png::PngEncoder;
 use image::{ImageFormat, ImageReader};
 
 use super::{decode, thumbnail};
@@ -19,9 +19,9 @@ pub fn original_picture(path: &Path, small: &str) -> Option<(&'static str, Vec<u
             Some((format.to_mime_type(), fs::read(path).ok()?))
         }
         _ => {
-            let mut png = Cursor::new(Vec::new());
-            image.into_rgb8().write_to(&mut png, ImageFormat::Png).ok()?;
-            Some((ImageFormat::Png.to_mime_type(), png.into_inner()))
+            let mut png = Vec::new();
+            image.into_rgb8().write_with_encoder(PngEncoder::new(&mut png)).ok()?;
+            Some((ImageFormat::Png.to_mime_type(), png))
         }
     }
 }

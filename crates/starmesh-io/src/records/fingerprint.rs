@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::message::{counted, message};
 use crate::records::{Declared, Header, Reader, Record, Slot, Step};
-use crate::{Error, Result};
+use crate::{Error, Result, SortFew};
 
 /// Older files are forgotten.
 const MOST_FILES: usize = 1024;
@@ -45,7 +45,7 @@ impl Fingerprints {
     ) -> Result<()> {
         let first = fingerprinter.clone().add(first).first;
         let mut alike: Vec<_> = self.0.iter().filter(|file| file.first == first).collect();
-        alike.sort_by_key(|file| file.rows);
+        alike.sort_few_by_key(|file| file.rows);
         if alike.is_empty() {
             return Ok(());
         }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use crate::labels::{LabelTable, tracks};
 use crate::message::message;
-use crate::{Checkpoint, Error, Input, Message, Options, Result, Source};
+use crate::{Checkpoint, Error, Input, Message, Options, Result, SortFew, Source};
 
 /// A file's name, without its folder and its extension.
 pub fn key_of(path: &Path) -> String {
@@ -115,7 +115,7 @@ impl StudyFiles {
         let keys = keys::of(&listing.files, options.key_from_name.as_deref())?;
         let file = |((key, (_, path)), marks)| StudyFile { key, path, marks };
         let mut files: Vec<_> = keys.into_iter().zip(listing.files).zip(marks).map(file).collect();
-        files.sort_by_cached_key(|file| (crate::input::parts::natural_order(&file.key), file.key.clone()));
+        files.sort_few_by_key(|file| (crate::input::parts::natural_order(&file.key), file.key.clone()));
         Ok(Self { files, tracks: Vec::new(), notices: listing.notices })
     }
 }

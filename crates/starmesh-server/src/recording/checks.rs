@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use starmesh::review::{self, Accuracy, Tally};
 use starmesh::same_class;
+use starmesh_io::SortFew;
 
 use super::answers::Track;
 use super::group::{File, GroupState};
@@ -105,7 +106,7 @@ impl GroupState {
     /// check before any has a second. Their order is random, and no other file changes it.
     fn turns(&self) -> impl Iterator<Item = (usize, &File, u32)> {
         let mut files = Vec::from_iter(self.files.iter().enumerate());
-        files.sort_by_key(|(_, file)| file.seed());
+        files.sort_few_by_key(|(_, file)| file.seed());
         (0..limits::MARKS as u32)
             .flat_map(move |number| files.clone().into_iter().map(move |(place, file)| (place, file, number)))
     }

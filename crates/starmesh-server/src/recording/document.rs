@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use starmesh::limits::MAX_CLASSES;
 use starmesh::same_class;
-use starmesh_io::{BadRows, Format, Options};
+use starmesh_io::{BadRows, Format, Options, SortFew};
 
 use super::anchors::Anchor;
 use super::draft::plain_name;
@@ -183,7 +183,7 @@ impl Document {
             };
         }
         let place = |class: &String| order.iter().take(MAX_CLASSES).position(|name| name == class);
-        self.classes.sort_by_cached_key(|class| place(class).unwrap_or(usize::MAX));
+        self.classes.sort_few_by_key(|class| place(class).unwrap_or(usize::MAX));
         Ok(())
     }
 

@@ -38,7 +38,7 @@ impl Download {
 
 impl Recording {
     /// The answers and the state are of one `track`.
-    pub(crate) fn write(&self, download: Download, track: Option<&str>, out: &mut impl Write) -> Result {
+    pub(crate) fn write(&self, download: Download, track: Option<&str>, out: &mut dyn Write) -> Result {
         let marking = self.marking();
         match download {
             Download::Answers => self.write_answers(&only(&marking, track)?, out),
@@ -58,7 +58,7 @@ impl Recording {
         Ok(models.template().clone())
     }
 
-    fn write_marks(&self, marking: &GroupState, out: &mut impl Write) -> Result {
+    fn write_marks(&self, marking: &GroupState, out: &mut dyn Write) -> Result {
         let document = self.document();
         let pictures = match document.original {
             Some(_) => Some(self.contents(&document)?),
@@ -90,7 +90,7 @@ impl Recording {
         }?)
     }
 
-    fn write_answers(&self, track: &str, out: &mut impl Write) -> Result {
+    fn write_answers(&self, track: &str, out: &mut dyn Write) -> Result {
         let answers = self.answers()?;
         let (contents, track) = (self.contents(&answers.document)?, answers.track(track));
         self.verify()?;
@@ -148,7 +148,7 @@ fn only(marking: &GroupState, named: Option<&str>) -> Result<String> {
 }
 
 /// Through the command's own writers, which want a file.
-fn write_result(marking: &GroupState, download: Download, out: &mut impl Write) -> Result {
+fn write_result(marking: &GroupState, download: Download, out: &mut dyn Write) -> Result {
     let (folder, mut to) = (tempfile::tempdir()?, Destinations::default());
     let path = match download {
         Download::Summary => &mut to.summary,

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
 
+use starmesh_io::SortFew;
 use tempfile::TempDir;
 
 use super::stored::{FILES, StoredFile, is_read_first};
@@ -85,7 +86,7 @@ impl Draft {
     /// Puts the files on disk, and the one that is read first.
     pub(super) fn finish(&mut self) -> Result {
         self.close()?;
-        self.files.sort_by_key(|file| !is_read_first(&file.name));
+        self.files.sort_few_by_key(|file| !is_read_first(&file.name));
         if self.files.is_empty() { Err(Refusal::invalid("no file was sent")) } else { Ok(()) }
     }
 

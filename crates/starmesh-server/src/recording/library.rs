@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use serde_json::{Value, json};
+use starmesh_io::SortFew;
 
 use super::draft::{DRAFT, Draft};
 use super::stored::{self, FILES, sync};
@@ -54,7 +55,7 @@ impl Library {
             }
         }
         // Of two with one name, the sound one keeps it, or else the one that was changed more often.
-        found.sort_by_key(|(document, number, _)| {
+        found.sort_few_by_key(|(document, number, _)| {
             (std::cmp::Reverse(document.as_ref().ok().map(|document| document.revision)), *number)
         });
         let mut entries = Entries::new();
@@ -237,7 +238,7 @@ impl Library {
     /// Takes rows out of memory: those unused for `idle`, and the least recently used past the budget.
     pub(crate) fn sweep(&self, idle: Duration) {
         let mut recordings = self.all();
-        recordings.sort_by_cached_key(|recording| recording.unused_for());
+        recordings.sort_few_by_key(|recording| recording.unused_for());
         let mut bytes = 0;
         for recording in recordings {
             bytes += recording.loaded_bytes();

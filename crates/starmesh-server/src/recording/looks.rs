@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 use starmesh::{Event, review, same_class};
+use starmesh_io::SortFew;
 
 use super::Recording;
 use super::answers::{Segment, Track};
@@ -75,7 +76,7 @@ impl Recording {
                 |rows: &Range<u64>| 3 * (rows.end - rows.start) > segment.rows.end - segment.rows.start;
             bouts.extend(unmarked(segment.rows.clone(), marks).filter(is_large).map(|rows| (rows, segment)));
         }
-        bouts.sort_by(|(_, a), (_, b)| a.confidence.total_cmp(&b.confidence));
+        bouts.sort_few_by(|(_, a), (_, b)| a.confidence.total_cmp(&b.confidence));
         Ok(bouts.into_iter().take(LISTED).map(|(rows, segment)| track.look(rows, Some(segment))).collect())
     }
 
@@ -108,7 +109,7 @@ impl Recording {
         let events = answered.events().map(|(_, event)| event).filter(|event| event.class == UNKNOWN);
         let mut looks = Vec::from_iter(events.map(look));
         looks.retain(|look| !document.has_dismissed(track, &(look.first..look.last + 1)));
-        looks.sort_by_key(|look| std::cmp::Reverse(look.last - look.first));
+        looks.sort_few_by_key(|look| std::cmp::Reverse(look.last - look.first));
         looks.truncate(LISTED);
         Ok(looks)
     }

@@ -100,7 +100,7 @@ impl Contents {
     }
 
     /// By the files' names where it has them, so that they fit the folder after it has changed.
-    pub(super) fn write_gallery_marks(&self, marks: &[StoredMark], out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn write_gallery_marks(&self, marks: &[StoredMark], out: &mut dyn Write) -> io::Result<()> {
         let cells = |StoredMark { first: row, label, .. }| {
             [self.cell(row, FILE).map_or_else(|| row.to_string(), Into::into), label]
         };

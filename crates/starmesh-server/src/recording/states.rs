@@ -7,7 +7,7 @@ use serde::Serialize;
 use starmesh::study::{FoundState, FoundStretch};
 use starmesh::{Reason, same_class};
 use starmesh_driver::Search;
-use starmesh_io::EventReason;
+use starmesh_io::{EventReason, SortFew};
 
 use super::contents::Contents;
 use super::group::{GroupState, Layout};
@@ -98,7 +98,7 @@ impl Recording {
         // Files that are not of one kind are reported with the answers.
         let found = propagator.find_states(&recordings.collect::<Result<Vec<_>>>()?).unwrap_or_default();
         let mut states = Vec::from_iter(found.iter().filter_map(|state| State::of(state, &files)));
-        states.sort_by_key(|state| std::cmp::Reverse(state.rows));
+        states.sort_few_by_key(|state| std::cmp::Reverse(state.rows));
         Ok(states.into())
     }
 }

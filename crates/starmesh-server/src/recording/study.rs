@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use starmesh_io::{Checkpoint, StudyFile, StudyFiles};
+use starmesh_io::{Checkpoint, SortFew, StudyFile, StudyFiles};
 
 use super::group::Group;
 use super::loading::Loaded;
@@ -49,8 +49,8 @@ impl Library {
         let (mut own, mut lost): (Vec<_>, Vec<_>) =
             self.all().into_iter().partition(|other| lies(other, &|its| its == folder));
         lost.retain(|other| lies(other, &|its| !its.exists()));
-        own.sort_by_cached_key(|other| other.document().in_study().is_none());
-        lost.sort_by_cached_key(|other| Reverse(other.document().revision));
+        own.sort_few_by_key(|other| other.document().in_study().is_none());
+        lost.sort_few_by_key(|other| Reverse(other.document().revision));
         let study = match own.first().and_then(|other| other.document().member.clone()) {
             Some(member) => member.study,
             None => self.free_study_name(&folder),
@@ -154,7 +154,7 @@ impl Library {
             cohorts.entry(group).or_default().push((rank, recording));
         }
         for mut members in cohorts.into_values() {
-            members.sort_by_key(|(rank, _)| *rank);
+            members.sort_few_by_key(|(rank, _)| *rank);
             let group = Group::of(members.iter().map(|(_, own)| Arc::downgrade(own)).collect());
             for (_, recording) in members {
                 *lock(&recording.group) = group.clone();

@@ -27,6 +27,7 @@ use octaves::Octaves;
 pub(crate) use order::is_orderless;
 use resonators::Resonators;
 use sound::Spectrogram;
+pub use sound::real_fft;
 pub(crate) use time_scales::{Outlook, TimeScales, median};
 
 use crate::kernel::vectorised;

@@ -58,7 +58,7 @@ impl Spectrogram {
             (first, weights.take_while(|&weight| weight > 0.0).collect())
         };
         let bands = (1..=count).map(|peak| band(peak as f32)).collect();
-        let transform = RealFftPlanner::new().plan_fft_forward(size);
+        let transform = real_fft(size);
         let mut spectrogram = Self { channels, scales, transform, taper, bands, silence: Vec::new() };
         let powers = samples.iter().flat_map(|rows| spectrogram.powers(rows, &mut vec![0.0; size])).collect();
         spectrogram.silence = silence(&Matrix::of(powers, count + 1));
@@ -120,4 +120,9 @@ impl Kind for Spectrogram {
             .for_each(|(sum, value)| *sum = count * value);
         last.copy_from_slice(&logs);
     }
+}
+
+/// A transform of real samples. The server shares it, since each crate that plans one compiles all of `rustfft`.
+pub fn real_fft(size: usize) -> Arc<dyn RealToComplex<f32>> {
+    RealFftPlanner::new().plan_fft_forward(size)
 }

@@ -4,6 +4,7 @@ use indicatif::{DecimalBytes, HumanCount};
 use serde_json::{Value, json};
 use starmesh::eval::{ConfidenceBand, Figure, Placement, Protocol, Recording, Score};
 use starmesh_driver::html::in_natural_order;
+use starmesh_io::SortFew;
 
 use crate::columns::aligned;
 
@@ -109,7 +110,7 @@ impl Findings {
     fn reliability(&self) -> Table {
         let scores = &self.scores[..self.scores.len() - 1];
         let mut bands: Vec<_> = scores.iter().flat_map(|(_, score)| &score.reliability).collect();
-        bands.sort_by(|a, b| b.from.total_cmp(&a.from));
+        bands.sort_few_by(|a, b| b.from.total_cmp(&a.from));
         bands.dedup_by_key(|band| band.from);
         let line = |band: &ConfidenceBand| {
             let cell =

@@ -138,7 +138,7 @@ impl Reading<'_> {
         })
     }
 
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let (columns, names) = (self.stream.checkpoint(), self.stream.feature_names());
         let features = names.as_ref().map(|names| list(&Vec::from_iter(names.iter().map(String::as_str))));
         let keys = Vec::from_iter(self.survey.keys.iter().map(String::as_str));

@@ -55,7 +55,7 @@ impl Summary<'_> {
         })
     }
 
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let template = self.models.template();
         let flags = self.models.settings().entries().into_iter().filter_map(|(name, value)| match &*value {
             "false" => None,

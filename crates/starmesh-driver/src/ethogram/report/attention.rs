@@ -1,5 +1,7 @@
 //! The files to check: those that could not be read, and those least like the marks.
 
+use starmesh_io::SortFew;
+
 use super::words::{UNSEEN_HEAD, counted, file_name, grouped, plain};
 use super::{Likeness, Report};
 use crate::html;
@@ -71,7 +73,7 @@ fn ranked(report: &Report) -> Vec<(&str, &Likeness)> {
     let mut files: Vec<_> =
         report.files.iter().filter_map(|file| Some((file.key.as_str(), file.likeness.as_ref()?))).collect();
     // The sign of a NaN is chance, and would decide its end of the list.
-    files.sort_by(|(_, a), (_, b)| {
+    files.sort_few_by(|(_, a), (_, b)| {
         b.is_unlike.cmp(&a.is_unlike).then(b.distance.abs().total_cmp(&a.distance.abs()))
     });
     files

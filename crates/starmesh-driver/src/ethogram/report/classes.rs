@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use starmesh_io::SortFew;
+
 use super::super::Bout;
 use super::words;
 use crate::html::{self, MOST_CLASSES};
@@ -18,7 +20,7 @@ pub(super) struct Classes {
 impl Classes {
     pub(super) fn new(names: &[String], background: Option<usize>) -> Self {
         let mut order = html::in_natural_order(names);
-        order.sort_by_key(|&class| Some(class) == background);
+        order.sort_few_by_key(|&class| Some(class) == background);
         let mut places = vec![0; names.len()];
         order.iter().enumerate().for_each(|(place, &class)| places[class] = place);
         Self {

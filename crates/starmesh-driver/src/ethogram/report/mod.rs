@@ -13,6 +13,7 @@ mod words;
 
 use classes::Classes;
 use file_summary::FileSummary;
+use starmesh_io::SortFew;
 use transitions::Transitions;
 use words::{counted, duration, percent, plain};
 
@@ -125,7 +126,7 @@ impl Report {
         let mean = |class| files.iter().map(|file| file.share(class)).sum::<f64>() / files.len() as f64;
         let mut shares: Vec<_> = self.classes.events().map(|class| (class, mean(class))).collect();
         shares.retain(|&(_, share)| share > 0.0);
-        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+        shares.sort_few_by(|a, b| b.1.total_cmp(&a.1));
         let name = |class| format!("“{}”", self.classes.name(class));
         let takes = |(class, share)| format!("{} takes {} of the time", name(class), percent(share));
         let found = match shares[..] {

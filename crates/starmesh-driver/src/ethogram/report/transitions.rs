@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use starmesh_io::SortFew;
+
 use super::super::Bout;
 use super::classes::Classes;
 use super::words::grouped;
@@ -72,7 +74,7 @@ fn matrix(caption: &str, counts: &Counts, classes: &Classes) -> String {
     } else {
         String::new()
     };
-    shown.sort_by_key(|&class| Reverse(leaving[class] + entering[class]));
+    shown.sort_few_by_key(|&class| Reverse(leaving[class] + entering[class]));
     shown.truncate(MOST_CLASSES);
     shown.sort_unstable();
     let line = |&from: &usize| {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::{Kind, Variable, Workspace};
 use crate::message::{listed, message, quoted};
-use crate::{Error, Result};
+use crate::{Error, Result, SortFew};
 
 /// An array is no rival to one that is more than this many times as long.
 const SHORTER: usize = 10;
@@ -44,7 +44,7 @@ impl<'a> Workspace<'a> {
         label: &str,
     ) -> Result<Candidate<'w, 'a>> {
         let mut candidates = candidates(series, label);
-        candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate[0].length()));
+        candidates.sort_few_by_key(|candidate| std::cmp::Reverse(candidate[0].length()));
         let Some(longest) = candidates.first().map(|candidate| candidate[0]) else {
             return Err(no_numbers());
         };

@@ -17,7 +17,7 @@ use crate::input::Bytes;
 use crate::message::{Message, Position, listed, message};
 use crate::records::{Declared, Header, Reader, Record, Slot, Step};
 use crate::values::time::rounded;
-use crate::{Error, Result, limits, names};
+use crate::{Error, Result, SortFew, limits, names};
 
 pub(super) struct Edf {
     header: Header,
@@ -72,7 +72,7 @@ impl Edf {
             }
             coming
                 .make_contiguous()
-                .sort_by(|a, b| a.onset.total_cmp(&b.onset).then(b.duration.total_cmp(&a.duration)));
+                .sort_few_by(|a, b| a.onset.total_cmp(&b.onset).then(b.duration.total_cmp(&a.duration)));
         }
         let slower = listed(signals().filter(|signal| signal.samples < rows).map(|signal| &signal.name));
         let notice = message!(

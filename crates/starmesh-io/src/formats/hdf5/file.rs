@@ -17,7 +17,7 @@ use crate::formats::allowance::{Allowance, Whole};
 use crate::formats::arrays::{Array, Kind, Meaning, misshapen};
 use crate::formats::element::Element;
 use crate::message::shown;
-use crate::{Error, Result};
+use crate::{Error, Result, SortFew};
 
 pub(in crate::formats) struct File {
     pub root: Group,
@@ -127,8 +127,8 @@ fn options(allowance: &Allowance) -> OpenOptions {
 /// A group's groups and datasets, in order of name as other tools list them.
 pub(in crate::formats) fn members(group: &Group) -> Result<(Vec<Group>, Vec<Rc<Dataset>>)> {
     let (mut groups, mut datasets) = group.members()?;
-    groups.sort_by(|a, b| a.name().cmp(b.name()));
-    datasets.sort_by(|a, b| a.name().cmp(b.name()));
+    groups.sort_few_by(|a, b| a.name().cmp(b.name()));
+    datasets.sort_few_by(|a, b| a.name().cmp(b.name()));
     Ok((groups, datasets.into_iter().map(Rc::new).collect()))
 }
 

@@ -11,6 +11,8 @@ use parquet::data_type::DataType;
 use parquet::errors::{ParquetError, Result};
 use parquet::schema::types::ColumnDescPtr;
 
+use crate::formats::element::half;
+
 const DAY: i128 = 86_400_000_000_000;
 /// The Julian day of 1970-01-01, from which INT96 counts.
 const EPOCH_DAY: i128 = 2_440_588;
@@ -97,7 +99,7 @@ impl Meaning {
 
     fn of_bytes(self, bytes: &[u8]) -> Value {
         match (self, bytes, str::from_utf8(bytes)) {
-            (Self::Half, &[low, high], _) => Value::Number(half::f16::from_le_bytes([low, high]).into()),
+            (Self::Half, &[low, high], _) => Value::Number(half(u16::from_le_bytes([low, high]))),
             (Self::Decimal { scale }, [first, rest @ ..], _) => {
                 let top = i128::from(*first as i8);
                 match rest

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{MarksFile, Sheet};
 use crate::message::quoted;
-use crate::{Error, Result};
+use crate::{Error, Result, SortFew};
 
 pub(super) fn read(file: &MarksFile) -> Result<Option<Sheet>> {
     if !file.has_extension("boris") {
@@ -39,7 +39,7 @@ pub(super) fn read(file: &MarksFile) -> Result<Option<Sheet>> {
             Error::data(format!("the observation {} {what}; export its aggregated events", quoted(id)))
         })?;
         let mut events = Vec::from_iter(observation["events"].as_array().into_iter().flatten());
-        events.sort_by(|a, b| a[0].as_f64().unwrap_or(0.0).total_cmp(&b[0].as_f64().unwrap_or(0.0)));
+        events.sort_few_by(|a, b| a[0].as_f64().unwrap_or(0.0).total_cmp(&b[0].as_f64().unwrap_or(0.0)));
         // A subject's events of one state, with one modifier, are its starts and stops by turns.
         let mut open = HashSet::new();
         for event in events {

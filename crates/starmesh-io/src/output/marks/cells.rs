@@ -7,7 +7,7 @@ use crate::values::formula::{is_formula, unguarded};
 
 /// Writes cells, in quotes where CSV needs them.
 pub fn write_line<'a>(
-    out: &mut impl Write,
+    out: &mut dyn Write,
     separator: u8,
     cells: impl IntoIterator<Item = &'a str>,
 ) -> io::Result<()> {
@@ -23,7 +23,7 @@ pub fn write_line<'a>(
 
 /// Writes cells for a tool that splits at every tab, and would show quotes as part of the text.
 pub(super) fn write_bare_line<'a>(
-    out: &mut impl Write,
+    out: &mut dyn Write,
     cells: impl IntoIterator<Item = &'a str>,
 ) -> io::Result<()> {
     let bare = |cell| match guarded(&on_one_line(cell)) {

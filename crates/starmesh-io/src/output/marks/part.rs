@@ -5,7 +5,7 @@ use std::iter::zip;
 use std::path::PathBuf;
 
 use super::{Mark, Recorded};
-use crate::{Format, names};
+use crate::{Format, SortFew, names};
 
 pub(crate) struct Part<'a> {
     pub recording: Recorded<'a>,
@@ -31,7 +31,7 @@ impl<'a> Part<'a> {
     pub(super) fn timed(&self) -> io::Result<Vec<Timed<'a>>> {
         let timed = |mark: &'a Mark| mark.seconds().map(|[first, last]| Timed { first, last, mark });
         let mut marks = self.marks.iter().map(timed).collect::<io::Result<Vec<_>>>()?;
-        marks.sort_by(|a, b| a.first.total_cmp(&b.first));
+        marks.sort_few_by(|a, b| a.first.total_cmp(&b.first));
         Ok(marks)
     }
 
@@ -65,7 +65,7 @@ impl<'a> Part<'a> {
         self.recording.rate.filter(is_positive).or_else(|| {
             let ends = self.marks.iter().flat_map(|mark| zip(mark.rows, mark.seconds.into_iter().flatten()));
             let mut ends = Vec::from_iter(ends);
-            ends.sort_by_key(|&(row, _)| row);
+            ends.sort_few_by_key(|&(row, _)| row);
             let rates = ends.windows(2).map(|pair| (pair[1].0 - pair[0].0) as f64 / (pair[1].1 - pair[0].1));
             let mut rates = Vec::from_iter(rates.filter(is_positive));
             rates.sort_by(f64::total_cmp);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::part::{Part, Timed};
+use crate::SortFew;
 
 /// Floats tell neighbouring ticks apart well beyond this many.
 const MOST_TICKS: f64 = 4e15;
@@ -36,7 +37,7 @@ pub(super) fn of<'a>(part: &Part<'a>, ticks_a_second: f64) -> io::Result<Vec<Tie
 /// A mark that has no room in the first tier goes to a further one, so that none is moved or lost.
 fn stacked<'a>(name: &str, mut intervals: Vec<Interval<'a>>) -> Vec<Tier<'a>> {
     // One that is shorter than a tick must grow to one, and is not to push its neighbour out by that.
-    intervals.sort_by_key(|interval| interval.start == interval.end);
+    intervals.sort_few_by_key(|interval| interval.start == interval.end);
     let mut tiers = vec![BTreeMap::<i64, Interval>::new()];
     for mut interval in intervals {
         interval.end = interval.end.max(interval.start + 1);

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::part::Part;
 use super::tools::{audacity, bids, boris, boris_project, csv, elan, raven, studio, textgrid};
 use super::{Mark, MarkFormat, Recorded};
+use crate::SortFew;
 
 /// Writes the marks of one recording, or of several if the format [holds keys](MarkFormat::holds_keys).
 #[derive(Debug)]
@@ -93,7 +94,7 @@ impl<W: Write> MarkWriter<W> {
 
 /// Writes a whole file for a recording of which nothing else is known. See [`MarkWriter`].
 pub fn write_marks(
-    out: &mut impl Write,
+    out: &mut dyn Write,
     format: MarkFormat,
     key_column: Option<&str>,
     marks: &[Mark],
@@ -107,7 +108,7 @@ pub fn write_marks(
 fn are_on_one_clock(marks: &[Mark]) -> bool {
     let mut starts: Vec<_> =
         marks.iter().filter_map(|mark| Some(((&mark.key, mark.rows[0]), mark.seconds?[0]))).collect();
-    starts.sort_by_key(|&(place, _)| place);
+    starts.sort_few_by_key(|&(place, _)| place);
     starts
         .chunk_by(|a, b| a.0.0 == b.0.0)
         .all(|starts| starts.is_sorted_by(|a, b| a.1 <= b.1) || starts.is_sorted_by(|a, b| a.1 >= b.1))

@@ -16,7 +16,7 @@ use parquet::schema::types::Type;
 use super::Sink;
 use crate::formats::is_image;
 use crate::pictures::{EMBEDDING, PIXELS, Provenance, THUMBNAIL};
-use crate::{Batch, Row, Stream, names};
+use crate::{Batch, Row, SortFew, Stream, names};
 
 /// A group of rows is written once it has this many values.
 const GROUP_VALUES: usize = 1 << 20;
@@ -37,7 +37,7 @@ impl Parquet {
         let label = stream.checkpoint().label_column().unwrap_or(names::DEFAULT_LABEL);
         columns.retain(|(_, name)| *name != label);
         columns.push((None, label));
-        columns.sort_by_key(|(_, name)| *name == THUMBNAIL);
+        columns.sort_few_by_key(|(_, name)| *name == THUMBNAIL);
 
         let weights = stream.checkpoint().picture_settings.weights.clone();
         let schema = schema(&columns, if weights.is_some() { EMBEDDING } else { PIXELS })?;

@@ -8,8 +8,8 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
+use realfft::RealToComplex;
 use realfft::num_complex::Complex;
-use realfft::{RealFftPlanner, RealToComplex};
 use serde::Deserialize;
 
 use super::{Contents, ROWS};
@@ -168,7 +168,7 @@ impl<'a> Analyser<'a> {
         let (length, hop, size) = (band.window(step), band.hop(step), FFT * band.zoom);
         let scale = 2.0 / ((length * size * band.channels.len()) as f32).sqrt();
         let window = (0..length).map(|at| scale * (0.5 - 0.5 * (TAU * at as f32 / length as f32).cos()));
-        let fft = RealFftPlanner::new().plan_fft_forward(size);
+        let fft = starmesh::real_fft(size);
         Self {
             contents,
             channels: &band.channels,

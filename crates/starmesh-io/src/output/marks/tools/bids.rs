@@ -6,7 +6,7 @@ use crate::output::marks::cells::write_line;
 use crate::output::marks::part::{Part, Timed};
 use crate::values::time::rounded;
 
-pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, part: &Part) -> io::Result<()> {
     let marks = part.timed()?;
     if part.is_first {
         write_line(

@@ -26,7 +26,7 @@ const COLUMNS: [&str; 13] = [
 ];
 const UNKNOWN: &str = "NA";
 
-pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, part: &Part) -> io::Result<()> {
     let (recording, marks) = (part.recording, part.timed()?);
     // A key is the subject, but `--labels` looks for it under the data's name.
     let is_subject = part.key_column.is_some_and(|key| names::same(key, SUBJECT));

@@ -60,7 +60,7 @@ struct Event {
 }
 
 impl Project {
-    pub(crate) fn write(&mut self, out: &mut impl Write, part: &Part) -> io::Result<()> {
+    pub(crate) fn write(&mut self, out: &mut dyn Write, part: &Part) -> io::Result<()> {
         let observation = observation(part, &self.events(part)?);
         let path = part.recording.path.map(|path| path.to_string_lossy());
         let id = self.observations.add(path.as_deref().unwrap_or(part.recording.key));
@@ -68,7 +68,7 @@ impl Project {
         write!(out, "{}: {}", ascii(&id.into()), ascii(&observation))
     }
 
-    pub(crate) fn finish(&self, out: &mut impl Write) -> io::Result<()> {
+    pub(crate) fn finish(&self, out: &mut dyn Write) -> io::Result<()> {
         let ethogram = self.ethogram.iter().map(|((_, kind), code)| {
             let kind = if *kind == Kind::State { "State event" } else { "Point event" };
             json!({

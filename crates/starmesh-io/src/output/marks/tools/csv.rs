@@ -17,7 +17,7 @@ struct Columns {
 }
 
 impl Table {
-    pub(crate) fn write(&mut self, out: &mut impl Write, part: &Part) -> io::Result<()> {
+    pub(crate) fn write(&mut self, out: &mut dyn Write, part: &Part) -> io::Result<()> {
         if part.marks.is_empty() {
             return Ok(());
         }
@@ -41,7 +41,7 @@ impl Table {
     }
 
     /// A table without marks still has a header.
-    pub(crate) fn finish(&self, out: &mut impl Write, key_column: Option<&str>) -> io::Result<()> {
+    pub(crate) fn finish(&self, out: &mut dyn Write, key_column: Option<&str>) -> io::Result<()> {
         if self.0.is_none() { Columns::default().write_header(out, key_column, None) } else { Ok(()) }
     }
 }
@@ -56,7 +56,7 @@ impl Columns {
 
     fn write_header(
         self,
-        out: &mut impl Write,
+        out: &mut dyn Write,
         key_column: Option<&str>,
         track_column: Option<&str>,
     ) -> io::Result<()> {
@@ -78,7 +78,7 @@ impl Columns {
 
 /// Writes CSV that gives a class to each row with some value in `column`, such as a file's name.
 pub fn write_labels_by(
-    out: &mut impl Write,
+    out: &mut dyn Write,
     column: &str,
     labels: impl IntoIterator<Item = [String; 2]>,
 ) -> io::Result<()> {

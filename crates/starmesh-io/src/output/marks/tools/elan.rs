@@ -17,7 +17,7 @@ const OPENING: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 const CLOSING: &str = r#"  <LINGUISTIC_TYPE GRAPHIC_REFERENCES="false" LINGUISTIC_TYPE_ID="default-lt" TIME_ALIGNABLE="true"/>
 </ANNOTATION_DOCUMENT>"#;
 
-pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, part: &Part) -> io::Result<()> {
     let tiers = tiers::of(part, TICKS_A_SECOND)?;
     let intervals = tiers.iter().flat_map(|tier| &tier.intervals);
     let slots = intervals.flat_map(|interval| [interval.start, interval.end].map(u32::try_from));
@@ -31,7 +31,7 @@ pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
     writeln!(out, "{CLOSING}")
 }
 
-fn write_header(out: &mut impl Write, part: &Part) -> io::Result<()> {
+fn write_header(out: &mut dyn Write, part: &Part) -> io::Result<()> {
     writeln!(out, r#"  <HEADER MEDIA_FILE="" TIME_UNITS="milliseconds">"#)?;
     if let Some((path, kind)) = part.full_path().zip(part.media_type()) {
         // As ELAN writes it, without percent signs for spaces and the like.
@@ -45,7 +45,7 @@ fn write_header(out: &mut impl Write, part: &Part) -> io::Result<()> {
 }
 
 /// Annotation `n` has the slots `2n - 1` and `2n`. They are listed in order of time.
-fn write_slots(out: &mut impl Write, slots: &[u32]) -> io::Result<()> {
+fn write_slots(out: &mut dyn Write, slots: &[u32]) -> io::Result<()> {
     let mut slots = Vec::from_iter(slots.iter().zip(1_usize..));
     slots.sort_unstable();
     writeln!(out, "  <TIME_ORDER>")?;
@@ -55,7 +55,7 @@ fn write_slots(out: &mut impl Write, slots: &[u32]) -> io::Result<()> {
     writeln!(out, "  </TIME_ORDER>")
 }
 
-fn write_tiers(out: &mut impl Write, tiers: &[Tier]) -> io::Result<()> {
+fn write_tiers(out: &mut dyn Write, tiers: &[Tier]) -> io::Result<()> {
     let mut numbers = 1_usize..;
     for Tier { name, intervals } in tiers {
         writeln!(out, r#"  <TIER LINGUISTIC_TYPE_REF="default-lt" TIER_ID="{}">"#, text(name))?;

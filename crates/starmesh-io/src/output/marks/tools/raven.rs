@@ -31,7 +31,7 @@ pub(crate) struct Sequence {
 }
 
 impl Sequence {
-    pub(crate) fn write(&mut self, out: &mut impl Write, part: &Part) -> io::Result<()> {
+    pub(crate) fn write(&mut self, out: &mut dyn Write, part: &Part) -> io::Result<()> {
         let marks = part.timed()?;
         if part.is_first {
             write_bare_line(

@@ -8,7 +8,7 @@ use crate::output::marks::tiers::{self, Interval, Tier};
 
 const TICKS_A_SECOND: f64 = 1e6;
 
-pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, part: &Part) -> io::Result<()> {
     let tiers = tiers::of(part, TICKS_A_SECOND)?;
     let intervals = || tiers.iter().flat_map(|tier| &tier.intervals);
     // A grid must have a length, even if nothing is known of the recording.
@@ -37,7 +37,7 @@ pub(crate) fn write(out: &mut impl Write, part: &Part) -> io::Result<()> {
     Ok(())
 }
 
-fn write_ends(out: &mut impl Write, indent: usize, start: i64, end: i64) -> io::Result<()> {
+fn write_ends(out: &mut dyn Write, indent: usize, start: i64, end: i64) -> io::Result<()> {
     let [start, end] = [start, end].map(|ticks| ticks as f64 / TICKS_A_SECOND);
     writeln!(out, "{:indent$}xmin = {start}\n{:indent$}xmax = {end}", "", "")
 }
