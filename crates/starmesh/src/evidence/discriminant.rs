@@ -4,7 +4,7 @@ use super::cloud::squares;
 use super::samples::some;
 use super::{Point, Sample, Source, soften};
 use crate::kernel::{LANES, Lanes, ln, with_sixteen};
-use crate::matrix::{Factor, Matrix, Projection, add_scaled, add_to_diagonal, largest};
+use crate::matrix::{Cholesky, Matrix, Projection, add_scaled, add_to_diagonal, largest};
 
 /// The most marked frames behind the scatter, and the most others, which count for this share.
 const ROWS: [usize; 2] = [600, 400];
@@ -51,20 +51,19 @@ impl Discriminant {
         add_scaled(&mut table.values[marked.len() * contexts.width..], root, &others.values);
         let mut scatter = table.scatter();
         add_to_diagonal(&mut scatter, contexts.width, ridge);
-        let (factor, placed) = (Factor::new(scatter, contexts.width), contexts.sample(PLACED));
+        let (factor, placed) = (Cholesky::of_square(&scatter, contexts.width), contexts.sample(PLACED));
         [(of_classes, false), (of_phases, true)].map(|(centres, has_phases)| {
             (centres.labels.len() <= MOST_CENTRES).then(|| Self::new(centres, has_phases, &factor, &placed))
         })
     }
 
-    fn new(Centres { labels, means }: Centres, has_phases: bool, factor: &Factor, placed: &Matrix) -> Self {
+    fn new(Centres { labels, means }: Centres, has_phases: bool, factor: &Cholesky, placed: &Matrix) -> Self {
         let mut offsets = means.clone();
         offsets.centre();
-        let mut projection = Projection(in_blocks(&offsets));
-        projection.0.iter_mut().for_each(|tall| factor.solve(tall));
+        let discriminants = offsets.in_double(|rows| factor.solve(rows));
 
         // The marks lie closer to their centres than other frames do, so those set the distances' scale.
-        let (mut residuals, centres) = (project(&projection, placed), project(&projection, &means));
+        let (mut residuals, centres) = (placed.products(&discriminants), means.products(&discriminants));
         let width = residuals.width;
         for residual in residuals.rows_mut() {
             let closeness =
@@ -75,13 +74,12 @@ impl Discriminant {
         let mut scatter = residuals.scatter();
         let usual = scatter.iter().step_by(width + 1).sum::<f32>() / labels.len() as f32;
         add_to_diagonal(&mut scatter, width, SHRINKAGE * usual + 1e-9);
-        let factor = Factor::new(scatter, width);
-        let whitening = Projection((0..width).step_by(LANES).map(|first| factor.whitening(first)).collect());
-        let weights =
-            (0..means.width).flat_map(|feature| projection.0.iter().flat_map(move |tall| tall[feature]));
-        let weights = project(&whitening, &Matrix::of(weights.collect(), width));
-        let projection = Projection(in_blocks(&weights.transposed()));
-        Self { has_phases, centres: in_blocks(&project(&projection, &means)), projection, labels }
+        let factor = Cholesky::of_square(&scatter, width);
+        let weights = discriminants.transposed().in_double(|rows| factor.whiten(rows));
+        let mut centres = Projection::onto(&means.times(&weights)).0;
+// Distances take the coordinates in pairs.
+centres.iter_mut().for_each(|block| block.resize(width.next_multiple_of(2), [0.0; LANES]));
+        Self { has_phases, centres, projection: Projection::onto(&weights.transposed()), labels }
     }
 }
 
@@ -109,25 +107,6 @@ impl Centres {
     fn of(&self, label: usize) -> &[f32] {
         self.means.row(self.labels.partition_point(|&other| other < label))
     }
-}
-
-/// Each sixteen rows, a column at a time, and filled up with zeros.
-fn in_blocks(matrix: &Matrix) -> Vec<Vec<Lanes>> {
-    let lanes = |block: &[f32], column| {
-        std::array::from_fn(|lane| *block.get(lane * matrix.width + column).unwrap_or(&0.0))
-    };
-    let tall = |block: &[f32]| (0..matrix.width).map(|column| lanes(block, column)).collect();
-    matrix.values.chunks(LANES * matrix.width).map(tall).collect()
-}
-
-fn project(projection: &Projection, points: &Matrix) -> Matrix {
-    let mut projected = Matrix::zeros(points.len(), projection.width());
-    with_sixteen!(|simd| {
-        for (point, out) in points.rows().zip(projected.rows_mut()) {
-            projection.apply(simd, point, out);
-        }
-    });
-    projected
 }
 
 impl Source for Discriminant {

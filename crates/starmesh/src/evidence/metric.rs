@@ -6,7 +6,7 @@ use super::samples::some;
 use super::{Exemplars, Sample};
 use crate::frames::{Framer, Part, Role};
 use crate::kernel::{LANES, Lanes, Sixteen, dot, with_sixteen};
-use crate::matrix::{Factor, Matrix, add_scaled, evenly};
+use crate::matrix::{Cholesky, Matrix, add_scaled, evenly, widest_directions};
 
 /// The most frames behind each estimate.
 const SAMPLES: usize = 256;
@@ -168,7 +168,7 @@ impl<'a> Moments<'a> {
             *variance +=
                 SHRINKAGE * (*variance + usual) / 2.0 + self.part.resolution * factor * factor + 1e-4;
         }
-        let mut weights = Factor::new(noise, width).widest(&self.signal);
+        let mut weights = widest_directions(&Cholesky::of_square(&noise, width), &self.signal);
         for (row, factor) in weights.iter_mut().zip(&self.factors) {
             row.iter_mut().for_each(|weight| *weight *= factor);
         }

@@ -6,9 +6,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use faer::Accum;
+
 use super::error::{GraphError, within};
 use super::scores::normalise;
-use crate::kernel::Panels;
+use crate::matrix::{multiply, view};
 
 /// Once every node has this many edges, dense arithmetic is faster than merging lists.
 const SPARSE_DEGREE: usize = 128;
@@ -153,14 +155,11 @@ fn eliminate_dense(matrix: &mut [f64], width: usize) {
             }
         }
         let rest = first + size;
-        let shares = Panels::from_fn(width - rest, size, |to, gone| shares[gone * width + rest + to]);
+        let (stars, shares) = (view(panel, width), view(&shares[..size * width], width));
         // Strips of rows, each from its own diagonal on, skip most of the unused lower triangle.
-        for (top, strip) in (0..).step_by(STRIP).zip(below.chunks_mut(STRIP * width)) {
-            let mut weights = Vec::with_capacity(STRIP * size);
-            for node in rest + top..rest + top + strip.len() / width {
-                weights.extend(panel.chunks_exact(width).map(|star| star[node]));
-            }
-            shares.multiply_add(&weights, top, &mut strip[rest..], width);
+        for (top, strip) in (rest..).step_by(STRIP).zip(below.chunks_mut(STRIP * width)) {
+            let weights = stars.subcols(top, strip.len() / width).transpose();
+            multiply((weights, shares.subcols(top, width - top)), Accum::Add, &mut strip[top..], width);
         }
     }
 }

@@ -173,7 +173,7 @@ mod tests {
                 assert_eq!((simd.least(tall[1]), simd.total(tall[1])), (-2.0, -2.0));
                 assert_eq!(simd.if_less(tall[1], tall[2], tall[1], tall[2]), simd.lesser(tall[1], tall[2]));
                 let set = (0..LANES).filter(|&lane| tall[1][lane] <= tall[2][lane]);
-                assert_eq!(simd.at_most(tall[1], tall[2]), set.map(|lane| 1 << lane).sum());
+                assert_eq!(simd.at_most(tall[1], tall[2]), set.map(|lane| 1 << lane).sum::<u16>());
             })
         });
     }

@@ -1,5 +1,7 @@
 //! A Mahalanobis metric, from how points vary within their classes.
 
+use super::{Cholesky, gram};
+
 /// Wider points are measured value by value, since correlations would cost more than the learner.
 const WIDEST_CORRELATED: usize = 96;
 
@@ -7,8 +9,8 @@ const WIDEST_CORRELATED: usize = 96;
 pub(crate) struct Mahalanobis {
     /// Zero for a value that has never varied.
     pub(crate) per_deviation: Vec<f64>,
-    /// The rows of the Cholesky factor of the correlations; empty if they are not used.
-    factor: Vec<Vec<f64>>,
+    /// Of the correlations, if they are used.
+    factor: Option<Cholesky>,
 }
 
 impl Mahalanobis {
@@ -21,16 +23,15 @@ impl Mahalanobis {
     ) -> Self {
         let per_deviation =
             variances.iter().map(|&variance| if variance > 1e-200 { variance.sqrt().recip() } else { 0.0 });
-        let mut metric = Self { per_deviation: per_deviation.collect(), factor: Vec::new() };
-        if (2..=WIDEST_CORRELATED).contains(&variances.len()) {
-            let mut sums = products(residuals.map(|residual| metric.whiten(residual)), variances.len());
-            let weight = |value: usize| (correlated(value) / sums[value][value].max(1e-100)).sqrt();
-            let weights: Vec<f64> = (0..variances.len()).map(weight).collect();
-            for (value, sums) in sums.iter_mut().enumerate() {
-                sums.iter_mut().zip(&weights).for_each(|(sum, weight)| *sum *= weight * weights[value]);
-                sums[value] = 1.0;
-            }
-            metric.factor = cholesky(sums);
+        let (mut metric, width) =
+            (Self { per_deviation: per_deviation.collect(), factor: None }, variances.len());
+        if (2..=WIDEST_CORRELATED).contains(&width) {
+            let sums = gram(&Vec::from_iter(residuals.flat_map(|residual| metric.whiten(residual))), width);
+            let weight = |value: usize| (correlated(value) / sums[value * width + value].max(1e-100)).sqrt();
+            let weights = Vec::from_iter((0..width).map(weight));
+            let correlation =
+                |a: usize, b: usize| if a == b { 1.0 } else { sums[a * width + b] * weights[a] * weights[b] };
+            metric.factor = Some(Cholesky::new(width, correlation));
         }
         metric
     }
@@ -38,47 +39,16 @@ impl Mahalanobis {
     /// Maps a point so that plain distances are Mahalanobis distances.
     pub(crate) fn whiten(&self, point: &[f64]) -> Vec<f64> {
         let mut white: Vec<f64> = point.iter().zip(&self.per_deviation).map(|(a, b)| a * b).collect();
-        for (value, row) in self.factor.iter().enumerate() {
-            white[value] = (white[value] - dot(&row[..value], &white)) / row[value];
-        }
+        self.factor.iter().for_each(|factor| factor.whiten(&mut white));
         white
     }
 
     /// Each value's part in a residual's squared length. The parts sum to it, and some may be negative.
     pub(crate) fn contributions(&self, residual: &[f64]) -> impl Iterator<Item = f64> {
         let mut solved = self.whiten(residual);
-        for (value, row) in self.factor.iter().enumerate().rev() {
-            solved[value] /= row[value];
-            (0..value).for_each(|other| solved[other] -= row[other] * solved[value]);
-        }
+        self.factor.iter().for_each(|factor| factor.unwhiten(&mut solved));
         solved.into_iter().zip(residual).zip(&self.per_deviation).map(|((a, b), c)| a * b * c)
     }
-}
-
-/// The lower triangle of the sum of the rows' outer products.
-fn products(rows: impl Iterator<Item = Vec<f64>>, width: usize) -> Vec<Vec<f64>> {
-    let mut sums: Vec<Vec<f64>> = (1..=width).map(|len| vec![0.0; len]).collect();
-    for row in rows {
-        for (sums, own) in sums.iter_mut().zip(&row) {
-            sums.iter_mut().zip(&row).for_each(|(sum, other)| *sum += own * other);
-        }
-    }
-    sums
-}
-
-fn cholesky(mut rows: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
-    for value in 0..rows.len() {
-        let (done, [row, ..]) = rows.split_at_mut(value) else { break };
-        for (other, earlier) in done.iter().enumerate() {
-            row[other] = (row[other] - dot(&row[..other], earlier)) / earlier[other];
-        }
-        row[value] = (row[value] - dot(&row[..value], row)).sqrt();
-    }
-    rows
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 #[cfg(test)]
@@ -93,7 +63,7 @@ mod tests {
         let (a, b, rho) = (1.0 / 2.0, -6.0 / 3.0, 0.25);
         let expected = [a * (a - rho * b), b * (b - rho * a)].map(|part| part / (1.0 - rho * rho));
         let white = metric.whiten(&[1.0, -6.0]);
-        assert!((dot(&white, &white) - expected[0] - expected[1]).abs() < 1e-12);
+        assert!((white[0].powi(2) + white[1].powi(2) - expected[0] - expected[1]).abs() < 1e-12);
         assert!(metric.contributions(&[1.0, -6.0]).zip(expected).all(|(a, b)| (a - b).abs() < 1e-12));
     }
 }

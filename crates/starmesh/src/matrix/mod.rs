@@ -1,12 +1,16 @@
-//! The little linear algebra that a recording's stages need, in single precision.
+//! Tables of numbers, and their linear algebra, which is faer's.
 
-mod factor;
+mod cholesky;
 mod mahalanobis;
+mod product;
+mod subspace;
 
-pub(crate) use factor::Factor;
+pub(crate) use cholesky::Cholesky;
 pub(crate) use mahalanobis::Mahalanobis;
+pub(crate) use product::{gram, multiply, view};
+pub(crate) use subspace::{subspace_iteration, widest_directions};
 
-use crate::kernel::{LANES, Lanes, Panels, Sixteen, vectorised};
+use crate::kernel::{LANES, Lanes, Sixteen, vectorised};
 
 /// Rows of one width, which is at least 1.
 #[derive(Clone, Debug)]
@@ -22,6 +26,12 @@ impl Matrix {
 
     pub(crate) fn zeros(rows: usize, width: usize) -> Self {
         Self::of(vec![0.0; rows * width], width)
+    }
+
+    pub(crate) fn identity(width: usize) -> Self {
+        let mut identity = Self::zeros(width, width);
+        add_to_diagonal(&mut identity.values, width, 1.0);
+        identity
     }
 
     /// Without rows, but with room for so many.
@@ -89,26 +99,21 @@ impl Matrix {
         (mean, self.mean().into_iter().map(f32::sqrt).collect())
     }
 
-    /// The mean of its rows' outer products.
-    pub(crate) fn scatter(&self) -> Vec<f32> {
-        const STRIP: usize = 64;
-        let (rows, width) = (self.len(), self.width);
-        if rows == 0 {
-            return vec![0.0; width * width];
+    /// Changes its rows, laid end to end, in double precision.
+    pub(crate) fn in_double(mut self, change: impl FnOnce(&mut [f64])) -> Self {
+        let mut values = Vec::from_iter(self.values.iter().copied().map(f64::from));
+        change(&mut values);
+        self.values.iter_mut().zip(values).for_each(|(own, value)| *own = value as f32);
+        self
+    }
+
+    /// Scales each row to a length of 1, unless it is all zero, so that a wild row has no more say than another.
+    pub(crate) fn with_unit_rows(mut self) -> Self {
+        for row in self.rows_mut() {
+            let length = length(row).max(f64::MIN_POSITIVE);
+            row.iter_mut().for_each(|value| *value = (f64::from(*value) / length) as f32);
         }
-        let (panels, columns) = (Panels::of_columns(&self.values, width), self.transposed());
-        // Strips of rows, each from its own diagonal on, skip most of the lower triangle.
-        let mut scatter = vec![0.0; width * width];
-        for (top, strip) in (0..).step_by(STRIP).zip(columns.values.chunks(STRIP * rows)) {
-            panels.multiply_add(strip, top, &mut scatter[top * width..][..strip.len() / rows * width], width);
-        }
-        for row in 0..width {
-            for column in row..width {
-                let mean = scatter[row * width + column] / rows as f32;
-                (scatter[row * width + column], scatter[column * width + row]) = (mean, mean);
-            }
-        }
-        scatter
+        self
     }
 
     /// There must be a row.
@@ -123,14 +128,6 @@ impl Matrix {
         }
         transposed
     }
-
-    /// The sixteen directions in which its rows vary most.
-    pub(crate) fn principal_directions(mut self) -> Vec<Lanes> {
-        self.centre();
-        let mut identity = vec![0.0; self.width * self.width];
-        add_to_diagonal(&mut identity, self.width, 1.0);
-        Factor::new(identity, self.width).widest(&self.scatter())
-    }
 }
 
 /// A linear map, to a multiple of sixteen directions.
@@ -138,6 +135,16 @@ impl Matrix {
 pub(crate) struct Projection(pub(crate) Vec<Vec<Lanes>>);
 
 impl Projection {
+    /// Onto the rows of a matrix. Each sixteen are laid out a column at a time, and filled up with zeros.
+    pub(crate) fn onto(directions: &Matrix) -> Self {
+        let width = directions.width;
+        let lanes = |block: &[f32], column| {
+            std::array::from_fn(|lane| *block.get(lane * width + column).unwrap_or(&0.0))
+        };
+        let tall = |block: &[f32]| (0..width).map(|column| lanes(block, column)).collect();
+        Self(directions.values.chunks(LANES * width).map(tall).collect())
+    }
+
     pub(crate) fn width(&self) -> usize {
         self.0.len() * LANES
     }
@@ -153,6 +160,11 @@ impl Projection {
 #[inline(always)]
 pub(crate) fn add_scaled(sums: &mut [f32], weight: f32, values: &[f32]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+}
+
+/// The Euclidean length, in double precision so that it cannot overflow.
+pub(crate) fn length(values: &[f32]) -> f64 {
+    values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt()
 }
 
 pub(crate) fn add_to_diagonal(square: &mut [f32], width: usize, addend: f32) {

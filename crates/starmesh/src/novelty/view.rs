@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::pick;
 use crate::kernel::{LANES, dot, with_sixteen};
-use crate::matrix::{Factor, Matrix, Projection, quantile};
+use crate::matrix::{Cholesky, Matrix, Projection, quantile};
 
 /// What counts as noise: the scatter in the marks, the steps between near frames, and a little of the
 /// spread between the classes, since a state comes back a little way toward the others.
@@ -109,7 +109,8 @@ fn whitening(mut covariance: Vec<f32>, width: usize, shrinkage: f32) -> Projecti
     for (value, own) in covariance.iter_mut().step_by(width + 1).zip(variances) {
         *value += shrinkage * (own + OF_OTHERS * (usual - own));
     }
-    let factor = Factor::new(covariance, width);
-    let strip = |first: usize| factor.whitening(first).into_iter().take(first + LANES).collect();
-    Projection((0..width).step_by(LANES).map(strip).collect())
+    let factor = Cholesky::of_square(&covariance, width);
+    let mut inverse = Projection::onto(&Matrix::identity(width).in_double(|rows| factor.unwhiten(rows)));
+    inverse.0.iter_mut().zip(1..).for_each(|(block, count)| block.truncate(count * LANES));
+    inverse
 }

@@ -1,31 +1,6 @@
-//! Logarithms and exponentials in plain arithmetic, so that loops over many classes become vector code.
+//! Arithmetic on the log weights of classes, as vector code.
 
-use std::f32::consts::{LN_2, LOG2_E, SQRT_2};
-
-use crate::kernel::vectorised;
-
-/// The natural logarithm, to a few parts in ten million. Anything under the least normal counts as that.
-#[inline(always)]
-pub(super) fn ln(value: f32) -> f32 {
-    let bits = value.max(f32::MIN_POSITIVE).to_bits() as i32;
-    let exponent = (bits - (SQRT_2 / 2.0).to_bits() as i32) >> 23;
-    let mantissa = f32::from_bits((bits - (exponent << 23)) as u32);
-    let s = (mantissa - 1.0) / (mantissa + 1.0);
-    let z = s * s;
-    exponent as f32 * LN_2 + s * (2.0 + z * (2.0 / 3.0 + z * (2.0 / 5.0 + z * (2.0 / 7.0))))
-}
-
-/// The exponential of a value that is not positive, which is taken to be at least -60.
-#[inline(always)]
-pub(super) fn exp(value: f32) -> f32 {
-    /// Adding this rounds to an integer, and leaves it in the low bits with the exponent's bias.
-    const ROUNDER: f32 = (3 << 22) as f32 + 127.0;
-    let value = value.max(-60.0);
-    let power = value * LOG2_E + ROUNDER;
-    let r = value - (power - ROUNDER) * LN_2;
-    let series = 1.0 + r * (1.0 + r * (0.5 + r * (1.0 / 6.0 + r * (1.0 / 24.0 + r * (1.0 / 120.0)))));
-    series * f32::from_bits(power.to_bits() << 23)
-}
+use crate::kernel::{exp, ln, vectorised};
 
 /// Replaces each value, a whole vector at a time even where there are only a few.
 #[inline(always)]
@@ -63,7 +38,7 @@ pub(super) fn softmax(values: &mut [f32]) -> f32 {
         map(
             values,
             #[inline(always)]
-            |value| exp((value - top).min(0.0)),
+            |value| exp(value - top),
         );
     }
     let total: f32 = values.iter().sum();

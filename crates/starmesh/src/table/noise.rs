@@ -1,7 +1,8 @@
 //! A model of label noise: how sharp the evidence is, and what share of labels are slips.
 
-use super::logs::{ln, softmax};
+use super::logs::softmax;
 use super::tuning::tuning;
+use crate::kernel::ln;
 
 const SHARPNESSES: [f32; 7] = [0.25, 0.5, 1.0, 1.5, 2.2, 3.3, 5.0];
 const SLIP_RATES: [f32; 6] = [0.004, 0.015, 0.03, 0.06, 0.1, 0.2];

@@ -1,5 +1,8 @@
 //! Covariance matrices, full where the points are narrow and diagonal where they are wide.
 
+use crate::kernel::short_dot;
+use crate::matrix::Cholesky;
+
 /// Second moments: the lower triangle row by row, or only the diagonal.
 #[derive(Clone, Debug)]
 pub(crate) struct Scatter {
@@ -7,7 +10,8 @@ pub(crate) struct Scatter {
     pub(super) values: Vec<f32>,
 }
 
-/// A Cholesky factor, laid out as its [`Scatter`] is, with reciprocals on the diagonal.
+/// A Cholesky factor as it is stored and applied to each row: laid out as its [`Scatter`] is, with reciprocals on
+/// the diagonal.
 #[derive(Clone, Debug)]
 pub(crate) struct Whitener(pub(super) Scatter);
 
@@ -20,21 +24,6 @@ fn row_start(row: usize) -> usize {
 #[inline]
 pub(super) fn toward(mean: f32, value: f32, share: f32) -> f32 {
     if (value - mean).abs() < 1e-18 { value } else { mean + share * (value - mean) }
-}
-
-/// Summed in lanes, so that it vectorises.
-#[inline(always)]
-pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
-    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>();
-    if a_chunks.is_empty() {
-        return rest;
-    }
-    let mut sums = [0.0; 8];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]);
-    }
-    rest + sums.iter().sum::<f32>()
 }
 
 /// Multiplies each value by its factor.
@@ -100,24 +89,24 @@ impl Scatter {
     /// Factors the blend of this with the share `shrinkage` of a diagonal `prior`.
     /// A column without variance is left out.
     pub(super) fn whiten(&self, prior: &[f32], shrinkage: f32, Whitener(factor): &mut Whitener) {
-        let pivot = |column: usize, explained: f32| {
-            let variance = (1.0 - shrinkage) * self.diagonal(column) + shrinkage * prior[column];
+        let variance = |column: usize| {
             // The ridge keeps columns that repeat each other apart.
-            let own = (variance - explained).max(0.0) + 1e-3 * variance;
-            if own.is_normal() { 1.0 / own.sqrt() } else { 0.0 }
+            let own = 1.001 * ((1.0 - shrinkage) * self.diagonal(column) + shrinkage * prior[column]);
+            if own.is_normal() { own.max(0.0) } else { 0.0 }
         };
+        let reciprocal = |column: usize, root: f32| if variance(column) > 0.0 { root.recip() } else { 0.0 };
+        if !self.is_full() {
+            let scales = factor.values.iter_mut().enumerate();
+            return scales.for_each(|(column, scale)| *scale = reciprocal(column, variance(column).sqrt()));
+        }
+        let lower = Cholesky::new(self.width, |row, column| match row == column {
+            true => variance(row).into(),
+            false => ((1.0 - shrinkage) * self.values[row_start(row) + column]).into(),
+        });
         for row in 0..self.width {
-            if !self.is_full() {
-                factor.values[row] = pivot(row, 0.0);
-                continue;
-            }
-            let (above, cells) = factor.values.split_at_mut(row_start(row));
-            for column in 0..row {
-                let earlier = &above[row_start(column)..][..=column];
-                let covariance = (1.0 - shrinkage) * self.values[row_start(row) + column];
-                cells[column] = (covariance - dot(&cells[..column], earlier)) * earlier[column];
-            }
-            cells[row] = pivot(row, dot(&cells[..row], cells));
+            let cells = &mut factor.values[row_start(row)..][..=row];
+            cells.iter_mut().enumerate().for_each(|(column, cell)| *cell = lower.get(row, column) as f32);
+            cells[row] = reciprocal(row, cells[row]);
         }
     }
 }
@@ -130,7 +119,7 @@ impl Whitener {
         }
         for row in 0..deviation.len() {
             let cells = &self.0.values[row_start(row)..][..=row];
-            deviation[row] = (deviation[row] - dot(&deviation[..row], cells)) * cells[row];
+            deviation[row] = (deviation[row] - short_dot(&deviation[..row], cells)) * cells[row];
         }
     }
 
@@ -138,7 +127,7 @@ impl Whitener {
     pub(super) fn undo(&self, values: &mut [f32]) {
         for row in (0..values.len()).rev() {
             let cells = &self.0.values[row_start(row)..][..=row];
-            values[row] = values[row] / cells[row] + dot(&values[..row], cells);
+            values[row] = values[row] / cells[row] + short_dot(&values[..row], cells);
         }
     }
 
@@ -183,7 +172,7 @@ mod tests {
         let mut solved = point(77);
         whitener.solve(&mut solved);
         for (row, expected) in point(77).into_iter().enumerate() {
-            let scattered: f32 = (1..=40).map(|n| point(n)[row] * dot(&point(n), &solved) / 40.0).sum();
+            let scattered: f32 = (1..=40).map(|n| point(n)[row] * short_dot(&point(n), &solved) / 40.0).sum();
             assert!((0.75 * scattered + 0.5 * solved[row] - expected).abs() < 3e-3);
         }
     }

@@ -9,10 +9,11 @@ use super::experts::{Expert, Notes};
 use super::harmonic::{Edges, Harmonic};
 use super::knowledge::Knowledge;
 use super::labels::{Label, Labels};
-use super::logs::{greatest, ln};
+use super::logs::greatest;
 use super::noise::{Case, NoiseModel};
 use super::query::Query;
 use super::tuning::tuning;
+use crate::kernel::ln;
 
 const FOLDS: u64 = 4;
 /// A class's label is validated only if the class has this many from other occasions.

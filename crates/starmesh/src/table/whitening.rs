@@ -3,9 +3,9 @@
 //! Neighbours mostly share a class, so the directions in which they differ tell classes apart least.
 
 use super::graph::Graph;
-use super::scatter::{Scatter, Whitener, dot};
+use super::scatter::{Scatter, Whitener};
 use super::tuning::tuning;
-use crate::kernel::{PointSet, products, vectorised};
+use crate::kernel::{PointSet, products, short_dot, vectorised};
 use crate::limits::MAX_VALUE;
 
 /// It is fitted to this many nodes, and this many neighbours of each.
@@ -48,7 +48,7 @@ impl Whitening {
                 );
                 self.undo(&seen, &mut difference);
                 // At unit length, so that a spike counts as one pair, and the variances have a mean of 1.
-                let square = dot(&difference, &difference);
+                let square = short_dot(&difference, &difference);
                 if (1e-30..f32::MAX).contains(&square) {
                     count += 1.0;
                     vectorised(

@@ -2,14 +2,15 @@
 //!
 //! Bounds and radii are on half the squared distance between coarse rows: the points, centred and scaled.
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use aligned_vec::{AVec, ConstAlign};
+use faer::Accum;
 
 use super::shortlist::Shortlist;
 use super::sketch::Sketches;
 use super::table::{BLOCK, SAMPLE, Table, extremes};
-use crate::kernel::Panels;
+use crate::matrix::{multiply, view};
 
 pub(super) struct Block {
     pub rows: Vec<usize>,
@@ -27,8 +28,6 @@ pub(super) struct Block {
 pub(super) struct View {
     values: AVec<f32, ConstAlign<64>>,
     columns: usize,
-    /// The same rows, arranged when another block first needs them.
-    panels: OnceLock<Panels<f32>>,
     /// Half of each squared norm, less the most that rounding could add. NaN past the last row.
     pub halves: [f32; BLOCK],
 }
@@ -95,7 +94,7 @@ impl View {
     fn new(values: &[f32], columns: usize, lowered: impl Iterator<Item = f64>) -> Self {
         let mut halves = [f32::NAN; BLOCK];
         halves.iter_mut().zip(lowered).for_each(|(half, lowered)| *half = lowered as f32);
-        Self { values: AVec::from_slice(64, values), columns, panels: OnceLock::new(), halves }
+        Self { values: AVec::from_slice(64, values), columns, halves }
     }
 
     pub fn row(&self, at: usize) -> &[f32] {
@@ -104,13 +103,8 @@ impl View {
 
     /// Puts the product of own row `i` and the other's row `j` at `i * BLOCK + j`.
     pub fn multiply(&self, other: &Self, products: &mut [f32]) {
-        let arrange = || Panels::of_rows(&other.values, other.columns);
-        // A block meets itself once, and with a good sketch that may be its only full product.
-        if std::ptr::eq(self, other) {
-            arrange().multiply_into(&self.values, products, BLOCK);
-        } else {
-            other.panels.get_or_init(arrange).multiply_into(&self.values, products, BLOCK);
-        }
+        let (own, other) = (view(&self.values, self.columns), view(&other.values, other.columns));
+        multiply((own, other.transpose()), Accum::Replace, products, BLOCK);
     }
 }
 

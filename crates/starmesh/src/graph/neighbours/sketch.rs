@@ -2,7 +2,7 @@
 //! can be ruled out at a fraction of the cost.
 
 use super::table::{BLOCK, SAMPLE, Table};
-use crate::kernel::Panels;
+use crate::matrix::{Matrix, gram, length, subspace_iteration};
 
 const DIRECTIONS: usize = 64;
 /// A sketch that holds a smaller share of the rows' spread rules out too little.
@@ -21,11 +21,11 @@ impl Sketches {
         if table.rows() < 4 * BLOCK || !(2 * DIRECTIONS..=MAX_COLUMNS).contains(&table.columns) {
             return None;
         }
-        let directions = Panels::of_rows(&main_directions(table)?, table.columns);
-        let mut values = vec![0.0; table.rows() * DIRECTIONS];
-        for (first, sketches) in (0..).step_by(BLOCK).zip(values.chunks_mut(BLOCK * DIRECTIONS)) {
-            let rows = table.coarse(first..first + sketches.len() / DIRECTIONS);
-            directions.multiply_into(&rows, sketches, DIRECTIONS);
+        let directions = main_directions(table)?;
+        let mut values = Vec::with_capacity(table.rows() * DIRECTIONS);
+        for first in (0..table.rows()).step_by(BLOCK) {
+            let rows = Matrix::of(table.coarse(first..table.rows().min(first + BLOCK)), table.columns);
+            values.extend(rows.products(&directions).values);
         }
         Some(Self { columns: DIRECTIONS, values })
     }
@@ -40,55 +40,19 @@ impl Sketches {
     }
 }
 
-/// Orthonormal rows near the principal axes, by two steps of subspace iteration on a sample.
-fn main_directions(table: &Table<'_>) -> Option<Vec<f32>> {
-    let columns = table.columns;
+/// Rows near the principal axes of a sample, which lengthen no vector.
+fn main_directions(table: &Table<'_>) -> Option<Matrix> {
     let coarse = table.coarse((0..table.rows()).step_by(table.rows().div_ceil(SAMPLE)));
-    let mut sample: Vec<f64> = coarse.into_iter().map(f64::from).collect();
-    // At unit length, a wild row has no more say than another.
-    sample.chunks_exact_mut(columns).for_each(to_unit_length);
-    let (rows, by_row) = (sample.len() / columns, Panels::of_rows(&sample, columns));
-    let by_column = Panels::from_fn(columns, rows, |column, row| sample[row * columns + column]);
-
-    let seeds = sample.chunks_exact(columns).step_by(rows / DIRECTIONS).take(DIRECTIONS);
-    let mut basis: Vec<f64> = seeds.flatten().copied().collect();
-    for _ in 0..2 {
-        basis = by_column.multiply(&by_row.multiply(&basis));
-        orthonormalise(&mut basis, columns);
-    }
-    let mut skew = Panels::of_rows(&basis, columns).multiply(&basis);
-    skew.iter_mut().step_by(DIRECTIONS + 1).for_each(|diagonal| *diagonal -= 1.0);
-    let share = (norm(&by_row.multiply(&basis)) / norm(&sample)).powi(2);
-    (norm(&skew) < 1e-9 && share >= LEAST_SHARE).then(|| basis.iter().map(|&x| x as f32).collect())
-}
-
-/// Gram-Schmidt. The basis is whole even where the rows span less.
-fn orthonormalise(basis: &mut [f64], columns: usize) {
-    for at in 0..DIRECTIONS {
-        let (done, row) = basis[..(at + 1) * columns].split_at_mut(at * columns);
-        to_unit_length(row);
-        // A nudge along an axis of its own keeps a repeated or empty row from vanishing.
-        row[at] += 1e-9;
-        // The second pass removes what rounding left of the first.
-        for _ in 0..2 {
-            for earlier in done.chunks_exact(columns) {
-                let overlap = dot(row, earlier);
-                row.iter_mut().zip(earlier).for_each(|(x, e)| *x -= overlap * e);
-            }
-            to_unit_length(row);
-        }
-    }
-}
-
-fn to_unit_length(row: &mut [f64]) {
-    let length = norm(row).max(f64::MIN_POSITIVE);
-    row.iter_mut().for_each(|x| *x /= length);
-}
-
-fn norm(values: &[f64]) -> f64 {
-    dot(values, values).sqrt()
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    let sample = Matrix::of(coarse, table.columns).with_unit_rows();
+    let directions =
+        subspace_iteration(sample.sample(DIRECTIONS), 2, &|rows| rows.products(&sample).times(&sample));
+    // Rounding leaves them not quite orthonormal. Gershgorin's circles bound how much they could stretch.
+    let columns = directions.transposed().in_double(|columns| {
+        let sums = gram(columns, DIRECTIONS);
+        let circles = sums.chunks_exact(DIRECTIONS).map(|row| row.iter().map(|sum| sum.abs()).sum::<f64>());
+        let stretch = circles.fold(1.0, f64::max).sqrt();
+        columns.iter_mut().for_each(|value| *value /= stretch);
+    });
+    let share = (length(&sample.times(&columns).values) / length(&sample.values)).powi(2);
+    (share >= LEAST_SHARE).then(|| columns.transposed())
 }

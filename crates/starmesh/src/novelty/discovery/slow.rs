@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::survey::{APART, Survey};
 use crate::frames::Part;
 use crate::kernel::{LANES, Lanes, Sixteen, with_sixteen};
-use crate::matrix::{Factor, Matrix, add_scaled};
+use crate::matrix::{Cholesky, Matrix, add_scaled, widest_directions};
 
 /// This share of the whole spread counts as noise too, so that no one direction outweighs all others.
 const OF_SPREAD: f32 = 0.1;
@@ -70,7 +70,7 @@ impl Directions {
         for (variance, factor) in noise.iter_mut().step_by(width + 1).zip(&factors) {
             *variance += shrinkage * variance.midpoint(usual) + resolution * factor * factor + 1e-4;
         }
-        let mut weights = Factor::new(noise, width).widest(&spread);
+        let mut weights = widest_directions(&Cholesky::of_square(&noise, width), &spread);
         for (row, factor) in weights.iter_mut().zip(&factors) {
             row.iter_mut().for_each(|weight| *weight *= factor);
         }

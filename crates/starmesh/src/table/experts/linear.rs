@@ -7,9 +7,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Expert, Knowledge, Label, Notes, Query, floored, greatest, map, tuning};
-use crate::kernel::{PointSet, products, vectorised};
+use crate::kernel::{PointSet, products, short_dot, vectorised};
 use crate::snapshot::{Sections, Stored, require};
-use crate::table::scatter::{Scatter, Whitener, dot};
+use crate::table::scatter::{Scatter, Whitener};
 
 const WIDEST_FULL: usize = 64;
 /// A label may wait for the next fit while those that wait are under one in this many.
@@ -112,7 +112,7 @@ impl Linear {
             let slope = self.slopes.point_mut(class);
             slope.iter_mut().zip(base).for_each(|(slope, base)| *slope = trust * (*slope - base));
             whitener.solve(slope);
-            let offset = -0.5 * (dot(slope, means.point(class)) + dot(slope, base));
+            let offset = -0.5 * (short_dot(slope, means.point(class)) + short_dot(slope, base));
             self.offsets.push(if total > 0.0 { offset } else { -1e30 });
         }
     }

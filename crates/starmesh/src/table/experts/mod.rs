@@ -15,9 +15,10 @@ use std::fmt::Debug;
 
 use super::knowledge::Knowledge;
 use super::labels::Label;
-use super::logs::{exp, greatest, ln, map};
+use super::logs::{greatest, map};
 use super::query::Query;
 use super::tuning::tuning;
+use crate::kernel::{exp, ln};
 use crate::regrouping::Places;
 use crate::snapshot::Sections;
 use crate::{Config, Warning};

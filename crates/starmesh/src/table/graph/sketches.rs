@@ -2,8 +2,9 @@
 //!
 //! A narrow centre is its own sketch. A wide one is projected on the centres' principal components.
 
-use crate::kernel::{Columns, PointSet, products, vectorised};
-use crate::table::scatter::{dot, toward};
+use crate::kernel::{Columns, PointSet, products};
+use crate::matrix::{Matrix, add_scaled, subspace_iteration};
+use crate::table::scatter::toward;
 use crate::table::tuning::tuning;
 
 /// Points up to this many times as wide as a sketch gain nothing by one.
@@ -94,60 +95,27 @@ impl Sketches {
             return;
         }
         let sample = differences(centres);
-        let mut weights = Vec::new();
-        let mut basis = PointSet::new(centres.width());
-        basis.resize(size);
-        for index in 0..size {
-            let start = if self.are_projected() { self.basis.padded(index) } else { sample.padded(index) };
-            weights.resize(sample.len(), 0.0);
-            products(start, &sample, &mut weights);
-            let mut direction = vec![0.0; centres.width()];
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (row, weight) in weights.iter().enumerate() {
-                        add(&mut direction, *weight, sample.point(row));
-                    }
-                    // A direction that has died out gets a new start.
-                    add(&mut direction, 0.01, sample.point(index));
-                    let whole = dot(&direction, &direction);
-                    for earlier in (0..index).map(|earlier| basis.point(earlier)) {
-                        let along = dot(&direction, earlier);
-                        add(&mut direction, -along, earlier);
-                    }
-                    normalise(&mut direction, 1e-8 * whole);
-                },
-            );
-            basis.point_mut(index).copy_from_slice(&direction);
-        }
-        self.basis = basis;
+        let start = |index| if self.are_projected() { self.basis.point(index) } else { sample.row(index) };
+        let basis =
+            subspace_iteration(Matrix::of_rows((0..size).map(start), sample.width), 1, &|directions| {
+                let mut turned = directions.products(&sample).times(&sample);
+                // A direction that has died out gets a new start.
+                add_scaled(&mut turned.values, 0.01, &sample.values);
+                turned
+            });
+        self.basis.resize(size);
+        basis.rows().enumerate().for_each(|(index, row)| self.basis.point_mut(index).copy_from_slice(row));
         self.redraw(centres);
     }
 }
 
-/// Each has unit length, so that a spike counts as one point.
-fn differences(centres: &PointSet) -> PointSet {
-    let (len, mut sample) = (centres.len(), PointSet::new(centres.width()));
-    sample.resize(SAMPLE.min(len));
-    for index in 0..sample.len() {
-        let node = index * len / sample.len();
-        let difference = sample.point_mut(index);
+fn differences(centres: &PointSet) -> Matrix {
+    let (len, count) = (centres.len(), SAMPLE.min(centres.len()));
+    let mut sample = Matrix::zeros(count, centres.width());
+    for (index, difference) in sample.rows_mut().enumerate() {
+        let node = index * len / count;
         difference.copy_from_slice(centres.point(node));
-        add(difference, -1.0, centres.point((node + 1 + index * 7919 % (len - 1)) % len));
-        normalise(difference, 0.0);
+        add_scaled(difference, -1.0, centres.point((node + 1 + index * 7919 % (len - 1)) % len));
     }
-    sample
-}
-
-#[inline(always)]
-fn add(sum: &mut [f32], weight: f32, values: &[f32]) {
-    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
-}
-
-/// To unit length, or to zero if the squared length is no more than `least`.
-#[inline(always)]
-fn normalise(values: &mut [f32], least: f32) {
-    let square = dot(values, values);
-    let factor = if square.is_normal() && square > least { 1.0 / square.sqrt() } else { 0.0 };
-    values.iter_mut().for_each(|value| *value *= factor);
+    sample.with_unit_rows()
 }

@@ -4,9 +4,9 @@
 //! move the classes' shares of the answers toward being equal, unless that would cut through a cluster.
 
 use super::{Edges, GROUND, Harmonic, LEAST_POTENTIAL};
-use crate::kernel::vectorised;
+use crate::kernel::{exp, ln, vectorised};
 use crate::table::graph::Graph;
-use crate::table::logs::{exp, ln, map};
+use crate::table::logs::map;
 use crate::table::tuning::tuning;
 
 const LANES: usize = 16;
@@ -108,7 +108,7 @@ impl Harmonic {
                     sums.iter_mut().zip(&masses).for_each(|(sum, mass)| *sum = mass / *sum);
                     for (class, boost) in likelihoods.chunks_exact(nodes.len()).zip(&mut boosts) {
                         *boost =
-                            (even / crate::table::scatter::dot(class, &sums)).clamp(1e-3, 1e3).powf(evenness);
+                            (even / crate::kernel::short_dot(class, &sums)).clamp(1e-3, 1e3).powf(evenness);
                     }
                 }
             },

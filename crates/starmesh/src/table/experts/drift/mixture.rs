@@ -1,8 +1,9 @@
 //! One guess at the classes' shapes and speed: a few Student's t components each, moved by online EM.
 
 use super::clusters::{mean, split};
-use crate::table::logs::{best, ln, softmax};
-use crate::table::scatter::{Scatter, Whitener, dot, rescale};
+use crate::kernel::{ln, short_dot};
+use crate::table::logs::{best, softmax};
+use crate::table::scatter::{Scatter, Whitener, rescale};
 use crate::table::tuning::tuning;
 
 pub(crate) const WIDEST_FULL: usize = 16;
@@ -79,7 +80,7 @@ impl Mixture {
             }
             component.deviation(point, deviation);
             component.whitener.apply(deviation);
-            let distance = dot(deviation, deviation).min(1e30);
+            let distance = short_dot(deviation, deviation).min(1e30);
             let tail = 0.5 * (tuning().freedom + point.len() as f32) * ln(1.0 + distance / tuning().freedom);
             distances.push(distance);
             by_component.push(component.log_gain + ln(component.share * shares[component.class]) - tail);

@@ -4,7 +4,7 @@
 //! that drags its components onto the classes that are left, and it may come back under another's name.
 
 use super::tuning;
-use crate::table::logs::ln;
+use crate::kernel::ln;
 
 /// Page's CUSUM, once for a fall in a class's odds and once for a rise.
 #[derive(Clone, Copy, Debug, Default)]
