@@ -10,6 +10,7 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,14 @@ from experiments.natural.jobs import JOBS
 RECORD = Path(__file__).parent / "data" / "accuracy.json"
 # Points that a group's mean, and any one of its members, may fall by. Processors round differently.
 MEAN_SLACK, MEMBER_SLACK = 1, 4
+# A figure that is not this far above chance is left out of the record: a guess would pass for it.
+ABOVE_CHANCE = 10
 ROWS = 10_000
+
+
+class Figure(NamedTuple):
+    score: float
+    classes: int
 
 
 def predictions(*args, table):
@@ -34,7 +42,7 @@ def predictions(*args, table):
 
 
 def balanced_accuracy(truth, found):
-    return 100 * (found[truth.index] == truth).groupby(truth).mean().mean()
+    return Figure(100 * (found[truth.index] == truth).groupby(truth).mean().mean(), truth.nunique())
 
 
 def read(path, **options):
@@ -97,8 +105,9 @@ def unknown_states(data, folder):
 def natural(data, job):
     """The F1 of rows in the first recording of each family, if the job suits it."""
     for family in families(data):
-        for figures in JOBS[job](Starmesh(binary()), [next(read_family(family))], 0):
-            yield family.name, figures["rows"]
+        recording = next(read_family(family))
+        for figures in JOBS[job](Starmesh(binary()), [recording], 0):
+            yield family.name, Figure(figures["rows"], len(recording.classes))
 
 
 def test_a_table_in_the_order_of_its_writers_is_not_taken_to_drift(data):
@@ -125,11 +134,14 @@ GROUPS = {
 
 @pytest.mark.parametrize("group", GROUPS)
 def test_accuracy_has_not_fallen(data, tmp_path, group):
-    found = {name: round(float(score), 1) for name, score in GROUPS[group](data, tmp_path)}
+    figures = dict(GROUPS[group](data, tmp_path))
+    found = pd.Series({name: round(float(figure.score), 1) for name, figure in figures.items()})
+    least = pd.Series({name: 100 / figure.classes + ABOVE_CHANCE for name, figure in figures.items()})
     record = json.loads(RECORD.read_text())
     if os.environ.get("STARMESH_RECORD"):
-        RECORD.write_text(json.dumps(record | {group: found}, indent=2) + "\n")
+        RECORD.write_text(json.dumps(record | {group: found[found >= least].to_dict()}, indent=2) + "\n")
         pytest.skip("recorded, not checked")
-    assert found.keys() == record[group].keys()
-    changes = pd.Series(found) - pd.Series(record[group])
+    recorded = pd.Series(record[group])
+    assert (recorded >= least[recorded.index]).all()
+    changes = found[recorded.index] - recorded
     assert changes.mean() >= -MEAN_SLACK and changes.min() >= -MEMBER_SLACK, changes.sort_values().to_string()

@@ -14,7 +14,7 @@ pub enum Choice {
         /// The rows from one frame to the next.
         hop: usize,
         /// The longest pattern that a feature follows, in rows.
-        receptive_field: usize,
+        reach: usize,
         /// The places of the columns that tell the classes apart. The others looked like noise.
         columns: Vec<usize>,
     },
@@ -25,14 +25,14 @@ pub enum Choice {
 impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Recording { window, hop, receptive_field, columns } => {
+            Self::Recording { window, hop, reach, columns } => {
                 let counted =
                     |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-                let [window, receptive_field] = [*window, *receptive_field].map(|rows| counted(rows, "row"));
+                let [window, reach] = [*window, *reach].map(|rows| counted(rows, "row"));
                 let columns = counted(columns.len(), "column");
                 write!(
                     f,
-                    "a window of {window} at a hop of {hop}, with patterns of up to {receptive_field} in {columns}"
+                    "a window of {window} at a hop of {hop}, with patterns of up to {reach} in {columns}"
                 )
             }
             Self::Table => f.write_str("no window, since the rows show no order"),

@@ -6,7 +6,7 @@
 use super::Engine;
 use crate::decode::Decoder;
 use crate::evidence::PHASES;
-use crate::frames::Outlook;
+use crate::frames::Causality;
 use crate::kernel::ln;
 use crate::verdicts::{Basis, Verdicts};
 
@@ -23,8 +23,8 @@ pub(super) const UNMARKED_SERIES: f32 = 0.85;
 impl Engine {
     /// How steeply confidence rises with support.
     pub(super) fn slope(&self) -> f32 {
-        let of_outlook = if self.scales().outlook == Outlook::Live { LIVE } else { 1.0 };
-        let of_parts = SLOPES[1] * of_outlook * (self.decoder.classes() as f32 / 2.0).powf(OF_CLASSES);
+        let of_causality = if self.scales().causality == Causality::Live { LIVE } else { 1.0 };
+        let of_parts = SLOPES[1] * of_causality * (self.decoder.classes() as f32 / 2.0).powf(OF_CLASSES);
         self.familiarity * (of_parts + self.decoder.wholeness() * (SLOPES[0] - of_parts))
     }
 }

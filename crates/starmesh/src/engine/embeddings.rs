@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::TrainingSet;
 use super::framed::Framed;
 use super::scaling::Scalings;
-use crate::frames::{Context, Framer, Outlook};
+use crate::frames::{Causality, Context, Framer};
 use crate::labels::Passage;
 use crate::matrix::{Matrix, add_scaled};
 
@@ -15,7 +15,7 @@ const PARTS: usize = 3;
 /// The mean contexts of each mark's parts, end to end. The training set is studied whole. `numbered` has its passages
 /// again, with a number for each mark in place of its class, and those are the keys.
 pub(crate) fn embeddings(training: TrainingSet<'_>, numbered: &[Passage<'_>]) -> BTreeMap<usize, Vec<f32>> {
-    let scales = training.scales(Outlook::Finished);
+    let scales = training.scales(Causality::Finished);
     let mut framer = Framer::new(scales, training.medium, training.passages);
     let mut framed = Framed::new(&framer, numbered, 1);
     framer.settle(&framed.frames);

@@ -7,7 +7,7 @@ use super::confidence::{UNMARKED_SERIES, push_answer, support};
 use super::framed::Framed;
 use super::{Choice, Engine, TrainingSet, excerpts};
 use crate::decode::Belief;
-use crate::frames::Outlook;
+use crate::frames::Causality;
 use crate::kernel::spread;
 use crate::labels::Passage;
 use crate::matrix::{Matrix, add_scaled};
@@ -47,7 +47,7 @@ pub(crate) fn label(
     all: &[Passage<'_>],
     effort: Effort,
 ) -> (Vec<Stretches>, Choice) {
-    let scales = training.scales(Outlook::Finished);
+    let scales = training.scales(Causality::Finished);
     let frames: usize = all.iter().map(|series| series.rows.len.div_ceil(scales.hop)).sum();
     let learning = (8.0 * BLOCK as f32 / frames as f32).min(1.0);
     let progress = &|share| (training.progress)(learning * share);

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::TrainingSet;
-use super::flanks::{Background, Look, flanks};
+use super::flanks::{Background, WeighedFlanks, flanks};
 use super::framed::Framed;
 use super::scaling::{Scalings, relevance};
-use super::teaching::{Teacher, View};
+use super::teaching::{SelfTraining, View};
 use super::wholeness::wholeness;
 use crate::ablation::uses;
 use crate::decode::Decoder;
 use crate::evidence::{Blend, Discriminant, Exemplars, Forest, Forests, Harmonic, Metric, Sample, Source};
-use crate::frames::{Context, Framer, Outlook, TimeScales};
+use crate::frames::{Causality, Context, Framer, TimeScales};
 use crate::labels::Census;
 use crate::matrix::Matrix;
 
@@ -63,18 +63,20 @@ pub(super) fn fit(framer: &Framer, framed: &mut Framed, training: &TrainingSet<'
     let (mut flanks, mut views, mut targets) = (flanks(framed, scales), Views::default(), Targets::default());
     // What borders a mark of the background is mostly more of it.
     flanks.retain(|flank| census.background != Some(flank.beside));
-    let teacher = Teacher::new(framed, census, &flanks, scales);
+    let self_training = SelfTraining::new(framed, census, &flanks, scales);
     let mut background = census.background.map(|class| Background { class, certainty: 1.0 });
     let mut textures = Sources::new();
     if scales.has_texture() {
-        let (samples, surveyed) = (teacher.first_lesson(View::Texture, background), surveyed(framed, scales));
+        let (samples, surveyed) =
+            (self_training.first_samples(View::Texture, background), surveyed(framed, scales));
         // Several marks of a class show themselves how it strays, and more surely.
         let metric = Metric::new(framer, &framed.frames, &samples, &surveyed, census.marks_a_class().recip());
         textures = learn_textures(&metric, framed.add_places(&metric), &samples, &surveyed, census, scales);
         (views.metric, targets.textures) = (Some(metric.into()), samples);
     }
     let of_textures = blend(census, 0.0, &textures, &[]);
-    let going_on = views.metric.as_ref().and_then(|_| Look::new(framed, &flanks, &of_textures).going_on());
+    let going_on =
+        views.metric.as_ref().and_then(|_| WeighedFlanks::new(framed, &flanks, &of_textures).going_on());
     let wholeness = wholeness(census, scales, going_on);
     let mut decoder = Decoder::new(census, scales, wholeness);
     progress(0.2);
@@ -89,23 +91,26 @@ pub(super) fn fit(framer: &Framer, framed: &mut Framed, training: &TrainingSet<'
     framed.add_contexts(contexts, &scalings);
     views.context = Some((context.into(), scalings));
     let blend = |sources: &Sources| blend(census, wholeness, &textures, sources);
-    let pupil = Pupil { framed, teacher: &teacher, census, relevance: &relevance, scales };
+    let trainer = Trainer { framed, self_training: &self_training, census, relevance: &relevance, scales };
     progress(0.35);
 
     let first_sources =
-        |background| pupil.learn(&teacher.first_lesson(View::Context, background), &[], Pass::First);
+        |background| trainer.learn(&self_training.first_samples(View::Context, background), &[], Pass::First);
     let mut first = first_sources(background);
     if background.is_none() && uses("background") {
-        background = Look::new(framed, &flanks, &blend(&first)).background(census);
+        background = WeighedFlanks::new(framed, &flanks, &blend(&first)).background(census);
         first = if background.is_some() { first_sources(background) } else { first };
     }
     // A first pass learns the stays and the order, and shows what borders the marks and which frames are sure.
     let beliefs = decoder.learn(&framed.hear(&decoder, &framed.weigh(&blend(&first))), ROUNDS);
     progress(0.65);
-    let sure =
-        if trusts_itself(census, background.is_some(), scales) { teacher.sure(&beliefs) } else { Vec::new() };
-    let known = teacher.second_lesson(&beliefs, wholeness, background);
-    targets.sources = pupil.learn(&known, &sure, Pass::Second);
+    let sure = if trusts_itself(census, background.is_some(), scales) {
+        self_training.sure(&beliefs)
+    } else {
+        Vec::new()
+    };
+    let known = self_training.second_samples(&beliefs, wholeness, background);
+    targets.sources = trainer.learn(&known, &sure, Pass::Second);
     let blend = blend(&targets.sources);
     progress(0.85);
     (targets.contexts, targets.relevance) = ([known, sure].concat(), relevance);
@@ -114,7 +119,9 @@ pub(super) fn fit(framer: &Framer, framed: &mut Framed, training: &TrainingSet<'
 
 /// Sure frames repeat the first pass's errors. Live they add nothing, and with a mark or two they hide events in a background.
 pub(super) fn trusts_itself(census: &Census, has_background: bool, scales: TimeScales) -> bool {
-    scales.outlook == Outlook::Finished && (!has_background || census.marks_a_class() >= 3.0) && uses("sure")
+    scales.causality == Causality::Finished
+        && (!has_background || census.marks_a_class() >= 3.0)
+        && uses("sure")
 }
 
 /// Gives each source its say. Without textures, the contexts are all that there is to go by.
@@ -144,7 +151,7 @@ pub(super) fn learn_textures(
     census: &Census,
     scales: TimeScales,
 ) -> Sources {
-    let (place, is_live) = (|frame| places.row(frame), scales.outlook == Outlook::Live);
+    let (place, is_live) = (|frame| places.row(frame), scales.causality == Causality::Live);
     let mut exemplars = Exemplars::new(&metric.directions(), place, samples);
     let evening = EVENING[usize::from(is_live || census.background.is_some())];
     exemplars.adapt(surveyed.iter().map(|&frame| place(frame)), evening);
@@ -166,15 +173,15 @@ pub(super) enum Pass {
 }
 
 /// Learns the sources that read the contexts.
-pub(super) struct Pupil<'a> {
+pub(super) struct Trainer<'a> {
     pub(super) framed: &'a Framed,
-    pub(super) teacher: &'a Teacher<'a>,
+    pub(super) self_training: &'a SelfTraining<'a>,
     pub(super) census: &'a Census,
     pub(super) relevance: &'a [f32],
     pub(super) scales: TimeScales,
 }
 
-impl Pupil<'_> {
+impl Trainer<'_> {
     pub(super) fn learn(&self, known: &[Sample], sure: &[Sample], pass: Pass) -> Sources {
         let Some(contexts) = &self.framed.contexts else { return Sources::new() };
         let marks = self.census.marks_a_class();
@@ -187,7 +194,7 @@ impl Pupil<'_> {
         let grow = |turn: usize| {
             let is_elsewhere = |sample: &&Sample| self.framed.number_of(sample.frame) / block % turns != turn;
             let others = sure.iter().filter(is_elsewhere);
-            let samples = self.teacher.balanced(known.iter().chain(others).copied().collect());
+            let samples = self.self_training.balanced(known.iter().chain(others).copied().collect());
             Forest::grow(contexts, self.relevance, &samples, trees, fewest, turn as u64)
         };
         let mut sources = Sources::new();
@@ -196,7 +203,8 @@ impl Pupil<'_> {
         }
         if uses("discriminants") {
             // With many marks they need less shrinking, but the trees have overtaken them.
-            let (samples, fewness) = (self.teacher.balanced([known, sure].concat()), (3.0 / marks).min(1.0));
+            let (samples, fewness) =
+                (self.self_training.balanced([known, sure].concat()), (3.0 / marks).min(1.0));
             let pair = Discriminant::pair(contexts, &samples, fewness.powf(0.4)).into_iter().flatten();
             let says = DISCRIMINANTS.map(|say| say * fewness.powf(0.25));
             sources.extend(pair.map(|discriminant| (says, Arc::new(discriminant) as _)));

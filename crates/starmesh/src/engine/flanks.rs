@@ -63,9 +63,9 @@ impl Flank {
 }
 
 /// Some of the flanks, each with its chance of each class.
-pub(super) struct Look(Vec<(Flank, Vec<f32>)>);
+pub(super) struct WeighedFlanks(Vec<(Flank, Vec<f32>)>);
 
-impl Look {
+impl WeighedFlanks {
     pub(super) fn new(framed: &Framed, flanks: &[Flank], blend: &Blend) -> Self {
         let (mut chances, mut scratch) = (vec![0.0; blend.width()], Vec::new());
         let look = |flank: Flank| {

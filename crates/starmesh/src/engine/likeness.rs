@@ -58,7 +58,7 @@ impl Likeness {
 
 /// What the marked recordings are like.
 #[derive(Debug)]
-pub(super) struct Yardstick {
+pub(super) struct Reference {
     features: Vec<usize>,
     recordings: Vec<Statistics>,
     /// Each column that keeps changing, with the range within which it is dead.
@@ -74,7 +74,7 @@ struct Statistics {
     correlations: Vec<f32>,
 }
 
-impl Yardstick {
+impl Reference {
     pub(super) fn new(framer: &Framer, framed: &Framed, passages: &[Passage<'_>]) -> Self {
         // The last part only counts missing values.
         let parts = framer.parts.iter().rev().skip(1).filter(|part| part.role != Role::Texture);

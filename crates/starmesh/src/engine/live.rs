@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Engine;
 use super::confidence::{push_answer, support};
 use super::newcomers::Centroids;
-use super::novelty::Post;
+use super::novelty::NoveltyCursor;
 use crate::decode::{Filter, Likelihoods};
 use crate::evidence::Point;
 use crate::frames::{Cursor, Framer, History};
@@ -25,7 +25,7 @@ pub(crate) struct LiveEngine {
     cursor: Cursor,
     history: Option<History>,
     filter: Filter,
-    post: Post,
+    novelty_cursor: NoveltyCursor,
     detector: Detector,
     centroids: Option<Centroids>,
     scratch: Scratch,
@@ -62,7 +62,7 @@ impl LiveEngine {
             cursor: Cursor::default(),
             history: engine.views.context.as_ref().map(|(context, _)| context.start()),
             filter: engine.decoder.start(),
-            post: Post::default(),
+            novelty_cursor: NoveltyCursor::default(),
             detector: Detector::default(),
             centroids: engine.centroids.clone(),
             scratch: Scratch { chances: vec![0.0; engine.blend.width()], ..Scratch::default() },
@@ -122,7 +122,9 @@ impl LiveEngine {
     fn step(&mut self, rows: Rows<'_>) {
         let Engine { framer, views, blend, decoder, novelty, .. } = &*self.engine;
         let frame = framer.push(&mut self.cursor, rows);
-        novelty.iter().for_each(|novelty| novelty.push(&mut self.post, &mut self.detector, rows, frame));
+        novelty
+            .iter()
+            .for_each(|novelty| novelty.push(&mut self.novelty_cursor, &mut self.detector, rows, frame));
         let Some(frame) = frame else { return };
         let Scratch { context, place, votes, chances, likelihoods, beliefs } = &mut self.scratch;
         context.clear();

@@ -1,7 +1,7 @@
 //! The engine behind `window=auto`: frames, evidence and a decoder, joined. `docs/methods.md` has it on one page.
 //!
 //! An [`Engine`] is a pure function of the marks and of some unlabelled rows, so it is never stored or mended:
-//! when either changes, it is made again. A live one and one for a finished recording differ in their [`Outlook`].
+//! when either changes, it is made again. A live one and one for a finished recording differ in their [`Causality`].
 
 mod choice;
 mod confidence;
@@ -40,7 +40,7 @@ pub(crate) use transfer::Transfer;
 use crate::Config;
 use crate::decode::Decoder;
 use crate::evidence::Blend;
-use crate::frames::{Framer, Outlook, TimeScales};
+use crate::frames::{Causality, Framer, TimeScales};
 use crate::labels::{Census, Passage};
 use crate::rows::medium::Medium;
 
@@ -79,7 +79,7 @@ pub(crate) struct Engine {
 impl Engine {
     /// For answers that see only the rows so far.
     pub(crate) fn live(training: TrainingSet<'_>) -> Self {
-        let (engine, framed, _) = Self::new(training, training.scales(Outlook::Live), 1);
+        let (engine, framed, _) = Self::new(training, training.scales(Causality::Live), 1);
         let classes = training.census.classes();
         let centroids = (classes >= MANY_CLASSES).then(|| Centroids::new(&engine.framer, &framed, classes));
         Self { decoder: engine.decoder.for_filtering(), centroids, ..engine }
@@ -114,19 +114,13 @@ impl Engine {
     pub(crate) fn choice(&self) -> Choice {
         let scales = self.scales();
         let widest = self.views.context.as_ref().map_or(0, |(context, _)| context.widest() * scales.hop);
-        let receptive_field =
-            widest.max(if self.views.metric.is_some() { scales.receptive_field() } else { 0 });
-        Choice::Recording {
-            window: self.window(),
-            hop: scales.hop,
-            receptive_field,
-            columns: self.framer.columns(),
-        }
+        let reach = widest.max(if self.views.metric.is_some() { scales.receptive_field() } else { 0 });
+        Choice::Recording { window: self.window(), hop: scales.hop, reach, columns: self.framer.columns() }
     }
 }
 
 impl TrainingSet<'_> {
-    fn scales(&self, outlook: Outlook) -> TimeScales {
-        TimeScales::of(self.passages, self.census, self.medium.sound, outlook)
+    fn scales(&self, causality: Causality) -> TimeScales {
+        TimeScales::of(self.passages, self.census, self.medium.sound, causality)
     }
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::TrainingSet;
 use super::framed::Framed;
 use super::run::Run;
-use crate::frames::{Columns, Framer, Gist, Outlook, Role, TimeScales};
+use crate::frames::{Causality, Columns, Framer, Quantity, Role, TimeScales};
 use crate::kernel::ln;
 use crate::labels::Passage;
 use crate::matrix::{Matrix, evenly};
@@ -50,7 +50,7 @@ struct Layout {
 
 /// Where detection stands in one run of rows.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Post {
+pub(super) struct NoveltyCursor {
     standardised: Vec<f32>,
     /// For each column: its last value, and for the unfinished hop, the sums of its values, its squared steps and 1.
     sums: Vec<[f32; 4]>,
@@ -72,15 +72,15 @@ impl Novelty {
             |measure| (0..columns.len()).map(move |column| Feature { column: Some(column), measure });
         let mut features = Vec::from_iter(of_columns(Measure::Level).chain(of_columns(Measure::Power)));
         let (mut spans, mut views, mut slow) = (Vec::new(), Vec::new(), 0..0);
-        for alike in framer.parts.chunk_by(|a, b| (a.role, a.gist) == (b.role, b.gist)) {
+        for alike in framer.parts.chunk_by(|a, b| (a.role, a.quantity) == (b.role, b.quantity)) {
             let is_slow = alike[0].role == Role::Energy && scales.has_texture();
-            let (measure, say) = match alike[0].gist {
+            let (measure, say) = match alike[0].quantity {
                 // Slow octaves ring long after a step in level, so where there are bands, those are the powers.
-                Gist::Power if is_slow => (Measure::Pattern, 1.0),
-                Gist::Power => (Measure::Power, 1.0),
-                Gist::Shape => (Measure::Pattern, OF_SHAPES),
-                Gist::Posture if !config.drift() => (Measure::Pattern, 1.0),
-                Gist::Posture | Gist::Level => continue,
+                Quantity::Power if is_slow => (Measure::Pattern, 1.0),
+                Quantity::Power => (Measure::Power, 1.0),
+                Quantity::Shape => (Measure::Pattern, OF_SHAPES),
+                Quantity::Posture if !config.drift() => (Measure::Pattern, 1.0),
+                Quantity::Posture | Quantity::Level => continue,
             };
             let first = features.len();
             for part in alike {
@@ -143,13 +143,15 @@ impl Novelty {
     /// Takes rows up to the end of a hop at most, and with the last of them, the engine's `frame`.
     pub(super) fn push(
         &self,
-        post: &mut Post,
+        novelty_cursor: &mut NoveltyCursor,
         detector: &mut Detector,
         rows: Rows<'_>,
         frame: Option<&[f32]>,
     ) {
-        self.layout.add(post, rows);
-        frame.into_iter().for_each(|frame| detector.push(&self.norms, self.layout.close_hop(post, frame)));
+        self.layout.add(novelty_cursor, rows);
+        frame
+            .into_iter()
+            .for_each(|frame| detector.push(&self.norms, self.layout.close_hop(novelty_cursor, frame)));
     }
 
     /// The frames that it would watch in a run of rows, given the engine's. A short run cannot warm the slow
@@ -166,7 +168,7 @@ impl Novelty {
             let watched = self
                 .layout
                 .describe(passage.rows, 0..frames.len(), |at| framed.frames.row(frames.start + at));
-            Detector::in_hindsight(&self.norms, &watched)
+            Detector::offline(&self.norms, &watched)
         };
         passages.iter().zip(&framed.runs).flat_map(judge).collect()
     }
@@ -175,7 +177,7 @@ impl Novelty {
 impl Layout {
     /// The rows of a run that some frames describe. A live frame ends with the row at which a finished one starts.
     fn rows_of<'a>(&self, run: Rows<'a>, frames: Range<usize>) -> Rows<'a> {
-        let late = if self.scales.outlook == Outlook::Live { self.scales.hop - 1 } else { 0 };
+        let late = if self.scales.causality == Causality::Live { self.scales.hop - 1 } else { 0 };
         let [start, end] =
             [frames.start, frames.end].map(|frame| (frame * self.scales.hop).saturating_sub(late));
         run.slice(start.min(run.len)..end.min(run.len))
@@ -189,10 +191,11 @@ impl Layout {
         engine: impl Fn(usize) -> &'a [f32],
     ) -> Matrix {
         let width = 2 * self.columns.len() + self.spans.iter().map(Range::len).sum::<usize>();
-        let (mut watched, mut post) = (Matrix::with_capacity(frames.len(), width), Post::default());
+        let (mut watched, mut novelty_cursor) =
+            (Matrix::with_capacity(frames.len(), width), NoveltyCursor::default());
         for frame in frames.start.saturating_sub(1)..frames.end {
-            self.add(&mut post, self.rows_of(run, frame..frame + 1));
-            let own = self.close_hop(&mut post, engine(frame));
+            self.add(&mut novelty_cursor, self.rows_of(run, frame..frame + 1));
+            let own = self.close_hop(&mut novelty_cursor, engine(frame));
             watched.values.extend(if frames.contains(&frame) { own } else { &[] });
         }
         watched
@@ -211,7 +214,7 @@ impl Layout {
         levels
     }
 
-    fn add(&self, Post { standardised, sums, .. }: &mut Post, rows: Rows<'_>) {
+    fn add(&self, NoveltyCursor { standardised, sums, .. }: &mut NoveltyCursor, rows: Rows<'_>) {
         standardised.clear();
         self.columns.standardise(rows, standardised);
         sums.resize(self.columns.len(), [f32::NAN, 0.0, 0.0, 0.0]);
@@ -226,7 +229,11 @@ impl Layout {
     }
 
     /// A column that had no value keeps its last features.
-    fn close_hop<'a>(&self, Post { sums, frame, .. }: &'a mut Post, engine: &[f32]) -> &'a [f32] {
+    fn close_hop<'a>(
+        &self,
+        NoveltyCursor { sums, frame, .. }: &'a mut NoveltyCursor,
+        engine: &[f32],
+    ) -> &'a [f32] {
         frame.resize(2 * sums.len(), 0.0);
         let (levels, powers) = frame.split_at_mut(sums.len());
         for (([last, sum, squares, count], level), power) in sums.iter_mut().zip(levels).zip(powers) {
@@ -245,7 +252,7 @@ impl Layout {
 /// A mark's frames, without those whose textures reach past it, if it is long enough to spare them.
 fn unmixed(frames: Range<usize>, scales: TimeScales) -> Range<usize> {
     let pooled = if frames.len() > 3 * scales.pooled() { scales.pooled() } else { 0 };
-    let [before, after] = if scales.outlook == Outlook::Live { [pooled, 0] } else { [pooled / 2; 2] };
+    let [before, after] = if scales.causality == Causality::Live { [pooled, 0] } else { [pooled / 2; 2] };
     frames.start + before..frames.end - after
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::run::Run;
 use crate::ablation::uses;
-use crate::frames::{Context, Outlook, TimeScales};
+use crate::frames::{Causality, Context, TimeScales};
 use crate::kernel::vectorised;
 use crate::labels::Census;
 use crate::matrix::{Matrix, evenly, quantile};
@@ -114,7 +114,7 @@ pub(super) fn relevance(
     scales: TimeScales,
 ) -> Vec<f32> {
     let mut relevance: Vec<_> = context.widths.iter().map(|&frames| scales.relevance(frames)).collect();
-    if scales.outlook == Outlook::Live || !is_marked.contains(&false) || !uses("subjects") {
+    if scales.causality == Causality::Live || !is_marked.contains(&false) || !uses("subjects") {
         return relevance;
     }
     let [marked, rest] = [true, false].map(|wanted| {

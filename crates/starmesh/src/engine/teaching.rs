@@ -7,7 +7,7 @@ use super::framed::Framed;
 use crate::ablation::uses;
 use crate::decode::{Belief, chances};
 use crate::evidence::{Phase, Sample, balance, thin};
-use crate::frames::{Outlook, TimeScales};
+use crate::frames::{Causality, TimeScales};
 use crate::labels::Census;
 use crate::matrix::{evenly, largest, normalise};
 
@@ -36,7 +36,7 @@ pub(super) enum View {
     Texture,
 }
 
-pub(super) struct Teacher<'a> {
+pub(super) struct SelfTraining<'a> {
     census: &'a Census,
     is_marked: Arc<[bool]>,
     marked: Vec<Sample>,
@@ -48,11 +48,11 @@ pub(super) struct Teacher<'a> {
     totals: Vec<f32>,
 }
 
-impl<'a> Teacher<'a> {
+impl<'a> SelfTraining<'a> {
     pub(super) fn new(framed: &Framed, census: &'a Census, flanks: &'a [Flank], scales: TimeScales) -> Self {
         let (is_marked, mut marked, mut edges) = (framed.is_marked.clone(), Vec::new(), Vec::new());
         let (mut is_mixed, pooled) = (vec![false; framed.len()], scales.pooled());
-        let depths = if scales.outlook == Outlook::Live { [pooled, 0] } else { [pooled / 2; 2] };
+        let depths = if scales.causality == Causality::Live { [pooled, 0] } else { [pooled / 2; 2] };
         for (first, bout) in framed.bouts() {
             for (end, depth) in depths.into_iter().enumerate().filter(|_| bout.inside().len() > 3 * pooled) {
                 is_mixed[first..][bout.edges(depth)[end].clone()].fill(true);
@@ -86,7 +86,7 @@ impl<'a> Teacher<'a> {
     }
 
     /// The marked frames, by class, and a guess at the background's: what borders the marks, and a little of all else.
-    pub(super) fn first_lesson(&self, view: View, background: Option<Background>) -> Vec<Sample> {
+    pub(super) fn first_samples(&self, view: View, background: Option<Background>) -> Vec<Sample> {
         let mut samples = self.marked.clone();
         match view {
             View::Context => samples.extend(&self.edges),
@@ -125,7 +125,7 @@ impl<'a> Teacher<'a> {
     }
 
     /// With the `beliefs` of a first pass: the marks, and their flanks as the likeliest other class.
-    pub(super) fn second_lesson(
+    pub(super) fn second_samples(
         &self,
         beliefs: &[Belief],
         wholeness: f32,

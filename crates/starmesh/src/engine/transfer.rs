@@ -3,14 +3,14 @@
 //! The framer and the chain stay. The sources are learned again, from the frames that taught them and from the
 //! recording's own.
 
-use super::fitting::{self, Pass, Pupil, Sources, Targets};
+use super::fitting::{self, Pass, Sources, Targets, Trainer};
 use super::framed::Framed;
-use super::likeness::{Likeness, Yardstick};
-use super::teaching::Teacher;
+use super::likeness::{Likeness, Reference};
+use super::teaching::SelfTraining;
 use super::{Choice, Effort, Engine, TrainingSet, excerpts, rescaling};
 use crate::ablation::uses;
 use crate::evidence::Sample;
-use crate::frames::Outlook;
+use crate::frames::Causality;
 use crate::labels::{Census, Passage};
 use crate::matrix::{Matrix, largest};
 use crate::smoothing::events_of;
@@ -34,7 +34,7 @@ pub(crate) struct Transfer {
     surveyed: Vec<usize>,
     /// With the spread of all the marked recordings' contexts, taught or not.
     contexts: Option<(Matrix, f32)>,
-    yardstick: Yardstick,
+    reference: Reference,
     /// The class of most frames of the marked recordings. Another may well have nothing else.
     commonest: usize,
     is_frozen: bool,
@@ -42,14 +42,15 @@ pub(crate) struct Transfer {
 
 impl Transfer {
     pub(crate) fn new(training: TrainingSet<'_>, threads: usize) -> Self {
-        let scales = training.scales(Outlook::Finished);
+        let scales = training.scales(Causality::Finished);
         let (mut engine, framed, mut targets) = Engine::new(training, scales, threads);
         let census = training.census;
         let trusts_itself = fitting::trusts_itself(census, census.background.is_some(), scales);
         if trusts_itself {
-            let (teacher, relevance) = (&Teacher::new(&framed, census, &[], scales), &targets.relevance);
-            let pupil = Pupil { framed: &framed, teacher, census, relevance, scales };
-            targets.sources = pupil.learn(&targets.contexts, &[], Pass::First);
+            let (self_training, relevance) =
+                (&SelfTraining::new(&framed, census, &[], scales), &targets.relevance);
+            let trainer = Trainer { framed: &framed, self_training, census, relevance, scales };
+            targets.sources = trainer.learn(&targets.contexts, &[], Pass::First);
         }
         let contexts = framed.contexts.as_ref().map(|all| {
             let taught = targets.contexts.iter().map(|sample| all.row(sample.frame));
@@ -57,7 +58,7 @@ impl Transfer {
         });
         targets.contexts.iter_mut().enumerate().for_each(|(row, sample)| sample.frame = row);
         let (places, surveyed) = (framed.places.clone(), fitting::surveyed(&framed, scales));
-        let yardstick = Yardstick::new(&engine.framer, &framed, training.passages);
+        let reference = Reference::new(&engine.framer, &framed, training.passages);
         let (found, mut frames) = (engine.revise(framed, &[]), vec![0.0; census.classes()]);
         engine.decoder.classes_of(&found.beliefs).into_iter().for_each(|class| frames[class] += 1.0);
         let commonest = largest(&frames);
@@ -70,7 +71,7 @@ impl Transfer {
             places,
             surveyed,
             contexts,
-            yardstick,
+            reference,
             commonest,
             is_frozen,
         }
@@ -84,7 +85,7 @@ impl Transfer {
     pub(crate) fn label(&self, all: &[Passage<'_>], effort: Effort) -> (Vec<Stretches>, Likeness) {
         let passages = excerpts(all, self.engine.scales(), self.census.classes(), 1);
         let mut framed = Framed::new(&self.engine.framer, &passages, effort.threads);
-        let likeness = self.yardstick.measure(&framed, all);
+        let likeness = self.reference.measure(&framed, all);
         let mut engine = Engine { familiarity: likeness.familiarity(), ..self.engine.clone() };
         let found = (!self.is_frozen && uses("transfer")).then(|| {
             let textures = self.learn_textures(&mut framed);
@@ -143,10 +144,11 @@ impl Transfer {
         let heard = framed.hear(&engine.decoder, &framed.weigh(&engine.blend));
         let beliefs = engine.decoder.clone().learn(&heard, ROUNDS);
         framed.contexts.iter_mut().for_each(|own| own.values.extend(&marked.values));
-        let teacher = Teacher::new(framed, census, &[], scales);
-        let (known, sure) = (after(framed.len(), &self.targets.contexts), teacher.sure(&beliefs));
-        let pupil = Pupil { framed, teacher: &teacher, census, relevance, scales };
-        engine.blend = fitting::blend(census, wholeness, textures, &pupil.learn(&known, &sure, Pass::Second));
+        let self_training = SelfTraining::new(framed, census, &[], scales);
+        let (known, sure) = (after(framed.len(), &self.targets.contexts), self_training.sure(&beliefs));
+        let trainer = Trainer { framed, self_training: &self_training, census, relevance, scales };
+        engine.blend =
+            fitting::blend(census, wholeness, textures, &trainer.learn(&known, &sure, Pass::Second));
     }
 }
 

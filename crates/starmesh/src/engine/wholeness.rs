@@ -3,7 +3,7 @@
 //! Whole bouts have a length, a shape and edges to learn, and what borders them is something else. Parts have
 //! only a texture. This decides which sources of evidence are trusted, and how readily the chain changes class.
 
-use crate::frames::{Outlook, TimeScales};
+use crate::frames::{Causality, TimeScales};
 use crate::labels::Census;
 
 /// Marks this many grains long are as likely to be either, and so are those whose class goes on into this
@@ -24,7 +24,7 @@ pub(super) fn wholeness(census: &Census, scales: TimeScales, going_on: Option<f3
         + if census.background.is_some() { 2.0 } else { 0.0 }
         + going_on.map_or(1.0, |share| {
             8.0 * (1.0 - census.touching())
-                * (EVEN_FLANKS[usize::from(scales.outlook == Outlook::Live)] - share)
+                * (EVEN_FLANKS[usize::from(scales.causality == Causality::Live)] - share)
         });
     // It reaches both ends, so that a clear case pays for one kind of evidence only.
     (1.2 / (1.0 + (-2.0 * odds).exp()) - 0.1).clamp(0.0, 1.0)

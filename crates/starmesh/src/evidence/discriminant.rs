@@ -77,8 +77,8 @@ impl Discriminant {
         let factor = Cholesky::of_square(&scatter, width);
         let weights = discriminants.transposed().in_double(|rows| factor.whiten(rows));
         let mut centres = Projection::onto(&means.times(&weights)).0;
-// Distances take the coordinates in pairs.
-centres.iter_mut().for_each(|block| block.resize(width.next_multiple_of(2), [0.0; LANES]));
+        // Distances take the coordinates in pairs.
+        centres.iter_mut().for_each(|block| block.resize(width.next_multiple_of(2), [0.0; LANES]));
         Self { has_phases, centres, projection: Projection::onto(&weights.transposed()), labels }
     }
 }

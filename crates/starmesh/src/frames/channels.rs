@@ -1,7 +1,7 @@
 //! From a row's columns to the standardised channels that frames describe.
 
 use super::columns::Columns;
-use super::pose::{Pose, Trail};
+use super::pose::{Pose, Trajectory};
 use crate::ablation::uses;
 use crate::labels::Passage;
 use crate::rows::medium::Medium;
@@ -19,7 +19,7 @@ pub(super) struct Channels {
 /// What [`Channels`] remember of one run of rows.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Reading {
-    trail: Trail,
+    trajectory: Trajectory,
     measures: Vec<f64>,
     last: Vec<f32>,
     /// How many values each channel has lacked since this was last cleared.
@@ -46,7 +46,7 @@ impl Channels {
         // Each stretch is measured whole, and stands for its last row.
         let measured = |(run, row): (Rows<'_>, usize)| {
             let mut values = Vec::new();
-            pose.measure(run.slice(row.saturating_sub(2)..row + 1), &mut Trail::new(), &mut values);
+            pose.measure(run.slice(row.saturating_sub(2)..row + 1), &mut Trajectory::new(), &mut values);
             values.split_off(values.len() - pose.width())
         };
         let sample = |runs: &[Rows<'_>], most| Vec::from_iter(rows_at(runs, most).flat_map(measured));
@@ -80,10 +80,11 @@ impl Channels {
 
     /// Appends each row's channels. Filters must run through a gap, so they are given a stand-in.
     pub(super) fn read(&self, rows: Rows<'_>, reading: &mut Reading, out: &mut Vec<f32>) {
-        let (Reading { trail, measures, last, missing }, start, width) = (reading, out.len(), self.len());
+        let (Reading { trajectory, measures, last, missing }, start, width) =
+            (reading, out.len(), self.len());
         if let Some(pose) = &self.pose {
             measures.clear();
-            pose.measure(rows, trail, measures);
+            pose.measure(rows, trajectory, measures);
             self.columns.standardise(Rows::whole(measures, pose.width()), out);
         } else {
             self.columns.standardise(rows, out);

@@ -1,6 +1,6 @@
 //! What surrounds a frame, at widths of 1, 3, 9... frames, so that short and long classes both show.
 
-use super::{Framer, Outlook, Role};
+use super::{Causality, Framer, Role};
 use crate::kernel::{ln, vectorised};
 use crate::matrix::Matrix;
 
@@ -13,7 +13,7 @@ const FLOORS: [f32; 3] = [1e-4, 1e-5, 1e-6];
 
 #[derive(Debug)]
 pub(crate) struct Context {
-    outlook: Outlook,
+    causality: Causality,
     /// Their places in a frame.
     levels: Vec<usize>,
     energies: Vec<usize>,
@@ -40,9 +40,9 @@ impl Context {
                 .filter(|feature| *feature == 0 || varies(feature))
                 .collect()
         };
-        let (outlook, scales) = (framer.scales.outlook, framer.scales.context_widths());
+        let (causality, scales) = (framer.scales.causality, framer.scales.context_widths());
         let mut context = Self {
-            outlook,
+            causality,
             levels: of_role(Role::Level),
             energies: of_role(Role::Energy),
             scales,
@@ -67,7 +67,7 @@ impl Context {
 
     /// How many later frames a frame's context waits for.
     fn delay(&self) -> usize {
-        if self.outlook == Outlook::Live { 0 } else { 2 * self.widest() }
+        if self.causality == Causality::Live { 0 } else { 2 * self.widest() }
     }
 
     pub(crate) fn start(&self) -> History {
@@ -128,9 +128,9 @@ impl Context {
             history.rings[scale].row((history.frames - 1).saturating_sub(age) & mask)
         };
         // The ages of the means around the frame, after it and before it, of a third, and of the wider one.
-        let [around, after, before, third, wider] = match self.outlook {
-            Outlook::Live => [0, 0, width, 2 * width, 0],
-            Outlook::Finished => {
+        let [around, after, before, third, wider] = match self.causality {
+            Causality::Live => [0, 0, width, 2 * width, 0],
+            Causality::Finished => {
                 let (delay, half) = (self.delay(), width.div_ceil(2));
                 let around = delay - width / 2;
                 [around, around - half, around + half, around - half, delay - 3 * width / 2]

@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 
-use super::{Gist, Kind, Part};
+use super::{Kind, Part, Quantity};
 use crate::kernel::{LANES, Lanes, Sixteen, with_sixteen};
 
 const TAPS: usize = 9;
@@ -27,7 +27,7 @@ struct Group {
 
 #[derive(Debug)]
 pub(super) struct Kernels {
-    gist: Gist,
+    quantity: Quantity,
     columns: usize,
     receptive_field: usize,
     groups: Vec<Group>,
@@ -36,7 +36,7 @@ pub(super) struct Kernels {
 impl Kernels {
     /// Kernels that sum to zero, and so see a signal's shape at any level.
     pub(super) fn of_shapes(columns: usize, receptive_field: usize, samples: &[Vec<f32>]) -> Self {
-        Self::new(columns, receptive_field, samples, Gist::Shape, |random| {
+        Self::new(columns, receptive_field, samples, Quantity::Shape, |random| {
             let mut taps = [2.0, 2.0, 2.0, -1.0, -1.0, -1.0, -1.0, -1.0, -1.0];
             taps.shuffle(random);
             taps
@@ -45,7 +45,7 @@ impl Kernels {
 
     /// Kernels that see level and shape together. They saturate where a column drifts out of the marks' range.
     pub(super) fn of_postures(columns: usize, receptive_field: usize, samples: &[Vec<f32>]) -> Self {
-        Self::new(columns, receptive_field, samples, Gist::Posture, |random| {
+        Self::new(columns, receptive_field, samples, Quantity::Posture, |random| {
             [(); TAPS].map(|()| random.sample(StandardNormal))
         })
     }
@@ -54,10 +54,10 @@ impl Kernels {
         columns: usize,
         receptive_field: usize,
         samples: &[Vec<f32>],
-        gist: Gist,
+        quantity: Quantity,
         draw_taps: impl Fn(&mut Pcg64Mcg) -> [f32; TAPS],
     ) -> Self {
-        let random = &mut Pcg64Mcg::seed_from_u64(if gist == Gist::Shape { 1 } else { 2 });
+        let random = &mut Pcg64Mcg::seed_from_u64(if quantity == Quantity::Shape { 1 } else { 2 });
         let widest = (receptive_field as f32 / (TAPS - 1) as f32).max(1.0);
         let group = |number: usize| {
             let mut group = Group {
@@ -81,7 +81,7 @@ impl Kernels {
             }
             group
         };
-        Self { gist, columns, receptive_field, groups: (0..GROUPS).map(group).collect() }
+        Self { quantity, columns, receptive_field, groups: (0..GROUPS).map(group).collect() }
     }
 }
 
@@ -124,7 +124,10 @@ impl Group {
 
 impl Kind for Kernels {
     fn parts(&self) -> Vec<Part> {
-        vec![Part { gist: self.gist, ..Part::texture(GROUPS * LANES).lagging(self.receptive_field / 4) }]
+        vec![Part {
+            quantity: self.quantity,
+            ..Part::texture(GROUPS * LANES).lagging(self.receptive_field / 4)
+        }]
     }
 
     fn start(&self, row: &[f32]) -> Vec<f32> {

@@ -1,6 +1,6 @@
 //! The mean of each column.
 
-use super::{Gist, Kind, Part, Role};
+use super::{Kind, Part, Quantity, Role};
 use crate::kernel::ln;
 
 /// A vibration's mean is very steady, so a sensor's offset would tell its marks apart by accident.
@@ -29,7 +29,7 @@ impl Level {
 impl Kind for Level {
     fn parts(&self) -> Vec<Part> {
         let part = Part::new(self.role, self.columns).by_column(self.columns);
-        vec![Part { gist: Gist::Level, resolution: RESOLUTION, ..part }]
+        vec![Part { quantity: Quantity::Level, resolution: RESOLUTION, ..part }]
     }
 
     fn start(&self, _row: &[f32]) -> Vec<f32> {

@@ -28,7 +28,7 @@ pub(crate) use order::is_orderless;
 use resonators::Resonators;
 use sound::Spectrogram;
 pub use sound::real_fft;
-pub(crate) use time_scales::{Outlook, TimeScales, median};
+pub(crate) use time_scales::{Causality, TimeScales, median};
 
 use crate::kernel::vectorised;
 use crate::labels::Passage;
@@ -64,7 +64,7 @@ pub(crate) enum Role {
 
 /// What a feature tells of the signal.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Gist {
+pub(crate) enum Quantity {
     Level,
     /// The logarithm of a power.
     Power,
@@ -78,7 +78,7 @@ pub(crate) enum Gist {
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
     pub(crate) role: Role,
-    pub(crate) gist: Gist,
+    pub(crate) quantity: Quantity,
     pub(crate) span: Range<usize>,
     /// The variance under which a difference in one of them means nothing.
     pub(crate) resolution: f32,
@@ -90,8 +90,8 @@ pub(crate) struct Part {
 
 impl Part {
     fn new(role: Role, width: usize) -> Self {
-        let gist = if role == Role::Level { Gist::Level } else { Gist::Power };
-        Self { role, gist, span: 0..width, resolution: 0.0, lag: 0, period: None }
+        let quantity = if role == Role::Level { Quantity::Level } else { Quantity::Power };
+        Self { role, quantity, span: 0..width, resolution: 0.0, lag: 0, period: None }
     }
 
     fn texture(width: usize) -> Self {
@@ -156,7 +156,7 @@ impl Framer {
             let slowest = (scales.typical / 4).min(256);
             kinds.extend(Level::courses(columns).map(|level| Box::new(level) as _));
             // A live model is fitted often, and on few rows at first.
-            let (count, rows) = (if scales.outlook == Outlook::Live { 24 } else { 64 }, 2 * slowest + 8);
+            let (count, rows) = (if scales.causality == Causality::Live { 24 } else { 64 }, 2 * slowest + 8);
             kinds.push(Box::new(Octaves::new(columns, slowest, &samples(&runs, count, rows))));
         }
         if scales.has_texture() && medium.sound.is_none() {
@@ -239,7 +239,7 @@ impl Framer {
     pub(crate) fn describe(&self, run: Rows<'_>, frames: &mut Matrix) {
         let first = frames.len();
         self.walk(run, &mut Cursor::default(), |frame| frames.values.extend_from_slice(frame));
-        if self.scales.outlook == Outlook::Finished {
+        if self.scales.causality == Causality::Finished {
             let (last, width) = (frames.len() - 1, frames.width);
             let delays = self.parts.iter().map(|part| (&part.span, self.delay(part)));
             let delays: Vec<_> = delays.filter(|&(_, delay)| delay > 0).collect();

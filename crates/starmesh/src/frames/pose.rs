@@ -46,7 +46,7 @@ pub(super) struct Pose {
 type Place = [f64; 3];
 
 /// The places in the last rows, oldest first.
-pub(super) type Trail = Vec<Place>;
+pub(super) type Trajectory = Vec<Place>;
 
 impl Pose {
     /// There is one if the names are those of points, such as `nose_x` and `nose_y`.
@@ -140,12 +140,12 @@ impl Pose {
     }
 
     /// Appends each row's measures. Those that need a masked point are missing.
-    pub(super) fn measure(&self, rows: Rows<'_>, trail: &mut Trail, out: &mut Vec<f64>) {
+    pub(super) fn measure(&self, rows: Rows<'_>, trajectory: &mut Trajectory, out: &mut Vec<f64>) {
         let (count, mut logs) = (self.points.len(), Vec::new());
         for row in 0..rows.len {
-            trail.drain(..trail.len().saturating_sub(STEP * count));
-            trail.extend(self.places(rows, row));
-            let (then, now) = (&trail[..count], &trail[trail.len() - count..]);
+            trajectory.drain(..trajectory.len().saturating_sub(STEP * count));
+            trajectory.extend(self.places(rows, row));
+            let (then, now) = (&trajectory[..count], &trajectory[trajectory.len() - count..]);
             logs.clear();
             logs.extend(
                 pairs(now).zip(&self.means).map(|(distance, mean)| (distance + self.jitter[0]).ln() - mean),

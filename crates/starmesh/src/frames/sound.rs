@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::{Kind, Outlook, Part, Role, TimeScales, silence};
+use super::{Causality, Kind, Part, Role, TimeScales, silence};
 use crate::kernel::{dot, ln};
 use crate::matrix::Matrix;
 
@@ -45,7 +45,7 @@ impl Spectrogram {
     pub(super) fn new(channels: usize, rate: f64, scales: TimeScales, samples: &[Vec<f32>]) -> Self {
         let size = Self::size(rate, scales);
         // A live window leans toward its newest samples.
-        let lean = if scales.outlook == Outlook::Live { 2 } else { 1 };
+        let lean = if scales.causality == Causality::Live { 2 } else { 1 };
         let taper =
             (0..size).map(|at| (PI * ((at as f32 + 0.5) / size as f32).powi(lean)).sin().powi(2)).collect();
         let (count, mel) =

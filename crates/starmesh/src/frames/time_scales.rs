@@ -31,14 +31,14 @@ const WIDEST: usize = 243;
 
 /// Whether an answer may see the rows after its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Outlook {
+pub(crate) enum Causality {
     Live,
     Finished,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TimeScales {
-    pub(crate) outlook: Outlook,
+    pub(crate) causality: Causality,
     /// Rows from one frame to the next.
     pub(crate) hop: usize,
     /// The median of the classes' median marks, in rows.
@@ -58,7 +58,7 @@ impl TimeScales {
         passages: &[Passage<'_>],
         census: &Census,
         sound: Option<f64>,
-        outlook: Outlook,
+        causality: Causality,
     ) -> Self {
         let sizes = passages.iter().map(|passage| passage.rows.len);
         let (rows, longest) = (sizes.clone().sum::<usize>(), sizes.max().unwrap_or(1));
@@ -70,7 +70,7 @@ impl TimeScales {
         let grains = shortest / in_rows(SOUND_GRAIN).unwrap_or(1);
         let frames = (grains / 5).clamp(
             FRAMES_A_TYPICAL_BOUT[0],
-            FRAMES_A_TYPICAL_BOUT[1 + usize::from(outlook == Outlook::Live)],
+            FRAMES_A_TYPICAL_BOUT[1 + usize::from(causality == Causality::Live)],
         );
         let fine =
             (shortest / FRAMES_A_BOUT[0]).min(typical / frames).min(in_rows(SOUND_HOP).unwrap_or(usize::MAX));
@@ -82,14 +82,22 @@ impl TimeScales {
         let all = census.lengths.iter().flatten().map(|&rows| rows as f32);
         let long =
             (quantile(all.collect(), LONG_QUANTILE) as usize).max(LONG * in_rows(SOUND_GRAIN).unwrap_or(1));
-        Self { outlook, hop, typical, grains, has_only_instants, marks_a_class: census.marks_a_class(), long }
+        Self {
+            causality,
+            hop,
+            typical,
+            grains,
+            has_only_instants,
+            marks_a_class: census.marks_a_class(),
+            long,
+        }
     }
 
     /// For finished rows without marks: a frame every `hop` rows, with a texture that is pooled over three.
     pub(crate) fn unmarked(hop: usize) -> Self {
-        let (outlook, typical) = (Outlook::Finished, 34 * hop);
+        let (causality, typical) = (Causality::Finished, 34 * hop);
         Self {
-            outlook,
+            causality,
             hop,
             typical,
             grains: TEXTURED,
@@ -116,7 +124,7 @@ impl TimeScales {
 
     /// The frames over which a texture is measured. A live answer must be quick.
     pub(crate) fn pooled(self) -> usize {
-        let (parts, fewest) = if self.outlook == Outlook::Live { (24.0, 2) } else { (10.0, 3) };
+        let (parts, fewest) = if self.causality == Causality::Live { (24.0, 2) } else { (10.0, 3) };
         ((self.bout() / parts).round() as usize).clamp(fewest, 32)
     }
 

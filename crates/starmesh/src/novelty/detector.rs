@@ -134,7 +134,7 @@ impl Detector {
 
     /// Judges a finished run. A detector lags behind a change, so the run is watched from both ends, and a
     /// frame is unknown only if it is so from both.
-    pub(crate) fn in_hindsight(norms: &Norms, frames: &Matrix) -> Vec<Finding> {
+    pub(crate) fn offline(norms: &Norms, frames: &Matrix) -> Vec<Finding> {
         let (mut backward, mut from_after) = (Self::default(), Vec::new());
         for frame in frames.rows().rev() {
             backward.push(norms, frame);

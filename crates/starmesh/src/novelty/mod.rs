@@ -10,11 +10,11 @@ mod levels;
 pub(crate) mod likeness;
 pub(crate) mod modes;
 mod norms;
+mod reference;
 mod returns;
 mod rows;
 mod scatter;
 mod shift;
-mod standard;
 pub(crate) mod states;
 mod stretch;
 mod tails;
@@ -23,7 +23,7 @@ mod view;
 
 pub(crate) use detector::Detector;
 pub(crate) use norms::{Detail, Norms};
-pub(crate) use standard::Standard;
+pub(crate) use reference::Reference;
 
 pub(crate) use crate::frames::window::Measure;
 use crate::matrix::{Matrix, evenly};

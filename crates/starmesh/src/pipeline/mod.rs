@@ -106,7 +106,7 @@ pub(crate) trait Pipeline: dyn_clone::DynClone + Debug + Send + Sync {
     fn unlearn(&mut self, example: &Example, call: &mut Call<'_>);
 
     /// Whether an example that it has learned, and that has points, looks like a slip.
-    fn doubts(&self, _lesson: &Example) -> bool {
+    fn doubts(&self, _example: &Example) -> bool {
         false
     }
 

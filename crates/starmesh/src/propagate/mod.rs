@@ -285,13 +285,13 @@ impl Propagator {
 
         let (mut answered, mut events) = (Vec::new(), Vec::new());
         let (mut warnings, mut choice, mut done) = (classes.warnings(&self.config), None, 0);
-        for strands in &groups {
-            let size = strands.iter().map(|strand| strand.rows).sum();
+        for subtables in &groups {
+            let size = subtables.iter().map(|subtable| subtable.rows).sum();
             let progress = &self.progress.of_group(done, size, rows.len);
             let mut job = Job { choice, progress, ..self.job(&self.medium, &classes, priors.as_deref()) };
-            let gathered: Vec<_> = strands.iter().map(|strand| strand.gather(rows)).collect();
-            let series = strands.iter().zip(&gathered);
-            let group: Vec<_> = series.map(|(strand, own)| strand.series(rows, own.as_deref())).collect();
+            let gathered: Vec<_> = subtables.iter().map(|subtable| subtable.gather(rows)).collect();
+            let series = subtables.iter().zip(&gathered);
+            let group: Vec<_> = series.map(|(subtable, own)| subtable.series(rows, own.as_deref())).collect();
             let sign = self.sign_in(&group, classes.len());
             let found =
                 dropouts::label(&group, sign, classes.len(), |read| self.labeller().label(read, &mut job))?;
@@ -302,15 +302,15 @@ impl Propagator {
                     warnings.push(warning);
                 }
             }
-            for (strand, mut answers) in strands.iter().zip(found) {
-                let mut in_table = strand.numbering();
+            for (subtable, mut answers) in subtables.iter().zip(found) {
+                let mut in_table = subtable.numbering();
                 smoothing::settle(&self.config, &mut answers);
                 for mut event in smoothing::events_of(&answers) {
                     [event.start, event.last] =
                         [event.start, event.last].map(|row| in_table(row as usize) as u64);
                     events.push(event);
                 }
-                answered.push((strand, answers));
+                answered.push((subtable, answers));
             }
         }
         events.sort_by_key(|event| event.start);

@@ -36,26 +36,26 @@ pub(super) fn stretches<'a>(
 
 /// The rows of one series, as runs of consecutive rows of the table, and its marks.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Strand {
+pub(super) struct Subtable {
     runs: Vec<Range<usize>>,
     marks: Vec<Mark>,
     pub(super) rows: usize,
 }
 
-/// Sorts rows by their `(group, series)`, and gives the strands of each group.
-pub(super) fn groups(stretches: &[Stretch<'_>], classes: &Classes) -> Vec<Vec<Strand>> {
-    let (mut groups, mut start) = (BTreeMap::<_, BTreeMap<_, Strand>>::new(), 0);
+/// Sorts rows by their `(group, series)`, and gives the subtables of each group.
+pub(super) fn groups(stretches: &[Stretch<'_>], classes: &Classes) -> Vec<Vec<Subtable>> {
+    let (mut groups, mut start) = (BTreeMap::<_, BTreeMap<_, Subtable>>::new(), 0);
     for &Stretch { rows, label, place: (group, series) } in
         stretches.iter().filter(|stretch| stretch.rows > 0)
     {
-        let strand = groups.entry(group).or_default().entry(series).or_default();
-        strand.push(start..start + rows, label.and_then(|name| classes.find(name)));
+        let subtable = groups.entry(group).or_default().entry(series).or_default();
+        subtable.push(start..start + rows, label.and_then(|name| classes.find(name)));
         start += rows;
     }
     groups.into_values().map(|group| group.into_values().collect()).collect()
 }
 
-impl Strand {
+impl Subtable {
     fn push(&mut self, run: Range<usize>, class: Option<usize>) {
         let rows = self.rows..self.rows + run.len();
         self.rows = rows.end;
@@ -91,15 +91,15 @@ impl Strand {
     }
 }
 
-/// One list of answers for the whole table, from those of each strand.
-pub(super) fn interleave(mut answered: Vec<(&Strand, Stretches)>) -> Stretches {
+/// One list of answers for the whole table, from those of each subtable.
+pub(super) fn interleave(mut answered: Vec<(&Subtable, Stretches)>) -> Stretches {
     if answered.len() == 1 {
         return answered.remove(0).1;
     }
-    // Each run of the table, its strand, and its first row there.
+    // Each run of the table, its subtable, and its first row there.
     let mut runs = Vec::new();
-    for (index, (strand, _)) in answered.iter().enumerate() {
-        strand.runs.iter().fold(0, |first, run| {
+    for (index, (subtable, _)) in answered.iter().enumerate() {
+        subtable.runs.iter().fold(0, |first, run| {
             runs.push((run, index, first));
             first + run.len()
         });

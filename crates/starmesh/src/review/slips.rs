@@ -36,22 +36,22 @@ pub struct Slip {
 /// one. The `propagator` has the options, the background, and the names of the columns.
 pub fn slips(propagator: &Propagator, recordings: &[Recording<'_>]) -> Result<Vec<Slip>> {
     let (classes, marks) = embeddings(propagator, recordings)?;
-    let jury = Jury::new(&marks, classes.len());
+    let validation = CrossValidation::new(&marks, classes.len());
     let slip = |mark: &Embedding| {
-        let likelier = classes.names()[jury.likelier(mark)?].clone();
+        let likelier = classes.names()[validation.likelier(mark)?].clone();
         Some(Slip { recording: mark.recording, rows: mark.rows.clone(), likelier })
     };
     Ok(marks.iter().filter_map(slip).collect())
 }
 
-struct Jury<'a> {
+struct CrossValidation<'a> {
     /// For each class.
     witnesses: Vec<Vec<&'a Embedding>>,
     /// The usual square of the difference in log length, within a class.
     length_spread: f32,
 }
 
-impl<'a> Jury<'a> {
+impl<'a> CrossValidation<'a> {
     fn new(marks: &'a [Embedding], classes: usize) -> Self {
         let (mut witnesses, mut squares) = (vec![Vec::new(); classes], Vec::new());
         marks.iter().for_each(|mark| witnesses[mark.class].push(mark));

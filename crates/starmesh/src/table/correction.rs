@@ -69,7 +69,7 @@ impl Auto {
     }
 
     /// Plays the labels again in order, and tests those from the serial `earliest` on afresh.
-    fn replay(&mut self, earliest: u64, Scratch { query, opinions, edges }: &mut Scratch) {
+    fn replay(&mut self, earliest: u64, Scratch { query, forecasts, edges }: &mut Scratch) {
         let Self { knowledge, ensemble, .. } = self;
         let blank = Labels::new(knowledge.metric.width(), knowledge.labels.capacity);
         let all = std::mem::replace(&mut knowledge.labels, blank);
@@ -89,9 +89,9 @@ impl Auto {
                 knowledge.metric.recall(all.points.padded(index), &mut query.reading);
                 query.time = label.time;
                 knowledge.locate(query);
-                ensemble.consult(knowledge, query, true, opinions);
+                ensemble.consult(knowledge, query, true, forecasts);
                 if knowledge.labels.can_foretell(&label) {
-                    ensemble.stacker.tests[place].measure(&opinions.evidence, all.classes());
+                    ensemble.stacker.tests[place].measure(&forecasts.evidence, all.classes());
                 } else {
                     ensemble.stacker.tests.remove(place);
                 }

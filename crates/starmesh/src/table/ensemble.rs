@@ -17,7 +17,7 @@ pub(super) struct Ensemble {
 
 /// What the ensemble makes of one point.
 #[derive(Default)]
-pub(super) struct Opinions {
+pub(super) struct Forecasts {
     /// For each expert in turn, its evidence for each class.
     pub(super) evidence: Vec<f32>,
     pub(super) scores: Vec<f32>,
@@ -47,8 +47,8 @@ impl Ensemble {
     }
 
     /// An expert without weight is consulted only for a test.
-    pub(super) fn consult(&self, knowledge: &Knowledge, query: &Query, is_test: bool, out: &mut Opinions) {
-        let Opinions { evidence, scores, notes } = out;
+    pub(super) fn consult(&self, knowledge: &Knowledge, query: &Query, is_test: bool, out: &mut Forecasts) {
+        let Forecasts { evidence, scores, notes } = out;
         let counts = &knowledge.labels.counts;
         notes.clear();
         scores.clear();
@@ -72,16 +72,16 @@ impl Ensemble {
     }
 
     /// Keeps what was said of a point before its label was seen, if that could have been right or wrong.
-    pub(super) fn test(&mut self, labels: &Labels, label: &Label, weight: f32, opinions: &Opinions) {
+    pub(super) fn test(&mut self, labels: &Labels, label: &Label, weight: f32, forecasts: &Forecasts) {
         if labels.can_foretell(label) {
-            let test = Test::new(label, &opinions.evidence, &opinions.scores);
+            let test = Test::new(label, &forecasts.evidence, &forecasts.scores);
             self.stacker.record(Test { weight: weight * test.weight, ..test });
         }
     }
 
     /// Learns from the unlabelled point that it was just consulted on.
-    pub(super) fn observe(&mut self, knowledge: &Knowledge, query: &Query, opinions: &mut Opinions) {
-        self.teach(|expert| expert.observe(knowledge, query, &opinions.scores, &mut opinions.notes));
+    pub(super) fn observe(&mut self, knowledge: &Knowledge, query: &Query, forecasts: &mut Forecasts) {
+        self.teach(|expert| expert.observe(knowledge, query, &forecasts.scores, &mut forecasts.notes));
     }
 
     fn teach(&mut self, mut update: impl FnMut(&mut dyn Expert)) {
@@ -94,7 +94,7 @@ impl Ensemble {
     }
 
     /// Learns from the label that was just added to `knowledge`.
-    pub(super) fn learn(&mut self, knowledge: &Knowledge, label: &Label, query: &Query, out: &mut Opinions) {
+    pub(super) fn learn(&mut self, knowledge: &Knowledge, label: &Label, query: &Query, out: &mut Forecasts) {
         self.teach(|expert| expert.learn(knowledge, label, query, &mut out.notes));
         // Among many labels one more changes little, so the fit can wait for a few.
         if self.stacker.unfitted >= (knowledge.labels.given / 128).clamp(1, 16) {

@@ -30,7 +30,7 @@ mod whitening;
 use std::cell::Cell;
 
 use ask::Asker;
-use ensemble::{Ensemble, Opinions};
+use ensemble::{Ensemble, Forecasts};
 use harmonic::Edges;
 use knowledge::Knowledge;
 use labels::Label;
@@ -54,7 +54,7 @@ pub(crate) struct Auto {
 #[derive(Default)]
 struct Scratch {
     query: Query,
-    opinions: Opinions,
+    forecasts: Forecasts,
     edges: Edges,
 }
 
@@ -84,10 +84,10 @@ impl Auto {
 
     /// Gives the verdict on an unlabelled point; and if there is a budget, its utility and whether it was asked about.
     fn answer(&self, point: Points<'_>, scratch: &mut Scratch, out: &mut Verdicts) -> Option<(f32, bool)> {
-        let (Scratch { query, opinions, .. }, knowledge) = (scratch, &self.knowledge);
+        let (Scratch { query, forecasts, .. }, knowledge) = (scratch, &self.knowledge);
         knowledge.read(point, query);
-        self.ensemble.consult(knowledge, query, false, opinions);
-        let (scores, typicality) = (&opinions.scores, query.typicality(&knowledge.graph));
+        self.ensemble.consult(knowledge, query, false, forecasts);
+        let (scores, typicality) = (&forecasts.scores, query.typicality(&knowledge.graph));
         let question = self.asker.as_ref().map(|asker| {
             let utility = ask::utility(scores, query, typicality, knowledge.order());
             (utility, asker.wants(utility, knowledge.order()))
@@ -113,24 +113,24 @@ impl Auto {
         if let (Some((utility, asked)), Some(asker)) = (self.answer(point, scratch, out), &mut self.asker) {
             asker.note(utility, asked);
         }
-        self.ensemble.observe(&self.knowledge, &scratch.query, &mut scratch.opinions);
+        self.ensemble.observe(&self.knowledge, &scratch.query, &mut scratch.forecasts);
         self.knowledge.take_in(&mut scratch.query);
         self.keep_up(true, &mut scratch.edges);
     }
 
     fn learn(&mut self, point: Points<'_>, class: usize, when: When) {
-        with_scratch(&SCRATCH, |Scratch { query, opinions, edges }| {
+        with_scratch(&SCRATCH, |Scratch { query, forecasts, edges }| {
             let Self { knowledge, ensemble, asker } = self;
             knowledge.read(point, query);
             let mut label = knowledge.label_for(class, when);
             query.time = label.time;
-            ensemble.consult(knowledge, query, true, opinions);
+            ensemble.consult(knowledge, query, true, forecasts);
             label.trust = ensemble.trust_in(knowledge, &label, query);
             let is_answer = asker.is_some() && matches!(when, When::Ago(_));
             let fairness = if is_answer { ask::fairness(knowledge.order()) } else { 1.0 };
-            ensemble.test(&knowledge.labels, &label, fairness, opinions);
+            ensemble.test(&knowledge.labels, &label, fairness, forecasts);
             knowledge.add_label(label, query, matches!(when, When::Now));
-            ensemble.learn(knowledge, &label, query, opinions);
+            ensemble.learn(knowledge, &label, query, forecasts);
             self.keep_up(matches!(when, When::Now), edges);
         });
     }

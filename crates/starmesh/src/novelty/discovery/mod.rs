@@ -54,7 +54,7 @@ pub(crate) fn discover(all: &[Passage<'_>], census: &Census, medium: &Medium, th
     }
     let states = Survey::best(all, census, medium, threads).map_or_else(
         || vec![all.iter().map(|own| Visit { series: own.series, rows: own.span(), oddness: 0.0 }).collect()],
-        |survey| Finder::new(survey).visits(all, threads),
+        |survey| StateModel::new(survey).visits(all, threads),
     );
     let is_covered = coverage::covered(&states, all, census);
     let contrasts = reasons::contrasts(&states, all, census.classes());
@@ -63,13 +63,13 @@ pub(crate) fn discover(all: &[Passage<'_>], census: &Census, medium: &Medium, th
 }
 
 /// What is learned from a survey, and gives any rows their states.
-struct Finder {
+struct StateModel {
     framer: Framer,
     slow: Slow,
     chain: Chain,
 }
 
-impl Finder {
+impl StateModel {
     fn new(survey: Survey) -> Self {
         let slow = Slow::new(&survey);
         let places = slow.places(&survey.frames);

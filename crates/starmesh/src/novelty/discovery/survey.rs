@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::frames::{Framer, Outlook, Part, Role, TimeScales};
+use crate::frames::{Causality, Framer, Part, Role, TimeScales};
 use crate::kernel::spread;
 use crate::labels::{Census, Mark, Passage};
 use crate::matrix::{Matrix, evenly};
@@ -49,7 +49,7 @@ impl Survey {
         medium: &Medium,
         threads: usize,
     ) -> Option<Self> {
-        let marked = TimeScales::of(all, census, medium.sound, Outlook::Finished);
+        let marked = TimeScales::of(all, census, medium.sound, Causality::Finished);
         let finest = medium.sound.map_or(0, |rate| (rate * SOUND_HOP) as usize).clamp(HOPS[0], HOPS[1]);
         let finest = finest.next_power_of_two();
         let coarsest = if marked.has_only_instants { HOPS[1] } else { marked.typical / FRAMES_A_MARK };

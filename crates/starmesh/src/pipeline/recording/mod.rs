@@ -333,7 +333,7 @@ impl Pipeline for Recording {
             (Schedule::starting_at(self.origin), Asker::default(), OnceLock::new());
     }
 
-    fn judge_anew(&mut self, _lessons: &[Example], call: &mut Call<'_>) {
+    fn judge_anew(&mut self, _examples: &[Example], call: &mut Call<'_>) {
         self.config = call.config.clone().into();
         if let Some(table) = &mut self.table {
             let examples = Vec::from_iter(self.marks.examples().map(|mark| table.points_of(mark)));

@@ -41,14 +41,14 @@ pub(crate) fn embeddings(
     all.iter().try_for_each(|recording| study.add(recording))?;
     let Some(kind) = study.kind else { return Ok((study.classes, Vec::new())) };
     let marked: Vec<_> = all.iter().enumerate().filter(|(_, own)| own.is_marked()).collect();
-    let mut sitting = Sitting { study, kind, embeddings: Vec::new(), recordings: Vec::new() };
-    marked.iter().for_each(|&(place, recording)| sitting.add(place, recording, marked.len()));
-    sitting.draw();
-    sitting.embeddings.retain(|embedding| !embedding.point.is_empty());
-    Ok((sitting.study.classes, sitting.embeddings))
+    let mut embedder = Embedder { study, kind, embeddings: Vec::new(), recordings: Vec::new() };
+    marked.iter().for_each(|&(place, recording)| embedder.add(place, recording, marked.len()));
+    embedder.draw();
+    embedder.embeddings.retain(|embedding| !embedding.point.is_empty());
+    Ok((embedder.study.classes, embedder.embeddings))
 }
 
-struct Sitting {
+struct Embedder {
     study: Study,
     kind: Kind,
     embeddings: Vec<Embedding>,
@@ -57,7 +57,7 @@ struct Sitting {
     recordings: Vec<Marked>,
 }
 
-impl Sitting {
+impl Embedder {
     /// Takes the marks of one of so many `recordings`, and the rows near them.
     fn add(&mut self, place: usize, recording: &Recording<'_>, recordings: usize) {
         let (mut numbered, rate) = (Vec::new(), self.study.rate());

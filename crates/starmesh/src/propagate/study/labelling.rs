@@ -41,7 +41,8 @@ impl StudyModel {
         let Study { propagator, classes, sign, .. } = study;
         let (kind, rate) = (study.kind.ok_or(Error::NoMarks)?, study.rate());
         let (config, medium) = (&*propagator.config, study.medium(kind, rate));
-        let marked: Vec<_> = study.shelf.recordings.iter().map(|marked| marked.at_rate(rate, kind)).collect();
+        let marked: Vec<_> =
+            study.marked.recordings.iter().map(|marked| marked.at_rate(rate, kind)).collect();
         let mut passages: Vec<_> = marked.iter().enumerate().flat_map(|(at, own)| own.passages(at)).collect();
         if passages.iter().all(|passage| passage.marks.is_empty()) {
             return Err(Error::NoMarks);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Kind, resample};
 use crate::engine::excerpts;
-use crate::frames::{Outlook, TimeScales, median};
+use crate::frames::{Causality, TimeScales, median};
 use crate::labels::{Census, Classes, Mark, Passage};
 use crate::propagate::series::Series;
 use crate::rows::OwnedRows;
@@ -83,7 +83,7 @@ impl Marked {
     fn holding(&self, passages: &[Passage<'_>], kind: Kind, classes: &Classes, shares: usize) -> Self {
         let census = census(std::slice::from_ref(self), classes);
         let scales =
-            TimeScales::of(passages, &census, self.rate.filter(|_| kind == Kind::Sound), Outlook::Finished);
+            TimeScales::of(passages, &census, self.rate.filter(|_| kind == Kind::Sound), Causality::Finished);
         let mut strips: Vec<_> = self
             .strips
             .iter()
@@ -136,14 +136,14 @@ pub(super) fn census(recordings: &[Marked], classes: &Classes) -> Census {
 
 /// The marked recordings, in bounded memory.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Shelf {
+pub(super) struct MarkedRecordings {
     pub(super) recordings: Vec<Marked>,
     /// Each one's place among all that were added.
     places: Vec<usize>,
     added: usize,
 }
 
-impl Shelf {
+impl MarkedRecordings {
     pub(super) fn of(recordings: Vec<Marked>) -> Self {
         Self { places: (0..recordings.len()).collect(), added: recordings.len(), recordings }
     }

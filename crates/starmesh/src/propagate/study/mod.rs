@@ -32,7 +32,7 @@ mod stored;
 
 pub(crate) use embeddings::{Embedding, embeddings};
 pub use labelling::StudyModel;
-use marked::{Marked, Shelf};
+use marked::{Marked, MarkedRecordings};
 pub use recording::Recording;
 pub use states::{FoundState, FoundStretch};
 
@@ -52,7 +52,7 @@ pub struct Study {
     /// That of the first recording, to which all others are held.
     kind: Option<Kind>,
     sign: Option<Sign>,
-    shelf: Shelf,
+    marked: MarkedRecordings,
 }
 
 /// What recordings must have in common. Sound is mixed down to one channel.
@@ -78,7 +78,13 @@ impl Kind {
 impl Study {
     /// The `propagator` has the options, the background, and the names of the columns.
     pub fn new(propagator: Propagator) -> Self {
-        Self { propagator, classes: Classes::default(), kind: None, sign: None, shelf: Shelf::default() }
+        Self {
+            propagator,
+            classes: Classes::default(),
+            kind: None,
+            sign: None,
+            marked: MarkedRecordings::default(),
+        }
     }
 
     /// Adds a marked recording; one without marks is passed over. Add them in a fixed order, such as that of their
@@ -98,11 +104,11 @@ impl Study {
         }
         let mixed = recording.mixed_down();
         let group = recording.series(mixed.as_deref(), &mut classes, config)?;
-        self.shelf.rates().try_for_each(|rate| resample::check(recording.rate, Some(rate)))?;
+        self.marked.rates().try_for_each(|rate| resample::check(recording.rate, Some(rate)))?;
         let sign = self.sign.or_else(|| self.propagator.sign_in(&group, classes.len()));
         let readings = Readings::new(&group, sign);
         if let Some(marked) = Marked::new(&readings.series(), recording.rate, kind, &classes) {
-            self.shelf.add(marked, kind, &classes);
+            self.marked.add(marked, kind, &classes);
             (self.classes, self.kind, self.sign) = (classes, Some(kind), sign);
         }
         Ok(())
@@ -149,14 +155,14 @@ impl Study {
 
     /// The rows in a second of the slowest marked recording. Every other is resampled to that.
     pub fn rate(&self) -> Option<f64> {
-        self.shelf.rates().reduce(f64::min)
+        self.marked.rates().reduce(f64::min)
     }
 
     /// Gives this rate to the marked recordings that have none, as those of a live model have not.
     pub fn assume_rate(&mut self, rate: f64) -> Result<()> {
         recording::check_rate(Some(rate))?;
         resample::check(Some(rate), self.rate())?;
-        self.shelf.recordings.iter_mut().for_each(|marked| _ = marked.rate.get_or_insert(rate));
+        self.marked.recordings.iter_mut().for_each(|marked| _ = marked.rate.get_or_insert(rate));
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::marked::{Marked, Shelf, Strip};
+use super::marked::{Marked, MarkedRecordings, Strip};
 use super::{Kind, Study, resample};
 use crate::frames::window::Features;
 use crate::labels::{Classes, Mark, Passage, check_unreserved};
@@ -78,7 +78,7 @@ impl Study {
         }
         medium.sound.map(|rate| model.set_sound_rate(rate)).transpose()?;
         self.background().map(|class| model.set_background(class)).transpose()?;
-        for marked in &self.shelf.recordings {
+        for marked in &self.marked.recordings {
             marked
                 .at_rate(rate, kind)
                 .passages(0)
@@ -132,7 +132,7 @@ impl Study {
             classes: self.classes().into(),
             background: background.clone(),
             sign: self.sign.map(|Sign { class, longest }| (class, longest)),
-            recordings: self.shelf.recordings.iter().map(recording).collect(),
+            recordings: self.marked.recordings.iter().map(recording).collect(),
         });
         (model.name_of_study(), Container::<()> { model: sections, keyed: None }.to_bytes())
     }
@@ -168,7 +168,7 @@ impl Study {
                 .push(Strip { marks: resample::marks(marks, 1.0), excerpts: vec![(*first, Arc::new(rows))] });
         });
         study.kind = strips.iter().any(|strip| !strip.marks.is_empty()).then_some(kind);
-        study.shelf = Shelf::of(vec![Marked { rate: model.sound_rate(), strips }]);
+        study.marked = MarkedRecordings::of(vec![Marked { rate: model.sound_rate(), strips }]);
         let rate = model.attachment(RATE).and_then(|bytes| bytes.try_into().ok()).map(f64::from_le_bytes);
         rate.map_or(Ok(()), |rate| study.assume_rate(rate)).map(|()| study)
     }
@@ -232,9 +232,10 @@ impl Study {
             Some(Marked { rate, strips: strips.into_iter().map(strip).collect::<Option<_>>()? })
                 .filter(|_| is_sound)
         };
-        study.shelf = Shelf::of(stored.recordings.into_iter().map(recording).collect::<Option<_>>()?);
+        study.marked =
+            MarkedRecordings::of(stored.recordings.into_iter().map(recording).collect::<Option<_>>()?);
         let slowest = study.rate();
-        study.shelf.rates().try_for_each(|rate| resample::check(Some(rate), slowest)).ok()?;
+        study.marked.rates().try_for_each(|rate| resample::check(Some(rate), slowest)).ok()?;
         stored
             .sign
             .is_none_or(|(class, longest)| class < classes.len() && longest < MOST_ROWS)

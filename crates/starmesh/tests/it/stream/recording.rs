@@ -177,7 +177,7 @@ fn late_marks_teach_and_wrong_ones_can_be_taken_back() {
     assert!(feed(&mut model, &stream.part(0..50)).iter().all(|said| said.is("fast")));
 }
 
-/// Wide rows make the tape short, so that it turns over many times.
+/// Wide rows make the row buffer short, so that it turns over many times.
 #[test]
 fn a_long_run_resumes_exactly_in_bounded_state() {
     let mut stream = with_columns(&machine(24, 7), |row| row.iter().copied().chain([0.0; 126]).collect());

@@ -1,7 +1,7 @@
 //! Follows a stream's points for the option `unknown`.
 //!
 //! Like a recording, it stores facts only: some labelled points, the last points, and those that it last studied.
-//! The standard and the detector are made from those when first needed.
+//! The reference and the detector are made from those when first needed.
 
 mod stored;
 
@@ -14,7 +14,7 @@ use crate::Config;
 use crate::frames::window::Features;
 use crate::labels::Example;
 use crate::matrix::{evenly, fair_share};
-use crate::novelty::{Detector, Finding, Standard};
+use crate::novelty::{Detector, Finding, Reference};
 use crate::pipeline::buffer::RowBuffer;
 use crate::regrouping::Places;
 use crate::rows::Rows;
@@ -39,7 +39,7 @@ pub(super) struct Monitor {
     /// Every `stride`th point is a frame, and `phase` have passed since the last.
     stride: usize,
     phase: usize,
-    /// By class, and those that are too few to be worth a new standard yet.
+    /// By class, and those that are too few to be worth a new reference yet.
     labelled: Vec<Example>,
     late: Vec<LabelledPoint>,
     /// The last frames, and the row of each.
@@ -48,7 +48,7 @@ pub(super) struct Monitor {
     study: Arc<RowBuffer>,
     /// The detector has run since a little before this clock.
     anchor: u64,
-    standard: Arc<OnceLock<Option<Standard>>>,
+    reference: Arc<OnceLock<Option<Reference>>>,
     detector: Option<(Detector, Finding)>,
 }
 
@@ -62,7 +62,7 @@ impl Monitor {
         config.unknown()?;
         let buffer = RowBuffer::new(features.width(), room(TAPED, features.width()), 0);
         Some(Self {
-            stride: Standard::stride(config),
+            stride: Reference::stride(config),
             phase: 0,
             labelled: Vec::new(),
             late: Vec::new(),
@@ -70,7 +70,7 @@ impl Monitor {
             rows: VecDeque::new(),
             study: buffer.into(),
             anchor: 0,
-            standard: Arc::default(),
+            reference: Arc::default(),
             detector: None,
         })
     }
@@ -140,13 +140,13 @@ impl Monitor {
     /// Whether few of the last frames are unknown. Only then may they take the place of those that were
     /// studied, or a fault that lasts would become the measure of what is usual.
     fn is_calm(&self, config: &Config, features: &Features) -> bool {
-        self.standard(config, features).is_none_or(|standard| {
+        self.reference(config, features).is_none_or(|reference| {
             let (buffer, mut detector) = (&self.history, Detector::default());
             let is_unknown = |frame: &&[f32]| {
-                detector.push(&standard.norms, frame);
+                detector.push(&reference.norms, frame);
                 detector.is_raised()
             };
-            let frames = standard.frames(buffer.rows(buffer.first..buffer.end));
+            let frames = reference.frames(buffer.rows(buffer.first..buffer.end));
             frames.rows().filter(is_unknown).count() as f64 <= CALM * buffer.len() as f64
         })
     }
@@ -155,15 +155,15 @@ impl Monitor {
         if studies {
             self.study = self.study.continued_by(&self.history).into();
         }
-        (self.standard, self.detector, self.anchor) = (Arc::default(), None, self.history.end);
+        (self.reference, self.detector, self.anchor) = (Arc::default(), None, self.history.end);
     }
 
-    pub(super) fn standard(&self, config: &Config, features: &Features) -> Option<&Standard> {
+    pub(super) fn reference(&self, config: &Config, features: &Features) -> Option<&Reference> {
         let make = || {
             let runs = self.study.runs(0).filter(|run| !run.is_empty()).map(|run| self.study.rows(run));
-            Standard::new(config, features, &self.labelled, &Vec::from_iter(runs))
+            Reference::new(config, features, &self.labelled, &Vec::from_iter(runs))
         };
-        self.standard.get_or_init(make).as_ref()
+        self.reference.get_or_init(make).as_ref()
     }
 
     /// Moves past the point of a row, and says how the stream then stands. If it `teaches`, it may be studied.
@@ -200,20 +200,20 @@ impl Monitor {
     /// Brings the detector up to the last frame: by that one if it `is_new`, or from the buffer if there is no detector.
     fn follow(&mut self, is_new: bool, config: &Config, features: &Features) -> Option<Finding> {
         let (before, buffer) = (self.detector.take(), &self.history);
-        let standard = self.standard(config, features)?;
+        let reference = self.reference(config, features)?;
         let (mut detector, from) = match before {
             Some((detector, finding)) if !is_new => return Some(self.detector.insert((detector, finding)).1),
             Some((detector, _)) => (detector, buffer.end - 1),
             None => {
-                let warm_up = standard.norms.memory().min(buffer.capacity / 2);
+                let warm_up = reference.norms.memory().min(buffer.capacity / 2);
                 (Detector::default(), self.anchor.saturating_sub(warm_up as u64).max(buffer.first))
             }
         };
-        standard
+        reference
             .frames(buffer.rows(from..buffer.end))
             .rows()
-            .for_each(|frame| detector.push(&standard.norms, frame));
-        let finding = detector.finding(&standard.norms);
+            .for_each(|frame| detector.push(&reference.norms, frame));
+        let finding = detector.finding(&reference.norms);
         Some(self.detector.insert((detector, finding)).1)
     }
 

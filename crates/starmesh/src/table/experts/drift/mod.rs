@@ -60,7 +60,7 @@ impl Mode {
     }
 }
 
-/// The trails, and 22 components a class, each with a mean, a velocity and two shapes.
+/// The trajectories, and 22 components a class, each with a mean, a velocity and two shapes.
 pub(super) fn memory_bound(config: &Config, width: usize, classes: usize) -> usize {
     let classes = match Mode::of(config) {
         Mode::Promised => classes,

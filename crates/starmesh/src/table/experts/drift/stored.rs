@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::mixture::{Component, Mixture};
 use super::shift::Shift;
-use super::tracker::{KEPT, MISSES, Tracker, Trail};
+use super::tracker::{KEPT, MISSES, Tracker, Trajectory};
 use super::{Drift, Knowledge, Mode, Signs};
 use crate::limits::is_count;
 use crate::snapshot::{Sections, Stored, refill, require};
@@ -35,7 +35,8 @@ impl Drift {
     pub(super) fn store(&self, sections: &mut Sections) {
         sections.put(&StoredDrift::of(self));
         if let Some(tracker) = &self.tracker {
-            sections.put(&StoredShifts(tracker.classes.iter().map(|trail| trail.shift.0).collect()));
+            sections
+                .put(&StoredShifts(tracker.classes.iter().map(|trajectory| trajectory.shift.0).collect()));
         }
     }
 
@@ -46,7 +47,11 @@ impl Drift {
         if let Some((StoredShifts(shifts), tracker)) =
             sections.take_optional().ok()?.zip(self.tracker.as_mut())
         {
-            tracker.classes.iter_mut().zip(shifts).for_each(|(trail, shift)| trail.shift = Shift(shift));
+            tracker
+                .classes
+                .iter_mut()
+                .zip(shifts)
+                .for_each(|(trajectory, shift)| trajectory.shift = Shift(shift));
         }
         Some(())
     }
@@ -56,14 +61,14 @@ impl Drift {
 pub(crate) struct StoredTracker {
     mixtures: Vec<StoredMixture>,
     anchor: Option<StoredMixture>,
-    trails: Vec<StoredTrail>,
+    trajectories: Vec<StoredTrajectory>,
     points: u64,
     previous: usize,
     repeats: f32,
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredTrail {
+struct StoredTrajectory {
     count: f32,
     recent: Vec<Vec<f32>>,
     missed: Vec<Vec<f32>>,
@@ -113,19 +118,34 @@ impl StoredDrift {
 
 impl StoredTracker {
     fn of(Tracker { mixtures, anchor, classes, points, previous, repeats }: Tracker) -> Self {
-        let trail =
-            |Trail { count, recent, missed, .. }| StoredTrail { count, recent: recent.into(), missed };
+        let trajectory = |Trajectory { count, recent, missed, .. }| StoredTrajectory {
+            count,
+            recent: recent.into(),
+            missed,
+        };
         let mixtures = mixtures.into_iter().map(StoredMixture::of).collect();
         let anchor = anchor.map(StoredMixture::of);
-        Self { mixtures, anchor, trails: classes.into_iter().map(trail).collect(), points, previous, repeats }
+        Self {
+            mixtures,
+            anchor,
+            trajectories: classes.into_iter().map(trajectory).collect(),
+            points,
+            previous,
+            repeats,
+        }
     }
 
     fn fill(self, tracker: &mut Tracker, width: usize, classes: usize) -> Option<()> {
-        require(self.mixtures.len() == tracker.mixtures.len() && self.trails.len() == classes)?;
-        for StoredTrail { count, recent, missed } in self.trails {
+        require(self.mixtures.len() == tracker.mixtures.len() && self.trajectories.len() == classes)?;
+        for StoredTrajectory { count, recent, missed } in self.trajectories {
             require(recent.len() <= KEPT && missed.len() < MISSES)?;
             require(recent.iter().chain(&missed).all(|point| point.len() == width))?;
-            tracker.classes.push(Trail { count, recent: recent.into(), missed, ..Trail::default() });
+            tracker.classes.push(Trajectory {
+                count,
+                recent: recent.into(),
+                missed,
+                ..Trajectory::default()
+            });
         }
         for (stored, mixture) in self.mixtures.into_iter().zip(&mut tracker.mixtures) {
             stored.fill(mixture, classes)?;

@@ -28,7 +28,7 @@ pub(super) struct Tracker {
     /// One component a class that forgets nothing. It goes for good when the classes leave it, since
     /// classes that come back may have changed places.
     pub(super) anchor: Option<Mixture>,
-    pub(super) classes: Vec<Trail>,
+    pub(super) classes: Vec<Trajectory>,
     pub(super) points: u64,
     /// The last point's class, and how often a point has lately had the class of the one before.
     pub(super) previous: usize,
@@ -36,7 +36,7 @@ pub(super) struct Tracker {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Trail {
+pub(super) struct Trajectory {
     /// Its points so far, with the older ones faded.
     pub(super) count: f32,
     pub(super) recent: VecDeque<Vec<f32>>,
@@ -86,14 +86,17 @@ impl Tracker {
             tracker.classes[label.class()].keep(&point[..metric.width()]);
         }
         for node in nodes {
-            if let Some(trail) = harmonic.class_at(node).map(|class| &mut tracker.classes[class]) {
-                trail.count += graph.masses[node];
+            if let Some(trajectory) = harmonic.class_at(node).map(|class| &mut tracker.classes[class]) {
+                trajectory.count += graph.masses[node];
                 metric.whitening.undo(graph.centres.padded(node), &mut point);
-                trail.keep(&point[..metric.width()]);
+                trajectory.keep(&point[..metric.width()]);
             }
         }
         let total: f32 = graph.masses.iter().sum();
-        tracker.classes.iter_mut().for_each(|trail| trail.count *= (tuning().share_memory / total).min(1.0));
+        tracker
+            .classes
+            .iter_mut()
+            .for_each(|trajectory| trajectory.count *= (tuning().share_memory / total).min(1.0));
         let mut shares = Vec::new();
         tracker.shares(&mut shares);
         for mixture in tracker.mixtures.iter_mut().chain(&mut tracker.anchor) {
@@ -104,31 +107,31 @@ impl Tracker {
 
     /// Makes room for classes that have no points yet.
     pub(super) fn widen(&mut self, classes: usize) {
-        self.classes.resize(self.classes.len().max(classes), Trail::default());
+        self.classes.resize(self.classes.len().max(classes), Trajectory::default());
         for mixture in self.mixtures.iter_mut().chain(&mut self.anchor) {
             mixture.handicaps.resize(self.classes.len(), 0.0);
         }
     }
 
-    /// Drops a point from its class's trail, if it is still there. What it taught fades as the class moves on.
+    /// Drops a point from its class's trajectory, if it is still there. What it taught fades as the class moves on.
     pub(super) fn unlabel(&mut self, point: &[f32], class: usize) {
-        let Trail { recent, missed, .. } = &mut self.classes[class];
+        let Trajectory { recent, missed, .. } = &mut self.classes[class];
         recent.retain(|kept| kept != point);
         missed.retain(|kept| kept != point);
     }
 
     pub(super) fn regroup(&mut self, places: &Places, classes: usize) {
-        let old = std::mem::replace(&mut self.classes, vec![Trail::default(); classes]);
-        // Merged classes take turns, so that each has a part in the trail.
+        let old = std::mem::replace(&mut self.classes, vec![Trajectory::default(); classes]);
+        // Merged classes take turns, so that each has a part in the trajectory.
         for age in (0..KEPT).rev() {
-            for (trail, place) in old.iter().zip(places) {
-                if let Some((point, place)) = trail.recent.iter().nth_back(age).zip(*place) {
+            for (trajectory, place) in old.iter().zip(places) {
+                if let Some((point, place)) = trajectory.recent.iter().nth_back(age).zip(*place) {
                     self.classes[place].keep(point);
                 }
             }
         }
-        for (trail, place) in old.iter().zip(places) {
-            place.iter().for_each(|&place| self.classes[place].count += trail.count);
+        for (trajectory, place) in old.iter().zip(places) {
+            place.iter().for_each(|&place| self.classes[place].count += trajectory.count);
         }
         for mixture in self.mixtures.iter_mut().chain(&mut self.anchor) {
             mixture.handicaps = vec![0.0; classes];
@@ -166,22 +169,22 @@ impl Tracker {
 
     /// Lets the share of a class jump, if the points that were voted on show that it has.
     pub(super) fn follow_shares(&mut self, vote: &Vote) {
-        let total: f32 = self.classes.iter().map(|trail| trail.count).sum();
+        let total: f32 = self.classes.iter().map(|trajectory| trajectory.count).sum();
         let mut has_shifted = false;
-        for (class, trail) in self.classes.iter_mut().enumerate() {
-            if let Some(factor) = trail.shift.note(vote.by_class[class], vote.shares[class]) {
+        for (class, trajectory) in self.classes.iter_mut().enumerate() {
+            if let Some(factor) = trajectory.shift.note(vote.by_class[class], vote.shares[class]) {
                 if factor > 1.0 && is_scarce(&vote.shares, class) {
                     // The anchor knew it from few points, so its being found elsewhere is no sign of drift.
                     self.anchor.iter_mut().for_each(|anchor| anchor.loosen(class));
                 }
-                trail.count = (trail.count + 2.0) * factor;
+                trajectory.count = (trajectory.count + 2.0) * factor;
                 has_shifted = true;
             }
         }
         if has_shifted {
-            let kept = total / self.classes.iter().map(|trail| trail.count).sum::<f32>();
-            for trail in &mut self.classes {
-                (trail.count, trail.shift) = (kept * trail.count, Shift::default());
+            let kept = total / self.classes.iter().map(|trajectory| trajectory.count).sum::<f32>();
+            for trajectory in &mut self.classes {
+                (trajectory.count, trajectory.shift) = (kept * trajectory.count, Shift::default());
             }
             self.mixtures.iter_mut().chain(&mut self.anchor).for_each(|mixture| mixture.handicaps.fill(0.0));
         }
@@ -216,8 +219,8 @@ impl Tracker {
         }
         let simple = self.mixtures[..RATES.len()].iter().map(|mixture| mixture.fit).fold(f32::MIN, f32::max);
         self.anchor.take_if(|anchor| simple - anchor.fit > tuning().moved * point.len() as f32);
-        for (trail, part) in self.classes.iter_mut().zip(&vote.by_class) {
-            trail.count += part - trail.count / tuning().share_memory;
+        for (trajectory, part) in self.classes.iter_mut().zip(&vote.by_class) {
+            trajectory.count += part - trajectory.count / tuning().share_memory;
         }
         self.classes[class].keep(point);
         self.points += 1;
@@ -234,19 +237,19 @@ impl Tracker {
     pub(super) fn label(&mut self, point: &[f32], class: usize, vote: &mut Vote, metric: &Metric) {
         let is_missed = class < self.classes.len() && best(&vote.by_class) != class;
         self.widen(class + 1);
-        let trail = &mut self.classes[class];
-        trail.count += 1.0;
-        trail.keep(point);
-        if is_missed && trail.recent.len() == KEPT {
-            trail.missed.push(point.to_vec());
+        let trajectory = &mut self.classes[class];
+        trajectory.count += 1.0;
+        trajectory.keep(point);
+        if is_missed && trajectory.recent.len() == KEPT {
+            trajectory.missed.push(point.to_vec());
         } else {
-            trail.missed.clear();
+            trajectory.missed.clear();
         }
-        if trail.missed.len() == MISSES {
-            trail.recent = std::mem::take(&mut trail.missed).into();
+        if trajectory.missed.len() == MISSES {
+            trajectory.recent = std::mem::take(&mut trajectory.missed).into();
             self.anchor = None;
         }
-        let is_young = trail.recent.len() < KEPT;
+        let is_young = trajectory.recent.len() < KEPT;
         self.shares(&mut vote.shares);
         for mixture in self.mixtures.iter_mut().chain(&mut self.anchor) {
             if is_young {
@@ -269,21 +272,27 @@ impl Tracker {
 
     pub(super) fn rescale(&mut self, factors: &[f64]) {
         self.mixtures.iter_mut().chain(&mut self.anchor).for_each(|mixture| mixture.rescale(factors));
-        for Trail { recent, missed, .. } in &mut self.classes {
+        for Trajectory { recent, missed, .. } in &mut self.classes {
             recent.iter_mut().chain(missed).for_each(|point| rescale(point, factors));
         }
     }
 }
 
 /// Clusters the classes' latest points, then replays the newer half to pick up their motion.
-fn restart(mixture: &mut Mixture, trails: &[Trail], classes: Range<usize>, shares: &[f32], metric: &Metric) {
+fn restart(
+    mixture: &mut Mixture,
+    trajectories: &[Trajectory],
+    classes: Range<usize>,
+    shares: &[f32],
+    metric: &Metric,
+) {
     for class in classes.clone() {
-        mixture.seed(class, &trails[class].recent.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        mixture.seed(class, &trajectories[class].recent.iter().map(Vec::as_slice).collect::<Vec<_>>());
     }
     mixture.settle(&metric.variances());
     let mut explanation = Explanation::default();
     for class in classes {
-        let recent = &trails[class].recent;
+        let recent = &trajectories[class].recent;
         for point in recent.range(recent.len().div_ceil(2)..) {
             mixture.explain(point, Some(class), shares, &mut explanation);
             mixture.learn(point, &mut explanation);
@@ -291,7 +300,7 @@ fn restart(mixture: &mut Mixture, trails: &[Trail], classes: Range<usize>, share
     }
 }
 
-impl Trail {
+impl Trajectory {
     fn keep(&mut self, point: &[f32]) {
         let oldest = if self.recent.len() == KEPT { self.recent.pop_front() } else { None };
         let mut slot = oldest.unwrap_or_default();

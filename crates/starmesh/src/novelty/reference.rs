@@ -23,7 +23,7 @@ const SWEEP: f32 = 6.0;
 
 /// What the labelled points are like, and how any point is measured against them.
 #[derive(Debug)]
-pub(crate) struct Standard {
+pub(crate) struct Reference {
     origin: Vec<f64>,
     per_unit: Vec<f64>,
     pub(crate) norms: Norms,
@@ -31,7 +31,7 @@ pub(crate) struct Standard {
     pub(crate) summaries: Vec<Summary>,
 }
 
-impl Standard {
+impl Reference {
     /// One point in so many is a frame.
     pub(crate) fn stride(config: &Config) -> usize {
         (config.window().unwrap_or(1) / FRAMES_A_WINDOW / config.hop()).max(1)
