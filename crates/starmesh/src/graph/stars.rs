@@ -6,11 +6,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use faer::Accum;
-
 use super::error::{GraphError, within};
 use super::scores::normalise;
-use crate::matrix::{multiply, view};
+use crate::matrix::{Accumulate, View, multiply};
 
 /// Once every node has this many edges, dense arithmetic is faster than merging lists.
 const SPARSE_DEGREE: usize = 128;
@@ -155,11 +153,11 @@ fn eliminate_dense(matrix: &mut [f64], width: usize) {
             }
         }
         let rest = first + size;
-        let (stars, shares) = (view(panel, width), view(&shares[..size * width], width));
+        let (stars, shares) = (View::of(panel, width), View::of(&shares[..size * width], width));
         // Strips of rows, each from its own diagonal on, skip most of the unused lower triangle.
         for (top, strip) in (rest..).step_by(STRIP).zip(below.chunks_mut(STRIP * width)) {
-            let weights = stars.subcols(top, strip.len() / width).transpose();
-            multiply((weights, shares.subcols(top, width - top)), Accum::Add, &mut strip[top..], width);
+            let weights = stars.columns(top, strip.len() / width).transposed();
+            multiply(weights, shares.columns(top, width - top), Accumulate::Add, &mut strip[top..], width);
         }
     }
 }

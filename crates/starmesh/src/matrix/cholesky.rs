@@ -1,15 +1,12 @@
 //! The Cholesky factor of a covariance, and what is solved with it.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
-use faer::{MatMut, MatRef, Par};
+use super::routines::{cholesky, solve_lower, solve_upper};
 
 /// The lower triangular `L` for which `L Lᵀ` is a covariance. Its methods take vectors laid end to end.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cholesky {
     width: usize,
-    /// A column at a time.
+    /// A column at a time, of which there is at least one.
     lower: Vec<f64>,
 }
 
@@ -19,11 +16,11 @@ impl Cholesky {
     pub(crate) fn new(width: usize, covariance: impl Fn(usize, usize) -> f64) -> Self {
         let variance = |column| Some(covariance(column, column)).filter(|own| own.is_normal() && *own > 0.0);
         let mut factor = Self { width, lower: vec![0.0; width * width] };
-        for (column, values) in factor.lower.chunks_exact_mut(width.max(1)).enumerate() {
+        for (column, values) in factor.lower.chunks_exact_mut(width).enumerate() {
             values[column] = variance(column).unwrap_or(1.0);
             (column + 1..width).for_each(|row| values[row] = covariance(row, column));
         }
-        if !factor.decompose() {
+        if !cholesky(&mut factor.lower, width) {
             factor.lower.fill(0.0);
             let diagonal = factor.lower.iter_mut().step_by(width + 1).enumerate();
             diagonal.for_each(|(column, root)| *root = variance(column).map_or(1.0, f64::sqrt));
@@ -33,14 +30,6 @@ impl Cholesky {
 
     pub(crate) fn of_square(covariance: &[f32], width: usize) -> Self {
         Self::new(width, |row, column| covariance[column * width + row].into())
-    }
-
-    fn decompose(&mut self) -> bool {
-        let mut memory =
-            MemBuffer::new(cholesky_in_place_scratch::<f64>(self.width, Par::Seq, Default::default()));
-        let lower = MatMut::from_column_major_slice_mut(&mut self.lower, self.width, self.width);
-        cholesky_in_place(lower, Default::default(), Par::Seq, MemStack::new(&mut memory), Default::default())
-            .is_ok()
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -54,27 +43,18 @@ impl Cholesky {
 
     /// Multiplies by the inverse of `L`.
     pub(crate) fn whiten(&self, vectors: &mut [f64]) {
-        solve_lower_triangular_in_place(self.view(), self.as_columns(vectors), Par::Seq);
+        solve_lower(&self.lower, self.width, vectors);
     }
 
     /// Multiplies by the inverse of `Lᵀ`, which turns a direction among whitened points into weights for plain ones.
     pub(crate) fn unwhiten(&self, vectors: &mut [f64]) {
-        solve_upper_triangular_in_place(self.view().transpose(), self.as_columns(vectors), Par::Seq);
+        solve_upper(&self.lower, self.width, vectors);
     }
 
     /// Multiplies by the inverse of the covariance.
     pub(crate) fn solve(&self, vectors: &mut [f64]) {
         self.whiten(vectors);
         self.unwhiten(vectors);
-    }
-
-    fn view(&self) -> MatRef<'_, f64> {
-        MatRef::from_column_major_slice(&self.lower, self.width, self.width)
-    }
-
-    fn as_columns<'a>(&self, vectors: &'a mut [f64]) -> MatMut<'a, f64> {
-        let count = vectors.len() / self.width.max(1);
-        MatMut::from_column_major_slice_mut(vectors, self.width, count)
     }
 }
 

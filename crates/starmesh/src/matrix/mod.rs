@@ -1,13 +1,13 @@
-//! Tables of numbers, and their linear algebra, which is faer's.
+//! Tables of numbers, and their linear algebra.
 
 mod cholesky;
 mod mahalanobis;
-mod product;
+mod routines;
 mod subspace;
 
 pub(crate) use cholesky::Cholesky;
 pub(crate) use mahalanobis::Mahalanobis;
-pub(crate) use product::{gram, multiply, view};
+pub(crate) use routines::{Accumulate, View, gram, multiply};
 pub(crate) use subspace::{subspace_iteration, widest_directions};
 
 use crate::kernel::{LANES, Lanes, Sixteen, vectorised};
@@ -97,6 +97,27 @@ impl Matrix {
         let mean = self.centre();
         self.values.iter_mut().for_each(|value| *value *= *value);
         (mean, self.mean().into_iter().map(f32::sqrt).collect())
+    }
+
+    pub(crate) fn times(&self, other: &Self) -> Self {
+        self.times_view(View::of(&other.values, other.width), other.width)
+    }
+
+    /// The dot products of each of its rows with each of the other's, of which there must be one.
+    pub(crate) fn products(&self, other: &Self) -> Self {
+        self.times_view(View::of(&other.values, other.width).transposed(), other.len())
+    }
+
+    fn times_view(&self, right: View<'_, f32>, width: usize) -> Self {
+        let mut product = Self::zeros(self.len(), width);
+        multiply(View::of(&self.values, self.width), right, Accumulate::Replace, &mut product.values, width);
+        product
+    }
+
+    /// The mean of its rows' outer products.
+    pub(crate) fn scatter(&self) -> Vec<f32> {
+        let rows = self.len().max(1) as f32;
+        gram(&self.values, self.width).into_iter().map(|sum| sum / rows).collect()
     }
 
     /// Changes its rows, laid end to end, in double precision.

@@ -95,7 +95,7 @@ impl Scatter {
             if own.is_normal() { own.max(0.0) } else { 0.0 }
         };
         let reciprocal = |column: usize, root: f32| if variance(column) > 0.0 { root.recip() } else { 0.0 };
-        if !self.is_full() {
+        if !self.is_full() || self.width < 2 {
             let scales = factor.values.iter_mut().enumerate();
             return scales.for_each(|(column, scale)| *scale = reciprocal(column, variance(column).sqrt()));
         }

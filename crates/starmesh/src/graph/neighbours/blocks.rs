@@ -5,12 +5,11 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use aligned_vec::{AVec, ConstAlign};
-use faer::Accum;
 
 use super::shortlist::Shortlist;
 use super::sketch::Sketches;
 use super::table::{BLOCK, SAMPLE, Table, extremes};
-use crate::matrix::{multiply, view};
+use crate::matrix::{self, Accumulate, multiply};
 
 pub(super) struct Block {
     pub rows: Vec<usize>,
@@ -103,8 +102,9 @@ impl View {
 
     /// Puts the product of own row `i` and the other's row `j` at `i * BLOCK + j`.
     pub fn multiply(&self, other: &Self, products: &mut [f32]) {
-        let (own, other) = (view(&self.values, self.columns), view(&other.values, other.columns));
-        multiply((own, other.transpose()), Accum::Replace, products, BLOCK);
+        let [own, other] = [self, other].map(|view| matrix::View::of(&view.values, view.columns));
+
+        multiply(own, other.transposed(), Accumulate::Replace, products, BLOCK);
     }
 }
 

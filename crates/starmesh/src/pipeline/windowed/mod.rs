@@ -262,13 +262,13 @@ impl Pipeline for Windowed {
     }
 
     fn summary(&self, sample: &Example, config: &Config) -> Option<Summary> {
-        Some(self.monitor.as_ref()?.standard(config, &self.features)?.summary(sample, self.features.span()))
+        Some(self.monitor.as_ref()?.reference(config, &self.features)?.summary(sample, self.features.span()))
     }
 
     fn class_summaries(&self, config: &Config) -> &[Summary] {
         self.monitor
             .as_ref()
-            .and_then(|own| own.standard(config, &self.features))
+            .and_then(|own| own.reference(config, &self.features))
             .map_or(&[], |own| &own.summaries)
     }
 
