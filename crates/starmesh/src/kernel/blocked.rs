@@ -6,7 +6,8 @@
 
 use pulp::Simd;
 
-use super::{F64_LANES, Triangle, flush};
+use super::triangle::Triangle;
+use super::{F64_LANES, flush};
 
 /// Read from the right place, this keeps the first lanes of a vector and zeroes the others.
 const RAMP: [f64; 2 * F64_LANES] = [1., 1., 1., 1., 1., 1., 1., 1., 0., 0., 0., 0., 0., 0., 0., 0.];
@@ -17,7 +18,7 @@ pub(super) fn scratch_len(graph: &Triangle) -> usize {
 
 /// Writes the newest node's edges to the classes once every other node is star-meshed away.
 #[inline(always)]
-pub(super) fn solve<S: Simd>(simd: S, graph: &Triangle, scratch: &mut [f64], pulls: &mut [f64]) {
+pub(super) fn solve<S: Simd>(simd: S, graph: &Triangle, scratch: &mut [f64], conductances: &mut [f64]) {
     let count = graph.stride - graph.base;
     let (rows, rest) = scratch.split_at_mut(count * graph.stride);
     let (shares, per_degree) = rest.split_at_mut(count * F64_LANES);
@@ -27,7 +28,7 @@ pub(super) fn solve<S: Simd>(simd: S, graph: &Triangle, scratch: &mut [f64], pul
     } else {
         elimination.run::<4>();
     }
-    pulls.copy_from_slice(&rows[(graph.classes - graph.base) * graph.stride..][..graph.classes]);
+    conductances.copy_from_slice(&rows[(graph.classes - graph.base) * graph.stride..][..graph.classes]);
 }
 
 /// The slices are indexed by node, from the graph's `base` on.

@@ -10,26 +10,26 @@ const LOWEST: f64 = -708.0;
 const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
 /// ln 2 in two parts; the first has few enough bits that its multiples are exact.
 const LN_2: [f64; 2] = [0.693_145_751_953_125, 1.428_606_820_309_417_3e-6];
-/// 1/11!, 1/10!, ... 1/0!: within 1e-14 of `exp` up to (ln 2)/2.
+/// 1/0!, 1/1!, ... 1/11!: within 1e-14 of `exp` up to (ln 2)/2.
 const TAYLOR: [f64; 12] = {
     let mut terms = [1.0; 12];
     let mut n = 1;
     while n < 12 {
-        terms[11 - n] = terms[12 - n] / n as f64;
+        terms[n] = terms[n - 1] / n as f64;
         n += 1;
     }
     terms
 };
 
-/// Writes `exp(-sharpness * distance)`, or zero where that underflows. `sharpness` is `1 / sigma^2`.
+/// Writes `exp(-gamma * distance)`, or zero where that underflows. `gamma` is `1 / sigma^2`.
 #[inline]
-pub(crate) fn similarities(distances: &[f64], sharpness: f64, out: &mut [f64]) {
-    super::arch().dispatch(Similarities { distances, sharpness, out });
+pub(crate) fn similarities(distances: &[f64], gamma: f64, out: &mut [f64]) {
+    super::arch().dispatch(Similarities { distances, gamma, out });
 }
 
 struct Similarities<'a> {
     distances: &'a [f64],
-    sharpness: f64,
+    gamma: f64,
     out: &'a mut [f64],
 }
 
@@ -38,7 +38,7 @@ impl WithSimd for Similarities<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let factor = simd.splat_f64s(-self.sharpness);
+        let factor = simd.splat_f64s(-self.gamma);
         let (distances, last) = S::as_simd_f64s(self.distances);
         let (out, last_out) = S::as_mut_simd_f64s(self.out);
         for (out, &distance) in out.iter_mut().zip(distances) {
@@ -62,9 +62,14 @@ fn exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     for part in LN_2 {
         rest = simd.mul_add_e_f64s(k, simd.splat_f64s(-part), rest);
     }
-    let mut series = simd.splat_f64s(TAYLOR[0]);
-    for &term in &TAYLOR[1..] {
-        series = simd.mul_add_e_f64s(series, rest, simd.splat_f64s(term));
+    // Estrin's scheme, whose chain of waits is a third as long as Horner's.
+    let square = simd.mul_f64s(rest, rest);
+    let (fourth, mut series) = (simd.mul_f64s(square, square), rest);
+    for (n, &[a, b, c, d]) in TAYLOR.as_chunks().0.iter().rev().enumerate() {
+        let low = simd.mul_add_e_f64s(simd.splat_f64s(b), rest, simd.splat_f64s(a));
+        let high = simd.mul_add_e_f64s(simd.splat_f64s(d), rest, simd.splat_f64s(c));
+        let cubic = simd.mul_add_e_f64s(high, square, low);
+        series = if n == 0 { cubic } else { simd.mul_add_e_f64s(series, fourth, cubic) };
     }
     for bits in bytemuck::cast_slice_mut::<_, u64>(&mut power) {
         *bits <<= 52;

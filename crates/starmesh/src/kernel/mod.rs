@@ -9,12 +9,12 @@ mod columns;
 mod distance;
 mod exp;
 mod lanes;
-mod narrow;
 mod one_to_many;
 mod plain;
 mod point_set;
-
+mod short;
 mod sixteen;
+mod solve;
 mod step;
 mod totals;
 mod triangle;
@@ -25,7 +25,7 @@ use std::thread::LocalKey;
 use aligned_vec::{AVec, ConstAlign};
 pub(crate) use buffer::Buffer;
 pub(crate) use columns::Columns;
-pub(crate) use distance::{pairwise, pairwise_fetching};
+pub(crate) use distance::Distances;
 pub(crate) use exp::similarities;
 pub(crate) use one_to_many::{one_to_many, one_to_some, products};
 pub(crate) use plain::{dot, exp, ln, short_dot, squared_distance};
@@ -76,7 +76,11 @@ fn prefetch(_address: *const u8) {
 #[inline(always)]
 fn flush<S: Simd>(simd: S, weights: S::f64s) -> S::f64s {
     let normal = simd.greater_than_or_equal_f64s(weights, simd.splat_f64s(f64::MIN_POSITIVE));
-    simd.select_f64s(normal, weights, simd.splat_f64s(0.0))
+    // Where the mask is a vector, a selection may become a masked store, which is slow on AMD.
+    match bytemuck::try_cast(normal) {
+        Ok(mask) if S::F64_LANES > 1 => simd.and_f64s(mask, weights),
+        _ => simd.select_f64s(normal, weights, simd.splat_f64s(0.0)),
+    }
 }
 
 /// Lends this thread's scratch memory, so that ten thousand models need no more of it than one.

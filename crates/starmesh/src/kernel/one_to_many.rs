@@ -1,9 +1,9 @@
-//! One point against every point of a set, in the arithmetic of [`pairwise`](super::pairwise).
+//! One point against every point of a set, in the arithmetic of [`Distances`](super::Distances).
 
 use pulp::{Simd, WithSimd};
 
 use super::PointSet;
-use super::totals::Summer;
+use super::totals::Reducer;
 
 /// Writes the squared distance from a padded `point` to each of the set's.
 pub(crate) fn one_to_many(point: &[f32], set: &PointSet, out: &mut [f32]) {
@@ -32,11 +32,11 @@ impl WithSimd for OneToSome<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let (point, others) = (S::as_simd_f32s(self.point).0, S::as_simd_f32s(self.others).0);
-        let summer = Summer::new();
+        let reducer = Reducer::new();
         for four in self.places.chunks_mut(4) {
             let place = |n: usize| four[n.min(four.len() - 1)].0;
             let places = [place(0), place(1), place(2), place(3)];
-            let totals = summer.totals(simd, OneToMany::<true>::sums(simd, point, others, places));
+            let totals = reducer.totals(simd, OneToMany::<true>::sums(simd, point, others, places));
             four.iter_mut().zip(totals).for_each(|((_, distance), total)| *distance = total);
         }
     }
@@ -54,15 +54,15 @@ impl<const DISTANCES: bool> WithSimd for OneToMany<'_, DISTANCES> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let (point, others) = (S::as_simd_f32s(self.point).0, S::as_simd_f32s(self.others).0);
-        let (summer, (fours, rest)) = (Summer::new(), self.out.as_chunks_mut::<4>());
+        let (reducer, (fours, rest)) = (Reducer::new(), self.out.as_chunks_mut::<4>());
         for (four, out) in fours.iter_mut().enumerate() {
-            *out = summer.totals(
+            *out = reducer.totals(
                 simd,
                 Self::sums(simd, point, others, [4 * four, 4 * four + 1, 4 * four + 2, 4 * four + 3]),
             );
         }
         for (out, other) in rest.iter_mut().zip(others[4 * fours.len() * point.len()..].chunks(point.len())) {
-            [*out] = summer.totals(simd, Self::sums(simd, point, other, [0]));
+            [*out] = reducer.totals(simd, Self::sums(simd, point, other, [0]));
         }
     }
 }

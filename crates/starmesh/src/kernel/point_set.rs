@@ -72,15 +72,15 @@ impl PointSet {
         &self.values
     }
 
-    /// Reads some of the columns of any point, padded. They must start on a whole vector.
-    #[inline(always)]
-    pub(crate) fn panel<'a>(
-        &'a self,
-        columns: &Range<usize>,
-    ) -> impl Fn(usize) -> &'a [f32] + Copy + use<'a> {
+    /// These points, each from `column` on, which must start a whole vector.
+    #[inline]
+    pub(crate) fn tails(
+        &self,
+        column: usize,
+        slots: impl IntoIterator<Item = usize>,
+    ) -> impl Iterator<Item = &[f32]> {
         let (values, stride) = (&self.values[..], self.stride);
-        let (start, len) = (columns.start, columns.len().next_multiple_of(LANES));
-        move |index| &values[index * stride + start..][..len]
+        slots.into_iter().map(move |slot| &values[slot * stride + column..])
     }
 
     /// The padded points of these slots, end to end, and the length of each.

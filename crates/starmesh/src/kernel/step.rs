@@ -5,7 +5,8 @@
 
 use pulp::Simd;
 
-use super::{Eviction, F64_LANES, Triangle, flush};
+use super::flush;
+use super::triangle::{Eviction, Triangle};
 
 pub(super) fn scratch_len(graph: &Triangle) -> usize {
     6 * graph.stride
@@ -73,28 +74,9 @@ impl<'a, S: Simd> Step<'a, S> {
         simd.mul_add_e_f64s(self.moves[v], self.shifted(row, v), unmoved)
     }
 
-    /// [`apply`](Self::apply) for rows of one vector each, newest first.
     #[inline(always)]
-    pub(super) fn apply_in_registers<const TAU: usize>(&self, rows: &mut [S::f64s; TAU], arrival: &[f64]) {
-        let (simd, classes) = (self.simd, arrival.len() - TAU);
-        let mut aged = *rows;
-        for (row, &to_new) in aged.iter_mut().zip(&arrival[classes..]) {
-            *row = self.aged(&[*row], 0, simd.splat_f64s(to_new));
-        }
-        let star = [flush(simd, simd.mul_f64s(self.meshed[0], aged[TAU - 1]))];
-        let per_degree = simd.splat_f64s(1.0 / simd.reduce_sum_f64s(star[0]).max(f64::MIN_POSITIVE));
-        for (age, &edge) in bytemuck::cast_slice::<_, f64>(&star)[classes..][..TAU].iter().enumerate() {
-            let share = flush(simd, simd.mul_f64s(simd.splat_f64s(edge), per_degree));
-            let direct = if age == 0 { simd.partial_load_f64s(arrival) } else { aged[age - 1] };
-            rows[age] = simd.mul_add_e_f64s(share, star[0], direct);
-        }
-    }
-
-    /// `NARROW` says that a row fits the widest vector, which lets the compiler drop the inner loops.
-    #[inline(always)]
-    pub(super) fn apply<const NARROW: bool>(&mut self, graph: &mut Triangle, arrival: &[f64]) {
-        let (simd, classes, nodes) = (self.simd, graph.classes, arrival.len());
-        let (stride, base) = if NARROW { (F64_LANES, 0) } else { (graph.stride, graph.base) };
+    pub(super) fn apply(&mut self, graph: &mut Triangle, arrival: &[f64]) {
+        let (simd, &mut Triangle { classes, nodes, stride, base, .. }) = (self.simd, &mut *graph);
         let whole = stride / S::F64_LANES;
         let rows =
             &mut S::as_mut_simd_f64s(graph.rows_mut()).0[(classes - base) * whole..(nodes - base) * whole];
@@ -113,14 +95,14 @@ impl<'a, S: Simd> Step<'a, S> {
         }
 
         let (star, shares) = (&self.star[..whole], &bytemuck::cast_slice::<_, f64>(self.shares)[..nodes]);
-        let mixed = if NARROW { whole } else { classes / S::F64_LANES + 1 };
+        let mixed = classes / S::F64_LANES + 1;
         for (node, row) in (classes + 1..nodes).rev().zip(rows) {
             let (share, to_new) = (simd.splat_f64s(shares[node]), simd.splat_f64s(arrival[node - 1]));
             for v in 0..mixed {
                 older[v] = simd.mul_add_e_f64s(share, star[v], self.aged(row, v, to_new));
             }
             let end = node.div_ceil(S::F64_LANES);
-            if !NARROW && mixed < end {
+            if mixed < end {
                 // A long row was stored long ago, so it can be loaded from one place earlier.
                 let earlier = &bytemuck::cast_slice(row)[mixed * S::F64_LANES - 1..];
                 let sources = star[mixed..].iter().zip(S::as_simd_f64s(earlier).0);

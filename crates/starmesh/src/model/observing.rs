@@ -74,12 +74,12 @@ impl Model {
         labels: &[Option<&str>],
         labelling: Labelling,
     ) -> Result<Answers> {
-        self.check(rows, labels)?;
+        let rows = self.check(rows, labels)?;
         Ok(Answers::single(self.observe_checked(rows, labels, labelling)))
     }
 
     fn observe_one(&mut self, row: Rows<'_>, label: Option<&str>) -> Result<Answer<'_>> {
-        self.check(row, &[label])?;
+        let row = self.check(row, &[label])?;
         let mut lent = std::mem::take(&mut self.lent);
         lent.clear();
         self.feed(row, &[label], Labelling::Rows, &mut lent);
@@ -247,9 +247,11 @@ impl Model {
     }
 
     /// Refuses the batch's first bad row.
-    fn check(&self, rows: Rows<'_>, labels: &[Option<&str>]) -> Result<()> {
+    fn check<'a>(&self, rows: Rows<'a>, labels: &[Option<&str>]) -> Result<Rows<'a>> {
         self.check_shape(rows, labels)?;
-        Error::earliest([rows.check(self.config.window_is_auto(), self.threads), self.check_labels(labels)])
+        let mut checked = rows;
+        let values = rows.checked(self.config.window_is_auto(), self.threads).map(|rows| checked = rows);
+        Error::earliest([values, self.check_labels(labels)]).map(|()| checked)
     }
 
     pub(crate) fn check_shape(&self, rows: Rows<'_>, labels: &[Option<&str>]) -> Result<()> {

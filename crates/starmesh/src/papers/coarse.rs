@@ -28,7 +28,7 @@ pub(crate) struct CoarseGrained {
     /// `(node, later node, weight)`, self-loops included.
     links: Vec<(usize, usize, f64)>,
     /// Each node's weight to each class.
-    ties: Vec<Vec<f64>>,
+    class_weights: Vec<Vec<f64>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,7 +36,7 @@ struct StoredCoarseGrained {
     landmarks: StoredLandmarks,
     counts: Vec<f64>,
     links: Vec<(usize, usize, f64)>,
-    ties: Vec<Vec<f64>>,
+    class_weights: Vec<Vec<f64>>,
 }
 
 impl Stored for StoredCoarseGrained {
@@ -58,7 +58,7 @@ impl CoarseGrained {
             neighbours: config.neighbours(),
             counts: Vec::new(),
             links: Vec::new(),
-            ties: Vec::new(),
+            class_weights: Vec::new(),
         }
     }
 
@@ -71,21 +71,21 @@ impl CoarseGrained {
             f64::INFINITY
         };
         let to_labels = arrival.to_labels.iter().map(|&d| if d <= radius { d } else { f64::INFINITY });
-        let weights = weigh(&arrival.to_nodes, arrival.sharpness).into_iter().enumerate();
+        let weights = weigh(&arrival.to_nodes, arrival.gamma).into_iter().enumerate();
         Joins {
             to_nodes: weights
                 .filter(|&(node, weight)| arrival.to_nodes[node] <= radius && weight > 0.0)
                 .collect(),
-            to_classes: self.landmarks.ties(&to_labels.collect::<Vec<_>>(), arrival.sharpness),
+            to_classes: self.landmarks.class_weights(&to_labels.collect::<Vec<_>>(), arrival.gamma),
         }
     }
 
     fn answer(&self, arrival: &mut Arrival, joins: &Joins, out: &mut Verdicts) {
-        let (mut pulls, classes) = (joins.to_classes.clone(), joins.to_classes.len());
+        let (mut conductances, classes) = (joins.to_classes.clone(), joins.to_classes.len());
         // The new point comes first, so node `n` has place `n + 1`.
         let mut graph = Triangle::new(self.counts.len() + 1, classes);
-        for (place, ties) in [&pulls].into_iter().chain(&self.ties).enumerate() {
-            graph.edges_mut(place)[..classes].copy_from_slice(ties);
+        for (place, class_weights) in [&conductances].into_iter().chain(&self.class_weights).enumerate() {
+            graph.edges_mut(place)[..classes].copy_from_slice(class_weights);
         }
         for &(node, weight) in &joins.to_nodes {
             graph.edges_mut(node + 1)[classes] = weight;
@@ -93,14 +93,14 @@ impl CoarseGrained {
         for &(node, later, weight) in self.links.iter().filter(|link| link.0 != link.1) {
             graph.edges_mut(later + 1)[classes + 1 + node] = weight;
         }
-        graph.solve(&mut pulls);
-        self.landmarks.answer(arrival, &pulls, out);
+        graph.solve(&mut conductances);
+        self.landmarks.answer(arrival, &conductances, out);
     }
 
     fn admit(&mut self, point: Points<'_>, joins: Joins) {
         let new = self.counts.len();
         self.links.extend(joins.to_nodes.into_iter().map(|(node, weight)| (node, new, weight)));
-        self.ties.push(joins.to_classes);
+        self.class_weights.push(joins.to_classes);
         self.counts.push(1.0);
         self.landmarks.push(point);
         if self.counts.len() > self.tau {
@@ -114,10 +114,10 @@ impl CoarseGrained {
     /// In the whole graph the classes follow the nodes, and they still do afterwards.
     fn coarsen(&self, further: usize) -> Result<Coarse, GraphError> {
         let (nodes, classes) = (self.counts.len(), self.landmarks.labels.classes());
-        let ties = self.ties.iter().enumerate().flat_map(|(node, ties)| {
-            ties.iter().enumerate().map(move |(class, &weight)| (node, nodes + class, weight))
+        let class_weights = self.class_weights.iter().enumerate().flat_map(|(node, class_weights)| {
+            class_weights.iter().enumerate().map(move |(class, &weight)| (node, nodes + class, weight))
         });
-        let graph = Graph::from_edges(nodes + classes, self.links.iter().copied().chain(ties))?;
+        let graph = Graph::from_edges(nodes + classes, self.links.iter().copied().chain(class_weights))?;
         let labels: Vec<_> = (0..nodes + classes).map(|node| node.checked_sub(nodes)).collect();
         graph.coarsen(
             &labels,
@@ -135,10 +135,10 @@ impl CoarseGrained {
         let shares = members.enumerate().map(|(old, (count, &new))| (new, old, count / self.counts[new]));
         self.landmarks.recombine(nodes, shares);
 
-        (self.links, self.ties) = (Vec::new(), vec![vec![0.0; classes]; nodes]);
+        (self.links, self.class_weights) = (Vec::new(), vec![vec![0.0; classes]; nodes]);
         for (node, later, weight) in coarse.graph.edges() {
             match later.checked_sub(nodes) {
-                Some(class) => self.ties[node][class] = weight,
+                Some(class) => self.class_weights[node][class] = weight,
                 None => self.links.push((node, later, weight)),
             }
         }
@@ -146,13 +146,13 @@ impl CoarseGrained {
 
     fn take_back(&mut self, stored: StoredCoarseGrained, classes: usize) -> Option<()> {
         self.landmarks.restore(stored.landmarks, classes, self.tau)?;
-        (self.counts, self.links, self.ties) = (stored.counts, stored.links, stored.ties);
+        (self.counts, self.links, self.class_weights) = (stored.counts, stored.links, stored.class_weights);
         let (nodes, classes) = (self.landmarks.len(), self.landmarks.labels.classes());
         let is_sound = self.counts.len() == nodes
             && self.counts.iter().all(|count| (1.0..1e19).contains(count))
             && self.links.iter().all(|&(node, later, _)| node <= later && later < nodes)
-            && self.ties.iter().map(Vec::len).eq(std::iter::repeat_n(classes, nodes))
-            && are_weights(self.links.iter().map(|link| &link.2).chain(self.ties.iter().flatten()));
+            && self.class_weights.iter().map(Vec::len).eq(std::iter::repeat_n(classes, nodes))
+            && are_weights(self.links.iter().map(|link| &link.2).chain(self.class_weights.iter().flatten()));
         is_sound.then_some(())
     }
 }
@@ -173,19 +173,23 @@ impl Learner for CoarseGrained {
         let joins = self.join(&arrival);
         self.landmarks.accept(&arrival);
         self.landmarks.labels.insert(point, class, threads);
-        self.ties.iter_mut().for_each(|ties| ties.resize(self.landmarks.labels.classes(), 0.0));
-        joins.to_nodes.into_iter().for_each(|(node, weight)| self.ties[node][class] += weight);
+        self.class_weights
+            .iter_mut()
+            .for_each(|class_weights| class_weights.resize(self.landmarks.labels.classes(), 0.0));
+        joins.to_nodes.into_iter().for_each(|(node, weight)| self.class_weights[node][class] += weight);
     }
 
     /// Merging has mixed the labels' edges, so a node loses the share that the label has in it now.
     fn unlabel(&mut self, points: Points<'_>, class: usize) {
-        let Self { landmarks, ties, .. } = self;
-        let sharpness = landmarks.bandwidth.present_sharpness();
+        let Self { landmarks, class_weights, .. } = self;
+        let gamma = landmarks.bandwidth.present_gamma();
         for point in points.each() {
             let Some(listed) = landmarks.labels.find(point, class) else { return };
-            for (node, ties) in ties.iter_mut().enumerate().filter(|(_, ties)| ties[class] > 0.0) {
+            for (node, class_weights) in
+                class_weights.iter_mut().enumerate().filter(|(_, class_weights)| class_weights[class] > 0.0)
+            {
                 let (distances, _) = landmarks.distances_of(node);
-                ties[class] *= landmarks.labels.share_without(listed, class, &distances, sharpness);
+                class_weights[class] *= landmarks.labels.share_without(listed, class, &distances, gamma);
             }
             landmarks.labels.withdraw(listed, class);
         }
@@ -197,7 +201,9 @@ impl Learner for CoarseGrained {
 
     fn regroup(&mut self, places: &Places) {
         self.landmarks.labels.regroup(places);
-        self.ties.iter_mut().for_each(|ties| *ties = regrouped(places, ties));
+        self.class_weights
+            .iter_mut()
+            .for_each(|class_weights| *class_weights = regrouped(places, class_weights));
     }
 
     fn predict(&self, point: Points<'_>, out: &mut Verdicts, _: usize) {
@@ -217,9 +223,9 @@ impl Learner for CoarseGrained {
     }
 
     fn save(&self, sections: &mut Sections) {
-        let Self { landmarks, counts, links, ties, .. } = self;
-        let (counts, links, ties) = (counts.clone(), links.clone(), ties.clone());
-        sections.put(&StoredCoarseGrained { landmarks: landmarks.save(), counts, links, ties });
+        let Self { landmarks, counts, links, class_weights, .. } = self;
+        let (counts, links, class_weights) = (counts.clone(), links.clone(), class_weights.clone());
+        sections.put(&StoredCoarseGrained { landmarks: landmarks.save(), counts, links, class_weights });
     }
 
     fn restore(&mut self, sections: &mut Sections, classes: usize) -> Result<(), SnapshotError> {

@@ -44,26 +44,31 @@ impl Inductive {
     }
 
     fn answer(&self, arrival: &mut Arrival, out: &mut Verdicts) {
-        let pulls =
+        let conductances =
             if self.is_training() { self.clique.solve(arrival, |_| 1.0) } else { self.regress(arrival) };
-        self.clique.landmarks.answer(arrival, &pulls, out);
+        self.clique.landmarks.answer(arrival, &conductances, out);
     }
 
     fn regress(&self, arrival: &Arrival) -> Vec<f64> {
-        let (to_nodes, mut pulls) = self.clique.edges(arrival);
+        let (to_nodes, mut conductances) = self.clique.edges(arrival);
         let solutions = self.solutions.get_or_init(|| self.train());
-        for (weight, solution) in to_nodes.iter().zip(solutions.chunks_exact(pulls.len().max(1))) {
-            pulls.iter_mut().zip(solution).for_each(|(pull, score)| *pull += weight * score);
+        for (weight, solution) in to_nodes.iter().zip(solutions.chunks_exact(conductances.len().max(1))) {
+            conductances
+                .iter_mut()
+                .zip(solution)
+                .for_each(|(conductance, score)| *conductance += weight * score);
         }
-        pulls
+        conductances
     }
 
     fn train(&self) -> Vec<f64> {
         let width = self.tau + self.clique.landmarks.labels.classes();
         let mut matrix = vec![0.0; self.tau * width];
-        for (node, (links, ties)) in self.clique.links.iter().zip(&self.clique.ties).enumerate() {
+        for (node, (links, class_weights)) in
+            self.clique.links.iter().zip(&self.clique.class_weights).enumerate()
+        {
             links.iter().enumerate().for_each(|(earlier, &link)| matrix[earlier * width + node] = link);
-            matrix[node * width + self.tau..][..ties.len()].copy_from_slice(ties);
+            matrix[node * width + self.tau..][..class_weights.len()].copy_from_slice(class_weights);
         }
         harmonic_dense(matrix, width)
     }

@@ -22,14 +22,14 @@ pub(crate) struct Quantised {
     tau: usize,
     counts: Vec<f64>,
     /// A point within this squared distance of a centre is counted there.
-    reach: f64,
+    squared_radius: f64,
 }
 
 #[derive(Serialize, Deserialize)]
 struct StoredQuantised {
     clique: StoredClique,
     counts: Vec<f64>,
-    reach: f64,
+    squared_radius: f64,
 }
 
 impl Stored for StoredQuantised {
@@ -39,17 +39,22 @@ impl Stored for StoredQuantised {
 
 impl Quantised {
     pub(crate) fn new(config: &Config, width: usize) -> Self {
-        Self { clique: Clique::new(config, width), tau: config.tau(), counts: Vec::new(), reach: 0.0 }
+        Self {
+            clique: Clique::new(config, width),
+            tau: config.tau(),
+            counts: Vec::new(),
+            squared_radius: 0.0,
+        }
     }
 
     /// The point is answered as a node of its own, and only then quantised.
     fn answer(&self, arrival: &mut Arrival, out: &mut Verdicts) {
-        let pulls = self.clique.solve(arrival, |centre| self.counts[centre]);
-        self.clique.landmarks.answer(arrival, &pulls, out);
+        let conductances = self.clique.solve(arrival, |centre| self.counts[centre]);
+        self.clique.landmarks.answer(arrival, &conductances, out);
     }
 
     fn quantise(&mut self, point: Points<'_>, arrival: &Arrival) {
-        match self.centre_in_reach(0..self.counts.len(), &arrival.to_nodes) {
+        match self.covering_centre(0..self.counts.len(), &arrival.to_nodes) {
             Some(centre) => self.counts[centre] += 1.0,
             None => {
                 self.clique.push(point, arrival);
@@ -61,10 +66,10 @@ impl Quantised {
         }
     }
 
-    fn centre_in_reach(&self, centres: impl Iterator<Item = usize>, distances: &[f64]) -> Option<usize> {
+    fn covering_centre(&self, centres: impl Iterator<Item = usize>, distances: &[f64]) -> Option<usize> {
         centres
             .min_by(|&a, &b| distances[a].total_cmp(&distances[b]))
-            .filter(|&centre| distances[centre] <= self.reach)
+            .filter(|&centre| distances[centre] <= self.squared_radius)
     }
 
     /// Widens the radius enough to lose a centre, and keeps the oldest centres that are that far apart.
@@ -72,11 +77,12 @@ impl Quantised {
         let landmarks = &self.clique.landmarks;
         let distances: Vec<_> = (0..landmarks.len()).map(|centre| landmarks.distances_of(centre).1).collect();
         let pairs = distances.iter().enumerate().flat_map(|(centre, row)| &row[..centre]);
-        self.reach = pairs.copied().fold(f64::INFINITY, f64::min).max(GROWTH * GROWTH * self.reach);
+        self.squared_radius =
+            pairs.copied().fold(f64::INFINITY, f64::min).max(GROWTH * GROWTH * self.squared_radius);
 
         let mut kept = Vec::new();
         for (centre, distances) in distances.iter().enumerate() {
-            match self.centre_in_reach(kept.iter().copied(), distances) {
+            match self.covering_centre(kept.iter().copied(), distances) {
                 Some(other) => self.counts[other] += self.counts[centre],
                 None => kept.push(centre),
             }
@@ -90,10 +96,10 @@ impl Quantised {
 
     fn take_back(&mut self, stored: StoredQuantised, classes: usize) -> Option<()> {
         self.clique.restore(stored.clique, classes, self.tau)?;
-        (self.counts, self.reach) = (stored.counts, stored.reach);
+        (self.counts, self.squared_radius) = (stored.counts, stored.squared_radius);
         let is_sound = self.counts.len() == self.clique.landmarks.len()
             && self.counts.iter().all(|count| (1.0..1e19).contains(count))
-            && self.reach >= 0.0;
+            && self.squared_radius >= 0.0;
         is_sound.then_some(())
     }
 }
@@ -136,7 +142,7 @@ impl Learner for Quantised {
     fn rescale(&mut self, factors: &[f64]) {
         self.clique.rescale(factors);
         // The radius was in the old units. It grows back at the next repartition.
-        self.reach = 0.0;
+        self.squared_radius = 0.0;
     }
 
     fn forget_recent(&mut self) {}
@@ -149,7 +155,7 @@ impl Learner for Quantised {
         sections.put(&StoredQuantised {
             clique: self.clique.save(),
             counts: self.counts.clone(),
-            reach: self.reach,
+            squared_radius: self.squared_radius,
         });
     }
 

@@ -21,6 +21,7 @@ const SAMPLED: u64 = 7;
 /// It warns once a class has had this share of the answers, and the masses would have changed that share.
 const NEARLY_ALL: f64 = 0.9;
 const CHANGED: f64 = 0.25;
+const LEAST_MASS: f64 = 1e-12;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Reading<L> {
@@ -58,7 +59,7 @@ impl Stored for StoredMasses {
 impl Masses {
     /// A class starts with an even share, which counts as one answer.
     fn of(&self, class: usize, classes: usize) -> f64 {
-        self.scores.get(class).map_or(1.0 / classes as f64, |mass| mass.max(1e-12))
+        self.scores.get(class).map_or(1.0 / classes as f64, |mass| mass.max(LEAST_MASS))
     }
 
     fn normalised(&self, scores: &[f64]) -> Vec<f64> {
@@ -66,13 +67,11 @@ impl Masses {
     }
 
     fn learn(&mut self, scores: &[f64]) {
-        let leader = |weight: &dyn Fn(usize) -> f64| {
-            (0..scores.len()).fold(0, |best, class| if weight(class) > weight(best) { class } else { best })
-        };
-        let plain = leader(&|class| scores[class]);
-        let is_changed = plain != leader(&|class| scores[class] / self.of(class, scores.len()));
         self.scores.resize(scores.len(), 1.0 / scores.len() as f64);
         self.wins.resize(scores.len(), 0.0);
+        let plain = leader(scores.iter().copied());
+        let normalised = scores.iter().zip(&self.scores).map(|(score, mass)| score / mass.max(LEAST_MASS));
+        let is_changed = plain != leader(normalised);
         self.count = (self.count + 1.0).min(WARNING_MEMORY);
         // The floor keeps a mean of zeros from becoming subnormal.
         let follow = |mean: &mut f64, value: f64, memory: f64| {
@@ -84,6 +83,11 @@ impl Masses {
         }
         follow(&mut self.changes, f64::from(is_changed), WARNING_MEMORY);
     }
+}
+
+/// The place of the first of the largest weights.
+fn leader(weights: impl Iterator<Item = f64>) -> usize {
+    weights.enumerate().fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best }).0
 }
 
 impl<L> Reading<L> {

@@ -48,6 +48,8 @@ pub(crate) struct Rows<'a> {
     pub(crate) values: Values<'a>,
     pub(crate) width: usize,
     pub(crate) len: usize,
+    /// Whether a check has shown that no value is missing, which saves reading them all again.
+    is_complete: bool,
 }
 
 impl<'a> Rows<'a> {
@@ -63,7 +65,7 @@ impl<'a> Rows<'a> {
 
     /// For values that are known to be whole rows.
     pub(crate) fn whole<T: Value>(values: &'a [T], width: usize) -> Self {
-        Self { values: T::wrap(values), width, len: values.len() / width }
+        Self { values: T::wrap(values), width, len: values.len() / width, is_complete: false }
     }
 
     #[inline]
@@ -73,7 +75,7 @@ impl<'a> Rows<'a> {
             Values::Double(values) => Values::Double(&values[range]),
             Values::Single(values) => Values::Single(&values[range]),
         };
-        Self { values, width: self.width, len: rows.len() }
+        Self { values, len: rows.len(), ..self }
     }
 
     #[inline]
@@ -91,6 +93,7 @@ impl<'a> Rows<'a> {
 
     pub(crate) fn has_missing(self) -> bool {
         match self.values {
+            _ if self.is_complete => false,
             // No early exit, so that the loop is vectorised.
             Values::Double(values) => values.iter().fold(false, |any, value| any | value.is_nan()),
             Values::Single(values) => values.iter().fold(false, |any, value| any | value.is_nan()),

@@ -183,6 +183,13 @@ impl Verdicts {
         self.entries.push((verdict, self.scores.len()));
         &mut self.entries[last].0
     }
+
+    /// [`push`](Self::push), in a form that unrolls where the compiler knows the number of weights.
+    #[inline(always)]
+    pub(crate) fn push_slice(&mut self, basis: Basis, weights: &mut [f64]) {
+        let (class, confidence) = normalise(weights);
+        self.push_copy(Verdict { class, basis, ask: false, confidence }, weights);
+    }
 }
 
 /// Makes weights sum to 1, and gives the leading class and the confidence in it.

@@ -8,8 +8,8 @@ use crate::limits::is_count;
 
 /// The estimate of sigma^2, as a share of the typical squared distance.
 const SHARE: f64 = 1.0 / 16.0;
-/// How far one point, in natural logs, can pull the typical distance. It keeps spikes harmless.
-const REACH: f64 = 2.0;
+/// How far one point, in natural logs, can move the typical distance. It keeps spikes harmless.
+const MAX_STEP: f64 = 2.0;
 /// How many of a point's distances are looked at.
 const SAMPLED: usize = 5;
 
@@ -37,22 +37,22 @@ impl Bandwidth {
     }
 
     /// `1 / sigma^2`, if sigma was given.
-    pub(crate) fn fixed_sharpness(&self) -> Option<f64> {
+    pub(crate) fn fixed_gamma(&self) -> Option<f64> {
         self.given.map(|sigma| 1.0 / (sigma * sigma))
     }
 
     /// Takes in a point's squared distances to its neighbours, and gives `1 / sigma^2` for its edges.
     #[inline]
-    pub(crate) fn sharpness(&mut self, distances: &[f64]) -> f64 {
-        self.fixed_sharpness().unwrap_or_else(|| {
+    pub(crate) fn gamma(&mut self, distances: &[f64]) -> f64 {
+        self.fixed_gamma().unwrap_or_else(|| {
             self.sample(distances);
             (-self.log_typical).exp() / SHARE
         })
     }
 
     /// `1 / sigma^2` as it stands.
-    pub(crate) fn present_sharpness(&self) -> f64 {
-        self.clone().sharpness(&[])
+    pub(crate) fn present_gamma(&self) -> f64 {
+        self.clone().gamma(&[])
     }
 
     /// Counts an answer. `isolated` has the point's squared distances if no label could reach it.
@@ -89,10 +89,10 @@ impl Bandwidth {
         }
         self.samples += 1;
         let samples = self.samples as f64;
-        // The first points may be spikes themselves, so the next ones get the reach to undo them.
-        let reach = REACH + 200.0 / samples;
-        let pull = median(&mut sampled[..count]).ln() - self.log_typical;
-        self.log_typical += pull.clamp(-reach, reach) / samples.sqrt();
+        // The first points may be spikes themselves, so the next ones may take steps that undo them.
+        let most = MAX_STEP + 200.0 / samples;
+        let step = median(&mut sampled[..count]).ln() - self.log_typical;
+        self.log_typical += step.clamp(-most, most) / samples.sqrt();
     }
 
     pub(crate) fn save(&self) -> StoredBandwidth {

@@ -16,27 +16,32 @@ pub(crate) struct Clique {
     pub(crate) landmarks: Landmarks,
     /// For each node, its weight to each earlier node, and to each class.
     pub(crate) links: Vec<Vec<f64>>,
-    pub(crate) ties: Vec<Vec<f64>>,
+    pub(crate) class_weights: Vec<Vec<f64>>,
     /// The `1 / sigma^2` of all those weights.
-    sharpness: f64,
+    gamma: f64,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredClique {
     landmarks: StoredLandmarks,
     links: Vec<Vec<f64>>,
-    ties: Vec<Vec<f64>>,
-    sharpness: f64,
+    class_weights: Vec<Vec<f64>>,
+    gamma: f64,
 }
 
 impl Clique {
     pub(crate) fn new(config: &Config, width: usize) -> Self {
-        Self { landmarks: Landmarks::new(config, width), links: Vec::new(), ties: Vec::new(), sharpness: 0.0 }
+        Self {
+            landmarks: Landmarks::new(config, width),
+            links: Vec::new(),
+            class_weights: Vec::new(),
+            gamma: 0.0,
+        }
     }
 
     /// Whether the estimate of sigma has left the weights behind.
     pub(crate) fn is_stale(&self, arrival: &Arrival) -> bool {
-        arrival.sharpness.max(self.sharpness) > STALE * arrival.sharpness.min(self.sharpness)
+        arrival.gamma.max(self.gamma) > STALE * arrival.gamma.min(self.gamma)
     }
 
     /// Lets an arrival count toward sigma, and says whether that renewed the weights.
@@ -44,7 +49,7 @@ impl Clique {
         self.landmarks.accept(arrival);
         let is_stale = self.is_stale(arrival);
         if is_stale {
-            self.sharpness = arrival.sharpness;
+            self.gamma = arrival.gamma;
             self.reweigh();
         }
         is_stale
@@ -54,38 +59,38 @@ impl Clique {
     pub(crate) fn reweigh(&mut self) {
         let edges = |node| {
             let (to_labels, to_nodes) = self.landmarks.distances_of(node);
-            (weigh(&to_nodes[..node], self.sharpness), self.landmarks.ties(&to_labels, self.sharpness))
+            (weigh(&to_nodes[..node], self.gamma), self.landmarks.class_weights(&to_labels, self.gamma))
         };
-        (self.links, self.ties) = (0..self.landmarks.len()).map(edges).unzip();
+        (self.links, self.class_weights) = (0..self.landmarks.len()).map(edges).unzip();
     }
 
     /// A new point's weight to each node, and to each class.
     pub(crate) fn edges(&self, arrival: &Arrival) -> (Vec<f64>, Vec<f64>) {
-        (weigh(&arrival.to_nodes, self.sharpness), self.landmarks.ties(&arrival.to_labels, self.sharpness))
+        (weigh(&arrival.to_nodes, self.gamma), self.landmarks.class_weights(&arrival.to_labels, self.gamma))
     }
 
     /// A new point's harmonic solution, not yet normalised, where each node stands for `count` points.
     pub(crate) fn solve(&self, arrival: &Arrival, count: impl Fn(usize) -> f64) -> Vec<f64> {
-        let (to_nodes, mut pulls) = self.edges(arrival);
-        let classes = pulls.len();
+        let (to_nodes, mut conductances) = self.edges(arrival);
+        let classes = conductances.len();
         let mut graph = Triangle::new(self.links.len() + 1, classes);
-        graph.edges_mut(0).copy_from_slice(&pulls);
-        for (node, (links, ties)) in self.links.iter().zip(&self.ties).enumerate() {
+        graph.edges_mut(0).copy_from_slice(&conductances);
+        for (node, (links, class_weights)) in self.links.iter().zip(&self.class_weights).enumerate() {
             let (edges, own) = (graph.edges_mut(node + 1), count(node));
-            edges.iter_mut().zip(ties).for_each(|(edge, tie)| *edge = own * tie);
+            edges.iter_mut().zip(class_weights).for_each(|(edge, weight)| *edge = own * weight);
             edges[classes] = own * to_nodes[node];
             for (other, (edge, link)) in edges[classes + 1..].iter_mut().zip(links).enumerate() {
                 *edge = own * count(other) * link;
             }
         }
-        graph.solve(&mut pulls);
-        pulls
+        graph.solve(&mut conductances);
+        conductances
     }
 
     pub(crate) fn push(&mut self, point: Points<'_>, arrival: &Arrival) {
-        let (links, ties) = self.edges(arrival);
+        let (links, class_weights) = self.edges(arrival);
         self.links.push(links);
-        self.ties.push(ties);
+        self.class_weights.push(class_weights);
         self.landmarks.push(point);
     }
 
@@ -93,9 +98,10 @@ impl Clique {
         let arrival = self.landmarks.measure(point);
         self.accept(&arrival);
         self.landmarks.labels.insert(point, class, threads);
-        for (ties, weight) in self.ties.iter_mut().zip(weigh(&arrival.to_nodes, self.sharpness)) {
-            ties.resize(self.landmarks.labels.classes(), 0.0);
-            ties[class] += weight;
+        for (class_weights, weight) in self.class_weights.iter_mut().zip(weigh(&arrival.to_nodes, self.gamma))
+        {
+            class_weights.resize(self.landmarks.labels.classes(), 0.0);
+            class_weights[class] += weight;
         }
     }
 
@@ -118,23 +124,23 @@ impl Clique {
     }
 
     pub(crate) fn save(&self) -> StoredClique {
-        let Self { landmarks, links, ties, sharpness } = self;
+        let Self { landmarks, links, class_weights, gamma } = self;
         StoredClique {
             landmarks: landmarks.save(),
             links: links.clone(),
-            ties: ties.clone(),
-            sharpness: *sharpness,
+            class_weights: class_weights.clone(),
+            gamma: *gamma,
         }
     }
 
     pub(crate) fn restore(&mut self, stored: StoredClique, classes: usize, tau: usize) -> Option<()> {
         self.landmarks.restore(stored.landmarks, classes, tau)?;
-        (self.links, self.ties, self.sharpness) = (stored.links, stored.ties, stored.sharpness);
+        (self.links, self.class_weights, self.gamma) = (stored.links, stored.class_weights, stored.gamma);
         let (nodes, classes) = (self.landmarks.len(), self.landmarks.labels.classes());
         let is_sound = self.links.iter().map(Vec::len).eq(0..nodes)
-            && self.ties.iter().map(Vec::len).eq(std::iter::repeat_n(classes, nodes))
-            && are_weights(self.links.iter().chain(&self.ties).flatten())
-            && (0.0..1e100).contains(&self.sharpness);
+            && self.class_weights.iter().map(Vec::len).eq(std::iter::repeat_n(classes, nodes))
+            && are_weights(self.links.iter().chain(&self.class_weights).flatten())
+            && (0.0..1e100).contains(&self.gamma);
         is_sound.then_some(())
     }
 }

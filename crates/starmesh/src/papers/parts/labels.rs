@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::panels::Panels;
+use super::panels::distances;
 use crate::Basis;
-use crate::kernel::{PointSet, pairwise};
+use crate::kernel::PointSet;
 use crate::learner::{Labelled, Points};
 use crate::limits::{MAX_CLASSES, is_count};
 use crate::regrouping::{Places, count_after};
@@ -16,7 +16,7 @@ use crate::verdicts::Verdicts;
 const MAX_POINTS: usize = 2048;
 const MAX_VALUES: usize = 1 << 28;
 /// How many points look for a partner when two must merge.
-const SUITORS: usize = 4;
+const CANDIDATES: usize = 4;
 
 /// Every label is kept as it came, up to a bound. Past it, two close points of the class with the
 /// most points become their mean, which counts for both.
@@ -93,17 +93,14 @@ impl Labels {
         let (slots, counts) = (&self.slots[members.clone()], &self.counts[members.clone()]);
         let len = members.len();
         // The newest point always looks, and the others take turns.
-        let suitor = |n: usize| if n == 0 { len - 1 } else { (self.seen as usize % len * SUITORS + n) % len };
-        let mut distances = vec![0.0; SUITORS * len];
-        for columns in Panels::new(self.points.width()).all() {
-            let point = self.points.panel(&columns);
-            let add = |n: usize, other: usize, part: f32| distances[n * len + other] += f64::from(part);
-            pairwise(0..SUITORS, |n| point(slots[suitor(n)]), |_| 0..len, |other| point(slots[other]), add);
-        }
+        let candidate =
+            |n: usize| if n == 0 { len - 1 } else { (self.seen as usize % len * CANDIDATES + n) % len };
+        let tried: [usize; CANDIDATES] = std::array::from_fn(|n| slots[candidate(n)]);
+        let distances = distances(&self.points, &tried, &self.points, slots);
 
         let mut best: Option<(f64, f64, usize, usize)> = None;
         for (n, distances) in distances.chunks_exact(len).enumerate() {
-            let leaving = suitor(n);
+            let leaving = candidate(n);
             for (staying, distance) in distances.iter().enumerate() {
                 let share = counts[leaving] / (counts[leaving] + counts[staying]);
                 let cost = distance * share * counts[staying];
@@ -126,13 +123,7 @@ impl Labels {
 
     /// The squared distances from a point of another set to the labels.
     pub(crate) fn distances_from(&self, from: &PointSet, slot: usize) -> Vec<f64> {
-        let mut distances = vec![0.0; self.len()];
-        for columns in Panels::new(from.width()).all() {
-            let (from, labelled) = (from.panel(&columns), self.points.panel(&columns));
-            let (point, label) = (|_| from(slot), |j: usize| labelled(self.slots[j]));
-            pairwise(0..1, point, |_| 0..self.len(), label, |_, j, part| distances[j] += f64::from(part));
-        }
-        distances
+        distances(from, &[slot], &self.points, &self.slots)
     }
 
     /// The listed point that stands for a label: itself, or the mean that it was merged into.
@@ -145,16 +136,10 @@ impl Labels {
     }
 
     /// The share of a node's similarity to a class that is left without one label of a listed point.
-    pub(crate) fn share_without(
-        &self,
-        listed: usize,
-        class: usize,
-        distances: &[f64],
-        sharpness: f64,
-    ) -> f64 {
+    pub(crate) fn share_without(&self, listed: usize, class: usize, distances: &[f64], gamma: f64) -> f64 {
         // Measured from the nearest label, so that a distant node's share does not underflow.
         let least = distances[self.members(class)].iter().copied().fold(f64::INFINITY, f64::min);
-        let similarity = |label: usize| (sharpness * (least - distances[label])).exp();
+        let similarity = |label: usize| (gamma * (least - distances[label])).exp();
         let count = |label: usize| self.counts[label] - f64::from(label == listed);
         let rest: f64 = self.members(class).map(|label| count(label) * similarity(label)).sum();
         rest / (rest + similarity(listed))
@@ -188,13 +173,23 @@ impl Labels {
         (self.slots, self.counts) = groups.into_iter().flatten().unzip();
     }
 
-    /// Sums a point's similarities to the labels of each class.
-    #[inline]
-    pub(crate) fn sum_by_class(&self, similarities: &[f64], sums: &mut [f64]) {
-        let mut start = 0;
-        for (sum, &end) in sums.iter_mut().zip(&self.ends) {
-            *sum = dot(&similarities[start..end], &self.counts[start..end]);
-            start = end;
+    /// Sums each point's similarities to the labels of each class. Points are `pitch` and `sums_pitch` apart.
+    pub(crate) fn sum_by_class(
+        &self,
+        similarities: &[f64],
+        pitch: usize,
+        sums: &mut [f64],
+        sums_pitch: usize,
+    ) {
+        for class in 0..self.classes() {
+            let members = self.members(class);
+            let (start, counts) = (members.start, &self.counts[members]);
+            let points = similarities.chunks_exact(pitch).zip(sums.chunks_exact_mut(sums_pitch));
+            match *counts {
+                [a] => points.for_each(|(own, sums)| sums[class] = own[start] * a),
+                [a, b] => points.for_each(|(own, sums)| sums[class] = own[start] * a + own[start + 1] * b),
+                _ => points.for_each(|(own, sums)| sums[class] = dot(&own[start..][..counts.len()], counts)),
+            }
         }
     }
 

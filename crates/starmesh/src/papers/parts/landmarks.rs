@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::bandwidth::{Bandwidth, StoredBandwidth};
 use super::labels::{Labels, StoredLabels};
-use super::panels::Panels;
+use super::panels::distances;
 use crate::graph::LEAST_PULL;
-use crate::kernel::{PointSet, pairwise, similarities};
+use crate::kernel::{PointSet, similarities};
 use crate::learner::Points;
 use crate::verdicts::Verdicts;
 use crate::{Basis, Config};
@@ -32,7 +32,7 @@ pub(crate) struct Arrival {
     pub(crate) to_labels: Vec<f64>,
     pub(crate) to_nodes: Vec<f64>,
     /// `1 / sigma^2`, by the estimate that includes this point.
-    pub(crate) sharpness: f64,
+    pub(crate) gamma: f64,
     bandwidth: Bandwidth,
 }
 
@@ -52,12 +52,12 @@ impl Landmarks {
         point.store(&mut held, 0, 1);
         let (to_labels, to_nodes) = self.distances_from(&held, 0);
         let mut bandwidth = self.bandwidth.clone();
-        let sharpness = bandwidth.fixed_sharpness().unwrap_or_else(|| {
+        let gamma = bandwidth.fixed_gamma().unwrap_or_else(|| {
             // Labels sample the stream fairly, where kept nodes may be its outliers.
             let typical = median_apart(&to_labels).or_else(|| median_apart(&to_nodes));
-            bandwidth.sharpness(typical.as_slice())
+            bandwidth.gamma(typical.as_slice())
         });
-        Arrival { to_labels, to_nodes, sharpness, bandwidth }
+        Arrival { to_labels, to_nodes, gamma, bandwidth }
     }
 
     /// A node's squared distances to the labels, and to the nodes.
@@ -66,35 +66,26 @@ impl Landmarks {
     }
 
     fn distances_from(&self, from: &PointSet, slot: usize) -> (Vec<f64>, Vec<f64>) {
-        let mut to_nodes = vec![0.0; self.len];
-        for columns in Panels::new(from.width()).all() {
-            let (from, node) = (from.panel(&columns), self.points.panel(&columns));
-            pairwise(
-                0..1,
-                |_| from(slot),
-                |_| 0..self.len,
-                node,
-                |_, j, part| to_nodes[j] += f64::from(part),
-            );
-        }
+        let to_nodes = distances(from, &[slot], &self.points, &Vec::from_iter(0..self.len));
         (self.labels.distances_from(from, slot), to_nodes)
     }
 
     /// The total similarity to each class, from the squared distances to the labels.
-    pub(crate) fn ties(&self, to_labels: &[f64], sharpness: f64) -> Vec<f64> {
-        let mut ties = vec![0.0; self.labels.classes()];
-        self.labels.sum_by_class(&weigh(to_labels, sharpness), &mut ties);
-        ties
+    pub(crate) fn class_weights(&self, to_labels: &[f64], gamma: f64) -> Vec<f64> {
+        let mut class_weights = vec![0.0; self.labels.classes()];
+        let (labels, classes) = (to_labels.len().max(1), class_weights.len());
+        self.labels.sum_by_class(&weigh(to_labels, gamma), labels, &mut class_weights, classes);
+        class_weights
     }
 
     /// Answers from a point's weight to each class, or else by its nearest label.
-    pub(crate) fn answer(&self, arrival: &mut Arrival, pulls: &[f64], out: &mut Verdicts) {
-        if pulls.iter().sum::<f64>() >= LEAST_PULL {
-            out.push(Basis::Graph, pulls.iter().copied());
+    pub(crate) fn answer(&self, arrival: &mut Arrival, conductances: &[f64], out: &mut Verdicts) {
+        if conductances.iter().sum::<f64>() >= LEAST_PULL {
+            out.push(Basis::Graph, conductances.iter().copied());
             arrival.bandwidth.count_answer(None);
         } else {
             self.labels.push_nearest(&arrival.to_labels, out);
-            if !pulls.is_empty() {
+            if !conductances.is_empty() {
                 arrival.bandwidth.count_answer(Some(&arrival.to_labels));
             }
         }
@@ -145,9 +136,9 @@ impl Landmarks {
 }
 
 /// The similarity at each squared distance.
-pub(crate) fn weigh(distances: &[f64], sharpness: f64) -> Vec<f64> {
+pub(crate) fn weigh(distances: &[f64], gamma: f64) -> Vec<f64> {
     let mut weights = vec![0.0; distances.len()];
-    similarities(distances, sharpness, &mut weights);
+    similarities(distances, gamma, &mut weights);
     weights
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::kernel::{Distances, PointSet};
+
 const WIDEST_PANEL: usize = 1024;
 /// Panels are summed in at most this many fixed groups, however many threads share the groups.
 const STRIPES: usize = 8;
@@ -30,14 +32,32 @@ impl Panels {
         self.count.min(STRIPES)
     }
 
-    /// The columns of each panel of a stripe. Panels start on a whole vector.
-    pub(crate) fn of_stripe(self, stripe: usize) -> impl Iterator<Item = Range<usize>> {
-        let edge = move |n: usize| (n * self.width / self.count).next_multiple_of(16).min(self.width);
+    /// The columns of a stripe.
+    pub(crate) fn stripe(self, stripe: usize) -> Range<usize> {
         let each = self.count / self.stripes();
-        (stripe * each..(stripe + 1) * each).map(move |n| edge(n)..edge(n + 1))
+        self.start(stripe * each)..self.start((stripe + 1) * each)
     }
 
-    pub(crate) fn all(self) -> impl Iterator<Item = Range<usize>> {
-        (0..self.stripes()).flat_map(move |stripe| self.of_stripe(stripe))
+    /// The columns of each panel of a stripe.
+    pub(crate) fn of_stripe(self, stripe: usize) -> impl Iterator<Item = Range<usize>> {
+        let each = self.count / self.stripes();
+        (stripe * each..(stripe + 1) * each).map(move |panel| self.start(panel)..self.start(panel + 1))
     }
+
+    /// Panels start on a whole vector.
+    fn start(self, panel: usize) -> usize {
+        (panel * self.width / self.count).next_multiple_of(16).min(self.width)
+    }
+}
+
+/// For each point in these `slots` of one set, its squared distances to the `others` of another.
+pub(crate) fn distances(from: &PointSet, slots: &[usize], to: &PointSet, others: &[usize]) -> Vec<f64> {
+    let (panels, mut sums) = (Panels::new(from.width()), vec![0.0; slots.len() * others.len()]);
+    for columns in (0..panels.stripes()).flat_map(|stripe| panels.of_stripe(stripe)) {
+        let rows = Vec::from_iter(from.tails(columns.start, slots.iter().copied()));
+        let others = Vec::from_iter(to.tails(columns.start, others.iter().copied()));
+        Distances { columns: columns.len(), sums: &mut sums, pitch: others.len(), wanted: &mut Vec::new() }
+            .add_pairs(&rows, &others);
+    }
+    sums
 }

@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use propagation::{Propagation, Weights};
 use serde::{Deserialize, Serialize};
-use vicinity::{Reach, Vicinity};
+use vicinity::{Request, Targets, Vicinity};
 
 use super::parts::bandwidth::StoredBandwidth;
 use super::parts::labels::StoredLabels;
@@ -78,12 +78,9 @@ impl Learner for Temporal {
         let block_len = self.vicinity.block_len();
         with_scratch(&SCRATCH, |Scratch { distances, weights }| {
             for start in (0..points.len()).step_by(block_len) {
-                let end = points.len().min(start + block_len);
-                let (block, next) =
-                    (points.slice(start..end), points.slice(end..points.len().min(end + block_len)));
-                let distances = self.vicinity.measure(block, Some(next), Reach::All, distances, threads);
+                let points = points.slice(start..points.len().min(start + block_len));
+                self.vicinity.admit(Request { points, targets: Targets::All, threads }, distances);
                 self.propagation.answer(&self.vicinity, distances, weights, out, threads);
-                self.vicinity.remember(block, threads);
             }
         });
     }
@@ -91,15 +88,18 @@ impl Learner for Temporal {
     fn label(&mut self, point: Points<'_>, class: usize, threads: usize) {
         with_scratch(&SCRATCH, |Scratch { distances, weights }| {
             // Edges between labels change no answer, but until there is a window they are all that sigma has.
-            let is_estimated = self.propagation.bandwidth.fixed_sharpness().is_none();
-            let reach = if is_estimated && self.vicinity.filled == 0 { Reach::All } else { Reach::Window };
-            let distances = self.vicinity.measure(point, None, reach, distances, threads);
+            let is_estimated = self.propagation.bandwidth.fixed_gamma().is_none();
+            let targets =
+                if is_estimated && self.vicinity.filled == 0 { Targets::All } else { Targets::Window };
+            let request = Request { points: point, targets, threads };
+            if self.propagation.labels_pass_through() {
+                self.vicinity.admit(request, distances);
+            } else {
+                self.vicinity.measure(request, distances);
+            }
             self.propagation.label(&self.vicinity, distances, class, weights);
         });
         self.vicinity.labels.insert(point, class, threads);
-        if self.propagation.labels_pass_through() {
-            self.vicinity.remember(point, threads);
-        }
     }
 
     fn unlabel(&mut self, points: Points<'_>, class: usize) {
@@ -121,7 +121,7 @@ impl Learner for Temporal {
 
     fn predict(&self, point: Points<'_>, out: &mut Verdicts, threads: usize) {
         with_scratch(&SCRATCH, |Scratch { distances, weights }| {
-            let distances = self.vicinity.measure(point, None, Reach::All, distances, threads);
+            self.vicinity.measure(Request { points: point, targets: Targets::All, threads }, distances);
             self.propagation.clone().answer(&self.vicinity, distances, weights, out, threads);
         });
     }
@@ -177,6 +177,24 @@ mod tests {
                 assert_eq!(vector.len(), scores[0].len());
                 assert!(vector.iter().zip(&scores[0]).all(|(a, b)| (a - b).abs() < 1e-4), "tau {tau}");
             }
+        }
+    }
+
+    #[test]
+    fn a_window_of_several_stripes_resumes_and_takes_labels_back() {
+        let width = 9000;
+        let values: Vec<f64> = (0..30 * width).map(|n| (n as f64 * 0.37).powi(2).sin()).collect();
+        let labels: Vec<_> = (0..17).map(|row| ["a", "b", "a"].get(row).copied()).collect();
+        let (first, rest) = values.split_at(17 * width);
+        let mut whole = Model::new(Options::new().method(Method::Tlp).tau(4).scale(true).build().unwrap());
+        whole.observe_many(first, width, &labels).unwrap();
+        let mut resumed = Model::from_bytes(&whole.to_bytes()).unwrap();
+        let id = whole.labels().next().unwrap().id;
+        whole.retract(id).unwrap();
+        resumed.retract(id).unwrap();
+        let answers = whole.observe_many(rest, width, &[]).unwrap();
+        for (row, answer) in rest.chunks(width).zip(answers.iter()) {
+            assert_eq!(resumed.observe(row, None).unwrap(), answer);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! From a point's distances to its answer: weights, the graph, and the read-out.
 
-use super::Vicinity;
+use super::vicinity::Vicinity;
 use crate::graph::{LEAST_PULL, TemporalGraph};
 use crate::kernel::{Eviction, similarities};
 use crate::papers::parts::bandwidth::Bandwidth;
@@ -26,7 +26,7 @@ pub(super) struct Propagation {
 pub(super) struct Weights {
     similarities: Vec<f64>,
     arrivals: Vec<f64>,
-    pulls: Vec<f64>,
+    conductances: Vec<f64>,
 }
 
 impl Propagation {
@@ -61,33 +61,51 @@ impl Propagation {
         out: &mut Verdicts,
         threads: usize,
     ) {
-        let (labels, classes) = (&vicinity.labels, vicinity.labels.classes());
+        // With the paper's two classes known to the compiler, the loops over them go.
+        match vicinity.labels.classes() {
+            2 => self.answer_among(2, vicinity, distances, scratch, out, threads),
+            classes => self.answer_among(classes, vicinity, distances, scratch, out, threads),
+        }
+    }
+
+    #[inline(always)]
+    fn answer_among(
+        &mut self,
+        classes: usize,
+        vicinity: &Vicinity,
+        distances: &[f64],
+        scratch: &mut Weights,
+        out: &mut Verdicts,
+        threads: usize,
+    ) {
+        let labels = &vicinity.labels;
         let (rows, nodes) = (distances.chunks_exact(vicinity.pitch()), classes + vicinity.tau);
-        let Weights { similarities, arrivals, pulls } = scratch;
+        let Weights { similarities, arrivals, conductances } = scratch;
         self.weigh(vicinity, distances, similarities);
         arrivals.resize(rows.len() * nodes, 0.0);
-        for (arrival, similarities) in
-            arrivals.chunks_exact_mut(nodes).zip(similarities.chunks(vicinity.pitch()))
-        {
+        let weights = similarities.chunks_exact(vicinity.pitch());
+        for (arrival, weights) in arrivals.chunks_exact_mut(nodes).zip(weights) {
             let (to_classes, to_window) = arrival.split_at_mut(classes);
-            to_window.copy_from_slice(&similarities[labels.len()..][..vicinity.tau]);
-            match self.join {
-                Join::Labels => labels.sum_by_class(similarities, to_classes),
-                Join::Window => self.pass_window_labels(to_classes, to_window),
+            to_window.copy_from_slice(&weights[labels.len()..]);
+            if self.join == Join::Window {
+                self.pass_window_labels(to_classes, to_window);
             }
         }
+        if self.join == Join::Labels {
+            labels.sum_by_class(similarities, vicinity.pitch(), arrivals, nodes);
+        }
 
-        let (pulls, pitch) = if self.labels_only {
+        let (conductances, pitch) = if self.labels_only {
             (arrivals, nodes)
         } else {
-            pulls.resize(rows.len() * classes, 0.0);
-            self.graph.advance(arrivals, self.fade, pulls, threads);
-            (pulls, classes)
+            conductances.resize(rows.len() * classes, 0.0);
+            self.graph.advance(arrivals, self.fade, conductances, threads);
+            (conductances, classes)
         };
         for (index, distances) in rows.enumerate() {
-            let pulls = &pulls[index * pitch..][..classes];
-            if pulls.iter().sum::<f64>() >= LEAST_PULL {
-                out.push(Basis::Graph, pulls.iter().copied());
+            let conductances = &mut conductances[index * pitch..][..classes];
+            if conductances.iter().sum::<f64>() >= LEAST_PULL {
+                out.push_slice(Basis::Graph, conductances);
                 self.bandwidth.count_answer(None);
             } else {
                 labels.push_nearest(distances, out);
@@ -131,14 +149,10 @@ impl Propagation {
     /// Cuts a listed label's edges. Star-meshing has mixed them with those of the other labels of its
     /// class, so each node loses the share that the label has in its direct similarity to them all.
     pub(super) fn unlabel(&mut self, vicinity: &Vicinity, listed: usize, class: usize) {
-        let sharpness = self.bandwidth.present_sharpness();
+        let gamma = self.bandwidth.present_gamma();
         for age in 0..vicinity.filled {
             let distances = vicinity.distances_to_labels(age);
-            self.graph.loosen(
-                age,
-                class,
-                vicinity.labels.share_without(listed, class, &distances, sharpness),
-            );
+            self.graph.loosen(age, class, vicinity.labels.share_without(listed, class, &distances, gamma));
             if distances[listed] == 0.0 {
                 self.window_labels.retain(|&label| label != (age, class));
             }
@@ -152,17 +166,16 @@ impl Propagation {
 
     fn weigh(&mut self, vicinity: &Vicinity, distances: &[f64], out: &mut Vec<f64>) {
         out.resize(distances.len(), 0.0);
-        if let Some(sharpness) = self.bandwidth.fixed_sharpness() {
-            return similarities(distances, sharpness, out);
+        if let Some(gamma) = self.bandwidth.fixed_gamma() {
+            return similarities(distances, gamma, out);
         }
         let (pitch, labels) = (vicinity.pitch(), vicinity.labels.len());
-        for (index, (row, out)) in distances.chunks_exact(pitch).zip(out.chunks_exact_mut(pitch)).enumerate()
-        {
-            let neighbours = match vicinity.tau.min(vicinity.filled + index) {
+        for (row, out) in distances.chunks_exact(pitch).zip(out.chunks_exact_mut(pitch)) {
+            let neighbours = match row[labels..].partition_point(|distance| distance.is_finite()) {
                 0 => &row[..labels],
                 filled => &row[labels..][..filled],
             };
-            similarities(row, self.bandwidth.sharpness(neighbours), out);
+            similarities(row, self.bandwidth.gamma(neighbours), out);
         }
     }
 
