@@ -12,7 +12,7 @@ from studying import bouts
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 # Their commands build the project or rerun its experiments.
-FOR_DEVELOPERS = {"architecture", "development", "papers", "paper-methods", "tlp"}
+FOR_DEVELOPERS = {"architecture", "development", "papers"}
 PAGES = sorted({path.stem for path in DOCS.glob("*.md")} - FOR_DEVELOPERS)
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 

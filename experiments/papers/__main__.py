@@ -2,15 +2,15 @@ import argparse
 import time
 from pathlib import Path
 
-from . import cg, offline, readings, rings, tlp
+from . import cg, offline, read_outs, rings, tlp
 
 EXPERIMENTS = {
     "rings": rings.draw,
     "tlp-tables": tlp.tables,
+    "tlp-gaps": tlp.gaps,
     "tlp-speed": tlp.speed,
     "tlp-figure": tlp.labels_and_tau,
-    "caltech": readings.caltech,
-    "read-outs": readings.read_outs,
+    "read-outs": read_outs.compare,
     "spiral": cg.spiral,
     "eigenvectors": cg.eigenvectors,
     "online": cg.online,
@@ -22,8 +22,8 @@ EXPERIMENTS = {
     "scale": offline.scale,
 }
 
-parser = argparse.ArgumentParser(description="Rerun both papers, and rewrite the tables and figures in docs/.")
-parser.add_argument("data", type=Path, help="the data folder that docs/papers.md describes")
+parser = argparse.ArgumentParser(description="Rerun both papers: print the tables, and draw in target/papers.")
+parser.add_argument("data", type=Path, help="the data folder that experiments/README.md describes")
 parser.add_argument("--only", nargs="+", choices=EXPERIMENTS, default=list(EXPERIMENTS))
 arguments = parser.parse_args()
 for name in arguments.only:
@@ -31,5 +31,5 @@ for name in arguments.only:
     try:
         EXPERIMENTS[name](arguments.data)
     except FileNotFoundError as error:
-        parser.exit(1, f"{name}: {error}. docs/papers.md says where to get the data.\n")
+        parser.exit(1, f"{name}: {error}. experiments/README.md says where to get the data.\n")
     print(f"{name}: {time.monotonic() - start:.0f} s")

@@ -39,7 +39,10 @@ def membership(graph: dict[str, Array]) -> Array:
 
 
 def join(problem: Problem, graph: dict[str, Array], sigma: float, rule: str = "centroid") -> float:
-    """Accuracy on the new points, each scored as the weighted mean of its nearest nodes."""
+    """Accuracy on the new points, each scored as the weighted mean of its nearest nodes.
+
+    The medoid is the member nearest to the centroid. "Every member" keeps all the points, in unbounded memory.
+    """
     known, members = problem.rows[:KNOWN], membership(graph)
     counts, scores = members.sum(axis=0), graph["scores"]
     nodes = members.T @ known / counts[:, None]
@@ -91,7 +94,10 @@ def spiral(_: Path) -> None:
 
 
 def cosines(whole: dict[str, Array], coarse: dict[str, Array]) -> Array:
-    """Between L p and p', for eigenvectors of the same rank."""
+    """Between L p and p', for eigenvectors of the same rank.
+
+    At the paper's bandwidth so many eigenvalues are nearly 1 that their order, and so the cosine, is arbitrary.
+    """
     weighted = membership(coarse) * np.maximum(whole["degrees"], 1e-300)[:, None]
     projected, found = whole["vectors"] @ (weighted / weighted.sum(axis=0)), coarse["vectors"]
     return np.abs((projected * found).sum(axis=1)) / np.linalg.norm(projected, axis=1) / np.linalg.norm(found, axis=1)
@@ -116,10 +122,11 @@ def eigenvectors(folder: Path) -> None:
             heads = [f"{name}, by {rule}", f"{np.median(sizes):.0f}"], ["", ""], ["", ""]
             for head, what, values in zip(heads, ("λ", "λ'", "cosine"), (before, after, alike), strict=True):
                 rows.append([*head, what, *(f"{np.median(np.abs(values[group])):.4f}" for group in groups)])
-    page.write_table("cg-eigenvectors", ["bandwidth, rule", "nodes", "", "unitary", *"12345"], rows)
+    page.show(["bandwidth, rule", "nodes", "", "unitary", *"12345"], rows)
 
 
 def online(folder: Path) -> None:
+    """Section 5.2, in 200 points. "Everything" rebuilds the graph of all rows so far, for every eighth row."""
     drawing, rows, step = page.figure(9, 2.7), [], 8
     for axes, name in zip(drawing.subplots(1, 3), ("usps", "letter", "caltech"), strict=True):
         for rule, bandwidth in list(BANDWIDTHS.items())[: 2 if name == "usps" else 1]:
@@ -139,10 +146,11 @@ def online(folder: Path) -> None:
     drawing.axes[0].set(ylabel="accuracy so far, %")
     drawing.legend(*drawing.axes[0].get_legend_handles_labels(), loc="outside right center")
     page.save(drawing, "cg-online")
-    page.write_table("cg-online", ["data", "bandwidth", "everything", "CG", "QLP"], rows)
+    page.show(["data", "bandwidth", "everything", "CG", "QLP"], rows)
 
 
 def structure(folder: Path) -> None:
+    """Section 5.3: 500 rows are reduced to 100 nodes, labels included, and each other row is answered alone."""
     rows = [
         [
             name,
@@ -152,10 +160,12 @@ def structure(folder: Path) -> None:
         for name in ("usps", "letter", "caltech")
         for rule, bandwidth in BANDWIDTHS.items()
     ]
-    page.write_table("cg-structure", ["data", "bandwidth", "500 nodes", "CG, 100", "QLP, 100"], rows)
+    page.show(["data", "bandwidth", "500 nodes", "CG, 100", "QLP, 100"], rows)
 
 
 def outliers(folder: Path) -> None:
+    """Section 5.4: as `structure`, where every tenth unlabelled row gets noise of a multiple of its variance."""
+
     def spoilt(problem: Problem, multiple: int) -> Problem:
         rows, chosen = problem.rows.copy(), np.s_[problem.labelled : KNOWN : 10]
         rows[chosen] += np.random.default_rng(0).normal(0, np.sqrt(multiple * rows.var(axis=0)), rows[chosen].shape)
@@ -166,7 +176,7 @@ def outliers(folder: Path) -> None:
         [multiple, *np.mean([reduced(spoilt(p, multiple), neighbours_sigma(p)) for p in problems], axis=0)]
         for multiple in (0, 1, 2, 4, 8, 16)
     ]
-    page.write_table("cg-outliers", ["noise, in variances", "500 nodes", "CG, 100", "QLP, 100"], rows)
+    page.show(["noise, in variances", "500 nodes", "CG, 100", "QLP, 100"], rows)
 
 
 def joining(folder: Path) -> None:
@@ -181,4 +191,4 @@ def joining(folder: Path) -> None:
             scores.append([join(problem, coarse, sigma, rule) for rule in rules])
         columns.append(np.mean(scores, axis=0))
     rows = zip(rules, *columns, np.mean(columns, axis=0), strict=True)
-    page.write_table("cg-joining", ["a merged node is met at its", *names, "mean"], rows, "paper-methods.md")
+    page.show(["a merged node is met at its", *names, "mean"], rows)

@@ -16,6 +16,8 @@ from .runner import Array, Problem, first_of_each
 SHINGLE = 50
 # A beat is 0.25 s before its mark and 0.4 s after, at 360 Hz.
 BEFORE, AFTER = 90, 144
+# The shingle of a beat that is centred on its mark.
+MARKED = BEFORE - SHINGLE // 2
 RECORDS = (114, 118, 200, 201, 202, 207, 213, 223)
 RUNS = ("S01R02", "S02R01", "S02R02", "S03R02", "S07R02")
 
@@ -42,16 +44,22 @@ def beats(folder: Path, record: int) -> tuple[Array, Array]:
     return pieces, np.array([kind == "A" for _, kind in kept], int)
 
 
-def ecg(folder: Path, labels: int) -> Iterator[Problem]:
+def ecg(folder: Path, labels: int, start: int = 0, whole: bool = False, seed: int | None = None) -> Iterator[Problem]:
+    """Beats are taken from shingle `start` on. The first of each class are labelled, or with a `seed` any.
+
+    Their labels are at the mark, or on the `whole` beat.
+    """
     for record in RECORDS:
         pieces, kinds = beats(folder, record)
-        length = pieces.shape[1]
-        shown = first_of_each(kinds, labels) * length + BEFORE - SHINGLE // 2
-        yield Problem.labelling(pieces.reshape(-1, SHINGLE), np.repeat(kinds, length), shown)
+        length = pieces.shape[1] - start
+        order = np.arange(len(kinds)) if seed is None else np.random.default_rng(seed).permutation(len(kinds))
+        places = np.arange(length) if whole else MARKED - start
+        shown = order[first_of_each(kinds[order], labels), None] * length + places
+        yield Problem.labelling(pieces[:, start:].reshape(-1, SHINGLE), np.repeat(kinds, length), shown.ravel())
 
 
 def gait(folder: Path, labels: int) -> Iterator[Problem]:
-    """Freezing (1) against walking (0)."""
+    """Freezing (1) against walking (0). The labels are evenly spaced through the first episode of each."""
     for run in RUNS:
         table = pd.read_csv(folder / "daphnet" / f"{run}.txt.gz", sep=" ", header=None).to_numpy()
         table = table[table[:, 10] > 0]
@@ -83,23 +91,36 @@ def compact(rows: Array) -> Array:
     return np.linalg.cholesky((rows @ rows.T).astype(float) + 0.1 * np.eye(len(rows)))
 
 
-def objects(folder: Path, labels: int) -> Iterator[Problem]:
+@functools.cache
+def shuffled_objects(folder: Path) -> list[Problem]:
     images, names = caltech(folder)
-    rows = compact(pixels(images))
-    for seed in range(5):
-        order = np.random.default_rng(seed).permutation(len(names))
-        truth = np.unique(names, return_inverse=True)[1][order]
-        yield Problem.labelling(rows[order], truth, first_of_each(truth, labels))
+    rows, truth = compact(pixels(images)), np.unique(names, return_inverse=True)[1]
+    orders = [np.random.default_rng(seed).permutation(len(names)) for seed in range(5)]
+    return [Problem(rows[order], truth[order], 0) for order in orders]
 
 
-def cars(folder: Path, labels: int) -> Iterator[Problem]:
-    """Frames in which cars cover more than 1% (1) against the others (0)."""
-    index = pd.read_csv(folder / "camvid" / "index.csv.gz")
-    frames = np.array([Image.open(folder / "camvid" / name).convert("RGB") for name in index["file"]])
-    truth = (index["car_fraction"].to_numpy() > 0.01).astype(int)
-    problem = Problem.labelling(frames, truth, first_of_each(truth, labels))
-    problem.rows = unit_length(problem.rows)
-    yield problem
+def objects(folder: Path, labels: int, opening: bool = False) -> Iterator[Problem]:
+    for problem in shuffled_objects(folder):
+        shown = first_of_each(problem.truth, labels)
+        yield problem.opening(labels) if opening else Problem.labelling(problem.rows, problem.truth, shown)
+
+
+def with_cars(folder: Path, share: float) -> Array:
+    """Whether cars cover more than this share of each frame."""
+    return (pd.read_csv(folder / "camvid" / "index.csv.gz")["car_fraction"].to_numpy() > share).astype(int)
+
+
+@functools.cache
+def frames(folder: Path) -> Array:
+    """At unit length, since at the paper's sigma every weight between raw frames underflows."""
+    names = pd.read_csv(folder / "camvid" / "index.csv.gz")["file"]
+    return unit_length(np.array([Image.open(folder / "camvid" / name).convert("RGB") for name in names]))
+
+
+def cars(folder: Path, labels: int, share: float = 0.01, opening: bool = False) -> Iterator[Problem]:
+    problem = Problem(frames(folder), with_cars(folder, share), 0)
+    shown = first_of_each(problem.truth, labels)
+    yield problem.opening(labels) if opening else Problem.labelling(problem.rows, problem.truth, shown)
 
 
 def colour_and_edges(image: Array) -> Array:

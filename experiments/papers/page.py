@@ -1,4 +1,4 @@
-"""Writes results into docs/."""
+"""Prints results, and writes those that docs/ shows into it."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
-from PIL import Image
 
 from .runner import ROOT
 
-IMAGES = ROOT / "docs" / "img"
+IMAGES, FIGURES = ROOT / "docs" / "img", ROOT / "target" / "papers"
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#555555"]
 matplotlib.rc("axes", prop_cycle=cycler(color=COLOURS), titlesize=10)
 matplotlib.rc("axes.spines", top=False, right=False)
@@ -18,10 +17,18 @@ matplotlib.rc("legend", frameon=False)
 matplotlib.rc("font", size=9)
 
 
-def write_table(name: str, header: Sequence[str], rows: Iterable[Sequence[object]], page: str = "papers.md") -> None:
-    """Replaces what stands between `<!-- name -->` and `<!-- end -->`. Floats are shares, shown in percent."""
+def show(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Prints a table, and returns it. Floats are shares, shown in percent."""
     cells = [[f"{100 * cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
-    table = "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *cells])
+    first, *rest = [f"| {' | '.join(row)} |\n" for row in [header, *cells]]
+    table = "".join([first, "|---" * len(header) + "|\n", *rest])
+    print(table)
+    return table
+
+
+def write_table(name: str, header: Sequence[str], rows: Iterable[Sequence[object]], page: str = "papers.md") -> None:
+    """Shows a table, and puts it between `<!-- name -->` and `<!-- end -->`."""
+    table = show(header, rows)
     path = ROOT / "docs" / page
     pattern = rf"(<!-- {name} -->\n).*?(<!-- end -->)"
     text, found = re.subn(pattern, lambda match: f"{match[1]}\n{table}\n{match[2]}", path.read_text(), flags=re.DOTALL)
@@ -35,8 +42,5 @@ def figure(width: float, height: float) -> Figure:
 
 
 def save(drawing: Figure, name: str) -> None:
-    """Saves a PNG with a palette, at a third of the size."""
-    IMAGES.mkdir(exist_ok=True)
-    path = IMAGES / f"{name}.png"
-    drawing.savefig(path)
-    Image.open(path).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
+    FIGURES.mkdir(parents=True, exist_ok=True)
+    drawing.savefig(FIGURES / f"{name}.png")

@@ -24,13 +24,13 @@ def rings(count: int, in_order: bool) -> Problem:
 
 def show(axes: Axes, problem: Problem, classes: Array, title: str, seen: slice = slice(None), window: int = 0) -> None:
     """Draws each point in the colour of the answer it got on arrival, and the last `window` larger."""
-    rows, colours, reach = problem.rows[seen], np.array(page.COLOURS), 1.2 + GAP * (problem.labelled - 1)
+    rows, colours, extent = problem.rows[seen], np.array(page.COLOURS), 1.2 + GAP * (problem.labelled - 1)
     sizes = np.where(np.arange(len(rows)) >= len(rows) - window, 45, 7)
     axes.scatter(rows[:, 0], rows[:, 1], sizes, colours[classes[seen]], linewidths=0)
     labels = problem.rows[: problem.labelled]
     axes.scatter(labels[:, 0], labels[:, 1], 170, colours[: len(labels)], marker="*", edgecolors="black")
     title = f"{title}\n{np.mean(classes[seen] == problem.truth[seen]):.0%} right"
-    axes.set(title=title, xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    axes.set(title=title, xlim=(-extent, extent), ylim=(-extent, extent), aspect="equal")
     axes.set_axis_off()
 
 

@@ -28,6 +28,10 @@ class Problem:
         order = np.r_[shown, np.setdiff1d(np.arange(len(truth)), shown)]
         return cls(rows[order], truth[order], len(shown))
 
+    def opening(self, count: int) -> "Problem":
+        """Labels every row until each class has had `count`."""
+        return Problem(self.rows, self.truth, int(first_of_each(self.truth, count).max()) + 1)
+
     def head(self, rows: int) -> "Problem":
         return Problem(self.rows[:rows], self.truth[:rows], self.labelled)
 

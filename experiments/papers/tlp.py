@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from . import data, page
-from .runner import Array, Problem, squared_distances, stream
+from .runner import Array, Problem, first_of_each, squared_distances, stream
 
 METHODS = ("tlp", "swlp", "qlp", "ilp", "lolp")
 
@@ -16,17 +17,24 @@ METHODS = ("tlp", "swlp", "qlp", "ilp", "lolp")
 @dataclass
 class Task:
     name: str
-    load: Callable[[Path, int], Iterator[Problem]]
     labels: int
     tau: int
     sigma: float
+    # Ways to read the paper's protocol. All but the first were tried after seeing the gap to its figures.
+    readings: dict[str, Callable[[Path, int], Iterator[Problem]]]
 
 
+ECG = {
+    "marks": data.ecg,
+    "whole beats": partial(data.ecg, whole=True),
+    "from mark": partial(data.ecg, start=data.MARKED),
+}
+CAMVID = {"1% car": data.cars, "opening": partial(data.cars, opening=True), "any car": partial(data.cars, share=0)}
 TASKS = [
-    Task("ECG", data.ecg, 2, 5, 0.1),
-    Task("Daphnet", data.gait, 6, 100, 0.1),
-    Task("Caltech", data.objects, 10, 10, 10.0),
-    Task("CamVid", data.cars, 3, 10, 0.1),
+    Task("ECG", 2, 5, 0.1, ECG),
+    Task("Daphnet", 6, 100, 0.1, {"ours": data.gait}),
+    Task("Caltech", 10, 10, 10.0, {"ten each": data.objects, "opening": partial(data.objects, opening=True)}),
+    Task("CamVid", 3, 10, 0.1, CAMVID),
 ]
 # Each task's classes and columns in the paper, and the rows to time.
 SHAPES = {
@@ -78,26 +86,59 @@ def nearest_label(problem: Problem) -> Array:
 
 
 def tables(folder: Path) -> None:
+    """Table 1, and Table 3 of sensitivity/specificity. The paper's `51.5/1` is as printed."""
     accuracy: list[list[object]] = []
     classwise = []
     for task in TASKS:
-        scores = []
-        for problem in task.load(folder, task.labels):
-            results = stream(problem, [options(method, task.tau, task.sigma) for method in METHODS])
-            majority = np.full_like(problem.truth, np.bincount(problem.truth).argmax())
-            answers = [result["classes"] for result in results] + [nearest_label(problem), majority]
-            scores.append([rates(problem, classes) for classes in answers])
-        mean, theirs = np.mean(scores, axis=0), [figures.split() for figures in PAPER[task.name]]
-        accuracy += [[task.name, "ours", *mean[:, 0]], ["", "paper", *theirs[0], "", ""]]
-        ours = [f"{100 * sensitivity:.1f}/{100 * specificity:.1f}" for _, sensitivity, specificity in mean[:-1]]
-        classwise += [[task.name, "ours", *ours], ["", "paper", *theirs[1], ""]]
-    header = ["data", "", *map(str.upper, METHODS)]
-    page.write_table("tlp-accuracy", [*header, "nearest label", "majority"], accuracy)
-    page.write_table("tlp-classwise", [*header, "nearest label"], classwise)
+        accuracy.append([f"{task.name}: paper", *PAPER[task.name][0].split(), ""])
+        classwise.append([f"{task.name}: paper", *PAPER[task.name][1].split(), ""])
+        for reading, load in task.readings.items():
+            scores = []
+            for problem in load(folder, task.labels):
+                results = stream(problem, [options(method, task.tau, task.sigma) for method in METHODS])
+                majority = np.full_like(problem.truth, np.bincount(problem.truth[problem.labelled :]).argmax())
+                answers = [*(result["classes"] for result in results), majority]
+                scores.append([rates(problem, classes) for classes in answers])
+            mean = np.mean(scores, axis=0)
+            accuracy.append([reading, *mean[:, 0]])
+            classwise.append([reading, *(f"{100 * found:.1f}/{100 * spared:.1f}" for _, found, spared in mean)])
+    header = ["protocol", *map(str.upper, METHODS), "majority"]
+    page.write_table("tlp-accuracy", header, accuracy)
+    page.show(header, classwise)
+
+
+def gaps(folder: Path) -> None:
+    """Where TLP's errors on ECG lie, how many labels Caltech's opening has, and how smooth CamVid's classes are."""
+
+    def right(problem: Problem) -> Array:
+        [result] = stream(problem, [options("tlp", 5, 0.1)])
+        return np.array(result["classes"] == problem.truth)[problem.labelled :]
+
+    rows = []
+    for record, problem in zip(data.RECORDS, data.ecg(folder, 2), strict=True):
+        pieces, kinds = data.beats(folder, record)
+        length = pieces.shape[1]
+        places = np.delete(np.arange(len(problem.truth)), first_of_each(kinds, 2) * length + data.MARKED) % length
+        is_right = right(problem)
+        rows.append([is_right[places < data.MARKED].mean(), is_right[places >= data.MARKED].mean()])
+    draws = [[right(p).mean() for p in data.ecg(folder, 2, data.MARKED, seed=seed)] for seed in range(10)]
+    found = np.column_stack([rows, np.min(draws, axis=0), np.mean(draws, axis=0), np.max(draws, axis=0)])
+    header = ["record", "before the mark", "from it on", "from mark, ten draws of labels: worst", "mean", "best"]
+    page.show(
+        header, [[name, *row] for name, row in zip([*data.RECORDS, "mean"], [*found, found.mean(0)], strict=True)]
+    )
+
+    print(
+        "Caltech's openings have", [problem.labelled for problem in data.objects(folder, 10, opening=True)], "labels."
+    )
+    for share in (0, 0.01):
+        truth = data.with_cars(folder, share)
+        repeats = np.mean(truth[1:] == truth[:-1])
+        print(f"CamVid over {share:.0%}: {truth.sum()} frames, and {repeats:.1%} have the class of the one before.")
 
 
 def speed(_: Path) -> None:
-    """On random rows of each task's shape, close enough together that no weight underflows."""
+    """Milliseconds a point, on random rows of each task's shape, close enough together that no weight underflows."""
     random, rows = np.random.default_rng(0), []
     for task in TASKS:
         classes, columns, count = SHAPES[task.name]
@@ -108,7 +149,7 @@ def speed(_: Path) -> None:
         times = 1e3 * np.reshape([result["seconds"] for result in results], (3, -1)).min(axis=0) / count
         ours = [np.format_float_positional(time, 2, fractional=False, trim="-") for time in times]
         rows += [[task.name, "ours", *ours], ["", "paper", *PAPER[task.name][2].split()]]
-    page.write_table("tlp-speed", ["shape of", "", *map(str.upper, METHODS)], rows)
+    page.show(["shape of", "", *map(str.upper, METHODS)], rows)
 
 
 def labels_and_tau(folder: Path) -> None:
