@@ -139,6 +139,7 @@ def test_accuracy_has_not_fallen(data, tmp_path, group):
     least = pd.Series({name: 100 / figure.classes + ABOVE_CHANCE for name, figure in figures.items()})
     record = json.loads(RECORD.read_text())
     if os.environ.get("STARMESH_RECORD"):
+        assert (found >= least)[list(record.get(group, ()))].all(), "a recorded figure has fallen to chance"
         RECORD.write_text(json.dumps(record | {group: found[found >= least].to_dict()}, indent=2) + "\n")
         pytest.skip("recorded, not checked")
     recorded = pd.Series(record[group])

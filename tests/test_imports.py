@@ -12,7 +12,7 @@ CRATES = sorted([*ROOT.glob("crates/*/src"), ROOT / "bindings/python/src"])
 
 def code(path):
     """Without its comments and its tests."""
-    return re.sub(r"//.*", "", path.read_text().partition("#[cfg(test)]\nmod ")[0])
+    return re.sub(r"//.*|#\[cfg\(test\)\]\nmod \w+ \{(?s:.*)", "", path.read_text())
 
 
 def first_names(text, prefix):

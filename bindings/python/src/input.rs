@@ -7,7 +7,7 @@ use starmesh_driver::{Answered, Keys, Models, Rows};
 
 use crate::coded::{Coded, texts};
 use crate::error::raise_in;
-use crate::pace::Pace;
+use crate::steps::StepSize;
 
 /// Shorter steps would cost less than the copy that is kept in case one of them fails.
 const LEAST_STEP_A_KEY: usize = 128;
@@ -26,10 +26,14 @@ pub(crate) fn rows<'a, T: Element>(
 }
 
 /// Takes the batch whole or, after an error or Ctrl-C, not at all.
-pub(crate) fn observe<T: Value>(models: &mut Models, rows: &Rows<T>, pace: &mut Pace) -> PyResult<Answered> {
+pub(crate) fn observe<T: Value>(
+    models: &mut Models,
+    rows: &Rows<T>,
+    step_size: &mut StepSize,
+) -> PyResult<Answered> {
     let (least, mut answered) = (least_step(models), Answered::default());
-    let before = (rows.len() > pace.rows().max(least)).then(|| models.clone());
-    let outcome = pace.run(rows.len(), least, |span| {
+    let before = (rows.len() > step_size.rows().max(least)).then(|| models.clone());
+    let outcome = step_size.run(rows.len(), least, |span| {
         let step = models.observe(rows, span, &mut answered);
         step.map_err(|error| raise_in(error, models.template().column_names()))
     });
@@ -42,7 +46,7 @@ pub(crate) fn observe<T: Value>(models: &mut Models, rows: &Rows<T>, pace: &mut 
 pub(crate) fn predict<T: Value>(models: &Models, rows: &Rows<T>) -> PyResult<Answered> {
     let least = if models.predictions_follow_on() { rows.len() } else { least_step(models) };
     let mut answered = Answered::default();
-    Pace::default().run(rows.len(), least, |span| {
+    StepSize::default().run(rows.len(), least, |span| {
         let step = models.predict(rows, span, &mut answered);
         step.map_err(|error| raise_in(error, models.template().column_names()))
     })?;

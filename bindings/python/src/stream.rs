@@ -16,9 +16,9 @@ use crate::coded::Coded;
 use crate::error::{raise, raise_in, value_error};
 use crate::input;
 use crate::options::{self, OptionTexts};
-use crate::pace::{self, Pace};
 use crate::roles::Roles;
 use crate::row::{Row, Table, with_table};
+use crate::steps::{self, StepSize};
 use crate::tidy::Tidier;
 
 /// Row, prediction, confidence, basis, ask, classes, and their scores as packed doubles. The prediction
@@ -54,7 +54,7 @@ pub(crate) struct Stream(Mutex<State>);
 
 struct State {
     models: Models,
-    pace: Pace,
+    step_size: StepSize,
     names: ClassNames,
     tidier: Tidier,
 }
@@ -80,7 +80,12 @@ impl ClassNames {
 impl From<Models> for Stream {
     fn from(models: Models) -> Self {
         let tidier = Tidier::of(&models);
-        Self(Mutex::new(State { models, pace: Pace::default(), names: ClassNames::default(), tidier }))
+        Self(Mutex::new(State {
+            models,
+            step_size: StepSize::default(),
+            names: ClassNames::default(),
+            tidier,
+        }))
     }
 }
 
@@ -88,7 +93,7 @@ impl Stream {
     /// Waits for other threads. A signal handler must not wait, since its own thread may hold the lock.
     fn state(&self, py: Python<'_>) -> PyResult<MutexGuard<'_, State>> {
         let state =
-            if pace::is_in_handler() { self.0.try_lock().ok() } else { self.0.lock_py_attached(py).ok() };
+            if steps::is_in_handler() { self.0.try_lock().ok() } else { self.0.lock_py_attached(py).ok() };
         state.ok_or_else(|| PyRuntimeError::new_err("the model is in the middle of a batch"))
     }
 
@@ -163,11 +168,11 @@ impl Stream {
         ranges: bool,
         time_at: Option<Bound<'_, PyAny>>,
     ) -> PyResult<Batch> {
-        let State { models, pace, tidier, .. } = &mut *self.state(py)?;
+        let State { models, step_size, tidier, .. } = &mut *self.state(py)?;
         models.settle(None).map_err(raise)?;
         with_table!(&tidier.table(rows)?, table => {
             let rows = Rows { labels_are_ranges: ranges, ..input::rows(table, &labels, &keys)? };
-            let answered = py.detach(|| input::observe(models, &rows, pace))?;
+            let answered = py.detach(|| input::observe(models, &rows, step_size))?;
             if let Some(time_at) = time_at {
                 let time_at = |place| time_at.call1((place,)).ok()?.extract().ok();
                 models.stamp_observed(&rows, 0, &answered, time_at);

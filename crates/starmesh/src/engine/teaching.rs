@@ -169,7 +169,7 @@ impl<'a> SelfTraining<'a> {
 
     /// By class, and with each class's weight.
     pub(super) fn balanced(&self, mut samples: Vec<Sample>) -> Vec<Sample> {
-        samples.sort_by_key(|sample| sample.class);
+        samples.sort_by_cached_key(|sample| sample.class);
         balance(&mut samples, |class| self.totals[class]);
         samples
     }

@@ -92,7 +92,7 @@ struct Centres {
 impl Centres {
     fn new(contexts: &Matrix, samples: &[Sample], label: impl Fn(&Sample) -> usize) -> Self {
         let mut samples: Vec<_> = samples.iter().collect();
-        samples.sort_by_key(|sample| label(sample));
+        samples.sort_by_cached_key(|sample| label(sample));
         let groups: Vec<_> = samples.chunk_by(|a, b| label(a) == label(b)).collect();
         let mut means = Matrix::zeros(groups.len(), contexts.width);
         for (mean, group) in means.rows_mut().zip(&groups) {

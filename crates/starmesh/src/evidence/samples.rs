@@ -52,7 +52,7 @@ pub(crate) fn balance(samples: &mut [Sample], total: impl Fn(usize) -> f32) {
 
 /// Keeps up to `most` of each class, spread evenly by weight, so that a short mark is not lost beside a long one.
 pub(crate) fn thin(mut samples: Vec<Sample>, most: usize) -> Vec<Sample> {
-    samples.sort_by_key(|sample| sample.class);
+    samples.sort_by_cached_key(|sample| sample.class);
     let mut kept = Vec::new();
     for own in samples.chunk_by(|a, b| a.class == b.class) {
         if own.len() <= most {

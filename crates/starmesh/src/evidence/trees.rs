@@ -66,7 +66,7 @@ impl Forest {
         seed: u64,
     ) -> Self {
         let mut samples = samples.to_vec();
-        samples.sort_by_key(Sample::label);
+        samples.sort_by_cached_key(Sample::label);
         let mut grower = Grower::new(contexts, relevance, &samples, fewest, seed);
         let trees = trees.next_multiple_of(ABREAST);
         let mut forest = Self { nodes: vec![Node::default(); trees], trees, shares: Vec::new() };

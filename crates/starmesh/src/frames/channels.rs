@@ -33,7 +33,7 @@ impl Channels {
             passage.marks.iter().map(move |mark| (mark.class, passage.rows_of(&mark.rows)))
         });
         let mut marked: Vec<_> = marks.filter(|(_, rows)| rows.len > 0).collect();
-        marked.sort_by_key(|&(class, _)| class);
+        marked.sort_by_cached_key(|&(class, _)| class);
         let Some(pose) = Pose::find(&medium.names, &runs).filter(|_| uses("pose")) else {
             let all = Columns::all(&runs);
             let columns = if medium.sound.is_some() {

@@ -84,7 +84,7 @@ impl Columns {
             Some(self.0[left.remove(best?)])
         };
         let mut picked: Vec<_> = (0..classes.len()).cycle().take(MOST).filter_map(pick).collect();
-        picked.sort_by_key(|column| column.place);
+        picked.sort_by_cached_key(|column| column.place);
         Self(picked)
     }
 

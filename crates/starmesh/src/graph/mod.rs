@@ -45,5 +45,5 @@ pub use sparse::Graph;
 pub use spectrum::{Eigenpair, Spectrum};
 pub(crate) use stars::harmonic_dense;
 pub use stopping::Stopping;
-pub(crate) use temporal::LEAST_PULL;
+pub(crate) use temporal::LEAST_CONDUCTANCE;
 pub use temporal::TemporalGraph;

@@ -6,7 +6,7 @@ use crate::limits::{MAX_CLASSES, MAX_TAU};
 use crate::regrouping::{Places, count_after, regrouped};
 
 /// A node with less weight than this to the classes may have lost most of it to underflow.
-pub(crate) const LEAST_PULL: f64 = 1e-290;
+pub(crate) const LEAST_CONDUCTANCE: f64 = 1e-290;
 /// Leaves room to add up weights without overflow.
 const MAX_WEIGHT: f64 = 1e100;
 
@@ -59,10 +59,10 @@ impl TemporalGraph {
         let mut arrival = vec![0.0; classes + self.edges.tau()];
         arrival[..to_classes.len()].copy_from_slice(to_classes);
         arrival[classes..][..to_window.len()].copy_from_slice(to_window);
-        let mut pulls = vec![0.0; classes];
-        self.advance(&arrival, 1.0, &mut pulls, 1);
-        let total: f64 = pulls.iter().sum();
-        Ok((total >= LEAST_PULL).then(|| pulls.iter().map(|pull| pull / total).collect()))
+        let mut conductances = vec![0.0; classes];
+        self.advance(&arrival, 1.0, &mut conductances, 1);
+        let total: f64 = conductances.iter().sum();
+        Ok((total >= LEAST_CONDUCTANCE).then(|| conductances.iter().map(|own| own / total).collect()))
     }
 
     /// Adds a labelled node, with its weights to the previous unlabelled nodes, newest first.
@@ -136,10 +136,10 @@ impl TemporalGraph {
     }
 
     /// See [`Triangle::advance`].
-    pub(crate) fn advance(&mut self, arrivals: &[f64], fade: f64, pulls: &mut [f64], threads: usize) {
+    pub(crate) fn advance(&mut self, arrivals: &[f64], fade: f64, conductances: &mut [f64], threads: usize) {
         let tau = self.edges.tau();
         self.filled = tau.min(self.filled + arrivals.len() / (self.classes() + tau));
-        self.edges.advance(arrivals, self.eviction, fade, pulls, threads);
+        self.edges.advance(arrivals, self.eviction, fade, conductances, threads);
     }
 
     /// Each window node's edges to the classes and to the newer nodes, newest node first.

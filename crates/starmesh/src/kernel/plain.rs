@@ -13,12 +13,13 @@ pub(crate) fn ln(value: f32) -> f32 {
         + ratio * (2.0 + square * (2.0 / 3.0 + square * (2.0 / 5.0 + square * (2.0 / 7.0))))
 }
 
-/// The exponential, to within a share of 1e-5. It is held between e^-60 and e^60.
+/// The exponential, to within a share of 1e-5. It is held between e^-60 and e^60, and NaN gives the former.
 #[inline(always)]
+#[expect(clippy::manual_clamp, reason = "`clamp` would pass NaN on")]
 pub(crate) fn exp(value: f32) -> f32 {
     // Adding this leaves the nearest whole number in the lowest bits.
     const ROUNDING: f32 = (3 << 22) as f32;
-    let twos = value.clamp(-60.0, 60.0) * std::f32::consts::LOG2_E;
+    let twos = value.max(-60.0).min(60.0) * std::f32::consts::LOG2_E;
     let whole = twos + ROUNDING;
     let rest = (twos - (whole - ROUNDING)) * std::f32::consts::LN_2;
     let series =
@@ -74,5 +75,6 @@ mod tests {
         for value in (-3000..3000).map(|step| step as f32 / 50.0) {
             assert!((super::exp(value) / value.exp() - 1.0).abs() < 1e-5, "{value}");
         }
+        assert_eq!(super::exp(f32::NAN), super::exp(-60.0));
     }
 }

@@ -313,7 +313,7 @@ impl Propagator {
                 answered.push((subtable, answers));
             }
         }
-        events.sort_by_key(|event| event.start);
+        events.sort_by_cached_key(|event| event.start);
 
         let answers = self.answers(table::interleave(answered), &classes);
         Ok(Propagated { answers, warnings, choice, likeness: None, events })

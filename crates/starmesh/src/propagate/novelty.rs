@@ -36,7 +36,7 @@ pub(super) fn judge(config: &Config, nodes: &Nodes<'_>, answers: &mut [Stretches
 
 fn labelled(nodes: &Nodes<'_>) -> Vec<Example> {
     let mut labels = nodes.labels.clone();
-    labels.sort_by_key(|&(_, class)| class);
+    labels.sort_by_cached_key(|&(_, class)| class);
     let example = |own: &[(usize, usize)]| {
         Example::of_points(own[0].1, evenly(own.len(), LABELLED).map(|at| (0, nodes.point(own[at].0))))
     };

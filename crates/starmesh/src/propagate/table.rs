@@ -104,7 +104,7 @@ pub(super) fn interleave(mut answered: Vec<(&Subtable, Stretches)>) -> Stretches
             first + run.len()
         });
     }
-    runs.sort_unstable_by_key(|(run, ..)| run.start);
+    runs.sort_by_cached_key(|(run, ..)| run.start);
     let mut all = Stretches::default();
     for (run, index, first) in runs {
         all.extend_from(&answered[index].1, first..first + run.len());

@@ -100,7 +100,7 @@ impl Labels {
     /// The labels' places, oldest first.
     pub(super) fn in_order(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.list.len()).collect();
-        order.sort_by_key(|&index| self.list[index].serial);
+        order.sort_by_cached_key(|&index| self.list[index].serial);
         order
     }
 

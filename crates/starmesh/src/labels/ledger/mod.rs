@@ -162,7 +162,7 @@ impl Ledger {
     pub(crate) fn ranges(&self) -> Vec<RangeInclusive<u64>> {
         let ranges = self.entries.iter().filter(|entry| entry.is_range);
         let mut ranges: Vec<_> = ranges.map(|entry| entry.first..=entry.last).collect();
-        ranges.sort_unstable_by_key(|rows| *rows.start());
+        ranges.sort_by_cached_key(|rows| *rows.start());
         ranges
     }
 

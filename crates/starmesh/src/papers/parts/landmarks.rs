@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::bandwidth::{Bandwidth, StoredBandwidth};
 use super::labels::{Labels, StoredLabels};
 use super::panels::distances;
-use crate::graph::LEAST_PULL;
+use crate::graph::LEAST_CONDUCTANCE;
 use crate::kernel::{PointSet, similarities};
 use crate::learner::Points;
 use crate::verdicts::Verdicts;
@@ -80,7 +80,7 @@ impl Landmarks {
 
     /// Answers from a point's weight to each class, or else by its nearest label.
     pub(crate) fn answer(&self, arrival: &mut Arrival, conductances: &[f64], out: &mut Verdicts) {
-        if conductances.iter().sum::<f64>() >= LEAST_PULL {
+        if conductances.iter().sum::<f64>() >= LEAST_CONDUCTANCE {
             out.push(Basis::Graph, conductances.iter().copied());
             arrival.bandwidth.count_answer(None);
         } else {

@@ -1,7 +1,7 @@
 //! From a point's distances to its answer: weights, the graph, and the read-out.
 
 use super::vicinity::Vicinity;
-use crate::graph::{LEAST_PULL, TemporalGraph};
+use crate::graph::{LEAST_CONDUCTANCE, TemporalGraph};
 use crate::kernel::{Eviction, similarities};
 use crate::papers::parts::bandwidth::Bandwidth;
 use crate::regrouping::Places;
@@ -104,7 +104,7 @@ impl Propagation {
         };
         for (index, distances) in rows.enumerate() {
             let conductances = &mut conductances[index * pitch..][..classes];
-            if conductances.iter().sum::<f64>() >= LEAST_PULL {
+            if conductances.iter().sum::<f64>() >= LEAST_CONDUCTANCE {
                 out.push_slice(Basis::Graph, conductances);
                 self.bandwidth.count_answer(None);
             } else {

@@ -34,7 +34,7 @@ use crate::snapshot::Sections;
 use crate::verdicts::Verdicts;
 use crate::{Config, Error, Result, SnapshotError, Warning};
 
-/// The values on a buffer, unless that makes fewer rows than this.
+/// The values in a buffer, unless that makes fewer rows than this.
 const BUFFER_VALUES: usize = 1 << 17;
 const FEWEST_BUFFER_ROWS: usize = 1024;
 /// An open range with fewer rows is not yet shared with other streams.
@@ -366,7 +366,7 @@ impl Pipeline for Recording {
     fn class_summaries(&self, config: &Config) -> &[Summary] {
         let make = || {
             let mut marks = Vec::from_iter(self.marks.examples().take(self.marks.fitted));
-            marks.sort_by_key(|mark| mark.class);
+            marks.sort_by_cached_key(|mark| mark.class);
             let summary = |own: &[&Example]| {
                 evenly(own.len(), SUMMED_MARKS).filter_map(|at| self.summary(own[at], config)).sum()
             };

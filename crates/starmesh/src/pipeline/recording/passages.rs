@@ -71,7 +71,7 @@ impl Excerpts {
             })
         };
         let mut marks: Vec<_> = marks.iter().filter_map(by_clock).collect();
-        marks.sort_by_key(|mark| mark.rows.start);
+        marks.sort_by_cached_key(|mark| mark.rows.start);
         let whole = Passage {
             series: 0,
             first: study.first as usize,

@@ -122,7 +122,7 @@ impl Recording {
             let ends = self.marks.all.iter().filter_map(|mark| Some((mark.end?, Some(mark.example.class))));
             let mut stops: Vec<_> =
                 ends.filter(|&(end, _)| end > clock).chain(runs.map(|run| (run.start, None))).collect();
-            stops.sort_by_key(|&(end, _)| end);
+            stops.sort_by_cached_key(|&(end, _)| end);
             for (end, class) in stops {
                 live.pass(buffer.rows(clock..end), None);
                 match class {

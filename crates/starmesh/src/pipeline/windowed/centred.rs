@@ -187,7 +187,7 @@ impl Centred {
             return Vec::new();
         };
         let (mut labelled, origin) = (learner.labelled(), origin.to_vec());
-        labelled.sort_by_key(|&(class, _)| class);
+        labelled.sort_by_cached_key(|&(class, _)| class);
         let classes = Vec::from_iter(labelled.chunk_by(|a, b| a.0 == b.0));
         let each = fair_share(classes.iter().map(|own| own.len()), most);
         // A value without a factor has not varied.

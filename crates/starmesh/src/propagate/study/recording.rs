@@ -103,7 +103,7 @@ impl<'a> Recording<'a> {
 
     pub(super) fn marks_in_order(&self) -> Vec<(Range<usize>, &'a str)> {
         let mut marks = self.marks.clone();
-        marks.sort_by_key(|(rows, _)| rows.start);
+        marks.sort_by_cached_key(|(rows, _)| rows.start);
         marks
     }
 

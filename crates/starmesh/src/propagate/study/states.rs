@@ -102,7 +102,7 @@ fn present(state: &State, parts: &[Part<'_>], classes: &Classes) -> Option<Found
     let mut all = Vec::from_iter(state.visits.iter().flat_map(placed));
     let stretches = all.iter().map(|(stretch, _)| stretch.clone()).collect();
     // The shorter half are more often mistakes, or cut off.
-    all.sort_by_key(|(stretch, _)| Reverse(stretch.rows.len()));
+    all.sort_by_cached_key(|(stretch, _)| Reverse(stretch.rows.len()));
     let least = all.first().map(|_| all[all.len() / 2].0.rows.len())?;
     all.retain(|(stretch, _)| stretch.rows.len() >= least);
     all.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -158,7 +158,7 @@ impl<'a> Part<'a> {
                 holes.push(spell.rows);
             }
         }
-        holes.sort_by_key(|hole| hole.start);
+        holes.sort_by_cached_key(|hole| hole.start);
         holes.dedup_by(|next, last| {
             let overlaps = next.start <= last.end;
             last.end = if overlaps { last.end.max(next.end) } else { last.end };

@@ -77,7 +77,7 @@ impl From<FirstAuto> for StoredAuto {
         let FirstTiming { now, ranks, order, latest, .. } = first.timing;
         let marked = first.nodes.iter().enumerate().filter_map(|(node, stored)| Some((node, stored.mark?)));
         let mut marked: Vec<_> = marked.collect();
-        marked.sort_by_key(|&(_, (.., time))| time);
+        marked.sort_by_cached_key(|&(_, (.., time))| time);
         let given = marked.len() as u64;
         let label = |((node, (class, count, time)), serial): ((usize, (u16, f32, u64)), u64)| StoredLabel {
             point: first.nodes[node].centre.clone(),

@@ -19,7 +19,7 @@ use crate::pipeline::buffer::RowBuffer;
 use crate::regrouping::Places;
 use crate::rows::Rows;
 
-/// The most labelled points, and the most on a buffer; fewer, if they would hold more values than this.
+/// The most labelled points, and the most in a buffer; fewer, if they would hold more values than this.
 const LABELLED: usize = 512;
 const TAPED: usize = 1024;
 const VALUES: usize = 1 << 17;
@@ -121,7 +121,7 @@ impl Monitor {
         };
         let mut all = Vec::from_iter(self.labelled.iter().flat_map(points).chain(self.late.drain(..)));
         change(&mut all);
-        all.sort_by_key(|&(class, _)| class);
+        all.sort_by_cached_key(|&(class, _)| class);
         // The largest classes lose points from all through them, so that early labels still count.
         let classes = Vec::from_iter(all.chunk_by(|a, b| a.0 == b.0));
         let each = fair_share(classes.iter().map(|own| own.len()), self.room());

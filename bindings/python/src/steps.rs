@@ -19,15 +19,15 @@ pub(crate) fn is_in_handler() -> bool {
 
 /// The number of rows in a step, learned from the steps so far.
 #[derive(Clone, Copy)]
-pub(crate) struct Pace(usize);
+pub(crate) struct StepSize(usize);
 
-impl Default for Pace {
+impl Default for StepSize {
     fn default() -> Self {
         Self(16)
     }
 }
 
-impl Pace {
+impl StepSize {
     pub(crate) fn rows(self) -> usize {
         self.0
     }
