@@ -25,7 +25,6 @@ pub(super) fn pack<S: Simd>(graph: &Triangle, lane: usize, packed: &mut [f64]) {
 /// Star-meshes all but the newest node away, and writes its edges in each lane to a row of `conductances`.
 /// An entry is `V` vectors.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "fixed counts keep an entry in registers")]
 pub(super) fn solve<S: Simd, const V: usize>(
     simd: S,
     classes: usize,

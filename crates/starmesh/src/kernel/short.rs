@@ -58,7 +58,6 @@ impl Run<'_> {
 
     /// Leaves each step's graph in a lane. A step finds the edges to the classes in the lane before it.
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "fixed counts keep the edges in registers")]
     fn steps<const TAU: usize>(&mut self, classes: usize, arrivals: &[f64]) {
         let flush = |weight: f64| if weight >= f64::MIN_POSITIVE { weight } else { 0.0 };
         let (fade, meshed) = (self.fade, f64::from(self.eviction == Eviction::StarMesh));

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use crate::kernel::{Distances, PointSet};
 
-const WIDEST_PANEL: usize = 1024;
+/// The eight points of a tile of distances then fit in 32 kB of cache, with room to spare.
+const WIDEST_PANEL: usize = 768;
 /// Panels are summed in at most this many fixed groups, however many threads share the groups.
 const STRIPES: usize = 8;
 
