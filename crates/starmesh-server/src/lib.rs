@@ -5,7 +5,7 @@
 //! use starmesh_server::{Server, Settings};
 //!
 //! let server = Server::bind(Settings::new("127.0.0.1:7827".parse()?, "starmesh-data"))?;
-//! server.run(&|| false)?;
+//! server.run(|| false)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -158,7 +158,12 @@ impl Server {
     }
 
     /// Serves until `should_stop`, which is asked many times a second. Then it finishes the requests under way.
-    pub fn run(self, should_stop: &dyn Fn() -> bool) -> io::Result<()> {
+    pub fn run(self, should_stop: impl Fn() -> bool) -> io::Result<()> {
+        self.run_until(&should_stop)
+    }
+
+    /// It is not generic, so that the runtime is compiled once, and here.
+    fn run_until(self, should_stop: &dyn Fn() -> bool) -> io::Result<()> {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().max_blocking_threads(WORKERS).enable_all().build()?;
         let registry = self.registry.clone();

@@ -133,7 +133,7 @@ impl Serve {
         if is_watched {
             eprintln!("Open http://{}/ in a browser. Ctrl-C stops the server.", server.address());
         }
-        server.run(&|| signals.check().is_err()).map_err(failure)
+        server.run(|| signals.check().is_err()).map_err(failure)
     }
 
     fn token(&self) -> Result<Option<String>> {

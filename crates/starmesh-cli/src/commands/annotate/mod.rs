@@ -121,7 +121,7 @@ impl Annotate {
         if !self.no_browser && io::stderr().is_terminal() {
             _ = open::that_detached(&url);
         }
-        server.run(&|| signals.check().is_err()).map_err(failure)
+        server.run(|| signals.check().is_err()).map_err(failure)
     }
 }
 
