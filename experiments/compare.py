@@ -53,14 +53,16 @@ class Job:
     kind: str
     rows: int
     columns: int
+    # Large values are searched for codes such as -9999.
+    level: int = 0
 
     def __str__(self) -> str:
-        return f"{self.kind} {self.rows}x{self.columns}, {self.command}"
+        return f"{self.kind} {self.rows}x{self.columns} near {self.level}, {self.command}"
 
     def data(self, folder: Path) -> Path:
-        path = folder / f"{self.rows}x{self.columns}.{self.kind}"
+        path = folder / f"{self.rows}x{self.columns}-{self.level}.{self.kind}"
         if not path.exists():
-            centres = np.arange(self.rows)[:, None] // STRETCH % 2
+            centres = self.level + np.arange(self.rows)[:, None] // STRETCH % 2
             WRITERS[self.kind](path, np.random.default_rng(0).normal(size=(self.rows, self.columns)) + centres)
         return path
 
@@ -68,11 +70,13 @@ class Job:
 JOBS = [
     Job(TLP, "csv", 500_000, 3),
     Job(TLP, "csv", 100_000, 50),
+    Job(TLP, "csv", 100_000, 50, level=2000),
     Job(TLP, "csv", 1000, 5000),
     Job(TLP, "jsonl", 100_000, 10),
     Job(TLP, "npy", 500_000, 3),
     Job(TLP, "npy", 100_000, 50),
     Job(TLP, "npy", 2000, 20_000),
+    Job(TLP, "npy", 2000, 20_000, level=2000),
     Job(f"{TLP} --format jsonl", "npy", 500_000, 3),
     Job(f"{TLP} --window 20", "npy", 500_000, 3),
     Job("label --method tlp --tau 100 --sigma 5", "npy", 10_000, 50),

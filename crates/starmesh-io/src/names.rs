@@ -1,5 +1,6 @@
 //! Finding columns by what users call them.
 
+use std::cell::{Cell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
 use crate::message::{listed, quoted};
@@ -17,8 +18,21 @@ fn folded(name: &str) -> String {
     name.trim().to_lowercase()
 }
 
+/// `str::trim`, which is quick where there is nothing to take off.
+#[inline]
+pub(crate) fn trimmed(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => text,
+        _ => text.trim(),
+    }
+}
+
 pub(crate) fn same(a: &str, b: &str) -> bool {
-    folded(a) == folded(b)
+    if a.is_ascii() && b.is_ascii() {
+        trimmed(a).eq_ignore_ascii_case(trimmed(b))
+    } else {
+        folded(a) == folded(b)
+    }
 }
 
 /// The words of a name in small letters: `sampleTime (ms)` has three.
@@ -35,29 +49,52 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 
 /// Whether one of a name's [`words`] is in `list`, which has spaces between its own.
 pub(crate) fn has_word(name: &str, list: &str) -> bool {
-    words(name).iter().any(|word| list.split_whitespace().any(|other| other == word))
+    words(name).iter().any(|word| list.contains(word) && list.split_whitespace().any(|other| other == word))
 }
 
 /// An index of a header. An exact match wins over one that differs in letter case.
 #[derive(Debug)]
 pub(crate) struct Names {
-    all: Vec<String>,
-    exact: HashMap<String, usize>,
-    loose: HashMap<String, usize>,
+    /// The names end to end, and where each starts and the last ends.
+    text: String,
+    bounds: Vec<usize>,
+    /// Most users of an index want a column or two, for which a search is cheaper than the maps.
+    searches: Cell<usize>,
+    exact: OnceCell<HashMap<String, usize>>,
+    loose: OnceCell<HashMap<String, usize>>,
 }
 
 impl Names {
+    const MOST_SEARCHES: usize = 8;
+
     pub(crate) fn new(names: &[String]) -> Self {
-        let backwards = || names.iter().enumerate().rev();
+        let mut bounds = vec![0];
+        names.iter().for_each(|name| bounds.push(bounds[bounds.len() - 1] + name.len()));
         Self {
-            all: names.to_vec(),
-            exact: backwards().map(|(index, name)| (name.clone(), index)).collect(),
-            loose: backwards().map(|(index, name)| (folded(name), index)).collect(),
+            text: names.concat(),
+            bounds,
+            searches: 0.into(),
+            exact: OnceCell::new(),
+            loose: OnceCell::new(),
         }
     }
 
+    fn all(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
+        self.bounds.windows(2).map(|ends| &self.text[ends[0]..ends[1]])
+    }
+
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        self.exact.get(name).or_else(|| self.loose.get(&folded(name))).copied()
+        if self.searches.get() < Self::MOST_SEARCHES {
+            self.searches.update(|count| count + 1);
+            return self
+                .all()
+                .position(|own| own == name)
+                .or_else(|| self.all().position(|own| same(own, name)));
+        }
+        let map =
+            |key: fn(&str) -> String| self.all().enumerate().rev().map(|(at, own)| (key(own), at)).collect();
+        let exact = self.exact.get_or_init(|| map(str::to_owned)).get(name);
+        exact.or_else(|| self.loose.get_or_init(|| map(folded)).get(&folded(name))).copied()
     }
 
     /// The column that the user gave to `flag`, by name or by number.
@@ -66,15 +103,15 @@ impl Names {
             Error::usage(flag).adding(format!(
                 ": there is no column {}; give a number from 1 to {}, or one of {}",
                 quoted(given),
-                self.all.len(),
-                listed(&self.all)
+                self.all().len(),
+                listed(self.all())
             ))
         })
     }
 
     /// Which columns the user gave to `flag`, where `2-5` is a range of numbers.
     pub(crate) fn select(&self, given: &[String], flag: &'static str) -> Result<Vec<bool>> {
-        let mut chosen = vec![false; self.all.len()];
+        let mut chosen = vec![false; self.all().len()];
         for item in given {
             let range = item.split_once('-').and_then(|(a, b)| self.by_number(a).zip(self.by_number(b)));
             match range {
@@ -88,7 +125,7 @@ impl Names {
     }
 
     fn by_number(&self, text: &str) -> Option<usize> {
-        text.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < self.all.len())
+        text.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < self.all().len())
     }
 }
 

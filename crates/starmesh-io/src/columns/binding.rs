@@ -248,7 +248,8 @@ impl Binding {
         let mut index = 0;
         while let Some(&Feature { cell, run, .. }) = self.features.get(index) {
             let slots = record.slots.get(cell..cell + run).unwrap_or_default();
-            let count = push_plain(slots, &record.text, self.numbers.mark == Some(Decimal::Point), values);
+            let count =
+                push_plain(slots, record.text.as_bytes(), self.numbers.mark == Some(Decimal::Point), values);
             index += count;
             if count == 0 {
                 self.push_feature(index, record, values)?;
@@ -333,25 +334,26 @@ impl Binding {
     }
 }
 
-/// Adds the values of `slots` up to the first that is not plainly a number within the limit, and counts them.
-fn push_plain(slots: &[Slot], text: &str, has_point: bool, values: &mut Vec<f64>) -> usize {
+/// Adds the values of the first `slots`, as long as they are plainly numbers within the limit, and counts them.
+#[inline(never)]
+fn push_plain(slots: &[Slot], text: &[u8], has_point: bool, values: &mut Vec<f64>) -> usize {
+    // Room is made a little at a time, since the next cell may be the end of it.
+    let (start, slots) = (values.len(), &slots[..slots.len().min(64)]);
+    values.resize(start + slots.len(), 0.0);
+    let within_limit = |number: &f64| number.abs() <= limits::MAGNITUDE;
     let mut count = 0;
-    for slot in slots {
+    for (slot, value) in slots.iter().zip(&mut values[start..]) {
         let number = match *slot {
-            Slot::Number(number) => number,
-            Slot::Text(start, end) => match short_decimal(text.as_bytes(), start, end, has_point) {
-                Some(number) => number,
-                None if has_point => fast_float2::parse(&text.as_bytes()[start..end]).unwrap_or(f64::NAN),
-                None => break,
-            },
-            Slot::Vector(..) => break,
+            Slot::Text(start, end) => short_decimal(text, start, end, has_point).or_else(|| {
+                has_point.then(|| fast_float2::parse(&text[start..end]).ok().filter(within_limit))?
+            }),
+            Slot::Number(number) => Some(number).filter(within_limit),
+            Slot::Vector(..) => None,
         };
-        if !(-limits::MAGNITUDE..=limits::MAGNITUDE).contains(&number) {
-            break;
-        }
-        values.push(number);
-        count += 1;
+        let Some(number) = number else { break };
+        (*value, count) = (number, count + 1);
     }
+    values.truncate(start + count);
     count
 }
 

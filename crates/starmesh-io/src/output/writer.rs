@@ -156,7 +156,7 @@ impl Records {
         passed.for_each(|cell| push_csv_cell(out, cell));
         for (prefix, verdict) in self.prefixes.iter().zip(verdicts) {
             push_csv_cell(out, verdict.prediction.unwrap_or(""));
-            push_json(out, b",", &((verdict.confidence * 1e6).round() / 1e6))?;
+            push_confidence(out, verdict.confidence)?;
             if prefix.is_empty() {
                 out.push(b',');
                 out.extend(verdict.basis.as_bytes());
@@ -208,6 +208,21 @@ fn push_json(out: &mut Vec<u8>, before: &[u8], value: &(impl serde::Serialize + 
     Ok(serde_json::to_writer(out, value)?)
 }
 
+/// Adds a comma and the number to six decimals, as JSON has it. Most need no search for their shortest form.
+fn push_confidence(out: &mut Vec<u8>, confidence: f64) -> io::Result<()> {
+    let millionths = (confidence * 1e6).round();
+    if !(100.0..1e6).contains(&millionths) {
+        return push_json(out, b",", &(millionths / 1e6));
+    }
+    let (mut text, mut rest) = (*b",0.000000", millionths as u32);
+    for digit in text[3..].iter_mut().rev() {
+        (*digit, rest) = (b'0' + (rest % 10) as u8, rest / 10);
+    }
+    out.extend(text);
+    while out.pop_if(|digit| *digit == b'0').is_some() {}
+    Ok(())
+}
+
 /// Adds a comma and `text`. What a spreadsheet would run as a formula gets an apostrophe before it.
 pub fn push_csv_cell(out: &mut Vec<u8>, text: &str) {
     // Where spreadsheets split at semicolons or tabs, those would start a new cell.
@@ -220,5 +235,21 @@ pub fn push_csv_cell(out: &mut Vec<u8>, text: &str) {
         out.push(b'"');
     } else {
         out.extend(text.as_bytes());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_confidence_is_written_as_json_would() {
+        for millionths in (0..2000).chain((0..=1_000_000).step_by(625)).chain([999_999]) {
+            let (confidence, mut short, mut general) = (f64::from(millionths) / 1e6, Vec::new(), Vec::new());
+            push_confidence(&mut short, confidence)
+                .and_then(|()| push_json(&mut general, b",", &confidence))
+                .unwrap();
+            assert_eq!(short, general);
+        }
     }
 }

@@ -25,6 +25,7 @@ pub(crate) use sound::{Blocks, Sound};
 pub(crate) use split::{Split, Splitter};
 
 use crate::message::{Message, Position, counted, message};
+use crate::names::trimmed;
 use crate::values::number;
 use crate::values::time::Time;
 use crate::{Error, Result, Separator};
@@ -52,7 +53,7 @@ impl Cell<'_> {
     #[inline]
     pub(crate) fn number(self) -> Option<f64> {
         match self {
-            Self::Text(text) => number::either(text.trim()),
+            Self::Text(text) => number::either(trimmed(text)),
             Self::Number(number) => Some(number).filter(|number| number.is_finite()),
             Self::Vector(_) => None,
         }
@@ -120,7 +121,7 @@ impl Record {
 
     /// The cells of a record of text, without the spaces around them.
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
-        (0..self.len()).map(|index| if let Cell::Text(text) = self.cell(index) { text.trim() } else { "" })
+        (0..self.len()).map(|index| if let Cell::Text(text) = self.cell(index) { trimmed(text) } else { "" })
     }
 
     /// Whether no cell holds anything.

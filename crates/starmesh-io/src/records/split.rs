@@ -111,12 +111,11 @@ fn split_plain(line: &str, separator: u8, record: &mut Record) -> Result<Split> 
     // Cells are a few bytes long, so one bit mask for many of them beats a search for each.
     for (block, bytes) in line.as_bytes().chunks(64).enumerate() {
         let mut found = positions(bytes, separator);
-        while found != 0 {
+        record.slots.extend((0..found.count_ones()).map(|_| {
             let end = base + 64 * block + found.trailing_zeros() as usize;
-            record.slots.push(Slot::Text(start, end));
-            start = end + 1;
             found &= found - 1;
-        }
+            Slot::Text(std::mem::replace(&mut start, end + 1), end)
+        }));
         check_width(record)?;
     }
     record.slots.push(Slot::Text(start, record.text.len()));
@@ -127,7 +126,11 @@ fn split_plain(line: &str, separator: u8, record: &mut Record) -> Result<Split> 
 #[inline]
 fn positions(bytes: &[u8], wanted: u8) -> u64 {
     let mut flags = [0; 64];
-    flags.iter_mut().zip(bytes).for_each(|(flag, &byte)| *flag = u8::from(byte == wanted));
+    match bytes.first_chunk::<64>() {
+        // With its length known, this is a few vector instructions.
+        Some(whole) => flags = whole.map(|byte| u8::from(byte == wanted)),
+        None => flags.iter_mut().zip(bytes).for_each(|(flag, &byte)| *flag = u8::from(byte == wanted)),
+    }
     // The product gathers the low bit of each of eight bytes in the top byte.
     let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     flags.as_chunks().0.iter().rev().fold(0, |mask, word| mask << 8 | gather(word))

@@ -27,7 +27,7 @@ pub(super) fn column(header: &Header, context: &Context) -> Option<usize> {
 
 fn named(header: &Header, context: &Context, stems: &[&str]) -> Option<usize> {
     let words: Vec<_> = header.names.iter().map(|name| names::words(name)).collect();
-    let tagged = TAGGED.iter().find_map(|name| words.iter().position(|words| words.join(" ") == *name));
+    let tagged = TAGGED.iter().find_map(|name| words.iter().position(|words| name.split(' ').eq(words)));
     let is_called = |stem: &str, name: String| match stem {
         "" => name == "id",
         _ => name.strip_prefix(stem).is_some_and(|end| ENDINGS.contains(&end)),

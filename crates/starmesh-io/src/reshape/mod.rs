@@ -17,7 +17,12 @@ pub(crate) fn reshape(
     again: Option<impl FnOnce() -> Result<Box<dyn Reader>>>,
 ) -> Result<Box<dyn Reader>> {
     let ahead = &mut Ahead { unopened: again.map(|open| Box::new(open) as Opener), reader: None };
-    if table.header().medium != Medium::Numbers {
+    // Unless it is asked for, each layout is told by its names.
+    let is_number =
+        |name: &String| name.strip_prefix("column_").is_some_and(|end| end.parse::<u32>().is_ok());
+    if table.header().medium != Medium::Numbers
+        || context.options.series.is_none() && table.header().names.iter().all(is_number)
+    {
         return Ok(table);
     }
     for stage in [bursts::unpack, pose::unstack, long::widen, pose::screen, individuals::tell_apart] {

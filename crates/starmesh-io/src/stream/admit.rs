@@ -23,8 +23,7 @@ impl Stream {
         let is_whole = batch.shape.key.is_none()
             && self.state.history.waiting.is_empty()
             && self.state.later.shifts.is_empty()
-            && !batch.values.iter().fold(false, |is_missing, value| is_missing | value.is_nan())
-            && !self.codes.may_be_among(&batch.values);
+            && self.codes.are_plain(&batch.values);
         let mut outcome = Ok(());
         for index in 0..batch.len() {
             let Err(fault) = self.admit_row(batch, index, is_whole) else { continue };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::columns::layout::Layout;
 use crate::message::{Message, message};
 use crate::names::Names;
-use crate::records::{Header, Record};
+use crate::records::{Cell, Header, Record};
 use crate::values::number;
 
 const USUAL: [f32; 11] =
@@ -58,7 +58,11 @@ impl Sentinels {
 pub(crate) fn deep_features(layout: &Layout, header: &Header, rows: &[&Record]) -> BTreeSet<usize> {
     let names = Names::new(&header.names);
     let is_deep = |cell: usize| {
-        let mut values = rows.iter().filter_map(|row| row.cell(cell).number());
+        let is_unsigned = |text: &str| matches!(text.as_bytes(), [b'0'..=b'9', .., b'0'..=b'9']);
+        let cells = rows.iter().map(|row| row.cell(cell));
+        let mut values = cells
+            .filter(|cell| !matches!(cell, Cell::Text(text) if is_unsigned(text)))
+            .filter_map(Cell::number);
         values.any(|value| value < DEEP && !is_usual(value))
     };
     layout
@@ -88,9 +92,18 @@ impl Codes {
         }
     }
 
-    /// Whether [`Self::screen`] could have anything to do in these values.
-    pub(super) fn may_be_among(&self, values: &[f64]) -> bool {
-        self.given.iter().any(|code| values.contains(code)) || self.knows_usual && has_large(values)
+    /// Whether these rows lack no value, and [`Self::screen`] would have nothing to do in them.
+    pub(super) fn are_plain(&self, values: &[f64]) -> bool {
+        // One pass settles most batches. NaN fails the comparison too.
+        let are_small = values.iter().fold(true, |are_small, value| are_small & (value.abs() <= -DEEP));
+        let has_missing = || values.iter().fold(false, |has_missing, value| has_missing | value.is_nan());
+        let is_telling = |row: &[f64]| {
+            let is_news = |(&value, &is_deep): (&f64, &bool)| is_usual(value) | (value < DEEP) & !is_deep;
+            RAILS.contains(&row[0]) || row.iter().zip(&self.is_deep).any(is_news)
+        };
+        let may_have_usual = || self.knows_usual && values.chunks(self.is_deep.len().max(1)).any(is_telling);
+        !self.given.iter().any(|code| values.contains(code))
+            && (are_small || !has_missing() && !may_have_usual())
     }
 
     pub(super) fn are_sought(&self) -> bool {

@@ -19,13 +19,22 @@ pub(super) struct Candidate {
 
 impl Candidate {
     pub(super) fn cells(&self, separator: Separator) -> Vec<String> {
+        self.split(separator).texts().map(str::to_owned).collect()
+    }
+
+    pub(super) fn width(&self, separator: Separator) -> usize {
+        self.split(separator).len()
+    }
+
+    /// It has no cells if the line is malformed.
+    fn split(&self, separator: Separator) -> Record {
         let mut record = Record::default();
         let mut splitter = Splitter::new(separator);
         let is_split = matches!(splitter.split(&self.text, &mut record), Ok(Split::Whole))
             || separator == Separator::Tab
                 && is_of_label_track(&self.text)
                 && splitter.split_verbatim(&self.text, &mut record).is_ok();
-        if is_split { record.texts().map(str::to_owned).collect() } else { Vec::new() }
+        if is_split { record } else { Record::default() }
     }
 
     /// The cells as column names. NumPy's `savetxt` puts `# ` before them.
@@ -133,6 +142,6 @@ pub(super) fn has_times_of(cells: &[String], row: &[String]) -> bool {
 
 /// Whether a line is only drawn, as `-----` under a header is.
 pub(super) fn is_rule(text: &str) -> bool {
-    ["---", "===", "***", "___", "```", "───"].iter().any(|run| text.contains(run))
-        && !text.contains(char::is_alphanumeric)
+    !text.contains(char::is_alphanumeric)
+        && ["---", "===", "***", "___", "```", "───"].iter().any(|run| text.contains(run))
 }

@@ -218,7 +218,7 @@ impl Search<'_> {
     }
 
     fn first_row(&self, line: &Candidate, separator: Separator) -> Found {
-        let width = line.cells(separator).len();
+        let width = line.width(separator);
         // Under a title, empty cells only set the table apart.
         let start = if self.above.is_empty() { line.before_blanks } else { line.before };
         (Dialect::new(separator, width, self.above.len()), start)
@@ -252,7 +252,7 @@ impl Search<'_> {
     }
 
     pub(super) fn widest(&self, line: &Candidate) -> Separator {
-        let width = |separator: &Separator| match line.cells(*separator).len() {
+        let width = |separator: &Separator| match line.width(*separator) {
             count if *separator == Separator::Spaces && count > 1 => 3,
             count => 2 * count,
         };
@@ -263,7 +263,11 @@ impl Search<'_> {
 
     pub(super) fn named_header(&self, line: &Candidate) -> Option<Found> {
         let separator = self.widest(line);
-        let others = self.separators.iter().copied().filter(|&other| other != Separator::Spaces);
+        let others = self
+            .separators
+            .iter()
+            .copied()
+            .filter(move |&other| other != Separator::Spaces && other != separator);
         let separator = [separator].into_iter().chain(others).find(|&separator| {
             let cells = line.names(separator);
             let has_any =
@@ -292,10 +296,10 @@ impl Search<'_> {
     /// A table of nothing but text has its header in its first line, if all lines are as wide.
     fn table_of_text(&self) -> Result<Found> {
         let separator = self.widest(&self.above[0]);
-        let width = self.above[0].cells(separator).len();
+        let width = self.above[0].width(separator);
         if separator == Separator::Spaces
             || width < 2
-            || self.above.iter().any(|line| line.cells(separator).len() != width)
+            || self.above.iter().any(|line| line.width(separator) != width)
         {
             return Err(no_table());
         }
@@ -363,7 +367,7 @@ impl Search<'_> {
         if unit::split(line.text.trim())
             .is_some_and(|(digits, unit)| number::plain(digits).is_some() && unit::is_known(unit))
             && self.hints.separator.is_none()
-            && self.above.last().is_none_or(|above| above.cells(self.widest(above)).len() == 1)
+            && self.above.last().is_none_or(|above| above.width(self.widest(above)) == 1)
         {
             return Some(Separator::Comma);
         } else if number::plain(line.text.trim()).is_some() {

@@ -104,10 +104,7 @@ impl Search<'_> {
         }
         let (names, separator) = (dialect.header.as_mut()?, dialect.separator);
         // R's `write.table` puts a quoted number before each row, and no name above it.
-        if dialect.is_quoted
-            && line.text.starts_with("\"1\"")
-            && line.cells(separator).len() == names.len() + 1
-        {
+        if dialect.is_quoted && line.text.starts_with("\"1\"") && line.width(separator) == names.len() + 1 {
             names.insert(0, String::new());
         }
         while !has_numbers(&line.cells(separator)) {

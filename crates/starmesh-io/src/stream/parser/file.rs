@@ -133,7 +133,8 @@ impl File {
     }
 
     pub(super) fn timing(&mut self, layout: &Layout, options: &Options, clock: &RowClock) -> Timing {
-        let key = self.header.names.iter().position(|name| Some(name.as_str()) == layout.named(Role::Key));
+        let key =
+            layout.named(Role::Key).and_then(|key| self.header.names.iter().position(|name| name == key));
         let waits = options.needs_rate && self.header.rate.is_none() && clock.has_times();
         loop {
             let times = clock.times(self.reader.rows(), key);
