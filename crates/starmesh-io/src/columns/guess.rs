@@ -53,6 +53,7 @@ struct Choice<'a> {
     is_guessed: Vec<bool>,
     /// A column that gives the rows their time, if one plainly does.
     clock: Option<usize>,
+    key: Option<usize>,
     notices: Vec<Message>,
 }
 
@@ -86,7 +87,8 @@ impl<'a> Choice<'a> {
             columns.push(Column { name: name.clone(), role, reading });
         }
         let is_guessed = given.iter().map(Option::is_none).collect();
-        let mut choice = Self { first_rows, columns, is_guessed, clock: None, notices: Vec::new() };
+        let key = columns.iter().position(|column| column.role == Role::Key);
+        let mut choice = Self { first_rows, columns, is_guessed, clock: None, key, notices: Vec::new() };
         choice.clock = choice.plain_clock();
         choice.set_answers_aside();
         choice.set_counters_aside();
@@ -107,9 +109,8 @@ impl<'a> Choice<'a> {
     }
 
     fn counter(&self, index: usize) -> Option<Counter> {
-        let key = self.columns.iter().position(|column| column.role == Role::Key);
         let (has_clock, rate) = (self.clock.is_some_and(|clock| clock != index), self.first_rows.header.rate);
-        counters::judge(&self.columns[index].name, self.first_rows.rows, index, key, has_clock, rate)
+        counters::judge(&self.columns[index].name, self.first_rows.rows, index, self.key, has_clock, rate)
     }
 
     fn plain_clock(&self) -> Option<usize> {

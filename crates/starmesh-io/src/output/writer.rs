@@ -178,9 +178,13 @@ impl Records {
         }
         for (prefix, verdict) in self.prefixes.iter().zip(verdicts) {
             let key = |out: &mut Vec<u8>, field: &str| {
-                // The name goes on within the prefix's quotes.
-                push_json(out, b",", prefix)?;
-                out.pop();
+                if prefix.is_empty() {
+                    out.extend(b",\"");
+                } else {
+                    // The name goes on within the prefix's quotes.
+                    push_json(out, b",", prefix)?;
+                    out.pop();
+                }
                 out.extend(field.as_bytes());
                 io::Result::Ok(())
             };

@@ -22,6 +22,11 @@ fn is_usual(value: f64) -> bool {
     value.abs() as u32 % 1000 == 999 && value != 999.0 && USUAL.contains(&(value.abs() as f32))
 }
 
+/// `all` without a branch for each value, so that it becomes vector code.
+fn all_of(values: &[f64], holds: impl Fn(f64) -> bool) -> bool {
+    values.chunks(1024).all(|part| part.iter().fold(true, |all, &value| all & holds(value)))
+}
+
 fn has_large(values: &[f64]) -> bool {
     values.iter().fold(false, |is_large, value| is_large | (value.abs() > -DEEP))
 }
@@ -94,16 +99,22 @@ impl Codes {
 
     /// Whether these rows lack no value, and [`Self::screen`] would have nothing to do in them.
     pub(super) fn are_plain(&self, values: &[f64]) -> bool {
-        // One pass settles most batches. NaN fails the comparison too.
-        let are_small = values.iter().fold(true, |are_small, value| are_small & (value.abs() <= -DEEP));
-        let has_missing = || values.iter().fold(false, |has_missing, value| has_missing | value.is_nan());
-        let is_telling = |row: &[f64]| {
-            let is_news = |(&value, &is_deep): (&f64, &bool)| is_usual(value) | (value < DEEP) & !is_deep;
-            RAILS.contains(&row[0]) || row.iter().zip(&self.is_deep).any(is_news)
+        let is_plain = |row: &[f64]| {
+            let is_news = |(&value, &is_deep): (&f64, &bool)| value < DEEP && !is_deep || is_usual(value);
+            let has_code = || RAILS.contains(&row[0]) || row.iter().zip(&self.is_deep).any(is_news);
+            !row.iter().any(|value| value.is_nan()) && !(self.knows_usual && has_code())
         };
-        let may_have_usual = || self.knows_usual && values.chunks(self.is_deep.len().max(1)).any(is_telling);
+        // The first two tests settle most batches, and NaN fails both.
+        let is_unlike_codes = |value: f64| {
+            USUAL
+                .iter()
+                .fold(value as f32 > DEEP as f32, |is_unlike, &code| is_unlike & (value as f32 != code))
+        };
+        let rows = || values.chunks(self.is_deep.len().max(1));
         !self.given.iter().any(|code| values.contains(code))
-            && (are_small || !has_missing() && !may_have_usual())
+            && (all_of(values, |value| value.abs() <= -DEEP)
+                || all_of(values, is_unlike_codes) && rows().all(|row| !RAILS.contains(&row[0]))
+                || rows().all(is_plain))
     }
 
     pub(super) fn are_sought(&self) -> bool {

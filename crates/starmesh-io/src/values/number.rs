@@ -86,6 +86,8 @@ fn has_decimal_comma(text: &str) -> bool {
 pub(crate) fn is_meant_as_number(text: &str) -> bool {
     if is_number(text) {
         return true;
+    } else if text.bytes().any(|byte| byte.is_ascii_alphabetic()) {
+        return false;
     }
     let bare = text.trim_matches(|c: char| c.is_whitespace() || "()+-−–$€£¥%".contains(c));
     let groups: Vec<_> = bare.split(|c: char| c.is_whitespace() || ",.'’．".contains(c)).collect();

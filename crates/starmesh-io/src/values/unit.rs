@@ -47,7 +47,7 @@ pub(crate) fn is_known(text: &str) -> bool {
     if text == "hh" {
         return false;
     }
-    let is_symbol = |text: &str| SYMBOLS.split(' ').any(|symbol| symbol == text);
+    let is_symbol = |text: &str| SYMBOLS.contains(text) && SYMBOLS.split(' ').any(|symbol| symbol == text);
     text.contains(['%', '°', '‰', '²', '³', '℃', '^'])
         || text.starts_with(['(', '[']) && text.ends_with([')', ']'])
         || text.to_lowercase().starts_with("deg")

@@ -281,7 +281,7 @@ impl Search<'_> {
             // A row has numbers, and a header above it.
             has_any(&self.hints.names)
                 && !(has_numbers(&cells) && self.header_above(&cells, separator).is_some())
-                || has_any(&self.hints.hints) && !has_numbers(&cells)
+                || !has_numbers(&cells) && has_any(&self.hints.hints)
                 || cells.iter().filter(|&cell| self.hints.known.contains(cell)).count() > cells.len() / 2
                 || is_pandas_numbering(&cells) && self.header_above(&cells, separator).is_none()
         })?;

@@ -171,6 +171,14 @@ impl Columns {
 
     fn read_member(&mut self, key: &str, value: &str, record: &mut Record, depth: usize) -> Result<()> {
         let outer = self.path.len();
+        // Most members are the next column of a flat row.
+        let is_next =
+            outer == 0 && self.seen.get(self.next) == Some(&false) && self.header.names[self.next] == key;
+        if is_next && self.names.is_some() && key.len() <= limits::NAME_BYTES && !value.starts_with('{') {
+            record.slots[self.next] = store(value, record)?;
+            (self.seen[self.next], self.next) = (true, self.next + 1);
+            return Ok(());
+        }
         self.path.push_str(key);
         if self.path.len() > limits::NAME_BYTES {
             return Err(Error::data(format!(
@@ -255,7 +263,9 @@ fn store_vector(array: &str, record: &mut Record) -> Option<Slot> {
 
 /// Python writes `NaN` and `Infinity` bare, which is not JSON. In quotes they are.
 fn quote_non_finite(line: &str) -> Cow<'_, str> {
-    if !line.contains("NaN") && !line.contains("Infinity") {
+    if memchr::memchr2(b'N', b'I', line.as_bytes()).is_none()
+        || !line.contains("NaN") && !line.contains("Infinity")
+    {
         return line.into();
     }
     let (mut out, mut rest, mut in_string, mut escaped) = (String::new(), line, false, false);
