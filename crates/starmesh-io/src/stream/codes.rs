@@ -102,7 +102,7 @@ impl Codes {
         let is_plain = |row: &[f64]| {
             let is_news = |(&value, &is_deep): (&f64, &bool)| value < DEEP && !is_deep || is_usual(value);
             let has_code = || RAILS.contains(&row[0]) || row.iter().zip(&self.is_deep).any(is_news);
-            !row.iter().any(|value| value.is_nan()) && !(self.knows_usual && has_code())
+            !(row.iter().any(|value| value.is_nan()) || self.knows_usual && has_code())
         };
         // The first two tests settle most batches, and NaN fails both.
         let is_unlike_codes = |value: f64| {
