@@ -34,7 +34,7 @@ impl Accuracy {
     /// checks, as in Agresti and Coull's interval, keep it honest when the real ones happen to agree.
     ///
     /// ```
-    /// use starmesh::query::{Accuracy, Tally};
+    /// use starmesh::review::{Accuracy, Tally};
     ///
     /// let flawless = [Tally { right: 500, rows: 500 }; 10];
     /// assert!(Accuracy::of(&flawless).is_some_and(|found| found.share == 1.0 && found.low < 0.8));

@@ -17,7 +17,7 @@ const CELLS: [usize; 2] = [64, 128];
 /// eighth..., no rhythm in the recording can keep step with them, and none recurs until all have been taken.
 ///
 /// ```
-/// use starmesh::query::check;
+/// use starmesh::review::check;
 ///
 /// let mut quarters = [0, 1, 2, 3].map(|number| check(number, 7, 40_000, 50).start / 10_000);
 /// quarters.sort();
