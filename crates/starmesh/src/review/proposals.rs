@@ -27,14 +27,14 @@ pub struct Proposal {
 /// In a study, `elsewhere` has the class of each mark in the other files.
 ///
 /// ```
-/// use starmesh::{Options, Propagator, query};
+/// use starmesh::{Options, Propagator, review};
 ///
 /// // A motor rests and runs by turns, and one bout of each is marked.
 /// let rows: Vec<_> = (0..2000).map(|row| f64::from(row).sin() * f64::from(1 + row / 100 % 2 * 9)).collect();
 /// let labels: Vec<_> = (0..2000).map(|row| ["resting", "running"].get(row / 100).copied()).collect();
 /// let found = Propagator::new(&Options::new().auto_window())?.propagate(&rows, 1, &labels)?;
 ///
-/// let proposals = query::propose(&found, &[], 100, 3);
+/// let proposals = review::propose(&found, &[], 100, 3);
 /// assert_eq!(proposals.len(), 3);
 /// assert!(proposals.iter().all(|proposal| proposal.rows.start >= 200));
 /// # Ok::<(), starmesh::Error>(())
