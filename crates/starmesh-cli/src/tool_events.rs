@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use starmesh_driver::{Draft, Origin, check_format};
-use starmesh_io::{Checkpoint, EventLine, Mark, MarkFormat, MarkWriter, Source};
+use starmesh_io::{Checkpoint, EventLine, MarkFormat, MarkRecord, MarkWriter, Source};
 
 use crate::failure::{Failure, Result};
 
@@ -13,7 +13,7 @@ pub(crate) struct ToolEvents {
     file: Draft,
     format: MarkFormat,
     stream: Checkpoint,
-    marks: Vec<Mark>,
+    marks: Vec<MarkRecord>,
 }
 
 impl ToolEvents {

@@ -54,7 +54,7 @@ pub use options::{BadRows, DateOrder, Decimal, Format, ImageSize, Missing, Optio
 pub use output::events::{EventFields, EventLine, EventLog, EventReason, RowLocation};
 pub use output::extended::{blank_rows, write_extended};
 pub use output::marks::cells::write_line as write_csv_line;
-pub use output::marks::{Mark, MarkFormat, MarkWriter, Recorded, write_labels_by, write_marks};
+pub use output::marks::{MarkFormat, MarkRecord, MarkWriter, Recorded, write_labels_by, write_marks};
 #[doc(hidden)]
 pub use output::vectors::VectorWriter;
 pub use output::writer::{AnswerWriter, OutputFormat, Verdict, push_csv_cell};

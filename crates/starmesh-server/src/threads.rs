@@ -27,7 +27,11 @@ pub(crate) async fn blocking<T: Send + 'static>(
 }
 
 pub(crate) async fn spawn(work: Box<dyn FnOnce() -> Erased + Send>) -> Erased {
-    tokio::task::spawn_blocking(work).await.map_err(Refusal::internal)?
+    match tokio::task::spawn_blocking(work).await {
+        // Only a runtime that is shutting down cancels work, and it is about to drop the caller too.
+        Err(error) if error.is_cancelled() => std::future::pending().await,
+        outcome => outcome.map_err(Refusal::internal)?,
+    }
 }
 
 /// [`blocking`] on this thread, for work that borrows.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use starmesh::{Label, same_class};
-use starmesh_io::{Mark, MarkFormat, MarkWriter, Recorded};
+use starmesh_io::{MarkFormat, MarkRecord, MarkWriter, Recorded};
 
 use super::{Inner, Models};
 use crate::{Answered, Error, Result, Rows};
@@ -115,8 +115,8 @@ impl Models {
         let by_time = by_time || format != MarkFormat::Csv;
         let mark = |label: Label| {
             let mark = match label.is_range {
-                true => Mark::new(label.class, label.first, label.last),
-                false => Mark::row(label.class, label.first),
+                true => MarkRecord::new(label.class, label.first, label.last),
+                false => MarkRecord::row(label.class, label.first),
             };
             let mark = mark.with_key(label.key.unwrap_or_default());
             match label.first_time.zip(label.last_time).filter(|_| by_time) {

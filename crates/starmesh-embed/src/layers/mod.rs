@@ -3,7 +3,6 @@
 mod convolution;
 mod linear;
 pub(crate) mod pointwise;
-mod winograd;
 
 pub(crate) use convolution::{Convolution, Kernel};
 pub(crate) use linear::{Linear, multiply};

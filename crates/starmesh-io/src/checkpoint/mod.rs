@@ -264,7 +264,7 @@ impl Checkpoint {
         self.later.date_order.as_ref()?.parse().ok()
     }
 
-    /// Whether the rows have times or a rate, so that marks on them can be [timed](crate::Mark::timed_in).
+    /// Whether the rows have times or a rate, so that marks on them can be [timed](crate::MarkRecord::timed_in).
     pub fn has_times(&self) -> bool {
         self.later.timebase.is_some() || self.later.rate.is_some()
     }

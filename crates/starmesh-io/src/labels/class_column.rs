@@ -1,22 +1,8 @@
 //! Which column of a labels file holds the classes, where none is named so.
 
-use super::{LabelTable, owners, tracks};
+use super::{LabelTable, titles};
 use crate::names;
 use crate::values::{number, time};
-
-pub(super) const CLASS_NAMES: [&str; 2] = [names::DEFAULT_LABEL, "class"];
-/// What else the column is called, the surest first. They count only among several columns.
-const OTHER_NAMES: &str = "labels trial_type behavior behaviour annotation species species_code common_name call_type \
-                           activity stage sleep_stage event event_type event_label category state tag tags facies \
-                           lithology formation description text name type status value";
-
-/// Whether a list of classes could have this above it.
-pub(super) fn could_be_named(name: &str) -> bool {
-    OTHER_NAMES
-        .split_whitespace()
-        .chain(["stages", "hypno", "hypnogram"])
-        .any(|own| own == names::words(name).join("_"))
-}
 
 /// Nothing if several could, or none.
 pub(super) fn find(table: &LabelTable) -> Option<usize> {
@@ -39,12 +25,14 @@ pub(super) fn find(table: &LabelTable) -> Option<usize> {
         .filter(|&index| !is_place(index) && Some(index) != table.key && is_filled(index))
         .collect();
     // Who speaks is the class only if nothing else is.
-    let tiers = tracks::columns(table);
+    let tiers = table.track_columns();
     if rest.iter().any(|index| !tiers.contains(index) && !is_aside(table, *index)) {
         rest.retain(|index| !tiers.contains(index));
     }
     let texts: Vec<_> = rest.iter().copied().filter(is_text).collect();
-    let named = || OTHER_NAMES.split_whitespace().filter_map(|name| table.titled(&name.replace('_', " ")));
+    let named = || {
+        titles::OTHER_CLASS_NAMES.split_whitespace().filter_map(|name| table.titled(&name.replace('_', " ")))
+    };
     let by_name = || named().find(|index| rest.contains(index));
     let found = match (&rest[..], &texts[..]) {
         ([only], _) => Some(*only).filter(|&only| table.ends.is_none() || !is_beside_class(table, only)),
@@ -76,7 +64,7 @@ pub(super) fn is_lacking(table: &LabelTable) -> bool {
 fn is_beside_class(table: &LabelTable, column: usize) -> bool {
     table.names.get(column).is_some_and(|name| {
         name.is_empty() && column == 0
-            || owners::names_files(name)
+            || titles::names_files(name)
             || names::has_word(name, "duration selection view channel freq")
     })
 }

@@ -1,6 +1,7 @@
-//! The two columns of a labels file that say where each range starts and ends.
+//! Finds the two columns of a labels file that say where each range starts and ends.
 
-use super::{LabelTable, counters};
+use super::counters;
+use super::table::{Ends, LabelTable};
 use crate::values::time::{self, Clock, Time};
 use crate::values::{number, unit};
 use crate::{DateOrder, Result, SortFew, names};
@@ -16,22 +17,6 @@ const WHOLES: &str = "observation media coding total recording session file vide
 /// Words in a name that say only that it is a time, or how that is written.
 const TIME_WORDS: [&str; 13] =
     ["time", "date", "datetime", "timestamp", "ts", "t", "at", "utc", "local", "in", "hh", "mm", "ss"];
-
-#[derive(Debug, Clone)]
-pub(super) struct Ends {
-    pub start: usize,
-    pub end: usize,
-    /// The second column holds the range's length.
-    pub is_duration: bool,
-    /// A range lasts until its end, or without one for ever.
-    pub excludes_end: bool,
-    /// The X of `start_X` or `X_start`.
-    pub of: String,
-    /// The column of dates, where the ends are only times of day.
-    pub date: Option<usize>,
-    /// The seconds in one unit of each column, if that is beyond doubt.
-    pub units: [Option<f64>; 2],
-}
 
 impl Ends {
     pub(super) fn find(table: &LabelTable) -> Option<Self> {
@@ -163,10 +148,6 @@ impl Ends {
             Some(date) => Time::parse(&format!("{} {}", cells[date], cells[column]), order),
             None => Time::parse(&cells[column], order),
         }
-    }
-
-    pub(super) fn uses(&self, column: usize) -> bool {
-        [Some(self.start), Some(self.end), self.date].contains(&Some(column))
     }
 
     /// Whether the names or the layout say that the ends are times.

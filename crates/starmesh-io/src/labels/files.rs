@@ -1,5 +1,6 @@
 //! Which file of the data a name in a labels file means.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
@@ -7,6 +8,9 @@ use unicode_normalization::UnicodeNormalization;
 use crate::message::{listed, quoted};
 use crate::records::{self, Header};
 use crate::{Error, Input, Result};
+
+/// The rows of the table that are of each file, under the name that batches have for it.
+pub(super) type Owners = HashMap<String, Vec<usize>>;
 
 /// A file of the data, as marks could name it.
 #[derive(Debug, Clone)]

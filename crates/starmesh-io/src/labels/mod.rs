@@ -20,22 +20,24 @@ mod placed;
 mod places;
 mod points;
 mod ranges;
+mod reading;
 mod selection;
 mod serial_dates;
 mod shapes;
 mod strays;
 mod table;
+mod titles;
 mod tools;
 pub(crate) mod tracks;
 
 use std::sync::Arc;
 
+use files::Owners;
 use label::Claim;
-use owners::Owners;
 use placed::Placed;
 use selection::{By, Selection};
 pub(crate) use shapes::epochs::Length;
-pub(crate) use table::LabelTable;
+pub(crate) use table::{LabelTable, Track};
 pub(crate) use tools::edf::edf_lag;
 
 use crate::columns::clock::Timing;
@@ -163,7 +165,7 @@ impl Labels {
         rows.sort_unstable();
         let taken = Vec::from_iter(tracks.iter().map(|track| track.take(&mut table, &rows, data.options)));
         let table = Arc::new(table);
-        let of_track = |(track, rows): (&tracks::Track, Vec<usize>)| {
+        let of_track = |(track, rows): (&Track, Vec<usize>)| {
             let mut owners = owners.clone();
             let of_files = owners.iter_mut().flat_map(|owners| owners.values_mut());
             of_files.for_each(|own| own.retain(|row| rows.binary_search(row).is_ok()));

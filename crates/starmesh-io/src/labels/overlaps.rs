@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 
 use super::LabelTable;
+use super::table::Part;
 use super::tools::boris;
-use super::tracks::Part;
 use crate::SortFew;
 use crate::values::time;
 

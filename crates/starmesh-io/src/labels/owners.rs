@@ -5,41 +5,16 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::LabelTable;
-use super::files::{self, DataFile, FileName};
+use super::files::{self, DataFile, FileName, Owners};
 use super::selection::{By, Selection};
+use super::titles::{FILE_COLUMNS, OBSERVATION};
 use super::tools::boris;
 use crate::message::{Message, counted, listed, message, quoted};
 use crate::values::number;
 use crate::{Error, Result, names};
 
-/// What the column is called in general, by BORIS and by Raven, in the words of [`names::words`].
-const FILE_COLUMNS: [&str; 16] = [
-    "file",
-    "filename",
-    "file name",
-    "path",
-    "filepath",
-    "file path",
-    "media file name",
-    "media file path",
-    "media file",
-    "source file",
-    "audio file",
-    "video file",
-    "notated path",
-    "begin path",
-    "begin file",
-    boris::OBSERVATION,
-];
 /// These count only if they do name a file of the data.
 const VAGUE_COLUMNS: [&str; 5] = ["recording", "video", "audio", "source", names::KEY_FROM_NAME];
-
-pub(super) fn names_files(column: &str) -> bool {
-    FILE_COLUMNS.contains(&&*names::words(column).join(" "))
-}
-
-/// The rows of the table that are of each file, under the name that batches have for it.
-pub(super) type Owners = HashMap<String, Vec<usize>>;
 
 /// Sorts the `rows` by their files, unless they name none of the data's, and so are for the stream as a whole.
 pub(super) fn find(
@@ -179,10 +154,9 @@ impl Column {
 /// Marks that name only other files are refused, unless the data could have been made from the one that they name.
 fn check_unfitting(table: &LabelTable, columns: &[Column]) -> Result<Option<Message>> {
     let titled = || columns.iter().filter(|column| column.is_titled && !column.names.is_empty());
-    let observations = titled().find(|column| column.title == boris::OBSERVATION);
+    let observations = titled().find(|column| column.title == OBSERVATION);
     let Some(named) = observations.or_else(|| titled().next()) else { return Ok(None) };
-    let mut media =
-        titled().filter(|column| column.title != boris::OBSERVATION).flat_map(|column| &column.names);
+    let mut media = titled().filter(|column| column.title != OBSERVATION).flat_map(|column| &column.names);
     match (&named.names[..], &table.data[..]) {
         ([name], [file]) if media.all(|name| name.could_be_source_of(&table.data)) => {
             Ok(Some(message!("the marks of {} are taken for those of {}", quoted(&name.written), file.name)))

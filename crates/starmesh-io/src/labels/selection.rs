@@ -1,8 +1,8 @@
 //! Which columns of a labels file pick the rows, and by what.
 
-use super::ends::Ends;
+use super::table::Ends;
 use super::tools::studio;
-use super::{Data, LabelTable, owners, tracks};
+use super::{Data, LabelTable, titles};
 use crate::message::{Message, listed, message, quoted};
 use crate::names::{self, FILE_NAMES};
 use crate::values::number;
@@ -39,8 +39,8 @@ pub(super) fn find(table: &LabelTable, data: &Data, notices: &mut Vec<Message>) 
     let (column, by) = find_place(table, data, notices)?;
     // Recordings or subjects that were joined into one table may each have their name in it.
     let file = || {
-        let subjects = tracks::subjects(table);
-        let is_owner = |index: usize, name: &str| owners::names_files(name) || Some(index) == subjects;
+        let subjects = table.subject_column();
+        let is_owner = |index: usize, name: &str| titles::names_files(name) || Some(index) == subjects;
         let mut files = table.selectors().filter(|&(index, name)| index != column && is_owner(index, name));
         files.find_map(|(index, name)| Some([index, data.layout.passed_index(name)?]))
     };

@@ -1,26 +1,28 @@
 //! A labels file as read, before the data's columns are known.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::class_column::{self, CLASS_NAMES};
 use super::counters;
-use super::ends::Ends;
 use super::files::DataFile;
-use super::shapes::{changes, indicators, switches, tier_columns};
-use super::tools::{MarksFile, Rows, Sheet, boris, mne, raven};
-use super::tracks::{self, Part, Track};
+use super::titles::{self, SUBJECTS};
 use crate::columns::clock::Timing;
-use crate::message::{Message, counted, listed, message, quoted};
+use crate::message::{Message, Position, counted, listed, message, quoted};
 use crate::names::{self, Names};
+use crate::values::number;
 use crate::values::time::{self, Clock};
-use crate::values::{class, number};
-use crate::{Error, Input, Options, Result};
+use crate::{Error, Result};
 
 /// The class of the marks in a file where none has a name.
 const UNNAMED: &str = "marked";
+/// What BORIS writes for marks that are of the whole scene.
+const NO_SUBJECT: &str = "No focal subject";
+
+pub(super) type Rows = Vec<(Position, Vec<String>)>;
+
+/// The marks of one recording, as rows of a table.
+pub(crate) type Part<'a> = (&'a LabelTable, Vec<usize>);
 
 #[derive(Clone, Default)]
 pub(crate) struct LabelTable {
@@ -49,100 +51,47 @@ pub(crate) struct LabelTable {
     pub(super) notices: Vec<Message>,
 }
 
+/// The two columns that say where each range starts and ends.
+#[derive(Debug, Clone)]
+pub(super) struct Ends {
+    pub start: usize,
+    pub end: usize,
+    /// The second column holds the range's length.
+    pub is_duration: bool,
+    /// A range lasts until its end, or without one for ever.
+    pub excludes_end: bool,
+    /// The X of `start_X` or `X_start`.
+    pub of: String,
+    /// The column of dates, where the ends are only times of day.
+    pub date: Option<usize>,
+    /// The seconds in one unit of each column, if that is beyond doubt.
+    pub units: [Option<f64>; 2],
+}
+
+impl Ends {
+    pub(super) fn uses(&self, column: usize) -> bool {
+        [Some(self.start), Some(self.end), self.date].contains(&Some(column))
+    }
+}
+
+/// A set of classes that exclude one another.
+#[derive(Debug, Clone)]
+pub(crate) struct Track {
+    pub name: String,
+    /// The title of each column that tells tracks apart, and the value that this one's marks have there.
+    pub(super) tier: Vec<(String, String)>,
+    /// Where a tier is several tracks, the classes that this one alone has, and those that it lacks.
+    pub(super) own: Vec<String>,
+    pub(super) others: Vec<String>,
+}
+
 impl LabelTable {
-    /// `data` are the stream's files.
-    pub(crate) fn read(path: &Path, options: &Options, key: Option<&str>, data: &[Input]) -> Result<Self> {
-        let table = Self::read_any(path, options, key, data)?;
-        table.ok_or_else(|| Error::data("there are no labels in it").in_file(path.display()))
-    }
-
-    /// Nothing if the file has no marks at all.
-    pub(crate) fn read_any(
-        path: &Path,
-        options: &Options,
-        key: Option<&str>,
-        data: &[Input],
-    ) -> Result<Option<Self>> {
-        if path.is_dir() {
-            let fault = "a folder of marks is for a study; give it to `starmesh propagate`, or give one file of marks";
-            return Err(Error::usage(fault).in_file(path.display()));
-        }
-        let data = DataFile::all(data, options.key_from_name.as_deref());
-        let file = MarksFile { path, options, data: &data };
-        let table = file
-            .read()
-            .and_then(|sheet| (!sheet.rows.is_empty()).then(|| Self::new(&file, sheet, key)).transpose());
-        Ok(table.map_err(|error| error.in_file(path.display()))?.map(|table| Self { data, ..table }))
-    }
-
-    /// There must be a row.
-    fn new(file: &MarksFile, Sheet { names, rows, notices }: Sheet, key: Option<&str>) -> Result<Self> {
-        let index = Names::new(&names);
-        let given = file.options.label_column.as_deref().and_then(|name| index.find(name));
-        let named = given.or_else(|| CLASS_NAMES.iter().find_map(|name| index.find(name)));
-        let named = named.or(matches!(&names[..], [only] if class_column::could_be_named(only)).then_some(0));
-        let mut table = Self {
-            file: file.path.display().to_string(),
-            class: named.unwrap_or(rows[0].1.len() - 1),
-            is_class_named: named.is_some(),
-            has_label_column: given.is_some(),
-            names,
-            rows,
-            notices,
-            origin: mne::origin(file),
-            ..Self::default()
-        };
-        table.set_key(key);
-        if named.is_none() {
-            tier_columns::melt(&mut table);
-        }
-        if table.is_class_named || !indicators::melt(&mut table)? {
-            table.find_ranges(file.options)?;
-        }
-        boris::remove_offset(&mut table, file)?;
-        raven::count_from_files(&mut table)?;
-        Ok(table)
-    }
-
-    /// Finds the columns of the class and of the ends, in whichever shape the marks have.
-    fn find_ranges(&mut self, options: &Options) -> Result<()> {
-        boris::name_unit(self);
-        let ends = Ends::find(self);
-        let switches = switches::find(self).filter(|_| ends.as_ref().is_none_or(|ends| ends.is_duration));
-        self.ends = switches.clone().or(ends);
-        if let Some(class) = self.named_class().or_else(|| class_column::find(self)) {
-            (self.class, self.is_class_named) = (class, true);
-        } else if class_column::is_lacking(self) {
-            (self.class, self.is_class_named) = (self.width(), true);
-            self.names.push(names::DEFAULT_LABEL.into());
-            self.rows.iter_mut().for_each(|(_, cells)| cells.push(String::new()));
-        }
-        if self.ends.as_ref().is_some_and(|ends| ends.uses(self.class)) {
-            return Err(Error::data("no column beside the ranges holds a class; add one named `label`"));
-        }
-        for (_, cells) in &mut self.rows {
-            if let Some(class) = class::visible(&cells[self.class]) {
-                cells[self.class] = class;
-            }
-        }
-        let are_points = self.ends.is_none();
-        match switches.or_else(|| are_points.then(|| switches::find_in_classes(self))?) {
-            Some(ends) => {
-                switches::pair(self, &ends)?;
-                self.ends = Some(ends);
-            }
-            None if are_points => changes::close(self, options),
-            None => {}
-        }
-        Ok(())
-    }
-
     /// Finds the column that confines each mark to a value of the data's `key`.
     pub(crate) fn set_key(&mut self, key: Option<&str>) {
         let Some(key) = key.filter(|_| self.key.is_none()) else { return };
         let index = Names::new(&self.names);
         // Events call their key so, whatever the data does. And one tool's subjects are another's tracks.
-        let subjects = || tracks::subjects(self).filter(|_| tracks::is_title(key));
+        let subjects = || self.subject_column().filter(|_| titles::names_tracks(key));
         self.key = index.find(key).or_else(|| index.find(names::KEY_FROM_NAME)).or_else(subjects);
     }
 
@@ -162,6 +111,24 @@ impl LabelTable {
     /// The column that has this [title](Self::title).
     pub(super) fn titled(&self, title: &str) -> Option<usize> {
         (0..self.names.len()).find(|&column| self.title(column) == title)
+    }
+
+    /// The columns that may tell tracks apart.
+    pub(super) fn track_columns(&self) -> Vec<usize> {
+        let is_free = |column: usize| Some(column) != self.named_class() && Some(column) != self.key;
+        (0..self.names.len())
+            .filter(|&column| is_free(column) && titles::names_tracks(&self.names[column]))
+            .collect()
+    }
+
+    /// The one among them that names subjects.
+    pub(super) fn subject_column(&self) -> Option<usize> {
+        let names_any =
+            |&column: &usize| self.column(column).any(|cell| !number::is_missing(cell) && cell != NO_SUBJECT);
+        self.track_columns()
+            .into_iter()
+            .filter(|&column| SUBJECTS.contains(&&*self.title(column)))
+            .find(names_any)
     }
 
     /// Whether a column's name says that it numbers the rows of a recording.
@@ -232,7 +199,7 @@ impl LabelTable {
         let named = || self.selectors().find(|&(index, _)| Some(index) != self.key).map(|(_, name)| name);
         let name = self.ends.as_ref().map(|ends| &*ends.of).or_else(named).filter(|name| !name.is_empty());
         let synonyms = counters::synonyms(name.unwrap_or_default()).iter().copied();
-        let subjects = tracks::subjects(self).map(|column| &*self.names[column]);
+        let subjects = self.subject_column().map(|column| &*self.names[column]);
         name.into_iter().chain(synonyms).chain(subjects).map(str::to_owned).collect()
     }
 
@@ -262,7 +229,7 @@ impl LabelTable {
 
     /// Names the columns that play no part. One of them could be the class, unless that is named.
     pub(super) fn check_unused(&self, used: [Option<usize>; 2]) -> Result<Option<Message>> {
-        let tiers = tracks::columns(self);
+        let tiers = self.track_columns();
         let is_used = |index| {
             used.contains(&Some(index))
                 || Some(index) == self.key

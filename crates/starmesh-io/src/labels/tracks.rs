@@ -4,49 +4,12 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{LabelTable, overlaps};
+use super::overlaps;
+use super::table::{LabelTable, Part, Track};
+use super::titles::{SUBJECTS, TIERS};
 use crate::message::{Message, listed, message, quoted};
 use crate::values::number;
 use crate::{Error, Options, Result, limits, names};
-
-/// The titles of columns whose values are tracks as they stand.
-const TIERS: [&str; 5] = ["track", "tier", "tier name", "tier id", "entity id"];
-/// Those whose values may each do several things at once.
-const SUBJECTS: [&str; 6] = ["subject", "individual", "individuals", "animal", "actor", "speaker"];
-
-/// What BORIS writes for marks that are of the whole scene.
-const NO_SUBJECT: &str = "No focal subject";
-
-/// The marks of one recording, as rows of a table.
-pub(crate) type Part<'a> = (&'a LabelTable, Vec<usize>);
-
-#[derive(Debug, Clone)]
-pub(crate) struct Track {
-    pub name: String,
-    /// The title of each column that tells tracks apart, and the value that this one's marks have there.
-    tier: Vec<(String, String)>,
-    /// Where a tier is several tracks, the classes that this one alone has, and those that it lacks.
-    own: Vec<String>,
-    others: Vec<String>,
-}
-
-pub(super) fn is_title(name: &str) -> bool {
-    let title = names::words(name).join(" ");
-    TIERS.iter().chain(&SUBJECTS).any(|own| *own == title)
-}
-
-/// The columns that may tell tracks apart.
-pub(super) fn columns(table: &LabelTable) -> Vec<usize> {
-    let is_free = |column: usize| Some(column) != table.named_class() && Some(column) != table.key;
-    (0..table.names.len()).filter(|&column| is_free(column) && is_title(&table.names[column])).collect()
-}
-
-/// The one among them that names subjects.
-pub(super) fn subjects(table: &LabelTable) -> Option<usize> {
-    let names_any =
-        |&column: &usize| table.column(column).any(|cell| !number::is_missing(cell) && cell != NO_SUBJECT);
-    columns(table).into_iter().filter(|&column| SUBJECTS.contains(&&*table.title(column))).find(names_any)
-}
 
 /// The tracks of some recordings' marks, or the one among them that the options pick. There is at least one.
 pub(crate) fn find(parts: &[Part], options: &Options) -> Result<Vec<Track>> {
@@ -104,7 +67,7 @@ fn split(parts: &[Part], eager: bool) -> Vec<Track> {
         let cell = |row: usize, column: usize| &table.rows[row].1[column];
         let varies =
             |&column: &usize| eager || rows.iter().any(|&row| cell(row, column) != cell(rows[0], column));
-        titles.extend(columns(table).into_iter().filter(varies).map(|column| table.title(column)));
+        titles.extend(table.track_columns().into_iter().filter(varies).map(|column| table.title(column)));
     }
     let mut tiers = IndexMap::<Vec<&str>, Vec<Part>>::new();
     for (table, rows) in parts {
@@ -121,7 +84,7 @@ fn split(parts: &[Part], eager: bool) -> Vec<Track> {
         let tier = Vec::from_iter(titles.iter().cloned().zip(values.iter().map(|&value| value.to_owned())));
         let values = values.iter().map(|value| if number::is_missing(value) { "unnamed" } else { value });
         let is_tier =
-            |(table, _): &Part| columns(table).iter().any(|&own| TIERS.contains(&&*table.title(own)));
+            |(table, _): &Part| table.track_columns().iter().any(|&own| TIERS.contains(&&*table.title(own)));
         let sets =
             if parts.iter().all(is_tier) { Vec::new() } else { overlaps::exclusive_sets(&parts, eager) };
         let track = |own: &[String]| {

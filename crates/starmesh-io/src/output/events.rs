@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::names::EVENT_COLUMNS;
 use crate::output::writer::push_csv_cell;
-use crate::{Error, Mark, OutputFormat, Result, Row};
+use crate::{Error, MarkRecord, OutputFormat, Result, Row};
 
 /// Follows each key's current event, so that its start and end can be given as the input gave them.
 ///
@@ -217,8 +217,8 @@ impl<'a> EventLine<'a> {
     }
 
     /// The event as a marked range, once it is over.
-    pub fn to_mark(&self) -> Option<Mark> {
-        let mark = Mark::new(self.class, self.start_row, self.end_row?);
+    pub fn to_mark(&self) -> Option<MarkRecord> {
+        let mark = MarkRecord::new(self.class, self.start_row, self.end_row?);
         let mark = mark.with_key(self.key.unwrap_or_default()).in_track(self.track.unwrap_or_default());
         Some(if self.is_timed { mark.with_times(&self.start, self.end.as_deref()?) } else { mark })
     }

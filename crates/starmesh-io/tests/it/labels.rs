@@ -1,6 +1,6 @@
 //! Labels in a file of their own.
 
-use starmesh_io::{Mark, MarkFormat, write_marks};
+use starmesh_io::{MarkFormat, MarkRecord, write_marks};
 use tempfile::TempDir;
 
 use crate::{Reading, piped_with, write};
@@ -88,7 +88,7 @@ fn doubt_is_an_error() {
 
 #[test]
 fn written_marks_are_read_back() {
-    let classes = |key: Option<&str>, marks: &[Mark]| {
+    let classes = |key: Option<&str>, marks: &[MarkRecord]| {
         let mut file = Vec::new();
         write_marks(&mut file, MarkFormat::Csv, key, marks).unwrap();
         let file = String::from_utf8(file).unwrap();
@@ -98,10 +98,13 @@ fn written_marks_are_read_back() {
         reading.rows.iter().map(|row| row.split('|').nth(1).unwrap().to_owned()).collect::<Vec<_>>()
     };
     for class in ["a", "=1+1", "'=1+1", "'a", "-1", "a;b\t\"c\",\nd", "label", "# a"] {
-        assert_eq!(classes(None, &[Mark::row(class, 1)]), ["", class, "", ""]);
-        let ranges = [Mark::new(class, 0, 1).with_times("0.0", "0.5"), Mark::new("z", 3, 3)];
+        assert_eq!(classes(None, &[MarkRecord::row(class, 1)]), ["", class, "", ""]);
+        let ranges = [MarkRecord::new(class, 0, 1).with_times("0.0", "0.5"), MarkRecord::new("z", 3, 3)];
         assert_eq!(classes(None, &ranges), [class, class, "", "z"]);
         assert_eq!(classes(None, &ranges[..1]), [class, class, "", ""]);
-        assert_eq!(classes(Some("who"), &[Mark::new(class, 0, 1).with_key("q")]), ["", class, "", class]);
+        assert_eq!(
+            classes(Some("who"), &[MarkRecord::new(class, 0, 1).with_key("q")]),
+            ["", class, "", class]
+        );
     }
 }

@@ -6,7 +6,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use starmesh_io::{Mark, MarkFormat, Options, write_marks};
+use starmesh_io::{MarkFormat, MarkRecord, Options, write_marks};
 use tempfile::TempDir;
 
 use crate::{Reading, whole, write};
@@ -108,7 +108,9 @@ fn marks_written_for_other_tools_are_read_back() {
         let time = |row: usize| data.lines().nth(row + 1).unwrap().split(',').next().unwrap();
         let stream = whole(&data, |_| {}).checkpoint.unwrap();
         let marks = [("a b", 1, 2), ("=c", 4, 4), ("d", 5, 7)].map(|(class, first, last)| {
-            Mark::new(class, first as u64, last as u64).with_times(time(first), time(last)).timed_in(&stream)
+            MarkRecord::new(class, first as u64, last as u64)
+                .with_times(time(first), time(last))
+                .timed_in(&stream)
         });
         for (format, name) in [
             (MarkFormat::Audacity, "m.txt"),
@@ -123,7 +125,7 @@ fn marks_written_for_other_tools_are_read_back() {
             assert_eq!(classes(read(&data, name, &file, |_| {})), ".aa.=ddd", "{file}");
         }
     }
-    assert!(write_marks(&mut Vec::new(), MarkFormat::Bids, None, &[Mark::row("a", 0)]).is_err());
+    assert!(write_marks(&mut Vec::new(), MarkFormat::Bids, None, &[MarkRecord::row("a", 0)]).is_err());
 }
 
 #[test]

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use starmesh_io::MarkFormat::{
     self, Audacity, Bids, Boris, BorisProject, Csv, Elan, LabelStudio, Raven, TextGrid,
 };
-use starmesh_io::{Input, Mark, MarkWriter, Recorded};
+use starmesh_io::{Input, MarkRecord, MarkWriter, Recorded};
 use tempfile::TempDir;
 
 use crate::marks::classes;
@@ -20,15 +20,15 @@ const FORMATS: [MarkFormat; 9] =
     [Csv, Audacity, Bids, LabelStudio, Raven, Boris, BorisProject, Elan, TextGrid];
 
 /// Each a class, with its first and last row.
-fn at_rate(rate: f64, marks: &[(&str, u64, u64)]) -> Vec<Mark> {
+fn at_rate(rate: f64, marks: &[(&str, u64, u64)]) -> Vec<MarkRecord> {
     let stream = whole("x\n1\n", |options| options.rate = Some(rate)).checkpoint.unwrap();
-    marks.iter().map(|&(class, first, last)| Mark::new(class, first, last).timed_in(&stream)).collect()
+    marks.iter().map(|&(class, first, last)| MarkRecord::new(class, first, last).timed_in(&stream)).collect()
 }
 
 fn written(
     format: MarkFormat,
     key: Option<&str>,
-    recordings: &[(Recorded, Vec<Mark>)],
+    recordings: &[(Recorded, Vec<MarkRecord>)],
 ) -> io::Result<String> {
     let mut writer = MarkWriter::new(Vec::new(), format, key);
     recordings.iter().try_for_each(|(recording, marks)| writer.write(recording, marks))?;
@@ -50,7 +50,7 @@ fn tiers(grid: &str) -> Vec<Vec<(f64, f64, &str)>> {
     tiers.map(|tier| tier.split("intervals [").skip(1).map(interval).collect()).collect()
 }
 
-fn project(key: Option<&str>, recordings: &[(Recorded, Vec<Mark>)]) -> Value {
+fn project(key: Option<&str>, recordings: &[(Recorded, Vec<MarkRecord>)]) -> Value {
     serde_json::from_str(&written(BorisProject, key, recordings).unwrap()).unwrap()
 }
 
@@ -116,11 +116,14 @@ fn formats_refuse_what_they_cannot_hold() {
     for format in FORMATS {
         assert_eq!(written(format, None, &[]).unwrap(), written(format, None, &[nothing()]).unwrap());
         assert_eq!(written(format, None, &[nothing(), nothing()]).is_ok(), format.holds_keys(), "{format}");
-        let untimed = (Recorded::default(), vec![Mark::row("a", 0)]);
+        let untimed = (Recorded::default(), vec![MarkRecord::row("a", 0)]);
         assert_eq!(written(format, None, &[untimed]).is_err(), format.counts_seconds(), "{format}");
     }
     let of = |marks| (Recorded::default(), marks);
-    assert!(written(Csv, None, &[of(vec![Mark::row("a", 0)]), of(vec![Mark::new("a", 0, 1)])]).is_err());
+    assert!(
+        written(Csv, None, &[of(vec![MarkRecord::row("a", 0)]), of(vec![MarkRecord::new("a", 0, 1)])])
+            .is_err()
+    );
     assert!(written(Elan, None, &[of(at_rate(1.0, &[("a", 0, 50 * 86_400)]))]).is_err());
     assert!(written(BorisProject, None, &[of(at_rate(1.0, &[("a", 0, 1 << 31)]))]).is_err());
     assert!(written(TextGrid, None, &[of(at_rate(1.0, &[("a", 0, u64::MAX)]))]).is_err());
@@ -186,12 +189,12 @@ fn a_subjects_states_of_one_class_are_joined_where_they_meet() {
 #[test]
 fn a_class_of_single_rows_is_a_point_event() {
     let stream = whole("x\n1\n", |options| options.rate = Some(1.0)).checkpoint.unwrap();
-    let of = |key, marks: [Mark; 3]| {
+    let of = |key, marks: [MarkRecord; 3]| {
         let recording = Recorded { key, rate: Some(1.0), ..Recorded::default() };
         (recording, marks.map(|mark| mark.timed_in(&stream)).to_vec())
     };
-    let first = of("a", [Mark::row("p", 0), Mark::row("q", 2), Mark::new("q", 4, 5)]);
-    let second = of("b", [Mark::new("p", 0, 1), Mark::row("q", 3), Mark::row("q", 3)]);
+    let first = of("a", [MarkRecord::row("p", 0), MarkRecord::row("q", 2), MarkRecord::new("q", 4, 5)]);
+    let second = of("b", [MarkRecord::new("p", 0, 1), MarkRecord::row("q", 3), MarkRecord::row("q", 3)]);
     let project = project(None, &[first, second]);
     assert_eq!(fields(&project["behaviors_conf"], "code"), ["p", "q", "p (2)"]);
     assert_eq!(fields(&project["behaviors_conf"], "type"), ["Point event", "State event", "State event"]);

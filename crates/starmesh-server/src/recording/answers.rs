@@ -12,7 +12,7 @@ use starmesh_driver::{Answered, Keys, Likeness, Marks, Settings, describe_input}
 use super::contents::Contents;
 use super::group::{File, GroupState, TrackModel};
 use super::problem::control;
-use super::{Document, StoredMark, pictures};
+use super::{Document, StoredMark};
 use crate::refusal::Result;
 use crate::view::View;
 
@@ -127,7 +127,7 @@ impl Answers {
             "tracks": Map::from_iter(self.tracks.iter().map(|track| (track.name.clone(), track.totals()))),
             "warnings": Value::from_iter(warnings.map(|warning| warning.worded(control)).chain(unread)),
             "likeness": self.likeness(),
-            "gallery": gallery.map(pictures::gallery),
+            "gallery": gallery.map(by_row),
         })
     }
 
@@ -165,6 +165,17 @@ fn number(name: &str, classes: &mut Vec<String>) -> u16 {
         classes.push(name.into());
         classes.len() - 1
     }) as u16
+}
+
+/// Each row's place among the classes, or null, and its confidence.
+fn by_row(answers: &Track) -> Value {
+    let mut classes = vec![None; answers.contents.rows as usize];
+    for segment in &answers.segments {
+        segment.rows.clone().for_each(|row| classes[row as usize] = Some(segment.class));
+    }
+    let confidences =
+        Vec::from_iter((0..answers.contents.rows).map(|row| (answers.confidence(row) * 1e4).round() / 1e4));
+    json!({ "names": answers.classes, "classes": classes, "confidences": confidences })
 }
 
 impl Track {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::stored::{self, FILES};
+use super::files::{FILES, sync};
 use super::{Member, Recording};
 use crate::refusal::{Refusal, Result};
 use crate::store::set_aside;
@@ -43,7 +43,7 @@ impl Recording {
                 }
                 fs::create_dir_all(&files)?;
                 fs::rename(sound.join(FILES).join(&file.name), path)?;
-                stored::sync(&[&files, &self.folder]);
+                sync(&[&files, &self.folder]);
             }
         }
         *lock(&self.damage) = None;

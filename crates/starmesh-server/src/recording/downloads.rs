@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Deserialize;
 use starmesh::Model;
 use starmesh_driver::{Destinations, Digest, Keys, Models, Reporting, Results};
-use starmesh_io::{Input, Mark, MarkFormat, MarkWriter, Verdict, write_extended};
+use starmesh_io::{Input, MarkFormat, MarkRecord, MarkWriter, Verdict, write_extended};
 
 use super::answers::{Answers, Track};
 use super::group::{File, GroupState};
@@ -74,12 +74,12 @@ impl Recording {
                     let key = file.document.in_study().map(|member| &member.key);
                     Vec::from_iter(file.document.marks.iter().map(|own| {
                         let mark = video.as_ref().map_or_else(
-                            || Mark::new(&own.label, own.first, own.last),
+                            || MarkRecord::new(&own.label, own.first, own.last),
                             |video| video.timed(own),
                         );
                         let mark =
                             if tracks.is_empty() { mark } else { mark.in_track(mark::title(&own.track)) };
-                        key.into_iter().fold(mark, Mark::with_key)
+                        key.into_iter().fold(mark, MarkRecord::with_key)
                     }))
                 };
                 let writer = MarkWriter::new(out, MarkFormat::Csv, marking.is_study().then_some("file"));

@@ -9,7 +9,7 @@ use std::thread;
 use starmesh_io::SortFew;
 use tempfile::TempDir;
 
-use super::stored::{FILES, StoredFile, is_read_first};
+use super::files::{FILES, StoredFile, is_read_first, plain_name};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 
@@ -93,17 +93,4 @@ impl Draft {
     fn close(&mut self) -> io::Result<()> {
         self.open.take().map_or(Ok(()), |file| file.sync_all())
     }
-}
-
-/// A file's name, if it cannot lead out of its folder. It is kept since it tells the format.
-pub(super) fn plain_name(name: &str) -> Result<&str> {
-    let is_plain = Path::new(name).file_name().is_some_and(|last| last == name)
-        && name.len() <= limits::FILE_NAME_BYTES
-        && !name.contains(|letter: char| letter.is_control() || letter == '\\');
-    is_plain.then_some(name).ok_or_else(|| {
-        let most = limits::FILE_NAME_BYTES;
-        Refusal::invalid(format_args!(
-            "a file's name has 1 to {most} bytes, and no folder or control character"
-        ))
-    })
 }

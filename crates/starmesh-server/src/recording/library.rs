@@ -11,8 +11,9 @@ use axum::http::StatusCode;
 use serde_json::{Value, json};
 use starmesh_io::SortFew;
 
+use super::document::stored;
 use super::draft::{DRAFT, Draft};
-use super::stored::{self, FILES, sync};
+use super::files::{FILES, sync};
 use super::{Document, Original, Recording, Start, replacement};
 use crate::limits;
 use crate::refusal::{Refusal, Result};

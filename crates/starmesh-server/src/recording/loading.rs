@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Serialize;
 use starmesh_io::{Batch, Input, Source};
 
-use super::draft::plain_name;
+use super::files::plain_name;
 use super::problem::{Problem, worded};
-use super::{Recording, StoredMark, mark, pictures};
+use super::{Recording, StoredMark, mark};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 
@@ -33,11 +33,8 @@ impl Recording {
         let source = Source::open(vec![Input::path(&path)], &options, None);
         let Loaded { marks, notices } = Loaded::read(source, &path)?;
         let is_gallery = self.contents(&document).is_ok_and(|contents| contents.is_gallery);
-        let fits = pictures::singly(&marks).nth(limits::MARKS).is_none();
-        Ok(Loaded {
-            marks: if is_gallery && fits { pictures::singly(&marks).collect() } else { marks },
-            notices,
-        })
+        let fits = mark::singly(&marks).nth(limits::MARKS).is_none();
+        Ok(Loaded { marks: if is_gallery && fits { mark::singly(&marks).collect() } else { marks }, notices })
     }
 }
 

@@ -103,3 +103,8 @@ pub(super) fn unmarked(rows: Range<u64>, marks: &[StoredMark]) -> impl Iterator<
     cuts.scan(rows.start, |start, cut| Some(std::mem::replace(start, cut.end)..cut.start))
         .filter(|part| !part.is_empty())
 }
+
+/// A mark for each row, since neighbours in a gallery have nothing to do with each other.
+pub(super) fn singly(marks: &[StoredMark]) -> impl Iterator<Item = StoredMark> {
+    marks.iter().flat_map(|mark| mark.rows().map(|row| StoredMark { first: row, last: row, ..mark.clone() }))
+}

@@ -1,6 +1,5 @@
 //! Stored recordings: a file as it came, the marks that a user has made on it, and what follows from the two.
 
-mod anchors;
 mod answers;
 mod change;
 mod checks;
@@ -10,6 +9,7 @@ mod derived;
 mod document;
 mod downloads;
 mod draft;
+mod files;
 mod glance;
 mod group;
 mod library;
@@ -17,19 +17,12 @@ mod loading;
 mod looks;
 mod mark;
 pub(crate) mod media;
-mod origins;
-mod pictures;
 mod problem;
 mod renewal;
 mod replacement;
-mod slips;
 mod start;
 mod states;
-mod stored;
 mod study;
-mod suspects;
-mod times;
-mod upgrade;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -40,17 +33,16 @@ use std::time::{Duration, Instant};
 use answers::Answers;
 use contents::Contents;
 use derived::Derived;
-pub(crate) use document::Document;
+pub(crate) use document::{Document, Original};
+use document::{Member, stored, upgrade};
 pub(crate) use downloads::Download;
 pub(crate) use draft::Draft;
+use files::FILES;
 use group::{Group, GroupState};
 pub(crate) use library::Library;
 pub(crate) use mark::StoredMark;
-pub(crate) use replacement::Original;
 use serde_json::{Value, json};
 pub use start::Start;
-use stored::FILES;
-use study::Member;
 
 use crate::refusal::{Refusal, Result};
 use crate::stream::InputOptions;

@@ -1,40 +1,12 @@
 //! How marks pass to a new table of the same pictures, made after a folder has changed or with other flags.
 
 use std::collections::HashMap;
-use std::io;
-use std::path::Path;
 use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
 
 use super::contents::Contents;
 use super::draft::Draft;
-use super::stored::StoredFile;
-use super::{Document, Recording};
+use super::{Document, Original, Recording};
 use crate::refusal::Result;
-
-/// What a table of pictures was made of. It is stored, so its fields never change.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Original {
-    /// A folder stays itself as its images change.
-    Folder(String),
-    /// Another video in the same place has nothing to do with the marks.
-    Video { bytes: u64, crc32: u32 },
-}
-
-impl Original {
-    pub(crate) fn at(path: &Path) -> io::Result<Self> {
-        if path.is_dir() {
-            return Ok(Self::Folder(path.canonicalize()?.to_string_lossy().into()));
-        }
-        StoredFile::sampled(path).map(|StoredFile { bytes, crc32, .. }| Self::Video { bytes, crc32 })
-    }
-
-    pub(super) fn has_gone(&self) -> bool {
-        matches!(self, Self::Folder(path) if !Path::new(path).exists())
-    }
-}
 
 /// The document for the table in `draft`: the `earlier` one's, or else a new one with what `others` know of it.
 pub(super) fn document_for(

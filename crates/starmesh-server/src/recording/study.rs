@@ -2,34 +2,19 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use starmesh_io::{Checkpoint, SortFew, StudyFile, StudyFiles};
 
+use super::files::StoredFile;
 use super::group::Group;
 use super::loading::Loaded;
 use super::media::is_video;
-use super::stored::StoredFile;
-use super::{Document, Library, Recording, Start};
+use super::{Document, Library, Member, Recording, Start};
 use crate::refusal::{Refusal, Result};
 use crate::threads::lock;
-
-/// A recording's place in a study. It is stored, so a field may be added only with a default.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Member {
-    pub study: String,
-    pub folder: PathBuf,
-    pub key: String,
-    pub path: PathBuf,
-    /// Its place in the order of the keys.
-    pub rank: usize,
-    /// False if its file had changed or gone when the study was last opened. Its marks wait for that to come back.
-    pub is_present: bool,
-}
 
 impl Library {
     /// Brings the study of a folder in step with it, and returns its name. A folder of pictures is none.

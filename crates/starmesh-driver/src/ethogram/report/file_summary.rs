@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::super::{Bout, Ethogram, Unit};
 use super::classes::Classes;
-use super::{Likeness, suggestions};
+use super::{Likeness, picking};
 use crate::html::COLUMNS;
 
 /// The most samples in a lane's column.
@@ -57,7 +57,7 @@ impl FileSummary {
             likeness,
             totals,
             marks: marks(bouts(), length / COLUMNS as f64),
-            suggestions: suggestions::of_file(ethogram, classes),
+            suggestions: picking::of_file(ethogram, classes),
             samples: samples.into_iter().map(|class| class?.try_into().ok()).collect(),
         }
     }

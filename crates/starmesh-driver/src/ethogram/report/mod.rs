@@ -5,6 +5,7 @@ mod budgets;
 mod classes;
 mod file_summary;
 mod lanes;
+mod picking;
 mod suggestions;
 #[cfg(test)]
 mod tests;

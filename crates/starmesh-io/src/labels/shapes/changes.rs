@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::labels::ends::Ends;
-use crate::labels::{LabelTable, owners, tracks};
+use crate::labels::table::Ends;
+use crate::labels::{LabelTable, titles};
 use crate::message::message;
 use crate::values::time::{self, Clock, Time};
 use crate::{DateOrder, Options, names};
@@ -30,7 +30,8 @@ pub(in crate::labels) fn close(table: &mut LabelTable, options: &Options) {
         CHANGES.contains(&&*title) || is_of_states && title == "last updated"
     };
     // Beside another place, such a column only says when the mark was edited.
-    let picks_rows = |name: &str| is_place(name) || names::is_bookkeeping(name) && !tracks::is_title(name);
+    let picks_rows =
+        |name: &str| is_place(name) || names::is_bookkeeping(name) && !titles::names_tracks(name);
     let stated = named(&is_change).filter(|_| named(&picks_rows).is_none());
     let Some(place) = stated.or_else(|| named(&is_place).filter(|_| is_of_states)) else { return };
 
@@ -86,8 +87,8 @@ fn step_between(time: Time, next: Time) -> f64 {
 }
 
 fn logs(table: &LabelTable, ends: &Ends, order: Option<DateOrder>) -> Vec<Log> {
-    let files = table.selectors().filter(|(_, name)| owners::names_files(name)).map(|(column, _)| column);
-    let scope = Vec::from_iter(files.chain(table.key).chain(tracks::columns(table)));
+    let files = table.selectors().filter(|(_, name)| titles::names_files(name)).map(|(column, _)| column);
+    let scope = Vec::from_iter(files.chain(table.key).chain(table.track_columns()));
     let mut logs = IndexMap::<_, Vec<_>>::new();
     for (row, (_, cells)) in table.rows.iter().enumerate() {
         logs.entry(Vec::from_iter(scope.iter().map(|&column| &cells[column]))).or_default().push(row);

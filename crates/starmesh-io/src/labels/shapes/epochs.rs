@@ -1,6 +1,6 @@
 //! One class for each epoch, as in a hypnogram. Its numbers are neither rows nor seconds.
 
-use crate::labels::ends::Ends;
+use crate::labels::table::Ends;
 use crate::labels::{Data, LabelTable};
 use crate::message::{counted, message, quoted};
 use crate::values::{number, time};

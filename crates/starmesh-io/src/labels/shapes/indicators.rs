@@ -2,9 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::labels::ends::Ends;
-use crate::labels::tools::Rows;
-use crate::labels::{LabelTable, counters, owners, tracks};
+use crate::labels::table::{Ends, Rows};
+use crate::labels::{LabelTable, counters, titles};
 use crate::values::number;
 use crate::values::time::{self, Time};
 use crate::{Error, Result, names};
@@ -35,13 +34,13 @@ pub(in crate::labels) fn melt(table: &mut LabelTable) -> Result<bool> {
         let name = &table.names[column];
         name.is_empty() || names::is_time(name) || names::is_frame(name) || counters::is_index(name)
     };
-    let tiers = tracks::columns(table);
+    let tiers = table.track_columns();
     let is_selector = |column: &usize| {
         table.names.get(*column).is_some_and(|name| {
             is_place(*column)
                 || names::is_bookkeeping(name)
                 || names::is_remark(name) && table.column(*column).any(|cell| indicator(cell).is_none())
-                || owners::names_files(name)
+                || titles::names_files(name)
                 || names::has_word(name, "epoch")
         }) || table.key == Some(*column)
             || tiers.contains(column)
@@ -143,7 +142,7 @@ impl Melter<'_> {
         let rows = &self.table.rows;
         let is_scope = |&&column: &&usize| {
             let name = &self.names[column];
-            self.table.key == Some(column) || owners::names_files(name) || tracks::is_title(name)
+            self.table.key == Some(column) || titles::names_files(name) || titles::names_tracks(name)
         };
         let scope = Vec::from_iter(self.selectors.iter().filter(is_scope));
         let mut strands = IndexMap::<_, Vec<_>>::new();

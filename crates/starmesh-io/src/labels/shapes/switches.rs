@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::labels::ends::Ends;
-use crate::labels::tools::{Rows, boris};
-use crate::labels::{LabelTable, owners, tracks};
+use crate::labels::table::{Ends, Rows};
+use crate::labels::tools::boris;
+use crate::labels::{LabelTable, titles};
 use crate::message::{counted, message};
 use crate::values::class;
 use crate::{Error, Result, names};
@@ -92,10 +92,10 @@ pub(in crate::labels) fn pair(
     table: &mut LabelTable,
     &Ends { start: place, end: status, .. }: &Ends,
 ) -> Result<()> {
-    let file = || table.names.iter().position(|name| owners::names_files(name));
+    let file = || table.names.iter().position(|name| titles::names_files(name));
     let modifiers = (0..table.width()).filter(|&column| table.title(column).starts_with("modifier"));
-    let scope = [Some(table.class), table.key, table.titled(boris::OBSERVATION).or_else(file)];
-    let scope = Vec::from_iter(scope.into_iter().flatten().chain(tracks::columns(table)).chain(modifiers));
+    let scope = [Some(table.class), table.key, table.titled(titles::OBSERVATION).or_else(file)];
+    let scope = Vec::from_iter(scope.into_iter().flatten().chain(table.track_columns()).chain(modifiers));
     let (mut open, mut ranges, mut unpaired) = (HashMap::<_, usize>::new(), Rows::new(), Vec::new());
     for (position, mut cells) in std::mem::take(&mut table.rows) {
         let whose = Vec::from_iter(scope.iter().map(|&column| class::outline(&cells[column])));

@@ -1,7 +1,7 @@
 //! A column of classes for each tier, as ELAN can export them.
 
-use crate::labels::tools::Rows;
-use crate::labels::{LabelTable, owners};
+use crate::labels::table::Rows;
+use crate::labels::{LabelTable, titles};
 use crate::names;
 
 /// Turns such a table into one with a row for each annotation, and a column that names its tier.
@@ -11,7 +11,7 @@ pub(in crate::labels) fn melt(table: &mut LabelTable) {
     };
     let is_kept = |&column: &usize| {
         let name = &table.names[column];
-        is_time(name) || name.is_empty() || owners::names_files(name)
+        is_time(name) || name.is_empty() || titles::names_files(name)
     };
     let is_long = table.names.iter().any(|name| names::same(name, "tier") || names::same(name, "annotation"));
     let (kept, tiers): (Vec<_>, Vec<_>) = (0..table.names.len()).partition(is_kept);

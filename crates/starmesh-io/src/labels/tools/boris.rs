@@ -6,14 +6,14 @@ use indexmap::IndexSet;
 
 use super::MarksFile;
 use crate::labels::LabelTable;
-use crate::labels::owners::Owners;
+use crate::labels::files::Owners;
+use crate::labels::titles::OBSERVATION;
 use crate::message::{listed, quoted};
 use crate::records::Line;
 use crate::values::number;
 use crate::{Error, Result, limits};
 
 /// The titles of columns, as [`LabelTable::titled`] takes them.
-pub(in crate::labels) const OBSERVATION: &str = "observation id";
 const OFFSET: &str = "time offset s";
 const MEDIA: [&str; 3] = ["media file name", "media file path", "media file"];
 

@@ -2,7 +2,7 @@
 
 use super::{MarksFile, Rows, Sheet, headerless};
 use crate::context::Context;
-use crate::labels::class_column::{CLASS_NAMES, could_be_named};
+use crate::labels::titles::{CLASS_NAMES, could_name_classes};
 use crate::names::{self, FILE_NAMES};
 use crate::records::{Header, Record, Step};
 use crate::values::formula::unguarded;
@@ -16,7 +16,7 @@ pub(super) fn read(file: &MarksFile) -> Result<Sheet> {
     let sheet = read_under(file, None)?;
     // A list of words has no header if its first line comes again.
     let is_unknown =
-        |name: &str| !CLASS_NAMES.iter().any(|own| names::same(own, name)) && !could_be_named(name);
+        |name: &str| !CLASS_NAMES.iter().any(|own| names::same(own, name)) && !could_name_classes(name);
     let may_be_bare =
         matches!(&sheet.names[..], [only] if is_unknown(only)) && file.options.label_column.is_none();
     let bare = (may_be_bare && file.path.is_file()).then(|| read_under(file, Some(0)).ok()).flatten();

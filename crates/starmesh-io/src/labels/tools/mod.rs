@@ -14,6 +14,7 @@ mod textgrid;
 use std::path::Path;
 
 use super::files::DataFile;
+use super::table::Rows;
 use crate::input::Progress;
 use crate::message::{Message, Position};
 use crate::records::{Line, Lines};
@@ -24,8 +25,6 @@ type Reader = fn(&MarksFile) -> Result<Option<Sheet>>;
 
 /// What none of them takes is a table.
 const READERS: [Reader; 5] = [textgrid::read, elan::read, boris_project::read, studio::read, edf::read];
-
-pub(super) type Rows = Vec<(Position, Vec<String>)>;
 
 /// Marks as cells of text, under names that say what they are, as in a table that somebody typed.
 pub(super) struct Sheet {

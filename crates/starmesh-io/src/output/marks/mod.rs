@@ -29,9 +29,9 @@ pub struct Recorded<'a> {
     pub seconds: Option<f64>,
 }
 
-/// A class, and the rows that have it.
+/// A mark or an event as a file has it: by the names of its class, key and track, and with its times.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Mark {
+pub struct MarkRecord {
     class: String,
     rows: [u64; 2],
     is_range: bool,
@@ -43,7 +43,7 @@ pub struct Mark {
     are_times_worked_out: bool,
 }
 
-impl Mark {
+impl MarkRecord {
     /// A range, which includes both ends.
     pub fn new(class: impl Into<String>, first_row: u64, last_row: u64) -> Self {
         Self {

@@ -4,12 +4,12 @@ use std::io;
 use std::iter::zip;
 use std::path::PathBuf;
 
-use super::{Mark, Recorded};
+use super::{MarkRecord, Recorded};
 use crate::{Format, SortFew, names};
 
 pub(crate) struct Part<'a> {
     pub recording: Recorded<'a>,
-    pub marks: &'a [Mark],
+    pub marks: &'a [MarkRecord],
     /// The data's name for the key, if the file is to have such a column.
     pub key_column: Option<&'a str>,
     /// Empty unless there are several.
@@ -23,20 +23,20 @@ pub(crate) struct Part<'a> {
 pub(super) struct Timed<'a> {
     pub first: f64,
     pub last: f64,
-    pub mark: &'a Mark,
+    pub mark: &'a MarkRecord,
 }
 
 impl<'a> Part<'a> {
     /// The marks in order of time.
     pub(super) fn timed(&self) -> io::Result<Vec<Timed<'a>>> {
-        let timed = |mark: &'a Mark| mark.seconds().map(|[first, last]| Timed { first, last, mark });
+        let timed = |mark: &'a MarkRecord| mark.seconds().map(|[first, last]| Timed { first, last, mark });
         let mut marks = self.marks.iter().map(timed).collect::<io::Result<Vec<_>>>()?;
         marks.sort_few_by(|a, b| a.first.total_cmp(&b.first));
         Ok(marks)
     }
 
     /// A mark's cell in the key column, if there is one.
-    pub(super) fn key_of(&self, mark: &'a Mark) -> Option<&'a str> {
+    pub(super) fn key_of(&self, mark: &'a MarkRecord) -> Option<&'a str> {
         self.key_column.map(|_| if mark.key.is_empty() { self.recording.key } else { &mark.key })
     }
 
@@ -46,7 +46,7 @@ impl<'a> Part<'a> {
     }
 
     /// A mark's cell in it.
-    pub(super) fn track_of(&self, mark: &'a Mark) -> Option<&'a str> {
+    pub(super) fn track_of(&self, mark: &'a MarkRecord) -> Option<&'a str> {
         self.track_column().map(|_| &*mark.track)
     }
 

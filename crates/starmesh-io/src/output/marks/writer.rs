@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::part::Part;
 use super::tools::{audacity, bids, boris, boris_project, csv, elan, raven, studio, textgrid};
-use super::{Mark, MarkFormat, Recorded};
+use super::{MarkFormat, MarkRecord, Recorded};
 use crate::SortFew;
 
 /// Writes the marks of one recording, or of several if the format [holds keys](MarkFormat::holds_keys).
@@ -36,13 +36,13 @@ impl<W: Write> MarkWriter<W> {
         }
     }
 
-    /// For marks that are each [in one](Mark::in_track) of these tracks, if there are any.
+    /// For marks that are each [in one](MarkRecord::in_track) of these tracks, if there are any.
     pub fn with_tracks(self, tracks: &[String]) -> Self {
         Self { tracks: tracks.into(), ..self }
     }
 
-    /// Adds all the marks of a recording, which have been [timed](Mark::timed_in) if the format counts seconds.
-    pub fn write(&mut self, recording: &Recorded, marks: &[Mark]) -> io::Result<()> {
+    /// Adds all the marks of a recording, which have been [timed](MarkRecord::timed_in) if the format counts seconds.
+    pub fn write(&mut self, recording: &Recorded, marks: &[MarkRecord]) -> io::Result<()> {
         let has_several = self.has_begun || marks.iter().any(|mark| mark.key != marks[0].key);
         if has_several && !self.format.holds_keys() {
             return Err(io::Error::other(
@@ -97,7 +97,7 @@ pub fn write_marks(
     out: &mut dyn Write,
     format: MarkFormat,
     key_column: Option<&str>,
-    marks: &[Mark],
+    marks: &[MarkRecord],
 ) -> io::Result<()> {
     let mut writer = MarkWriter::new(out, format, key_column);
     writer.write(&Recorded::default(), marks)?;
@@ -105,7 +105,7 @@ pub fn write_marks(
 }
 
 /// Whether time runs one way through each key's marks.
-fn are_on_one_clock(marks: &[Mark]) -> bool {
+fn are_on_one_clock(marks: &[MarkRecord]) -> bool {
     let mut starts: Vec<_> =
         marks.iter().filter_map(|mark| Some(((&mark.key, mark.rows[0]), mark.seconds?[0]))).collect();
     starts.sort_few_by_key(|&(place, _)| place);

@@ -1,28 +1,21 @@
-//! What lets a recording be heard and seen: its sound, and a video beside it.
+//! What lets a recording be heard and seen: its sound, its pictures, and a video beside it.
 
 mod frames;
-mod resample;
-mod spectrogram;
 mod video;
 
+use std::path::{Component, Path};
 use std::sync::Arc;
 
+use axum::http::StatusCode;
 pub(crate) use frames::frames_of;
-use resample::Passage;
 use serde::Deserialize;
-pub(super) use spectrogram::Spectrogram;
-use spectrogram::Tile;
+use starmesh_io::original_picture;
 pub(crate) use video::{Video, is_video};
 
-use super::Recording;
 use super::contents::Contents;
+use super::contents::sound::{Passage, ROWS, Tile, VALUES};
+use super::{Original, Recording};
 use crate::refusal::{Refusal, Result};
-
-/// The most channels that are analysed or played together, and the most values in a reply.
-const MIXED_CHANNELS: usize = 32;
-const VALUES: usize = 1 << 20;
-/// More than any recording has, and few enough that no sum overflows.
-const ROWS: u64 = 1 << 40;
 
 /// `count` rows from `first` on.
 #[derive(Deserialize)]
@@ -55,34 +48,24 @@ impl Recording {
         Ok(little_endian(&values))
     }
 
+    /// The media type and the bytes of a row's image. Only `annotate` gives a recording a folder, never an upload.
+    pub(crate) fn original_picture(&self, row: u64) -> Result<(&'static str, Vec<u8>)> {
+        let document = self.document();
+        let contents = self.contents(&document)?;
+        let find = || {
+            let Some(Original::Folder(folder)) = &document.original else { return None };
+            let file = Path::new(&contents.pictures.get(usize::try_from(row).ok()?)?.name);
+            let is_within = file.components().all(|part| matches!(part, Component::Normal(_)));
+            original_picture(&is_within.then(|| Path::new(folder).join(file))?, &contents.thumbnail(row)?)
+        };
+        find().ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "the server has no original of this image"))
+    }
+
     fn sound_contents(&self) -> Result<Arc<Contents>> {
         let contents = Some(self.contents(&self.document())?);
         contents
             .filter(|contents| contents.sound_rate.is_some())
             .ok_or_else(|| Refusal::invalid("it is not sound"))
-    }
-}
-
-impl Contents {
-    /// The channels that `list` has the numbers of, between commas.
-    fn channels_in(&self, list: &str) -> Result<Vec<usize>> {
-        let numbers =
-            list.split(',').map(|number| number.parse().ok().filter(|&channel| channel < self.width));
-        let channels =
-            numbers.collect::<Option<Vec<_>>>().filter(|channels| channels.len() <= MIXED_CHANNELS);
-        channels.ok_or_else(|| {
-            Refusal::invalid(format_args!(
-                "channels: expected 1 to {MIXED_CHANNELS} numbers below {}",
-                self.width
-            ))
-        })
-    }
-
-    /// A channel's sound from row `first` on, scaled so that the recording's peak is 1. What is missing is silent.
-    fn copy_sound(&self, channel: usize, first: i64, out: &mut [f32]) {
-        self.copy_channel(channel, first, 0.0, out);
-        let gain = (1.0 / self.peak).min(1e30) as f32;
-        out.iter_mut().for_each(|sample| *sample = if sample.is_nan() { 0.0 } else { *sample * gain });
     }
 }
 

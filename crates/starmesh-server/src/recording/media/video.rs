@@ -11,7 +11,7 @@ use starmesh_io::Format;
 
 use crate::recording::Recording;
 use crate::recording::draft::Draft;
-use crate::recording::stored::{FILES, sync};
+use crate::recording::files::{FILES, sync};
 use crate::refusal::{Refusal, Result};
 
 const RECORD: &str = "video.json";

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use crate::Mark;
+use crate::MarkRecord;
 use crate::output::marks::part::Part;
 use crate::output::marks::tiers::{self, Interval};
 
@@ -84,7 +84,7 @@ impl Project {
     fn events(&mut self, part: &Part) -> io::Result<Vec<Event>> {
         let ranged: HashSet<_> =
             part.marks.iter().filter(|mark| mark.is_range).map(|mark| &*mark.class).collect();
-        let mut by_key = BTreeMap::<_, Vec<Mark>>::new();
+        let mut by_key = BTreeMap::<_, Vec<MarkRecord>>::new();
         for mark in part.marks {
             let subject = Vec::from_iter(part.key_of(mark).into_iter().chain(part.track_of(mark)));
             by_key.entry(subject.join("/")).or_default().push(mark.clone());

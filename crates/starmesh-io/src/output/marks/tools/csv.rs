@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::Mark;
+use crate::MarkRecord;
 use crate::output::marks::cells::write_line;
 use crate::output::marks::part::Part;
 
@@ -47,7 +47,7 @@ impl Table {
 }
 
 impl Columns {
-    fn of(marks: &[Mark]) -> Self {
+    fn of(marks: &[MarkRecord]) -> Self {
         Self {
             by_time: marks.iter().all(|mark| mark.times.is_some()),
             has_ranges: marks.iter().any(|mark| mark.is_range),

@@ -1,5 +1,10 @@
 //! All that a user has said about a recording. The rest is derived from this and the file.
 
+mod anchors;
+mod provenance;
+pub(super) mod stored;
+pub(super) mod upgrade;
+
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -7,11 +12,10 @@ use starmesh::limits::MAX_CLASSES;
 use starmesh::same_class;
 use starmesh_io::{BadRows, Format, Options, SortFew};
 
-use super::anchors::Anchor;
-use super::draft::plain_name;
-use super::mark::{self, check_class};
-use super::stored::StoredFile;
-use super::{Member, Original, StoredMark};
+use self::anchors::Anchor;
+pub(crate) use self::provenance::{Member, Original};
+use super::files::{StoredFile, plain_name};
+use super::mark::{self, StoredMark, check_class};
 use crate::limits;
 use crate::refusal::{Refusal, Result};
 use crate::stream::InputOptions;

@@ -8,12 +8,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use starmesh_io::{BadRows, Batch, Input, Options, Position, Row, Source};
 
-use super::StoredMark;
+use crate::recording::StoredMark;
 
 /// What rows are told by. It is stored, so its names never change.
 #[derive(Clone, Copy, Default, PartialEq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Key {
+pub(crate) enum Key {
     /// A line of text, or a record of a binary file.
     #[default]
     Line,
@@ -23,7 +23,7 @@ pub(super) enum Key {
 }
 
 /// The first and the last of some keys.
-pub(super) type Span = [i64; 2];
+pub(crate) type Span = [i64; 2];
 
 /// Consecutive keys from `key` up, which belong to consecutive rows.
 #[derive(Clone, Hash)]
@@ -47,7 +47,7 @@ impl Run {
 
 /// Each row's key, or for a long table that was made wide, its several keys.
 #[derive(Default, Hash)]
-pub(super) struct Origins {
+pub(crate) struct Origins {
     pub key: Key,
     /// In order of key, once finished.
     runs: Vec<Run>,
@@ -55,7 +55,7 @@ pub(super) struct Origins {
 
 impl Origins {
     /// Rows that are told by their `seconds`.
-    pub(super) fn by_time(seconds: impl Iterator<Item = f64>) -> Self {
+    pub(crate) fn by_time(seconds: impl Iterator<Item = f64>) -> Self {
         let run = |(row, seconds): (u64, f64)| {
             let key = (seconds * 1e6).round() as i64;
             seconds.is_finite().then_some(Run { key, rows: row..row + 1, is_reversed: false })
@@ -65,11 +65,11 @@ impl Origins {
         Self { key: Key::Microsecond, runs }
     }
 
-    pub(super) fn by_count(rows: u64, is_reversed: bool) -> Self {
+    pub(crate) fn by_count(rows: u64, is_reversed: bool) -> Self {
         Self { key: Key::Count, runs: vec![Run { key: 0, rows: 0..rows, is_reversed }] }
     }
 
-    pub(super) fn push(&mut self, line: i64, row: u64) {
+    pub(crate) fn push(&mut self, line: i64, row: u64) {
         if let Some(run) = self.runs.last_mut() {
             // Rows come in order, and so do the lines of a long table that is read a second time.
             let (is_single, is_next_line) = (run.len() == 1, line == run.key + run.len());
@@ -85,7 +85,7 @@ impl Origins {
     }
 
     /// For `rows` that are on consecutive lines, from `line` on.
-    pub(super) fn push_run(&mut self, line: i64, rows: Range<u64>) {
+    pub(crate) fn push_run(&mut self, line: i64, rows: Range<u64>) {
         match self.runs.last_mut() {
             Some(run) if rows.start == run.rows.end && line == run.key + run.len() && !run.is_reversed => {
                 run.rows.end = rows.end;
@@ -95,13 +95,13 @@ impl Origins {
     }
 
     /// None if rows share a line, as those of a JSON array may.
-    pub(super) fn finish(mut self) -> Option<Self> {
+    pub(crate) fn finish(mut self) -> Option<Self> {
         self.runs.sort_by_key(|run| run.key);
         self.runs.windows(2).all(|pair| pair[0].key + pair[0].len() <= pair[1].key).then_some(self)
     }
 
     /// For a long table that was made wide: a row is from every line with the time of the one that it starts on.
-    pub(super) fn with_all_series(&self, path: &Path, options: &Options) -> Option<Self> {
+    pub(crate) fn with_all_series(&self, path: &Path, options: &Options) -> Option<Self> {
         let mut options = options.clone();
         (options.series, options.newest_first, options.bad_rows) =
             (Some("none".into()), false, BadRows::Skip);
@@ -125,7 +125,7 @@ impl Origins {
     }
 
     /// The keys of each of `marks`, which are in order. A span may take in keys that no row has.
-    pub(super) fn spans(&self, marks: &[StoredMark]) -> Vec<Vec<Span>> {
+    pub(crate) fn spans(&self, marks: &[StoredMark]) -> Vec<Vec<Span>> {
         let mut spans = vec![Vec::<Span>::new(); marks.len()];
         // Keys that rows have are counted, to know when a mark goes on from one to the next.
         let (mut reached, mut count) = (vec![-1; marks.len()], 0);
@@ -147,7 +147,7 @@ impl Origins {
     }
 
     /// The rows that have a key in `spans`, in order.
-    pub(super) fn rows(&self, spans: &[Span]) -> Vec<Range<u64>> {
+    pub(crate) fn rows(&self, spans: &[Span]) -> Vec<Range<u64>> {
         let of_span = |&[first, last]: &Span| {
             let later = &self.runs[self.runs.partition_point(|run| run.key + (run.len() - 1) < first)..];
             later.iter().take_while(move |run| run.key <= last && first <= last).map(move |run| {
@@ -167,18 +167,18 @@ impl Origins {
     }
 
     /// It changes when a row's number comes to mean other data.
-    pub(super) fn digest(&self) -> String {
+    pub(crate) fn digest(&self) -> String {
         let mut hasher = DefaultHasher::new();
         self.hash(&mut hasher);
         format!("{:x}", hasher.finish())
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.runs[..])
     }
 }
 
-pub(super) fn line_of(row: Row) -> i64 {
+pub(crate) fn line_of(row: Row) -> i64 {
     match row.position() {
         Position::Line(number) | Position::Row(number) => number as i64,
         _ => 0,

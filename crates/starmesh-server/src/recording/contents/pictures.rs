@@ -3,27 +3,23 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::{Component, Path};
 
-use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use starmesh_io::{Row, original_picture, write_labels_by};
+use starmesh_io::{Row, write_labels_by};
 
-use super::answers::Track;
-use super::contents::Contents;
-use super::{Original, Recording, StoredMark};
+use super::Contents;
 use crate::limits;
-use crate::refusal::{Refusal, Result};
+use crate::recording::mark::{StoredMark, singly};
 
-pub(super) const THUMBNAIL: &str = "thumbnail";
+pub(crate) const THUMBNAIL: &str = "thumbnail";
 const FILE: &str = "file";
 /// The page is given no address that it would have to fetch.
 const JPEG: &str = "data:image/jpeg;base64,";
 
 /// An image of a gallery. It is stored, so its fields never change.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Picture {
+pub(crate) struct Picture {
     pub name: String,
     /// The length and the CRC-32 of its thumbnail, which no network or flag changes.
     pub digest: u64,
@@ -31,30 +27,15 @@ pub(super) struct Picture {
 
 /// The rows of the images in each subfolder. Only the user knows which of those are classes.
 #[derive(Default, Serialize)]
-pub(super) struct Subfolders(BTreeMap<String, Vec<u64>>);
+pub(crate) struct Subfolders(BTreeMap<String, Vec<u64>>);
 
 impl Subfolders {
     /// The reader has given such a row its subfolder's name for a label.
-    pub(super) fn note(&mut self, row: Row) {
+    pub(crate) fn note(&mut self, row: Row) {
         let subfolder = row.passed().next().and_then(|file| file.rsplit('/').nth(1)).map(str::trim);
         if let Some(name) = row.label().filter(|&label| subfolder == Some(label)) {
             self.0.entry(name.into()).or_default().push(row.number());
         }
-    }
-}
-
-impl Recording {
-    /// The media type and the bytes of a row's image. Only `annotate` gives a recording a folder, never an upload.
-    pub(crate) fn original_picture(&self, row: u64) -> Result<(&'static str, Vec<u8>)> {
-        let document = self.document();
-        let contents = self.contents(&document)?;
-        let find = || {
-            let Some(Original::Folder(folder)) = &document.original else { return None };
-            let file = Path::new(&contents.pictures.get(usize::try_from(row).ok()?)?.name);
-            let is_within = file.components().all(|part| matches!(part, Component::Normal(_)));
-            original_picture(&is_within.then(|| Path::new(folder).join(file))?, &contents.thumbnail(row)?)
-        };
-        find().ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "the server has no original of this image"))
     }
 }
 
@@ -63,15 +44,15 @@ impl Contents {
         self.table.cell(row.try_into().ok()?, self.passed.iter().position(|passed| passed == name)?)
     }
 
-    fn thumbnail(&self, row: u64) -> Option<Cow<'_, str>> {
+    pub(crate) fn thumbnail(&self, row: u64) -> Option<Cow<'_, str>> {
         self.cell(row, THUMBNAIL).filter(|image| image.starts_with(JPEG))
     }
 
-    pub(super) fn has_thumbnails(&self) -> bool {
+    pub(crate) fn has_thumbnails(&self) -> bool {
         self.thumbnail(0).is_some()
     }
 
-    pub(super) fn is_video(&self) -> bool {
+    pub(crate) fn is_video(&self) -> bool {
         self.has_thumbnails() && !self.is_gallery
     }
 
@@ -80,19 +61,19 @@ impl Contents {
         (image.len() as u64) << 32 | u64::from(crc32fast::hash(image.as_bytes()))
     }
 
-    pub(super) fn list_pictures(&self) -> Vec<Picture> {
+    pub(crate) fn list_pictures(&self) -> Vec<Picture> {
         let picture =
             |row| Picture { name: self.cell(row, FILE).unwrap_or_default().into(), digest: self.digest(row) };
         if self.is_gallery { (0..self.rows).map(picture).collect() } else { Vec::new() }
     }
 
     /// The bits of each frame's time, and its digest.
-    pub(super) fn frames(&self) -> impl Iterator<Item = (u64, u64)> {
+    pub(crate) fn frames(&self) -> impl Iterator<Item = (u64, u64)> {
         (0..self.rows).filter_map(|row| Some((self.seconds(row)?.to_bits(), self.digest(row))))
     }
 
     /// The thumbnail and the file's name for each of `rows` that has them, by its number.
-    pub(super) fn thumbnails(&self, rows: &[u64]) -> Value {
+    pub(crate) fn thumbnails(&self, rows: &[u64]) -> Value {
         let entry = |&row: &u64| {
             Some((row.to_string(), json!({ "image": self.thumbnail(row)?, "name": self.cell(row, FILE) })))
         };
@@ -100,7 +81,7 @@ impl Contents {
     }
 
     /// By the files' names where it has them, so that they fit the folder after it has changed.
-    pub(super) fn write_gallery_marks(&self, marks: &[StoredMark], out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn write_gallery_marks(&self, marks: &[StoredMark], out: &mut dyn Write) -> io::Result<()> {
         let cells = |StoredMark { first: row, label, .. }| {
             [self.cell(row, FILE).map_or_else(|| row.to_string(), Into::into), label]
         };
@@ -112,28 +93,15 @@ impl Contents {
     }
 
     /// With its frames' times, so that it fits the video at any rate of frames.
-    pub(super) fn timed(&self, &StoredMark { first, last, ref label, .. }: &StoredMark) -> starmesh_io::Mark {
+    pub(crate) fn timed(
+        &self,
+        &StoredMark { first, last, ref label, .. }: &StoredMark,
+    ) -> starmesh_io::MarkRecord {
         let time = |row| self.cell(row, self.checkpoint.time_column()?);
-        let mark = starmesh_io::Mark::new(label, first, last);
+        let mark = starmesh_io::MarkRecord::new(label, first, last);
         match time(first).zip(time(last)) {
             Some((start, end)) => mark.with_times(start, end),
             None => mark,
         }
     }
-}
-
-/// A mark for each row, since neighbours in a gallery have nothing to do with each other.
-pub(super) fn singly(marks: &[StoredMark]) -> impl Iterator<Item = StoredMark> {
-    marks.iter().flat_map(|mark| mark.rows().map(|row| StoredMark { first: row, last: row, ..mark.clone() }))
-}
-
-/// Each row's place among the classes, or null, and its confidence.
-pub(super) fn gallery(answers: &Track) -> Value {
-    let mut classes = vec![None; answers.contents.rows as usize];
-    for segment in &answers.segments {
-        segment.rows.clone().for_each(|row| classes[row as usize] = Some(segment.class));
-    }
-    let confidences =
-        Vec::from_iter((0..answers.contents.rows).map(|row| (answers.confidence(row) * 1e4).round() / 1e4));
-    json!({ "names": answers.classes, "classes": classes, "confidences": confidences })
 }

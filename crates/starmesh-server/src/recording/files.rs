@@ -1,21 +1,19 @@
-//! A recording's folder: `document.json`, and the `files` that it lists. Both are checked as they are read.
+//! The files that a recording is read from, and what tells that they are unchanged.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use starmesh_driver::StateFile;
 
-use super::Document;
+use crate::limits;
+use crate::refusal::{Refusal, Result};
 use crate::store::is_damage;
 
-const DOCUMENT: &str = "document.json";
+/// The folder that has them, in the recording's own.
 pub(super) const FILES: &str = "files";
 /// The bytes at each end by which a file outside the store is told.
 const SAMPLED: u64 = 1 << 20;
-/// The last field, which has the CRC-32 of the text before it. Earlier releases wrote none.
-const CHECKSUM: &str = ",\"checksum\":";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StoredFile {
@@ -78,44 +76,17 @@ impl StoredFile {
     }
 }
 
-pub(super) fn save(folder: &Path, document: &Document) -> io::Result<()> {
-    let mut text = serde_json::to_string(document)?;
-    text.pop();
-    let checksum = crc32fast::hash(text.as_bytes());
-    StateFile::replace(&folder.join(DOCUMENT), format!("{text}{CHECKSUM}{checksum}}}").as_bytes())
-}
-
-/// The document, or what is wrong with it and what to do.
-pub(super) fn load(folder: &Path) -> Result<Document, String> {
-    let path = folder.join(DOCUMENT);
-    let text = fs::read_to_string(&path).map_err(|error| error.to_string());
-    text.and_then(|text| parse(&text)).map_err(|cause| {
-        format!(
-            "{} is damaged, or from a newer release ({cause}); restore it and restart the server, or delete the recording",
-            path.display()
-        )
+/// A file's name, if it cannot lead out of its folder. It is kept since it tells the format.
+pub(super) fn plain_name(name: &str) -> Result<&str> {
+    let is_plain = Path::new(name).file_name().is_some_and(|last| last == name)
+        && name.len() <= limits::FILE_NAME_BYTES
+        && !name.contains(|letter: char| letter.is_control() || letter == '\\');
+    is_plain.then_some(name).ok_or_else(|| {
+        let most = limits::FILE_NAME_BYTES;
+        Refusal::invalid(format_args!(
+            "a file's name has 1 to {most} bytes, and no folder or control character"
+        ))
     })
-}
-
-fn parse(text: &str) -> Result<Document, String> {
-    let document: Document = match text.rsplit_once(CHECKSUM) {
-        Some((head, tail)) if tail.trim_end() == format!("{}}}", crc32fast::hash(head.as_bytes())) => {
-            serde_json::from_str(&format!("{head}}}"))
-        }
-        Some(_) => return Err("its checksum is wrong".into()),
-        None => serde_json::from_str(text),
-    }
-    .map_err(|error| error.to_string())?;
-    document.check().map_err(|refusal| refusal.message)?;
-    Ok(document)
-}
-
-/// What a recording whose document is lost can go by: its first file's name, or else its folder's.
-pub(super) fn name_without_document(folder: &Path) -> String {
-    let files = fs::read_dir(folder.join(FILES)).into_iter().flatten().flatten();
-    let names = files.map(|file| file.file_name().to_string_lossy().into_owned());
-    let first = names.min_by_key(|name| (!is_read_first(name), name.clone()));
-    first.unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned())
 }
 
 /// A WFDB record is read through its header.

@@ -5,17 +5,17 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::contents::Contents;
-use super::mark::{self, Layer};
-use super::origins::{Key, Span};
-use super::pictures::{Picture, singly};
-use super::{Document, StoredMark};
+use super::Document;
 use crate::limits;
+use crate::recording::contents::Contents;
+use crate::recording::contents::origins::{Key, Span};
+use crate::recording::contents::pictures::Picture;
+use crate::recording::mark::{self, Layer, StoredMark, singly};
 use crate::refusal::Result;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Anchor {
+pub(crate) struct Anchor {
     pub label: String,
     on: Site,
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -43,7 +43,7 @@ enum Site {
 
 impl Document {
     /// Makes the anchors say what the marks do. Those that have no rows here are kept for when they do.
-    pub(super) fn anchor_marks(&mut self, contents: &Contents) {
+    pub(crate) fn anchor_marks(&mut self, contents: &Contents) {
         let mut anchors = self.anchors.take().unwrap_or_default();
         let all = Vec::from_iter(self.all_marks().cloned());
         let mut is_held = vec![false; all.len()];
@@ -76,7 +76,7 @@ impl Document {
     }
 
     /// Makes the marks say what the anchors do.
-    pub(super) fn place_marks(&mut self, contents: &Contents) -> Result {
+    pub(crate) fn place_marks(&mut self, contents: &Contents) -> Result {
         let anchors = self.anchors.get_or_insert_default();
         let found = locate(anchors, contents);
         self.rows = contents.rows;
@@ -97,7 +97,7 @@ impl Document {
         self.tidy(&order)
     }
 
-    pub(super) fn forget_unplaced(&mut self, contents: &Contents) {
+    pub(crate) fn forget_unplaced(&mut self, contents: &Contents) {
         let anchors = self.anchors.get_or_insert_default();
         let mut found = locate(anchors, contents).into_iter();
         anchors.retain(|_| found.next().is_some_and(|rows| !rows.is_empty()));

@@ -51,7 +51,7 @@ struct Band {
 }
 
 #[derive(Default)]
-pub(in crate::recording) struct Spectrogram(Derived<Band, Arc<Survey>>);
+pub(crate) struct Spectrogram(Derived<Band, Arc<Survey>>);
 
 /// What is known of a whole recording.
 struct Survey {
@@ -63,7 +63,7 @@ struct Survey {
 
 impl Spectrogram {
     /// The levels to draw as paper and as full ink, and then those of each column, from 0 Hz up.
-    pub(super) fn tile(&self, contents: &Contents, tile: &Tile) -> Result<Vec<u8>> {
+    pub(crate) fn tile(&self, contents: &Contents, tile: &Tile) -> Result<Vec<u8>> {
         let Tile { number, step, zoom, ref channels } = *tile;
         let end = number.saturating_add(1).saturating_mul(step).saturating_mul(COLUMNS as u64);
         if !(step.is_power_of_two() && end <= ROWS && zoom.is_power_of_two() && zoom <= MOST_ZOOM) {

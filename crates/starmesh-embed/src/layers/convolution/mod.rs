@@ -1,6 +1,9 @@
 //! Convolutions, as products of matrices.
 
-use super::winograd::Winograd;
+mod winograd;
+
+use winograd::Winograd;
+
 use super::{Grid, Linear};
 
 /// Neighbourhoods are gathered about this many values at a time, so that they stay in the cache.

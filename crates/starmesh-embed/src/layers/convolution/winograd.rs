@@ -4,8 +4,9 @@
 
 use faer::Accum;
 
-use super::linear::Panels;
-use super::{Grid, Kernel, vectorised};
+use super::Kernel;
+use crate::layers::linear::Panels;
+use crate::layers::{Grid, vectorised};
 
 const LANES: usize = 16;
 const PLACES: usize = 36;
@@ -153,7 +154,7 @@ fn backward(line: &[Lanes; 6], bias: &Lanes) -> [Lanes; 4] {
 
 #[cfg(test)]
 mod tests {
-    use super::super::convolution::Direct;
+    use super::super::Direct;
     use super::*;
 
     #[test]

@@ -1,5 +1,11 @@
 //! A recording's file, read into memory.
 
+pub(super) mod origins;
+pub(super) mod pictures;
+pub(super) mod sound;
+mod suspects;
+mod times;
+
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,12 +17,12 @@ use starmesh::Event;
 use starmesh_driver::{Origin, Table};
 use starmesh_io::{Batch, Checkpoint, Input, Missing, Options, Row, Samples, Source, StudyFile};
 
-use super::media::Spectrogram;
-use super::origins::{Origins, line_of};
-use super::pictures::{Picture, Subfolders, THUMBNAIL};
+use self::origins::{Origins, line_of};
+use self::pictures::{Picture, Subfolders, THUMBNAIL};
+use self::sound::Spectrogram;
+use self::suspects::looks_like_classes;
+use self::times::Times;
 use super::problem::{Problem, worded};
-use super::suspects::looks_like_classes;
-use super::times::Times;
 use crate::limits;
 use crate::refusal::Result;
 use crate::view::{Scope, View};
@@ -27,7 +33,7 @@ const BLOCK: u64 = 64;
 const WAITING_BLOCKS: usize = 32;
 
 #[derive(Default)]
-pub(super) struct Contents {
+pub(crate) struct Contents {
     pub table: Table,
     /// Skipped rows count, as they do in a file of marks.
     pub rows: u64,

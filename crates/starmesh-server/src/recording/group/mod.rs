@@ -1,5 +1,7 @@
 //! The recordings whose marks teach one another: the files of a study, or one by itself.
 
+mod slips;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Weak};
 use std::time::UNIX_EPOCH;
@@ -7,9 +9,9 @@ use std::time::UNIX_EPOCH;
 use serde_json::{Value, json};
 use starmesh::study::{Study, StudyModel};
 
+use self::slips::Slip;
 use super::contents::Contents;
 use super::derived::Derived;
-use super::slips::Slip;
 use super::{Document, Recording};
 use crate::refusal::{Refusal, Result};
 
@@ -21,7 +23,7 @@ pub(super) struct Group {
     birth: u64,
     // These go by the generation.
     models: Derived<u64, Arc<Vec<TrackModel>>>,
-    pub slips: Derived<(u64, String), Arc<Vec<Slip>>>,
+    slips: Derived<(u64, String), Arc<Vec<Slip>>>,
 }
 
 /// What a study's marks teach in one track.

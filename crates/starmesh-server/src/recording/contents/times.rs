@@ -1,6 +1,6 @@
 //! The times of a recording's rows. Those that its rate gives take no room.
 
-use super::contents::Contents;
+use super::Contents;
 use crate::timeline::{Knot, LEEWAY, knots};
 
 #[derive(Default)]

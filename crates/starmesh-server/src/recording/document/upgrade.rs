@@ -5,11 +5,11 @@ use std::path::Path;
 use starmesh_io::Input;
 
 use super::Document;
-use super::contents::Contents;
+use crate::recording::contents::Contents;
 use crate::refusal::{Refusal, Result};
 
 /// The document as this release would have it, if it differs. `contents` are of the file at `path`.
-pub(super) fn upgraded(document: &Document, contents: &Contents, path: &Path) -> Result<Option<Document>> {
+pub(crate) fn upgraded(document: &Document, contents: &Contents, path: &Path) -> Result<Option<Document>> {
     let mut next = match document.anchors {
         Some(_) if document.rows == contents.rows => return Ok(None),
         Some(_) => document.clone(),

@@ -38,7 +38,7 @@ pub(crate) struct Passage {
 
 impl Passage {
     /// Two channels are two ears. Any other number is mixed for one.
-    pub(super) fn resampled(&self, contents: &Contents) -> Result<Vec<f32>> {
+    pub(crate) fn resampled(&self, contents: &Contents) -> Result<Vec<f32>> {
         let (&Self { first, step, count, .. }, channels) = (self, contents.channels_in(&self.channels)?);
         let rows = count as f64 * step.max(1.0);
         if !((0.0..ROWS as f64).contains(&first) && step > 0.0 && (1.0..=VALUES as f64).contains(&rows)) {

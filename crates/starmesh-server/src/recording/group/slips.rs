@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde::Serialize;
 use starmesh::review;
 
-use super::group::GroupState;
-use super::{Recording, StoredMark};
+use super::GroupState;
 use crate::limits;
+use crate::recording::{Recording, StoredMark};
 use crate::refusal::Result;
 
 #[derive(Clone, Serialize)]
