@@ -2,7 +2,7 @@
 
     python experiments/compare.py BEFORE AFTER [--only WORD ...]
 
-Each of the two is a binary, or a commit, which is built without default features and kept in target/compare.
+Each of the two is a binary, or a commit, which is built with no feature but `eigen` and kept in target/compare.
 The two take turns, and the least time of each counts, so a busy machine does little harm. It needs numpy.
 """
 
@@ -101,6 +101,8 @@ def binary_of(given: str) -> Path:
             # Cargo goes by the times of files, so they must be new.
             subprocess.run(["tar", "-xm"], input=git("archive", commit), cwd=source, check=True)
             build = ["cargo", "build", "--release", "--locked", "-p", "starmesh-cli", "--no-default-features"]
+            if "eigen" in Path(source, "crates/starmesh-cli/Cargo.toml").read_text():
+                build += ["--features", "eigen"]
             subprocess.run([*build, "--target-dir", str(folder)], cwd=source, check=True)
         shutil.copy(folder / "release" / "starmesh", binary)
     return binary
