@@ -20,24 +20,20 @@
 
 mod ablation;
 mod answer;
-
 mod config;
 mod decode;
 mod engine;
 mod error;
 pub mod eval;
 mod evidence;
-
 mod fleet;
 mod frames;
 pub mod graph;
 mod kernel;
 mod labels;
 mod learner;
-
 pub mod limits;
 mod matrix;
-
 mod model;
 mod novelty;
 mod papers;

@@ -2,6 +2,7 @@
 //!
 //! Whole bouts have a length, a shape and edges to learn, and what borders them is something else. Parts have
 //! only a texture. This decides which sources of evidence are trusted, and how readily the chain changes class.
+//! Holding out marks to weigh the sources would take twice the time, and is no more accurate.
 
 use crate::frames::{Causality, TimeScales};
 use crate::labels::Census;

@@ -71,3 +71,32 @@ pub(crate) trait Learner: dyn_clone::DynClone + Debug + Send + Sync {
 pub(crate) type Labelled<'a> = Vec<(usize, Cow<'a, [f32]>)>;
 
 dyn_clone::clone_trait_object!(Learner);
+
+#[cfg(test)]
+pub(crate) mod testing {
+    use super::*;
+    use crate::kernel::testing::on_every_arch;
+    use crate::rows::Rows;
+
+    /// The most by which any score of a learner differs between plain code and vector code.
+    pub(crate) fn gap_between_arches(
+        new: &(impl Learner + Clone),
+        rows: Rows<'_>,
+        class_of: impl Fn(usize) -> Option<usize>,
+    ) -> f64 {
+        let scores = on_every_arch(|| {
+            let (mut learner, mut out) = (new.clone(), Verdicts::default());
+            let (points, mut start) = (Points::new(rows, rows.row(0).values, &[]), 0);
+            for (row, class) in (0..rows.len).filter_map(|row| Some((row, class_of(row)?))) {
+                learner.observe(points.slice(start..row), &mut out, 1);
+                learner.label(points.slice(row..row + 1), class, 1);
+                start = row + 1;
+            }
+            learner.observe(points.slice(start..rows.len), &mut out, 1);
+            Vec::from_iter((0..out.len()).flat_map(|at| out.get(at).1).copied())
+        });
+        assert!(scores.iter().all(|own| own.len() == scores[0].len() && own.len() >= rows.len));
+        let gaps = scores.iter().flat_map(|own| own.iter().zip(&scores[0]).map(|(a, b)| (a - b).abs()));
+        gaps.max_by(f64::total_cmp).unwrap()
+    }
+}

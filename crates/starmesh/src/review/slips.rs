@@ -9,8 +9,8 @@ use crate::{Propagator, Result};
 
 /// A mark's remoteness from a class is the mean of that from its nearest so many marks.
 const NEAREST: usize = 3;
-/// A mark is flagged if it is this much more remote from its own class than from another. The second number
-/// holds where only one other mark speaks for its own.
+/// A mark is flagged if it is this much more remote from its own class than from another, as a logarithm: about 2.2
+/// times, or 2.7 where only one other mark speaks for its own.
 const LEADS: [f32; 2] = [0.8, 1.0];
 /// Two points are taken to be no nearer than this, as a square.
 const GRAIN: f32 = 0.02;

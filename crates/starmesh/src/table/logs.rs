@@ -46,12 +46,6 @@ pub(super) fn softmax(values: &mut [f32]) -> f32 {
     top + ln(total)
 }
 
-/// The place of the first of the greatest values.
-pub(super) fn best(values: &[f32]) -> usize {
-    let top = greatest(values);
-    values.iter().position(|&value| value == top).unwrap_or(0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

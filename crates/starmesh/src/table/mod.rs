@@ -34,11 +34,11 @@ use ensemble::{Ensemble, Forecasts};
 use harmonic::Edges;
 use knowledge::Knowledge;
 use labels::Label;
-use logs::best;
 use query::Query;
 
 use crate::kernel::with_scratch;
 use crate::learner::{Labelled, Learner, Points};
+use crate::matrix::largest;
 use crate::regrouping::Places;
 use crate::snapshot::Sections;
 use crate::verdicts::{Verdict, Verdicts};
@@ -98,7 +98,7 @@ impl Auto {
             return question;
         }
         let is_drifting = self.ensemble.leader().is_some();
-        let is_adrift = !is_drifting && !query.has_path() && query.is_nearest(best(scores));
+        let is_adrift = !is_drifting && !query.has_path() && query.is_nearest(largest(scores));
         let basis = if is_adrift { Basis::Nearest } else { Basis::Graph };
         let verdict = out.push(basis, scores.iter().copied().map(f64::from));
         // Both are 1 in familiar places, and fall to 0 far from the data and far from the labels.
@@ -232,8 +232,9 @@ impl Learner for Auto {
 
 #[cfg(test)]
 mod tests {
-    use crate::kernel::testing::on_every_arch;
-    use crate::{Config, Model};
+    use super::*;
+    use crate::learner::testing::gap_between_arches;
+    use crate::rows::Rows;
 
     #[test]
     fn vector_and_plain_paths_agree() {
@@ -241,18 +242,9 @@ mod tests {
             let value =
                 |n: usize| (n / width % classes * (n % width + 1)) as f64 + (n as f64 * 0.37).powi(2).sin();
             let values: Vec<f64> = (0..300 * width).map(value).collect();
-            let names: Vec<String> = (0..classes).map(|class| class.to_string()).collect();
-            let labels: Vec<_> = (0..300).map(|row| names.get(row).map(String::as_str)).collect();
-            let scores = on_every_arch(|| -> Vec<f64> {
-                let answers = Model::new(Config::default()).observe_many(&values, width, &labels).unwrap();
-                answers.iter().flat_map(|answer| answer.scores().to_vec()).collect()
-            });
-            for vector in &scores[1..] {
-                assert!(
-                    vector.iter().zip(&scores[0]).all(|(a, b)| (a - b).abs() < 1e-2),
-                    "{classes} classes"
-                );
-            }
+            let (learner, rows) = (Auto::new(&Config::default(), width), Rows::whole(&values, width));
+            let gap = gap_between_arches(&learner, rows, |row| (row < classes).then_some(row));
+            assert!(gap < 1e-2, "{classes} classes: {gap}");
         }
     }
 }

@@ -58,11 +58,11 @@ impl Table<'_> {
         let (lows, highs) = extremes(self.columns, rows.iter().map(|&row| self.point(row)));
         let coarse = self.coarse(rows.iter().copied());
         let rounding = (self.columns + 16) as f64 * f64::from(f32::EPSILON);
-        let halves: Vec<f64> = coarse.chunks_exact(self.columns).map(half_norm).collect();
+        let halves: Vec<f64> = coarse.chunks_exact(self.columns).map(half_square).collect();
         let doubts: Vec<f64> = halves.iter().map(|half| half * rounding + 1e-30).collect();
         let sketch = sketches.map(|sketches| {
             let values = rows.iter().map(|&row| sketches.row(row)).collect::<Vec<_>>().concat();
-            let halves = values.chunks_exact(sketches.columns).map(half_norm).zip(&doubts);
+            let halves = values.chunks_exact(sketches.columns).map(half_square).zip(&doubts);
             View::new(&values, sketches.columns, halves.map(|(half, doubt)| half - doubt * sketches.doubt()))
         });
         let mut radii = [f32::NEG_INFINITY; BLOCK];
@@ -133,7 +133,7 @@ impl Found {
     }
 }
 
-fn half_norm(row: &[f32]) -> f64 {
+fn half_square(row: &[f32]) -> f64 {
     row.iter().map(|&x| f64::from(x).powi(2)).sum::<f64>() / 2.0
 }
 

@@ -156,45 +156,21 @@ impl Learner for Temporal {
 
 #[cfg(test)]
 mod tests {
-    use crate::kernel::testing::on_every_arch;
-    use crate::{Method, Model, Options};
+    use super::*;
+    use crate::Options;
+    use crate::learner::testing::gap_between_arches;
+    use crate::rows::Rows;
 
     #[test]
     fn vector_and_plain_paths_agree() {
         for (tau, width, classes) in
             [(1, 1, 2), (3, 2, 5), (4, 9, 3), (5, 50, 2), (6, 16, 2), (24, 17, 9), (25, 3, 8), (61, 1100, 3)]
         {
-            let values: Vec<f64> = (0..200 * width).map(|n| (f64::from(n) * 0.37).powi(2).sin()).collect();
-            let names: Vec<String> = (0..200).map(|row| (row / 9 % classes).to_string()).collect();
-            let labels: Vec<_> = (0..200).map(|row| (row % 9 == 0).then_some(names[row].as_str())).collect();
+            let values: Vec<f64> = (0..200 * width).map(|n| (n as f64 * 0.37).powi(2).sin()).collect();
             let config = Options::new().method(Method::Tlp).tau(tau).half_life(50.0).build().unwrap();
-            let scores = on_every_arch(|| -> Vec<f64> {
-                let answers =
-                    Model::new(config.clone()).observe_many(&values, width as usize, &labels).unwrap();
-                answers.iter().flat_map(|answer| answer.scores().to_vec()).collect()
-            });
-            for vector in &scores[1..] {
-                assert_eq!(vector.len(), scores[0].len());
-                assert!(vector.iter().zip(&scores[0]).all(|(a, b)| (a - b).abs() < 1e-4), "tau {tau}");
-            }
-        }
-    }
-
-    #[test]
-    fn a_window_of_several_stripes_resumes_and_takes_labels_back() {
-        let width = 9000;
-        let values: Vec<f64> = (0..30 * width).map(|n| (n as f64 * 0.37).powi(2).sin()).collect();
-        let labels: Vec<_> = (0..17).map(|row| ["a", "b", "a"].get(row).copied()).collect();
-        let (first, rest) = values.split_at(17 * width);
-        let mut whole = Model::new(Options::new().method(Method::Tlp).tau(4).scale(true).build().unwrap());
-        whole.observe_many(first, width, &labels).unwrap();
-        let mut resumed = Model::from_bytes(&whole.to_bytes()).unwrap();
-        let id = whole.labels().next().unwrap().id;
-        whole.retract(id).unwrap();
-        resumed.retract(id).unwrap();
-        let answers = whole.observe_many(rest, width, &[]).unwrap();
-        for (row, answer) in rest.chunks(width).zip(answers.iter()) {
-            assert_eq!(resumed.observe(row, None).unwrap(), answer);
+            let (learner, rows) = (Temporal::new(&config, width), Rows::whole(&values, width));
+            let gap = gap_between_arches(&learner, rows, |row| (row % 9 == 0).then_some(row / 9 % classes));
+            assert!(gap < 1e-4, "tau {tau}: {gap}");
         }
     }
 }

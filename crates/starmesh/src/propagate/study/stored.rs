@@ -255,33 +255,3 @@ fn only(options: &Options, keep: impl Fn(&str) -> bool) -> Result<Options> {
         .try_for_each(|(name, text)| kept.set(name, text))?;
     Ok(kept)
 }
-
-#[cfg(test)]
-mod tests {
-    use rand::{Rng, SeedableRng};
-
-    use super::*;
-    use crate::study::Recording;
-
-    /// The checksums would stop a fuzzer, but not a faulty writer.
-    #[test]
-    fn a_study_with_any_bytes_changed_is_refused_or_labels() {
-        let values: Vec<f32> = (0..24).map(|row| (row / 4 % 2 * 5) as f32 + (row as f32).sin()).collect();
-        let recording = Recording::new(&values, 1).unwrap().rate(10.0);
-        let mut study = Study::new(Propagator::new(&Options::new().auto_window()).unwrap().background("a"));
-        study.add(&recording.clone().mark(0..4, "a").mark(4..8, "b").gap_before(12)).unwrap();
-        let (_, attachment) = study.attachment_for(&study.to_model().unwrap());
-        let stored: StoredStudy = Container::from_bytes(&attachment).unwrap().model.take().unwrap();
-        let bytes = postcard::to_extend(&stored, Vec::new()).unwrap();
-
-        let (mut random, mut labelled) = (rand_pcg::Pcg64::seed_from_u64(0), 0);
-        for at in (0..bytes.len()).cycle().take(12 * bytes.len()) {
-            let mut bytes = bytes.clone();
-            bytes[at] = if random.random() { random.random() } else { random.random_range(0..4) };
-            let study = postcard::from_bytes(&bytes).ok().and_then(|stored| Study::restore(stored).ok());
-            let found = study.and_then(|study| study.learn().ok()?.label(&recording).ok());
-            labelled += usize::from(found.inspect(|found| assert_eq!(found.answers.len(), 24)).is_some());
-        }
-        assert!(labelled > bytes.len());
-    }
-}

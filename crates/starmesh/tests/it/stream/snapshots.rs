@@ -1,6 +1,7 @@
 //! Snapshots that are sound, and ones that are not.
 
-use starmesh::{Error, Fleet, SnapshotError};
+use starmesh::study::{Recording, Study};
+use starmesh::{Error, Fleet, Options, Propagator, SnapshotError};
 
 use super::*;
 
@@ -65,6 +66,27 @@ fn nonsense_under_a_right_checksum_is_refused_or_harmless() {
         }
         assert!(refused > 0);
     }
+}
+
+#[test]
+fn a_study_with_nonsense_under_a_right_checksum_is_refused_or_labels() {
+    let values: Vec<f32> = (0..24).map(|row| (row / 4 % 2 * 5) as f32 + (row as f32).sin()).collect();
+    let recording = Recording::new(&values, 1).unwrap().rate(10.0);
+    let mut study = Study::new(Propagator::new(&Options::new().auto_window()).unwrap().background("a"));
+    study.add(&recording.clone().mark(0..4, "a").mark(4..8, "b").gap_before(12)).unwrap();
+    let mut model = study.to_model().unwrap();
+    let (name, bytes) = study.attachment_for(&model);
+
+    let (mut random, mut labelled) = (random(0), 0);
+    for at in (24..bytes.len() - 4).cycle().take(12 * bytes.len()) {
+        let mut changed = bytes.clone();
+        changed[at] = if random.random() { random.random() } else { random.random_range(0..4) };
+        reseal(&mut changed);
+        model.attach(&name, changed);
+        let found = Study::from_model(&model).and_then(|study| study.learn()?.label(&recording));
+        labelled += usize::from(found.inspect(|found| assert_eq!(found.answers.len(), 24)).is_ok());
+    }
+    assert!(labelled > bytes.len());
 }
 
 #[test]

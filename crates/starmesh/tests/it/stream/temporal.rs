@@ -81,3 +81,21 @@ fn teach_reaches_the_recent_rows_and_names_the_oldest() {
     model.teach(40, "new").unwrap();
     assert_eq!(model.classes().last().unwrap(), "new");
 }
+
+#[test]
+fn a_window_of_several_stripes_resumes_and_takes_labels_back() {
+    let width = 9000;
+    let values: Vec<f64> = (0..30 * width).map(|n| (n as f64 * 0.37).powi(2).sin()).collect();
+    let labels: Vec<_> = (0..17).map(|row| ["a", "b", "a"].get(row).copied()).collect();
+    let (first, rest) = values.split_at(17 * width);
+    let mut whole = model("method=tlp tau=4 scale=true");
+    whole.observe_many(first, width, &labels).unwrap();
+    let mut resumed = Model::from_bytes(&whole.to_bytes()).unwrap();
+    let id = whole.labels().next().unwrap().id;
+    whole.retract(id).unwrap();
+    resumed.retract(id).unwrap();
+    let answers = whole.observe_many(rest, width, &[]).unwrap();
+    for (row, answer) in rest.chunks(width).zip(answers.iter()) {
+        assert_eq!(resumed.observe(row, None).unwrap(), answer);
+    }
+}

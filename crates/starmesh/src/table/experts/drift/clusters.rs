@@ -1,7 +1,7 @@
 //! k-means for a few dozen points, with no random start.
 
 use crate::kernel::squared_distance;
-use crate::table::logs::best;
+use crate::matrix::largest;
 
 const ROUNDS: usize = 4;
 
@@ -17,9 +17,9 @@ pub(super) fn split<'a>(points: &[&'a [f32]], parts: usize) -> Vec<Vec<&'a [f32]
             clusters[index].iter().map(|point| squared_distance(point, &centres[index])).collect()
         };
         let errors: Vec<Vec<f32>> = (0..clusters.len()).map(errors).collect();
-        let loosest = best(&errors.iter().map(|errors| errors.iter().sum()).collect::<Vec<_>>());
+        let loosest = largest(&errors.iter().map(|errors| errors.iter().sum()).collect::<Vec<_>>());
         // A twin a hair toward the farthest point cuts the cluster through its centre.
-        let farthest = clusters[loosest][best(&errors[loosest])];
+        let farthest = clusters[loosest][largest(&errors[loosest])];
         centres
             .push(centres[loosest].iter().zip(farthest).map(|(mid, far)| mid + 0.01 * (far - mid)).collect());
         for _ in 0..ROUNDS {
@@ -27,7 +27,7 @@ pub(super) fn split<'a>(points: &[&'a [f32]], parts: usize) -> Vec<Vec<&'a [f32]
             for &point in points {
                 let closeness: Vec<f32> =
                     centres.iter().map(|centre| -squared_distance(point, centre)).collect();
-                clusters[best(&closeness)].push(point);
+                clusters[largest(&closeness)].push(point);
             }
             clusters.retain(|cluster| !cluster.is_empty());
             centres = clusters.iter().map(|cluster| mean(cluster)).collect();

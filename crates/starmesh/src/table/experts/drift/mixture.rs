@@ -2,7 +2,8 @@
 
 use super::clusters::{mean, split};
 use crate::kernel::{ln, short_dot};
-use crate::table::logs::{best, softmax};
+use crate::matrix::largest;
+use crate::table::logs::softmax;
 use crate::table::scatter::{Scatter, Whitener, rescale};
 use crate::table::tuning::tuning;
 
@@ -52,7 +53,7 @@ pub(crate) struct Explanation {
 
 impl Explanation {
     pub(super) fn class(&self) -> usize {
-        best(&self.by_class)
+        largest(&self.by_class)
     }
 }
 

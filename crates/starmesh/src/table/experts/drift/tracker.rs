@@ -10,8 +10,9 @@ use std::ops::Range;
 use super::mixture::{Explanation, Mixture, is_scarce};
 use super::shift::Shift;
 use super::{Knowledge, tuning};
+use crate::matrix::largest;
 use crate::regrouping::Places;
-use crate::table::logs::{best, softmax};
+use crate::table::logs::softmax;
 use crate::table::metric::Metric;
 use crate::table::scatter::rescale;
 
@@ -192,7 +193,7 @@ impl Tracker {
 
     /// Learns from the unlabelled point that was just voted on.
     pub(super) fn follow(&mut self, point: &[f32], vote: &mut Vote, metric: &Metric) {
-        let class = best(&vote.by_class);
+        let class = largest(&vote.by_class);
         // Classes that come in runs cannot be held to their shares from moment to moment.
         let by_chance: f32 = vote.shares.iter().map(|share| share * share).sum();
         let runs = (self.repeats - by_chance) / (1.0 - by_chance).max(1e-3);
@@ -235,7 +236,7 @@ impl Tracker {
 
     /// Learns from a labelled point. It was just voted on, if its class is known.
     pub(super) fn label(&mut self, point: &[f32], class: usize, vote: &mut Vote, metric: &Metric) {
-        let is_missed = class < self.classes.len() && best(&vote.by_class) != class;
+        let is_missed = class < self.classes.len() && largest(&vote.by_class) != class;
         self.widen(class + 1);
         let trajectory = &mut self.classes[class];
         trajectory.count += 1.0;
