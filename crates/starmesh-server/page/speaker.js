@@ -13,6 +13,8 @@ const [PIECE, AHEAD, LEAD, FADE] = [0.25, 2, 0.03, 0.002];
 const MOST_ROWS = 2 ** 20;
 /** Resampling may overshoot the recording's peak. */
 const VOLUME = 0.8;
+/** Firefox can freeze the tab for good if it is asked for the latency of an output that has just started. */
+const TELLS_LATENCY = !navigator.userAgent.includes("Firefox/");
 
 /** @type {AudioContext | undefined} */
 let output;
@@ -35,7 +37,8 @@ export class Speaker {
   /** The seconds that have been heard, or Infinity once all have. Null if there is no sound to go by. */
   get elapsed() {
     if (this.#isSilent || !output) return null;
-    const seconds = output.currentTime - (output.outputLatency || 0) - this.#origin;
+    const latency = (TELLS_LATENCY && output.outputLatency) || 0;
+    const seconds = output.currentTime - latency - this.#origin;
     return this.#isWhole && seconds >= this.#given ? Infinity : clamp(seconds, 0, this.#given);
   }
 
