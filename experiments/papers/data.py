@@ -58,14 +58,20 @@ def ecg(folder: Path, labels: int, start: int = 0, whole: bool = False, seed: in
         yield Problem.labelling(pieces[:, start:].reshape(-1, SHINGLE), np.repeat(kinds, length), shown.ravel())
 
 
-def gait(folder: Path, labels: int) -> Iterator[Problem]:
-    """Freezing (1) against walking (0). The labels are evenly spaced through the first episode of each."""
+def gait(folder: Path, labels: int, seed: int | None = None) -> Iterator[Problem]:
+    """Freezing (1) against walking (0).
+
+    The labels are evenly spaced through the first episode of each, or with a `seed` drawn from all of each.
+    """
+    random = np.random.default_rng(seed)
     for run in RUNS:
         table = pd.read_csv(folder / "daphnet" / f"{run}.txt.gz", sep=" ", header=None).to_numpy()
         table = table[table[:, 10] > 0]
         truth = (table[SHINGLE:, 10] == 2).astype(int)
         episodes = np.split(np.arange(len(truth)), np.flatnonzero(np.diff(truth)) + 1)[:2]
         shown = [episode[len(episode) * n // (labels + 1)] for episode in episodes for n in range(1, labels + 1)]
+        if seed is not None:
+            shown = [row for own in (0, 1) for row in random.choice(np.flatnonzero(truth == own), labels, False)]
         yield Problem.labelling(shingles(table[:, 1:10]), truth, np.array(shown))
 
 

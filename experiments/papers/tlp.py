@@ -108,7 +108,7 @@ def tables(folder: Path) -> None:
 
 
 def gaps(folder: Path) -> None:
-    """Where TLP's errors on ECG lie, how many labels Caltech's opening has, and how smooth CamVid's classes are."""
+    """Where TLP's errors on ECG lie, what the choice of labels does, and how smooth CamVid's classes are."""
 
     def right(problem: Problem) -> Array:
         [result] = stream(problem, [options("tlp", 5, 0.1)])
@@ -127,6 +127,15 @@ def gaps(folder: Path) -> None:
     page.show(
         header, [[name, *row] for name, row in zip([*data.RECORDS, "mean"], [*found, found.mean(0)], strict=True)]
     )
+
+    def on_gait(seed: int | None) -> list[float]:
+        return [rates(p, stream(p, [options("tlp", 100, 0.1)])[0]["classes"])[0] for p in data.gait(folder, 6, seed)]
+
+    draws = [on_gait(seed) for seed in range(10)]
+    found = np.column_stack([on_gait(None), np.min(draws, axis=0), np.mean(draws, axis=0), np.max(draws, axis=0)])
+    header = ["run", "first episodes", "ten draws of labels: worst", "mean", "best"]
+    page.show(header, [[name, *row] for name, row in zip([*data.RUNS, "mean"], [*found, found.mean(0)], strict=True)])
+    print("Daphnet's draws have means of", np.sort(100 * np.mean(draws, axis=1)).round(1))
 
     print(
         "Caltech's openings have", [problem.labelled for problem in data.objects(folder, 10, opening=True)], "labels."

@@ -1,6 +1,6 @@
 """Measures `--window auto` on marked recordings, live and in finished files.
 
-    python -m experiments.recordings STARMESH DATA [headline] [parts] [half] [damage] [tables]
+    python -m experiments.recordings STARMESH DATA [headline] [parts] [half] [damage] [tables] [unknown]
 
 experiments/README.md says what DATA holds. Scores are in percent, and each table has a column for each family.
 """
@@ -68,15 +68,28 @@ def tables(binary: Path, data: Path) -> Iterator[Record]:
                 yield {"family": case.family, "mode": mode, "method": window, "accuracy": case.accuracy(run.answers)}
 
 
+def unknown(binary: Path, data: Path) -> Iterator[Record]:
+    """The share of an unmarked state's rows that are called unknown, and that of the other rows."""
+    spliced = [case.hiding_last_class("unknown") for case in recordings(data)]
+    for case in [*spliced, *recordings(data, "novelty")]:
+        rows = case.scored()
+        is_new = case.truth[rows] == "unknown"
+        for mode, run in starmesh(binary, case, "--unknown", "unknown").items():
+            is_flagged = run.answers[rows] == "unknown"
+            caught, false = 100 * is_flagged[is_new].mean(), 100 * is_flagged[~is_new].mean()
+            figures = {"caught": caught, "false": false, "accuracy": (caught + 100 - false) / 2}
+            yield {"family": case.family, "mode": mode, "method": "auto", **figures}
+
+
 def main() -> None:
-    experiments = {run.__name__: run for run in (headline, parts, half, damage, tables)}
+    experiments = {run.__name__: run for run in (headline, parts, half, damage, tables, unknown)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("starmesh", type=Path)
     parser.add_argument("data", type=Path)
     parser.add_argument("names", nargs="*", metavar="experiment")
     args = parser.parse_args()
-    if unknown := set(args.names) - set(experiments):
-        parser.error(f"no experiment is called {unknown.pop()}")
+    if strange := set(args.names) - set(experiments):
+        parser.error(f"no experiment is called {strange.pop()}")
     for name in args.names or experiments:
         with threadpool_limits(1):
             records = pd.DataFrame(experiments[name](args.starmesh, args.data))

@@ -49,6 +49,12 @@ class Case:
     def half_labelled(self) -> "Case":
         return replace(self, marks=[bout for bout in bouts(self.truth[: len(self.truth) // 2]) if bout[2]])
 
+    def hiding_last_class(self, name: str) -> "Case":
+        """The class that was the last to be marked has no marks, and its rows are truly called `name`."""
+        *_, hidden = dict.fromkeys(own for *_, own in self.marks)
+        marks = [mark for mark in self.marks if mark[2] != hidden]
+        return replace(self, marks=marks, truth=np.where(self.truth == hidden, name, self.truth))
+
     def with_noise(self) -> "Case":
         return replace(self, rows=np.hstack([self.rows, np.random.default_rng(0).normal(size=self.rows.shape)]))
 
@@ -58,8 +64,8 @@ class Case:
         return replace(self, rows=shifted * 10 ** random.uniform(-4, 4, columns))
 
 
-def recordings(data: Path) -> Iterator[Case]:
-    for path in sorted(data.glob("recordings/*/*.marks.csv")):
+def recordings(data: Path, folder: str = "recordings") -> Iterator[Case]:
+    for path in sorted(data.glob(f"{folder}/*/*.marks.csv")):
         frame = pd.read_csv(str(path).replace(".marks.csv", ".csv.gz"), dtype={"label": str}, keep_default_na=False)
         listed = pd.read_csv(path, dtype={"label": str})
         marks = list(zip(listed.start_row, listed.end_row + 1, listed.label, strict=True))
