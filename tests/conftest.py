@@ -160,4 +160,9 @@ def any_page(request, driver):
     Firefox has no touch, CDP or `color_scheme`, and its screenshots break the page's policy, which fails the test.
     """
     with watched(request.getfixturevalue("firefox" if request.param == "firefox" else "browser")) as start:
-        yield start()
+        page = start()
+        if request.param == "firefox":
+            # Asking for the latency deadlocks Firefox now and then. This makes it an error every time.
+            refusal = '{ get() { throw new Error("the latency was asked for"); } }'
+            page.add_init_script(f'Object.defineProperty(AudioContext.prototype, "outputLatency", {refusal})')
+        yield page

@@ -26,11 +26,6 @@ AudioBufferSourceNode.prototype.start = function (when) {
     start.call(this, when);
 };"""
 
-# Asking Firefox for the latency deadlocks it now and then. This makes that an error every time.
-GUARD_LATENCY = """if ("mozInnerScreenX" in window) {
-    Object.defineProperty(AudioContext.prototype, "outputLatency", { get() { throw new Error("asked"); } });
-}"""
-
 # The number in the colours of the frame that is shown.
 SHOWN = """() => {
     const pen = new OffscreenCanvas(2, 1).getContext("2d");
@@ -245,7 +240,6 @@ def test_a_short_call_is_drawn_where_it_is_at_every_zoom(any_page, server, tmp_p
 def test_a_finchs_song_is_heard_slowed_looped_and_marked(any_page, server, data):
     page, song = any_page, data / "natural/finch/gy6or6-0808.flac"
     page.add_init_script(OVERHEAR)
-    page.add_init_script(GUARD_LATENCY)
     page.goto(f"{server.url}/#recording/{server.upload(song)}")
     drawn(page)
     play = page.locator("#play")
