@@ -51,14 +51,17 @@ impl<S: Simd> Elimination<'_, S> {
             let (first, end) = (panel * R, panel * R + R);
             self.share_out::<R>(first);
             let (mut v, len) = (0, end / S::F64_LANES);
-            while v + 3 <= len {
+            // In sixteen registers a tile of three leaves none to spare, and the compiler may then spill a sum.
+            while S::REGISTER_COUNT >= 32 && v + 3 <= len {
                 self.tile::<R, 3>(first, v);
                 v += 3;
             }
-            match len - v {
-                2 => self.tile::<R, 2>(first, v),
-                1 => self.tile::<R, 1>(first, v),
-                _ => {}
+            while v + 2 <= len {
+                self.tile::<R, 2>(first, v);
+                v += 2;
+            }
+            if v < len {
+                self.tile::<R, 1>(first, v);
             }
             for node in (first.max(classes)..end.min(nodes)).rev() {
                 self.finish(node, first);
@@ -69,10 +72,12 @@ impl<S: Simd> Elimination<'_, S> {
     #[inline(always)]
     fn share_out<const R: usize>(&mut self, first: usize) {
         let (simd, &Triangle { nodes, stride, base, .. }) = (self.simd, self.graph);
-        for gone in first + R - base..nodes - base {
-            let edges = S::as_simd_f64s(&self.rows[gone * stride + first..][..R]).0;
-            let shares = S::as_mut_simd_f64s(&mut self.shares[gone * R..][..R]).0;
-            let per_degree = simd.splat_f64s(self.per_degree[gone]);
+        let gone = (first + R).min(nodes) - base..nodes - base;
+        let rows = self.rows[gone.start * stride..].chunks_exact(stride);
+        let shares = &mut self.shares.as_chunks_mut::<R>().0[gone.clone()];
+        for ((row, shares), &per_degree) in rows.zip(shares).zip(&self.per_degree[gone]) {
+            let (edges, shares) = (S::as_simd_f64s(&row[first..][..R]).0, S::as_mut_simd_f64s(shares).0);
+            let per_degree = simd.splat_f64s(per_degree);
             for (share, &edge) in shares.iter_mut().zip(edges) {
                 *share = flush(simd, simd.mul_f64s(edge, per_degree));
             }

@@ -133,12 +133,11 @@ impl WithSimd for Advance<'_> {
                 lanes::solve::<S, 1>(simd, classes, graph.tau(), packed, conductances);
             }
         } else {
-            let work = at_least(&mut scratch.solve, blocked::scratch_len(graph));
             for (arrival, conductances) in
                 arrivals.chunks_exact(nodes).zip(conductances.chunks_exact_mut(classes))
             {
                 step.apply(graph, arrival);
-                blocked::solve(simd, graph, work, conductances);
+                graph.solve(conductances);
             }
         }
     }
