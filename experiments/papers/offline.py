@@ -109,4 +109,4 @@ def scale(_: Path) -> None:
     with as_csv(problem) as path:
         classes, seconds, megabytes = propagate(path, "--threads", "1")
     row = [f"{seconds:.1f}", f"{megabytes:.0f}", accuracy(problem, classes)]
-    page.write_table("scale", ["seconds", "peak MB", "accuracy"], [row], "benchmarks.md")
+    page.show(["seconds", "peak MB", "accuracy"], [row])
