@@ -86,7 +86,7 @@ fn a_study_with_nonsense_under_a_right_checksum_is_refused_or_labels() {
         let found = Study::from_model(&model).and_then(|study| study.learn()?.label(&recording));
         labelled += usize::from(found.inspect(|found| assert_eq!(found.answers.len(), 24)).is_ok());
     }
-    assert!((bytes.len()..12 * bytes.len()).contains(&labelled), "some, and not all");
+    assert!((bytes.len()..12 * (bytes.len() - 28)).contains(&labelled), "many label, and many are refused");
 }
 
 #[test]
