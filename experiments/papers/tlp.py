@@ -1,12 +1,13 @@
 """Wagner, Guha, Kasiviswanathan and Mishra 2018: Tables 1 and 3, and Figure 5."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import data, page
 from .runner import Array, Problem, first_of_each, squared_distances, stream
@@ -107,11 +108,17 @@ def tables(folder: Path) -> None:
     page.show(header, classwise)
 
 
+def show_draws(header: list[str], names: Sequence[object], own: ArrayLike, draws: ArrayLike) -> None:
+    """For each name, its `own` figures and then its worst, mean and best draw. The last line has the means."""
+    found = np.column_stack([own, np.min(draws, axis=0), np.mean(draws, axis=0), np.max(draws, axis=0)])
+    page.show(header, [[name, *row] for name, row in zip([*names, "mean"], [*found, found.mean(0)], strict=True)])
+
+
 def gaps(folder: Path) -> None:
     """Where TLP's errors on ECG lie, what the choice of labels does, and how smooth CamVid's classes are."""
 
-    def right(problem: Problem) -> Array:
-        [result] = stream(problem, [options("tlp", 5, 0.1)])
+    def right(problem: Problem, tau: int = 5) -> Array:
+        [result] = stream(problem, [options("tlp", tau, 0.1)])
         return np.array(result["classes"] == problem.truth)[problem.labelled :]
 
     rows = []
@@ -122,19 +129,11 @@ def gaps(folder: Path) -> None:
         is_right = right(problem)
         rows.append([is_right[places < data.MARKED].mean(), is_right[places >= data.MARKED].mean()])
     draws = [[right(p).mean() for p in data.ecg(folder, 2, data.MARKED, seed=seed)] for seed in range(10)]
-    found = np.column_stack([rows, np.min(draws, axis=0), np.mean(draws, axis=0), np.max(draws, axis=0)])
     header = ["record", "before the mark", "from it on", "from mark, ten draws of labels: worst", "mean", "best"]
-    page.show(
-        header, [[name, *row] for name, row in zip([*data.RECORDS, "mean"], [*found, found.mean(0)], strict=True)]
-    )
+    show_draws(header, data.RECORDS, rows, draws)
 
-    def on_gait(seed: int | None) -> list[float]:
-        return [rates(p, stream(p, [options("tlp", 100, 0.1)])[0]["classes"])[0] for p in data.gait(folder, 6, seed)]
-
-    draws = [on_gait(seed) for seed in range(10)]
-    found = np.column_stack([on_gait(None), np.min(draws, axis=0), np.mean(draws, axis=0), np.max(draws, axis=0)])
-    header = ["run", "first episodes", "ten draws of labels: worst", "mean", "best"]
-    page.show(header, [[name, *row] for name, row in zip([*data.RUNS, "mean"], [*found, found.mean(0)], strict=True)])
+    first, *draws = [[right(p, 100).mean() for p in data.gait(folder, 6, seed)] for seed in [None, *range(10)]]
+    show_draws(["run", "first episodes", "ten draws of labels: worst", "mean", "best"], data.RUNS, first, draws)
     print("Daphnet's draws have means of", np.sort(100 * np.mean(draws, axis=1)).round(1))
 
     print(
